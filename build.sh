@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds fa3, and then does one of these:
+#
+#   ./build.sh           compile examples/linalg.mlir to build/attention.ptx
+#   ./build.sh test      run the tests
+#   ./build.sh lint      run clang-format, clang-tidy, ruff and mypy
+#
+# Set MLIR_DIR to use an MLIR 22 of your own. Nothing here needs a GPU.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+have() { command -v "$1" >/dev/null; }
+
+# Installs those of the Debian packages that are missing. Fails if it cannot.
+install() {
+  have apt-get || return 1
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  echo "Installing ${missing[*]}"
+  "${apt[@]}" update -qq || true
+  "${apt[@]}" install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs Python packages for the build's own use.
+pip_install() {
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv ||
+    { install python3-venv && python3 -m venv --clear build/venv; }
+  build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+install_toolchain() {
+  have cmake || install cmake
+  have ninja || install ninja-build
+  if [[ -n ${MLIR_DIR:-} ]]; then
+    have "${CXX:-c++}" || install g++
+    return
+  fi
+  if ! install libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 \
+    libzstd-dev zlib1g-dev python3; then
+    echo "This system's packages did not provide MLIR 22." >&2
+    cat cmake/getting-mlir.txt >&2
+    exit 1
+  fi
+  export CC=${CC:-clang-22} CXX=${CXX:-clang++-22}
+}
+
+# Adds to `options` what lets every test run that needs no GPU.
+install_test_tools() {
+  local python check='import numpy, pytest, torch'
+  if ! python3 -c "$check" 2>/dev/null; then
+    install python3-numpy python3-pytest python3-torch ||
+      echo "Without NumPy, pytest and PyTorch, the Python tests are skipped." >&2
+  fi
+  for python in python3 /usr/bin/python3; do
+    if "$python" -c "$check" 2>/dev/null; then
+      options+=("-DPython3_EXECUTABLE=$("$python" -c 'import sys; print(sys.executable)')")
+      break
+    fi
+  done
+  if ! have ptxas; then
+    pip_install --no-deps 'nvidia-cuda-nvcc==13.0.*'
+    PATH=$(dirname "$(find "$PWD/build/venv" -name ptxas)"):$PATH
+  fi
+}
+
+# build <directory> <target>
+build() {
+  cmake -G Ninja -B "$1" --log-level=WARNING ${MLIR_DIR:+"-DMLIR_DIR=$MLIR_DIR"} "${options[@]}"
+  cmake --build "$1" --target "$2"
+}
+
+lint() {
+  install clang-format-22 clang-tidy-22
+  pip_install 'ruff==0.17.8' 'mypy==2.5.0'
+  find include lib python test tools \( -name '*.h' -o -name '*.cpp' -o -name '*.c' \) \
+    -exec clang-format-22 --dry-run --Werror {} +
+  build/venv/bin/ruff format --check
+  build/venv/bin/ruff check
+  build/venv/bin/mypy
+  run-clang-tidy-22 -quiet -hide-progress -p build "^$PWD/(lib|python|test|tools)/"
+}
+
+options=()
+case ${1:-} in
+"")
+  install_toolchain
+  build build all
+  build/bin/fa3-opt examples/linalg.mlir --fa3-pipeline --emit-ptx -o build/attention.ptx
+  echo "Compiled examples/linalg.mlir to build/attention.ptx"
+  ;;
+test)
+  install_toolchain
+  install_test_tools
+  build build check-fa3
+  ;;
+lint)
+  install_toolchain
+  build build all
+  lint
+  ;;
+*)
+  sed -n '2,/^set /s/^# \?//p' "${0##*/}" >&2
+  exit 2
+  ;;
+esac

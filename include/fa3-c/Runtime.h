@@ -1,0 +1,76 @@
+//===- Runtime.h --------------------------------------------------*- C -*-===//
+//
+// Launches compiled fa3 kernels. It needs neither LLVM nor a CUDA toolkit: the
+// driver is loaded at the first launch. All functions may be called from any
+// thread.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_C_RUNTIME_H
+#define FA3_C_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum Fa3Status {
+  Fa3Success = 0,
+  /// An argument's type, rank or size does not fit the kernel.
+  Fa3InvalidArgument = 1,
+  /// TMA cannot address a tensor. A copy can be, if its last dimension is
+  /// contiguous and its address and other strides are multiples of 16 bytes.
+  Fa3Unaddressable = 2,
+  /// The bytes are not a kernel that this runtime can read.
+  Fa3InvalidKernel = 3,
+  /// There is no CUDA driver, no GPU, or the GPU is not a Hopper.
+  Fa3NoDevice = 4,
+  /// A call into the CUDA driver failed.
+  Fa3DriverError = 5,
+} Fa3Status;
+
+typedef enum Fa3Type {
+  Fa3F16 = 0,
+  Fa3BF16 = 1,
+  Fa3F32 = 2,
+  Fa3I32 = 3,
+  Fa3I64 = 4,
+  /// MLIR's `index`, passed as an `int64_t`.
+  Fa3Index = 5,
+} Fa3Type;
+
+/// A tensor in device memory, or a scalar in host memory with rank 0.
+typedef struct Fa3Argument {
+  void *data;
+  Fa3Type type;
+  int32_t rank;
+  const int64_t *sizes;
+  /// In elements.
+  const int64_t *strides;
+} Fa3Argument;
+
+typedef struct Fa3Kernel Fa3Kernel;
+
+/// Reads a kernel that the compiler has packaged. The bytes are copied.
+Fa3Status fa3KernelCreate(const void *package, size_t size, Fa3Kernel **kernel);
+
+/// Frees a kernel, or does nothing with null. No launch of it may be unfinished
+/// or part of a CUDA graph that is still in use.
+void fa3KernelDestroy(Fa3Kernel *kernel);
+
+/// Enqueues the kernel on `stream`, a `CUstream`, with the operands of its
+/// launch op: inputs, then outputs. Uses the thread's current context or, if it
+/// has none, the primary context of the device that holds the last output.
+Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
+                          size_t count, void *stream);
+
+/// Explains this thread's last failure. Valid until its next one.
+const char *fa3GetLastError(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // FA3_C_RUNTIME_H

@@ -1,0 +1,18 @@
+//===- Passes.h -------------------------------------------------*- C++ -*-===//
+//
+// Declares the passes from concurrent tile programs down to PTX.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_CONVERSION_PASSES_H
+#define FA3_CONVERSION_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "fa3/Conversion/Passes.h.inc"
+} // namespace mlir::fa3
+
+#endif // FA3_CONVERSION_PASSES_H

@@ -1,0 +1,214 @@
+//===- AsyncOps.td -----------------------------------------*- tablegen -*-===//
+//
+// The `fa3_async` dialect: roles that run concurrently, and the ops with which
+// they synchronize.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ASYNC_IR_ASYNCOPS_TD
+#define FA3_DIALECT_ASYNC_IR_ASYNCOPS_TD
+
+include "fa3/Dialect/Tile/IR/TileBase.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Async_Dialect : Dialect {
+  let name = "fa3_async";
+  let cppNamespace = "::mlir::fa3::async";
+  let summary = "Warp-specialized programs on tiles (internal)";
+  let dependentDialects = ["::mlir::fa3::tile::TileDialect"];
+  let useDefaultTypePrinterParser = 1;
+}
+
+def Async_PendingType : TypeDef<Async_Dialect, "Pending"> {
+  let mnemonic = "pending";
+  let summary = "An accumulator that the tensor cores are still writing";
+  let parameters = (ins "RankedTensorType":$tile);
+  let assemblyFormat = "`<` $tile `>`";
+  let genVerifyDecl = 1;
+}
+
+def Async_SharedTile : ConfinedType<Tile_Float,
+    [CPred<"tile::getLayout<tile::SharedAttr>($_self)">],
+    "tile with a shared layout", "::mlir::RankedTensorType">;
+def Async_SharedBytes : ConfinedType<MemRefRankOf<[I8], [1]>,
+    [HasStaticShapePred], "static memref of bytes", "::mlir::MemRefType">;
+def Async_TensorMap : Type<
+    CPred<"::llvm::isa<::mlir::nvgpu::TensorMapDescriptorType>($_self)">,
+    "TMA descriptor", "::mlir::nvgpu::TensorMapDescriptorType">;
+
+class Async_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Async_Dialect, mnemonic, traits> {
+  let assemblyFormat = "attr-dict";
+}
+
+def Async_InProducer : NativeOpTrait<"InProducer"> {
+  let cppNamespace = Async_Dialect.cppNamespace;
+}
+def Async_InConsumers : NativeOpTrait<"InConsumers"> {
+  let cppNamespace = Async_Dialect.cppNamespace;
+}
+
+class Async_SlotOfRing<string slot> : TypesMatchWith<
+    "the tile is a slot of the ring", "ring", slot,
+    "::llvm::cast<tile::RingType>($_self).getSlot()">;
+defvar pendingTile = "::llvm::cast<PendingType>($_self).getTile()";
+
+//===----------------------------------------------------------------------===//
+// Roles
+//===----------------------------------------------------------------------===//
+
+def Async_RolesOp : Async_Op<"roles", [
+    NoTerminator, SingleBlock, NoRegionArguments, RecursiveMemoryEffects]> {
+  let summary = "Runs a producer and several consumers concurrently";
+  let description = [{
+    One thread of the first warpgroup runs `producer`. Each of `count` more
+    warpgroups runs `consumers` on its 64 rows of every tile. The register
+    counts are per thread. Nothing may follow the op in its block.
+  }];
+  let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
+                       I32Attr:$consumer_registers);
+  let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers);
+  let assemblyFormat = [{
+    `producer` `registers` $producer_registers $producer
+    `consumers` $count `registers` $consumer_registers $consumers
+    attr-dict-with-keyword
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Async_ConsumerIdOp : Async_Op<"consumer_id", [
+    NoMemoryEffect, Async_InConsumers]> {
+  let summary = "The number of this consumer, from 0";
+  let results = (outs Index:$result);
+}
+
+def Async_LeaderOp : Async_Op<"leader", [NoMemoryEffect]> {
+  let summary = "True in one thread of a consumer or, outside roles, of the block";
+  let results = (outs I1:$result);
+  let arguments = (ins UnitAttr:$of_block);
+  let assemblyFormat = "(`of_block` $of_block^)? attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Rings
+//===----------------------------------------------------------------------===//
+
+def Async_ProduceOp : Async_Op<"produce", [Async_InProducer]> {
+  let summary = "Starts to load a tile into a ring's next slot";
+  let description = [{
+    Waits until all consumers have released the slot's last tile. The tile is
+    that of `fa3_tile.load`.
+  }];
+  let arguments = (ins Tile_RingType:$ring, AnyMemRef:$source,
+                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims);
+  let assemblyFormat = [{
+    $ring `,` $source `[` $indices `]` `dims` $dims attr-dict
+    `:` qualified(type($ring)) `,` type($source)
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_AcquireOp : Async_Op<"acquire", [
+    Async_InConsumers, Async_SlotOfRing<"result">]> {
+  let summary = "Waits for a ring's next tile, which is valid until released";
+  let arguments = (ins Tile_RingType:$ring);
+  let results = (outs Async_SharedTile:$result);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
+}
+
+def Async_ReleaseOp : Async_Op<"release", [Async_InConsumers]> {
+  let summary = "Gives an acquired tile's slot back to the producer";
+  let arguments = (ins Async_SharedTile:$slot);
+  let assemblyFormat = "$slot attr-dict `:` type($slot)";
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Tensor cores
+//===----------------------------------------------------------------------===//
+
+def Async_MmaStartOp : Async_Op<"mma_start", [
+    Async_InConsumers,
+    OptionalTypesMatchWith<"the accumulator is the pending tile",
+                           "result", "acc", pendingTile>]> {
+  let summary = "Starts `a * b + acc`, which reads `a` and `b` until its wait";
+  let arguments = (ins Tile_Float:$a, Async_SharedTile:$b,
+                       Optional<Tile_F32>:$acc);
+  let results = (outs Async_PendingType:$result);
+  let assemblyFormat = [{
+    $a `,` $b (`,` $acc^)? attr-dict
+    `:` type($a) `,` type($b) `->` qualified(type($result))
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_MmaWaitOp : Async_Op<"mma_wait", [
+    Async_InConsumers,
+    TypesMatchWith<"the result is the pending tile", "pending", "result",
+                   pendingTile>]> {
+  let summary = "Waits for an MMA, and so for all that started before it";
+  let arguments = (ins Async_PendingType:$pending);
+  let results = (outs Tile_F32:$result);
+  let assemblyFormat = "$pending attr-dict `:` qualified(type($pending))";
+  let extraClassDeclaration = [{
+    /// Returns how many MMAs start between the awaited one and this op.
+    unsigned countYoungerMmas();
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_TurnWaitOp : Async_Op<"turn_wait", [Async_InConsumers]> {
+  let summary = "Waits until the consumer before this one passes the turn";
+}
+
+def Async_TurnPassOp : Async_Op<"turn_pass", [Async_InConsumers]> {
+  let summary = "Passes the turn to the next consumer, in a circle";
+}
+
+//===----------------------------------------------------------------------===//
+// What rings are lowered to, beside nvgpu's mbarriers and TMA copies
+//===----------------------------------------------------------------------===//
+
+def Async_SharedMemoryOp : Async_Op<"shared_memory"> {
+  let summary = "The block's dynamic shared memory, aligned for panels";
+  let results = (outs Res<Async_SharedBytes, "", [MemAlloc]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Async_TensorMapOp : Async_Op<"tensor_map", [Pure]> {
+  let summary = "A TMA descriptor of a kernel argument, encoded on the host";
+  let arguments = (ins AnyMemRef:$source);
+  let results = (outs Async_TensorMap:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+  let hasVerifier = 1;
+}
+
+def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {
+  let summary = "Names the tile at a byte offset, for an MMA to read in place";
+  let arguments = (ins Arg<Async_SharedBytes, "", [MemRead]>:$memory,
+                       Index:$offset);
+  let results = (outs Async_SharedTile:$result);
+  let assemblyFormat = [{
+    $memory `[` $offset `]` attr-dict `:` type($memory) `->` type($result)
+  }];
+}
+
+def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
+  let summary = "Writes this consumer's rows of a tile to panels at a byte offset";
+  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value,
+                       Arg<Async_SharedBytes, "", [MemWrite]>:$memory,
+                       Index:$offset);
+  let assemblyFormat = [{
+    $value `,` $memory `[` $offset `]` attr-dict
+    `:` type($value) `,` type($memory)
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_ConsumerSyncOp : Async_Op<"consumer_sync", [Async_InConsumers]> {
+  let summary = "A barrier among the threads of this consumer";
+}
+
+#endif // FA3_DIALECT_ASYNC_IR_ASYNCOPS_TD

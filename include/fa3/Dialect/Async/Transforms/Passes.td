@@ -1,0 +1,81 @@
+//===- Passes.td -------------------------------------------*- tablegen -*-===//
+//
+// The passes that make a tile program concurrent. None of them knows attention.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ASYNC_TRANSFORMS_PASSES_TD
+#define FA3_DIALECT_ASYNC_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def WarpSpecializePass : Pass<"fa3-warp-specialize"> {
+  let summary = "Give loads to a producer and the rest to consumers";
+  let description = [{
+    Both roles get a copy of the loops. There is a consumer for every 64 rows.
+
+    ```mlir
+    scf.for ... { %k = fa3_tile.load ... via(%ring); fa3_tile.mma %q, %k }
+    // becomes
+    fa3_async.roles producer registers 24 {
+      scf.for ... { fa3_async.produce %ring, ... }
+    } consumers 2 registers 240 {
+      scf.for ... {
+        %k = fa3_async.acquire %ring; fa3_tile.mma %q, %k; fa3_async.release %k
+      }
+    }
+    ```
+  }];
+  let dependentDialects = ["async::AsyncDialect"];
+}
+
+def AsyncMmaPass : Pass<"fa3-async-mma"> {
+  let summary = "Split MMAs into a start and as late a wait as possible";
+  let description = [{
+    ```mlir
+    %s = fa3_tile.mma %q, %k; fa3_async.release %k; other work; use(%s)
+    // becomes
+    %f = fa3_async.mma_start %q, %k; other work
+    %s = fa3_async.mma_wait %f; fa3_async.release %k; use(%s)
+    ```
+
+    Fails if the tiles that are then alive exceed a consumer's registers.
+  }];
+}
+
+def PingPongPass : Pass<"fa3-ping-pong"> {
+  let summary = "Make consumers take turns at starting their MMAs";
+  let description = [{
+    One consumer's MMAs then run during another's vector work.
+
+    ```mlir
+    fa3_async.mma_start ...; fa3_async.mma_start ...
+    // becomes
+    fa3_async.turn_wait
+    fa3_async.mma_start ...; fa3_async.mma_start ...
+    fa3_async.turn_pass
+    ```
+  }];
+  let dependentDialects = ["scf::SCFDialect"];
+}
+
+def LowerRingsPass : Pass<"fa3-lower-rings"> {
+  let summary = "Lower rings to mbarriers, TMA copies and counters";
+  let description = [{
+    Each role counts the tiles that it has moved through each ring. Tile n is in
+    slot `n % depth`, and its barriers are in phase `n / depth`.
+
+    ```mlir
+    %k = fa3_async.acquire %ring; ...; fa3_async.release %k
+    // becomes
+    nvgpu.mbarrier.try_wait.parity %full[%slot], %parity
+    %k = fa3_async.view %shared[%offset]; ...
+    scf.if %leader { nvgpu.mbarrier.arrive %empty[%slot] }
+    ```
+  }];
+  let dependentDialects = ["gpu::GPUDialect", "memref::MemRefDialect",
+                           "nvgpu::NVGPUDialect", "NVVM::NVVMDialect",
+                           "scf::SCFDialect"];
+}
+
+#endif // FA3_DIALECT_ASYNC_TRANSFORMS_PASSES_TD

@@ -1,0 +1,69 @@
+//===- Attn.h ---------------------------------------------------*- C++ -*-===//
+//
+// Declares the `attn` dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_IR_ATTN_H
+#define FA3_DIALECT_ATTN_IR_ATTN_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/TilingInterface.h"
+
+namespace mlir::fa3::attn {
+
+/// Numbers the loops `(batch..., query, key, head, value_head)`.
+struct Loops {
+  static constexpr unsigned kNumInner = 4;
+
+  explicit Loops(unsigned numBatch)
+      : numBatch(numBatch), query(numBatch), key(numBatch + 1),
+        head(numBatch + 2), valueHead(numBatch + 3), count(numBatch + 4) {}
+
+  /// Returns the map to `results`.
+  AffineMap getMap(ArrayRef<unsigned> results, MLIRContext *context) const {
+    return AffineMap::getMultiDimMapWithTargets(count, results, context);
+  }
+
+  /// Returns the map to all batch loops followed by `inner`.
+  AffineMap getBatchedMap(ArrayRef<unsigned> inner, MLIRContext *context) const;
+
+  unsigned numBatch, query, key, head, valueHead, count;
+};
+
+/// The loops of an op, and the map from them to each of its tensor operands.
+struct Domain : Loops {
+  Domain(Operation *op, ArrayRef<AffineMap> maps);
+
+  AffineMap getMap(OpOperand &operand) const;
+
+  /// Returns the dimension of `operand` that `loop` runs along.
+  unsigned getDim(OpOperand &operand, unsigned loop) const;
+
+  /// Returns a loop's trip count, `ShapedType::kDynamic` if no type gives it.
+  int64_t getStaticSize(unsigned loop) const;
+
+  /// Builds a loop's trip count, which is 1 if it indexes no operand.
+  OpFoldResult getSize(OpBuilder &b, Location loc, unsigned loop) const;
+
+  SmallVector<std::pair<OpOperand *, AffineMap>> accesses;
+};
+
+} // namespace mlir::fa3::attn
+
+#include "fa3/Dialect/Attn/IR/AttnDialect.h.inc"
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Attn/IR/AttnOps.h.inc"
+
+namespace mlir::fa3::attn {
+
+/// Returns what a score or mask region yields, or null if it is absent.
+Value getYielded(Region &region);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_DIALECT_ATTN_IR_ATTN_H

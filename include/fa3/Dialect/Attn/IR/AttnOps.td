@@ -1,0 +1,152 @@
+//===- AttnOps.td ------------------------------------------*- tablegen -*-===//
+//
+// The `attn` dialect: attention as one op, and as steps of an online softmax.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_IR_ATTNOPS_TD
+#define FA3_DIALECT_ATTN_IR_ATTNOPS_TD
+
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/TilingInterface.td"
+
+def Attn_Dialect : Dialect {
+  let name = "attn";
+  let cppNamespace = "::mlir::fa3::attn";
+  let summary = "Attention on tensors";
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+class Attn_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Attn_Dialect, mnemonic, traits>;
+
+def Attn_Tensor : RankedTensorOf<[F16, BF16, F32]>;
+def Attn_State : RankedTensorOf<[F32]>;
+
+class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
+    : Attn_Op<mnemonic, !listconcat(traits, [
+        RecursiveMemoryEffects, DestinationStyleOpInterface,
+        DeclareOpInterfaceMethods<TilingInterface, [
+            "getLoopIteratorTypes", "getIterationDomain",
+            "getTiledImplementation", "getResultTilePosition"]>])> {
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable();
+    /// Returns the loops, and how they index the tensor operands.
+    Domain getDomain();
+  }];
+}
+
+def Attn_AttentionOp : Attn_StructuredOp<"attention", [
+    AllElementTypesMatch<["query", "key", "value"]>]> {
+  let summary = "Computes `softmax(mask(score(Q Kᵀ))) V`";
+  let description = [{
+    The loops are `(batch..., query, key, head, value_head)`: any number of batch
+    loops (batch, head, group), a position in Q, a position in K and V, the
+    dimension that Q and K share, and the one that V and the output share.
+    `indexing_maps` has a projected permutation of them for each operand. Q, K
+    and V may leave out batch loops, which is how heads are grouped.
+
+    `score` maps one f32 dot product to the value that enters the softmax.
+    `mask` yields whether a query sees a key. Both may be absent, and may use
+    `attn.index` and scalars from outside the op.
+
+    `lse` is the natural logarithm of the softmax's denominator. A row that sees
+    no key has an output of 0 and an `lse` of -inf. The contents of the `outs`
+    operands are ignored.
+
+    ```mlir
+    %o, %lse = attn.attention
+        ins(%q, %k, %v : !qkv, !qkv, !qkv) outs(%o0, %lse0 : !qkv, !lse)
+        layout(bshd) scale(0.125) causal
+    ```
+
+    `layout`, `scale` and `causal` are short for `maps`, `score` and `mask`; see
+    docs/attn.md.
+  }];
+  let arguments = (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
+                       Attn_Tensor:$output, Optional<Attn_State>:$lse,
+                       AffineMapArrayAttr:$indexing_maps);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def Attn_OnlineStepOp : Attn_StructuredOp<"online_step", [
+    AllElementTypesMatch<["query", "key", "value"]>]> {
+  let summary = "Adds some keys to the running state of an online softmax";
+  let description = [{
+    Has the loops and regions of `attn.attention`, and maps for Q, K and V. With
+    S the masked scores and `scale` positive:
+
+    ```
+    max' = max(max, rowmax S)
+    α    = exp(scale (max - max'))
+    P    = exp(scale (S - max'))
+    sum' = α sum + rowsum P
+    acc' = α acc + P V
+    ```
+
+    `acc` is indexed by `(batch..., query, value_head)`, and `max` and `sum` by
+    `(batch..., query)`. `max` must be finite: it starts at the lowest f32, so
+    that a row without keys needs no special case. Any `max'` that keeps P in
+    range gives the same attention, so a lowering may let it lag.
+  }];
+  let arguments = (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
+                       F32:$scale, Attn_State:$acc, Attn_State:$max,
+                       Attn_State:$sum, AffineMapArrayAttr:$indexing_maps);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
+  let assemblyFormat = [{
+    `ins` `(` $query `,` $key `,` $value
+    `:` type($query) `,` type($key) `,` type($value) `)` `scale` `(` $scale `)`
+    `outs` `(` $acc `,` $max `,` $sum
+    `:` type($acc) `,` type($max) `,` type($sum) `)` `maps` $indexing_maps
+    (`score` $score^)? (`mask` $mask^)? attr-dict-with-keyword
+    `->` type($results)
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Attn_NormalizeOp : Attn_StructuredOp<"normalize"> {
+  let summary = "Turns the state of an online softmax into attention's results";
+  let description = [{
+    `output` is `acc / sum`, or 0 where `sum` is 0, and `lse` is
+    `scale max + log sum`. `indexing_maps` has a map for each of them, over the
+    loops of `attn.attention`.
+  }];
+  let arguments = (ins Attn_State:$acc, Attn_State:$max, Attn_State:$sum,
+                       F32:$scale, Attn_Tensor:$output,
+                       Optional<Attn_State>:$lse,
+                       AffineMapArrayAttr:$indexing_maps);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let assemblyFormat = [{
+    `ins` `(` $acc `,` $max `,` $sum
+    `:` type($acc) `,` type($max) `,` type($sum) `)` `scale` `(` $scale `)`
+    `outs` `(` $output (`,` $lse^)? `:` type($output) (`,` type($lse)^)? `)`
+    `maps` $indexing_maps attr-dict-with-keyword `->` type($results)
+  }];
+}
+
+def Attn_IndexOp : Attn_Op<"index", [
+    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
+  let summary = "The current position in a batch, the query or the key loop";
+  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$loop);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$loop attr-dict";
+}
+
+def Attn_YieldOp : Attn_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
+  let summary = "Gives the value of a score or mask region";
+  let arguments = (ins AnyTypeOf<[F32, I1]>:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+#endif // FA3_DIALECT_ATTN_IR_ATTNOPS_TD

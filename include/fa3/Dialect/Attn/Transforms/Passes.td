@@ -1,0 +1,111 @@
+//===- Passes.td -------------------------------------------*- tablegen -*-===//
+//
+// The passes that know attention.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD
+#define FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
+  let summary = "Fuse matmul, softmax and matmul into attn.attention";
+  let description = [{
+    Follows a contraction's operands back through transposes, broadcasts and
+    elementwise ops. Work between the first matmul and the softmax moves into
+    the score and mask regions. A near miss gets a remark.
+
+    ```mlir
+    %s = linalg.matmul ins(%q, %kt) outs(%zero)
+    %p = linalg.softmax dimension(1) ins(%s) outs(%empty)
+    %o = linalg.matmul ins(%p, %v) outs(%zero)
+    // becomes
+    %o = attn.attention ins(%q, %kt, %v) outs(%empty) maps [...]
+    ```
+
+    The result refines the input: a row that is all masked gives 0 and not NaN,
+    and intermediates are f32 even where they were narrower.
+  }];
+  let dependentDialects = ["attn::AttnDialect"];
+}
+
+def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
+  let summary = "Move each attention into a kernel and leave a launch";
+  let description = [{
+    ```mlir
+    %o = attn.attention ins(%q, %k, %v) outs(%o0) scale(%scale)
+    // becomes
+    %o = fa3.launch @fa3_attention::@attention ins(%q, %k, %v, %scale) outs(%o0)
+    gpu.module @fa3_attention { fa3.kernel @attention(...) { attn.attention } }
+    ```
+  }];
+  let options = [
+    Option<"computeType", "compute-type", "std::string", "",
+           "What f32 inputs are rounded to: bf16 or f16">];
+  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect"];
+}
+
+def OnlineSoftmaxPass : Pass<"fa3-online-softmax"> {
+  let summary = "Carry a running max and sum instead of passing over rows again";
+  let description = [{
+    ```mlir
+    %o = attn.attention ins(%q, %k, %v) outs(%o0) scale(0.125)
+    // becomes
+    %state:3 = attn.online_step ins(%q, %k, %v) scale(%c) outs(%zero, %lowest, %zero)
+    %o = attn.normalize ins(%state#0, %state#1, %state#2) scale(%c) outs(%o0)
+    ```
+
+    A `linalg.softmax` on tensors becomes two `linalg.generic` ops: one finds
+    each row's max and sum together, and one divides.
+  }];
+  let dependentDialects = ["linalg::LinalgDialect", "math::MathDialect"];
+}
+
+def TilePass : Pass<"fa3-tile"> {
+  let summary = "Tile an online softmax over queries and keys";
+  let description = [{
+    The key loop visits only tiles that the mask can leave visible.
+
+    ```mlir
+    %state:3 = attn.online_step ...
+    %o = attn.normalize ...
+    // becomes
+    %o = scf.forall (%batch, %head, %queries) ... {
+      %state:3 = scf.for %keys = %first to %last ... { attn.online_step ... }
+      %tile = attn.normalize ...
+    }
+    ```
+  }];
+  let options = [
+    Option<"blockM", "block-m", "unsigned", "0",
+           "Queries in a tile, or 0 to choose by head size">,
+    Option<"blockN", "block-n", "unsigned", "0",
+           "Keys in a tile, or 0 to choose by head size">];
+  let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect"];
+}
+
+def DecomposePass : Pass<"fa3-decompose"> {
+  let summary = "Turn a tiled kernel into loads, MMAs and arithmetic on tiles";
+  let description = [{
+    The last pass that knows attention. The kernel's tensors become memrefs, and
+    ragged slices become whole tiles under a mask.
+
+    ```mlir
+    %state:3 = attn.online_step ins(%q, %k, %v) ...
+    // becomes
+    %s = fa3_tile.mma %q, %k
+    ...  // score, mask, running max, exp2, running sum
+    %acc = fa3_tile.mma %p, %v, %rescaled
+    ```
+  }];
+  let options = [
+    Option<"fastMath", "fast-math", "bool", "true",
+           "Fold the scale into an FMA, and approximate exp2, log2 and 1/x">,
+    Option<"lazyRescale", "lazy-rescale", "bool", "true",
+           "Move a row's max only when a score exceeds it by a factor of 256">];
+  let dependentDialects = ["tile::TileDialect", "math::MathDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect"];
+}
+
+#endif // FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD

@@ -1,0 +1,39 @@
+//===- Kernel.h -------------------------------------------------*- C++ -*-===//
+//
+// Declares the `fa3` dialect of kernels and launches.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_KERNEL_IR_KERNEL_H
+#define FA3_DIALECT_KERNEL_IR_KERNEL_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+#include "fa3/Dialect/Kernel/IR/KernelDialect.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "fa3/Dialect/Kernel/IR/KernelAttrs.h.inc"
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Kernel/IR/KernelOps.h.inc"
+
+namespace mlir::fa3 {
+
+/// Calls `transform` on each kernel at or under `root`, and fails if any call
+/// does. This lets a pass run on one kernel or on a whole module.
+LogicalResult forEachKernel(Operation *root,
+                            function_ref<LogicalResult(KernelOp)> transform);
+
+/// Whether `module` holds an fa3 kernel that has become an LLVM function.
+bool hasLoweredKernel(gpu::GPUModuleOp module);
+
+/// Lets One-Shot Bufferize handle `fa3.launch`.
+void registerLaunchBufferization(DialectRegistry &registry);
+
+} // namespace mlir::fa3
+
+#endif // FA3_DIALECT_KERNEL_IR_KERNEL_H

@@ -1,0 +1,150 @@
+//===- KernelOps.td ----------------------------------------*- tablegen -*-===//
+//
+// The `fa3` dialect: a kernel, its launch, and the recipe that the runtime
+// follows to launch it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_KERNEL_IR_KERNELOPS_TD
+#define FA3_DIALECT_KERNEL_IR_KERNELOPS_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Kernel_Dialect : Dialect {
+  let name = "fa3";
+  let cppNamespace = "::mlir::fa3";
+  let summary = "The boundary between a host program and an fa3 kernel";
+  let dependentDialects = ["::mlir::gpu::GPUDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let extraClassDeclaration = [{
+    /// Names the recipe on a lowered kernel, until it moves to the launches.
+    static StringRef getRecipeAttrName() { return "fa3.recipe"; }
+  }];
+}
+
+def Kernel_TensorMapAttr : AttrDef<Kernel_Dialect, "TensorMap"> {
+  let mnemonic = "tensor_map";
+  let summary = "A TMA descriptor that the runtime encodes for a launch";
+  let description = [{
+    Describes the launch's operand number `operand`, copied in pieces of shape
+    `box` with the 128-byte swizzle.
+  }];
+  let parameters = (ins "unsigned":$operand, ArrayRefParameter<"int64_t">:$box);
+  let assemblyFormat = "`<` `operand` `=` $operand `,` `box` `=` `[` $box `]` `>`";
+}
+
+def Kernel_RecipeAttr : AttrDef<Kernel_Dialect, "Recipe"> {
+  let mnemonic = "recipe";
+  let summary = "How to launch a compiled kernel";
+  let description = [{
+    The number of blocks is the least result of `grid`. Its symbols are the
+    sizes of all operands in order, then the number of blocks that the device
+    runs at once.
+
+    In version 1 the kernel's parameters are: the tensor maps, by value; for
+    each operand a scalar's value, or a tensor's address, 32-bit sizes and
+    64-bit strides; and last the number of blocks that run at once. It needs no
+    workspace.
+  }];
+  let parameters = (ins "unsigned":$version, "unsigned":$threads,
+                        "unsigned":$shared_bytes, "AffineMapAttr":$grid,
+                        "ArrayAttr":$tensor_maps);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+class Kernel_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Kernel_Dialect, mnemonic, traits>;
+
+def Kernel_KernelOp : Kernel_Op<"kernel", [
+    FunctionOpInterface, IsolatedFromAbove,
+    HasParent<"::mlir::gpu::GPUModuleOp">]> {
+  let summary = "A function that fa3's passes turn into a GPU kernel";
+  let description = [{
+    Takes the operands of its launch, inputs first. At the `attn` level it
+    works on tensors and returns its outputs. Below that it works on memrefs,
+    whose strides come with each launch, and returns nothing.
+
+    The iterations of an `scf.forall` in its body are the blocks of the grid.
+    Without one, a single block runs. `threads` is the size of a block, set
+    once the body describes one thread.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       TypeAttrOf<FunctionType>:$function_type,
+                       OptionalAttr<DictArrayAttr>:$arg_attrs,
+                       OptionalAttr<DictArrayAttr>:$res_attrs,
+                       OptionalAttr<I32Attr>:$threads);
+  let regions = (region SizedRegion<1>:$body);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "StringRef":$name, "FunctionType":$type)>];
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    ArrayRef<Type> getArgumentTypes() { return getFunctionType().getInputs(); }
+    ArrayRef<Type> getResultTypes() { return getFunctionType().getResults(); }
+    Region *getCallableRegion() { return &getBody(); }
+
+    /// Returns the loop over blocks, or null if a single block runs.
+    scf::ForallOp getGrid();
+    /// Returns the code that each block runs.
+    Block *getBlockBody();
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Kernel_ReturnOp : Kernel_Op<"return", [
+    Pure, ReturnLike, Terminator, HasParent<"KernelOp">]> {
+  let summary = "Ends a kernel";
+  let arguments = (ins Variadic<AnyRankedTensor>:$values);
+  let builders = [OpBuilder<(ins), [{ build($_builder, $_state, {}); }]>];
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+  let hasVerifier = 1;
+}
+
+def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32]>;
+def Kernel_Buffer : AnyTypeOf<[RankedTensorOf<[F16, BF16, F32]>,
+                               MemRefOf<[F16, BF16, F32]>]>;
+
+def Kernel_LaunchOp : Kernel_Op<"launch", [
+    AttrSizedOperandSegments, DestinationStyleOpInterface,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Runs an fa3 kernel on the GPU";
+  let description = [{
+    Reads `inputs` and overwrites all of `outputs`, as tensors or, after
+    bufferization, in place. `kernel` lies in a `gpu.module`, or once it is
+    compiled in a `gpu.binary`, and the op then holds its `recipe`.
+
+    `extents` has a map for each shaped operand. Dimensions that map to the
+    same name must have the same size, which the runtime checks.
+
+    ```mlir
+    %o = fa3.launch @attention::@attention
+        ins(%q, %k, %v : !qkv, !qkv, !qkv) outs(%empty : !qkv) -> !qkv
+    ```
+  }];
+  let arguments = (ins
+      SymbolRefAttr:$kernel,
+      Variadic<AnyTypeOf<[Kernel_Buffer, Kernel_Scalar]>>:$inputs,
+      Variadic<Kernel_Buffer>:$outputs,
+      OptionalAttr<AffineMapArrayAttr>:$extents,
+      OptionalAttr<Kernel_RecipeAttr>:$recipe);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let assemblyFormat = [{
+    $kernel (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    `outs` `(` $outputs `:` type($outputs) `)`
+    (`extents` $extents^)? (`recipe` $recipe^)? attr-dict
+    (`->` type($results)^)?
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getOutputsMutable(); }
+  }];
+  let hasVerifier = 1;
+}
+
+#endif // FA3_DIALECT_KERNEL_IR_KERNELOPS_TD

@@ -1,0 +1,83 @@
+//===- Tile.h ---------------------------------------------------*- C++ -*-===//
+//
+// Declares the `fa3_tile` dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_TILE_IR_TILE_H
+#define FA3_DIALECT_TILE_IR_TILE_H
+
+#include "fa3/Support/Hopper.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace mlir::fa3::tile {
+
+/// Whether `type` is a static, non-empty 2-D tensor that fits its layout.
+bool isTile(Type type);
+
+/// The geometry of a tile that has a shared layout.
+struct Panels {
+  explicit Panels(RankedTensorType tile);
+
+  int64_t getPanelBytes() const { return lines * hopper::kPanelRowBytes; }
+  int64_t getBytes() const { return count * getPanelBytes(); }
+
+  /// The tile's dimension that runs along a panel's lines.
+  unsigned contiguous;
+  int64_t count;
+  int64_t lines;
+};
+
+} // namespace mlir::fa3::tile
+
+#include "fa3/Dialect/Tile/IR/TileDialect.h.inc"
+#include "fa3/Dialect/Tile/IR/TileEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "fa3/Dialect/Tile/IR/TileAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "fa3/Dialect/Tile/IR/TileTypes.h.inc"
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Tile/IR/TileOps.h.inc"
+
+namespace mlir::fa3::tile {
+
+/// Returns the layout of `type` if it is a tile with a `LayoutT`, or null.
+template <typename LayoutT>
+LayoutT getLayout(Type type) {
+  auto tile = dyn_cast<RankedTensorType>(type);
+  return tile ? dyn_cast_if_present<LayoutT>(tile.getEncoding()) : LayoutT();
+}
+
+bool hasFragment(Type type, Fragment fragment);
+
+/// Returns the registers that a thread needs for a tile, with or without a
+/// layout. Rows and columns are left to `hopper::kReservedRegisters`.
+int64_t countRegisters(RankedTensorType tile);
+
+/// Returns the value that `combiner` leaves others unchanged with.
+float getIdentity(Combiner combiner);
+
+/// Builds `combiner` on two scalars or two tiles.
+Value combine(ImplicitLocOpBuilder &b, Combiner combiner, Value x, Value y);
+
+/// Builds `value` as a constant float or a tile of it.
+Value createFloatConstant(ImplicitLocOpBuilder &b, Type type, double value);
+
+/// Verifies that a tile can lie at `indices` of `memory`, along `dims`.
+LogicalResult verifyAccess(Operation *op, RankedTensorType tile,
+                           MemRefType memory, ValueRange indices,
+                           ArrayRef<int64_t> dims, Value ring);
+
+/// Verifies the shapes and element types of `result = a * b`.
+LogicalResult verifyProduct(Operation *op, RankedTensorType a,
+                            RankedTensorType b, RankedTensorType result);
+
+} // namespace mlir::fa3::tile
+
+#endif // FA3_DIALECT_TILE_IR_TILE_H

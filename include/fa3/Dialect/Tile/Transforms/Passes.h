@@ -1,0 +1,18 @@
+//===- Passes.h -------------------------------------------------*- C++ -*-===//
+//
+// Declares the passes on sequential tile programs.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_TILE_TRANSFORMS_PASSES_H
+#define FA3_DIALECT_TILE_TRANSFORMS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "fa3/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+#endif // FA3_DIALECT_TILE_TRANSFORMS_PASSES_H

@@ -1,0 +1,106 @@
+//===- Passes.td -------------------------------------------*- tablegen -*-===//
+//
+// The passes on sequential tile programs. None of them knows attention.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_TILE_TRANSFORMS_PASSES_TD
+#define FA3_DIALECT_TILE_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def DeferReductionsPass : Pass<"fa3-defer-reductions"> {
+  let summary = "Finish loop-carried row sums once, after the loop";
+  let description = [{
+    A row's sum needs an exchange between threads, but eight partial sums do not.
+
+    ```mlir
+    %sum = scf.for ... -> tensor<128x1xf32> { fa3_tile.reduce add %p, %carried }
+    // becomes
+    %parts = scf.for ... -> tensor<128x8xf32> { fa3_tile.reduce add %p, %carried }
+    %sum = fa3_tile.reduce add %parts, %zero
+    ```
+  }];
+}
+
+def PersistPass : Pass<"fa3-persist"> {
+  let summary = "Let each resident block loop over many work items";
+  let description = [{
+    ```mlir
+    scf.forall (%head, %tile) in (%heads, %tiles) { ... }
+    // becomes
+    scf.forall (%block) in (%blocks) { scf.for %round = %c0 to %rounds { ... } }
+    ```
+
+    Where the last index changes an item's trip count, blocks take its values in
+    pairs from both ends, so that they get equal work.
+  }];
+  let dependentDialects = ["tile::TileDialect"];
+}
+
+def AssignRingsPass : Pass<"fa3-assign-rings"> {
+  let summary = "Give each load and store its place in shared memory";
+  let description = [{
+    ```mlir
+    %k = fa3_tile.load %keys[%j, %c0] dims [1, 0]
+    // becomes
+    %ring = fa3_tile.ring : !fa3_tile.ring<2, tensor<64x128xf16, #shared_t>>
+    %k = fa3_tile.load %keys[%j, %c0] dims [1, 0] via(%ring)
+    ```
+
+    An A operand that is loaded in a loop gets two slots if there is room. A
+    16-bit store is staged in one.
+  }];
+  let options = [
+    ListOption<"depths", "depths", "unsigned",
+               "Slots for the B operand of each MMA in turn; 2 if not listed">];
+}
+
+def SoftwarePipelinePass : Pass<"fa3-software-pipeline"> {
+  let summary = "Delay a dependent MMA by one iteration";
+  let description = [{
+    An MMA that depends on another through vector work, and only feeds its own
+    next accumulator, moves one iteration later. So do its loads and the
+    elementwise ops on that accumulator. In attention this delays PV and carries
+    α. The tensor cores then have work during the vector work.
+
+    ```mlir
+    scf.for %j = 0 to %n { s = mma(j); p = f(s); acc = mma(p, j, acc) }
+    // becomes
+    scf.if %n > 0 {
+      s = mma(0); p = f(s)
+      scf.for %j = 1 to %n { s = mma(j); acc = mma(p, j - 1, acc); p = f(s) }
+      acc = mma(p, n - 1, acc)
+    }
+    ```
+  }];
+}
+
+def SplitLoopsPass : Pass<"fa3-split-loops"> {
+  let summary = "Split a loop where a condition on its index flips";
+  let description = [{
+    ```mlir
+    scf.for %j = %c0 to %n { scf.if %j < %m { plain } else { masked } }
+    // becomes
+    scf.for %j = %c0 to %m { plain }
+    scf.for %j = %m to %n { masked }
+    ```
+  }];
+}
+
+def AssignLayoutsPass : Pass<"fa3-assign-layouts"> {
+  let summary = "Put register and shared-memory layouts into tile types";
+  let description = [{
+    A loaded tile stays in its ring. Any other is laid out like an accumulator,
+    or its rows or columns, and is packed where it is made if only MMAs read it.
+
+    ```mlir
+    %o = fa3_tile.mma %p, %v : tensor<64x64xf16>, tensor<64x64xf16>
+    // becomes
+    %a = fa3_tile.convert_layout %p
+    %o = fa3_tile.mma %a, %v : tensor<64x64xf16, #operand>, tensor<64x64xf16, #shared>
+    ```
+  }];
+}
+
+#endif // FA3_DIALECT_TILE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,76 @@
+//===- Pipeline.h -----------------------------------------------*- C++ -*-===//
+//
+// The whole compiler as one pass pipeline, and the registration of its parts.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_PIPELINE_PIPELINE_H
+#define FA3_PIPELINE_PIPELINE_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::fa3 {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  using Help = llvm::cl::desc;
+
+  Option<std::string> format{
+      *this, "format",
+      Help("isa for PTX, or bin for a cubin, which needs ptxas"),
+      llvm::cl::init("isa")};
+  Option<std::string> computeType{
+      *this, "compute-type",
+      Help("What f32 inputs are rounded to: bf16 or f16")};
+  Option<unsigned> blockM{
+      *this, "block-m",
+      Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),
+      llvm::cl::init(0)};
+  Option<unsigned> blockN{
+      *this, "block-n",
+      Help("Keys in a tile: a multiple of 16 up to 256; 0 chooses"),
+      llvm::cl::init(0)};
+  Option<unsigned> kStages{*this, "k-stages",
+                           Help("Slots in the ring of K tiles"),
+                           llvm::cl::init(2)};
+  Option<unsigned> vStages{*this, "v-stages",
+                           Help("Slots in the ring of V tiles"),
+                           llvm::cl::init(2)};
+  Option<bool> fastMath{
+      *this, "fast-math",
+      Help("Fold the scale into an FMA, and approximate exp2, log2 and 1/x"),
+      llvm::cl::init(true)};
+  Option<bool> lazyRescale{
+      *this, "lazy-rescale",
+      Help("Rescale the output only when a row's max grows much"),
+      llvm::cl::init(true)};
+  Option<bool> deferReductions{*this, "defer-reductions",
+                               Help("Finish row sums once, after the key loop"),
+                               llvm::cl::init(true)};
+  Option<bool> persist{*this, "persist",
+                       Help("Let each resident block loop over work items"),
+                       llvm::cl::init(true)};
+  Option<bool> softwarePipeline{*this, "software-pipeline",
+                                Help("Delay PV by one key tile"),
+                                llvm::cl::init(true)};
+  Option<bool> splitLoops{*this, "split-loops",
+                          Help("Take the mask out of the main loop"),
+                          llvm::cl::init(true)};
+  Option<bool> pingPong{*this, "ping-pong",
+                        Help("Make consumers take turns at the tensor cores"),
+                        llvm::cl::init(true)};
+};
+
+/// Adds, to a pass manager on `builtin.module`, the passes that compile each
+/// attention to a launch of a `gpu.binary`.
+void buildPipeline(OpPassManager &manager, const PipelineOptions &options);
+
+/// Adds fa3's dialects, and those that its inputs and outputs are written in.
+void registerDialects(DialectRegistry &registry);
+
+/// Makes the passes and `fa3-pipeline` known by name.
+void registerPasses();
+
+} // namespace mlir::fa3
+
+#endif // FA3_PIPELINE_PIPELINE_H

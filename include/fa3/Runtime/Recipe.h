@@ -1,0 +1,71 @@
+//===- Recipe.h -------------------------------------------------*- C++ -*-===//
+//
+// A compiled kernel and how to launch it, in the form that the compiler hands
+// to the runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_RUNTIME_RECIPE_H
+#define FA3_RUNTIME_RECIPE_H
+
+#include "fa3-c/Runtime.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mlir::fa3::runtime {
+
+/// The version of `#fa3.recipe`, of the parameters it implies, and of packages.
+constexpr unsigned kRecipeVersion = 1;
+
+/// Kernels compute indices in 32 bits. This leaves room to add two.
+constexpr int64_t kMaxIndex = (int64_t{1} << 30) - 1;
+
+constexpr size_t kMaxTensorMapRank = 5;
+
+struct Dimension {
+  /// The size that the kernel was compiled for, or -1.
+  int64_t size = -1;
+  /// Dimensions that share an extent must be equal. -1 is shared with none.
+  int64_t extent = -1;
+};
+
+struct Operand {
+  int64_t type = Fa3F32;
+  /// Empty for a scalar.
+  std::vector<Dimension> dimensions;
+};
+
+struct TensorMap {
+  int64_t operand = 0;
+  std::vector<int64_t> box;
+};
+
+/// One step of a formula in postfix order.
+struct GridStep {
+  enum Kind : uint8_t { Constant, Symbol, Add, Mul, FloorDiv, Min };
+  int64_t kind = Constant;
+  int64_t value = 0;
+};
+
+struct KernelPackage {
+  std::string serialize() const;
+
+  /// Returns why `bytes` are not a valid package, or an empty string.
+  std::string deserialize(std::string_view bytes);
+
+  std::string name;
+  /// PTX or a cubin.
+  std::string image;
+  int64_t threads = 0;
+  int64_t sharedBytes = 0;
+  std::vector<Operand> operands;
+  std::vector<TensorMap> tensorMaps;
+  /// The number of blocks, over the symbols of `#fa3.recipe`.
+  std::vector<GridStep> grid;
+};
+
+} // namespace mlir::fa3::runtime
+
+#endif // FA3_RUNTIME_RECIPE_H

@@ -1,0 +1,85 @@
+# Listed from the bottom up. Nothing above the line that starts with FA3AttnIR
+# may include or link the attn dialect.
+
+add_subdirectory(Runtime)
+
+add_fa3_library(FA3Support
+  Support/IndexBuilder.cpp
+  Support/LinearExpr.cpp
+  UPSTREAM MLIRArithDialect MLIRSCFDialect)
+
+add_fa3_library(FA3KernelIR
+  Dialect/Kernel/IR/Bufferization.cpp
+  Dialect/Kernel/IR/Kernel.cpp
+  UPSTREAM MLIRBufferizationDialect MLIRGPUDialect)
+
+add_fa3_library(FA3TileIR
+  Dialect/Tile/IR/TileLayouts.cpp
+  Dialect/Tile/IR/TileOps.cpp)
+
+add_fa3_library(FA3AsyncIR
+  Dialect/Async/IR/Async.cpp
+  LINKS FA3TileIR
+  UPSTREAM MLIRNVGPUDialect)
+
+add_fa3_library(FA3TileTransforms
+  Dialect/Tile/Transforms/AssignLayouts.cpp
+  Dialect/Tile/Transforms/AssignRings.cpp
+  Dialect/Tile/Transforms/DeferReductions.cpp
+  Dialect/Tile/Transforms/Persist.cpp
+  Dialect/Tile/Transforms/SoftwarePipeline.cpp
+  Dialect/Tile/Transforms/SplitLoops.cpp
+  LINKS FA3KernelIR FA3Support FA3TileIR
+  UPSTREAM MLIRSCFTransforms)
+
+add_fa3_library(FA3AsyncTransforms
+  Dialect/Async/Transforms/AsyncMma.cpp
+  Dialect/Async/Transforms/LowerRings.cpp
+  Dialect/Async/Transforms/PingPong.cpp
+  Dialect/Async/Transforms/WarpSpecialize.cpp
+  LINKS FA3AsyncIR FA3KernelIR FA3Support
+  UPSTREAM MLIRNVVMDialect)
+
+add_fa3_library(FA3Conversion
+  Conversion/ExpandMath.cpp
+  Conversion/KernelPackage.cpp
+  Conversion/LowerKernel.cpp
+  Conversion/MmaToThreads.cpp
+  Conversion/RolesToThreads.cpp
+  Conversion/Serialize.cpp
+  Conversion/TilesToThreads.cpp
+  Conversion/ToNVVM.cpp
+  Conversion/ToThreads.cpp
+  LINKS FA3AsyncIR FA3KernelIR FA3Runtime FA3Support
+  UPSTREAM MLIRAffineUtils MLIRArithToLLVM MLIRArithTransforms
+           MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM
+           MLIRExecutionEngineUtils MLIRGPUToLLVMIRTranslation
+           MLIRLLVMToLLVMIRTranslation MLIRMathToLLVM MLIRMathTransforms
+           MLIRMemRefToLLVM MLIRNVGPUToNVVM MLIRNVVMToLLVM
+           MLIRNVVMToLLVMIRTranslation MLIRSCFToControlFlow MLIRTargetLLVM
+           MLIRUBToLLVM)
+
+add_fa3_library(FA3AttnIR
+  Dialect/Attn/IR/AttentionSyntax.cpp
+  Dialect/Attn/IR/AttnOps.cpp
+  Dialect/Attn/IR/AttnTiling.cpp
+  UPSTREAM MLIRTensorDialect MLIRTilingInterface)
+
+add_fa3_library(FA3AttnTransforms
+  Dialect/Attn/Transforms/AttentionMatch.cpp
+  Dialect/Attn/Transforms/Decompose.cpp
+  Dialect/Attn/Transforms/ElementExpr.cpp
+  Dialect/Attn/Transforms/FuseAttention.cpp
+  Dialect/Attn/Transforms/MaskAnalysis.cpp
+  Dialect/Attn/Transforms/OnlineSoftmax.cpp
+  Dialect/Attn/Transforms/Outline.cpp
+  Dialect/Attn/Transforms/StepAlgebra.cpp
+  Dialect/Attn/Transforms/Tile.cpp
+  Dialect/Attn/Transforms/Utils.cpp
+  LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
+  UPSTREAM MLIRLinalgDialect MLIRTransformUtils)
+
+add_fa3_library(FA3Pipeline
+  Pipeline/Pipeline.cpp
+  LINKS FA3AsyncTransforms FA3AttnTransforms FA3Conversion FA3TileTransforms
+  UPSTREAM MLIRFuncDialect MLIRParser MLIRTransforms)

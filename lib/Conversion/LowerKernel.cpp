@@ -1,0 +1,298 @@
+//===- LowerKernel.cpp ----------------------------------------------------===//
+//
+// Turns a kernel into an LLVM function, and records what the runtime must pass
+// to it. `#fa3.recipe` documents the parameters.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Conversion/Passes.h"
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Runtime/Recipe.h"
+#include "fa3/Support/IndexBuilder.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_LOWERKERNELPASS
+#include "fa3/Conversion/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+static constexpr int64_t kTensorMapBytes = 128, kTensorMapAlignment = 64;
+
+/// Returns the number of sizes in the kernel's arguments before `end`.
+static unsigned countSizes(KernelOp kernel, unsigned end) {
+  unsigned count = 0;
+  for (Type type : kernel.getArgumentTypes().take_front(end))
+    if (auto memory = dyn_cast<MemRefType>(type))
+      count += memory.getRank();
+  return count;
+}
+
+/// Returns `count` as a formula over the recipe's symbols, or null.
+static AffineExpr getFormula(KernelOp kernel, OpFoldResult count) {
+  MLIRContext *context = kernel.getContext();
+  if (std::optional<int64_t> constant = getConstantIntValue(count))
+    return getAffineConstantExpr(*constant, context);
+  Operation *op = cast<Value>(count).getDefiningOp();
+  if (isa_and_present<tile::ResidentBlocksOp>(op))
+    return getAffineSymbolExpr(countSizes(kernel, kernel.getNumArguments()),
+                               context);
+  if (auto dim = dyn_cast_if_present<memref::DimOp>(op)) {
+    unsigned argument = cast<BlockArgument>(dim.getSource()).getArgNumber();
+    return getAffineSymbolExpr(
+        countSizes(kernel, argument) + *dim.getConstantIndex(), context);
+  }
+  if (!op || op->getNumOperands() != 2)
+    return {};
+  AffineExpr lhs = getFormula(kernel, op->getOperand(0));
+  AffineExpr rhs = getFormula(kernel, op->getOperand(1));
+  if (!lhs || !rhs)
+    return {};
+  if (isa<arith::AddIOp, arith::SubIOp>(op))
+    return isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
+  if (isa<arith::MulIOp>(op))
+    return lhs * rhs;
+  if (isa<arith::DivUIOp, arith::DivSIOp>(op))
+    return lhs.floorDiv(rhs);
+  if (isa<arith::CeilDivUIOp, arith::CeilDivSIOp>(op))
+    return (lhs + rhs - 1).floorDiv(rhs);
+  return {};
+}
+
+static FailureOr<AffineMap> getGridFormula(KernelOp kernel) {
+  scf::ForallOp grid = kernel.getGrid();
+  SmallVector<AffineExpr> bounds = {
+      getAffineConstantExpr(1, kernel.getContext())};
+  for (OpFoldResult count :
+       grid ? grid.getMixedUpperBound() : SmallVector<OpFoldResult>()) {
+    SmallVector<OpFoldResult> choices = {count};
+    if (auto value = dyn_cast<Value>(count))
+      if (auto min = value.getDefiningOp<arith::MinSIOp>())
+        choices = {min.getLhs(), min.getRhs()};
+    SmallVector<AffineExpr> products;
+    for (OpFoldResult choice : choices) {
+      AffineExpr formula = getFormula(kernel, choice);
+      if (!formula)
+        return grid.emitOpError("must have bounds that are sums, products and "
+                                "quotients of the arguments' sizes");
+      for (AffineExpr bound : bounds)
+        products.push_back(bound * formula);
+    }
+    bounds = products;
+  }
+  return AffineMap::get(0, countSizes(kernel, kernel.getNumArguments()) + 1,
+                        bounds, kernel.getContext());
+}
+
+static LogicalResult verifyLowerable(KernelOp kernel) {
+  if (!kernel.getThreads())
+    return kernel.emitOpError("is not a thread's; run --fa3-to-threads first");
+  for (BlockArgument argument : kernel.getArguments()) {
+    auto memory = dyn_cast<MemRefType>(argument.getType());
+    if (!memory && !argument.getType().isIntOrIndexOrFloat())
+      return kernel.emitOpError("cannot take a ") << argument.getType();
+    if (!memory)
+      continue;
+    if (memory.getRank() == 0 ||
+        llvm::any_of(memory.getShape(),
+                     [](int64_t size) { return size > runtime::kMaxIndex; }))
+      return kernel.emitOpError("takes a ")
+             << memory << ", but needs a rank of 1 or more and sizes up to "
+             << runtime::kMaxIndex;
+  }
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    for (Value operand : op->getOperands()) {
+      bool isArgument = llvm::is_contained(kernel.getArguments(), operand);
+      auto memory = dyn_cast<MemRefType>(operand.getType());
+      if (!memory ||
+          (!isArgument && !isa<async::TensorMapOp, memref::DimOp>(op)))
+        continue;
+      auto dim = dyn_cast<memref::DimOp>(op);
+      if (!isArgument ||
+          (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
+                     memory.getShape().size()
+               : !isa<async::TensorMapOp, memref::StoreOp>(op)))
+        return op->emitOpError("cannot use this memref in a kernel");
+    }
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+class KernelLowering {
+public:
+  explicit KernelLowering(KernelOp kernel)
+      : kernel(kernel), b(kernel), body(kernel.front()),
+        arguments(body.getArguments()) {
+    b.setInsertionPointToStart(&body);
+  }
+
+  void run(AffineMap grid);
+
+private:
+  Value addParameter(Type type) {
+    return body.addArgument(type, kernel.getLoc());
+  }
+
+  Value addIndexParameter() {
+    return arith::IndexCastOp::create(b, b.getIndexType(),
+                                      addParameter(b.getI32Type()));
+  }
+
+  ArrayAttr lowerTensorMaps();
+  void lowerMemRef(BlockArgument memory);
+  void inlineGrid();
+
+  /// Queues `op` for erasure, since the builder may still point at it.
+  void replace(Operation *op, ValueRange values) {
+    op->replaceAllUsesWith(values);
+    replaced.push_back(op);
+  }
+
+  KernelOp kernel;
+  IndexBuilder b;
+  Block &body;
+  SmallVector<BlockArgument> arguments;
+  SmallVector<Operation *> replaced;
+};
+} // namespace
+
+ArrayAttr KernelLowering::lowerTensorMaps() {
+  SmallVector<Attribute> maps;
+  kernel.walk([&](async::TensorMapOp map) {
+    maps.push_back(b.getAttr<TensorMapAttr>(
+        cast<BlockArgument>(map.getSource()).getArgNumber(),
+        map.getType().getTensor().getShape()));
+    // The cast cancels against the one that converting nvgpu introduces.
+    Value pointer = addParameter(b.getType<LLVM::LLVMPointerType>());
+    replace(map, UnrealizedConversionCastOp::create(b, map.getType(), pointer)
+                     .getResults());
+  });
+  return b.getArrayAttr(maps);
+}
+
+void KernelLowering::lowerMemRef(BlockArgument memory) {
+  auto type = cast<MemRefType>(memory.getType());
+  Value base = addParameter(b.getType<LLVM::LLVMPointerType>(
+      static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)));
+  SmallVector<Value> sizes(type.getRank()), strides(type.getRank());
+  for (Value &size : sizes)
+    size = addIndexParameter();
+  for (Value &stride : strides)
+    stride = addParameter(b.getI64Type());
+
+  for (Operation *user : memory.getUsers()) {
+    if (auto dim = dyn_cast<memref::DimOp>(user))
+      replace(dim, sizes[*dim.getConstantIndex()]);
+    auto store = dyn_cast<memref::StoreOp>(user);
+    if (!store)
+      continue;
+    // Tensors outgrow the 32 bits of an index.
+    IndexBuilder at(store);
+    Value address = base;
+    for (auto [index, stride] : llvm::zip(store.getIndices(), strides)) {
+      Value wide = arith::IndexCastUIOp::create(at, at.getI64Type(), index);
+      address = LLVM::GEPOp::create(at, base.getType(), type.getElementType(),
+                                    address, ValueRange{at.mul(wide, stride)});
+    }
+    LLVM::StoreOp::create(at, store.getValue(), address);
+    replace(store, {});
+  }
+}
+
+void KernelLowering::inlineGrid() {
+  scf::ForallOp grid = kernel.getGrid();
+  if (!grid)
+    return;
+  // One dimension, since the hardware's other two stop at 65535.
+  IndexBuilder at(grid);
+  Value block = arith::IndexCastOp::create(
+      at, at.getIndexType(), NVVM::BlockIdXOp::create(at, at.getI32Type()));
+  SmallVector<Value> position = at.delinearize(block, grid.getUpperBound(at));
+  IRRewriter rewriter(at);
+  rewriter.eraseOp(grid.getTerminator());
+  rewriter.inlineBlockBefore(grid.getBody(), grid, position);
+  rewriter.eraseOp(grid);
+}
+
+void KernelLowering::run(AffineMap grid) {
+  ArrayAttr maps = lowerTensorMaps();
+  for (BlockArgument argument : arguments) {
+    if (isa<MemRefType>(argument.getType()))
+      lowerMemRef(argument);
+    else
+      argument.replaceAllUsesWith(argument.getType().isIndex()
+                                      ? addIndexParameter()
+                                      : addParameter(argument.getType()));
+  }
+  Value resident = addIndexParameter();
+  kernel.walk([&](tile::ResidentBlocksOp op) { replace(op, resident); });
+  for (Operation *op : replaced)
+    op->erase();
+  body.eraseArguments(0, arguments.size());
+  inlineGrid();
+  body.getTerminator()->erase();
+  b.setInsertionPointToEnd(&body);
+  LLVM::ReturnOp::create(b, ValueRange());
+
+  int64_t sharedBytes = 0;
+  kernel.walk([&](async::SharedMemoryOp op) {
+    sharedBytes = op.getType().getDimSize(0);
+  });
+  b.setInsertionPoint(kernel);
+  auto function = LLVM::LLVMFuncOp::create(
+      b, kernel.getName(),
+      LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(),
+                                  llvm::to_vector(body.getArgumentTypes())));
+  function.getBody().takeBody(kernel.getBody());
+  for (unsigned i : llvm::seq(maps.size())) {
+    auto bytes = LLVM::LLVMArrayType::get(b.getI8Type(), kTensorMapBytes);
+    function.setArgAttr(i, LLVM::LLVMDialect::getByValAttrName(),
+                        TypeAttr::get(bytes));
+    function.setArgAttr(i, LLVM::LLVMDialect::getAlignAttrName(),
+                        b.getI64IntegerAttr(kTensorMapAlignment));
+    function.setArgAttr(i, NVVM::NVVMDialect::getGridConstantAttrName(),
+                        b.getUnitAttr());
+  }
+  int32_t threads = static_cast<int32_t>(*kernel.getThreads());
+  function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
+                    b.getUnitAttr());
+  // These two fix the registers at entry, which setmaxnreg then redistributes.
+  function->setAttr(NVVM::NVVMDialect::getMaxntidAttrName(),
+                    b.getDenseI32ArrayAttr({threads, 1, 1}));
+  function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    b.getI32IntegerAttr(1));
+  function->setAttr(KernelDialect::getRecipeAttrName(),
+                    b.getAttr<RecipeAttr>(runtime::kRecipeVersion, threads,
+                                          sharedBytes, AffineMapAttr::get(grid),
+                                          maps));
+  kernel.erase();
+}
+
+namespace {
+struct LowerKernel : fa3::impl::LowerKernelPassBase<LowerKernel> {
+  /// The pass replaces kernels, so it cannot run on one.
+  bool canScheduleOn(RegisteredOperationName name) const override {
+    return name.hasTrait<OpTrait::SymbolTable>();
+  }
+
+  void runOnOperation() override {
+    if (failed(forEachKernel(getOperation(), [](KernelOp kernel) {
+          if (failed(verifyLowerable(kernel)))
+            return failure();
+          FailureOr<AffineMap> grid = getGridFormula(kernel);
+          if (succeeded(grid))
+            KernelLowering(kernel).run(*grid);
+          return LogicalResult(grid);
+        })))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,143 @@
+//===- ToThreads.cpp ------------------------------------------------------===//
+//
+// Rewrites a block's program as one thread's, in which a tile is as many
+// scalars as the thread holds.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ToThreads.h"
+
+#include "fa3/Conversion/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_TOTHREADSPASS
+#include "fa3/Conversion/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
+    : numConsumers(consumers) {
+  auto toIndex = [&](Value x) -> Value {
+    return arith::IndexCastOp::create(b, b.getIndexType(), x);
+  };
+  inBlock = toIndex(NVVM::ThreadIdXOp::create(b, b.getI32Type()));
+  inConsumers = b.sub(inBlock, hopper::kWarpgroupSize);
+  inWarpgroup = b.rem(inBlock, hopper::kWarpgroupSize);
+  // Taking it from lane 0 lets ptxas keep it, and all descriptors made from it,
+  // in uniform registers.
+  SmallVector<Value> operands = {b.i32(-1),
+                                 b.i32(b.div(inBlock, hopper::kWarpgroupSize)),
+                                 b.i32(0), b.i32(hopper::kWarpSize - 1)};
+  Value warpgroup =
+      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
+                           operands[2], operands[3], NVVM::ShflKind::idx, {});
+  consumer = b.sub(toIndex(warpgroup), 1);
+}
+
+SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
+  Value empty =
+      LLVM::PoisonOp::create(b, VectorType::get(2, elements[0].getType()));
+  Value lanes[] = {b.i32(0), b.i32(1)};
+  SmallVector<Value> registers;
+  for (size_t i = 0; i < elements.size(); i += 2) {
+    Value pair = LLVM::InsertElementOp::create(b, empty, elements[i], lanes[0]);
+    pair = LLVM::InsertElementOp::create(b, pair, elements[i + 1], lanes[1]);
+    registers.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
+  }
+  return registers;
+}
+
+Value fa3::getSharedAddress(IndexBuilder &b, Value memory) {
+  return memref::ExtractAlignedPointerAsIndexOp::create(b, memory);
+}
+
+static LogicalResult convertTile(RankedTensorType type,
+                                 SmallVectorImpl<Type> &scalars) {
+  MLIRContext *context = type.getContext();
+  // A tile in shared memory is its address.
+  if (tile::getLayout<tile::SharedAttr>(type)) {
+    scalars.push_back(IndexType::get(context));
+    return success();
+  }
+  auto layout = tile::getLayout<tile::RegistersAttr>(type);
+  if (!layout || !tile::isTile(type))
+    return failure();
+  int64_t count = layout.getNumElements(type.getDimSize(1));
+  if (layout.getFragment() == tile::Fragment::Operand)
+    scalars.append(count / 2, IntegerType::get(context, 32));
+  else
+    scalars.append(count, type.getElementType());
+  return success();
+}
+
+/// Checks that `op` has the layouts that its pattern relies on.
+static LogicalResult verifyLayouts(Operation *op) {
+  bool takesAnyLayout =
+      isa_and_present<async::AsyncDialect, scf::SCFDialect>(op->getDialect()) ||
+      isa<tile::ConvertLayoutOp>(op);
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
+    auto tensor = dyn_cast<TensorType>(type);
+    if (!tensor)
+      continue;
+    if (!tile::isTile(type) || !cast<RankedTensorType>(type).getEncoding())
+      return op->emitOpError("has no layout; run --fa3-assign-layouts first");
+    if (!takesAnyLayout && (!tile::getLayout<tile::RegistersAttr>(type) ||
+                            tile::hasFragment(type, tile::Fragment::Operand)))
+      return op->emitOpError("cannot be lowered for ") << type;
+  }
+  return success();
+}
+
+static LogicalResult convertToThreads(KernelOp kernel) {
+  auto roles = kernel.getBlockBody()->getOps<async::RolesOp>();
+  if (roles.empty())
+    return kernel.emitOpError("has no roles; run --fa3-warp-specialize first");
+  if (kernel.walk([](Operation *op) { return WalkResult(verifyLayouts(op)); })
+          .wasInterrupted())
+    return failure();
+  int64_t consumers = (*roles.begin()).getCount();
+  kernel.setThreads((consumers + 1) * hopper::kWarpgroupSize);
+
+  IndexBuilder b(kernel);
+  b.setInsertionPointToStart(kernel.getBlockBody());
+  ThreadIds ids(b, consumers);
+
+  TypeConverter converter;
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion(convertTile);
+  converter.addConversion(
+      [](async::PendingType type, SmallVectorImpl<Type> &scalars) {
+        return convertTile(type.getTile(), scalars);
+      });
+
+  ConversionTarget target(*kernel.getContext());
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return converter.isLegal(op); });
+  target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
+  target.addLegalOp<tile::ResidentBlocksOp, async::SharedMemoryOp,
+                    async::TensorMapOp>();
+
+  RewritePatternSet patterns(kernel.getContext());
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       target);
+  populateTileToThreadPatterns(converter, ids, patterns);
+  populateMmaToThreadPatterns(converter, ids, patterns);
+  populateRoleToThreadPatterns(converter, ids, patterns);
+  return applyFullConversion(kernel, target, std::move(patterns));
+}
+
+namespace {
+struct ToThreads : fa3::impl::ToThreadsPassBase<ToThreads> {
+  void runOnOperation() override {
+    if (failed(forEachKernel(getOperation(), convertToThreads)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,130 @@
+//===- Async.cpp ----------------------------------------------------------===//
+//
+// Implements the `fa3_async` dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Async/IR/Async.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::async;
+using tile::Fragment;
+
+#include "fa3/Dialect/Async/IR/AsyncDialect.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "fa3/Dialect/Async/IR/AsyncTypes.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Async/IR/AsyncOps.cpp.inc"
+
+void AsyncDialect::initialize() {
+  addTypes<PendingType>();
+  addOperations<
+#define GET_OP_LIST
+#include "fa3/Dialect/Async/IR/AsyncOps.cpp.inc"
+      >();
+}
+
+LogicalResult PendingType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                  RankedTensorType tile) {
+  if (!tile::hasFragment(tile, Fragment::Accumulator) || !tile::isTile(tile) ||
+      !tile.getElementType().isF32())
+    return emitError() << "only an f32 tile in the acc layout can be pending";
+  return success();
+}
+
+LogicalResult async::verifyRole(Operation *op, Role role) {
+  bool isProducer = role == Role::Producer;
+  auto roles = op->getParentOfType<RolesOp>();
+  if (!roles || !(isProducer ? roles.getProducer() : roles.getConsumers())
+                     .isAncestor(op->getParentRegion()))
+    return op->emitOpError("must be in the ")
+           << (isProducer ? "producer" : "consumers")
+           << " region of fa3_async.roles";
+  return success();
+}
+
+LogicalResult RolesOp::verifyRegions() {
+  if (getCount() == 0 || getCount() > hopper::kMaxConsumers)
+    return emitOpError("must have 1 to ")
+           << hopper::kMaxConsumers << " consumers, not " << getCount();
+  Operation *next = getOperation()->getNextNode();
+  if (!next || !next->hasTrait<OpTrait::IsTerminator>() ||
+      (*this)->getParentOfType<RolesOp>())
+    return emitOpError("must be the last thing that a block of the grid does");
+
+  int64_t rows = getCount() * hopper::kMmaRows;
+  auto isSplitEvenly = [&](Type type) {
+    return !tile::getLayout<tile::RegistersAttr>(type) ||
+           (tile::isTile(type) &&
+            (tile::hasFragment(type, Fragment::Column) ||
+             cast<ShapedType>(type).getDimSize(0) == rows));
+  };
+  WalkResult result = getConsumers().walk([&](Operation *op) -> WalkResult {
+    if (llvm::all_of(op->getResultTypes(), isSplitEvenly))
+      return WalkResult::advance();
+    return op->emitOpError("must have ")
+           << rows << " rows, 64 for each consumer";
+  });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult ProduceOp::verify() {
+  return tile::verifyAccess(*this, getRing().getType().getSlot(),
+                            getSource().getType(), getIndices(), getDims(),
+                            getRing());
+}
+
+LogicalResult ReleaseOp::verify() {
+  if (!getSlot().getDefiningOp<AcquireOp>())
+    return emitOpError("must release the result of an acquire");
+  return success();
+}
+
+LogicalResult MmaStartOp::verify() {
+  RankedTensorType a = getA().getType();
+  if (!tile::getLayout<tile::SharedAttr>(a) &&
+      !tile::hasFragment(a, Fragment::Operand))
+    return emitOpError("needs A in a shared or the operand layout");
+  if (a.getDimSize(1) % hopper::kMmaDepth != 0)
+    return emitOpError("sums over ")
+           << a.getDimSize(1) << " elements, not a multiple of "
+           << hopper::kMmaDepth;
+  if (!getResult().hasOneUse() || !isa<MmaWaitOp>(*getResult().user_begin()))
+    return emitOpError("must be used by one mma_wait and nothing else");
+  return tile::verifyProduct(*this, a, getB().getType(), getType().getTile());
+}
+
+LogicalResult MmaWaitOp::verify() {
+  auto start = getPending().getDefiningOp<MmaStartOp>();
+  if (!start || start->getBlock() != getOperation()->getBlock())
+    return emitOpError("must be in the block of its mma_start");
+  return success();
+}
+
+unsigned MmaWaitOp::countYoungerMmas() {
+  auto start = getPending().getDefiningOp()->getIterator();
+  return std::count_if(std::next(start), getOperation()->getIterator(),
+                       llvm::IsaPred<MmaStartOp>);
+}
+
+LogicalResult TensorMapOp::verify() {
+  MemRefType box = getType().getTensor(), source = getSource().getType();
+  if (box.getRank() != source.getRank() || !box.hasStaticShape() ||
+      box.getElementType() != source.getElementType())
+    return emitOpError("needs a static box of its source's rank and type");
+  return success();
+}
+
+LogicalResult StageOp::verify() {
+  RankedTensorType type = getValue().getType();
+  if (!tile::hasFragment(type, Fragment::Accumulator) ||
+      type.getDimSize(1) % hopper::kMmaDepth != 0)
+    return emitOpError("needs the acc layout and a multiple of 16 columns");
+  return success();
+}

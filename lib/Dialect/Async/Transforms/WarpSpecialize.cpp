@@ -1,0 +1,163 @@
+//===- WarpSpecialize.cpp -------------------------------------------------===//
+//
+// Divides a block's work between a producer, which loads, and consumers, which
+// compute.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Dialect/Async/Transforms/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_WARPSPECIALIZEPASS
+#include "fa3/Dialect/Async/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::async;
+
+static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
+
+namespace {
+/// Copies the loads, and the control flow and scalars that place them.
+class ProducerBuilder {
+public:
+  explicit ProducerBuilder(Block *producer)
+      : b(OpBuilder::atBlockEnd(producer)) {}
+
+  void copy(Block &block) {
+    for (Operation &op : block)
+      copy(op);
+  }
+
+private:
+  SmallVector<Value> mapScalars(ValueRange values) {
+    return llvm::map_to_vector(
+        llvm::make_filter_range(values, isScalar),
+        [&](Value value) { return mapping.lookupOrDefault(value); });
+  }
+
+  void copy(Operation &op) {
+    if (auto load = dyn_cast<tile::LoadOp>(op)) {
+      ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
+                        mapScalars(load.getIndices()), load.getDims());
+    } else if (isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op)) {
+      copyWithoutTiles(op);
+    } else if (llvm::all_of(op.getOperands(), isScalar) &&
+               llvm::all_of(op.getResults(), isScalar)) {
+      b.clone(op, mapping);
+    }
+  }
+
+  void copyWithoutTiles(Operation &op) {
+    auto results =
+        llvm::filter_to_vector(ValueRange(op.getResults()), isScalar);
+    OperationState state(op.getLoc(), op.getName(),
+                         mapScalars(op.getOperands()),
+                         ValueRange(results).getTypes(), op.getAttrs());
+    for (Region &region : op.getRegions()) {
+      Region *copied = state.addRegion();
+      if (region.empty())
+        continue;
+      OpBuilder::InsertionGuard guard(b);
+      Block *block = b.createBlock(copied);
+      for (Value argument : region.getArguments())
+        if (isScalar(argument))
+          mapping.map(argument, block->addArgument(argument.getType(),
+                                                   argument.getLoc()));
+      copy(region.front());
+    }
+    mapping.map(results, b.create(state)->getResults());
+  }
+
+  OpBuilder b;
+  IRMapping mapping;
+};
+} // namespace
+
+/// Checks that running the loads ahead of everything else changes nothing.
+static LogicalResult verifySpecializable(Operation *op) {
+  if (auto load = dyn_cast<tile::LoadOp>(op)) {
+    if (!load.getRing() || load.getType() != load.getRing().getType().getSlot())
+      return op->emitOpError("has no layout; run --fa3-assign-layouts first");
+    if (!isa<BlockArgument>(load.getSource()) ||
+        llvm::any_of(load.getSource().getUsers(), llvm::IsaPred<tile::StoreOp>))
+      return op->emitOpError("must read a kernel argument that is not written");
+    if (!llvm::all_of(load->getUsers(), llvm::IsaPred<tile::MmaOp>))
+      return op->emitOpError("must be read only by MMAs");
+    return success();
+  }
+  if (auto store = dyn_cast<tile::StoreOp>(op)) {
+    Type type = store.getValue().getType();
+    if (!tile::hasFragment(type, tile::Fragment::Accumulator) &&
+        !tile::hasFragment(type, tile::Fragment::Row))
+      return op->emitOpError("needs a tile whose rows are in registers; run "
+                             "--fa3-assign-layouts first");
+  }
+  if (isa<tile::RingOp>(op) && !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
+    return op->emitOpError("must be outside of loops and branches");
+  if (isa<tile::RingOp, tile::StoreOp, scf::ForOp, scf::IfOp, scf::YieldOp>(op))
+    return success();
+  if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
+      (!llvm::all_of(op->getOperands(), isScalar) &&
+       llvm::any_of(op->getResults(), isScalar)))
+    return op->emitOpError("cannot be given to the producer or the consumers");
+  return success();
+}
+
+static void replaceWithAcquire(tile::LoadOp load) {
+  OpBuilder b(load);
+  auto acquire = AcquireOp::create(b, load.getLoc(), load.getRing());
+  Operation *lastReader = load;
+  for (Operation *user : load->getUsers()) {
+    Operation *reader = load->getBlock()->findAncestorOpInBlock(*user);
+    if (lastReader->isBeforeInBlock(reader))
+      lastReader = reader;
+  }
+  b.setInsertionPointAfter(lastReader);
+  ReleaseOp::create(b, load.getLoc(), acquire);
+  load.replaceAllUsesWith(acquire.getResult());
+  load.erase();
+}
+
+static LogicalResult specialize(KernelOp kernel) {
+  Block *body = kernel.getBlockBody();
+  // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
+  int64_t rows = hopper::kMmaRows;
+  WalkResult checked = body->walk<WalkOrder::PreOrder>(
+      body->begin(), std::prev(body->end()), [&](Operation *op) {
+        if (auto store = dyn_cast<tile::StoreOp>(op))
+          rows = store.getValue().getType().getDimSize(0);
+        return WalkResult(verifySpecializable(op));
+      });
+  if (checked.wasInterrupted())
+    return failure();
+  int64_t consumers = rows / hopper::kMmaRows;
+  hopper::RegisterSplit registers = hopper::splitRegisters(consumers);
+  IRRewriter rewriter(body->getTerminator());
+  auto roles = RolesOp::create(rewriter, kernel.getLoc(), registers.producer,
+                               consumers, registers.consumer);
+  Block &consumerBody = roles.getConsumers().emplaceBlock();
+  for (Operation &op : llvm::make_early_inc_range(body->without_terminator()))
+    if (!isa<tile::RingOp, RolesOp>(op))
+      op.moveBefore(&consumerBody, consumerBody.end());
+
+  ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
+  consumerBody.walk(replaceWithAcquire);
+  (void)runRegionDCE(rewriter, kernel.getBody());
+  return success();
+}
+
+namespace {
+struct WarpSpecialize : fa3::impl::WarpSpecializePassBase<WarpSpecialize> {
+  void runOnOperation() override {
+    if (failed(forEachKernel(getOperation(), specialize)))
+      signalPassFailure();
+  }
+};
+} // namespace

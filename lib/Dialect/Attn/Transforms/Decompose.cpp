@@ -1,0 +1,382 @@
+//===- Decompose.cpp ------------------------------------------------------===//
+//
+// Rebuilds a tiled kernel at the tile level: slices of tensors become loads and
+// stores of whole tiles, and the `attn` ops become arithmetic.
+//
+//===----------------------------------------------------------------------===//
+
+#include "StepAlgebra.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_DECOMPOSEPASS
+#include "fa3/Dialect/Attn/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+namespace {
+/// The static size of a tile along one loop, which covers a slice's size.
+struct Extent {
+  int64_t padded;
+  /// How much of the tensor lies at or past the slice's start. Null if the
+  /// slice always fills the tile.
+  OpFoldResult left;
+};
+
+struct StepShape {
+  Extent queries, keys, head, valueHead;
+};
+} // namespace
+
+/// Rounds one dimension of a slice up to a multiple of `step`. A tile may only
+/// exceed its slice at the tensor's edge, where loads give zeros and stores do
+/// nothing.
+static FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
+                                   int64_t step, StringRef what) {
+  OpFoldResult size = slice.getMixedSizes()[dim], left = size;
+  std::optional<int64_t> bound = getConstantIntValue(size);
+  bool isStatic = bound.has_value();
+  if (auto min = isStatic ? nullptr
+                          : cast<Value>(size).getDefiningOp<arith::MinSIOp>()) {
+    bound = getConstantIntValue(min.getRhs());
+    left = min.getLhs();
+  }
+  if (!bound)
+    return emitError(slice.getLoc(), "the ")
+           << what << " must be static on the GPU";
+  if (*bound <= 0 || *bound > hopper::kMaxTmaBox)
+    return emitError(slice.getLoc(), "the ")
+           << what << " is " << *bound << ", but must be from 1 to "
+           << hopper::kMaxTmaBox;
+  if (*bound % step == 0)
+    return Extent{*bound, isStatic ? OpFoldResult() : left};
+  if (!isStatic || !isZeroInteger(slice.getMixedOffsets()[dim]))
+    return emitError(slice.getLoc(), "the ")
+           << what << " is " << *bound << ", but must be a multiple of "
+           << step;
+  return Extent{static_cast<int64_t>(llvm::alignTo(*bound, step)), left};
+}
+
+static tensor::ExtractSliceOp getSlice(OpOperand &operand) {
+  return operand.get().getDefiningOp<tensor::ExtractSliceOp>();
+}
+
+/// Verifies that `operand` is a plain slice of a kernel's tensor, with one
+/// position of each batch loop.
+static LogicalResult verifySlice(OpOperand &operand, const Domain &domain) {
+  tensor::ExtractSliceOp slice = getSlice(operand);
+  bool isTile =
+      slice && isa<BlockArgument>(slice.getSource()) &&
+      !isa<scf::ForOp>(slice.getSource().getParentBlock()->getParentOp()) &&
+      slice.hasUnitStride() && slice.getDroppedDims().none();
+  for (unsigned loop : llvm::seq(domain.numBatch))
+    isTile &= domain.getStaticSize(loop) == 1;
+  if (!isTile)
+    return operand.getOwner()->emitOpError(
+        "must work on slices of the kernel's tensors; run --fa3-tile first");
+  return success();
+}
+
+static FailureOr<StepShape> getShape(OnlineStepOp step) {
+  Domain domain = step.getDomain();
+  for (OpOperand &operand : step->getOpOperands().take_front(3))
+    if (failed(verifySlice(operand, domain)))
+      return failure();
+  for (Region &region : step->getRegions())
+    for (Operation &op : region.getOps())
+      if (!isa<IndexOp, YieldOp, arith::ConstantOp>(op) &&
+          (!op.hasTrait<OpTrait::Elementwise>() || op.getNumResults() != 1))
+        return op.emitOpError("cannot be applied to a tile");
+
+  StepShape shape;
+  auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
+                     int64_t multiple, StringRef what) {
+    FailureOr<Extent> found = getExtent(
+        getSlice(operand), domain.getDim(operand, loop), multiple, what);
+    extent = found.value_or(Extent());
+    return succeeded(found);
+  };
+  if (measure(shape.queries, step.getQueryMutable(), domain.query,
+              hopper::kMmaRows, "number of queries in a tile (block-m)") &&
+      measure(shape.keys, step.getKeyMutable(), domain.key, hopper::kMmaDepth,
+              "number of keys in a tile (block-n)") &&
+      measure(shape.head, step.getQueryMutable(), domain.head,
+              hopper::kMmaDepth, "head size of Q and K") &&
+      measure(shape.valueHead, step.getValueMutable(), domain.valueHead,
+              hopper::kMmaDepth, "head size of V"))
+    return shape;
+  return failure();
+}
+
+namespace {
+/// Builds the new body op by op. `mapping` takes a kernel's tensor to its
+/// memref, a state to its tile, and a scalar to its clone.
+class Decomposer {
+public:
+  Decomposer(KernelOp kernel, const DecomposePassOptions &options)
+      : kernel(kernel), b(kernel.getLoc(), kernel.getContext()),
+        algebra(b, mapping, options) {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult convert(Block &block);
+  LogicalResult convert(Operation *op);
+  LogicalResult convert(scf::ForallOp grid);
+  LogicalResult convert(scf::ForOp loop);
+  LogicalResult convert(OnlineStepOp step);
+  LogicalResult convert(NormalizeOp normalize);
+
+  /// Returns the tile for a state operand of a step.
+  FailureOr<Value> getState(Value state, OpOperand &use);
+  SmallVector<Value> getIndices(tensor::ExtractSliceOp slice);
+  Value getScalar(OpFoldResult value);
+
+  KernelOp kernel;
+  IndexBuilder b;
+  IRMapping mapping;
+  StepAlgebra algebra;
+  DenseMap<Operation *, StepShape> shapes;
+};
+} // namespace
+
+Value Decomposer::getScalar(OpFoldResult value) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value))
+    return b.index(*constant);
+  return mapping.lookup(cast<Value>(value));
+}
+
+SmallVector<Value> Decomposer::getIndices(tensor::ExtractSliceOp slice) {
+  return llvm::map_to_vector(slice.getMixedOffsets(),
+                             [&](OpFoldResult x) { return getScalar(x); });
+}
+
+FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
+  if (Value tile = mapping.lookupOrNull(state))
+    return tile;
+  auto step = cast<OnlineStepOp>(use.getOwner());
+  auto fill = state.getDefiningOp<linalg::FillOp>();
+  if (!fill || !fill.value().getType().isF32())
+    return step.emitOpError("must start from a state filled with an f32");
+  const StepShape &shape = shapes.at(step);
+  int64_t columns = &use == &step.getAccMutable() ? shape.valueHead.padded : 1;
+  return b.createOrFold<tensor::SplatOp>(
+      mapping.lookup(fill.value()),
+      ArrayRef<int64_t>{shape.queries.padded, columns});
+}
+
+LogicalResult Decomposer::convert(OnlineStepOp step) {
+  const StepShape &shape = shapes.at(step);
+  Domain domain = step.getDomain();
+  auto load = [&](OpOperand &operand, unsigned rowLoop, Extent rows,
+                  unsigned columnLoop, Extent columns) -> Value {
+    tensor::ExtractSliceOp slice = getSlice(operand);
+    OpBuilder::InsertionGuard guard(b);
+    // A slice from before the key loop is loaded there, once.
+    if (slice->getBlock() == step->getParentOp()->getBlock() &&
+        isa<scf::ForOp>(step->getParentOp()))
+      b.setInsertionPoint(b.getBlock()->getParentOp());
+    auto type = RankedTensorType::get({rows.padded, columns.padded},
+                                      slice.getType().getElementType());
+    return tile::LoadOp::create(
+        b, type, mapping.lookup(slice.getSource()), getIndices(slice),
+        {domain.getDim(operand, rowLoop), domain.getDim(operand, columnLoop)},
+        /*ring=*/Value());
+  };
+
+  SmallVector<Value> state;
+  for (OpOperand &init : step.getDpsInitsMutable()) {
+    FailureOr<Value> tile = getState(init.get(), init);
+    if (failed(tile))
+      return failure();
+    state.push_back(*tile);
+  }
+  Value q = load(step.getQueryMutable(), domain.query, shape.queries,
+                 domain.head, shape.head);
+  Value k = load(step.getKeyMutable(), domain.head, shape.head, domain.key,
+                 shape.keys);
+  auto scoreType = RankedTensorType::get(
+      {shape.queries.padded, shape.keys.padded}, b.getF32Type());
+  Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
+  Value scores = algebra.scoreAndMask(
+      step, products, shape.keys.left ? getScalar(shape.keys.left) : Value());
+  OnlineState next =
+      algebra.accumulate(step, scores, {state[0], state[1], state[2]}, [&] {
+        return load(step.getValueMutable(), domain.key, shape.keys,
+                    domain.valueHead, shape.valueHead);
+      });
+  mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
+  return success();
+}
+
+LogicalResult Decomposer::convert(NormalizeOp normalize) {
+  Domain domain = normalize.getDomain();
+  OnlineState state{mapping.lookupOrNull(normalize.getAcc()),
+                    mapping.lookupOrNull(normalize.getMax()),
+                    mapping.lookupOrNull(normalize.getSum())};
+  for (Value tile : {state.acc, state.max, state.sum})
+    if (!tile || !isa<RankedTensorType>(tile.getType()))
+      return normalize.emitOpError("must finish the state of an online step");
+
+  for (OpOperand &init : normalize.getDpsInitsMutable()) {
+    if (failed(verifySlice(init, domain)))
+      return failure();
+    tensor::ExtractSliceOp slice = getSlice(init);
+    Value result = normalize.getTiedOpResult(&init);
+    auto insert =
+        result.hasOneUse()
+            ? dyn_cast<tensor::ParallelInsertSliceOp>(*result.user_begin())
+            : nullptr;
+    if (!insert || insert.getDest() != slice.getSource() ||
+        insert.getMixedOffsets() != slice.getMixedOffsets())
+      return normalize.emitOpError("must be inserted where its output is from");
+
+    bool isOutput = &init == &normalize.getOutputMutable();
+    SmallVector<int64_t> dims = {domain.getDim(init, domain.query)};
+    if (isOutput)
+      dims.push_back(domain.getDim(init, domain.valueHead));
+    Value tile = isOutput ? algebra.getOutput(normalize, state)
+                          : algebra.getLse(normalize, state);
+    tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
+                          getIndices(slice), dims, /*ring=*/Value());
+  }
+  return success();
+}
+
+LogicalResult Decomposer::convert(scf::ForOp loop) {
+  SmallVector<Value> inits;
+  for (auto [init, argument] :
+       llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs())) {
+    if (!argument.hasOneUse() || !isa<OnlineStepOp>(*argument.user_begin()))
+      return loop.emitOpError("must carry only the state of an online step");
+    FailureOr<Value> tile = getState(init, *argument.use_begin());
+    if (failed(tile))
+      return failure();
+    inits.push_back(*tile);
+  }
+  auto rebuilt = scf::ForOp::create(b, mapping.lookup(loop.getLowerBound()),
+                                    mapping.lookup(loop.getUpperBound()),
+                                    mapping.lookup(loop.getStep()), inits);
+  mapping.map(loop.getBody()->getArguments(),
+              rebuilt.getBody()->getArguments());
+  mapping.map(loop.getResults(), rebuilt.getResults());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(rebuilt.getBody());
+  if (failed(convert(*loop.getBody())))
+    return failure();
+  if (!inits.empty())
+    b.clone(*loop.getBody()->getTerminator(), mapping);
+  return success();
+}
+
+LogicalResult Decomposer::convert(scf::ForallOp grid) {
+  if (grid != kernel.getGrid() ||
+      !llvm::equal(grid.getOutputs(),
+                   kernel.getArguments().take_back(kernel.getNumResults())) ||
+      !llvm::equal(grid.getResults(), kernel.front().back().getOperands()))
+    return grid.emitOpError("must compute the kernel's results from its last "
+                            "arguments");
+  auto counts = llvm::map_to_vector(grid.getMixedUpperBound(), [&](auto count) {
+    return getAsOpFoldResult(getScalar(count));
+  });
+  auto rebuilt = scf::ForallOp::create(b, counts, ValueRange(), std::nullopt);
+  mapping.map(grid.getInductionVars(), rebuilt.getInductionVars());
+  for (auto [inner, outer] :
+       llvm::zip(grid.getRegionOutArgs(), grid.getOutputs()))
+    mapping.map(inner, mapping.lookup(outer));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(rebuilt.getBody());
+  return convert(*grid.getBody());
+}
+
+LogicalResult Decomposer::convert(Operation *op) {
+  b.setLoc(op->getLoc());
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<scf::ForallOp, scf::ForOp, OnlineStepOp, NormalizeOp>(
+          [&](auto typed) { return convert(typed); })
+      // These become tiles where they are used, when the shape is known.
+      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp>(
+          [](auto) { return success(); })
+      .Case([&](tensor::DimOp dim) -> LogicalResult {
+        Value source = mapping.lookupOrNull(dim.getSource());
+        if (!source || !isa<MemRefType>(source.getType()))
+          return dim.emitOpError("must measure one of the kernel's tensors");
+        mapping.map(dim.getResult(),
+                    b.createOrFold<memref::DimOp>(
+                        source, mapping.lookup(dim.getIndex())));
+        return success();
+      })
+      .Default([&](Operation *) -> LogicalResult {
+        if (op->getNumRegions() != 0 ||
+            llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+          return op->emitOpError("cannot be decomposed; run "
+                                 "--fa3-online-softmax and --fa3-tile first");
+        b.clone(*op, mapping);
+        return success();
+      });
+}
+
+LogicalResult Decomposer::convert(Block &block) {
+  for (Operation &op : block.without_terminator())
+    if (failed(convert(&op)))
+      return failure();
+  return success();
+}
+
+LogicalResult Decomposer::run() {
+  WalkResult measured = kernel.walk([&](OnlineStepOp step) -> WalkResult {
+    FailureOr<StepShape> shape = getShape(step);
+    if (succeeded(shape))
+      shapes[step] = *shape;
+    return LogicalResult(shape);
+  });
+  if (measured.wasInterrupted())
+    return failure();
+
+  Region body;
+  b.setInsertionPointToStart(&body.emplaceBlock());
+  for (BlockArgument argument : kernel.getArguments()) {
+    Type type = argument.getType();
+    if (auto tensor = dyn_cast<RankedTensorType>(type))
+      type = MemRefType::get(tensor.getShape(), tensor.getElementType());
+    mapping.map(argument, body.front().addArgument(type, argument.getLoc()));
+  }
+  if (failed(convert(kernel.front())))
+    return failure();
+  if (!kernel.getGrid())
+    return kernel.emitOpError("has no tiled attention to decompose");
+  ReturnOp::create(b);
+  kernel.getBody().takeBody(body);
+  kernel.setType(b.getFunctionType(kernel.front().getArgumentTypes(), {}));
+  IRRewriter rewriter(b);
+  (void)runRegionDCE(rewriter, kernel.getBody());
+  return success();
+}
+
+namespace {
+struct Decompose : fa3::impl::DecomposePassBase<Decompose> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    DecomposePassOptions options{fastMath, lazyRescale};
+    if (failed(forEachKernel(getOperation(), [&](KernelOp kernel) {
+          // A kernel that returns nothing is at the tile level already.
+          return kernel.getNumResults() == 0
+                     ? success()
+                     : Decomposer(kernel, options).run();
+        })))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,222 @@
+//===- Outline.cpp --------------------------------------------------------===//
+//
+// Moves each attention into a kernel of its own, so that no later pass touches
+// the host's code.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Utils.h"
+#include "fa3/Dialect/Attn/Transforms/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Runtime/Recipe.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_OUTLINEPASS
+#include "fa3/Dialect/Attn/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+static bool isScalarArithmetic(Operation *op) {
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
+  return isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         llvm::all_of(op->getOperandTypes(), isScalar) &&
+         llvm::all_of(op->getResultTypes(), isScalar);
+}
+
+/// Leaves in the regions only `arith` and `math` that varies by element.
+static LogicalResult prepareRegions(AttentionOp attention) {
+  attention->walk([](affine::AffineApplyOp apply) {
+    OpBuilder b(apply);
+    if (auto values = affine::expandAffineMap(b, apply.getLoc(), apply.getMap(),
+                                              apply.getOperands())) {
+      apply.replaceAllUsesWith(values->front());
+      apply.erase();
+    }
+  });
+  hoistInvariants(attention);
+  for (Region &region : attention->getRegions())
+    for (Operation &op : region.getOps())
+      if (!isa<IndexOp, YieldOp>(op) && !isScalarArithmetic(&op))
+        return op.emitOpError("cannot run in a score or mask region on the "
+                              "GPU; use scalar arith and math ops there");
+  return success();
+}
+
+namespace {
+/// Divides the scalars that an attention's regions use into those that the
+/// kernel can work out from its tensors' sizes and those that it must be given.
+struct Captures {
+  explicit Captures(AttentionOp attention) : attention(attention) {
+    visitUsedValuesDefinedAbove(attention->getRegions(), [&](OpOperand *use) {
+      if (!recompute(use->get()))
+        passed.insert(use->get());
+    });
+  }
+
+  AttentionOp attention;
+  SetVector<Value> passed;
+  /// In an order in which they can be cloned.
+  SetVector<Operation *> recomputed;
+
+private:
+  bool recompute(Value value) {
+    Operation *op = value.getDefiningOp();
+    if (!op)
+      return false;
+    if (recomputed.contains(op))
+      return true;
+    bool possible = false;
+    if (auto dim = dyn_cast<tensor::DimOp>(op))
+      possible = llvm::is_contained(attention.getOperands(), dim.getSource()) &&
+                 dim.getConstantIndex() && recompute(dim.getIndex());
+    else if (isScalarArithmetic(op))
+      possible = llvm::all_of(
+          op->getOperands(), [&](Value operand) { return recompute(operand); });
+    if (possible)
+      recomputed.insert(op);
+    return possible;
+  }
+};
+} // namespace
+
+static LogicalResult verifyCaptures(const Captures &captures) {
+  for (Value scalar : captures.passed)
+    if (Type type = scalar.getType(); !type.isF32() && !type.isIndex() &&
+                                      !type.isSignlessInteger(32) &&
+                                      !type.isSignlessInteger(64))
+      return captures.attention->emitOpError("uses a value of type ")
+             << type << " from outside; a kernel takes f32, index, i32 or i64";
+  for (Operation *op : captures.recomputed)
+    if (auto index = dyn_cast<arith::ConstantIndexOp>(op))
+      if (index.value() > runtime::kMaxIndex ||
+          index.value() < -runtime::kMaxIndex)
+        return emitError(op->getLoc(), "the index ")
+               << index.value() << " does not fit the GPU's limit of "
+               << runtime::kMaxIndex << "; compute in i64";
+  return success();
+}
+
+static Value createEmptyLike(ImplicitLocOpBuilder &b, Value like, Type type) {
+  return tensor::EmptyOp::create(b, tensor::getMixedSizes(b, b.getLoc(), like),
+                                 type);
+}
+
+static Value convertInto(ImplicitLocOpBuilder &b, Value source, Value dest) {
+  return linalg::CopyOp::create(b, source, dest).getResult(0);
+}
+
+/// Builds a kernel that takes `operands`: Q, K, V, the scalars, the outputs.
+static KernelOp buildKernel(ImplicitLocOpBuilder &b, const Captures &captures,
+                            ValueRange operands) {
+  AttentionOp attention = captures.attention;
+  size_t numOutputs = attention.getNumDpsInits();
+  auto kernel = KernelOp::create(
+      b, "attention",
+      b.getFunctionType(operands.getTypes(),
+                        operands.take_back(numOutputs).getTypes()));
+  ValueRange arguments = kernel.getArguments();
+  auto tensors = llvm::to_vector(llvm::concat<Value>(
+      arguments.take_front(3), arguments.take_back(numOutputs)));
+
+  IRMapping mapping;
+  mapping.map(attention.getOperands(), tensors);
+  mapping.map(captures.passed, arguments.slice(3, captures.passed.size()));
+  b.setInsertionPointToStart(&kernel.front());
+  for (Operation *op : captures.recomputed)
+    b.clone(*op, mapping);
+  Operation *inner = b.clone(*attention, mapping);
+  // One value may have served as several operands.
+  inner->setOperands(tensors);
+  for (auto [result, type] :
+       llvm::zip(inner->getResults(), kernel.getResultTypes()))
+    result.setType(type);
+  ReturnOp::create(b, inner->getResults());
+  return kernel;
+}
+
+static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
+                             Type computeType) {
+  if (SymbolTable::getNearestSymbolTable(attention) != symbols.getOp())
+    return attention.emitOpError("is in a nested module; run the pipeline on "
+                                 "that module");
+  bool isF32 = attention.getQuery().getType().getElementType().isF32();
+  if (isF32 && !computeType)
+    return attention.emitOpError(
+        "has f32 inputs, but the tensor cores multiply 16-bit ones; pass "
+        "compute-type=bf16 or compute-type=f16 to round them");
+  if (failed(prepareRegions(attention)))
+    return failure();
+  Captures captures(attention);
+  if (failed(verifyCaptures(captures)))
+    return failure();
+
+  ImplicitLocOpBuilder b(attention.getLoc(), attention);
+  SmallVector<Value> inputs = attention.getOperands().take_front(3);
+  SmallVector<Value> outputs = attention.getDpsInits();
+  if (isF32)
+    for (Value &input : inputs)
+      input = convertInto(b, input, createEmptyLike(b, input, computeType));
+  bool widensOutput =
+      isF32 && attention.getOutput().getType().getElementType().isF32();
+  if (widensOutput)
+    outputs.front() = createEmptyLike(b, outputs.front(), computeType);
+  llvm::append_range(inputs, captures.passed);
+
+  ImplicitLocOpBuilder device(attention.getLoc(), attention.getContext());
+  auto module = gpu::GPUModuleOp::create(device, "fa3_attention");
+  symbols.insert(module);
+  device.setInsertionPointToStart(module.getBody());
+  KernelOp kernel = buildKernel(
+      device, captures, llvm::to_vector(llvm::concat<Value>(inputs, outputs)));
+
+  auto launch = LaunchOp::create(
+      b, ValueRange(outputs).getTypes(),
+      SymbolRefAttr::get(module.getNameAttr(), FlatSymbolRefAttr::get(kernel)),
+      inputs, outputs, attention.getIndexingMaps(), RecipeAttr());
+  SmallVector<Value> results = launch.getResults();
+  if (widensOutput)
+    results.front() = convertInto(b, results.front(), attention.getOutput());
+  attention.replaceAllUsesWith(results);
+  eraseWithProducers(attention.getOperation());
+  return success();
+}
+
+namespace {
+struct Outline : fa3::impl::OutlinePassBase<Outline> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Builder b(&getContext());
+    auto type = llvm::StringSwitch<Type>(computeType)
+                    .Case("bf16", b.getBF16Type())
+                    .Case("f16", b.getF16Type())
+                    .Default(Type());
+    if (!type && !computeType.empty()) {
+      emitError(getOperation().getLoc(), "compute-type must be bf16 or f16, ")
+          << "not '" << computeType << "'";
+      return signalPassFailure();
+    }
+
+    SmallVector<AttentionOp> attentions;
+    getOperation().walk([&](AttentionOp attention) {
+      if (!attention->getParentOfType<KernelOp>())
+        attentions.push_back(attention);
+    });
+    SymbolTable symbols(getOperation());
+    for (AttentionOp attention : attentions)
+      if (failed(outline(attention, symbols, type)))
+        signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,60 @@
+//===- StepAlgebra.h --------------------------------------------*- C++ -*-===//
+//
+// The arithmetic of an online softmax on tiles, apart from where the tiles come
+// from.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_STEPALGEBRA_H
+#define FA3_LIB_DIALECT_ATTN_TRANSFORMS_STEPALGEBRA_H
+
+#include "MaskAnalysis.h"
+#include "fa3/Dialect/Attn/Transforms/Passes.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::fa3::attn {
+
+/// The running output, M x E, and each row's running max and sum, M x 1.
+struct OnlineState {
+  Value acc, max, sum;
+};
+
+class StepAlgebra {
+public:
+  /// `scalars` maps the values around the ops to those that `b` can use.
+  StepAlgebra(IndexBuilder &b, const IRMapping &scalars,
+              const DecomposePassOptions &options)
+      : b(b), scalars(scalars), options(options) {}
+
+  /// Applies the score and mask regions to a tile of dot products. If
+  /// `keysLeft` is given, columns from it on are masked too.
+  Value scoreAndMask(OnlineStepOp step, Value products, Value keysLeft);
+
+  /// Adds a tile of scores to `state`. `loadValues` builds the tile of V.
+  OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
+                         function_ref<Value()> loadValues);
+
+  Value getOutput(NormalizeOp normalize, OnlineState state);
+  Value getLse(NormalizeOp normalize, OnlineState state);
+
+private:
+  Value evaluate(OnlineStepOp step, Region &region, Value products);
+  Value evaluate(Operation &op, ArrayRef<Value> operands);
+  Value getVisible(ArrayRef<MaskEdge> edges, RankedTensorType type);
+  Value exponentiate(Value scores, Value max, Value scale);
+
+  /// Repeats a scalar, a row or a column to the shape of `like`.
+  Value spread(Value value, Type like);
+  Value constant(double value, Value like);
+  Value convert(Value tile, Type element);
+  arith::FastMathFlags getApproximation() const;
+
+  IndexBuilder &b;
+  const IRMapping &scalars;
+  const DecomposePassOptions &options;
+};
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_TRANSFORMS_STEPALGEBRA_H

@@ -1,0 +1,200 @@
+//===- Kernel.cpp ---------------------------------------------------------===//
+//
+// Implements the `fa3` dialect of kernels and launches.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+
+#include "fa3/Runtime/Recipe.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+#include "fa3/Dialect/Kernel/IR/KernelDialect.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "fa3/Dialect/Kernel/IR/KernelAttrs.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Kernel/IR/KernelOps.cpp.inc"
+
+void KernelDialect::initialize() {
+  addAttributes<RecipeAttr, TensorMapAttr>();
+  addOperations<KernelOp, ReturnOp, LaunchOp>();
+}
+
+LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 unsigned version, unsigned, unsigned,
+                                 AffineMapAttr grid, ArrayAttr tensorMaps) {
+  if (version != runtime::kRecipeVersion)
+    return emitError() << "recipe has version " << version
+                       << ", but this fa3 reads version "
+                       << runtime::kRecipeVersion;
+  if (grid.getValue().getNumDims() != 0 || grid.getValue().getNumResults() == 0)
+    return emitError() << "grid must have no dimensions and some result";
+  if (!llvm::all_of(tensorMaps, llvm::IsaPred<TensorMapAttr>))
+    return emitError() << "tensor_maps must hold #fa3.tensor_map attributes";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// KernelOp
+//===----------------------------------------------------------------------===//
+
+void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                     FunctionType type) {
+  buildWithEntryBlock(builder, state, name, type, {}, type.getInputs());
+}
+
+ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
+  auto buildType = [](Builder &builder, ArrayRef<Type> arguments,
+                      ArrayRef<Type> results,
+                      function_interface_impl::VariadicFlag, std::string &) {
+    return builder.getFunctionType(arguments, results);
+  };
+  return function_interface_impl::parseFunctionOp(
+      parser, result, /*allowVariadic=*/false,
+      getFunctionTypeAttrName(result.name), buildType,
+      getArgAttrsAttrName(result.name), getResAttrsAttrName(result.name));
+}
+
+void KernelOp::print(OpAsmPrinter &printer) {
+  function_interface_impl::printFunctionOp(
+      printer, *this, /*isVariadic=*/false, getFunctionTypeAttrName(),
+      getArgAttrsAttrName(), getResAttrsAttrName());
+}
+
+LogicalResult KernelOp::verifyRegions() {
+  scf::ForallOp grid = getGrid();
+  if (!grid)
+    return success();
+  if (!grid.isNormalized() || grid.getRank() == 0)
+    return grid.emitOpError("must count blocks from 0 in steps of 1");
+  for (Operation &op : front())
+    if (&op != grid && (isa<scf::ForallOp>(op) || !isMemoryEffectFree(&op)))
+      return op.emitOpError("must be inside the kernel's scf.forall");
+  return success();
+}
+
+scf::ForallOp KernelOp::getGrid() {
+  auto loops = front().getOps<scf::ForallOp>();
+  return loops.empty() ? scf::ForallOp() : *loops.begin();
+}
+
+Block *KernelOp::getBlockBody() {
+  scf::ForallOp grid = getGrid();
+  return grid ? grid.getBody() : &front();
+}
+
+LogicalResult ReturnOp::verify() {
+  if (getValues().getTypes() != getParentOp().getResultTypes())
+    return emitOpError("must return the kernel's result types");
+  return success();
+}
+
+LogicalResult
+fa3::forEachKernel(Operation *root,
+                   function_ref<LogicalResult(KernelOp)> transform) {
+  bool anyFailed = false;
+  root->walk<WalkOrder::PreOrder>([&](KernelOp kernel) {
+    anyFailed |= failed(transform(kernel));
+    return WalkResult::skip();
+  });
+  return failure(anyFailed);
+}
+
+bool fa3::hasLoweredKernel(gpu::GPUModuleOp module) {
+  return llvm::any_of(*module.getBody(), [](Operation &op) {
+    return op.hasAttrOfType<RecipeAttr>(KernelDialect::getRecipeAttrName());
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// LaunchOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult LaunchOp::verify() {
+  if (getKernel().getNestedReferences().size() != 1)
+    return emitOpError("must name its kernel as @module::@kernel");
+
+  SmallVector<int64_t> ranks;
+  for (Type type : getOperandTypes())
+    if (auto shaped = dyn_cast<ShapedType>(type))
+      ranks.push_back(shaped.getRank());
+  if (ArrayAttr extents = getExtentsAttr()) {
+    auto fits = [](AffineMap map, int64_t rank) {
+      return map.isProjectedPermutation() && map.getNumResults() == rank;
+    };
+    if (extents.size() != ranks.size() ||
+        !llvm::all_of_zip(extents.getAsValueRange<AffineMapAttr>(), ranks,
+                          fits))
+      return emitOpError("extents must name each dimension of each tensor");
+  }
+
+  RecipeAttr recipe = getRecipeAttr();
+  if (!recipe)
+    return success();
+  int64_t symbols = llvm::sum_of(ranks) + 1;
+  if (recipe.getGrid().getValue().getNumSymbols() != symbols)
+    return emitOpError("recipe's grid must have ") << symbols << " symbols";
+  for (auto map : recipe.getTensorMaps().getAsRange<TensorMapAttr>()) {
+    ShapedType type;
+    if (map.getOperand() < getNumOperands())
+      type = dyn_cast<ShapedType>(getOperand(map.getOperand()).getType());
+    if (!type || type.getShape().size() != map.getBox().size())
+      return emitOpError("has no operand that fits ") << map;
+  }
+  return success();
+}
+
+/// A kernel sees as a memref what its launch may still pass as a tensor.
+static bool isPassedAs(Type operand, Type argument) {
+  auto from = dyn_cast<ShapedType>(operand),
+       to = dyn_cast<ShapedType>(argument);
+  if (!from || !to || !to.hasRank())
+    return operand == argument;
+  return from.getShape() == to.getShape() &&
+         from.getElementType() == to.getElementType();
+}
+
+LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  Operation *container =
+      symbols.lookupNearestSymbolFrom(*this, getKernel().getRootReference());
+  if (isa_and_present<gpu::BinaryOp>(container))
+    return getRecipe() ? success()
+                       : emitOpError("needs a recipe to launch a binary");
+  Operation *callee;
+  if (!isa_and_present<gpu::GPUModuleOp>(container) ||
+      !(callee = symbols.lookupNearestSymbolFrom(*this, getKernel())))
+    return emitOpError("names no kernel: ") << getKernel();
+  auto kernel = dyn_cast<KernelOp>(callee);
+  if (!kernel)
+    return callee->hasAttr(KernelDialect::getRecipeAttrName())
+               ? success()
+               : emitOpError("names no fa3 kernel: ") << getKernel();
+  if (kernel.getNumArguments() != getNumOperands())
+    return emitOpError("passes ") << getNumOperands() << " operands to a kernel"
+                                  << " that takes " << kernel.getNumArguments();
+  for (auto [index, operand, argument] :
+       llvm::enumerate(getOperandTypes(), kernel.getArgumentTypes()))
+    if (!isPassedAs(operand, argument))
+      return emitOpError("operand ") << index << " is " << operand
+                                     << ", but the kernel takes " << argument;
+  return success();
+}
+
+void LaunchOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  for (OpOperand &operand : getOperation()->getOpOperands()) {
+    if (!isa<MemRefType>(operand.get().getType()))
+      continue;
+    if (isDpsInit(&operand))
+      effects.emplace_back(MemoryEffects::Write::get(), &operand);
+    else
+      effects.emplace_back(MemoryEffects::Read::get(), &operand);
+  }
+}

@@ -1,0 +1,155 @@
+//===- TileOps.cpp --------------------------------------------------------===//
+//
+// Implements the verifiers and builders of the `fa3_tile` ops.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Tile/IR/Tile.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::tile;
+
+#define GET_OP_CLASSES
+#include "fa3/Dialect/Tile/IR/TileOps.cpp.inc"
+
+float tile::getIdentity(Combiner combiner) {
+  if (combiner == Combiner::Max)
+    return -std::numeric_limits<float>::infinity();
+  return combiner == Combiner::Mul ? 1 : 0;
+}
+
+Value tile::combine(ImplicitLocOpBuilder &b, Combiner combiner, Value x,
+                    Value y) {
+  switch (combiner) {
+  case Combiner::Add:
+    return arith::AddFOp::create(b, x, y);
+  case Combiner::Mul:
+    return arith::MulFOp::create(b, x, y);
+  case Combiner::Max:
+    return arith::MaxNumFOp::create(b, x, y);
+  }
+  llvm_unreachable("unknown combiner");
+}
+
+Value tile::createFloatConstant(ImplicitLocOpBuilder &b, Type type,
+                                double value) {
+  TypedAttr constant = b.getFloatAttr(getElementTypeOrSelf(type), value);
+  if (auto shaped = dyn_cast<ShapedType>(type))
+    constant = DenseElementsAttr::get(shaped, constant);
+  return arith::ConstantOp::create(b, constant);
+}
+
+LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
+                                 MemRefType memory, ValueRange indices,
+                                 ArrayRef<int64_t> dims, Value ring) {
+  int64_t rank = memory.getRank();
+  if (static_cast<int64_t>(indices.size()) != rank)
+    return op->emitOpError("has ")
+           << indices.size() << " indices for a memref of rank " << rank;
+  if (tile.getElementType() != memory.getElementType())
+    return op->emitOpError("moves a tile of ")
+           << tile.getElementType() << " to or from a memref of "
+           << memory.getElementType();
+  bool isColumn =
+      isa<StoreOp>(op) && dims.size() == 1 && tile.getDimSize(1) == 1;
+  if ((!isColumn && (dims.size() != 2 || dims[0] == dims[1])) ||
+      llvm::any_of(dims, [&](int64_t dim) { return dim < 0 || dim >= rank; }))
+    return op->emitOpError("dims must be two different dimensions below ")
+           << rank;
+  if (!ring)
+    return success();
+  auto ringType = cast<RingType>(ring.getType());
+  if (ringType.getSlot().getShape() != tile.getShape() ||
+      ringType.getSlot().getElementType() != tile.getElementType())
+    return op->emitOpError("moves a ")
+           << tile << " through slots of " << ringType.getSlot();
+  if (rank > hopper::kMaxTmaRank)
+    return op->emitOpError("goes through TMA, which addresses at most ")
+           << hopper::kMaxTmaRank << " dimensions, not " << rank;
+  if (dims[ringType.getPanels().contiguous] != rank - 1)
+    return op->emitOpError("needs slots that are contiguous along the memref's "
+                           "last dimension");
+  return success();
+}
+
+LogicalResult LoadOp::verify() {
+  return verifyAccess(*this, getType(), getSource().getType(), getIndices(),
+                      getDims(), getRing());
+}
+
+LogicalResult StoreOp::verify() {
+  return verifyAccess(*this, getValue().getType(), getDest().getType(),
+                      getIndices(), getDims(), getRing());
+}
+
+LogicalResult tile::verifyProduct(Operation *op, RankedTensorType a,
+                                  RankedTensorType b, RankedTensorType result) {
+  if (a.getElementType() != b.getElementType())
+    return op->emitOpError("multiplies ")
+           << a.getElementType() << " by " << b.getElementType();
+  if (a.getDimSize(1) != b.getDimSize(0))
+    return op->emitOpError("has ") << a.getDimSize(1) << " columns in A, but "
+                                   << b.getDimSize(0) << " rows in B";
+  if (result.getDimSize(0) != a.getDimSize(0) ||
+      result.getDimSize(1) != b.getDimSize(1))
+    return op->emitOpError("must have a result of shape ")
+           << a.getDimSize(0) << "x" << b.getDimSize(1);
+  return success();
+}
+
+LogicalResult MmaOp::verify() {
+  return verifyProduct(*this, getA().getType(), getB().getType(), getType());
+}
+
+LogicalResult ReduceOp::verify() {
+  RankedTensorType source = getSource().getType();
+  int64_t width = getType().getDimSize(1);
+  if (getType().getDimSize(0) != source.getDimSize(0) ||
+      (width != 1 && width != hopper::kMmaColumnStep) ||
+      source.getDimSize(1) % width != 0)
+    return emitOpError("must reduce to ")
+           << source.getDimSize(0) << "x1, or a multiple of 8 columns to "
+           << source.getDimSize(0) << "x8";
+  return success();
+}
+
+LogicalResult BroadcastOp::verify() {
+  for (auto [from, to] :
+       llvm::zip(getSource().getType().getShape(), getType().getShape()))
+    if (from != 1 && from != to)
+      return emitOpError("cannot repeat a size of ") << from << " to " << to;
+  return success();
+}
+
+LogicalResult IotaOp::verify() {
+  if (!llvm::is_contained(getType().getShape(), 1))
+    return emitOpError("must have one row or one column");
+  return success();
+}
+
+static LogicalResult verifyOnePerRow(Operation *op, RankedTensorType perRow,
+                                     RankedTensorType tile) {
+  int64_t rows = tile.getDimSize(0);
+  if (perRow.getDimSize(0) != rows || perRow.getDimSize(1) != 1)
+    return op->emitOpError("needs one value per row, of shape ")
+           << rows << "x1";
+  return success();
+}
+
+LogicalResult PrefixOp::verify() {
+  return verifyOnePerRow(*this, getLengths().getType(), getType());
+}
+
+LogicalResult AdjustRowsOp::verify() {
+  return verifyOnePerRow(*this, getAmounts().getType(), getType());
+}
+
+LogicalResult ConvertLayoutOp::verify() {
+  if (!hasFragment(getSource().getType(), Fragment::Accumulator) ||
+      !hasFragment(getType(), Fragment::Operand))
+    return emitOpError("must convert from the acc to the operand layout");
+  return success();
+}

@@ -1,0 +1,167 @@
+//===- AssignLayouts.cpp --------------------------------------------------===//
+//
+// Decides where each tile's elements live, and writes that into its type.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
+#include "fa3/Dialect/Tile/Transforms/Passes.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_ASSIGNLAYOUTSPASS
+#include "fa3/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::tile;
+
+static RankedTensorType withFragment(Type type, Fragment fragment) {
+  return cast<RankedTensorType>(type).cloneWithEncoding(
+      RegistersAttr::get(type.getContext(), fragment));
+}
+
+static bool isControlFlow(Operation *op) {
+  return isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op);
+}
+
+static LogicalResult layOutLoad(LoadOp load) {
+  if (!load.getRing())
+    return load.emitOpError("has no ring; run --fa3-assign-rings first");
+  for (Operation *user : load->getUsers())
+    if (auto mma = dyn_cast<MmaOp>(user); !mma)
+      return user->emitOpError("reads a loaded tile, which only an MMA can");
+  load.getResult().setType(load.getRing().getType().getSlot());
+  return success();
+}
+
+static LogicalResult layOutInRegisters(Value value) {
+  auto type = dyn_cast<TensorType>(value.getType());
+  if (!type || getLayout<RegistersAttr>(type))
+    return success();
+  if (isTile(type)) {
+    Fragment fragment = type.getDimSize(1) == 1   ? Fragment::Row
+                        : type.getDimSize(0) == 1 ? Fragment::Column
+                                                  : Fragment::Accumulator;
+    if (Type laidOut = withFragment(type, fragment); isTile(laidOut)) {
+      value.setType(laidOut);
+      return success();
+    }
+  }
+  return emitError(value.getLoc(), "registers cannot hold a ")
+         << type << ": a tile there has 64, 128, 192 or 256 rows and up to 256 "
+         << "columns, a multiple of 8";
+}
+
+static LogicalResult layOut(Operation *op) {
+  if (auto load = dyn_cast<LoadOp>(op))
+    return layOutLoad(load);
+  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
+      llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+    return success();
+  auto constant = dyn_cast<arith::ConstantOp>(op);
+  auto splat =
+      constant ? dyn_cast<SplatElementsAttr>(constant.getValue()) : nullptr;
+  if (!splat && !isa_and_present<TileDialect>(op->getDialect()) &&
+      !isa<tensor::SplatOp>(op) && !isControlFlow(op) &&
+      !op->hasTrait<OpTrait::Elementwise>())
+    return op->emitOpError("is not an op on tiles");
+  if (auto mma = dyn_cast<MmaOp>(op)) {
+    if (!mma.getB().getDefiningOp<LoadOp>())
+      return mma.emitOpError("needs a loaded tile as B");
+    if (mma.getB().getType().getDimSize(0) % hopper::kMmaDepth != 0)
+      return mma.emitOpError("must sum over a multiple of 16 elements");
+  }
+
+  SmallVector<Value> values = op->getResults();
+  for (Region &region : op->getRegions())
+    llvm::append_range(values, region.getArguments());
+  for (Value value : values)
+    if (failed(layOutInRegisters(value)))
+      return failure();
+  if (splat)
+    constant.setValueAttr(
+        splat.resizeSplat(cast<ShapedType>(constant.getType())));
+  return success();
+}
+
+/// Groups the values that loops and branches only hand on.
+static llvm::EquivalenceClasses<Value> groupForwardedValues(KernelOp kernel) {
+  llvm::EquivalenceClasses<Value> groups;
+  auto join = [&](ValueRange from, ValueRange to) {
+    for (auto [x, y] : llvm::zip(from, to))
+      groups.unionSets(x, y);
+  };
+  kernel.walk([&](scf::YieldOp yield) {
+    Operation *parent = yield->getParentOp();
+    join(yield.getOperands(), parent->getResults());
+    if (auto loop = dyn_cast<scf::ForOp>(parent)) {
+      join(loop.getInitArgs(), loop.getResults());
+      join(loop.getRegionIterArgs(), loop.getResults());
+    }
+  });
+  return groups;
+}
+
+static bool isMmaOperandA(OpOperand &use) {
+  auto mma = dyn_cast<MmaOp>(use.getOwner());
+  return mma && &use == &mma.getAMutable();
+}
+
+static ConvertLayoutOp pack(OpBuilder &b, Value tile) {
+  return ConvertLayoutOp::create(
+      b, tile.getLoc(), withFragment(tile.getType(), Fragment::Operand), tile);
+}
+
+/// Packs each A operand that is in registers. Where a loop carries one only to
+/// MMAs, it carries the packed form, which is half the size.
+static void packOperands(KernelOp kernel) {
+  llvm::EquivalenceClasses<Value> groups = groupForwardedValues(kernel);
+  kernel.walk([&](MmaOp mma) {
+    if (!hasFragment(mma.getA().getType(), Fragment::Accumulator))
+      return;
+    groups.insert(mma.getA());
+    auto group = llvm::to_vector(groups.members(mma.getA()));
+    OpBuilder b(mma);
+    if (!llvm::all_of(group, [](Value value) {
+          return llvm::all_of(value.getUses(), [](OpOperand &use) {
+            return isMmaOperandA(use) || isControlFlow(use.getOwner());
+          });
+        }))
+      return mma.getAMutable().set(pack(b, mma.getA()));
+    for (Value value : group) {
+      if (isa<BlockArgument>(value) || isControlFlow(value.getDefiningOp())) {
+        value.setType(withFragment(value.getType(), Fragment::Operand));
+        continue;
+      }
+      b.setInsertionPointAfterValue(value);
+      ConvertLayoutOp packed = pack(b, value);
+      value.replaceAllUsesExcept(packed, packed);
+    }
+  });
+}
+
+static LogicalResult assignLayouts(KernelOp kernel) {
+  if (llvm::any_of(kernel.getArgumentTypes(), llvm::IsaPred<TensorType>))
+    return kernel.emitOpError("takes tensors; run --fa3-decompose first");
+  if (kernel.getBody()
+          .walk<WalkOrder::PreOrder>(
+              [](Operation *op) { return WalkResult(layOut(op)); })
+          .wasInterrupted())
+    return failure();
+  packOperands(kernel);
+  return success();
+}
+
+namespace {
+struct AssignLayouts : fa3::impl::AssignLayoutsPassBase<AssignLayouts> {
+  void runOnOperation() override {
+    if (failed(forEachKernel(getOperation(), assignLayouts)))
+      signalPassFailure();
+  }
+};
+} // namespace

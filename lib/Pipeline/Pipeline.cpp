@@ -1,0 +1,85 @@
+//===- Pipeline.cpp -------------------------------------------------------===//
+//
+// Puts the passes in order. docs/architecture.md gives the reasons for it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Pipeline/Pipeline.h"
+
+#include "fa3/Conversion/Passes.h"
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Dialect/Async/Transforms/Passes.h"
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Dialect/Attn/Transforms/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+static void addCleanup(OpPassManager &kernel) {
+  kernel.addPass(createCanonicalizerPass());
+  kernel.addPass(createCSEPass());
+}
+
+static void addKernelPasses(OpPassManager &kernel,
+                            const PipelineOptions &options) {
+  addCleanup(kernel);
+  kernel.addPass(createOnlineSoftmaxPass());
+  kernel.addPass(createTilePass({options.blockM, options.blockN}));
+  kernel.addPass(createDecomposePass({options.fastMath, options.lazyRescale}));
+  addCleanup(kernel);
+
+  if (options.deferReductions)
+    kernel.addPass(createDeferReductionsPass());
+  if (options.persist)
+    kernel.addPass(createPersistPass());
+  kernel.addPass(createAssignRingsPass({{options.kStages, options.vStages}}));
+  if (options.softwarePipeline)
+    kernel.addPass(createSoftwarePipelinePass());
+  if (options.splitLoops)
+    kernel.addPass(createSplitLoopsPass());
+  addCleanup(kernel);
+  kernel.addPass(createAssignLayoutsPass());
+
+  kernel.addPass(createWarpSpecializePass());
+  kernel.addPass(createAsyncMmaPass());
+  if (options.pingPong)
+    kernel.addPass(createPingPongPass());
+  kernel.addPass(createLowerRingsPass());
+  kernel.addPass(createToThreadsPass());
+}
+
+void fa3::buildPipeline(OpPassManager &manager,
+                        const PipelineOptions &options) {
+  manager.addPass(createFuseAttentionPass());
+  manager.addPass(createOutlinePass({options.computeType}));
+  OpPassManager &module = manager.nest<gpu::GPUModuleOp>();
+  addKernelPasses(module.nest<KernelOp>(), options);
+  module.addPass(createLowerKernelPass());
+  module.addPass(createToNVVMPass());
+  manager.addPass(createSerializePass({options.format}));
+}
+
+void fa3::registerDialects(DialectRegistry &registry) {
+  registry.insert<attn::AttnDialect, KernelDialect, tile::TileDialect,
+                  async::AsyncDialect, arith::ArithDialect, func::FuncDialect,
+                  gpu::GPUDialect, linalg::LinalgDialect, math::MathDialect,
+                  memref::MemRefDialect, NVVM::NVVMDialect, scf::SCFDialect,
+                  tensor::TensorDialect>();
+  registerLaunchBufferization(registry);
+}
+
+void fa3::registerPasses() {
+  registerAttnPasses();
+  registerTilePasses();
+  registerAsyncPasses();
+  registerLoweringPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "fa3-pipeline", "Compile each attention to a launch of an sm_90a kernel",
+      buildPipeline);
+}

@@ -1,0 +1,57 @@
+//===- Driver.cpp ---------------------------------------------------------===//
+//
+// Loads the CUDA driver.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+
+#include <dlfcn.h>
+
+using namespace mlir::fa3::runtime;
+
+static Driver driver;
+
+Status mlir::fa3::runtime::describeFailure(const char *name, int result) {
+  const char *error = nullptr;
+  if (driver.getErrorName.function(result, &error) != 0 || !error)
+    return fail(Fa3DriverError, name, " failed with code ", result);
+  return fail(Fa3DriverError, name, " failed with ", error);
+}
+
+static Status load() {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return fail(Fa3NoDevice,
+                "fa3 needs a Hopper GPU, but there is no NVIDIA "
+                "driver: ",
+                dlerror());
+  const char *missing = nullptr;
+  auto bind = [&](auto &call) {
+    call.function =
+        reinterpret_cast<decltype(call.function)>(dlsym(library, call.name));
+    if (!call.function)
+      missing = call.name;
+  };
+  auto bindAll = [&](auto &...calls) { (bind(calls), ...); };
+  bindAll(driver.init, driver.getErrorName, driver.deviceGetAttribute,
+          driver.deviceGetName, driver.primaryContextRetain,
+          driver.contextGetCurrent, driver.contextSetCurrent,
+          driver.contextGetDevice, driver.contextGetId,
+          driver.pointerGetAttribute, driver.moduleLoad, driver.moduleUnload,
+          driver.moduleGetFunction, driver.functionSetAttribute,
+          driver.tensorMapEncode, driver.launchKernel);
+  if (missing)
+    return fail(Fa3NoDevice, "the NVIDIA driver has no ", missing,
+                "; fa3 needs one for CUDA 12.3 or later");
+  if (Status status = driver.init(0); status.failed())
+    return fail(Fa3NoDevice,
+                "fa3 needs a Hopper GPU, but found none: ", status.message);
+  return {};
+}
+
+Status Driver::get(const Driver *&result) {
+  static const Status loaded = load();
+  result = &driver;
+  return loaded;
+}

@@ -1,0 +1,84 @@
+//===- Driver.h -------------------------------------------------*- C++ -*-===//
+//
+// The few calls of the CUDA driver that the runtime needs, loaded at run time
+// and with their results checked.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_RUNTIME_DRIVER_H
+#define FA3_LIB_RUNTIME_DRIVER_H
+
+#include "Status.h"
+
+#include <array>
+
+namespace mlir::fa3::runtime {
+
+using Context = struct OpaqueContext *;
+using Module = struct OpaqueModule *;
+using Function = struct OpaqueFunction *;
+
+struct alignas(64) EncodedTensorMap {
+  std::array<unsigned char, 128> bytes;
+};
+
+/// One function of the driver.
+template <typename... Arguments>
+struct DriverCall {
+  Status operator()(Arguments... arguments) const;
+
+  const char *name;
+  int (*function)(Arguments...) = nullptr;
+};
+
+struct Driver {
+  /// Loads and initializes the driver, once.
+  static Status get(const Driver *&driver);
+
+  static constexpr int kMultiprocessorCount = 16, kCapabilityMajor = 75,
+                       kCapabilityMinor = 76;
+  static constexpr int kMaxDynamicSharedBytes = 8;
+  static constexpr int kPointerDevice = 9;
+  static constexpr int kJitErrorLog = 5, kJitErrorLogSize = 6;
+  static constexpr int kFloat16 = 6, kBFloat16 = 9;
+  static constexpr int kNoInterleave = 0, kSwizzle128B = 3,
+                       kPromoteL2To128B = 2, kFillWithZeros = 0;
+
+  DriverCall<unsigned> init{"cuInit"};
+  DriverCall<int, const char **> getErrorName{"cuGetErrorName"};
+  DriverCall<int *, int, int> deviceGetAttribute{"cuDeviceGetAttribute"};
+  DriverCall<char *, int, int> deviceGetName{"cuDeviceGetName"};
+  DriverCall<Context *, int> primaryContextRetain{"cuDevicePrimaryCtxRetain"};
+  DriverCall<Context *> contextGetCurrent{"cuCtxGetCurrent"};
+  DriverCall<Context> contextSetCurrent{"cuCtxSetCurrent"};
+  DriverCall<int *> contextGetDevice{"cuCtxGetDevice"};
+  DriverCall<Context, unsigned long long *> contextGetId{"cuCtxGetId"};
+  DriverCall<void *, int, const void *> pointerGetAttribute{
+      "cuPointerGetAttribute"};
+  DriverCall<Module *, const void *, unsigned, const int *, void **> moduleLoad{
+      "cuModuleLoadDataEx"};
+  DriverCall<Module> moduleUnload{"cuModuleUnload"};
+  DriverCall<Function *, Module, const char *> moduleGetFunction{
+      "cuModuleGetFunction"};
+  DriverCall<Function, int, int> functionSetAttribute{"cuFuncSetAttribute"};
+  DriverCall<EncodedTensorMap *, int, uint32_t, void *, const uint64_t *,
+             const uint64_t *, const uint32_t *, const uint32_t *, int, int,
+             int, int>
+      tensorMapEncode{"cuTensorMapEncodeTiled"};
+  DriverCall<Function, unsigned, unsigned, unsigned, unsigned, unsigned,
+             unsigned, unsigned, void *, void **, void **>
+      launchKernel{"cuLaunchKernel"};
+};
+
+/// Describes the nonzero `result` of the driver's function `name`.
+Status describeFailure(const char *name, int result);
+
+template <typename... Arguments>
+Status DriverCall<Arguments...>::operator()(Arguments... arguments) const {
+  int result = function(arguments...);
+  return result == 0 ? Status() : describeFailure(name, result);
+}
+
+} // namespace mlir::fa3::runtime
+
+#endif // FA3_LIB_RUNTIME_DRIVER_H

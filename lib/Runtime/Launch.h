@@ -1,0 +1,30 @@
+//===- Launch.h -------------------------------------------------*- C++ -*-===//
+//
+// Follows a kernel's recipe for one set of arguments.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_RUNTIME_LAUNCH_H
+#define FA3_LIB_RUNTIME_LAUNCH_H
+
+#include "Driver.h"
+#include "fa3/Runtime/Recipe.h"
+
+namespace mlir::fa3::runtime {
+
+/// Checks that the kernel can take these arguments, without using the driver.
+Status checkArguments(const KernelPackage &package,
+                      const Fa3Argument *arguments, size_t count);
+
+/// Works out the size of the grid for checked arguments.
+Status countBlocks(const KernelPackage &package, const Fa3Argument *arguments,
+                   int64_t residentBlocks, int64_t &blocks);
+
+/// Encodes the parameters for checked arguments, and launches `function`.
+Status launch(const Driver &driver, Function function,
+              const KernelPackage &package, const Fa3Argument *arguments,
+              int64_t residentBlocks, void *stream);
+
+} // namespace mlir::fa3::runtime
+
+#endif // FA3_LIB_RUNTIME_LAUNCH_H

@@ -1,0 +1,152 @@
+//===- Runtime.cpp --------------------------------------------------------===//
+//
+// Implements the runtime's C interface, and keeps a kernel loaded in each
+// context that has launched it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Launch.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+using namespace mlir::fa3::runtime;
+
+namespace {
+struct LoadedKernel {
+  Module module = nullptr;
+  Function function = nullptr;
+  int residentBlocks = 0;
+};
+} // namespace
+
+struct Fa3Kernel {
+  KernelPackage package;
+  std::mutex mutex;
+  /// By the context's id, which unlike its address is never reused.
+  std::map<unsigned long long, LoadedKernel> loaded;
+};
+
+static thread_local std::string lastError;
+
+static Fa3Status report(Status status) {
+  if (status.failed())
+    lastError = std::move(status.message);
+  return status.code;
+}
+
+static Status findContext(const Driver &driver, const void *memory,
+                          unsigned long long &id) {
+  Context context = nullptr;
+  FA3_TRY(driver.contextGetCurrent(&context));
+  if (!context) {
+    int device = 0;
+    FA3_TRY(
+        driver.pointerGetAttribute(&device, Driver::kPointerDevice, memory));
+    FA3_TRY(driver.primaryContextRetain(&context, device));
+    FA3_TRY(driver.contextSetCurrent(context));
+  }
+  return driver.contextGetId(context, &id);
+}
+
+static Status checkDevice(const Driver &driver, int device) {
+  int major = 0, minor = 0;
+  FA3_TRY(driver.deviceGetAttribute(&major, Driver::kCapabilityMajor, device));
+  FA3_TRY(driver.deviceGetAttribute(&minor, Driver::kCapabilityMinor, device));
+  if (major == 9 && minor == 0)
+    return {};
+  std::array<char, 256> name{};
+  FA3_TRY(driver.deviceGetName(name.data(), name.size() - 1, device));
+  return fail(Fa3NoDevice,
+              "fa3 needs a Hopper GPU (compute capability 9.0), but ",
+              name.data(), " has ", major, ".", minor);
+}
+
+static Status load(const Driver &driver, const KernelPackage &package,
+                   LoadedKernel &kernel) {
+  int device = 0;
+  FA3_TRY(driver.contextGetDevice(&device));
+  FA3_TRY(checkDevice(driver, device));
+  // A block takes all of a multiprocessor's registers.
+  FA3_TRY(driver.deviceGetAttribute(&kernel.residentBlocks,
+                                    Driver::kMultiprocessorCount, device));
+  if (!kernel.module) {
+    std::array<char, 1024> log{};
+    const int options[] = {Driver::kJitErrorLog, Driver::kJitErrorLogSize};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size so.
+    void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
+    Status status = driver.moduleLoad(&kernel.module, package.image.c_str(), 2,
+                                      options, values);
+    if (status.failed())
+      return fail(status.code, status.message, log[0] ? ": " : "", log.data());
+  }
+  Function function = nullptr;
+  FA3_TRY(
+      driver.moduleGetFunction(&function, kernel.module, package.name.c_str()));
+  FA3_TRY(driver.functionSetAttribute(function, Driver::kMaxDynamicSharedBytes,
+                                      static_cast<int>(package.sharedBytes)));
+  kernel.function = function;
+  return {};
+}
+
+static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
+                           size_t count, void *stream) {
+  if (!kernel || !arguments)
+    return fail(Fa3InvalidArgument, "the kernel or its arguments are null");
+  const KernelPackage &package = kernel->package;
+  FA3_TRY(checkArguments(package, arguments, count));
+  int64_t blocks = 0;
+  FA3_TRY(countBlocks(package, arguments, /*residentBlocks=*/1, blocks));
+  if (blocks == 0)
+    return {};
+
+  const Driver *driver = nullptr;
+  FA3_TRY(Driver::get(driver));
+  unsigned long long context = 0;
+  FA3_TRY(findContext(*driver, arguments[count - 1].data, context));
+  std::unique_lock lock(kernel->mutex);
+  LoadedKernel &loaded = kernel->loaded[context];
+  if (!loaded.function)
+    FA3_TRY(load(*driver, package, loaded));
+  lock.unlock();
+  return launch(*driver, loaded.function, package, arguments,
+                loaded.residentBlocks, stream);
+}
+
+Fa3Status fa3KernelCreate(const void *package, size_t size,
+                          Fa3Kernel **kernel) {
+  if (!package || !kernel)
+    return report(
+        fail(Fa3InvalidArgument, "the package or the result is null"));
+  *kernel = nullptr;
+  auto created = std::make_unique<Fa3Kernel>();
+  std::string problem =
+      created->package.deserialize({static_cast<const char *>(package), size});
+  if (!problem.empty())
+    return report(fail(Fa3InvalidKernel, problem));
+  *kernel = created.release();
+  return Fa3Success;
+}
+
+void fa3KernelDestroy(Fa3Kernel *kernel) {
+  std::unique_ptr<Fa3Kernel> owned(kernel);
+  const Driver *driver = nullptr;
+  if (!kernel || kernel->loaded.empty() || Driver::get(driver).failed())
+    return;
+  // A module in another context, which may be gone, goes with that context.
+  Context context = nullptr;
+  unsigned long long id = 0;
+  if (driver->contextGetCurrent(&context).failed() || !context ||
+      driver->contextGetId(context, &id).failed())
+    return;
+  if (Module module = kernel->loaded[id].module)
+    report(driver->moduleUnload(module));
+}
+
+Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
+                          size_t count, void *stream) {
+  return report(launchKernel(kernel, arguments, count, stream));
+}
+
+const char *fa3GetLastError() { return lastError.c_str(); }

@@ -1,0 +1,21 @@
+# Assembles an importable package in the build tree: the Python files, and one
+# library that holds the compiler and the runtime and needs no LLVM installed.
+set(package ${PROJECT_BINARY_DIR}/python/fa3)
+
+add_library(FA3Python MODULE native/Bridge.cpp native/Plan.cpp)
+target_precompile_headers(FA3Python REUSE_FROM FA3Precompiled)
+set_target_properties(FA3Python PROPERTIES
+  OUTPUT_NAME fa3 LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL ""
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+fa3_link_mlir_statically(FA3Python)
+target_link_options(FA3Python PRIVATE
+  LINKER:--undefined=fa3KernelLaunch LINKER:--no-undefined
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map
+  $<$<CONFIG:Release>:LINKER:--strip-all>)
+
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS fa3/*.py fa3/py.typed)
+foreach(source ${sources})
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()

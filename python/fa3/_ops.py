@@ -1,0 +1,107 @@
+"""The ops that can stand beside an attention, each as a PyTorch call."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from ._launch import Launch
+from ._plan import Plan, Step, Type
+
+DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
+
+Runner = Callable[..., list[Any]]
+"""Takes the device and an op's operands, and returns its results."""
+
+
+def _divide_toward_zero(x: int, y: int) -> int:
+    return abs(x) // abs(y) * (1 if (x < 0) == (y < 0) else -1)
+
+
+def _on_floats(function: Callable[..., torch.Tensor]) -> Callable[..., float]:
+    """Gives IEEE results where Python's own arithmetic would raise."""
+    return lambda *xs: function(*(torch.tensor(x, dtype=torch.float64) for x in xs)).item()
+
+
+_SCALAR_OPS: dict[str, Callable[..., Any]] = {
+    "arith.addi": operator.add,
+    "arith.subi": operator.sub,
+    "arith.muli": operator.mul,
+    "arith.divsi": _divide_toward_zero,
+    "arith.divui": operator.floordiv,
+    "arith.index_cast": int,
+    "arith.sitofp": float,
+    "arith.extf": float,
+    "arith.truncf": float,
+    "arith.negf": operator.neg,
+    "arith.addf": operator.add,
+    "arith.subf": operator.sub,
+    "arith.mulf": operator.mul,
+    "arith.divf": _on_floats(torch.div),
+    "math.sqrt": _on_floats(torch.sqrt),
+    "math.rsqrt": _on_floats(torch.rsqrt),
+}
+
+
+def round_to(element: str, value: Any) -> Any:
+    """Returns a Python number as the scalar type `element` holds it."""
+    if element in DTYPES:
+        return torch.tensor(float(value), dtype=DTYPES[element]).item()
+    return value
+
+
+def _fill_sizes(type: Type, dynamic: tuple[int, ...]) -> list[int]:
+    remaining = iter(dynamic)
+    return [next(remaining) if size is None else size for size in type.shape or ()]
+
+
+def _prepare_tensor_op(step: Step, type: Type) -> Callable[..., Any] | None:
+    dtype, attributes = DTYPES.get(type.element), step.attributes
+    if dtype is None:
+        return None
+    if step.op == "arith.constant" and attributes["value"] is not None:
+        value = float(attributes["value"])
+        return lambda device: torch.full(_fill_sizes(type, ()), value, dtype=dtype, device=device)
+    if step.op == "tensor.expand_shape":
+        static = [None if size < 0 else size for size in attributes["static_output_shape"]]
+        shape = Type(type.element, static)
+        return lambda _, x, *sizes: x.reshape(_fill_sizes(shape, sizes))
+    runners: dict[str, Callable[..., Any]] = {
+        # An empty tensor is only a shape, so one element stands for all.
+        "tensor.empty": lambda device, *sizes: torch.empty((), dtype=dtype, device=device).expand(
+            _fill_sizes(type, sizes)
+        ),
+        "tensor.cast": lambda _, x: x,
+        "tensor.collapse_shape": lambda _, x: x.reshape(
+            [math.prod(x.shape[dim] for dim in group) for group in attributes["reassociation"]]
+        ),
+        "linalg.copy": lambda _, x, out: x.to(dtype),
+        "linalg.fill": lambda _, value, out: out.new_full(out.shape, value),
+        "linalg.transpose": lambda _, x, out: x.permute(attributes["permutation"]),
+    }
+    return runners.get(step.op)
+
+
+def _prepare_scalar_op(step: Step, type: Type) -> Callable[..., Any] | None:
+    if step.op == "arith.constant" and step.attributes["value"] is not None:
+        value = round_to(type.element, step.attributes["value"])
+        return lambda _: value
+    if step.op == "tensor.dim":
+        return lambda _, x, dim: x.shape[dim]
+    if step.op == "tensor.extract":
+        return lambda _, x, *indices: x[indices].item()
+    function = _SCALAR_OPS.get(step.op)
+    return function and (lambda _, *xs: round_to(type.element, function(*xs)))
+
+
+def prepare(step: Step, plan: Plan) -> Runner | None:
+    """Returns how to run `step`, or None if it cannot be run."""
+    if step.op == "fa3.launch" and step.results:
+        return Launch(step, plan)
+    if len(step.results) != 1:
+        return None
+    type = plan.types[step.results[0]]
+    run = (_prepare_scalar_op if type.shape is None else _prepare_tensor_op)(step, type)
+    return run and (lambda *operands: [run(*operands)])

@@ -1,0 +1,116 @@
+// RUN: fa3-opt %s --split-input-file --verify-diagnostics
+
+!t = tensor<8x64xf16>
+func.func @sizes(%x: !t, %v: tensor<9x64xf16>) {
+  // expected-error @below {{dimension 0 of value has size 9, but key makes it 8}}
+  %o = attn.attention ins(%x, %x, %v : !t, !t, tensor<9x64xf16>) outs(%x : !t)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @types(%x: !t, %k: tensor<8x64xbf16>) {
+  // expected-error @below {{all of {query, key, value} have same element type}}
+  %o = attn.attention ins(%x, %k, %x : !t, tensor<8x64xbf16>, !t) outs(%x : !t)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @rank(%x: !t, %lse: tensor<8x1xf32>) {
+  // expected-error @below {{lse has rank 2, but its map has 1 results}}
+  %o:2 = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x, %lse : !t, tensor<8x1xf32>)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @operands(%x: !t) {
+  // expected-error @below {{expected ranked tensors: query, key and value}}
+  %o = attn.attention ins(%x, %x : !t, !t) outs(%x : !t)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @layout(%x: !t) {
+  // expected-error @below {{this layout needs a key of rank 4}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) layout(bshd)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @alignment(%x: !t) {
+  // expected-error @below {{expected 'bottom_right' or 'top_left'}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal(left)
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+#q = affine_map<(m, n, d, e) -> (m, d)>
+func.func @map_count(%x: !t) {
+  // expected-error @below {{needs 4 maps, not 1}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) maps [#q] causal
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+#q = affine_map<(m, n, d, e) -> (m, d)>
+func.func @map_loops(%x: !t) {
+  // expected-error @below {{map of key must not use the query loop, d0}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) maps [#q, #q, #q, #q]
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+#q = affine_map<(m, n, d, e) -> (m floordiv 2, d)>
+func.func @map_form(%x: !t) {
+  // expected-error @below {{maps must be projected permutations of the same loops}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) maps [#q, #q, #q, #q]
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @score(%x: !t) {
+  // expected-error @below {{score region must take one f32}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
+    %s = arith.constant 0.0 : f32
+    attn.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @mask(%x: !t, %s: f32) {
+  // expected-error @below {{mask region must yield 'i1'}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) mask { attn.yield %s : f32 }
+  return
+}
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @index(%x: !t, %keep: i1) {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) mask {
+    // expected-error @below {{names loop 2, but the key loop, 1, is the last that a region can read}}
+    %d = attn.index 2
+    attn.yield %keep : i1
+  }
+  return
+}

@@ -1,0 +1,54 @@
+// RUN: fa3-opt %s --fa3-assign-rings=depths=3 --split-input-file --verify-diagnostics \
+// RUN:   --mlir-print-local-scope | FileCheck %s
+
+!m = memref<?x?xf16>
+!t = tensor<64x64xf16>
+!acc = tensor<64x64xf32>
+
+// CHECK-LABEL: @rings
+// CHECK-NEXT:  %[[A:.*]] = fa3_tile.ring : !fa3_tile.ring<1, {{.*}}contiguous = 1>
+// CHECK-NEXT:  %[[B:.*]] = fa3_tile.ring : !fa3_tile.ring<3, {{.*}}contiguous = 0>
+// CHECK-NEXT:  %[[INNER:.*]] = fa3_tile.ring : !fa3_tile.ring<2,
+// CHECK-NEXT:  %[[OUT:.*]] = fa3_tile.ring : !fa3_tile.ring<1,
+// CHECK-NEXT:  fa3_tile.load {{.*}} via(%[[A]]
+// CHECK:       fa3_tile.load {{.*}} via(%[[B]]
+// CHECK:       fa3_tile.load {{.*}} via(%[[INNER]]
+// CHECK:       fa3_tile.store {{.*}} via(%[[OUT]]
+// CHECK-NEXT:  fa3_tile.store {{.*}} dims [1, 0] :
+gpu.module @kernels {
+  fa3.kernel @rings(%in: !m, %out: !m, %i: index) {
+    %a = fa3_tile.load %in[%i, %i] dims [0, 1] : !m -> !t
+    scf.for %j = %i to %i step %i {
+      %b = fa3_tile.load %in[%j, %i] dims [1, 0] : !m -> !t
+      %c = fa3_tile.mma %a, %b : !t, !t -> !acc
+      %inner = fa3_tile.load %in[%j, %i] dims [0, 1] : !m -> !t
+      %d = fa3_tile.mma %inner, %b, %c : !t, !t -> !acc
+      %narrow = arith.truncf %d : !acc to !t
+      fa3_tile.store %narrow, %out[%j, %i] dims [0, 1] : !t, !m
+      // expected-remark @below {{storing this tile slowly, without TMA: its rows are not contiguous}}
+      fa3_tile.store %narrow, %out[%j, %i] dims [1, 0] : !t, !m
+    }
+    fa3.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @below {{needs 263168 bytes of shared memory, but a block has 232448: 131072 to load 1 of 256x256, 131072 to load 1 of 256x256, 1024 for barriers}}
+  fa3.kernel @too_large(%in: memref<?x?xf16>, %i: index) {
+    %a = fa3_tile.load %in[%i, %i] dims [0, 1] : memref<?x?xf16> -> tensor<256x256xf16>
+    %b = fa3_tile.load %in[%i, %i] dims [0, 1] : memref<?x?xf16> -> tensor<256x256xf16>
+    fa3.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  fa3.kernel @strided(%in: memref<?x?x4xf16>, %i: index) {
+    // expected-error @below {{TMA cannot load this tile: it does not run along its tensor's last dimension}}
+    %a = fa3_tile.load %in[%i, %i, %i] dims [0, 1] : memref<?x?x4xf16> -> tensor<64x64xf16>
+    fa3.return
+  }
+}

@@ -1,0 +1,32 @@
+// RUN: fa3-opt %s --fa3-defer-reductions --verify-diagnostics | FileCheck %s
+
+!row = tensor<64x1xf32>
+!tile = tensor<64x32xf32>
+
+// CHECK-LABEL: @rescaled_sum
+// CHECK:       %[[PARTS:.*]] = scf.for {{.*}} iter_args(%[[SUM:.*]] = %{{.*}}) -> (tensor<64x8xf32>)
+// CHECK-NEXT:    %[[ALPHA:.*]] = fa3_tile.broadcast %arg1 : tensor<64x1xf32> -> tensor<64x8xf32>
+// CHECK-NEXT:    %[[SCALED:.*]] = arith.mulf %[[SUM]], %[[ALPHA]]
+// CHECK-NEXT:    fa3_tile.reduce add %arg0, %[[SCALED]] : tensor<64x32xf32> -> tensor<64x8xf32>
+// CHECK:       %[[TOTAL:.*]] = fa3_tile.reduce add %[[PARTS]], %{{.*}} -> tensor<64x1xf32>
+// CHECK-NEXT:  return %[[TOTAL]]
+func.func @rescaled_sum(%p: !tile, %alpha: !row, %from: index, %to: index, %by: index) -> !row {
+  %zero = arith.constant dense<0.0> : !row
+  %total = scf.for %j = %from to %to step %by iter_args(%sum = %zero) -> !row {
+    %scaled = arith.mulf %sum, %alpha : !row
+    %next = fa3_tile.reduce add %p, %scaled : !tile -> !row
+    scf.yield %next : !row
+  }
+  return %total : !row
+}
+
+// CHECK-LABEL: @starts_elsewhere
+// CHECK-NOT:   64x8
+func.func @starts_elsewhere(%p: !tile, %init: !row, %from: index, %to: index, %by: index) -> !row {
+  %total = scf.for %j = %from to %to step %by iter_args(%sum = %init) -> !row {
+    // expected-remark @below {{not deferred: it must start at zero}}
+    %next = fa3_tile.reduce add %p, %sum : !tile -> !row
+    scf.yield %next : !row
+  }
+  return %total : !row
+}

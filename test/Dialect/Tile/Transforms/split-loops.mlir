@@ -1,0 +1,59 @@
+// RUN: fa3-opt %s --fa3-split-loops --verify-diagnostics | FileCheck %s
+
+!t = tensor<64x64xf32>
+!m = memref<64x64xf32>
+
+gpu.module @kernels {
+  // 4 j >= 9 and j < 7 hold from 3 to 7.
+  // CHECK-LABEL: @window
+  // CHECK:       %[[A:.*]] = scf.for %{{.*}} = %c0 to %c3
+  // CHECK-NEXT:    arith.negf
+  // CHECK:       %[[B:.*]] = scf.for %{{.*}} = %c3{{.*}} to %c7{{.*}} = %[[A]])
+  // CHECK-NEXT:    math.absf
+  // CHECK:       %[[C:.*]] = scf.for %{{.*}} = %c7{{.*}} to %c10 {{.*}} = %[[B]])
+  // CHECK-NEXT:    arith.negf
+  // CHECK:       fa3_tile.store %[[C]]
+  fa3.kernel @window(%out: !m) {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %c7 = arith.constant 7 : index
+    %c9 = arith.constant 9 : index
+    %c10 = arith.constant 10 : index
+    %one = arith.constant dense<1.0> : !t
+    %result = scf.for %j = %c0 to %c10 step %c1 iter_args(%x = %one) -> !t {
+      %position = arith.muli %j, %c4 : index
+      %started = arith.cmpi sge, %position, %c9 : index
+      %running = arith.cmpi slt, %j, %c7 : index
+      %inside = arith.andi %started, %running : i1
+      %y = scf.if %inside -> !t {
+        %plain = math.absf %x : !t
+        scf.yield %plain : !t
+      } else {
+        %edge = arith.negf %x : !t
+        scf.yield %edge : !t
+      }
+      scf.yield %y : !t
+    }
+    fa3_tile.store %result, %out[%c0, %c0] dims [0, 1] : !t, !m
+    fa3.return
+  }
+
+  // CHECK-LABEL: @quadratic
+  // CHECK:       scf.for
+  // CHECK:         scf.if
+  // CHECK-NOT:   scf.for
+  fa3.kernel @quadratic(%out: !m, %n: index) {
+    %c1 = arith.constant 1 : index
+    %one = arith.constant dense<1.0> : !t
+    %result = scf.for %j = %c1 to %n step %c1 iter_args(%x = %one) -> !t {
+      %square = arith.muli %j, %j : index
+      %small = arith.cmpi slt, %square, %n : index
+      // expected-remark @below {{loop not split: the condition is not linear}}
+      %y = scf.if %small -> !t { scf.yield %x : !t } else { scf.yield %one : !t }
+      scf.yield %y : !t
+    }
+    fa3_tile.store %result, %out[%n, %n] dims [0, 1] : !t, !m
+    fa3.return
+  }
+}

@@ -1,0 +1,39 @@
+"""Each pass's output parses back, and a process per pass gives the pipeline's own result."""
+
+# RUN: %python %s %examples/linalg.mlir %examples/causal.mlir %examples/tile/mlp.mlir
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+
+def opt(text, *flags):
+    result = subprocess.run(["fa3-opt", *flags], input=text, text=True, capture_output=True)
+    assert result.returncode == 0, (flags, result.stderr)
+    return result
+
+
+def single_passes(pipeline):
+    """Yields a pipeline for each pass of a nested one."""
+    anchors = []
+    for name, options, opens, closes in re.findall(
+        r"([\w.-]+)(\{[^()]*?\}(?=[,)]))?(\(?)(\)*)", pipeline
+    ):
+        if opens:
+            anchors.append(name + "(")
+            continue
+        yield "".join(anchors) + name + options + ")" * len(anchors)
+        del anchors[len(anchors) - len(closes) :]
+
+
+dump = opt("", "--fa3-pipeline", "--dump-pass-pipeline").stderr
+passes = list(single_passes(re.sub(r"\s*\n\s*", "", dump[dump.index("builtin.module") :])))
+assert len(passes) > 20, passes
+
+for path in sys.argv[1:]:
+    text = source = Path(path).read_text()
+    for one in passes:
+        text = opt(text, f"--pass-pipeline={one}").stdout
+    assert "gpu.binary" in text
+    assert text == opt(source, "--fa3-pipeline").stdout, path

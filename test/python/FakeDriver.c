@@ -1,0 +1,74 @@
+//===- FakeDriver.c -------------------------------------------------------===//
+//
+// A CUDA driver that runs nothing and prints what it is asked. FAKE_FAIL names
+// a call that fails, FAKE_MAJOR is the compute capability, and FAKE_NO_CONTEXT
+// leaves the thread without a context.
+//
+//===----------------------------------------------------------------------===//
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int finish(const char *call) {
+  const char *failing = getenv("FAKE_FAIL");
+  fflush(stdout);
+  return failing && strcmp(failing, call) == 0 ? 999 : 0;
+}
+
+#define DEFINE_CALL(name, parameters, effect)                                  \
+  int name parameters {                                                        \
+    effect;                                                                    \
+    return finish(#name);                                                      \
+  }
+
+static int handle;
+
+DEFINE_CALL(cuInit, (unsigned flags), )
+DEFINE_CALL(cuGetErrorName, (int error, const char **name),
+            *name = "FAKE_ERROR")
+DEFINE_CALL(cuDeviceGetName, (char *name, int size, int device),
+            snprintf(name, size, "a fake GPU"))
+DEFINE_CALL(cuDevicePrimaryCtxRetain, (void **context, int device),
+            *context = &handle)
+DEFINE_CALL(cuCtxGetCurrent, (void **context),
+            *context = getenv("FAKE_NO_CONTEXT") ? NULL : &handle)
+DEFINE_CALL(cuCtxSetCurrent, (void *context), )
+DEFINE_CALL(cuCtxGetDevice, (int *device), *device = 0)
+DEFINE_CALL(cuCtxGetId, (void *context, unsigned long long *id), *id = 1)
+DEFINE_CALL(cuPointerGetAttribute, (int *device, int attribute, void *pointer),
+            *device = 0)
+DEFINE_CALL(cuModuleLoadDataEx, (void **module, const char *image),
+            *module = &handle;
+            puts("load"))
+DEFINE_CALL(cuModuleUnload, (void *module), )
+DEFINE_CALL(cuModuleGetFunction, (void **function), *function = &handle)
+DEFINE_CALL(cuFuncSetAttribute, (void *function), )
+
+int cuDeviceGetAttribute(int *value, int attribute, int device) {
+  const char *major = getenv("FAKE_MAJOR");
+  const int multiprocessorCount = 16, capabilityMajor = 75;
+  *value = attribute == multiprocessorCount ? 132 : 0;
+  if (attribute == capabilityMajor)
+    *value = major ? *major - '0' : 9;
+  return finish("cuDeviceGetAttribute");
+}
+
+int cuTensorMapEncodeTiled(void *map, int type, uint32_t rank, void *address,
+                           const uint64_t *sizes, const uint64_t *strides,
+                           const uint32_t *box) {
+  printf("map");
+  for (uint32_t i = 0; i < rank; ++i)
+    printf(" %u/%lu@%lu", box[i], sizes[i], i ? strides[i - 1] : 2);
+  puts("");
+  return finish("cuTensorMapEncodeTiled");
+}
+
+int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
+                   unsigned gridZ, unsigned blockX, unsigned blockY,
+                   unsigned blockZ, unsigned sharedBytes, void *stream) {
+  printf("launch %u blocks of %u on stream %p\n", gridX * gridY * gridZ,
+         blockX * blockY * blockZ, stream);
+  return finish("cuLaunchKernel");
+}

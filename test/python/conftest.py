@@ -1,0 +1,17 @@
+"""Skips the tests marked `gpu` where there is no Hopper."""
+
+import pytest
+import torch
+
+pytest.register_assert_rewrite("contract")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs a Hopper GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not (
+        torch.cuda.is_available() and torch.cuda.get_device_capability() == (9, 0)
+    ):
+        pytest.skip("needs a Hopper GPU")

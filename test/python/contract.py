@@ -1,0 +1,61 @@
+"""The accuracy contract of docs/numerics.md, as a check on PyTorch tensors."""
+
+import math
+
+import torch
+
+DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
+
+
+def random_inputs(attention, device, seed=0, **sizes):
+    """Normal Q, K and V. Sizes go by the letters of programs.py."""
+    sizes = {"b": 2, "h": 2, "g": 3} | sizes | attention.static
+    sizes |= {"d": attention.head_size, "e": attention.value_size or attention.head_size}
+    generator = torch.Generator(device).manual_seed(seed)
+    shapes = ([sizes[letter] for letter in attention.dims(operand)] for operand in "qkv")
+    dtype = DTYPES[attention.dtype]
+    return [torch.randn(shape, generator=generator, device=device).to(dtype) for shape in shapes]
+
+
+def compute(attention, q, k, v, scale, precision, rounding):
+    """Attention in `precision`, with the probabilities and the output rounded to `rounding`."""
+    dims, rows = attention.dims, attention.batch + "m"
+    scores = torch.einsum(f"{dims('q')},{dims('k')}->{rows}n", q.to(precision), k.to(precision))
+    scores = scores * torch.tensor(scale, dtype=torch.float32).item()
+    if attention.mask:
+        queries, keys = scores.shape[-2:]
+        last = torch.arange(queries, device=q.device)[:, None]
+        last = last + (0 if attention.mask == "top_left" else keys - queries)
+        key = torch.arange(keys, device=q.device)
+        width = int(attention.mask) if attention.mask.isdigit() else queries + keys
+        scores = scores.masked_fill((key > last) | (key <= last - width), -math.inf)
+    lse = scores.logsumexp(-1)
+    weights = scores.softmax(-1).masked_fill(lse.isneginf()[..., None], 0)
+    weights = weights.to(rounding).to(precision)
+    output = torch.einsum(f"{rows}n,{dims('v')}->{dims('o')}", weights, v.to(precision))
+    return output.to(rounding), lse
+
+
+def largest(tensor):
+    return tensor.abs().max().item() if tensor.numel() else 0.0
+
+
+def check(attention, results, q, k, v, scale=None):
+    """Asserts that `results` are as accurate as the contract demands."""
+    scale = attention.constant_scale if scale is None else scale
+    output, lse = results if attention.lse else (results, None)
+    exact, exact_lse = compute(attention, q, k, v, scale, torch.float64, torch.float64)
+    plain, plain_lse = compute(attention, q, k, v, scale, torch.float32, q.dtype)
+    assert output.shape == exact.shape
+    assert output.isfinite().all()
+    rounding = torch.finfo(q.dtype).eps / 2 * largest(exact)
+    assert largest(output - exact) <= 2 * largest(plain - exact) + rounding
+
+    empty = exact_lse.isneginf()
+    assert not torch.einsum(f"{attention.dims('o')}->{attention.batch}me", output)[empty].any()
+    if lse is not None:
+        assert torch.equal(lse.isneginf(), empty)
+        # The tensor cores sum products a little less exactly than f32 does.
+        slack = 4e-6 * max(1, largest(exact_lse[~empty]))
+        allowed = 2 * largest((plain_lse - exact_lse)[~empty]) + slack
+        assert largest((lse - exact_lse)[~empty]) <= allowed

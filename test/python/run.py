@@ -1,0 +1,12 @@
+"""Runs the Python tests, or says which package they lack."""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+missing = [name for name in ("numpy", "pytest", "torch") if not importlib.util.find_spec(name)]
+if missing:
+    print(f"Skipped the Python tests, which need {', '.join(missing)}")
+    sys.exit("FA3_REQUIRE_TEST_TOOLS" in os.environ)
+os.execv(sys.executable, [sys.executable, "-m", "pytest", "-q", str(Path(__file__).parent)])

@@ -1,0 +1,83 @@
+"""What `fa3.compile` accepts and refuses, short of running on a GPU."""
+
+import contract
+import fa3
+import pytest
+import torch
+from programs import Attention
+
+ATTENTION = Attention(head_size=64, layout="hsd", scale="argument", static={"h": 2})
+
+
+@pytest.fixture(scope="module")
+def function():
+    return fa3.compile(ATTENTION.text())
+
+
+@pytest.fixture
+def inputs():
+    return contract.random_inputs(ATTENTION, "cpu", m=5, n=7)
+
+
+def test_a_syntax_error_has_its_place():
+    with pytest.raises(fa3.CompileError, match=r"<mlir>:2:\d+: error: use of undeclared SSA"):
+        fa3.compile("func.func @f() -> f32 {\n  return %x : f32\n}")
+
+
+def test_bad_options():
+    with pytest.raises(fa3.CompileError, match="no such option blocks"):
+        fa3.compile(ATTENTION.text(), options="blocks=3")
+    with pytest.raises(fa3.CompileError, match="bytes of shared memory"):
+        fa3.compile(ATTENTION.text(), options="k-stages=20")
+
+
+def test_f32_asks_for_a_compute_type():
+    with pytest.raises(fa3.CompileError, match="compute-type=bf16 or compute-type=f16"):
+        fa3.compile(Attention("linalg", "f32").text())
+
+
+def test_names_the_ops_that_it_cannot_run():
+    text = """func.func @f(%x: tensor<8x64xf16>) -> tensor<8x64xf16> {
+      %q = math.tanh %x : tensor<8x64xf16>
+      %o = attn.attention ins(%q, %x, %x : tensor<8x64xf16>, tensor<8x64xf16>, tensor<8x64xf16>)
+                          outs(%x : tensor<8x64xf16>)
+      %y = arith.addf %o, %x : tensor<8x64xf16>
+      return %y : tensor<8x64xf16>
+    }"""
+    with pytest.raises(fa3.CompileError, match=r"math.tanh at line 2, arith.addf at line 5"):
+        fa3.compile(text)
+
+
+def test_entry():
+    text = ATTENTION.text() + "func.func @other() { return }"
+    with pytest.raises(fa3.CompileError, match="2 public functions; name the entry"):
+        fa3.compile(text)
+    with pytest.raises(fa3.CompileError, match="no function @third"):
+        fa3.compile(text, entry="third")
+    with pytest.raises(TypeError, match="expected 4 arguments, not 0"):
+        fa3.compile(text, entry="attention")()
+
+
+def test_a_remark_becomes_a_warning():
+    with pytest.warns(UserWarning, match="not pipelined: two MMAs in flight need 256 registers"):
+        fa3.compile(ATTENTION.text(), options="block-m=128 block-n=256")
+
+
+def test_bad_arguments(function, inputs):
+    q, k, v = inputs
+    with pytest.raises(
+        TypeError, match=r"argument 1 must be a tensor<2x\?x64xbf16>, but is torch.float32"
+    ):
+        function(q, k.float(), v, 1.0)
+    with pytest.raises(ValueError, match=r"argument 2 must be .* but has shape \[1, 7, 64\]"):
+        function(q, k, v[:1], 1.0)
+    with pytest.raises(TypeError, match="argument 3 must be a float"):
+        function(q, k, v, "1")
+    with pytest.raises(NotImplementedError, match="argument 0 requires a gradient"):
+        function(q.requires_grad_(), k, v, 1.0)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_no_gpu(function, inputs):
+    with pytest.raises(fa3.DeviceError, match="needs a Hopper GPU"):
+        function(*inputs, 1.0)

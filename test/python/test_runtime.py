@@ -1,0 +1,176 @@
+"""The runtime's C interface, against FakeDriver.c."""
+
+import base64
+import functools
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import fa3
+import pytest
+from fa3 import _native
+from programs import Attention
+
+PACKAGE = Path(fa3.__file__).parent
+FAKE_DRIVER = PACKAGE.parents[1] / "test" / "fake-driver"
+
+# A process has one driver, so each case gets its own. It leaves out fa3's __init__, since
+# PyTorch might load the real driver.
+LAUNCH_TWICE = f"""
+import pickle, sys, types
+sys.modules["fa3"] = types.ModuleType("fa3")
+sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
+from fa3._native import Argument, Kernel
+package, tensors = pickle.load(sys.stdin.buffer)
+try:
+    kernel = Kernel(package)
+    for _ in range(2):
+        kernel.launch([Argument.tensor(*tensor) for tensor in tensors], 0x77)
+except Exception as error:
+    print(f"{{type(error).__name__}}: {{error}}")
+"""
+
+
+@functools.cache
+def package(options=""):
+    text = Attention(layout="hsd", lse=False).text()
+    steps = _native.compile_to_plan(text, options, "")["function"]["steps"]
+    return base64.b64decode(
+        next(s for s in steps if s["op"] == "fa3.launch")["attributes"]["package"]
+    )
+
+
+def tensor(heads, length, element="bf16", address=0x1000, strides=None, head_size=128):
+    return element, address, (heads, length, head_size), strides or (length * 128, 128, 1)
+
+
+def operands(heads=3, queries=300, keys=500):
+    return [
+        tensor(heads, queries),
+        tensor(heads, keys),
+        tensor(heads, keys),
+        tensor(heads, queries),
+    ]
+
+
+def launch(tensors, kernel=None, **environment):
+    result = subprocess.run(
+        [sys.executable, "-c", LAUNCH_TWICE],
+        input=pickle.dumps((package() if kernel is None else kernel, tensors)),
+        env=os.environ | {"LD_LIBRARY_PATH": str(FAKE_DRIVER)} | environment,
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    return result.stdout.decode().splitlines()
+
+
+def test_follows_the_recipe_and_loads_once():
+    one_launch = [
+        "map 64/128@2 128/300@256 1/3@76800",
+        "map 64/128@2 128/500@256 1/3@128000",
+        "map 64/128@2 128/500@256 1/3@128000",
+        "map 64/128@2 64/300@256 1/3@76800",
+        "launch 9 blocks of 384 on stream 0x77",
+    ]
+    assert launch(operands()) == ["load", *one_launch, *one_launch]
+
+
+@pytest.mark.parametrize(("options", "blocks"), [("", 132), ("persist=0", 210000)])
+def test_grid(options, blocks):
+    assert launch(operands(heads=70000), package(options))[-1].startswith(f"launch {blocks} ")
+
+
+def test_empty_results_launch_nothing():
+    assert launch(operands(queries=0)) == []
+
+
+def test_empty_inputs_get_no_tensor_map():
+    assert [line.split()[0] for line in launch(operands(keys=0))[:4]] == [
+        "load",
+        "map",
+        "map",
+        "launch",
+    ]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "cuCtxGetCurrent",
+        "cuPointerGetAttribute",
+        "cuDevicePrimaryCtxRetain",
+        "cuCtxSetCurrent",
+        "cuCtxGetId",
+        "cuCtxGetDevice",
+        "cuDeviceGetAttribute",
+        "cuModuleLoadDataEx",
+        "cuModuleGetFunction",
+        "cuFuncSetAttribute",
+        "cuTensorMapEncodeTiled",
+        "cuLaunchKernel",
+    ],
+)
+def test_every_driver_failure_is_reported(call):
+    lines = launch(operands(), FAKE_FAIL=call, FAKE_NO_CONTEXT="1")
+    assert lines[-1] == f"DeviceError: {call} failed with FAKE_ERROR"
+
+
+def test_no_gpu():
+    assert launch(operands(), FAKE_FAIL="cuInit") == [
+        "DeviceError: fa3 needs a Hopper GPU, but found none: cuInit failed with FAKE_ERROR"
+    ]
+
+
+def test_not_a_hopper():
+    assert launch(operands(), FAKE_MAJOR="8") == [
+        "DeviceError: fa3 needs a Hopper GPU (compute capability 9.0), but a fake GPU has 8.0"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (tensor(3, 500, element="f16"), "operand 2 is f16, but the kernel takes bf16"),
+        (("bf16", 0x1000, (500, 128), (128, 1)), "has rank 2, but the kernel takes rank 3"),
+        (
+            tensor(3, 500, head_size=64),
+            "size 64 in dimension 2, but the kernel was compiled for 128",
+        ),
+        (
+            tensor(3, 499),
+            "size 499 in dimension 1, but must match the 500 in dimension 1 of operand 1",
+        ),
+        (tensor(3, 2**30), "sizes go from 0 to 1073741823"),
+        (tensor(3, 500, address=0), "null or misaligned address"),
+        (tensor(3, 500, address=0x1002), "TMA cannot address operand 2: its address"),
+        (tensor(3, 500, strides=(65000, 130, 1)), "the stride of dimension 1, 130 elements"),
+        (tensor(3, 500, strides=(128000, 256, 2)), "its last dimension has stride 2"),
+    ],
+)
+def test_bad_operand(value, message):
+    tensors = operands()
+    tensors[2] = value
+    (line,) = launch(tensors)
+    assert line.startswith("ValueError")
+    assert message in line
+
+
+def test_wrong_number_of_operands():
+    assert launch(operands()[:3]) == ["ValueError: the kernel takes 4 operands, not 3"]
+
+
+def test_too_much_work():
+    assert "more than 2147483647 work items" in launch(operands(2**29, 2**10))[0]
+
+
+def test_bad_packages():
+    whole = package()
+    with pytest.raises(ValueError, match="not an fa3 kernel"):
+        _native.Kernel(b"\x7fELF" + whole)
+    with pytest.raises(ValueError, match="format version 2, but this runtime reads version 1"):
+        _native.Kernel(whole[:8] + b"\2" + whole[9:])
+    for size in [*range(8, 1000, 7), len(whole) - 1]:
+        with pytest.raises(ValueError, match="truncated or damaged"):
+            _native.Kernel(whole[:size])

@@ -1,0 +1,101 @@
+//===- fa3-opt.cpp --------------------------------------------------------===//
+//
+// An opt tool with fa3's dialects and passes beside all of upstream's.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Pipeline/Pipeline.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Support/FileUtilities.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+
+namespace {
+/// Writes the PTX in a module's `gpu.binary` ops.
+struct PrintPtx : PassWrapper<PrintPtx, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PrintPtx)
+
+  explicit PrintPtx(raw_ostream &os) : os(os) {}
+
+  void runOnOperation() override {
+    bool found = false;
+    getOperation()->walk([&](gpu::BinaryOp binary) {
+      for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
+        if (object.getFormat() == gpu::CompilationTarget::Assembly) {
+          os << object.getObject().getValue();
+          found = true;
+        }
+      }
+    });
+    if (!found) {
+      emitError(getOperation()->getLoc(),
+                "--emit-ptx found no PTX; it needs an attention in the input, "
+                "and --fa3-pipeline without format=bin");
+      signalPassFailure();
+    }
+  }
+
+  raw_ostream &os;
+};
+} // namespace
+
+static int fail(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), "fa3-opt") << message << "\n";
+  return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  llvm::cl::opt<bool> emitPtx(
+      "emit-ptx", llvm::cl::desc("Print the kernels' PTX instead of the IR"));
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  fa3::registerDialects(registry);
+  registerAllPasses();
+  fa3::registerPasses();
+  auto [inputName, outputName] = registerAndParseCLIOptions(
+      argc, argv, "fa3, the attention compiler for Hopper\n", registry);
+
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  std::string error;
+  bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
+  std::unique_ptr<llvm::MemoryBuffer> input =
+      onlyLists ? llvm::MemoryBuffer::getMemBuffer("")
+                : openInputFile(inputName, &error);
+  if (!input)
+    return fail(error);
+
+  // The output is held back, so that a failure leaves an earlier file intact.
+  std::string output;
+  llvm::raw_string_ostream os(output);
+  if (emitPtx) {
+    config.setPassPipelineSetupFn([&, given = config](PassManager &manager) {
+      LogicalResult result = given.setupPassPipeline(manager);
+      manager.addPass(std::make_unique<PrintPtx>(os));
+      return result;
+    });
+  }
+  bool succeeded = MlirOptMain(emitPtx ? llvm::nulls() : os, std::move(input),
+                               registry, config)
+                       .succeeded();
+  if (!succeeded && outputName != "-")
+    return EXIT_FAILURE;
+  if (llvm::Error failure =
+          llvm::writeToOutput(outputName, [&](raw_ostream &out) {
+            out << output;
+            return llvm::Error::success();
+          }))
+    return fail(toString(std::move(failure)));
+  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
