@@ -14,6 +14,7 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(FA3_BUILD_PYTHON "Build the library behind the Python package" ON)
+option(FA3_SANITIZE "Build with ASan and UBSan" OFF)
 option(FA3_BUILD_TESTS "Add the check-fa3 target" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/FindMLIR22.cmake)

@@ -3,6 +3,7 @@
 #
 #   ./build.sh           compile examples/linalg.mlir to build/attention.ptx
 #   ./build.sh test      run the tests
+#   ./build.sh sanitize  run the lit tests under ASan and UBSan
 #   ./build.sh lint      run clang-format, clang-tidy, ruff and mypy
 #
 # Set MLIR_DIR to use an MLIR 22 of your own. Nothing here needs a GPU.
@@ -97,6 +98,13 @@ test)
   install_toolchain
   install_test_tools
   build build check-fa3
+  ;;
+sanitize)
+  install_toolchain
+  install_test_tools
+  [[ -n ${MLIR_DIR:-} ]] || install libclang-rt-22-dev
+  options+=(-DFA3_SANITIZE=ON -DFA3_BUILD_PYTHON=OFF)
+  build build-sanitize check-fa3
   ;;
 lint)
   install_toolchain

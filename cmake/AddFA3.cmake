@@ -13,6 +13,13 @@ endif()
 string(REPLACE "-O3 -DNDEBUG" "-O1" CMAKE_CXX_FLAGS_RELEASE
        "${CMAKE_CXX_FLAGS_RELEASE}")
 
+if(FA3_SANITIZE)
+  # UBSan's function check looks for a signature before code that the JIT made.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function
+                      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld FA3_HAVE_LLD)
 if(FA3_HAVE_LLD)
@@ -77,13 +84,18 @@ function(fa3_link_before target)
 endfunction()
 
 set(FA3_LLVM_COMPONENTS NVPTXCodeGen NVPTXDesc NVPTXInfo Passes IRReader Linker
-    FrontendOpenMP)
+    FrontendOpenMP OrcJIT nativecodegen)
+foreach(listener PerfJITEvents IntelJITEvents)
+  if(TARGET LLVM${listener})
+    list(APPEND FA3_LLVM_COMPONENTS ${listener})
+  endif()
+endforeach()
 
 # Links fa3 with the shared MLIR, or if there is none with its parts and those
 # given.
 function(fa3_link_mlir target)
   if(TARGET MLIR AND TARGET LLVM)
-    fa3_link_before(${target} MLIR LLVM)
+    fa3_link_before(${target} MLIRExecutionEngine MLIR LLVM)
     return()
   endif()
   get_property(libraries GLOBAL PROPERTY FA3_UPSTREAM_LIBS)
@@ -100,7 +112,7 @@ function(fa3_link_mlir_statically target)
   while(pending)
     list(POP_FRONT pending library)
     string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" library ${library})
-    if(library IN_LIST seen OR library STREQUAL "LLVM")
+    if(library IN_LIST seen OR library MATCHES "^(LLVM|MLIR)$")
       continue()
     endif()
     list(APPEND seen ${library})

@@ -79,6 +79,36 @@ add_fa3_library(FA3AttnTransforms
   LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
   UPSTREAM MLIRLinalgDialect MLIRTransformUtils)
 
+add_fa3_library(FA3Interpreter
+  Interpreter/Agent.cpp
+  Interpreter/Array.cpp
+  Interpreter/AsyncOps.cpp
+  Interpreter/AttnOps.cpp
+  Interpreter/Barriers.cpp
+  Interpreter/ElementwiseOps.cpp
+  Interpreter/Interpreter.cpp
+  Interpreter/Scheduler.cpp
+  Interpreter/SharedMemory.cpp
+  Interpreter/SharedMemoryOps.cpp
+  Interpreter/Tensor.cpp
+  Interpreter/TensorOps.cpp
+  Interpreter/TileOps.cpp
+  LINKS FA3AsyncIR FA3AttnIR FA3KernelIR)
+
+add_fa3_library(FA3Runner
+  Runner/GpuExecutor.cpp
+  Runner/HostCalls.cpp
+  Runner/HostLowering.cpp
+  Runner/HostProgram.cpp
+  Runner/Runner.cpp
+  LINKS FA3Conversion FA3Interpreter
+  UPSTREAM MLIRAffineToStandard MLIRArithValueBoundsOpInterfaceImpl
+           MLIRBufferizationTransforms MLIRControlFlowTransforms
+           MLIRExecutionEngine MLIRFuncToLLVM MLIRIndexToLLVM
+           MLIRLinalgTransforms MLIRMathToLibm MLIRMemRefTransforms
+           MLIRReconcileUnrealizedCasts MLIRTensorInferTypeOpInterfaceImpl
+           MLIRTensorTransforms)
+
 add_fa3_library(FA3Pipeline
   Pipeline/Pipeline.cpp
   LINKS FA3AsyncTransforms FA3AttnTransforms FA3Conversion FA3TileTransforms

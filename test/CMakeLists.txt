@@ -7,6 +7,12 @@ set_target_properties(FA3FakeDriver PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-driver)
 
+add_executable(fa3-layout-coverage Dialect/Tile/IR/LayoutCoverage.cpp)
+add_dependencies(fa3-layout-coverage FA3Generated)
+set_target_properties(fa3-layout-coverage PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+fa3_link_mlir(fa3-layout-coverage)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 if(FA3_LIT)
@@ -16,7 +22,7 @@ else()
       COMMAND ${CMAKE_COMMAND} -E false)
 endif()
 add_custom_target(check-fa3 COMMAND ${run_lit} USES_TERMINAL VERBATIM)
-add_dependencies(check-fa3 fa3-opt FA3FakeDriver)
+add_dependencies(check-fa3 fa3-opt fa3-run fa3-layout-coverage FA3FakeDriver)
 
 if(FA3_BUILD_PYTHON)
   add_dependencies(check-fa3 FA3Python)

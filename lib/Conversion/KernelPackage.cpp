@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using runtime::GridStep;
 
-static Fa3Type getRuntimeType(Type type) {
+Fa3Type fa3::getRuntimeType(Type type) {
   if (type.isF16())
     return Fa3F16;
   if (type.isBF16())

@@ -29,15 +29,20 @@ static void addCleanup(OpPassManager &kernel) {
 static void addKernelPasses(OpPassManager &kernel,
                             const PipelineOptions &options) {
   addCleanup(kernel);
+  if (options.stopAt == Level::Attn)
+    return;
+
   kernel.addPass(createOnlineSoftmaxPass());
   kernel.addPass(createTilePass({options.blockM, options.blockN}));
   kernel.addPass(createDecomposePass({options.fastMath, options.lazyRescale}));
   addCleanup(kernel);
-
   if (options.deferReductions)
     kernel.addPass(createDeferReductionsPass());
   if (options.persist)
     kernel.addPass(createPersistPass());
+  if (options.stopAt == Level::Tile)
+    return;
+
   kernel.addPass(createAssignRingsPass({{options.kStages, options.vStages}}));
   if (options.softwarePipeline)
     kernel.addPass(createSoftwarePipelinePass());
@@ -50,8 +55,12 @@ static void addKernelPasses(OpPassManager &kernel,
   kernel.addPass(createAsyncMmaPass());
   if (options.pingPong)
     kernel.addPass(createPingPongPass());
+  if (options.stopAt == Level::Async)
+    return;
+
   kernel.addPass(createLowerRingsPass());
-  kernel.addPass(createToThreadsPass());
+  if (options.stopAt == Level::Binary)
+    kernel.addPass(createToThreadsPass());
 }
 
 void fa3::buildPipeline(OpPassManager &manager,
@@ -60,6 +69,8 @@ void fa3::buildPipeline(OpPassManager &manager,
   manager.addPass(createOutlinePass({options.computeType}));
   OpPassManager &module = manager.nest<gpu::GPUModuleOp>();
   addKernelPasses(module.nest<KernelOp>(), options);
+  if (options.stopAt != Level::Binary)
+    return;
   module.addPass(createLowerKernelPass());
   module.addPass(createToNVVMPass());
   manager.addPass(createSerializePass({options.format}));

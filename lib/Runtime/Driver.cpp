@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver.h"
+#include "fa3/Runtime/Driver.h"
 
 #include <dlfcn.h>
 
@@ -38,9 +38,11 @@ static Status load() {
           driver.deviceGetName, driver.primaryContextRetain,
           driver.contextGetCurrent, driver.contextSetCurrent,
           driver.contextGetDevice, driver.contextGetId,
-          driver.pointerGetAttribute, driver.moduleLoad, driver.moduleUnload,
-          driver.moduleGetFunction, driver.functionSetAttribute,
-          driver.tensorMapEncode, driver.launchKernel);
+          driver.pointerGetAttribute, driver.memoryAllocate, driver.memoryFree,
+          driver.copyToDevice, driver.copyToHost, driver.moduleLoad,
+          driver.moduleUnload, driver.moduleGetFunction,
+          driver.functionSetAttribute, driver.tensorMapEncode,
+          driver.launchKernel);
   if (missing)
     return fail(Fa3NoDevice, "the NVIDIA driver has no ", missing,
                 "; fa3 needs one for CUDA 12.3 or later");

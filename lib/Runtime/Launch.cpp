@@ -12,7 +12,7 @@
 
 using namespace mlir::fa3::runtime;
 
-static constexpr int64_t kTmaAlignment = 16, kTmaStrideLimit = int64_t{1} << 40;
+static constexpr int64_t kTmaStrideLimit = int64_t{1} << 40;
 
 static const char *getName(int64_t type) {
   constexpr const char *names[] = {"f16", "bf16", "f32", "i32", "i64", "index"};

@@ -7,7 +7,7 @@
 #ifndef FA3_LIB_RUNTIME_LAUNCH_H
 #define FA3_LIB_RUNTIME_LAUNCH_H
 
-#include "Driver.h"
+#include "fa3/Runtime/Driver.h"
 #include "fa3/Runtime/Recipe.h"
 
 namespace mlir::fa3::runtime {

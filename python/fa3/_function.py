@@ -1,30 +1,35 @@
 """Compiles MLIR text to a callable on PyTorch tensors."""
 
 import numbers
+import operator
 import warnings
 from typing import Any
 
 import torch
 
 from . import _native, _ops
-from ._errors import CompileError, DeviceError
+from ._cpu import run_on_cpu
+from ._errors import CompileError
+from ._gpu import GpuProgram
 from ._plan import Plan, Type
 
 
 def _check_scalar(name: str, value: Any, type: Type) -> Any:
-    is_float = type.element in _ops.DTYPES
-    if not isinstance(value, numbers.Real if is_float else numbers.Integral):
-        raise TypeError(f"{name} must be {'a float' if is_float else 'an int'}, for {type}")
-    if is_float:
+    dtype = _ops.DTYPES[type.element]
+    if dtype.is_floating_point:
+        if not isinstance(value, numbers.Real):
+            raise TypeError(f"{name} must be a float, for {type}")
         return _ops.round_to(type.element, value)
-    bits = 64 if type.element == "index" else int(type.element[1:])
-    if not -(2 ** (bits - 1)) <= int(value) < 2 ** (bits - 1):  # type: ignore[call-overload]
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an int, for {type}")
+    low, high = (0, 1) if dtype == torch.bool else (torch.iinfo(dtype).min, torch.iinfo(dtype).max)
+    if not low <= operator.index(value) <= high:
         raise ValueError(f"{name} is {value}, which does not fit {type}")
-    return int(value)  # type: ignore[call-overload]
+    return operator.index(value)
 
 
 def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
-    if not isinstance(value, torch.Tensor) or value.dtype != _ops.DTYPES.get(type.element):
+    if not isinstance(value, torch.Tensor) or value.dtype != _ops.DTYPES[type.element]:
         found = value.dtype if isinstance(value, torch.Tensor) else value.__class__.__name__
         raise TypeError(f"{name} must be a {type}, but is {found}")
     shape = type.shape or []
@@ -40,66 +45,54 @@ def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
 
 
 def _find_device(arguments: list[Any]) -> torch.device:
-    if not torch.cuda.is_available():
-        raise DeviceError("fa3 needs a Hopper GPU, but PyTorch finds no GPU")
-    devices = {x.device for x in arguments if isinstance(x, torch.Tensor)}
-    if len(devices) != 1 or next(iter(devices)).type != "cuda":
-        raise ValueError(f"the tensors must be on one GPU, but are on {sorted(map(str, devices))}")
+    devices = {x.device for x in arguments if isinstance(x, torch.Tensor)} or {torch.device("cpu")}
+    if len(devices) != 1 or next(iter(devices)).type not in ("cpu", "cuda"):
+        names = ", ".join(sorted(map(str, devices)))
+        raise ValueError(f"the tensors must be on one GPU or on the CPU, but are on {names}")
     return devices.pop()
 
 
 class Function:
     """A compiled function, made by `compile`.
 
-    It takes a tensor or a number for each argument, and runs on the current stream of the
-    tensors' GPU. It returns its one result, or a tuple of several.
+    It takes a tensor or a number for each argument, and returns its one result or a tuple of
+    several. GPU tensors run on their device's current stream. CPU tensors run on the
+    interpreter, which is slow and meant for debugging.
     """
 
-    def __init__(self, plan: Plan, diagnostics: str) -> None:
-        self._plan = plan
-        *steps, last = plan.steps
-        prepared = [(step, _ops.prepare(step, plan)) for step in steps]
-        refused = [step for step, run in prepared if run is None]
-        refused += [last] if last.op != "func.return" else []
-        if refused:
-            names = ", ".join(f"{step.op} at {step.location}" for step in refused)
-            raise CompileError(
-                f"fa3.compile cannot run these ops beside the attention: {names}. "
-                f"Do that work in PyTorch.\n{diagnostics}".strip()
-            )
-        self._steps = [(step, run) for step, run in prepared if run is not None]
-        self._results = last.operands
+    def __init__(self, source: _native.Source, plan: Plan, gpu: GpuProgram) -> None:
+        self._source, self._plan, self._gpu = source, plan, gpu
 
     def __call__(self, *arguments: Any) -> Any:
-        plan = self._plan
-        if len(arguments) != len(plan.arguments):
-            raise TypeError(f"expected {len(plan.arguments)} arguments, not {len(arguments)}")
-        values: list[Any] = [None] * len(plan.types)
-        for position, (number, value) in enumerate(zip(plan.arguments, arguments, strict=True)):
-            type = plan.types[number]
-            check = _check_scalar if type.shape is None else _check_tensor
-            values[number] = check(f"argument {position}", value, type)
-
+        types = [self._plan.types[number] for number in self._plan.arguments]
+        if len(arguments) != len(types):
+            raise TypeError(f"expected {len(types)} arguments, not {len(arguments)}")
+        values = [
+            (_check_scalar if type.shape is None else _check_tensor)(f"argument {i}", value, type)
+            for i, (type, value) in enumerate(zip(types, arguments, strict=True))
+        ]
         device = _find_device(values)
-        for step, run in self._steps:
-            results = run(device, *(values[number] for number in step.operands))
-            for number, result in zip(step.results, results, strict=True):
-                values[number] = result
-        returned = tuple(values[number] for number in self._results)
-        return returned[0] if len(returned) == 1 else returned
+        if device.type == "cpu":
+            results = run_on_cpu(self._source, self._plan, values)
+        else:
+            results = self._gpu.run(device, values)
+        return results[0] if len(results) == 1 else tuple(results)
 
 
 def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> Function:
     """Compiles a function whose work is attention. This needs no GPU.
 
     `options` are those of `--fa3-pipeline`. `entry` names the function, if the text has more
-    than one public function.
+    than one public function. The compiler's remarks become warnings, and so do the names of
+    any ops that can run only on CPU tensors.
     """
-    reply = _native.compile_to_plan(mlir_text, options, entry or "")
+    source = _native.Source.of(mlir_text, options, entry or "")
+    reply = _native.compile_to_plan(source)
     diagnostics = reply["diagnostics"].strip()
-    if "function" not in reply:
+    if "result" not in reply:
         raise CompileError(diagnostics)
-    function = Function(Plan.from_json(reply["function"]), diagnostics)
-    if diagnostics:
-        warnings.warn(diagnostics, stacklevel=2)
-    return function
+    plan = Plan.from_json(reply["result"])
+    gpu = GpuProgram(plan)
+    for message in filter(None, (diagnostics, gpu.obstacle)):
+        warnings.warn(message, stacklevel=2)
+    return Function(source, plan, gpu)

@@ -3,7 +3,7 @@
 import ctypes
 import json
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +43,35 @@ class Argument(ctypes.Structure):
         return cls(ctypes.cast(pointer, ctypes.c_void_p), _TYPES[element], 0)
 
 
+class Source(ctypes.Structure):
+    """What to compile."""
+
+    _fields_ = (
+        ("text", ctypes.c_char_p),
+        ("size", ctypes.c_size_t),
+        ("options", ctypes.c_char_p),
+        ("entry", ctypes.c_char_p),
+    )
+
+    @classmethod
+    def of(cls, text: str, options: str = "", entry: str = "") -> "Source":
+        encoded = text.encode()
+        return cls(encoded, len(encoded), options.encode(), entry.encode())
+
+
+class _HostArray(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("rank", ctypes.c_size_t),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+    )
+
+
+_Deliverer = ctypes.CFUNCTYPE(None, ctypes.POINTER(_HostArray))
 _Receiver = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 _pointer, _text, _size = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t
 
 _library = ctypes.CDLL(str(Path(__file__).with_name("libfa3.so")))
-_library.fa3PythonCompile.argtypes = (_text, _size, _text, _text, _Receiver)
 _library.fa3KernelCreate.argtypes = (_text, _size, _pointer)
 _library.fa3KernelDestroy.argtypes = (_pointer,)
 _library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer)
@@ -60,15 +84,32 @@ def _check(status: int) -> None:
         raise error(_library.fa3GetLastError().decode(errors="replace"))
 
 
-def compile_to_plan(text: str, options: str, entry: str) -> dict[str, Any]:
-    """Returns the `diagnostics` and, if compiling succeeded, the `function`."""
-    source = text.encode()
+def _request(function: Callable[..., None], source: Source, *arguments: Any) -> dict[str, Any]:
+    """Returns the `diagnostics` and, on success, a `result`."""
     replies: list[bytes] = []
-    _library.fa3PythonCompile(
-        source, len(source), options.encode(), entry.encode(), _Receiver(replies.append)
-    )
+    function(ctypes.byref(source), *arguments, _Receiver(replies.append))
     reply: dict[str, Any] = json.loads(replies[0])
     return reply
+
+
+def compile_to_plan(source: Source) -> dict[str, Any]:
+    return _request(_library.fa3PythonCompile, source)
+
+
+def interpret(
+    source: Source,
+    arguments: Sequence[tuple[int, Sequence[int]]],
+    deliver: Callable[[int, list[int]], None],
+) -> dict[str, Any]:
+    """Arguments and results are row-major arrays, each given by its address and shape."""
+    arrays = [
+        _HostArray(address, len(shape), (ctypes.c_int64 * len(shape))(*shape))
+        for address, shape in arguments
+    ]
+    deliverer = _Deliverer(lambda array: deliver(array[0].data, array[0].shape[: array[0].rank]))
+    return _request(
+        _library.fa3PythonInterpret, source, (_HostArray * len(arrays))(*arrays), deliverer
+    )
 
 
 class Kernel:

@@ -10,7 +10,18 @@ import torch
 from ._launch import Launch
 from ._plan import Plan, Step, Type
 
-DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
+DTYPES = {
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "f32": torch.float32,
+    "f64": torch.float64,
+    "i1": torch.bool,
+    "i8": torch.int8,
+    "i16": torch.int16,
+    "i32": torch.int32,
+    "i64": torch.int64,
+    "index": torch.int64,
+}
 
 Runner = Callable[..., list[Any]]
 """Takes the device and an op's operands, and returns its results."""
@@ -47,7 +58,7 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
 
 def round_to(element: str, value: Any) -> Any:
     """Returns a Python number as the scalar type `element` holds it."""
-    if element in DTYPES:
+    if DTYPES[element].is_floating_point:
         return torch.tensor(float(value), dtype=DTYPES[element]).item()
     return value
 
@@ -58,8 +69,8 @@ def _fill_sizes(type: Type, dynamic: tuple[int, ...]) -> list[int]:
 
 
 def _prepare_tensor_op(step: Step, type: Type) -> Callable[..., Any] | None:
-    dtype, attributes = DTYPES.get(type.element), step.attributes
-    if dtype is None:
+    dtype, attributes = DTYPES[type.element], step.attributes
+    if not dtype.is_floating_point:
         return None
     if step.op == "arith.constant" and attributes["value"] is not None:
         value = float(attributes["value"])
@@ -100,7 +111,7 @@ def prepare(step: Step, plan: Plan) -> Runner | None:
     """Returns how to run `step`, or None if it cannot be run."""
     if step.op == "fa3.launch" and step.results:
         return Launch(step, plan)
-    if len(step.results) != 1:
+    if len(step.results) != 1 or plan.types[step.results[0]].element not in DTYPES:
         return None
     type = plan.types[step.results[0]]
     run = (_prepare_scalar_op if type.shape is None else _prepare_tensor_op)(step, type)

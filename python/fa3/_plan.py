@@ -31,10 +31,15 @@ class Step:
 @dataclass(frozen=True)
 class Plan:
     arguments: list[int]
+    result_types: list[Type]
     types: list[Type]
     steps: list[Step]
 
     @classmethod
     def from_json(cls, function: dict[str, Any]) -> "Plan":
-        types = [Type(**fields) for fields in function["types"]]
-        return cls(function["arguments"], types, [Step(**fields) for fields in function["steps"]])
+        return cls(
+            function["arguments"],
+            [Type(**fields) for fields in function["result_types"]],
+            [Type(**fields) for fields in function["types"]],
+            [Step(**fields) for fields in function["steps"]],
+        )

@@ -37,7 +37,7 @@ static json::Value describe(Attribute attribute) {
       .Default([](Attribute) { return nullptr; });
 }
 
-static json::Object describe(Type type) {
+static json::Value describe(Type type) {
   json::Object result{
       {"element", llvm::formatv("{0}", getElementTypeOrSelf(type)).str()},
       {"shape", nullptr}};
@@ -57,7 +57,7 @@ static std::string describe(Location loc) {
                : "an unknown line";
 }
 
-FailureOr<json::Object> fa3::describeFunction(func::FuncOp function) {
+FailureOr<json::Value> fa3::describeFunction(func::FuncOp function) {
   json::Array types, steps;
   DenseMap<Value, size_t> numbers;
   auto number = [&](ValueRange values) {
@@ -88,7 +88,10 @@ FailureOr<json::Object> fa3::describeFunction(func::FuncOp function) {
                                  {"results", number(op.getResults())},
                                  {"attributes", std::move(attributes)}});
   }
-  return json::Object{{"arguments", std::move(arguments)},
-                      {"types", std::move(types)},
-                      {"steps", std::move(steps)}};
+  json::Array resultTypes(llvm::map_range(
+      function.getResultTypes(), [](Type type) { return describe(type); }));
+  return json::Value(json::Object{{"arguments", std::move(arguments)},
+                                  {"result_types", std::move(resultTypes)},
+                                  {"types", std::move(types)},
+                                  {"steps", std::move(steps)}});
 }

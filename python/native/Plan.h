@@ -13,7 +13,7 @@
 namespace mlir::fa3 {
 
 /// Returns the function's values, by number, and its ops in order.
-FailureOr<llvm::json::Object> describeFunction(func::FuncOp function);
+FailureOr<llvm::json::Value> describeFunction(func::FuncOp function);
 
 } // namespace mlir::fa3
 

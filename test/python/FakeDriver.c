@@ -45,6 +45,13 @@ DEFINE_CALL(cuModuleLoadDataEx, (void **module, const char *image),
 DEFINE_CALL(cuModuleUnload, (void *module), )
 DEFINE_CALL(cuModuleGetFunction, (void **function), *function = &handle)
 DEFINE_CALL(cuFuncSetAttribute, (void *function), )
+DEFINE_CALL(cuMemAlloc_v2, (void **address, size_t size),
+            *address = calloc(size, 1))
+DEFINE_CALL(cuMemFree_v2, (void *address), free(address))
+DEFINE_CALL(cuMemcpyHtoD_v2, (void *to, void *from, size_t size),
+            memcpy(to, from, size))
+DEFINE_CALL(cuMemcpyDtoH_v2, (void *to, void *from, size_t size),
+            memcpy(to, from, size))
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   const char *major = getenv("FAKE_MAJOR");

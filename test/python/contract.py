@@ -9,12 +9,11 @@ DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
 
 def random_inputs(attention, device, seed=0, **sizes):
     """Normal Q, K and V. Sizes go by the letters of programs.py."""
-    sizes = {"b": 2, "h": 2, "g": 3} | sizes | attention.static
-    sizes |= {"d": attention.head_size, "e": attention.value_size or attention.head_size}
     generator = torch.Generator(device).manual_seed(seed)
-    shapes = ([sizes[letter] for letter in attention.dims(operand)] for operand in "qkv")
-    dtype = DTYPES[attention.dtype]
-    return [torch.randn(shape, generator=generator, device=device).to(dtype) for shape in shapes]
+    return [
+        torch.randn(shape, generator=generator, device=device).to(DTYPES[attention.dtype])
+        for shape in attention.shapes(**sizes)
+    ]
 
 
 def compute(attention, q, k, v, scale, precision, rounding):
@@ -22,13 +21,10 @@ def compute(attention, q, k, v, scale, precision, rounding):
     dims, rows = attention.dims, attention.batch + "m"
     scores = torch.einsum(f"{dims('q')},{dims('k')}->{rows}n", q.to(precision), k.to(precision))
     scores = scores * torch.tensor(scale, dtype=torch.float32).item()
-    if attention.mask:
-        queries, keys = scores.shape[-2:]
-        last = torch.arange(queries, device=q.device)[:, None]
-        last = last + (0 if attention.mask == "top_left" else keys - queries)
-        key = torch.arange(keys, device=q.device)
-        width = int(attention.mask) if attention.mask.isdigit() else queries + keys
-        scores = scores.masked_fill((key > last) | (key <= last - width), -math.inf)
+    queries, keys = scores.shape[-2:]
+    first, last = attention.visible_keys(queries, keys)
+    distance = torch.arange(keys, device=q.device) - torch.arange(queries, device=q.device)[:, None]
+    scores = scores.masked_fill((distance < first) | (distance > last), -math.inf)
     lse = scores.logsumexp(-1)
     weights = scores.softmax(-1).masked_fill(lse.isneginf()[..., None], 0)
     weights = weights.to(rounding).to(precision)

@@ -56,6 +56,19 @@ class Attention:
             return batch[0] + position + batch[1:] + last
         return batch + position + last
 
+    def shapes(self, **sizes):
+        """The shapes of Q, K and V, for sizes given by letter."""
+        sizes = {"b": 2, "h": 2, "g": 3} | sizes | self.static
+        sizes |= {"d": self.head_size, "e": self.value_size or self.head_size}
+        return [[sizes[letter] for letter in self.dims(operand)] for operand in "qkv"]
+
+    def visible_keys(self, queries, keys):
+        """Query i sees the keys from i + first to i + last."""
+        if not self.mask:
+            return -queries, keys
+        last = 0 if self.mask == "top_left" else keys - queries
+        return last - int(self.mask) + 1 if self.mask.isdigit() else -queries, last
+
     def text(self):
         return _Writer(self).write()
 

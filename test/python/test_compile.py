@@ -1,4 +1,4 @@
-"""What `fa3.compile` accepts and refuses, short of running on a GPU."""
+"""What `fa3.compile` accepts and refuses, on any machine."""
 
 import contract
 import fa3
@@ -44,8 +44,16 @@ def test_names_the_ops_that_it_cannot_run():
       %y = arith.addf %o, %x : tensor<8x64xf16>
       return %y : tensor<8x64xf16>
     }"""
-    with pytest.raises(fa3.CompileError, match=r"math.tanh at line 2, arith.addf at line 5"):
-        fa3.compile(text)
+    with pytest.warns(UserWarning, match=r"on the GPU: math.tanh at line 2, arith.addf at line 5"):
+        function = fa3.compile(text)
+
+    x = torch.randn(8, 64, generator=torch.manual_seed(0)).half()
+    scores = x.float().tanh().half().float() @ x.float().T
+    expected = scores.softmax(-1) @ x.float() + x
+    torch.testing.assert_close(function(x).float(), expected, atol=1e-2, rtol=0)
+    if torch.cuda.is_available():
+        with pytest.raises(fa3.CompileError, match=r"math.tanh at line 2, arith.addf at line 5"):
+            function(x.cuda())
 
 
 def test_entry():
@@ -77,7 +85,15 @@ def test_bad_arguments(function, inputs):
         function(q.requires_grad_(), k, v, 1.0)
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
-def test_no_gpu(function, inputs):
-    with pytest.raises(fa3.DeviceError, match="needs a Hopper GPU"):
-        function(*inputs, 1.0)
+def test_sizes_that_must_match(function, inputs):
+    q, k, v = inputs
+    with pytest.raises(
+        ValueError, match="operand 2 has size 6 in dimension 1, but must match the 7"
+    ):
+        function(q, k, v[:, :6], 1.0)
+
+
+def test_cpu_tensors_run_on_the_interpreter(function, inputs):
+    q, k, v = inputs
+    strided = q.transpose(0, 2).contiguous().transpose(0, 2)
+    contract.check(ATTENTION, function(strided, k, v, 0.3), q, k, v, 0.3)

@@ -120,6 +120,15 @@ def test_examples():
     contract.check(attention, fa3.compile((EXAMPLES / "linalg.mlir").read_text())(*inputs), *inputs)
 
 
+@pytest.mark.parametrize("head_size", [64, 128])
+def test_the_interpreter_agrees_with_the_gpu(head_size):
+    attention = Attention(head_size=head_size, mask="bottom_right")
+    function = fa3.compile(attention.text())
+    inputs = contract.random_inputs(attention, "cuda", m=300, n=500)
+    for on_gpu, on_cpu in zip(function(*inputs), function(*(x.cpu() for x in inputs)), strict=True):
+        torch.testing.assert_close(on_gpu.cpu(), on_cpu, atol=1e-3, rtol=2**-7)
+
+
 def integers(*shape):
     """Small enough that every sum of products is exact in f32."""
     generator = torch.Generator("cuda").manual_seed(sum(shape))

@@ -36,7 +36,7 @@ except Exception as error:
 @functools.cache
 def package(options=""):
     text = Attention(layout="hsd", lse=False).text()
-    steps = _native.compile_to_plan(text, options, "")["function"]["steps"]
+    steps = _native.compile_to_plan(_native.Source.of(text, options))["result"]["steps"]
     return base64.b64decode(
         next(s for s in steps if s["op"] == "fa3.launch")["attributes"]["package"]
     )

@@ -12,6 +12,9 @@
 
 namespace mlir::fa3 {
 
+/// How far the pipeline lowers a kernel.
+enum class Level { Attn, Tile, Async, Mbarrier, Binary };
+
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   using Help = llvm::cl::desc;
 
@@ -19,6 +22,15 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "format",
       Help("isa for PTX, or bin for a cubin, which needs ptxas"),
       llvm::cl::init("isa")};
+  Option<Level> stopAt{
+      *this, "stop-at", Help("The level to stop at"),
+      llvm::cl::init(Level::Binary),
+      llvm::cl::values(
+          clEnumValN(Level::Attn, "attn", "attn ops, in kernels of their own"),
+          clEnumValN(Level::Tile, "tile", "sequential programs on tiles"),
+          clEnumValN(Level::Async, "async", "roles, rings and turns"),
+          clEnumValN(Level::Mbarrier, "mbarrier", "mbarriers and TMA copies"),
+          clEnumValN(Level::Binary, "binary", "PTX or a cubin"))};
   Option<std::string> computeType{
       *this, "compute-type",
       Help("What f32 inputs are rounded to: bf16 or f16")};

@@ -78,7 +78,8 @@ private:
   LogicalResult matchScore(Expr input);
   void extractMask(Expr expr);
   LogicalResult assignLoops(IndexName key, IndexName head);
-  LogicalResult chooseInputs(Access query, Access key, Access value);
+  LogicalResult chooseInputs(const Access &query, const Access &key,
+                             const Access &value);
   void findLse(const Softmax &softmax);
   LogicalResult collectIntermediates();
 
@@ -194,7 +195,8 @@ LogicalResult Matcher::assignLoops(IndexName key, IndexName head) {
 }
 
 /// Reads Q, K and V from their sources, if that leaves them of one type.
-LogicalResult Matcher::chooseInputs(Access query, Access key, Access value) {
+LogicalResult Matcher::chooseInputs(const Access &query, const Access &key,
+                                    const Access &value) {
   auto choose = [&](const Access &q, const Access &k, const Access &v) {
     std::tie(match.query, match.key, match.value) = std::tie(q, k, v);
     Type type = getElementTypeOrSelf(q.tensor);

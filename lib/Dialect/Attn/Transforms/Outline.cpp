@@ -164,11 +164,12 @@ static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
   ImplicitLocOpBuilder b(attention.getLoc(), attention);
   SmallVector<Value> inputs = attention.getOperands().take_front(3);
   SmallVector<Value> outputs = attention.getDpsInits();
-  if (isF32)
+  bool narrows = isF32 && !computeType.isF32();
+  if (narrows)
     for (Value &input : inputs)
       input = convertInto(b, input, createEmptyLike(b, input, computeType));
   bool widensOutput =
-      isF32 && attention.getOutput().getType().getElementType().isF32();
+      narrows && attention.getOutput().getType().getElementType().isF32();
   if (widensOutput)
     outputs.front() = createEmptyLike(b, outputs.front(), computeType);
   llvm::append_range(inputs, captures.passed);
@@ -201,10 +202,12 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
     auto type = llvm::StringSwitch<Type>(computeType)
                     .Case("bf16", b.getBF16Type())
                     .Case("f16", b.getF16Type())
+                    .Case("f32", b.getF32Type())
                     .Default(Type());
     if (!type && !computeType.empty()) {
-      emitError(getOperation().getLoc(), "compute-type must be bf16 or f16, ")
-          << "not '" << computeType << "'";
+      emitError(getOperation().getLoc(),
+                "compute-type must be bf16, f16 or f32, not '")
+          << computeType << "'";
       return signalPassFailure();
     }
 

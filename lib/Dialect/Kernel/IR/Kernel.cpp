@@ -167,9 +167,8 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   if (isa_and_present<gpu::BinaryOp>(container))
     return getRecipe() ? success()
                        : emitOpError("needs a recipe to launch a binary");
-  Operation *callee;
-  if (!isa_and_present<gpu::GPUModuleOp>(container) ||
-      !(callee = symbols.lookupNearestSymbolFrom(*this, getKernel())))
+  Operation *callee = symbols.lookupNearestSymbolFrom(*this, getKernel());
+  if (!callee || !isa<gpu::GPUModuleOp>(container))
     return emitOpError("names no kernel: ") << getKernel();
   auto kernel = dyn_cast<KernelOp>(callee);
   if (!kernel)

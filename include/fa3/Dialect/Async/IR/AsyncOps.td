@@ -60,7 +60,7 @@ defvar pendingTile = "::llvm::cast<PendingType>($_self).getTile()";
 //===----------------------------------------------------------------------===//
 
 def Async_RolesOp : Async_Op<"roles", [
-    NoTerminator, SingleBlock, NoRegionArguments, RecursiveMemoryEffects]> {
+    NoTerminator, SingleBlock, NoRegionArguments]> {
   let summary = "Runs a producer and several consumers concurrently";
   let description = [{
     One thread of the first warpgroup runs `producer`. Each of `count` more

@@ -42,7 +42,8 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
   }];
   let options = [
     Option<"computeType", "compute-type", "std::string", "",
-           "What f32 inputs are rounded to: bf16 or f16">];
+           "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
+           "is only for interpreting the attn and tile levels">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect"];
 }
 

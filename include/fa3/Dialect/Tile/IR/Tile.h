@@ -25,6 +25,15 @@ struct Panels {
   int64_t getPanelBytes() const { return lines * hopper::kPanelRowBytes; }
   int64_t getBytes() const { return count * getPanelBytes(); }
 
+  /// Returns where an element lies, in elements and before the swizzle.
+  int64_t getElementOffset(int64_t row, int64_t column) const {
+    auto [line, along] =
+        contiguous == 1 ? std::pair(row, column) : std::pair(column, row);
+    return (along / hopper::kPanelColumns * lines + line) *
+               hopper::kPanelColumns +
+           along % hopper::kPanelColumns;
+  }
+
   /// The tile's dimension that runs along a panel's lines.
   unsigned contiguous;
   int64_t count;

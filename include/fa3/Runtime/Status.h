@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FA3_LIB_RUNTIME_STATUS_H
-#define FA3_LIB_RUNTIME_STATUS_H
+#ifndef FA3_RUNTIME_STATUS_H
+#define FA3_RUNTIME_STATUS_H
 
 #include "fa3-c/Runtime.h"
 
@@ -35,4 +35,4 @@ Status fail(Fa3Status code, const Parts &...parts) {
   if (Status status = (expression); status.failed())                           \
   return status
 
-#endif // FA3_LIB_RUNTIME_STATUS_H
+#endif // FA3_RUNTIME_STATUS_H

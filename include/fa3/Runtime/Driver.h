@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FA3_LIB_RUNTIME_DRIVER_H
-#define FA3_LIB_RUNTIME_DRIVER_H
+#ifndef FA3_RUNTIME_DRIVER_H
+#define FA3_RUNTIME_DRIVER_H
 
-#include "Status.h"
+#include "fa3/Runtime/Status.h"
 
 #include <array>
 
@@ -17,6 +17,9 @@ namespace mlir::fa3::runtime {
 using Context = struct OpaqueContext *;
 using Module = struct OpaqueModule *;
 using Function = struct OpaqueFunction *;
+
+/// TMA needs addresses and strides that are multiples of this many bytes.
+constexpr int64_t kTmaAlignment = 16;
 
 struct alignas(64) EncodedTensorMap {
   std::array<unsigned char, 128> bytes;
@@ -57,6 +60,10 @@ struct Driver {
       "cuPointerGetAttribute"};
   DriverCall<Module *, const void *, unsigned, const int *, void **> moduleLoad{
       "cuModuleLoadDataEx"};
+  DriverCall<void **, size_t> memoryAllocate{"cuMemAlloc_v2"};
+  DriverCall<void *> memoryFree{"cuMemFree_v2"};
+  DriverCall<void *, const void *, size_t> copyToDevice{"cuMemcpyHtoD_v2"};
+  DriverCall<void *, const void *, size_t> copyToHost{"cuMemcpyDtoH_v2"};
   DriverCall<Module> moduleUnload{"cuModuleUnload"};
   DriverCall<Function *, Module, const char *> moduleGetFunction{
       "cuModuleGetFunction"};
@@ -81,4 +88,4 @@ Status DriverCall<Arguments...>::operator()(Arguments... arguments) const {
 
 } // namespace mlir::fa3::runtime
 
-#endif // FA3_LIB_RUNTIME_DRIVER_H
+#endif // FA3_RUNTIME_DRIVER_H

@@ -1,0 +1,147 @@
+//===- AsyncOps.cpp -------------------------------------------------------===//
+//
+// Executes roles, rings, turns and asynchronous MMAs. A ring is modelled with
+// the same barriers that it is later lowered to.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Agent.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::async;
+using namespace mlir::fa3::interpreter;
+
+static LogicalResult execute(Agent &agent, tile::RingOp op) {
+  Multiprocessor &multiprocessor = agent.multiprocessor;
+  FailureOr<Span> slots = multiprocessor.allocate(op, op.getType().getBytes());
+  if (failed(slots))
+    return failure();
+  int64_t depth = op.getType().getDepth(), consumers = 1;
+  for (auto roles : op->getBlock()->getOps<RolesOp>())
+    consumers = roles.getCount();
+  Datum ring{nullptr,
+             *slots,
+             {multiprocessor.createBarriers(depth, /*filled=*/true), depth},
+             {multiprocessor.createBarriers(depth, /*filled=*/false), depth}};
+  for (int64_t slot : llvm::seq(depth))
+    if (failed(multiprocessor.initialize(op, ring.full.first + slot, 1)) ||
+        failed(
+            multiprocessor.initialize(op, ring.empty.first + slot, consumers)))
+      return failure();
+  agent.set(op, ring);
+  return success();
+}
+
+/// Waits until the agent's next slot of `ring` is full, or free, and takes it.
+static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
+                         Datum &slot) {
+  const Datum &whole = agent.get(ring);
+  int64_t count = agent.ringCounts[ring], depth = whole.full.count;
+  int64_t index = count % depth, bytes = whole.shared->size / depth;
+  slot = {nullptr,
+          Span{whole.shared->begin + index * bytes, bytes},
+          {whole.full.first + index, 1},
+          {whole.empty.first + index, 1}};
+  bool oddLap = count / depth % 2 == 1;
+  Progress progress = agent.wait(op, (full ? slot.full : slot.empty).first,
+                                 full ? oddLap : !oddLap);
+  if (progress == Progress::Done)
+    ++agent.ringCounts[ring];
+  return progress;
+}
+
+static Progress execute(Agent &agent, ProduceOp op) {
+  Datum slot;
+  if (Progress progress =
+          takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
+      progress != Progress::Done)
+    return progress;
+  tile::Panels panels = op.getRing().getType().getPanels();
+  SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
+  int64_t dims[] = {op.getDims()[1 - panels.contiguous],
+                    op.getDims()[panels.contiguous]};
+  std::vector<Element> elements;
+  for (int64_t panel = 0; panel < panels.count; ++panel) {
+    FailureOr<TensorRef> window =
+        loadWindow(agent, op, agent.getTensor(op.getSource()), origin, dims,
+                   {panels.lines, hopper::kPanelColumns});
+    if (failed(window))
+      return Progress::Failed;
+    llvm::append_range(elements, (*window)->elements);
+    origin.back() += static_cast<uint64_t>(hopper::kPanelColumns);
+  }
+  Multiprocessor &multiprocessor = agent.multiprocessor;
+  if (failed(multiprocessor.arrive(op, agent.role, slot.full.first,
+                                   slot.shared->size)))
+    return Progress::Failed;
+  return toProgress(multiprocessor.startCopy(
+      op, agent.role, slot.full.first, *slot.shared, std::move(elements)));
+}
+
+static Progress execute(Agent &agent, AcquireOp op) {
+  Datum slot;
+  Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/true, slot);
+  agent.set(op, slot);
+  return progress;
+}
+
+static LogicalResult execute(Agent &agent, ReleaseOp op) {
+  const Datum &slot = agent.get(op.getSlot());
+  if (failed(
+          agent.multiprocessor.verifyNotReading(op, agent.role, *slot.shared)))
+    return failure();
+  return agent.multiprocessor.arrive(op, agent.role, slot.empty.first);
+}
+
+// The tensor cores may read at any time from the start to the wait. The product
+// is taken at the start and the read held open to the wait, which covers both.
+static LogicalResult execute(Agent &agent, MmaStartOp op) {
+  auto product = multiply(agent, op, op.getA(), op.getB(), op.getAcc());
+  if (failed(product))
+    return failure();
+  agent.mmaReads.push_back(product->second);
+  Datum pending{product->first};
+  pending.mmaNumber = ++agent.numMmas;
+  agent.set(op, pending);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, MmaWaitOp op) {
+  Datum pending = agent.get(op.getPending());
+  auto younger = static_cast<size_t>(agent.numMmas - pending.mmaNumber);
+  for (; agent.mmaReads.size() > younger; agent.mmaReads.pop_front())
+    agent.multiprocessor.finishRead(agent.mmaReads.front());
+  agent.set(op, pending.tensor);
+  return success();
+}
+
+std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
+                                                    Operation *op) {
+  auto give = [&](int64_t value) {
+    agent.setInteger(op->getResult(0), value);
+    return Progress::Done;
+  };
+  return TypeSwitch<Operation *, std::optional<Progress>>(op)
+      .Case<ProduceOp, AcquireOp>(
+          [&](auto typed) { return execute(agent, typed); })
+      .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp>(
+          [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Case([&](RolesOp roles) { return toProgress(runRoles(agent, roles)); })
+      .Case([&](ConsumerIdOp) { return give(*agent.consumer); })
+      // An agent stands for all of its threads, the leader among them.
+      .Case([&](LeaderOp leader) {
+        return give(leader.getOfBlock() && agent.consumer ? 0 : -1);
+      })
+      .Case([&](ConsumerSyncOp) { return Progress::Done; })
+      .Case([&](TurnWaitOp) {
+        return agent.multiprocessor.takeTurn(agent.role, *agent.consumer);
+      })
+      .Case([&](TurnPassOp) {
+        int64_t next = (*agent.consumer + 1) % agent.numConsumers;
+        return toProgress(agent.multiprocessor.passTurn(op, agent.role, next));
+      })
+      .Default(std::nullopt);
+}

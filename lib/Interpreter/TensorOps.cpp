@@ -1,0 +1,193 @@
+//===- TensorOps.cpp ------------------------------------------------------===//
+//
+// Executes the upstream ops on whole tensors that kernels contain, and the loop
+// over blocks.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Agent.h"
+
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::interpreter;
+
+static LogicalResult verifyShape(Agent &agent, Operation *op,
+                                 ArrayRef<int64_t> shape) {
+  if (countElements(shape))
+    return success();
+  return agent.fault(op, "out of bounds")
+         << "cannot hold a tensor of shape "
+         << llvm::interleaved_array(shape).str();
+}
+
+/// Calls `visit` with the index in `whole` of each element of a slice, in
+/// order.
+static LogicalResult forEachInSlice(Agent &agent,
+                                    OffsetSizeAndStrideOpInterface slice,
+                                    const Tensor &whole,
+                                    function_ref<void(int64_t)> visit) {
+  SmallVector<int64_t> offsets = agent.getIntegers(slice.getMixedOffsets());
+  SmallVector<int64_t> strides = agent.getIntegers(slice.getMixedStrides());
+  SmallVector<int64_t> at(offsets.size());
+  return forEachPosition(
+      agent.getIntegers(slice.getMixedSizes()),
+      [&](ArrayRef<int64_t> position) -> LogicalResult {
+        for (auto [dim, step] : llvm::enumerate(position))
+          at[dim] = offsets[dim] + static_cast<uint64_t>(step) * strides[dim];
+        std::optional<int64_t> index = whole.locate(at);
+        if (!index)
+          return agent.fault(slice, "out of bounds")
+                 << llvm::interleaved_array(at).str()
+                 << " is not inside a tensor of shape "
+                 << llvm::interleaved_array(whole.shape).str();
+        visit(*index);
+        return success();
+      });
+}
+
+static LogicalResult execute(Agent &agent, tensor::ExtractSliceOp op) {
+  SmallVector<int64_t> shape;
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  for (auto [dim, size] :
+       llvm::enumerate(agent.getIntegers(op.getMixedSizes())))
+    if (!dropped[dim])
+      shape.push_back(size);
+  if (failed(verifyShape(agent, op, shape)))
+    return failure();
+  const Tensor &source = agent.getTensor(op.getSource());
+  TensorRef result = makeUnwritten(shape);
+  agent.set(op, result);
+  int64_t next = 0;
+  return forEachInSlice(agent, op, source, [&](int64_t index) {
+    if (source.isWritten(index))
+      result->write(next, source.elements[index]);
+    ++next;
+  });
+}
+
+static LogicalResult insert(Agent &agent, tensor::ParallelInsertSliceOp op,
+                            Tensor &dest) {
+  const Tensor &source = agent.getTensor(op.getSource());
+  if (countElements(agent.getIntegers(op.getMixedSizes())) != source.size())
+    return agent.fault(op, "out of bounds")
+           << "the slice and its source differ in size";
+  if (failed(agent.verifyWritten(op, op.getSource())))
+    return failure();
+  const Element *next = source.elements.data();
+  return forEachInSlice(agent, op, dest,
+                        [&](int64_t index) { dest.write(index, *next++); });
+}
+
+/// Each iteration is a block, with shared memory of its own.
+static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
+  if (!isa<KernelOp>(grid->getParentOp()))
+    return grid.emitOpError("can only be interpreted as a kernel's grid");
+  SmallVector<int64_t> counts = agent.getIntegers(grid.getMixedUpperBound());
+  if (failed(verifyShape(agent, grid, counts)))
+    return failure();
+  for (auto [result, inner, init] : llvm::zip(
+           grid.getResults(), grid.getRegionOutArgs(), grid.getOutputs())) {
+    agent.set(inner, agent.get(init));
+    agent.set(result, std::make_shared<Tensor>(agent.getTensor(init)));
+  }
+  return forEachPosition(
+      counts, [&](ArrayRef<int64_t> position) -> LogicalResult {
+        Multiprocessor multiprocessor(
+            llvm::formatv("seed {0}, block {1}", agent.launch.options.seed,
+                          llvm::interleaved_array(position).str()));
+        Agent block(agent, multiprocessor, "the block");
+        block.block = ++agent.launch.numBlocks;
+        for (auto [variable, index] :
+             llvm::zip(grid.getInductionVars(), position))
+          block.setInteger(variable, index);
+        if (failed(block.run(*grid.getBody())))
+          return failure();
+        for (Operation &op : grid.getTerminator().getYieldingOps()) {
+          auto slice = dyn_cast<tensor::ParallelInsertSliceOp>(op);
+          if (!slice)
+            return op.emitOpError("cannot be interpreted");
+          Value result = grid.getTiedOpResult(
+              grid.getTiedOpOperand(cast<BlockArgument>(slice.getDest())));
+          if (failed(insert(block, slice, agent.getTensor(result))))
+            return failure();
+        }
+        return success();
+      });
+}
+
+/// In a score or mask region the indices may be rows, and so is the result.
+static LogicalResult execute(Agent &agent, tensor::ExtractOp op) {
+  const Tensor &source = agent.getTensor(op.getTensor());
+  ArrayRef<int64_t> shape;
+  for (Value index : op.getIndices())
+    if (!agent.getTensor(index).shape.empty())
+      shape = agent.getTensor(index).shape;
+  TensorRef result = makeTensor(shape);
+  for (auto [i, element] : llvm::enumerate(result->elements)) {
+    auto position =
+        llvm::map_to_vector(op.getIndices(), [&, i = i](Value value) {
+          const Tensor &index = agent.getTensor(value);
+          return index.elements[index.shape.empty() ? 0 : i].integer;
+        });
+    std::optional<int64_t> index = source.locate(position);
+    if (!index || !source.isWritten(*index))
+      return agent.fault(op,
+                         index ? "read of unwritten memory" : "out of bounds")
+             << "there is no element "
+             << llvm::interleaved_array(position).str();
+    element = source.elements[*index];
+  }
+  agent.set(op, result);
+  return success();
+}
+
+static LogicalResult measure(Agent &agent, Operation *op) {
+  TensorRef source = agent.get(op->getOperand(0)).tensor;
+  uint64_t dim = agent.getInteger(op->getOperand(1));
+  if (!source || dim >= source->shape.size())
+    return agent.fault(op, "out of bounds")
+           << "there is no such dimension to measure";
+  agent.setInteger(op->getResult(0), source->shape[dim]);
+  return success();
+}
+
+std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
+                                                     Operation *op) {
+  auto fill = [&](ArrayRef<int64_t> shape, Value scalar) {
+    agent.set(op->getResult(0),
+              makeTensor(shape, agent.getTensor(scalar).elements[0]));
+    return Progress::Done;
+  };
+  return TypeSwitch<Operation *, std::optional<Progress>>(op)
+      .Case<scf::ForallOp, tensor::ExtractOp, tensor::ExtractSliceOp>(
+          [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Case<tensor::DimOp, memref::DimOp>(
+          [&](auto) { return toProgress(measure(agent, op)); })
+      .Case([&](tensor::EmptyOp empty) {
+        SmallVector<int64_t> shape = agent.getIntegers(empty.getMixedSizes());
+        if (failed(verifyShape(agent, op, shape)))
+          return Progress::Failed;
+        agent.set(empty, makeUnwritten(shape));
+        return Progress::Done;
+      })
+      .Case([&](tensor::SplatOp splat) -> std::optional<Progress> {
+        if (!splat.getType().hasStaticShape())
+          return std::nullopt;
+        return fill(agent.getLocalShape(splat.getType()), splat.getInput());
+      })
+      .Case([&](linalg::FillOp typed) -> std::optional<Progress> {
+        if (!typed.hasPureTensorSemantics() ||
+            typed.value().getType() != getElementTypeOrSelf(typed.output()))
+          return std::nullopt;
+        return fill(agent.getTensor(typed.output()).shape, typed.value());
+      })
+      .Default(std::nullopt);
+}

@@ -1,0 +1,282 @@
+//===- TileOps.cpp --------------------------------------------------------===//
+//
+// Executes the `fa3_tile` ops, on whole tiles or on one consumer's rows of
+// them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Agent.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::interpreter;
+using namespace mlir::fa3::tile;
+
+/// Calls `visit` with the indices, in a window and in `memory`, of each element
+/// that both have.
+static LogicalResult
+forEachInWindow(const Tensor &memory, ArrayRef<int64_t> origin,
+                ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
+                function_ref<LogicalResult(int64_t, int64_t)> visit) {
+  SmallVector<int64_t> at(origin);
+  int64_t next = 0;
+  return forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+    for (auto [dim, step] : llvm::zip(dims, position))
+      at[dim] = origin[dim] + static_cast<uint64_t>(step);
+    std::optional<int64_t> index = memory.locate(at);
+    ++next;
+    return index ? visit(next - 1, *index) : success();
+  });
+}
+
+FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
+                                             const Tensor &memory,
+                                             ArrayRef<int64_t> origin,
+                                             ArrayRef<int64_t> dims,
+                                             ArrayRef<int64_t> shape) {
+  TensorRef window = makeTensor(shape);
+  if (failed(forEachInWindow(
+          memory, origin, dims, shape,
+          [&](int64_t to, int64_t from) -> LogicalResult {
+            if (!memory.isWritten(from))
+              return agent.fault(op, "read of unwritten memory")
+                     << "nothing has written element " << memory.describe(from);
+            window->elements[to] = memory.elements[from];
+            return success();
+          })))
+    return failure();
+  return window;
+}
+
+LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
+                                       Tensor &memory, ArrayRef<int64_t> origin,
+                                       ArrayRef<int64_t> dims,
+                                       const Tensor &window) {
+  auto writers = agent.launch.writers.find(&memory);
+  if (writers == agent.launch.writers.end())
+    return agent.fault(op, "out of bounds")
+           << "this writes to an input of the launch";
+  if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
+    return agent.fault(op, "out of bounds")
+           << "a store cannot start at a negative index";
+  return forEachInWindow(
+      memory, origin, dims, window.shape,
+      [&](int64_t from, int64_t to) -> LogicalResult {
+        if (!window.isWritten(from))
+          return agent.fault(op, "read of unwritten memory")
+                 << "nothing has written what is stored to element "
+                 << memory.describe(to);
+        int32_t earlier = std::exchange(writers->second[to], agent.block);
+        if (earlier >= 0 && earlier != agent.block)
+          return agent.fault(op, "race between blocks")
+                 << "another block also writes element " << memory.describe(to);
+        memory.write(to, window.elements[from]);
+        return success();
+      });
+}
+
+/// Returns `rows` rows of a tile, and adds to `spans` the shared memory that
+/// they come from.
+static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
+                                               Value tile, int64_t firstRow,
+                                               int64_t rows,
+                                               SmallVectorImpl<Span> &spans) {
+  auto type = cast<RankedTensorType>(tile.getType());
+  int64_t columns = type.getDimSize(1);
+  std::vector<float> matrix;
+  const Datum &datum = agent.get(tile);
+  if (datum.tensor) {
+    if (failed(agent.verifyWritten(op, tile)))
+      return failure();
+    // A consumer has only its own rows of a tile in registers.
+    int64_t skipped = datum.tensor->shape[0] == rows ? 0 : firstRow;
+    if (skipped + rows > datum.tensor->shape[0])
+      return op->emitOpError("needs rows that another consumer holds");
+    for (Element element : ArrayRef(datum.tensor->elements)
+                               .slice(skipped * columns, rows * columns))
+      matrix.push_back(static_cast<float>(element.real));
+    return matrix;
+  }
+
+  Panels panels(type);
+  spans.push_back(*datum.shared);
+  const Element *slot =
+      &agent.multiprocessor.getMemory().elements[datum.shared->begin / 2];
+  for (int64_t row : llvm::seq(firstRow, firstRow + rows))
+    for (int64_t column : llvm::seq(columns))
+      matrix.push_back(
+          static_cast<float>(slot[panels.getElementOffset(row, column)].real));
+  return matrix;
+}
+
+FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
+interpreter::multiply(Agent &agent, Operation *op, Value a, Value b,
+                      Value acc) {
+  Type type = op->getResult(0).getType();
+  if (auto pending = dyn_cast<async::PendingType>(type))
+    type = pending.getTile();
+  TensorRef result = acc ? std::make_shared<Tensor>(agent.getTensor(acc))
+                         : makeTensor(agent.getLocalShape(type));
+  int64_t rows = result->shape[0], columns = result->shape[1];
+  int64_t depth = cast<ShapedType>(b.getType()).getDimSize(0);
+  bool isSplit = rows != cast<ShapedType>(type).getDimSize(0);
+  if (isSplit &&
+      agent.getFirstRow() + rows > cast<ShapedType>(type).getDimSize(0))
+    return op->emitOpError("has no rows for ") << agent.role.name;
+
+  SmallVector<Span> spans;
+  auto lhs =
+      getMatrix(agent, op, a, isSplit ? agent.getFirstRow() : 0, rows, spans);
+  auto rhs = getMatrix(agent, op, b, 0, depth, spans);
+  if (failed(lhs) || failed(rhs) ||
+      (acc && failed(agent.verifyWritten(op, acc))))
+    return failure();
+  auto read = agent.multiprocessor.startRead(op, agent.role, spans);
+  if (failed(read))
+    return failure();
+
+  // Summing in f64 leaves one rounding, whatever order the hardware takes.
+  for (int64_t row : llvm::seq(rows)) {
+    Element *sums = &result->at(row, 0);
+    for (int64_t k : llvm::seq(depth)) {
+      double factor = (*lhs)[row * depth + k];
+      const float *terms = &(*rhs)[k * columns];
+      for (int64_t column = 0; column < columns; ++column)
+        sums[column].real += factor * terms[column];
+    }
+  }
+  for (Element &sum : result->elements)
+    sum.real = static_cast<float>(sum.real);
+  return std::pair(result, *read);
+}
+
+static Element apply(Combiner combiner, Element x, Element y) {
+  if (combiner == Combiner::Max)
+    return real(std::fmax(x.real, y.real));
+  return real(static_cast<float>(combiner == Combiner::Add ? x.real + y.real
+                                                           : x.real * y.real));
+}
+
+/// Sets the result of `op` to `element(row, column)`.
+static LogicalResult generate(Agent &agent, Operation *op,
+                              function_ref<Element(int64_t, int64_t)> element) {
+  TensorRef result =
+      makeTensor(agent.getLocalShape(op->getResult(0).getType()));
+  for (int64_t row : llvm::seq(result->shape[0]))
+    for (int64_t column : llvm::seq(result->shape[1]))
+      result->at(row, column) = element(row, column);
+  agent.set(op->getResult(0), result);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, LoadOp op) {
+  FailureOr<TensorRef> tile =
+      loadWindow(agent, op, agent.getTensor(op.getSource()),
+                 agent.getIntegers(op.getIndices()), op.getDims(),
+                 op.getType().getShape());
+  if (succeeded(tile))
+    agent.set(op, *tile);
+  return tile;
+}
+
+static LogicalResult execute(Agent &agent, StoreOp op) {
+  const Tensor &tile = agent.getTensor(op.getValue());
+  SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
+  if (tile.shape[0] != op.getValue().getType().getDimSize(0))
+    origin[op.getDims()[0]] += static_cast<uint64_t>(agent.getFirstRow());
+  return storeWindow(agent, op, agent.getTensor(op.getDest()), origin,
+                     op.getDims(), tile);
+}
+
+static LogicalResult execute(Agent &agent, MmaOp op) {
+  auto product = multiply(agent, op, op.getA(), op.getB(), op.getAcc());
+  if (failed(product))
+    return failure();
+  agent.set(op, product->first);
+  agent.multiprocessor.finishRead(product->second);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, ReduceOp op) {
+  Tensor &source = agent.getTensor(op.getSource()),
+         &init = agent.getTensor(op.getInit());
+  return generate(agent, op, [&](int64_t row, int64_t first) {
+    Element total = init.at(row, first);
+    for (int64_t column = first; column < source.shape[1];
+         column += init.shape[1])
+      total = apply(op.getCombiner(), total, source.at(row, column));
+    return total;
+  });
+}
+
+static LogicalResult execute(Agent &agent, BroadcastOp op) {
+  Tensor &source = agent.getTensor(op.getSource());
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return source.at(source.shape[0] == 1 ? 0 : row,
+                     source.shape[1] == 1 ? 0 : column);
+  });
+}
+
+static LogicalResult execute(Agent &agent, IotaOp op) {
+  uint64_t start = agent.getInteger(op.getStart());
+  if (hasFragment(op.getType(), Fragment::Row))
+    start += agent.getFirstRow();
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return integer(start + row + column);
+  });
+}
+
+static LogicalResult execute(Agent &agent, PrefixOp op) {
+  Tensor &lengths = agent.getTensor(op.getLengths());
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return integer(column < lengths.at(row, 0).integer ? -1 : 0);
+  });
+}
+
+static LogicalResult execute(Agent &agent, AdjustRowsOp op) {
+  Tensor &source = agent.getTensor(op.getSource()),
+         &amounts = agent.getTensor(op.getAmounts());
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return apply(op.getCombiner(), source.at(row, column), amounts.at(row, 0));
+  });
+}
+
+static LogicalResult execute(Agent &agent, ConvertLayoutOp op) {
+  agent.set(op, agent.get(op.getSource()));
+  return success();
+}
+
+/// Checks that the tiles of an op that works row by row have the same rows.
+static LogicalResult verifyRows(Agent &agent, Operation *op) {
+  int64_t rows = agent.getLocalShape(op->getResult(0).getType())[0];
+  for (Value operand : op->getOperands()) {
+    if (failed(agent.verifyWritten(op, operand)))
+      return failure();
+    if (int64_t own = agent.getTensor(operand).shape[0];
+        own != rows && own != 1)
+      return op->emitOpError("mixes tiles with and without a layout");
+  }
+  return success();
+}
+
+std::optional<Progress> interpreter::executeTileOp(Agent &agent,
+                                                   Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Progress>>(op)
+      .Case<LoadOp, StoreOp, MmaOp, IotaOp>(
+          [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Case<ReduceOp, BroadcastOp, PrefixOp, AdjustRowsOp, ConvertLayoutOp>(
+          [&](auto typed) {
+            return failed(verifyRows(agent, op))
+                       ? Progress::Failed
+                       : toProgress(execute(agent, typed));
+          })
+      .Case([&](ResidentBlocksOp blocks) {
+        agent.setInteger(blocks, agent.launch.options.residentBlocks);
+        return Progress::Done;
+      })
+      .Default(std::nullopt);
+}

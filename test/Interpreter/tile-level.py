@@ -1,0 +1,28 @@
+"""The tile-level examples, at every stage, against NumPy."""
+
+# REQUIRES: numpy
+# RUN: %python %s %examples/tile
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from run_tool import run
+
+random = np.random.default_rng(0)
+
+
+def ternary(*shape):
+    """Sparse enough that every sum is a whole number that bf16 holds."""
+    return random.choice([-1.0, 0.0, 1.0], shape, p=[0.1, 0.8, 0.1])
+
+
+def example(name, *inputs):
+    return run(Path(sys.argv[1], name).read_text(), inputs, "--compare-stages")[0]
+
+
+a, b = ternary(130, 200), ternary(200, 140)
+np.testing.assert_array_equal(example("matmul.mlir", a, b), a @ b)
+
+x, w1, w2 = ternary(130, 128), ternary(128, 300), ternary(300, 128)
+np.testing.assert_array_equal(example("mlp.mlir", x, w1, w2), np.maximum(x @ w1, 0) @ w2)

@@ -1,0 +1,112 @@
+"""Seeded mutations of valid IR give a diagnostic or a result, never a crash.
+
+For a longer search, pass the first and the last seed.
+"""
+
+# RUN: %python %s
+
+import random
+import re
+import subprocess
+import sys
+
+from programs import Attention
+
+SIZES = {"b": 1, "h": 2, "m": 70, "n": 40}
+OPTIONS = "block-m=128 block-n=16"
+NUMBERS = ["0", "1", "2", "3", "8", "16", "24", "64", "128", "192", "257", "-1"]
+KINDRED = [
+    "f16 bf16 f32 f64",
+    "index i1 i32 i64",
+    "addi subi muli divui remui minsi maxsi shrsi andi",
+    "addf subf mulf divf maxnumf",
+    "sle slt sge sgt eq ne ule",
+    "add mul max",
+    "acc operand row column shared shared_t",
+    "turn_wait turn_pass consumer_sync",
+    "parallel reduction",
+    "d0 d1 d2 d3 d4",
+    "h m n d e",
+]
+TO_PTX = "--fa3-to-threads --fa3-lower-kernel --fa3-to-nvvm --fa3-serialize"
+TO_ASYNC = """--fa3-assign-rings --fa3-software-pipeline --fa3-split-loops --fa3-assign-layouts
+--fa3-warp-specialize --fa3-async-mma --fa3-ping-pong"""
+
+
+def opt(text, *flags):
+    return subprocess.run(
+        ["fa3-opt", *flags], input=text, text=True, capture_output=True, check=True
+    ).stdout
+
+
+def make_corpus():
+    """Yields valid IR at each level, with the passes that it has still to go through."""
+    linalg = Attention("linalg", head_size=16, layout="hsd", mask="30", static=SIZES).text()
+    attn = Attention(head_size=16, layout="bshd", mask="bottom_right", static=SIZES).text()
+    yield linalg, [f"--fa3-pipeline={OPTIONS}"]
+    yield attn, [f"--fa3-pipeline={OPTIONS}"]
+    level = {
+        name: opt(attn, f"--fa3-pipeline={OPTIONS} stop-at={name}")
+        for name in ("attn", "tile", "async", "mbarrier")
+    }
+    lower = f"{TO_ASYNC} --fa3-lower-rings {TO_PTX}".split()
+    tiled = opt(level["attn"], "--fa3-online-softmax", f"--fa3-tile={OPTIONS}")
+    yield tiled, ["--fa3-decompose", "--fa3-defer-reductions", "--fa3-persist", *lower]
+    yield level["tile"], lower
+    yield level["async"], ["--fa3-lower-rings", *TO_PTX.split()]
+    yield level["mbarrier"], TO_PTX.split()
+
+
+def replace_one(draw, text, pattern, choose):
+    match = draw.choice(list(re.finditer(pattern, text)) or [None])
+    return text[: match.start()] + choose(match) + text[match.end() :] if match else text
+
+
+def mutate(draw, text):
+    lines = text.splitlines(keepends=True)
+    line, kind = draw.randrange(len(lines)), draw.randrange(7)
+    words = draw.choice(KINDRED).split()
+    word = rf"\b({'|'.join(words)})\b"
+    if kind == 0:
+        return "".join(lines[:line] + lines[line + 1 :])
+    if kind == 1:
+        lines.insert(max(0, line + draw.randint(-4, 4)), lines.pop(line))
+        return "".join(lines)
+    if kind == 2:
+        return replace_one(
+            draw, text, r"(?<![%#\w.])-?\d+(?![\w.])", lambda _: draw.choice(NUMBERS)
+        )
+    if kind == 3:
+        return replace_one(draw, text, word, lambda _: draw.choice(words))
+    if kind == 4:
+        # Changing a size or a word everywhere tends to leave the IR valid.
+        old, new = draw.choice([draw.sample(words, 2), draw.sample(NUMBERS, 2)])
+        return re.sub(rf"(?<![%\da-wyz]){old}(?![\da-wyz])", new, text)
+
+    def earlier_value(match):
+        return draw.choice(re.findall(r"%\w+", text[: match.start()])[-30:] or ["%0"])
+
+    return replace_one(draw, text, r"%\w+\b(?! =|:)", earlier_value)
+
+
+def survives(command, text):
+    """Returns whether the command succeeded. A crash is no way to fail."""
+    process = subprocess.run(command, input=text, text=True, capture_output=True, timeout=300)
+    diagnosed = process.returncode == 1 and re.search("error: ", process.stderr)
+    assert process.returncode == 0 or diagnosed, (command, text, process.stderr[-3000:])
+    return process.returncode == 0
+
+
+corpus = list(make_corpus())
+seeds, valid = range(*map(int, sys.argv[1:] or [300])), 0
+for seed in seeds:
+    draw = random.Random(seed)
+    text, passes = corpus[seed % len(corpus)]
+    text = mutate(draw, text)
+    if survives(["fa3-opt"], text):
+        valid += 1
+        survives(["fa3-opt", *passes], text)
+        survives(["fa3-run", "-", "--no-compile", "--random-inputs", f"--seed={seed}"], text)
+
+# Mutants that the parser or verifier turns away would try nothing else.
+assert valid > len(seeds) / 4, valid

@@ -1,0 +1,77 @@
+//===- Stages.cpp ---------------------------------------------------------===//
+//
+// Implements the recording and comparing of stages.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Stages.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+namespace {
+struct Recorder : PassInstrumentation {
+  Recorder(ModuleOp module, std::vector<Stage> &stages)
+      : module(module), stages(stages) {}
+
+  void runAfterPass(Pass *pass, Operation *) override {
+    isPastInterpreter |= pass->getArgument() == "fa3-to-threads";
+    // A pass without a name only runs others on nested ops.
+    if (!isPastInterpreter && !pass->getArgument().empty())
+      stages.push_back({pass->getArgument().str(), module.clone()});
+  }
+
+  ModuleOp module;
+  std::vector<Stage> &stages;
+  bool isPastInterpreter = false;
+};
+} // namespace
+
+void fa3::recordStages(PassManager &manager, ModuleOp module,
+                       std::vector<Stage> &stages) {
+  manager.addInstrumentation(std::make_unique<Recorder>(module, stages));
+}
+
+double fa3::getDefaultTolerance(ModuleOp module) {
+  // Sums of many f32 terms differ by more than a few roundings.
+  int bits = 17;
+  module.walk([&](Operation *op) {
+    for (Type type : op->getResultTypes())
+      if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type)))
+        bits = std::min<int>(bits, real.getFPMantissaWidth());
+  });
+  return std::ldexp(4.0, -bits);
+}
+
+static double measureDifference(const Array &expected, const Array &actual) {
+  if (expected.shape != actual.shape)
+    return kInfinity;
+  if (!isa<FloatType>(expected.element))
+    return expected.bytes == actual.bytes ? 0 : kInfinity;
+  double size = 0, difference = 0;
+  for (int64_t index : llvm::seq(expected.size())) {
+    double x = expected.get(index).real, y = actual.get(index).real;
+    if (std::isfinite(x))
+      size = std::max(size, std::abs(x));
+    if (x != y && !std::isnan(x))
+      difference =
+          std::max(difference, std::isnan(y) ? kInfinity : std::abs(x - y));
+  }
+  return difference == 0 ? 0 : size == 0 ? kInfinity : difference / size;
+}
+
+double fa3::measureDifference(ArrayRef<Array> expected,
+                              ArrayRef<Array> actual) {
+  double largest = 0;
+  for (auto [x, y] : llvm::zip_equal(expected, actual))
+    largest = std::max(largest, ::measureDifference(x, y));
+  return largest;
+}
