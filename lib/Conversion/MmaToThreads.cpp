@@ -51,11 +51,13 @@ static SmallVector<Value> updateInPlace(IndexBuilder &b, StringRef ptx,
   for (Value value : read)
     constraints.push_back(getClass(value));
   auto op = LLVM::InlineAsmOp::create(
-      b, getStructOf(updated),
+      b, updated.size() == 1 ? updated[0].getType() : getStructOf(updated),
       llvm::to_vector(llvm::concat<Value>(updated, read)), ptx,
       llvm::join(constraints, ","), /*has_side_effects=*/true,
       /*is_align_stack=*/false, LLVM::TailCallKind::None,
       LLVM::AsmDialectAttr(), ArrayAttr());
+  if (updated.size() == 1)
+    return {op.getRes()};
   return unpackStruct(b, op.getRes());
 }
 
@@ -80,6 +82,8 @@ public:
     // instruction stays inside one.
     int64_t leading = isTransposed ? panels.getPanelBytes() / kUnit : 1;
     low = b.add(b.div(b.rem(address, kAddressRange), kUnit), leading << 16);
+    // For a slot that never changes, LLVM would hoist every step's descriptor.
+    low = pin(b, b.i32(low)).front();
   }
 
   /// Returns the descriptor for the `step`th 16 of the summed elements.
@@ -91,7 +95,7 @@ public:
             : step / stepsPerPanel * panels.getPanelBytes() +
                   step % stepsPerPanel * hopper::kPanelRowBytes / stepsPerPanel;
     Value wide = arith::ExtUIOp::create(b, b.getI64Type(),
-                                        b.i32(b.add(low, bytes / kUnit)));
+                                        b.add(low, b.i32(bytes / kUnit)));
     return arith::OrIOp::create(b, wide,
                                 arith::ConstantIntOp::create(b, kHigh, 64));
   }

@@ -156,14 +156,18 @@ struct PrefixLowering : ThreadPattern<PrefixOp> {
   SmallVector<Value> lower(IndexBuilder &b, PrefixOp op,
                            Adaptor adaptor) const override {
     Value origin = getOrigin(b, op.getType(), /*dim=*/1, ids);
-    auto lengths = llvm::map_to_vector(adaptor.getLengths(), [&](Value length) {
-      return b.sub(length, origin);
-    });
+    SmallVector<Value> lengths =
+        llvm::map_to_vector(adaptor.getLengths(), [&](Value length) {
+          return b.i32(b.sub(length, origin));
+        });
+    // Where the lengths are the same for every work item, LLVM would otherwise
+    // compute all the flags once and keep them in registers.
+    lengths = pin(b, lengths);
     SmallVector<Value> results;
     for (auto [offset, row] :
          llvm::zip(getOffsets(op.getType()),
                    matchElements(op.getType(), op.getLengths().getType())))
-      results.push_back(b.less(offset[1], lengths[row]));
+      results.push_back(b.less(b.i32(offset[1]), lengths[row]));
     return results;
   }
 };

@@ -10,6 +10,8 @@
 #include "HostCalls.h"
 #include "HostProgram.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -33,6 +35,16 @@ FailureOr<func::FuncOp> fa3::findEntry(ModuleOp module, StringRef name) {
     return emitError(module.getLoc(), "there is no function @") << name;
   return emitError(module.getLoc(), "there are ")
          << candidates.size() << " public functions; name the entry";
+}
+
+LogicalResult fa3::keepOnly(func::FuncOp entry) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  for (auto function : module.getOps<func::FuncOp>())
+    function.setPrivate();
+  entry.setPublic();
+  auto manager = PassManager::on<ModuleOp>(module.getContext());
+  manager.addPass(createSymbolDCEPass());
+  return manager.run(module);
 }
 
 static LogicalResult verifyPassable(Operation *op, TypeRange types) {

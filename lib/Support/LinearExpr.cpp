@@ -17,18 +17,32 @@ static bool isWideInteger(Type type) {
   return type.isIndex() || type.isInteger(32) || type.isInteger(64);
 }
 
+/// Whether `op` is a sum or product that is unlikely to be meant to wrap
+/// around.
+static bool isPlainArithmetic(Operation *op) {
+  if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
+    return false;
+  auto isSmall = [](Value x) {
+    return llvm::isInt<31>(getConstantIntValue(x).value_or(0));
+  };
+  return llvm::all_of(op->getOperands(), isSmall) &&
+         (!op->getResult(0).getType().isInteger(32) ||
+          cast<arith::ArithIntegerOverflowFlagsInterface>(op)
+              .hasNoSignedWrap());
+}
+
 LinearExpr LinearExpr::of(Value value) {
-  if (std::optional<int64_t> constant = getConstantIntValue(value))
+  if (std::optional<int64_t> constant = getConstantIntValue(value);
+      constant && llvm::isInt<32>(*constant))
     return *constant;
   Operation *op = value.getDefiningOp();
-  if (isa_and_present<arith::AddIOp>(op))
-    return of(op->getOperand(0)) + of(op->getOperand(1));
-  if (isa_and_present<arith::SubIOp>(op))
-    return of(op->getOperand(0)) - of(op->getOperand(1));
-  if (isa_and_present<arith::MulIOp>(op))
-    for (unsigned side : {0, 1})
-      if (auto factor = getConstantIntValue(op->getOperand(side)))
-        return of(op->getOperand(1 - side)) * *factor;
+  if (isPlainArithmetic(op)) {
+    LinearExpr lhs = of(op->getOperand(0)), rhs = of(op->getOperand(1));
+    if (!isa<arith::MulIOp>(op))
+      return isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
+    if (lhs.terms.empty() || rhs.terms.empty())
+      return lhs.terms.empty() ? rhs * lhs.constant : lhs * rhs.constant;
+  }
   // Where an integer becomes an index, that index is the term.
   if (isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op) &&
       !value.getType().isIndex() && isWideInteger(op->getOperand(0).getType()))

@@ -42,6 +42,9 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
     "arith.muli": operator.mul,
     "arith.divsi": _divide_toward_zero,
     "arith.divui": operator.floordiv,
+    "arith.andi": operator.and_,
+    "arith.ori": operator.or_,
+    "arith.xori": operator.xor,
     "arith.index_cast": int,
     "arith.sitofp": float,
     "arith.extf": float,
@@ -60,7 +63,7 @@ def round_to(element: str, value: Any) -> Any:
     """Returns a Python number as the scalar type `element` holds it."""
     if DTYPES[element].is_floating_point:
         return torch.tensor(float(value), dtype=DTYPES[element]).item()
-    return value
+    return value & 1 if element == "i1" else value
 
 
 def _fill_sizes(type: Type, dynamic: tuple[int, ...]) -> list[int]:
@@ -95,7 +98,7 @@ def _prepare_tensor_op(step: Step, type: Type) -> Callable[..., Any] | None:
     return runners.get(step.op)
 
 
-def _prepare_scalar_op(step: Step, type: Type) -> Callable[..., Any] | None:
+def _prepare_scalar_op(step: Step, type: Type, plan: Plan) -> Callable[..., Any] | None:
     if step.op == "arith.constant" and step.attributes["value"] is not None:
         value = round_to(type.element, step.attributes["value"])
         return lambda _: value
@@ -103,6 +106,9 @@ def _prepare_scalar_op(step: Step, type: Type) -> Callable[..., Any] | None:
         return lambda _, x, dim: x.shape[dim]
     if step.op == "tensor.extract":
         return lambda _, x, *indices: x[indices].item()
+    if step.op == "arith.extui":
+        mask = 2 ** int(plan.types[step.operands[0]].element[1:]) - 1
+        return lambda _, x: x & mask
     function = _SCALAR_OPS.get(step.op)
     return function and (lambda _, *xs: round_to(type.element, function(*xs)))
 
@@ -114,5 +120,6 @@ def prepare(step: Step, plan: Plan) -> Runner | None:
     if len(step.results) != 1 or plan.types[step.results[0]].element not in DTYPES:
         return None
     type = plan.types[step.results[0]]
-    run = (_prepare_scalar_op if type.shape is None else _prepare_tensor_op)(step, type)
+    is_scalar = type.shape is None
+    run = _prepare_scalar_op(step, type, plan) if is_scalar else _prepare_tensor_op(step, type)
     return run and (lambda *operands: [run(*operands)])

@@ -61,8 +61,8 @@ static FailureOr<json::Value> compileAnd(const Source &source, fa3::Level level,
   FailureOr<func::FuncOp> function = fa3::findEntry(*module, source.entry);
   auto manager = PassManager::on<ModuleOp>(&context);
   fa3::buildPipeline(manager, options);
-  if (failed(function) || failed(fa3::verifyRunnable(*function)) ||
-      failed(manager.run(*module)))
+  if (failed(function) || failed(fa3::keepOnly(*function)) ||
+      failed(fa3::verifyRunnable(*function)) || failed(manager.run(*module)))
     return failure();
   return action(*function);
 }

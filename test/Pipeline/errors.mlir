@@ -29,7 +29,7 @@ func.func @huge_head_size(%x: !t) -> !t {
 
 !t = tensor<2x2x2x2x128x64xf16>
 func.func @six_dimensions(%x: !t) -> !t {
-  // expected-error @below {{TMA cannot load this tile: its tensor has more than 5 dimensions; collapse some}}
+  // expected-error @below {{its tensor has more than 5 dimensions; collapse some}}
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
   return %o : !t
 }

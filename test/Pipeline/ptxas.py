@@ -9,18 +9,33 @@ import sys
 
 from programs import Attention
 
-for head_size, mask, dtype, dynamic in itertools.product(
-    [64, 128], [None, "top_left", "bottom_right"], ["bf16", "f16"], [True, False]
-):
-    attention = Attention(
+MASKS = [None, "top_left", "bottom_right"]
+dynamic = [
+    Attention(
         dtype=dtype,
         head_size=head_size,
         mask=mask,
-        layout="bshgd" if dtype == "bf16" else "bhsd",
-        transposed_k=dtype == "f16" and not dynamic,
+        layout=layout,
         lse=dtype == "bf16",
-        static={} if dynamic else {"b": 2, "h": 16, "g": 2, "m": 4096, "n": 4096},
+        transposed_k=layout == "bhsd",
     )
+    for head_size, mask, (dtype, layout) in itertools.product(
+        [64, 128], MASKS, [("bf16", "bshgd"), ("f16", "bhsd")]
+    )
+]
+# A short static length unrolls the key loop, and a ragged one its last trip.
+static = [
+    Attention(head_size=head_size, mask=mask, static={"b": 2, "h": 12, "m": length, "n": length})
+    for head_size, mask, length in itertools.product([64, 128], MASKS[:2], [197, 256, 577, 4096])
+]
+others = [
+    Attention(head_size=head_size, **fields)
+    for head_size, fields in itertools.product(
+        [64, 128], [{"mask": "300"}, {"scale": "argument"}, {"scale": -0.2}]
+    )
+]
+
+for attention in dynamic + static + others:
     compile = ["fa3-opt", "--fa3-pipeline", "--emit-ptx", "-o", f"{sys.argv[1]}.ptx"]
     subprocess.run(compile, input=attention.text(), text=True, check=True)
     assemble = ["ptxas", "-v", "-arch=sm_90a", compile[-1], "-o", f"{sys.argv[1]}.cubin"]

@@ -20,5 +20,5 @@ for attention, options in [
 COMPARE = "--device=gpu", "--random-inputs", "--compare-stages"
 f32 = Attention("linalg", "f32", layout="hsd", mask="top_left", static={"h": 2, "m": 100, "n": 150})
 run(f32.text(), [], *COMPARE, "--fa3-pipeline=compute-type=f16", results=0)
-for entry in ("variant", "scale_at_run_time", "steep"):
+for entry in ("variant", "scale_at_run_time", "steep", "awkward"):
     run(Path(sys.argv[1]).read_text(), [], *COMPARE, f"--entry={entry}", results=0)

@@ -67,6 +67,10 @@ func.func @f(%x: !t, %y: !t) -> !t {
   return %z : !t
 }"""
 fails("<stdin>:3:8: error: 'linalg.add' op", ADD, [np.ones(9), np.ones(5)])
+# Only what the entry reaches is compiled, so this f32 attention needs no compute-type.
+mixed = ADD + Attention(dtype="f32").text()
+assert run(mixed, [np.ones(2), np.ones(2)], "--entry=f")[0].tolist() == [2, 2]
+
 DIVIDE = "func.func @f(%x: i32) -> i32 { %y = arith.divsi %x, %x : i32\n return %y : i32 }"
 fails("<stdin>:1:37: error: division by zero", DIVIDE, [np.int32(0)])
 THREAD = "func.func @f() -> index { %y = gpu.thread_id x\n return %y : index }"

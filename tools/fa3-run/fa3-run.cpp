@@ -214,8 +214,8 @@ static LogicalResult writeResults(ArrayRef<Array> results,
 
 LogicalResult Session::run(ModuleOp module) {
   FailureOr<func::FuncOp> function = findEntry(module, flags.entry);
-  if (failed(function) || failed(verifyRunnable(*function)) ||
-      failed(readArguments(*function)))
+  if (failed(function) || failed(keepOnly(*function)) ||
+      failed(verifyRunnable(*function)) || failed(readArguments(*function)))
     return failure();
   if (!flags.outputs.empty() &&
       flags.outputs.size() != function->getNumResults())

@@ -47,6 +47,9 @@ void registerRunnerDialects(DialectRegistry &registry);
 /// one.
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name);
 
+/// Removes from its module the functions that `entry` does not reach.
+LogicalResult keepOnly(func::FuncOp entry);
+
 /// Checks that the function takes and returns only what an `Array` can hold.
 LogicalResult verifyRunnable(func::FuncOp function);
 

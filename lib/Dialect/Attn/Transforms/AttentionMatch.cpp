@@ -30,6 +30,17 @@ static bool contains(Expr whole, Expr part) {
   return whole->getSubexpressions().contains(part);
 }
 
+static bool contains(Expr whole, Kind kind) {
+  return llvm::any_of(whole->getSubexpressions(),
+                      [&](Expr part) { return part->is(kind); });
+}
+
+static bool usesIndex(Expr expr, IndexName index) {
+  return llvm::any_of(expr->getSubexpressions(), [&](Expr part) {
+    return part->is(Kind::Index) && part->index == index;
+  });
+}
+
 namespace {
 /// `softmax(input)` along `index`. The written-out form has a `max` and a
 /// `sum`.
@@ -40,12 +51,41 @@ struct Softmax {
 };
 } // namespace
 
+/// Matches `x / y` or `x * (1 / y)`.
+static std::pair<Expr, Expr> matchQuotient(Expr expr) {
+  if (expr->applies<arith::DivFOp>())
+    return {expr->operand(0), expr->operand(1)};
+  if (!expr->applies<arith::MulFOp>())
+    return {};
+  for (unsigned side : {0, 1}) {
+    Expr inverse = expr->operand(side);
+    if (inverse->applies<arith::DivFOp>())
+      if (auto one = inverse->operands[0]->getFloat();
+          one && one->isExactlyValue(1))
+        return {expr->operand(1 - side), inverse->operand(1)};
+  }
+  return {};
+}
+
+/// Whether `expr` normalizes or exponentiates the result of a matmul.
+static bool resemblesProbabilities(Expr expr) {
+  return llvm::any_of(expr->getSubexpressions(), [&](Expr part) {
+    // A sigmoid has an exponential too, but neither a shift nor a sum.
+    bool isSoftmax = part->is(Kind::Softmax) ||
+                     (part->applies<math::ExpOp, math::Exp2Op>() &&
+                      (part->operand(0)->applies<arith::SubFOp>() ||
+                       contains(expr, Kind::Reduce)));
+    return isSoftmax && contains(part, Kind::Contraction);
+  });
+}
+
 /// Matches `linalg.softmax`, or `exp(x - max x) / sum exp(x - max x)`.
 static std::optional<Softmax> matchSoftmax(Expr expr) {
   expr = expr->withoutCasts();
   if (expr->is(Kind::Softmax))
     return Softmax{expr->operand(0), expr->index};
-  if (!expr->applies<arith::DivFOp>())
+  auto [numerator, sum] = matchQuotient(expr);
+  if (!numerator)
     return std::nullopt;
 
   // Each op may have its own copy of the shifted exponential.
@@ -55,8 +95,7 @@ static std::optional<Softmax> matchSoftmax(Expr expr) {
       return {};
     return {exp->operand(0)->operand(0), exp->operand(0)->operand(1)};
   };
-  auto [input, max] = matchExp(expr->operand(0));
-  Expr sum = expr->operand(1);
+  auto [input, max] = matchExp(numerator);
   if (!input || !sum->reducesWith<arith::AddFOp>() ||
       !isZero(sum->operands[0]) ||
       matchExp(sum->operand(1)) != std::pair(input, max) ||
@@ -78,8 +117,10 @@ private:
   LogicalResult matchScore(Expr input);
   void extractMask(Expr expr);
   LogicalResult assignLoops(IndexName key, IndexName head);
-  LogicalResult chooseInputs(const Access &query, const Access &key,
-                             const Access &value);
+  std::optional<IndexName> chooseQuery() const;
+  Access findReadableSource(Access input,
+                            function_ref<bool(IndexName)> isAlongTile);
+  LogicalResult chooseInputs(const Contraction &qk, const Contraction &pv);
   void findLse(const Softmax &softmax);
   LogicalResult collectIntermediates();
 
@@ -137,12 +178,16 @@ LogicalResult Matcher::matchScore(Expr input) {
   auto products = llvm::filter_to_vector(
       parts, [](Expr part) { return part->is(Kind::Contraction); });
   if (products.empty())
-    return failure();
+    return decline() << "the scores do not come from a plain matmul through "
+                        "elementwise ops alone";
   if (products.size() > 1)
     return decline() << "the scores come from more than one matmul";
   for (Expr part : parts) {
     if (part->is(Kind::Reduce) || part->is(Kind::Softmax))
       return decline() << "the scores go through another reduction";
+    if (part->applies<arith::BitcastOp>())
+      return decline()
+             << "the scores go through a bitcast, so cannot be widened";
     // A tensor of one element is a scalar.
     if (part->is(Kind::Load) && !part->access.indices.empty()) {
       InFlightDiagnostic remark = decline();
@@ -157,46 +202,71 @@ LogicalResult Matcher::matchScore(Expr input) {
   return success();
 }
 
-LogicalResult Matcher::assignLoops(IndexName key, IndexName head) {
-  auto has = [](const Access &access, IndexName index) {
-    return llvm::is_contained(access.indices, index);
-  };
-  SmallVector<IndexName> batch, valueHeads;
+static bool has(const Access &access, IndexName index) {
+  return llvm::is_contained(access.indices, index);
+}
+
+/// A group of heads looks like a run of queries, and either choice is right. It
+/// must be the one that TMA reads along, if there is one. Otherwise the one
+/// that the mask bounds, or that lies next to the keys, is what fills tiles.
+std::optional<IndexName> Matcher::chooseQuery() const {
+  ArrayRef<int64_t> shape =
+      cast<ShapedType>(match.product->access.tensor.getType()).getShape();
   std::optional<IndexName> query;
-  uint64_t longest = 0;
-  auto outputType = cast<ShapedType>(match.output.tensor.getType());
-  for (auto [index, size] :
-       llvm::zip(match.output.indices, outputType.getShape())) {
-    if (!has(match.product->access, index) && has(match.value, index)) {
-      valueHeads.push_back(index);
+  std::array<bool, 3> best{};
+  for (auto [index, size] : llvm::zip(match.product->access.indices, shape)) {
+    if (!has(match.query, index) || has(match.key, index) ||
+        has(match.value, index))
       continue;
-    }
-    batch.push_back(index);
-    // A group of heads looks like a run of queries. Either choice is right, and
-    // the longer fills tiles better. A dynamic size converts to a huge one.
-    if (has(match.query, index) && !has(match.key, index) &&
-        !has(match.value, index) && static_cast<uint64_t>(size) >= longest) {
-      query = index;
-      longest = size;
-    }
+    bool isMasked = llvm::any_of(match.mask, [index = index](const auto &term) {
+      return usesIndex(term.condition, index);
+    });
+    std::array<bool, 3> merit = {match.query.indices.back() == index, isMasked,
+                                 size != 1};
+    if (merit >= best)
+      std::tie(query, best) = std::pair(index, merit);
   }
-  if (!query || valueHeads.size() != 1 || !has(match.query, head) ||
+  return query;
+}
+
+LogicalResult Matcher::assignLoops(IndexName key, IndexName head) {
+  SmallVector<IndexName> batch, valueHeads;
+  for (IndexName index : match.output.indices) {
+    bool isValueHead =
+        !has(match.product->access, index) && has(match.value, index);
+    (isValueHead ? valueHeads : batch).push_back(index);
+  }
+  std::optional<IndexName> query = chooseQuery();
+  if (!query || !llvm::is_contained(batch, *query))
+    return decline() << "Q has no dimension of queries, which K and V lack; "
+                        "add one of size 1";
+  if (valueHeads.size() != 1 || !has(match.query, head) ||
       !has(match.key, head) || !has(match.key, key) || has(match.query, key) ||
       !has(match.value, key))
-    return decline() << "the matmuls do not pair queries with keys, and keys "
-                        "with values";
-  for (Expr part : match.score->getSubexpressions())
-    if (part->is(Kind::Index) && part->index == valueHeads.front())
-      return decline() << "the scores differ along the head dimension of V";
+    return decline()
+           << "the matmuls do not pair queries with keys, and keys with values";
+  if (usesIndex(match.score, valueHeads.front()))
+    return decline() << "the scores differ along the head dimension of V";
   llvm::erase(batch, *query);
   match.loops = batch;
   match.loops.append({*query, key, head, valueHeads.front()});
   return success();
 }
 
+/// Follows `input` back as far as TMA could still read it, which is along its
+/// last dimension.
+Access Matcher::findReadableSource(Access input,
+                                   function_ref<bool(IndexName)> isAlongTile) {
+  for (auto source = tracer.findSource(input); source;
+       source = tracer.findSource(*source))
+    if (!source->indices.empty() && isAlongTile(source->indices.back()))
+      input = *source;
+  return input;
+}
+
 /// Reads Q, K and V from their sources, if that leaves them of one type.
-LogicalResult Matcher::chooseInputs(const Access &query, const Access &key,
-                                    const Access &value) {
+LogicalResult Matcher::chooseInputs(const Contraction &qk,
+                                    const Contraction &pv) {
   auto choose = [&](const Access &q, const Access &k, const Access &v) {
     std::tie(match.query, match.key, match.value) = std::tie(q, k, v);
     Type type = getElementTypeOrSelf(q.tensor);
@@ -204,9 +274,15 @@ LogicalResult Matcher::chooseInputs(const Access &query, const Access &key,
            type == getElementTypeOrSelf(k.tensor) &&
            type == getElementTypeOrSelf(v.tensor);
   };
-  if (choose(tracer.findSource(query), tracer.findSource(key),
-             tracer.findSource(value)) ||
-      choose(query, key, value))
+  // A tile runs along the sum, and along what the other operand lacks.
+  auto find = [&](const Access &input, const Access &other, IndexName summed) {
+    return findReadableSource(input, [&](IndexName index) {
+      return index == summed || !has(other, index);
+    });
+  };
+  if (choose(find(qk.lhs, qk.rhs, qk.summed), find(qk.rhs, qk.lhs, qk.summed),
+             find(pv.rhs, pv.lhs, pv.summed)) ||
+      choose(qk.lhs, qk.rhs, pv.rhs))
     return success();
   return decline() << "Q, K and V are not all f16, all bf16 or all f32";
 }
@@ -277,7 +353,14 @@ LogicalResult Matcher::run() {
     std::swap(pv.lhs, pv.rhs);
     softmax = matchSoftmax(tracer.trace(pv.lhs, pv.summed));
   }
-  if (!softmax || failed(matchScore(softmax->input)))
+  if (!softmax) {
+    if (resemblesProbabilities(tracer.trace(pv.lhs, pv.summed)) ||
+        resemblesProbabilities(tracer.trace(pv.rhs, pv.summed)))
+      decline() << "the probabilities are neither a linalg.softmax nor "
+                   "exp(x - max) / sum along the keys";
+    return failure();
+  }
+  if (failed(matchScore(softmax->input)))
     return failure();
   if (softmax->index != pv.summed)
     return decline() << "the softmax is not along the keys";
@@ -287,7 +370,7 @@ LogicalResult Matcher::run() {
     return decline() << "a matmul does not start from zero";
   if (llvm::is_contained(qk.lhs.indices, pv.summed))
     std::swap(qk.lhs, qk.rhs);
-  if (failed(chooseInputs(qk.lhs, qk.rhs, pv.rhs)))
+  if (failed(chooseInputs(qk, pv)))
     return failure();
 
   while (std::optional<Access> next = tracer.findDestination(match.output))

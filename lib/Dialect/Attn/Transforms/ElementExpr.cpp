@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -88,15 +89,30 @@ static Value getReducedScalar(linalg::LinalgOp op) {
   return combiner->getOperand(1 - running.use_begin()->getOperandNumber());
 }
 
+/// Returns the op whose first two operands a reduction multiplies and sums.
+static Operation *getSummedProduct(linalg::LinalgOp op) {
+  Operation *last = getYieldedScalar(op).getDefiningOp();
+  Value running = op.getRegionOutputArgs().front();
+  if (auto fma = dyn_cast_if_present<math::FmaOp>(last))
+    return fma.getC() == running ? last : nullptr;
+  Value term = getReducedScalar(op);
+  if (!term || !isa<arith::AddFOp>(last))
+    return nullptr;
+  if (auto widen = term.getDefiningOp<arith::ExtFOp>())
+    term = widen.getIn();
+  return term.getDefiningOp<arith::MulFOp>();
+}
+
 bool fa3::attn::isContraction(Operation *op) {
   linalg::LinalgOp plain = getPlainOp(op);
-  Value term = plain ? getReducedScalar(plain) : Value();
-  auto product = term ? term.getDefiningOp<arith::MulFOp>() : nullptr;
-  if (!product || plain.getNumDpsInputs() != 2 ||
-      !getYieldedScalar(plain).getDefiningOp<arith::AddFOp>())
+  if (!plain || plain.getNumDpsInputs() != 2 ||
+      plain.getNumReductionLoops() != 1)
     return false;
-  OpOperand *lhs = getCastInput<arith::ExtFOp>(plain, product.getLhs());
-  OpOperand *rhs = getCastInput<arith::ExtFOp>(plain, product.getRhs());
+  Operation *product = getSummedProduct(plain);
+  if (!product)
+    return false;
+  OpOperand *lhs = getCastInput<arith::ExtFOp>(plain, product->getOperand(0));
+  OpOperand *rhs = getCastInput<arith::ExtFOp>(plain, product->getOperand(1));
   return lhs && rhs && lhs != rhs;
 }
 
@@ -140,19 +156,31 @@ Contraction ElementTracer::split(const Access &result) {
           getAccess(op, init, loops), summed};
 }
 
-Access ElementTracer::findSource(Access access) {
-  while (linalg::LinalgOp op = getPlainOp(access.tensor.getDefiningOp())) {
-    OpOperand *input = getCastInput<arith::ExtFOp>(op, getYieldedScalar(op));
-    if (!input || op.getNumReductionLoops() != 0)
-      break;
-    access = getAccess(
-        op, input, nameLoops(op, op.getDpsInitOperand(0), access.indices, 0));
-  }
-  return access;
+std::optional<Access> ElementTracer::findSource(const Access &access) {
+  if (auto widen = access.tensor.getDefiningOp<arith::ExtFOp>())
+    return Access{widen.getIn(), access.indices};
+  linalg::LinalgOp op = getPlainOp(access.tensor.getDefiningOp());
+  OpOperand *input =
+      op ? getCastInput<arith::ExtFOp>(op, getYieldedScalar(op)) : nullptr;
+  if (!input || op.getNumReductionLoops() != 0)
+    return std::nullopt;
+  return getAccess(op, input,
+                   nameLoops(op, op.getDpsInitOperand(0), access.indices, 0));
+}
+
+/// Whether `op` is `arith` or `math` on whole tensors.
+static bool isTensorArithmetic(Operation *op) {
+  return op &&
+         isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1 &&
+         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>);
 }
 
 std::optional<Access> ElementTracer::getResultAt(OpOperand &use,
                                                  ArrayRef<IndexName> indices) {
+  if (isTensorArithmetic(use.getOwner()))
+    return Access{use.getOwner()->getResult(0), llvm::to_vector(indices)};
   linalg::LinalgOp op = getPlainOp(use.getOwner());
   if (!op || !op.isDpsInput(&use) || op.getNumReductionLoops() != 0 ||
       op.getNumLoops() != indices.size())
@@ -164,16 +192,28 @@ std::optional<Access> ElementTracer::getResultAt(OpOperand &use,
 }
 
 std::optional<Access> ElementTracer::findDestination(const Access &access) {
-  if (!access.tensor.hasOneUse())
+  auto reads =
+      llvm::make_filter_range(access.tensor.getUses(), [](OpOperand &use) {
+        return !isa<tensor::DimOp>(use.getOwner());
+      });
+  if (!llvm::hasSingleElement(reads))
     return std::nullopt;
-  OpOperand &use = *access.tensor.use_begin();
-  std::optional<Access> result = getResultAt(use, access.indices);
-  if (!result)
+  OpOperand &use = *reads.begin();
+  linalg::LinalgOp op = getPlainOp(use.getOwner());
+  if (op ? getCastInput<arith::TruncFOp>(op, getYieldedScalar(op)) != &use
+         : !isa<arith::TruncFOp>(use.getOwner()))
     return std::nullopt;
-  auto op = cast<linalg::LinalgOp>(use.getOwner());
-  if (getCastInput<arith::TruncFOp>(op, getYieldedScalar(op)) != &use)
-    return std::nullopt;
-  return result;
+  return getResultAt(use, access.indices);
+}
+
+const ElementExpr *ElementTracer::buildInvariant(Value scalar) {
+  TypedAttr constant;
+  ElementExpr *expr =
+      create(matchPattern(scalar, m_Constant(&constant)) ? Kind::Constant
+                                                         : Kind::Scalar);
+  expr->constant = constant;
+  expr->value = scalar;
+  return expr;
 }
 
 const ElementExpr *
@@ -182,20 +222,17 @@ ElementTracer::buildScalar(Value value, linalg::LinalgOp op,
                            DenseMap<Value, const ElementExpr *> &known) {
   if (const ElementExpr *expr = known.lookup(value))
     return expr;
-  ElementExpr *expr = nullptr;
-  TypedAttr constant;
-  if (matchPattern(value, m_Constant(&constant))) {
-    expr = create(Kind::Constant);
-    expr->constant = constant;
-  } else if (value.getParentBlock() != op.getBlock()) {
-    expr = create(Kind::Scalar);
-    expr->value = value;
-  } else if (auto argument = dyn_cast<BlockArgument>(value)) {
+  if (value.getParentBlock() != op.getBlock() ||
+      matchPattern(value, m_Constant()))
+    return known[value] = buildInvariant(value);
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
     OpOperand *operand = op.getMatchingOpOperand(argument);
     return op.isScalar(operand)
                ? buildScalar(operand->get(), op, loops, reduced, known)
                : trace(getAccess(op, operand, loops), reduced);
-  } else if (auto index = value.getDefiningOp<linalg::IndexOp>()) {
+  }
+  ElementExpr *expr = nullptr;
+  if (auto index = value.getDefiningOp<linalg::IndexOp>()) {
     expr = create(Kind::Index);
     expr->index = loops[index.getDim()];
   } else {
@@ -223,11 +260,12 @@ const ElementExpr *ElementTracer::build(const Access &access,
     return expr;
   }
 
-  if (producer &&
-      isa<arith::ArithDialect, math::MathDialect>(producer->getDialect()) &&
-      producer->hasTrait<OpTrait::Elementwise>() &&
-      producer->getNumResults() == 1 &&
-      llvm::all_of(producer->getOperandTypes(), llvm::IsaPred<TensorType>)) {
+  if (auto repeat = dyn_cast_if_present<tensor::SplatOp>(producer))
+    return buildInvariant(repeat.getInput());
+  if (auto cast = dyn_cast_if_present<tensor::CastOp>(producer);
+      cast && cast.getSource().getType().hasRank())
+    return trace({cast.getSource(), access.indices}, reduced);
+  if (isTensorArithmetic(producer)) {
     ElementExpr *expr = create(Kind::Apply);
     expr->op = producer;
     for (Value operand : producer->getOperands())

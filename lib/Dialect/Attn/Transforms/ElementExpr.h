@@ -98,11 +98,11 @@ public:
   /// Splits the result of a contraction into its operands.
   Contraction split(const Access &result);
 
-  /// Follows `access` back through ops that only move or widen elements.
-  Access findSource(Access access);
+  /// Returns what `access` is made from, if that is only moved or widened.
+  std::optional<Access> findSource(const Access &access);
 
   /// Returns the result of the one op that uses `access`, if that op only
-  /// moves or converts elements.
+  /// moves or narrows elements.
   std::optional<Access> findDestination(const Access &access);
 
   /// Returns the result of `use`'s elementwise op that `indices` determine.
@@ -117,6 +117,7 @@ private:
   const ElementExpr *buildScalar(Value value, linalg::LinalgOp op,
                                  ArrayRef<IndexName> loops, IndexName reduced,
                                  DenseMap<Value, const ElementExpr *> &known);
+  const ElementExpr *buildInvariant(Value scalar);
   ElementExpr *create(ElementExpr::Kind kind);
 
   IndexName numIndices = 0;

@@ -116,7 +116,8 @@ static Value getShapeSource(Value tensor) {
   while (Operation *op = tensor.getDefiningOp()) {
     if (auto filler = dyn_cast<DestinationStyleOpInterface>(op))
       tensor = filler.getTiedOpOperand(cast<OpResult>(tensor))->get();
-    else if (op->hasTrait<OpTrait::Elementwise>() &&
+    else if ((op->hasTrait<OpTrait::Elementwise>() ||
+              isa<tensor::CastOp>(op)) &&
              isa<RankedTensorType>(op->getOperands().back().getType()))
       tensor = op->getOperands().back();
     else
@@ -125,14 +126,17 @@ static Value getShapeSource(Value tensor) {
   return tensor;
 }
 
-/// Builds the tensor that the attention overwrites in place of `result`.
-static Value createOutput(ImplicitLocOpBuilder &b, const Access &result) {
+/// Builds the tensor that the attention overwrites in place of `result`, whose
+/// indices are among those of `output`.
+static Value createOutput(ImplicitLocOpBuilder &b, const Access &result,
+                          const Access &output) {
   auto type = cast<RankedTensorType>(result.tensor.getType());
   SmallVector<Value> sizes;
-  for (int64_t dim : llvm::seq(type.getRank()))
-    if (type.isDynamicDim(dim))
-      sizes.push_back(
-          tensor::DimOp::create(b, getShapeSource(result.tensor), dim));
+  for (auto [index, size] : llvm::zip(result.indices, type.getShape()))
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(tensor::DimOp::create(b, getShapeSource(output.tensor),
+                                            llvm::find(output.indices, index) -
+                                                output.indices.begin()));
   return tensor::EmptyOp::create(b, type, sizes);
 }
 
@@ -144,28 +148,28 @@ static void redirectSizes(Value tensor) {
 }
 
 static void fuse(AttentionMatch &match, Operation *contraction,
-                 DominanceInfo &dominance) {
-  // The op must come after its inputs and before the users of its results.
+                 DominanceInfo &dominance,
+                 function_ref<void(Operation *)> notifyErased) {
   Operation *anchor = getProducer(match.output);
-  if (match.lse) {
-    Operation *lse = getProducer(*match.lse);
-    Operation *first = dominance.dominates(lse, anchor) ? lse : anchor;
-    anchor = first == lse ? anchor : lse;
-    if (first->getBlock() != anchor->getBlock() ||
-        !llvm::all_of(first->getUsers(), [&](Operation *user) {
-          return dominance.properlyDominates(anchor, user);
-        })) {
-      emitRemark(contraction->getLoc(), "not fused as attention: one of O and "
-                                        "LSE is used before the other is made");
-      return;
-    }
+  if (match.lse &&
+      !llvm::all_of(match.lse->tensor.getUsers(), [&](Operation *user) {
+        return dominance.properlyDominates(anchor, user,
+                                           /*enclosingOpOk=*/false);
+      })) {
+    emitRemark(
+        contraction->getLoc(),
+        "not fused as attention: the LSE is used before the output is made");
+    return;
   }
+
   ImplicitLocOpBuilder b(contraction->getLoc(), anchor);
   SmallVector<const Access *> results = {&match.output};
   if (match.lse)
     results.push_back(&*match.lse);
-  SmallVector<Value> outputs = llvm::map_to_vector(
-      results, [&](const Access *result) { return createOutput(b, *result); });
+  SmallVector<Value> outputs =
+      llvm::map_to_vector(results, [&](const Access *result) {
+        return createOutput(b, *result, match.output);
+      });
 
   for (const Access &access : match.intermediates)
     redirectSizes(access.tensor);
@@ -194,23 +198,27 @@ static void fuse(AttentionMatch &match, Operation *contraction,
 
   for (auto [old, result] : llvm::zip(results, attention.getResults()))
     Value(old->tensor).replaceAllUsesWith(result);
-  eraseWithProducers(llvm::map_to_vector(
-      results, [](const Access *result) { return getProducer(*result); }));
+  eraseWithProducers(
+      llvm::map_to_vector(
+          results, [](const Access *result) { return getProducer(*result); }),
+      notifyErased);
 }
 
 namespace {
 struct FuseAttention : fa3::impl::FuseAttentionPassBase<FuseAttention> {
   void runOnOperation() override {
-    // Fusing erases only the contraction at hand and ones before it.
     SmallVector<Operation *> contractions;
     getOperation()->walk([&](Operation *op) {
       if (isContraction(op))
         contractions.push_back(op);
     });
     auto &dominance = getAnalysis<DominanceInfo>();
+    DenseSet<Operation *> erased;
     for (Operation *contraction : contractions)
-      if (std::unique_ptr match = AttentionMatch::find(contraction))
-        fuse(*match, contraction, dominance);
+      if (!erased.contains(contraction))
+        if (std::unique_ptr match = AttentionMatch::find(contraction))
+          fuse(*match, contraction, dominance,
+               [&](Operation *op) { erased.insert(op); });
   }
 };
 } // namespace

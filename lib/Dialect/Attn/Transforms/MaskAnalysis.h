@@ -25,7 +25,7 @@ struct MaskEdge {
 };
 
 struct MaskAnalysis {
-  /// Analyzes a step that has one position of each batch loop. The edges are in
+  /// The edges are those at the first position of each batch loop. They are in
   /// values from outside it, or in what `mapping` takes those to.
   explicit MaskAnalysis(OnlineStepOp step, const IRMapping *mapping = nullptr);
 

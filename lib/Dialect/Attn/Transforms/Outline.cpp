@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -34,6 +35,31 @@ static bool isScalarArithmetic(Operation *op) {
          llvm::all_of(op->getResultTypes(), isScalar);
 }
 
+/// Passes flags and other narrow scalars into `region` as 32 bits.
+static void widenCaptures(Region &region) {
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(region, region, captured);
+  for (Value value : captured) {
+    Type type = value.getType();
+    if (!type.isSignlessIntOrFloat() || type.getIntOrFloatBitWidth() >= 32 ||
+        matchPattern(value, m_Constant()))
+      continue;
+    ImplicitLocOpBuilder outside(value.getLoc(), region.getParentOp());
+    auto inside =
+        ImplicitLocOpBuilder::atBlockBegin(value.getLoc(), &region.front());
+    Value narrow;
+    if (isa<FloatType>(type))
+      narrow = arith::TruncFOp::create(
+          inside, type,
+          arith::ExtFOp::create(outside, outside.getF32Type(), value));
+    else
+      narrow = arith::TruncIOp::create(
+          inside, type,
+          arith::ExtUIOp::create(outside, outside.getI32Type(), value));
+    replaceAllUsesInRegionWith(value, narrow, region);
+  }
+}
+
 /// Leaves in the regions only `arith` and `math` that varies by element.
 static LogicalResult prepareRegions(AttentionOp attention) {
   attention->walk([](affine::AffineApplyOp apply) {
@@ -50,6 +76,7 @@ static LogicalResult prepareRegions(AttentionOp attention) {
       if (!isa<IndexOp, YieldOp>(op) && !isScalarArithmetic(&op))
         return op.emitOpError("cannot run in a score or mask region on the "
                               "GPU; use scalar arith and math ops there");
+  llvm::for_each(attention->getRegions(), widenCaptures);
   return success();
 }
 
@@ -96,7 +123,9 @@ static LogicalResult verifyCaptures(const Captures &captures) {
                                       !type.isSignlessInteger(32) &&
                                       !type.isSignlessInteger(64))
       return captures.attention->emitOpError("uses a value of type ")
-             << type << " from outside; a kernel takes f32, index, i32 or i64";
+             << type
+             << " from outside; a kernel takes integers, indices and floats up "
+                "to f32";
   for (Operation *op : captures.recomputed)
     if (auto index = dyn_cast<arith::ConstantIndexOp>(op))
       if (index.value() > runtime::kMaxIndex ||

@@ -55,14 +55,26 @@ struct Window {
 };
 } // namespace
 
-/// Small heads leave registers for a third consumer; large ones fill the shared
+/// Whether the kernel needs next to no registers beside its tiles. Each thing
+/// ruled out here makes ptxas spill when there are three consumers.
+static bool isLean(OnlineStepOp step, NormalizeOp normalize, int64_t tileKeys) {
+  MaskAnalysis mask(step);
+  Domain domain = step.getDomain();
+  int64_t keys = domain.getStaticSize(domain.key);
+  return step.getScore().empty() && mask.isExact && mask.edges.size() <= 1 &&
+         (ShapedType::isDynamic(keys) || keys % tileKeys == 0) &&
+         !normalize.getOutput().getType().getElementType().isF32();
+}
+
+/// Small heads leave registers for a third consumer. Large ones fill the shared
 /// memory with fewer rows.
-static TileShape getDefaultShape(const Domain &domain) {
+static TileShape getDefaultShape(OnlineStepOp step, NormalizeOp normalize) {
+  Domain domain = step.getDomain();
   int64_t headSize = std::max(domain.getStaticSize(domain.head),
                               domain.getStaticSize(domain.valueHead));
-  if (headSize <= 64)
-    return {192, 128};
-  return headSize <= 128 ? TileShape{128, 128} : TileShape{64, 64};
+  if (headSize > 128)
+    return {64, 64};
+  return {headSize <= 64 && isLean(step, normalize, 128) ? 192 : 128, 128};
 }
 
 /// Positions and sizes are not negative, so comparing their sums as unsigned
@@ -141,8 +153,6 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
 
 static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
                           TileShape shape) {
-  hoistInvariants(step);
-  makeComparisonsSigned(step.getMask());
   IndexBuilder b(normalize);
   Domain domain = step.getDomain();
   Window window;
@@ -207,7 +217,9 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
                    "from one online step on filled tensors");
         continue;
       }
-      TileShape shape = getDefaultShape(step.getDomain());
+      hoistInvariants(step);
+      makeComparisonsSigned(step.getMask());
+      TileShape shape = getDefaultShape(step, normalize);
       tileAttention(step, normalize,
                     {blockM ? int64_t{blockM} : shape.queries,
                      blockN ? int64_t{blockN} : shape.keys});

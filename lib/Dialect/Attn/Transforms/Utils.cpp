@@ -25,13 +25,16 @@ void attn::hoistInvariants(Operation *op) {
       [&](Operation *inner, Region *) { inner->moveBefore(op); });
 }
 
-void attn::eraseWithProducers(ArrayRef<Operation *> roots) {
+void attn::eraseWithProducers(ArrayRef<Operation *> roots,
+                              function_ref<void(Operation *)> notifyErased) {
   SetVector<Operation *> pending(llvm::from_range, roots);
   while (!pending.empty()) {
     Operation *op = pending.pop_back_val();
     if (!isOpTriviallyDead(op))
       continue;
     op->walk([&](Operation *nested) {
+      if (notifyErased)
+        notifyErased(nested);
       for (Value operand : nested->getOperands())
         if (Operation *producer = operand.getDefiningOp())
           if (!op->isAncestor(producer))

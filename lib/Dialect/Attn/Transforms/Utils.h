@@ -17,7 +17,8 @@ void hoistInvariants(Operation *op);
 
 /// Erases `roots`, which only each other may use, and then whatever only they
 /// kept alive. Other dead code is the host's business and stays.
-void eraseWithProducers(ArrayRef<Operation *> roots);
+void eraseWithProducers(ArrayRef<Operation *> roots,
+                        function_ref<void(Operation *)> notifyErased = nullptr);
 
 /// Builds a tensor of `sizes`, filled with `value`.
 Value createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,

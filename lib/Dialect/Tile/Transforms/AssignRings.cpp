@@ -48,8 +48,10 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
   else if (!slot)
     obstacle = "it does not run along its tensor's last dimension; transpose "
                "the tensor";
+  else if (tile.getElementType().isF32())
+    obstacle = "it is f32; set compute-type to bf16 or f16, or stop-at=tile";
   else if (!isTile(slot))
-    obstacle = "it is not f16 or bf16 in 8 to 256 lines, a multiple of 8";
+    obstacle = "it does not have 8 to 256 lines, a multiple of 8";
   return obstacle.empty() ? slot : nullptr;
 }
 
@@ -59,7 +61,8 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   RankedTensorType slot = getSlot(load.getType(), load.getSource().getType(),
                                   load.getDims(), obstacle);
   if (!slot)
-    return emitError(load.getLoc(), "TMA cannot load this tile: ") << obstacle;
+    return emitError(load.getLoc(), "TMA cannot load this tile of ")
+           << load.getSource().getType() << ": " << obstacle;
   size_t number =
       llvm::find_if(mmas,
                     [&](MmaOp mma) { return mma.getB() == load.getResult(); }) -

@@ -111,6 +111,7 @@ func.func @dynamic(%q: !t, %k: !t, %v: !t, %scale: f16) -> !t {
 
 // CHECK-LABEL: @written_out
 // CHECK:         %[[R:.*]]:2 = attn.attention
+// CHECK-NEXT:    arith.negf %[[R]]#0
 // CHECK-NEXT:    return %[[R]]#0, %[[R]]#1
 func.func @written_out(%q: !t, %kt: !t, %v: !t) -> (!t, !row) {
   %zero = arith.constant dense<0.0> : !t
@@ -123,8 +124,10 @@ func.func @written_out(%q: !t, %kt: !t, %v: !t) -> (!t, !row) {
   %e = linalg.exp ins(%shifted : !t) outs(%zero : !t) -> !t
   %sum = linalg.reduce { arith.addf } ins(%e : !t) outs(%none : !row) dimensions = [1]
   %sums = linalg.broadcast ins(%sum : !row) outs(%zero : !t) dimensions = [1]
-  %p = linalg.div ins(%e, %sums : !t, !t) outs(%zero : !t) -> !t
+  %inverse = linalg.reciprocal ins(%sums : !t) outs(%zero : !t) -> !t
+  %p = linalg.mul ins(%e, %inverse : !t, !t) outs(%zero : !t) -> !t
   %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  %used_before_the_lse = arith.negf %o : !t
   %log = linalg.log ins(%sum : !row) outs(%none : !row) -> !row
   %lse = linalg.add ins(%max, %log : !row, !row) outs(%none : !row) -> !row
   return %o, %lse : !t, !row

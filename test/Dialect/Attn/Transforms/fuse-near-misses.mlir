@@ -60,3 +60,37 @@ func.func @two_matmuls_are_no_near_miss(%a: !t, %b: !t) -> !t {
   %o = linalg.matmul ins(%s, %b : !t, !t) outs(%zero : !t) -> !t
   return %o : !t
 }
+
+!row = tensor<64xf32>
+
+func.func @no_max(%q: !t, %k: !t, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %none = arith.constant dense<0.0> : !row
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %e = math.exp %s : !t
+  %sum = linalg.reduce { arith.addf } ins(%e : !t) outs(%none : !row) dimensions = [1]
+  %sums = linalg.broadcast ins(%sum : !row) outs(%zero : !t) dimensions = [1]
+  %p = arith.divf %e, %sums : !t
+  // expected-remark @below {{the probabilities are neither a linalg.softmax nor exp(x - max) / sum}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+func.func @no_first_matmul(%s: !t, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{the scores do not come from a plain matmul}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+func.func @bitcast(%q: !t, %k: !t, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %bits = arith.bitcast %s : !t to tensor<64x64xi32>
+  %odd = arith.sitofp %bits : tensor<64x64xi32> to !t
+  %p = linalg.softmax dimension(1) ins(%odd : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{the scores go through a bitcast}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}

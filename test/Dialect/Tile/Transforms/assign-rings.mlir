@@ -47,7 +47,7 @@ gpu.module @kernels {
 
 gpu.module @kernels {
   fa3.kernel @strided(%in: memref<?x?x4xf16>, %i: index) {
-    // expected-error @below {{TMA cannot load this tile: it does not run along its tensor's last dimension}}
+    // expected-error @below {{TMA cannot load this tile of 'memref<?x?x4xf16>': it does not run along its tensor's last dimension}}
     %a = fa3_tile.load %in[%i, %i, %i] dims [0, 1] : memref<?x?x4xf16> -> tensor<64x64xf16>
     fa3.return
   }
