@@ -97,3 +97,40 @@ def test_cpu_tensors_run_on_the_interpreter(function, inputs):
     q, k, v = inputs
     strided = q.transpose(0, 2).contiguous().transpose(0, 2)
     contract.check(ATTENTION, function(strided, k, v, 0.3), q, k, v, 0.3)
+
+
+def test_the_gpu_paths_own_ops_agree_with_upstreams():
+    """Without a launch, the ops that PyTorch stands in for can run on any device."""
+    text = """!t = tensor<?x6xf32>
+    func.func @f(%x: !t, %s: tensor<f32>, %n: index, %flag: i1)
+        -> (tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32) {
+      %c0 = arith.constant 0 : index
+      %c2 = arith.constant 2 : index
+      %true = arith.constant true
+      %rows = tensor.dim %x, %c0 : !t
+      %split = tensor.expand_shape %x [[0], [1, 2]] output_shape [%rows, 2, 3]
+          : !t into tensor<?x2x3xf32>
+      %merged = tensor.collapse_shape %split [[0, 1], [2]] : tensor<?x2x3xf32> into tensor<?x3xf32>
+      %twice = arith.muli %rows, %c2 : index
+      %wide = tensor.empty(%twice) : tensor<3x?xf32>
+      %turned = linalg.transpose ins(%merged : tensor<?x3xf32>) outs(%wide : tensor<3x?xf32>)
+          permutation = [1, 0]
+      %narrow = tensor.empty(%twice) : tensor<3x?xf16>
+      %half = linalg.copy ins(%turned : tensor<3x?xf32>) outs(%narrow : tensor<3x?xf16>)
+          -> tensor<3x?xf16>
+      %scalar = tensor.extract %s[] : tensor<f32>
+      %root = math.sqrt %scalar : f32
+      %ratio = arith.divf %root, %scalar : f32
+      %filled = linalg.fill ins(%ratio : f32) outs(%x : !t) -> !t
+      %hidden = arith.constant dense<0xFF800000> : tensor<2xf32>
+      %negative = arith.subi %rows, %n : index
+      %quotient = arith.divsi %negative, %c2 : index
+      %not = arith.xori %flag, %true : i1
+      %word = arith.extui %not : i1 to i32
+      return %half, %filled, %hidden, %quotient, %word, %ratio
+          : tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32
+    }"""
+    function = fa3.compile(text)
+    arguments = [torch.arange(24.0).reshape(4, 6) / 7, torch.tensor(3.0), 9, False]
+    actual = function._gpu.run(torch.device("cpu"), arguments)
+    torch.testing.assert_close(actual, list(function(*arguments)), atol=0, rtol=0)

@@ -110,6 +110,31 @@ def test_f32_is_rounded_to_the_compute_type(source, dtype):
     contract.check(replace(attention, dtype=dtype), (output, lse), *rounded)
 
 
+def test_flat_heads_split_by_a_reshape_and_a_flag():
+    text = """!flat = tensor<2x300x8x64xbf16>
+    !q = tensor<2x300x2x4x64xbf16>
+    !kv = tensor<2x300x2x64xbf16>
+    func.func @f(%flat: !flat, %k: !kv, %v: !kv, %full: i1) -> !flat {
+      %q = tensor.expand_shape %flat [[0], [1], [2, 3], [4]] output_shape [2, 300, 2, 4, 64]
+          : !flat into !q
+      %o = attn.attention ins(%q, %k, %v : !q, !kv, !kv) outs(%q : !q) layout(bshd) scale(0.125)
+          mask {
+        %i = attn.index 3
+        %j = attn.index 4
+        %past = arith.cmpi sle, %j, %i : index
+        %keep = arith.ori %past, %full : i1
+        attn.yield %keep : i1
+      }
+      %result = tensor.collapse_shape %o [[0], [1], [2, 3], [4]] : !q into !flat
+      return %result : !flat
+    }"""
+    function = fa3.compile(text)
+    for mask in (None, "top_left"):
+        attention = Attention(head_size=64, layout="bshgd", mask=mask, lse=False)
+        q, k, v = contract.random_inputs(attention, "cuda", g=4, m=300, n=300)
+        contract.check(attention, function(q.flatten(2, 3), k, v, not mask).view_as(q), q, k, v)
+
+
 def test_examples():
     attention = Attention(mask="bottom_right")
     inputs = contract.random_inputs(attention, "cuda", h=16, m=500, n=900)

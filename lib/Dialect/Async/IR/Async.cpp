@@ -49,6 +49,40 @@ LogicalResult async::verifyRole(Operation *op, Role role) {
   return success();
 }
 
+ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
+  auto parseCount = [&](StringRef keyword, StringAttr name) {
+    IntegerAttr count;
+    return failure(parser.parseKeyword(keyword) ||
+                   parser.parseAttribute(count,
+                                         parser.getBuilder().getI32Type(), name,
+                                         state.attributes));
+  };
+  auto parseRole = [&](StringAttr registers) {
+    Region &role = *state.addRegion();
+    if (failed(parseCount("registers", registers)) || parser.parseRegion(role))
+      return failure();
+    if (role.empty())
+      role.emplaceBlock();
+    return success();
+  };
+  return failure(
+      parser.parseKeyword("producer") ||
+      failed(parseRole(getProducerRegistersAttrName(state.name))) ||
+      failed(parseCount("consumers", getCountAttrName(state.name))) ||
+      failed(parseRole(getConsumerRegistersAttrName(state.name))) ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes));
+}
+
+void RolesOp::print(OpAsmPrinter &printer) {
+  (printer << " producer registers " << getProducerRegisters() << ' ')
+      .printRegion(getProducer());
+  (printer << " consumers " << getCount() << " registers "
+           << getConsumerRegisters() << ' ')
+      .printRegion(getConsumers());
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
+                                           getAttributeNames());
+}
+
 LogicalResult RolesOp::verifyRegions() {
   if (getCount() == 0 || getCount() > hopper::kMaxConsumers)
     return emitOpError("must have 1 to ")

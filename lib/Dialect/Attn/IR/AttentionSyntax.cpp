@@ -1,6 +1,6 @@
 //===- AttentionSyntax.cpp ------------------------------------------------===//
 //
-// Parses and prints `attn.attention`. The short forms `layout`, `scale` and
+// Parses and prints the ops with regions. The short forms `layout`, `scale` and
 // `causal` expand to maps and regions here, so no pass knows of them.
 //
 //===----------------------------------------------------------------------===//
@@ -172,10 +172,25 @@ ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
   return parser.parseOptionalAttrDictWithKeyword(state.attributes);
 }
 
+static void printOperands(OpAsmPrinter &printer, StringRef keyword,
+                          ValueRange operands) {
+  printer << ' ' << keyword << '(' << operands << " : " << operands.getTypes()
+          << ')';
+}
+
+template <typename OpT>
+static void printRegionsAndAttributes(OpAsmPrinter &printer, OpT op) {
+  if (!op.getScore().empty())
+    (printer << " score ").printRegion(op.getScore());
+  if (!op.getMask().empty())
+    (printer << " mask ").printRegion(op.getMask());
+  printer.printOptionalAttrDictWithKeyword(op->getAttrs(),
+                                           op.getAttributeNames());
+}
+
 void AttentionOp::print(OpAsmPrinter &printer) {
-  ValueRange ins = getOperands().take_front(3), outs = getDpsInits();
-  printer << " ins(" << ins << " : " << ins.getTypes() << ") outs(" << outs
-          << " : " << outs.getTypes() << ")";
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printOperands(printer, "outs", getDpsInits());
   auto hasLayout = [&](Layout layout) {
     return getIndexingMaps() ==
            getLayoutMaps(Builder(getContext()), layout, getOperandTypes());
@@ -184,10 +199,37 @@ void AttentionOp::print(OpAsmPrinter &printer) {
     printer << " layout(bshd)";
   else if (!hasLayout(Layout::Bhsd))
     printer << " maps " << getIndexingMaps();
-  if (!getScore().empty())
-    (printer << " score ").printRegion(getScore());
-  if (!getMask().empty())
-    (printer << " mask ").printRegion(getMask());
-  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
-                                           {getIndexingMapsAttrName()});
+  printRegionsAndAttributes(printer, *this);
+}
+
+ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
+  auto parseOptionalRegion = [&](StringRef keyword) -> ParseResult {
+    Region &region = *state.addRegion();
+    return failure(succeeded(parser.parseOptionalKeyword(keyword)) &&
+                   parser.parseRegion(region));
+  };
+  OpAsmParser::UnresolvedOperand scale;
+  ArrayAttr maps;
+  return failure(
+      parseOperands(parser, state, "ins", 3, 3, "query, key and value") ||
+      parser.parseKeyword("scale") || parser.parseLParen() ||
+      parser.parseOperand(scale) || parser.parseRParen() ||
+      parser.resolveOperand(scale, parser.getBuilder().getF32Type(),
+                            state.operands) ||
+      parseOperands(parser, state, "outs", 3, 3, "acc, max and sum") ||
+      parser.parseKeyword("maps") ||
+      parser.parseAttribute(maps, getIndexingMapsAttrName(state.name),
+                            state.attributes) ||
+      parseOptionalRegion("score") || parseOptionalRegion("mask") ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
+      parser.parseArrow() || parser.parseTypeList(state.types));
+}
+
+void OnlineStepOp::print(OpAsmPrinter &printer) {
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printer << " scale(" << getScale() << ')';
+  printOperands(printer, "outs", getDpsInits());
+  printer << " maps " << getIndexingMaps();
+  printRegionsAndAttributes(printer, *this);
+  printer << " -> " << getResultTypes();
 }

@@ -33,7 +33,7 @@ static LogicalResult layOutLoad(LoadOp load) {
   if (!load.getRing())
     return load.emitOpError("has no ring; run --fa3-assign-rings first");
   for (Operation *user : load->getUsers())
-    if (auto mma = dyn_cast<MmaOp>(user); !mma)
+    if (!isa<MmaOp>(user))
       return user->emitOpError("reads a loaded tile, which only an MMA can");
   load.getResult().setType(load.getRing().getType().getSlot());
   return success();

@@ -57,3 +57,15 @@ func.func @release(%a: !slot) {
   }
   return
 }
+
+// -----
+
+// The sanitizers see it if this leaves a dangling use behind.
+func.func @syntax_error_after_a_forward_reference() {
+  %early = arith.addi %late, %late : index
+  fa3_async.roles producer registers 24 {
+    %late = arith.constant 0 : index
+  // expected-error @below {{expected 'consumers'}}
+  } readers 2 registers 240 {}
+  return
+}

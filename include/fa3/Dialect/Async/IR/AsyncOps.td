@@ -70,11 +70,10 @@ def Async_RolesOp : Async_Op<"roles", [
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
                        I32Attr:$consumer_registers);
   let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers);
-  let assemblyFormat = [{
-    `producer` `registers` $producer_registers $producer
-    `consumers` $count `registers` $consumer_registers $consumers
-    attr-dict-with-keyword
-  }];
+  let assemblyFormat = ?;
+  // A generated parser holds regions where MLIR cannot clean up after a syntax
+  // error, and then writes to freed memory if they resolved a forward reference.
+  let hasCustomAssemblyFormat = 1;
   let hasRegionVerifier = 1;
 }
 

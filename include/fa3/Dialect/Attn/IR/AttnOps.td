@@ -103,14 +103,9 @@ def Attn_OnlineStepOp : Attn_StructuredOp<"online_step", [
                        Attn_State:$sum, AffineMapArrayAttr:$indexing_maps);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
-  let assemblyFormat = [{
-    `ins` `(` $query `,` $key `,` $value
-    `:` type($query) `,` type($key) `,` type($value) `)` `scale` `(` $scale `)`
-    `outs` `(` $acc `,` $max `,` $sum
-    `:` type($acc) `,` type($max) `,` type($sum) `)` `maps` $indexing_maps
-    (`score` $score^)? (`mask` $mask^)? attr-dict-with-keyword
-    `->` type($results)
-  }];
+  // A generated parser holds regions where MLIR cannot clean up after a syntax
+  // error, and then writes to freed memory if they resolved a forward reference.
+  let hasCustomAssemblyFormat = 1;
   let hasRegionVerifier = 1;
 }
 
