@@ -23,7 +23,7 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
   for (auto roles : op->getBlock()->getOps<RolesOp>())
     consumers = roles.getCount();
   Datum ring{nullptr,
-             *slots,
+             Span(*slots),
              {multiprocessor.createBarriers(depth, /*filled=*/true), depth},
              {multiprocessor.createBarriers(depth, /*filled=*/false), depth}};
   for (int64_t slot : llvm::seq(depth))

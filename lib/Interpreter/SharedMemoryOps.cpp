@@ -26,7 +26,7 @@ static FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
 static LogicalResult setPart(Agent &agent, Operation *op,
                              FailureOr<Span> part) {
   if (succeeded(part))
-    agent.set(op->getResult(0), Datum{nullptr, *part});
+    agent.set(op->getResult(0), Datum{nullptr, Span(*part)});
   return part;
 }
 
