@@ -11,6 +11,8 @@ add_fa3_library(FA3Support
 add_fa3_library(FA3KernelIR
   Dialect/Kernel/IR/Bufferization.cpp
   Dialect/Kernel/IR/Kernel.cpp
+  Dialect/Kernel/IR/Operands.cpp
+  LINKS FA3Runtime
   UPSTREAM MLIRBufferizationDialect MLIRGPUDialect)
 
 add_fa3_library(FA3TileIR
@@ -36,17 +38,20 @@ add_fa3_library(FA3AsyncTransforms
   Dialect/Async/Transforms/AsyncMma.cpp
   Dialect/Async/Transforms/LowerRings.cpp
   Dialect/Async/Transforms/PingPong.cpp
+  Dialect/Async/Transforms/TmaBuilder.cpp
   Dialect/Async/Transforms/WarpSpecialize.cpp
   LINKS FA3AsyncIR FA3KernelIR FA3Support
   UPSTREAM MLIRNVVMDialect)
 
 add_fa3_library(FA3Conversion
+  Conversion/AccessesToThreads.cpp
   Conversion/ExpandMath.cpp
   Conversion/KernelPackage.cpp
   Conversion/LowerKernel.cpp
   Conversion/MmaToThreads.cpp
   Conversion/RolesToThreads.cpp
   Conversion/Serialize.cpp
+  Conversion/TanhToThreads.cpp
   Conversion/TilesToThreads.cpp
   Conversion/ToNVVM.cpp
   Conversion/ToThreads.cpp
@@ -63,6 +68,7 @@ add_fa3_library(FA3AttnIR
   Dialect/Attn/IR/AttentionSyntax.cpp
   Dialect/Attn/IR/AttnOps.cpp
   Dialect/Attn/IR/AttnTiling.cpp
+  Dialect/Attn/IR/Coverage.cpp
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)
 
 add_fa3_library(FA3AttnTransforms
@@ -70,11 +76,17 @@ add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/Decompose.cpp
   Dialect/Attn/Transforms/ElementExpr.cpp
   Dialect/Attn/Transforms/FuseAttention.cpp
-  Dialect/Attn/Transforms/MaskAnalysis.cpp
+  Dialect/Attn/Transforms/KeySchedule.cpp
+  Dialect/Attn/Transforms/MaskBounds.cpp
+  Dialect/Attn/Transforms/MaskFormula.cpp
   Dialect/Attn/Transforms/OnlineSoftmax.cpp
   Dialect/Attn/Transforms/Outline.cpp
+  Dialect/Attn/Transforms/RegionEvaluator.cpp
+  Dialect/Attn/Transforms/Sequences.cpp
   Dialect/Attn/Transforms/StepAlgebra.cpp
   Dialect/Attn/Transforms/Tile.cpp
+  Dialect/Attn/Transforms/TileMask.cpp
+  Dialect/Attn/Transforms/TileShape.cpp
   Dialect/Attn/Transforms/Utils.cpp
   LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
   UPSTREAM MLIRLinalgDialect MLIRTransformUtils)

@@ -39,6 +39,10 @@ typedef enum Fa3Type {
   Fa3I64 = 4,
   /// MLIR's `index`, passed as an `int64_t`.
   Fa3Index = 5,
+  /// One byte, which is 0 or 1.
+  Fa3I1 = 6,
+  Fa3I8 = 7,
+  Fa3I16 = 8,
 } Fa3Type;
 
 /// A tensor in device memory, or a scalar in host memory with rank 0.
@@ -60,11 +64,21 @@ Fa3Status fa3KernelCreate(const void *package, size_t size, Fa3Kernel **kernel);
 /// or part of a CUDA graph that is still in use.
 void fa3KernelDestroy(Fa3Kernel *kernel);
 
+/// Gives the bytes of device memory that a launch with these arguments needs
+/// for itself, which are often none.
+Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
+                                    const Fa3Argument *arguments, size_t count,
+                                    size_t *size);
+
 /// Enqueues the kernel on `stream`, a `CUstream`, with the operands of its
 /// launch op: inputs, then outputs. Uses the thread's current context or, if it
-/// has none, the primary context of the device that holds the last output.
+/// has none, the primary context of the device that holds the outputs.
+///
+/// `workspace` is aligned to 16 bytes, or null if none is needed. It may hold
+/// anything, but launches that can run at the same time must not share it.
 Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
-                          size_t count, void *stream);
+                          size_t count, void *workspace, size_t workspaceSize,
+                          void *stream);
 
 /// Explains this thread's last failure. Valid until its next one.
 const char *fa3GetLastError(void);

@@ -6,24 +6,9 @@
 
 #include "fa3/Conversion/KernelPackage.h"
 
-#include "fa3/Runtime/Recipe.h"
-#include "mlir/IR/TypeUtilities.h"
-
 using namespace mlir;
 using namespace mlir::fa3;
 using runtime::GridStep;
-
-Fa3Type fa3::getRuntimeType(Type type) {
-  if (type.isF16())
-    return Fa3F16;
-  if (type.isBF16())
-    return Fa3BF16;
-  if (type.isF32())
-    return Fa3F32;
-  if (type.isIndex())
-    return Fa3Index;
-  return type.isInteger(32) ? Fa3I32 : Fa3I64;
-}
 
 static LogicalResult appendSteps(AffineExpr expr,
                                  std::vector<GridStep> &steps) {
@@ -50,28 +35,6 @@ static LogicalResult appendSteps(AffineExpr expr,
   return success();
 }
 
-static std::vector<runtime::Operand> describeOperands(LaunchOp launch) {
-  std::vector<runtime::Operand> operands;
-  ArrayRef<Attribute> extents;
-  if (ArrayAttr attr = launch.getExtentsAttr())
-    extents = attr.getValue();
-  for (Type type : launch.getOperandTypes()) {
-    runtime::Operand &operand = operands.emplace_back();
-    operand.type = getRuntimeType(getElementTypeOrSelf(type));
-    auto shaped = dyn_cast<ShapedType>(type);
-    if (!shaped)
-      continue;
-    AffineMap names;
-    if (!extents.empty())
-      names = cast<AffineMapAttr>(extents.consume_front()).getValue();
-    for (auto [dim, size] : llvm::enumerate(shaped.getShape()))
-      operand.dimensions.push_back(
-          {ShapedType::isDynamic(size) ? -1 : size,
-           names ? int64_t{names.getDimPosition(dim)} : -1});
-  }
-  return operands;
-}
-
 FailureOr<std::string> fa3::packageKernel(LaunchOp launch) {
   auto binary = SymbolTable::lookupNearestSymbolFrom<gpu::BinaryOp>(
       launch, launch.getKernel().getRootReference());
@@ -85,7 +48,9 @@ FailureOr<std::string> fa3::packageKernel(LaunchOp launch) {
       cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject().str();
   package.threads = recipe.getThreads();
   package.sharedBytes = recipe.getSharedBytes();
+  package.workspaceBytes = recipe.getWorkspaceBytes();
   package.operands = describeOperands(launch);
+  package.numOutputs = launch.getNumDpsInits();
   for (auto map : recipe.getTensorMaps().getAsRange<TensorMapAttr>())
     package.tensorMaps.push_back({map.getOperand(), map.getBox().vec()});
   for (auto [i, bound] :

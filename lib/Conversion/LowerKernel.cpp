@@ -117,7 +117,7 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       if (!isArgument ||
           (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
                      memory.getShape().size()
-               : !isa<async::TensorMapOp, memref::StoreOp>(op)))
+               : !isa<async::TensorMapOp, tile::GatherOp, memref::StoreOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
     return WalkResult::advance();
@@ -146,8 +146,12 @@ private:
                                       addParameter(b.getI32Type()));
   }
 
+  Value addPointerParameter();
+
   ArrayAttr lowerTensorMaps();
-  void lowerMemRef(BlockArgument memory);
+  void lowerMemRef(BlockArgument argument);
+  /// Returns the bytes of workspace that the counter takes.
+  int64_t lowerItemCounter();
   void inlineGrid();
 
   /// Queues `op` for erasure, since the builder may still point at it.
@@ -178,33 +182,104 @@ ArrayAttr KernelLowering::lowerTensorMaps() {
   return b.getArrayAttr(maps);
 }
 
-void KernelLowering::lowerMemRef(BlockArgument memory) {
-  auto type = cast<MemRefType>(memory.getType());
-  Value base = addParameter(b.getType<LLVM::LLVMPointerType>(
+Value KernelLowering::addPointerParameter() {
+  return addParameter(b.getType<LLVM::LLVMPointerType>(
       static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)));
-  SmallVector<Value> sizes(type.getRank()), strides(type.getRank());
-  for (Value &size : sizes)
-    size = addIndexParameter();
-  for (Value &stride : strides)
-    stride = addParameter(b.getI64Type());
+}
 
-  for (Operation *user : memory.getUsers()) {
-    if (auto dim = dyn_cast<memref::DimOp>(user))
-      replace(dim, sizes[*dim.getConstantIndex()]);
-    auto store = dyn_cast<memref::StoreOp>(user);
-    if (!store)
-      continue;
-    // Tensors outgrow the 32 bits of an index.
-    IndexBuilder at(store);
+namespace {
+/// A memref argument, as the parameters give it.
+struct GlobalMemory {
+  Value getAddress(IndexBuilder &b, ValueRange indices) const {
     Value address = base;
-    for (auto [index, stride] : llvm::zip(store.getIndices(), strides)) {
-      Value wide = arith::IndexCastUIOp::create(at, at.getI64Type(), index);
-      address = LLVM::GEPOp::create(at, base.getType(), type.getElementType(),
-                                    address, ValueRange{at.mul(wide, stride)});
+    for (auto [index, stride] : llvm::zip(indices, strides)) {
+      // Tensors outgrow the 32 bits of an index.
+      Value wide = arith::IndexCastUIOp::create(b, b.getI64Type(), index);
+      address = LLVM::GEPOp::create(b, base.getType(), stored, address,
+                                    ValueRange{b.mul(wide, stride)});
     }
-    LLVM::StoreOp::create(at, store.getValue(), address);
-    replace(store, {});
+    return address;
   }
+
+  /// Reading `zero` in place of what is outside takes no branch, and keeps no
+  /// flag alive during the load.
+  Value read(tile::GatherOp gather, LLVM::GlobalOp zero) const {
+    IndexBuilder b(gather);
+    Value isInside = b.boolean(true);
+    for (auto [index, size] : llvm::zip(gather.getIndices(), sizes))
+      isInside =
+          b.both(b.compare(arith::CmpIPredicate::ult, index, size), isInside);
+    Value address = getAddress(b, gather.getIndices());
+    address = LLVM::SelectOp::create(b, isInside, address,
+                                     LLVM::AddressOfOp::create(b, zero));
+    auto element = LLVM::LoadOp::create(b, stored, address);
+    element.setInvariant(true);
+    if (gather.getType().isIndex())
+      return arith::IndexCastOp::create(b, gather.getType(), element);
+    if (gather.getType() == stored)
+      return element;
+    Value clear = arith::ConstantIntOp::create(b, stored, 0);
+    return b.compare(arith::CmpIPredicate::ne, element.getResult(), clear);
+  }
+
+  Type stored;
+  Value base;
+  SmallVector<Value> sizes{}, strides{};
+};
+} // namespace
+
+/// Returns a global that is zero in any element type.
+static LLVM::GlobalOp getZero(KernelOp kernel) {
+  constexpr StringLiteral name = "fa3_zero";
+  if (auto known = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
+          kernel->getParentOp(), StringAttr::get(kernel.getContext(), name)))
+    return known;
+  IndexBuilder b(kernel);
+  return LLVM::GlobalOp::create(
+      b, b.getI64Type(), /*isConstant=*/true, LLVM::Linkage::Internal, name,
+      b.getI64IntegerAttr(0), sizeof(int64_t),
+      static_cast<unsigned>(NVVM::NVVMMemorySpace::Global));
+}
+
+void KernelLowering::lowerMemRef(BlockArgument argument) {
+  auto type = cast<MemRefType>(argument.getType());
+  Type element = type.getElementType();
+  GlobalMemory memory{element.isIndex() ? b.getI64Type()
+                                        : tile::getStoredType(element),
+                      addPointerParameter()};
+  for (int64_t dim = 0; dim < type.getRank(); ++dim)
+    memory.sizes.push_back(addIndexParameter());
+  for (int64_t dim = 0; dim < type.getRank(); ++dim)
+    memory.strides.push_back(addParameter(b.getI64Type()));
+
+  for (Operation *user : argument.getUsers()) {
+    if (auto dim = dyn_cast<memref::DimOp>(user)) {
+      replace(dim, memory.sizes[*dim.getConstantIndex()]);
+    } else if (auto gather = dyn_cast<tile::GatherOp>(user)) {
+      replace(gather, memory.read(gather, getZero(kernel)));
+    } else if (auto store = dyn_cast<memref::StoreOp>(user)) {
+      IndexBuilder at(store);
+      LLVM::StoreOp::create(at, store.getValue(),
+                            memory.getAddress(at, store.getIndices()));
+      replace(store, {});
+    }
+  }
+}
+
+int64_t KernelLowering::lowerItemCounter() {
+  Value workspace = addPointerParameter();
+  int64_t bytes = 0;
+  kernel.walk([&](tile::NextItemOp next) {
+    IndexBuilder at(next);
+    Value item =
+        LLVM::AtomicRMWOp::create(at, LLVM::AtomicBinOp::add, workspace,
+                                  at.i32(1), LLVM::AtomicOrdering::monotonic);
+    replace(
+        next,
+        arith::IndexCastOp::create(at, at.getIndexType(), item).getResult());
+    bytes = sizeof(int32_t);
+  });
+  return bytes;
 }
 
 void KernelLowering::inlineGrid() {
@@ -234,6 +309,7 @@ void KernelLowering::run(AffineMap grid) {
   }
   Value resident = addIndexParameter();
   kernel.walk([&](tile::ResidentBlocksOp op) { replace(op, resident); });
+  int64_t workspaceBytes = lowerItemCounter();
   for (Operation *op : replaced)
     op->erase();
   body.eraseArguments(0, arguments.size());
@@ -271,8 +347,8 @@ void KernelLowering::run(AffineMap grid) {
                     b.getI32IntegerAttr(1));
   function->setAttr(KernelDialect::getRecipeAttrName(),
                     b.getAttr<RecipeAttr>(runtime::kRecipeVersion, threads,
-                                          sharedBytes, AffineMapAttr::get(grid),
-                                          maps));
+                                          sharedBytes, workspaceBytes,
+                                          AffineMapAttr::get(grid), maps));
   kernel.erase();
 }
 

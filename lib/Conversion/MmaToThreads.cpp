@@ -74,9 +74,9 @@ public:
   Descriptors(IndexBuilder &b, RankedTensorType type, unsigned summed,
               Value address, Value skipped)
       : b(b), panels(type), isTransposed(panels.contiguous != summed) {
-    int64_t bytesPerSkipped =
-        isTransposed ? panels.getPanelBytes() / hopper::kPanelColumns
-                     : hopper::kPanelRowBytes;
+    int64_t bytesPerSkipped = isTransposed
+                                  ? panels.getPanelBytes() / panels.width
+                                  : hopper::kPanelRowBytes;
     address = b.add(address, b.mul(skipped, bytesPerSkipped));
     // The leading offset leads to the next panel. It is ignored where an
     // instruction stays inside one.

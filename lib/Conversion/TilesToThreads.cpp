@@ -1,15 +1,13 @@
 //===- TilesToThreads.cpp -------------------------------------------------===//
 //
-// Lowers arithmetic on tiles, and their stores, to the scalars that one thread
-// holds.
+// Lowers arithmetic on tiles to the scalars that one thread holds.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ToThreads.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -17,46 +15,6 @@
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
-
-/// A row and a column.
-using Position = std::array<int64_t, 2>;
-
-/// Returns the position of each of a thread's elements, relative to its first.
-static SmallVector<Position> getOffsets(RankedTensorType type) {
-  auto layout = getLayout<RegistersAttr>(type);
-  AffineMap map = layout.getPositionMap();
-  return llvm::map_to_vector(
-      llvm::seq(layout.getNumElements(type.getDimSize(1))),
-      [&](int64_t element) {
-        SmallVector<int64_t, 4> position = map.compose({0, element});
-        return Position{position[0], position[1]};
-      });
-}
-
-/// Builds an expression of the thread. Unlike upstream's expansion, this knows
-/// that nothing in a layout is negative.
-static Value expand(IndexBuilder &b, AffineExpr expr, Value thread) {
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return b.index(constant.getValue());
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return dim.getPosition() == 0 ? thread : b.index(0);
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  Value lhs = expand(b, binary.getLHS(), thread);
-  Value rhs = expand(b, binary.getRHS(), thread);
-  if (expr.getKind() == AffineExprKind::Add)
-    return b.add(lhs, rhs);
-  if (expr.getKind() == AffineExprKind::Mul)
-    return b.mul(lhs, rhs);
-  return expr.getKind() == AffineExprKind::Mod ? b.rem(lhs, rhs)
-                                               : b.div(lhs, rhs);
-}
-
-/// Builds the row or column of a thread's first element.
-static Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
-                       const ThreadIds &ids) {
-  AffineMap map = getLayout<RegistersAttr>(type).getPositionMap();
-  return expand(b, map.getResult(dim), ids.inConsumers);
-}
 
 /// For each of a thread's elements of `wide`, returns which of its elements of
 /// `narrow` repeats over it.
@@ -141,12 +99,37 @@ struct IotaLowering : ThreadPattern<IotaOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, IotaOp op,
                            Adaptor adaptor) const override {
-    unsigned dim = hasFragment(op.getType(), Fragment::Column) ? 1 : 0;
-    Value first =
-        b.add(getOrigin(b, op.getType(), dim, ids), adaptor.getStart().front());
+    Type type = op.getType().getElementType();
+    ArrayRef<int64_t> steps = op.getSteps();
+    auto add = [&](Value x, Value amount) -> Value {
+      if (!type.isF32())
+        return b.add(
+            x, getValueOrCreateCastToIndexLike(b, b.getLoc(), type, amount));
+      return b.createOrFold<arith::AddFOp>(
+          x, b.createOrFold<arith::SIToFPOp>(type, b.i32(amount)));
+    };
+    Value row = b.mul(getOrigin(b, op.getType(), 0, ids), steps[0]);
+    Value column = b.mul(getOrigin(b, op.getType(), 1, ids), steps[1]);
+    Value first = add(adaptor.getStart().front(), b.add(row, column));
+    // Along a diagonal, elements share a value and all that is made from it.
+    llvm::SmallDenseMap<int64_t, Value> byAmount = {{0, first}};
     return llvm::map_to_vector(getOffsets(op.getType()), [&](Position offset) {
-      return b.add(first, offset[dim]);
+      int64_t amount = offset[0] * steps[0] + offset[1] * steps[1];
+      Value &element = byAmount[amount];
+      return element = element ? element : add(first, b.index(amount));
     });
+  }
+};
+
+struct ColumnsLowering : ThreadPattern<ColumnsOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &, ColumnsOp op,
+                           Adaptor adaptor) const override {
+    auto layout = getLayout<RegistersAttr>(op.getType());
+    return adaptor.getSource().slice(
+        op.getFirst() == 0 ? 0 : layout.getNumElements(op.getFirst()),
+        layout.getNumElements(op.getType().getDimSize(1)));
   }
 };
 
@@ -227,24 +210,18 @@ struct AdjustRowsLowering : ThreadPattern<AdjustRowsOp> {
         createFloatConstant(b, b.getF32Type(), getIdentity(op.getCombiner()));
     Value needed = b.boolean(false);
     for (Value amount : amounts)
-      needed = b.createOrFold<arith::OrIOp>(
+      needed = b.either(
           arith::CmpFOp::create(b, arith::CmpFPredicate::UNE, amount, identity),
           needed);
-    needed = NVVM::VoteSyncOp::create(b, b.getI1Type(), b.i32(-1), needed,
-                                      NVVM::VoteSyncKind::any);
-
-    auto branch = scf::IfOp::create(b, source.getTypes(), needed,
-                                    /*withElseRegion=*/true);
-    b.setInsertionPointToStart(branch.thenBlock());
-    SmallVector<Value> adjusted;
-    for (auto [value, row] : llvm::zip(
-             source, matchElements(op.getType(), op.getAmounts().getType())))
-      adjusted.push_back(combine(b, op.getCombiner(), value, amounts[row]));
-    // Otherwise LLVM would do the work always, and select afterwards.
-    scf::YieldOp::create(b, pin(b, adjusted));
-    b.setInsertionPointToStart(branch.elseBlock());
-    scf::YieldOp::create(b, source);
-    return branch.getResults();
+    auto adjust = [&] {
+      SmallVector<Value> adjusted;
+      for (auto [value, row] : llvm::zip(
+               source, matchElements(op.getType(), op.getAmounts().getType())))
+        adjusted.push_back(combine(b, op.getCombiner(), value, amounts[row]));
+      return adjusted;
+    };
+    return branchOnVote(b, needed, source.getTypes(), adjust,
+                        [&] { return llvm::to_vector(source); });
   }
 };
 
@@ -256,74 +233,6 @@ struct ConvertLayoutLowering : ThreadPattern<ConvertLayoutOp> {
     return packPairs(b, adaptor.getSource());
   }
 };
-
-/// A store that is not staged: each thread writes its own elements.
-struct StoreLowering : ThreadPattern<StoreOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, StoreOp op,
-                           Adaptor adaptor) const override {
-    RankedTensorType type = op.getValue().getType();
-    // Of the lanes that share a row's value, the first writes it.
-    Value isWriter = hasFragment(type, Fragment::Row)
-                         ? b.equal(b.rem(ids.inBlock, 4), 0)
-                         : b.boolean(true);
-    SmallVector<Value> first = op.getIndices(), sizes;
-    for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
-      first[dim] = b.add(first[dim], getOrigin(b, type, tileDim, ids));
-    for (size_t dim : llvm::seq(first.size()))
-      sizes.push_back(b.createOrFold<memref::DimOp>(op.getDest(), dim));
-
-    for (auto [offset, value] :
-         llvm::zip(getOffsets(type), adaptor.getValue())) {
-      SmallVector<Value> indices = first;
-      for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
-        indices[dim] = b.add(indices[dim], offset[tileDim]);
-      Value writes = isWriter;
-      for (auto [index, size] : llvm::zip(indices, sizes))
-        writes =
-            b.both(b.compare(arith::CmpIPredicate::ult, index, size), writes);
-      b.when(writes, [&, value = value] {
-        memref::StoreOp::create(b, value, op.getDest(), indices);
-      });
-    }
-    return {};
-  }
-};
-
-/// Writes 16 x 16 elements per warp and instruction.
-struct StageLowering : ThreadPattern<async::StageOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, async::StageOp op,
-                           Adaptor adaptor) const override {
-    constexpr int64_t chunkBytes = 16, groupsPerPanel = 4;
-    int64_t panelBytes =
-        op.getValue().getType().getDimSize(0) * hopper::kPanelRowBytes;
-    // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
-    Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
-    Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
-    Value row = b.add(firstRow, b.rem(lane, 16));
-    Value start = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
-    Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
-    Value side = b.div(lane, 16), swizzle = b.rem(lane, 8);
-
-    SmallVector<Value> registers = packPairs(b, adaptor.getValue());
-    auto pointerType = b.getType<LLVM::LLVMPointerType>(
-        static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
-    for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
-      Value chunk = b.bitXor(b.add(side, group % groupsPerPanel * 2), swizzle);
-      Value address = b.add(b.add(line, b.mul(chunk, chunkBytes)),
-                            group / groupsPerPanel * panelBytes);
-      NVVM::StMatrixOp::create(
-          b, LLVM::IntToPtrOp::create(b, pointerType, b.i32(address)),
-          ArrayRef(registers).slice(group * 4, 4), NVVM::MMALayout::row,
-          b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
-          NVVM::LdStMatrixEltType::B16);
-    }
-    return {};
-  }
-};
 } // namespace
 
 void fa3::populateTileToThreadPatterns(const TypeConverter &converter,
@@ -331,7 +240,7 @@ void fa3::populateTileToThreadPatterns(const TypeConverter &converter,
                                        RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   patterns.add<ConstantLowering, ElementwiseLowering>(converter, context);
-  patterns.add<AdjustRowsLowering, BroadcastLowering, ConvertLayoutLowering,
-               IotaLowering, PrefixLowering, ReduceLowering, SplatLowering,
-               StageLowering, StoreLowering>(converter, context, ids);
+  patterns.add<AdjustRowsLowering, BroadcastLowering, ColumnsLowering,
+               ConvertLayoutLowering, IotaLowering, PrefixLowering,
+               ReduceLowering, SplatLowering>(converter, context, ids);
 }

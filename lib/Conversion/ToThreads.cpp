@@ -40,6 +40,57 @@ ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
   consumer = b.sub(toIndex(warpgroup), 1);
 }
 
+SmallVector<Position> fa3::getOffsets(RankedTensorType type) {
+  auto layout = tile::getLayout<tile::RegistersAttr>(type);
+  AffineMap map = layout.getPositionMap();
+  return llvm::map_to_vector(
+      llvm::seq(layout.getNumElements(type.getDimSize(1))),
+      [&](int64_t element) {
+        SmallVector<int64_t, 4> position = map.compose({0, element});
+        return Position{position[0], position[1]};
+      });
+}
+
+/// Builds an expression of the thread. Unlike upstream's expansion, this knows
+/// that nothing in a layout is negative.
+static Value expand(IndexBuilder &b, AffineExpr expr, Value thread) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return b.index(constant.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return dim.getPosition() == 0 ? thread : b.index(0);
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Value lhs = expand(b, binary.getLHS(), thread);
+  Value rhs = expand(b, binary.getRHS(), thread);
+  if (expr.getKind() == AffineExprKind::Add)
+    return b.add(lhs, rhs);
+  if (expr.getKind() == AffineExprKind::Mul)
+    return b.mul(lhs, rhs);
+  return expr.getKind() == AffineExprKind::Mod ? b.rem(lhs, rhs)
+                                               : b.div(lhs, rhs);
+}
+
+Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
+                     const ThreadIds &ids) {
+  AffineMap map = tile::getLayout<tile::RegistersAttr>(type).getPositionMap();
+  return expand(b, map.getResult(dim), ids.inConsumers);
+}
+
+SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
+                                     TypeRange types,
+                                     function_ref<SmallVector<Value>()> rare,
+                                     function_ref<SmallVector<Value>()> usual) {
+  needed = NVVM::VoteSyncOp::create(b, b.getI1Type(), b.i32(-1), needed,
+                                    NVVM::VoteSyncKind::any);
+  auto branch = scf::IfOp::create(b, types, needed, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  // Otherwise LLVM would do the work always, and select afterwards.
+  scf::YieldOp::create(b, pin(b, rare()));
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, usual());
+  return branch.getResults();
+}
+
 SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
   Value empty =
       LLVM::PoisonOp::create(b, VectorType::get(2, elements[0].getType()));
@@ -80,7 +131,7 @@ static LogicalResult convertTile(RankedTensorType type,
 static LogicalResult verifyLayouts(Operation *op) {
   bool takesAnyLayout =
       isa_and_present<async::AsyncDialect, scf::SCFDialect>(op->getDialect()) ||
-      isa<tile::ConvertLayoutOp>(op);
+      isa<tile::ConvertLayoutOp, tile::ReadOp>(op);
   for (Type type :
        llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
     auto tensor = dyn_cast<TensorType>(type);
@@ -121,13 +172,17 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
-  target.addLegalOp<tile::ResidentBlocksOp, async::SharedMemoryOp,
-                    async::TensorMapOp>();
+  target.addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp,
+                    async::SharedMemoryOp, async::TensorMapOp>();
+  target.addDynamicallyLegalOp<tile::GatherOp>(
+      [&](Operation *op) { return converter.isLegal(op); });
 
   RewritePatternSet patterns(kernel.getContext());
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
                                                        target);
   populateTileToThreadPatterns(converter, ids, patterns);
+  populateAccessToThreadPatterns(converter, ids, patterns);
+  populateTanhToThreadPattern(converter, ids, patterns);
   populateMmaToThreadPatterns(converter, ids, patterns);
   populateRoleToThreadPatterns(converter, ids, patterns);
   return applyFullConversion(kernel, target, std::move(patterns));

@@ -58,6 +58,22 @@ protected:
   const ThreadIds &ids;
 };
 
+/// A row and a column.
+using Position = std::array<int64_t, 2>;
+
+/// Returns the position of each of a thread's elements, relative to its first.
+SmallVector<Position> getOffsets(RankedTensorType type);
+
+/// Builds the row or column of a thread's first element.
+Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
+                const ThreadIds &ids);
+
+/// Builds a branch that gives `rare()` if `needed` holds in any thread of the
+/// warp, and otherwise `usual()`. Both give values of `types`.
+SmallVector<Value> branchOnVote(IndexBuilder &b, Value needed, TypeRange types,
+                                function_ref<SmallVector<Value>()> rare,
+                                function_ref<SmallVector<Value>()> usual);
+
 /// Packs neighbouring 16-bit floats into 32-bit registers.
 SmallVector<Value> packPairs(IndexBuilder &b, ValueRange elements);
 
@@ -71,6 +87,12 @@ Value getSharedAddress(IndexBuilder &b, Value memory);
 void populateTileToThreadPatterns(const TypeConverter &converter,
                                   const ThreadIds &ids,
                                   RewritePatternSet &patterns);
+void populateAccessToThreadPatterns(const TypeConverter &converter,
+                                    const ThreadIds &ids,
+                                    RewritePatternSet &patterns);
+void populateTanhToThreadPattern(const TypeConverter &converter,
+                                 const ThreadIds &ids,
+                                 RewritePatternSet &patterns);
 void populateMmaToThreadPatterns(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);

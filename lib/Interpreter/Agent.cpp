@@ -105,9 +105,20 @@ static bool continues(Agent &agent, scf::ForOp loop, int64_t index) {
 LogicalResult Agent::leave() {
   Block *body = frames.pop_back_val().block;
   Operation *parent = body->getParentOp();
-  if (!isa<scf::ForOp, scf::IfOp>(parent))
+  if (!isa<scf::ForOp, scf::WhileOp, scf::IfOp>(parent))
     return success();
   ValueRange yielded = body->getTerminator()->getOperands();
+  if (auto loop = dyn_cast<scf::WhileOp>(parent)) {
+    bool isTest = body == loop.getBeforeBody();
+    bool goesOn = !isTest || getInteger(yielded.front());
+    yielded = yielded.drop_front(isTest);
+    if (goesOn) {
+      Block *next = isTest ? loop.getAfterBody() : loop.getBeforeBody();
+      forward(yielded, next->getArguments());
+      enter(*next);
+      return success();
+    }
+  }
   if (auto loop = dyn_cast<scf::ForOp>(parent)) {
     int64_t index = 0;
     if (llvm::AddOverflow(getInteger(loop.getInductionVar()),
@@ -141,14 +152,15 @@ static bool isRepresentable(Type type) {
 static LogicalResult verifyOperands(Agent &agent, Operation *op) {
   bool takesRows = op->hasTrait<OpTrait::Elementwise>() ||
                    isa<tensor::ExtractOp, affine::AffineApplyOp>(op);
-  bool takesShared = isa<tile::MmaOp, async::MmaStartOp, async::ReleaseOp>(op);
+  bool takesShared =
+      isa<tile::MmaOp, tile::ReadOp, async::MmaStartOp, async::ReleaseOp>(op);
   for (Value operand : op->getOperands()) {
     const Datum &datum = agent.get(operand);
     Type type = operand.getType();
     if (isa<RankedTensorType>(type) && !takesShared && !datum.tensor)
       return op->emitOpError("cannot read a tile in shared memory");
     if (isa<MemRefType>(type) && !datum.tensor &&
-        isa<tile::LoadOp, tile::StoreOp, async::ProduceOp>(op))
+        isa<tile::LoadOp, tile::GatherOp, tile::StoreOp, async::ProduceOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&
@@ -199,6 +211,10 @@ Progress Agent::step() {
       enter(*loop.getBody());
       return Progress::Done;
     }
+  } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    forward(loop.getInits(), loop.getBeforeArguments());
+    enter(*loop.getBeforeBody());
+    return Progress::Done;
   } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
     Region &side = op->getRegion(getInteger(branch.getCondition()) ? 0 : 1);
     if (!side.empty()) {

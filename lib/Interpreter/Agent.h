@@ -44,7 +44,8 @@ struct Launch {
   std::mt19937_64 random;
   /// The memrefs that may be written, and which block wrote each element.
   DenseMap<Tensor *, std::vector<int32_t>> writers;
-  int32_t numBlocks = 0;
+  /// How many blocks have started, and how many there are.
+  int32_t numBlocks = 0, gridSize = 1;
 };
 
 class Agent {
@@ -102,6 +103,8 @@ public:
   Multiprocessor &multiprocessor;
   Role role;
   int32_t block = 0;
+  /// The first number that `fa3_tile.next_item` has not passed over yet.
+  int64_t nextItem = 0;
   std::optional<int64_t> consumer;
   int64_t numConsumers = 0;
 
@@ -143,16 +146,24 @@ std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
 LogicalResult runRoles(Agent &parent, async::RolesOp roles);
 
 /// Returns the elements of `memory` in a window of `shape` at `origin`, whose
-/// dimensions run along `dims`. Those outside are zero.
+/// dimensions run along `dims`. Those outside, or in the rows from `limit` on,
+/// are zero.
 FailureOr<TensorRef> loadWindow(Agent &agent, Operation *op,
                                 const Tensor &memory, ArrayRef<int64_t> origin,
-                                ArrayRef<int64_t> dims,
-                                ArrayRef<int64_t> shape);
+                                ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
+                                Value limit = {});
 
-/// The inverse of `loadWindow`. Elements outside are dropped.
+/// Reads single elements for `op`, which has a source and then its indices.
+LogicalResult gather(Agent &agent, Operation *op);
+
+/// These two pass a number through a line of shared memory.
+LogicalResult writeNumber(Agent &agent, Operation *op, Span line, Value number);
+LogicalResult readNumber(Agent &agent, Operation *op, Span line);
+
+/// The inverse of `loadWindow`. Elements outside, or past `rows`, are dropped.
 LogicalResult storeWindow(Agent &agent, Operation *op, Tensor &memory,
                           ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
-                          const Tensor &window);
+                          const Tensor &window, int64_t rows = INT64_MAX);
 
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>

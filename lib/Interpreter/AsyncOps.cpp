@@ -67,11 +67,11 @@ static Progress execute(Agent &agent, ProduceOp op) {
   for (int64_t panel = 0; panel < panels.count; ++panel) {
     FailureOr<TensorRef> window =
         loadWindow(agent, op, agent.getTensor(op.getSource()), origin, dims,
-                   {panels.lines, hopper::kPanelColumns});
+                   {panels.lines, panels.width}, op.getLimit());
     if (failed(window))
       return Progress::Failed;
     llvm::append_range(elements, (*window)->elements);
-    origin.back() += static_cast<uint64_t>(hopper::kPanelColumns);
+    origin.back() += static_cast<uint64_t>(panels.width);
   }
   Multiprocessor &multiprocessor = agent.multiprocessor;
   if (failed(multiprocessor.arrive(op, agent.role, slot.full.first,
@@ -79,6 +79,28 @@ static Progress execute(Agent &agent, ProduceOp op) {
     return Progress::Failed;
   return toProgress(multiprocessor.startCopy(
       op, agent.role, slot.full.first, *slot.shared, std::move(elements)));
+}
+
+static Progress execute(Agent &agent, SendOp op) {
+  Datum slot;
+  Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
+  if (progress != Progress::Done)
+    return progress;
+  if (failed(writeNumber(agent, op, *slot.shared, op.getValue())))
+    return Progress::Failed;
+  return toProgress(
+      agent.multiprocessor.arrive(op, agent.role, slot.full.first));
+}
+
+static Progress execute(Agent &agent, ReceiveOp op) {
+  Datum slot;
+  Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/true, slot);
+  if (progress != Progress::Done)
+    return progress;
+  if (failed(readNumber(agent, op, *slot.shared)))
+    return Progress::Failed;
+  return toProgress(
+      agent.multiprocessor.arrive(op, agent.role, slot.empty.first));
 }
 
 static Progress execute(Agent &agent, AcquireOp op) {
@@ -125,7 +147,7 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
     return Progress::Done;
   };
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<ProduceOp, AcquireOp>(
+      .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp>(
           [&](auto typed) { return execute(agent, typed); })
       .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })

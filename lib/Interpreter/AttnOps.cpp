@@ -32,7 +32,7 @@ public:
           std::exchange(stride, stride * this->tensor->shape[dim]);
   }
 
-  /// Moves to a position in the batch loops and the query loop.
+  /// Moves to a position in the batch, query and key loops.
   void seek(ArrayRef<int64_t> row) {
     offset =
         std::inner_product(row.begin(), row.end(), strides.begin(), int64_t{0});
@@ -56,9 +56,9 @@ private:
 /// which start as copies of the outputs.
 class Execution {
 public:
-  Execution(Agent &agent, Operation *op, Domain domain)
+  Execution(Agent &agent, Operation *op, Domain domain, Coverage coverage = {})
       : agent(agent), op(op), domain(std::move(domain)),
-        sizes(this->domain.count, -1) {}
+        coverage(std::move(coverage)), sizes(this->domain.count, -1) {}
 
   /// Calls `body` for each query. `readsOutputs` says whether they hold state.
   LogicalResult forEachRow(bool readsOutputs,
@@ -70,6 +70,10 @@ public:
   /// Adds the rows of V, times `weights`, to `factor` times the first result.
   void accumulate(ArrayRef<double> weights, double factor);
 
+  /// Adds the sink, if there is one, to a row's scaled max and its sum. Returns
+  /// the factor by which that shrinks the weights of the keys.
+  FailureOr<double> addSink(Region &sink, double &max, double &sum);
+
   int64_t getValueSize() const { return sizes[domain.valueHead]; }
 
   SmallVector<Indexed> tensors;
@@ -77,12 +81,86 @@ public:
 private:
   FailureOr<TensorRef> evaluate(Region &region, const TensorRef &products);
 
+  /// Returns an element of a tensor of integers, or 0 outside of it.
+  int64_t read(Value tensor, ArrayRef<int64_t> position) const;
+  /// Moves to a row of the output.
+  void seek(ArrayRef<int64_t> position);
+  /// Returns how many of the lists, from the masked one on, it takes to find
+  /// the block of `key`, or 0 if it is in none.
+  size_t findBlock(int64_t key) const;
+
   Agent &agent;
   Operation *op;
   Domain domain;
+  Coverage coverage;
+  /// `row` has the batch positions, and the query's within its sequence.
   SmallVector<int64_t> sizes, row;
+  int64_t numQueries = 0, numKeys = 0;
 };
 } // namespace
+
+int64_t Execution::read(Value tensor, ArrayRef<int64_t> position) const {
+  const Tensor &integers = agent.getTensor(tensor);
+  std::optional<int64_t> index = integers.locate(position);
+  return index ? integers.elements[*index].integer : 0;
+}
+
+void Execution::seek(ArrayRef<int64_t> position) {
+  SmallVector<int64_t> place(position);
+  row = place;
+  numQueries = sizes[domain.query];
+  numKeys = std::max<int64_t>(sizes[domain.key], 0);
+  auto readUpTo = [&](Value tensor, int64_t index, int64_t high) {
+    return std::clamp<int64_t>(read(tensor, index), 0, high);
+  };
+  if (Value offsets = coverage.queries.offsets) {
+    int64_t total = std::exchange(numQueries, 0);
+    for (int64_t sequence = 0; sequence + 1 < agent.getTensor(offsets).size();
+         ++sequence) {
+      int64_t start = readUpTo(offsets, sequence, total),
+              end = readUpTo(offsets, sequence + 1, total);
+      if (start <= place.back() && place.back() < end) {
+        row[0] = place[0] = sequence;
+        row.back() = place.back() - start;
+        numQueries = end - start;
+      }
+    }
+  }
+  place.push_back(0);
+  if (Value offsets = coverage.keys.offsets) {
+    place.back() = readUpTo(offsets, row[0], numKeys);
+    numKeys = std::max<int64_t>(
+        readUpTo(offsets, row[0] + 1, numKeys) - place.back(), 0);
+  }
+  if (Value lengths = coverage.queries.lengths)
+    numQueries = readUpTo(lengths, row[0], numQueries);
+  if (Value lengths = coverage.keys.lengths)
+    numKeys = readUpTo(lengths, row[0], numKeys);
+  if (row.back() >= numQueries || (sizes[0] >= 0 && place[0] >= sizes[0]))
+    numKeys = 0;
+  for (Indexed &tensor : tensors)
+    tensor.seek(place);
+}
+
+size_t Execution::findBlock(int64_t key) const {
+  for (auto [number, list] : llvm::enumerate(coverage.lists)) {
+    auto getPosition = [&, list = list](Value tensor) {
+      SmallVector<int64_t> position;
+      for (unsigned dim :
+           llvm::seq(agent.getTensor(list.counts).shape.size() - 1))
+        position.push_back(BlockList::getLoop(tensor, dim) ? row[dim] : 0);
+      position.push_back(row.back() / coverage.blockShape[0]);
+      return position;
+    };
+    int64_t count = std::min(read(list.counts, getPosition(list.counts)),
+                             agent.getTensor(list.indices).shape.back());
+    SmallVector<int64_t> entry = getPosition(list.indices);
+    for (entry.push_back(0); entry.back() < count; ++entry.back())
+      if (read(list.indices, entry) == key / coverage.blockShape[1])
+        return number + 1;
+  }
+  return 0;
+}
 
 LogicalResult Execution::forEachRow(bool readsOutputs,
                                     function_ref<LogicalResult()> body) {
@@ -110,13 +188,13 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
     tensors.emplace_back(tensor, map);
   }
 
-  if (failed(forEachPosition(ArrayRef(sizes).take_front(domain.key),
-                             [&](ArrayRef<int64_t> position) {
-                               row.assign(position);
-                               for (Indexed &tensor : tensors)
-                                 tensor.seek(row);
-                               return body();
-                             })))
+  SmallVector<int64_t> rows(ArrayRef(sizes).take_front(domain.key));
+  if (!domain.accesses.back().second.isFunctionOfDim(0))
+    rows[0] = 1;
+  if (failed(forEachPosition(rows, [&](ArrayRef<int64_t> position) {
+        seek(position);
+        return body();
+      })))
     return failure();
   for (Value result : op->getResults())
     llvm::transform(agent.getTensor(result).elements,
@@ -130,6 +208,9 @@ FailureOr<TensorRef> Execution::evaluate(Region &region,
                                          const TensorRef &products) {
   for (Value argument : region.getArguments())
     agent.set(argument, products);
+  for (auto length : region.getOps<LengthOp>())
+    agent.setInteger(length,
+                     length.getLoop() == domain.key ? numKeys : numQueries);
   for (auto index : region.getOps<IndexOp>()) {
     if (index.getLoop() != domain.key) {
       agent.setInteger(index, row[index.getLoop()]);
@@ -149,7 +230,9 @@ FailureOr<TensorRef> Execution::evaluate(Region &region,
 }
 
 FailureOr<std::vector<double>> Execution::getScores() {
-  TensorRef products = makeTensor(sizes[domain.key]);
+  if (numKeys == 0)
+    return std::vector<double>();
+  TensorRef products = makeTensor(numKeys);
   for (auto [key, product] : llvm::enumerate(products->elements)) {
     for (int64_t inner : llvm::seq(sizes[domain.head]))
       product.real += tensors[0].at(0, inner) * tensors[1].at(key, inner);
@@ -166,10 +249,26 @@ FailureOr<std::vector<double>> Execution::getScores() {
   if (failed(visible))
     return failure();
   std::vector<double> result;
-  for (auto [value, keep] :
-       llvm::zip((*scores)->elements, (*visible)->elements))
-    result.push_back(keep.integer ? value.real : -kInfinity);
+  for (auto [key, value, keep] :
+       llvm::enumerate((*scores)->elements, (*visible)->elements)) {
+    size_t list = coverage.lists.empty() ? 1 : findBlock(key);
+    result.push_back(list == 2 || (list == 1 && keep.integer) ? value.real
+                                                              : -kInfinity);
+  }
   return result;
+}
+
+FailureOr<double> Execution::addSink(Region &sink, double &max, double &sum) {
+  if (sink.empty())
+    return 1.0;
+  FailureOr<TensorRef> score = evaluate(sink, makeTensor(1));
+  if (failed(score))
+    return failure();
+  double value = (*score)->elements[0].real;
+  double factor = value > max ? std::exp(max - value) : 1;
+  max = std::fmax(max, value);
+  sum = factor * sum + std::exp(value - max);
+  return factor;
 }
 
 void Execution::accumulate(ArrayRef<double> weights, double factor) {
@@ -195,15 +294,18 @@ static double exponentiate(MutableArrayRef<double> scores, double max,
 }
 
 static LogicalResult execute(Agent &agent, AttentionOp op) {
-  Execution run(agent, op, op.getDomain());
+  Execution run(agent, op, op.getDomain(), op.getCoverage());
   return run.forEachRow(/*readsOutputs=*/false, [&] {
     FailureOr<std::vector<double>> weights = run.getScores();
     if (failed(weights))
       return failure();
     double max = getMax(*weights, std::numeric_limits<float>::lowest());
     double sum = exponentiate(*weights, max, 1);
+    FailureOr<double> factor = run.addSink(op.getSink(), max, sum);
+    if (failed(factor))
+      return failure();
     for (double &weight : *weights)
-      weight = sum == 0 ? 0 : weight / sum;
+      weight = sum == 0 ? 0 : *factor * weight / sum;
     run.accumulate(*weights, 0);
     if (op.getLse())
       run.tensors[4].at() = max + std::log(sum);
@@ -212,7 +314,7 @@ static LogicalResult execute(Agent &agent, AttentionOp op) {
 }
 
 static LogicalResult execute(Agent &agent, OnlineStepOp op) {
-  Execution run(agent, op, op.getDomain());
+  Execution run(agent, op, op.getDomain(), op.getCoverage());
   double scale = agent.getTensor(op.getScale()).elements[0].real;
   return run.forEachRow(/*readsOutputs=*/true, [&] {
     FailureOr<std::vector<double>> weights = run.getScores();
@@ -231,12 +333,15 @@ static LogicalResult execute(Agent &agent, NormalizeOp op) {
   Execution run(agent, op, op.getDomain());
   double scale = agent.getTensor(op.getScale()).elements[0].real;
   return run.forEachRow(/*readsOutputs=*/false, [&] {
-    double max = run.tensors[1].at(), sum = run.tensors[2].at();
+    double max = scale * run.tensors[1].at(), sum = run.tensors[2].at();
+    FailureOr<double> factor = run.addSink(op.getSink(), max, sum);
+    if (failed(factor))
+      return failure();
     for (int64_t inner : llvm::seq(run.getValueSize()))
       run.tensors[3].at(0, inner) =
-          sum == 0 ? 0 : run.tensors[0].at(0, inner) / sum;
+          sum == 0 ? 0 : *factor * run.tensors[0].at(0, inner) / sum;
     if (op.getLse())
-      run.tensors[4].at() = scale * max + std::log(sum);
+      run.tensors[4].at() = max + std::log(sum);
     return success();
   });
 }
@@ -246,7 +351,7 @@ std::optional<Progress> interpreter::executeAttnOp(Agent &agent,
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<AttentionOp, OnlineStepOp, NormalizeOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
-      // It has its value from the op around it.
-      .Case([](IndexOp) { return Progress::Done; })
+      // These have their values from the op around them.
+      .Case<IndexOp, LengthOp>([](auto) { return Progress::Done; })
       .Default(std::nullopt);
 }

@@ -134,8 +134,9 @@ LogicalResult Multiprocessor::startCopy(Operation *op, const Role &role,
 
 void Multiprocessor::finishCopy(size_t index) {
   const Copy &copy = copies[index];
+  size_t elementBytes = copy.span.size / copy.elements.size();
   for (auto [offset, element] : llvm::enumerate(copy.elements))
-    memory.write(copy.span.begin / 2 + offset, element);
+    memory.write(copy.span.begin + offset * elementBytes, element);
   barriers[copy.barrier].bytesArrived += copy.span.size;
   completePhaseIfDone(barriers[copy.barrier]);
   copies.erase(copies.begin() + index);

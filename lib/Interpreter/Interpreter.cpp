@@ -25,24 +25,11 @@ SmallVector<Value> fa3::getInputs(Operation *op) {
 }
 
 static LogicalResult verifyExtents(LaunchOp launch, ArrayRef<Array> operands) {
-  if (!launch.getExtents())
-    return success();
-  ArrayRef<Attribute> maps = launch.getExtentsAttr().getValue();
-  DenseMap<unsigned, int64_t> extents;
-  for (auto [number, type, operand] :
-       llvm::enumerate(launch.getOperandTypes(), operands)) {
-    if (!isa<ShapedType>(type))
-      continue;
-    AffineMap map = cast<AffineMapAttr>(maps.consume_front()).getValue();
-    for (auto [dim, size] : llvm::enumerate(operand.shape))
-      if (int64_t known =
-              extents.try_emplace(map.getDimPosition(dim), size).first->second;
-          known != size)
-        return emitError(launch.getLoc(), "operand ")
-               << number << " has size " << size << " in dimension " << dim
-               << ", but must match the " << known << " of an earlier operand";
-  }
-  return success();
+  std::vector<const int64_t *> sizes;
+  for (const Array &operand : operands)
+    sizes.push_back(operand.shape.data());
+  std::string mismatch = runtime::findMismatch(describeOperands(launch), sizes);
+  return mismatch.empty() ? success() : emitError(launch.getLoc(), mismatch);
 }
 
 /// Runs a launch's kernel, and returns what then holds each of its outputs.

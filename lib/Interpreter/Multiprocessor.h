@@ -63,11 +63,12 @@ public:
   Role createRole(std::string name, const Clock &known);
 
   //===--------------------------------------------------------------------===//
-  // Shared memory, in 16-bit elements that are not swizzled
+  // Shared memory, not swizzled. An element lies at the index of its first byte
   //===--------------------------------------------------------------------===//
 
   FailureOr<Span> allocate(Operation *op, int64_t bytes);
-  FailureOr<Span> getPart(Operation *op, Span whole, Span part) const;
+  FailureOr<Span> getPart(Operation *op, Span whole, Span part,
+                          int64_t alignment) const;
   Tensor &getMemory() { return memory; }
 
   /// Checks that `role` may write `span` now, and records that it has.
@@ -84,6 +85,9 @@ public:
   FailureOr<ReadHandle> startRead(Operation *op, const Role &role,
                                   ArrayRef<Span> spans);
   void finishRead(ReadHandle read);
+
+  /// Checks and records a read by the role's threads, which ends at once.
+  LogicalResult read(Operation *op, const Role &role, Span span);
 
   /// Fails if `role` has an unfinished read of `span`.
   LogicalResult verifyNotReading(Operation *op, const Role &role,
@@ -132,7 +136,7 @@ private:
     uint64_t time = 0;
   };
 
-  /// The history of eight lines of a panel, the unit of all accesses.
+  /// The history of one line of a panel, the unit of all accesses.
   struct Granule {
     Event lastWrite;
     /// The last since that write, for each role.

@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
-static constexpr int64_t kGranuleBytes = hopper::kPanelAlignment;
+static constexpr int64_t kGranuleBytes = hopper::kPanelRowBytes;
 
 void Clock::tick(size_t component) {
   times.resize(std::max(times.size(), component + 1));
@@ -43,23 +43,23 @@ FailureOr<Span> Multiprocessor::allocate(Operation *op, int64_t bytes) {
     return fault(op, "out of bounds") << "a block has only " << available
                                       << " bytes of shared memory for tiles";
   granules.resize(llvm::divideCeil(span.begin + bytes, kGranuleBytes));
-  memory.shape = {static_cast<int64_t>(granules.size()) * kGranuleBytes / 2};
+  memory.shape = {static_cast<int64_t>(granules.size()) * kGranuleBytes};
   memory.elements.resize(memory.shape[0]);
   memory.unwritten.resize(memory.shape[0], true);
   return span;
 }
 
-FailureOr<Span> Multiprocessor::getPart(Operation *op, Span whole,
-                                        Span part) const {
+FailureOr<Span> Multiprocessor::getPart(Operation *op, Span whole, Span part,
+                                        int64_t alignment) const {
   if (part.begin < 0 || part.size > whole.size ||
       part.begin > whole.size - part.size)
     return fault(op, "out of bounds")
            << part.size << " bytes at offset " << part.begin
            << " do not lie in " << whole.size;
-  if (part.begin % kGranuleBytes != 0 || part.size % kGranuleBytes != 0)
+  if ((whole.begin + part.begin) % alignment != 0 || part.size % alignment != 0)
     return fault(op, "misaligned")
            << part.size << " bytes at offset " << part.begin
-           << " are not whole swizzle groups of " << kGranuleBytes;
+           << " are not whole groups of " << alignment;
   return Span{whole.begin + part.begin, part.size};
 }
 
@@ -146,6 +146,13 @@ void Multiprocessor::finishRead(ReadHandle read) {
     }
   }
   reads.erase(read);
+}
+
+LogicalResult Multiprocessor::read(Operation *op, const Role &role, Span span) {
+  FailureOr<ReadHandle> handle = startRead(op, role, span);
+  if (succeeded(handle))
+    finishRead(*handle);
+  return handle;
 }
 
 LogicalResult Multiprocessor::verifyNotReading(Operation *op, const Role &role,

@@ -16,11 +16,12 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
 static FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
-                               int64_t offset, int64_t bytes) {
+                               int64_t offset, int64_t bytes,
+                               int64_t alignment = hopper::kPanelAlignment) {
   std::optional<Span> whole = agent.get(memory).shared;
   if (!whole)
     return op->emitOpError("needs a memref in the block's shared memory");
-  return agent.multiprocessor.getPart(op, *whole, {offset, bytes});
+  return agent.multiprocessor.getPart(op, *whole, {offset, bytes}, alignment);
 }
 
 static LogicalResult setPart(Agent &agent, Operation *op,
@@ -46,14 +47,53 @@ static LogicalResult execute(Agent &agent, async::SharedMemoryOp op) {
                  agent.multiprocessor.allocate(op, op.getType().getDimSize(0)));
 }
 
+/// Returns the whole lines that a static memref takes at `offset` of `memory`.
+static FailureOr<Span> getLines(Agent &agent, Operation *op, Value memory,
+                                int64_t offset, MemRefType type) {
+  if (!type.hasStaticShape())
+    return op->emitOpError("needs a memref of a static shape");
+  size_t bytes = type.getNumElements() * getElementBytes(type.getElementType());
+  return getPart(
+      agent, op, memory, offset,
+      llvm::alignTo(std::max<size_t>(bytes, 1), hopper::kPanelRowBytes),
+      hopper::kPanelRowBytes);
+}
+
 static LogicalResult execute(Agent &agent, memref::ViewOp op) {
-  MemRefType type = op.getType();
-  if (!type.hasStaticShape() || getElementBytes(type.getElementType()) != 2)
-    return op.emitOpError("must view a static shape of 16-bit elements");
   return setPart(agent, op,
-                 getPart(agent, op, op.getSource(),
-                         agent.getInteger(op.getByteShift()),
-                         2 * type.getNumElements()));
+                 getLines(agent, op, op.getSource(),
+                          agent.getInteger(op.getByteShift()), op.getType()));
+}
+
+LogicalResult interpreter::writeNumber(Agent &agent, Operation *op, Span line,
+                                       Value number) {
+  agent.multiprocessor.getMemory().write(line.begin,
+                                         integer(agent.getInteger(number)));
+  return agent.multiprocessor.write(op, agent.role, line);
+}
+
+LogicalResult interpreter::readNumber(Agent &agent, Operation *op, Span line) {
+  Element number = agent.multiprocessor.getMemory().elements[line.begin];
+  agent.set(op->getResult(0), makeTensor({}, number));
+  return agent.multiprocessor.read(op, agent.role, line);
+}
+
+template <typename OpT>
+static FailureOr<Span> getNumberLine(Agent &agent, OpT op) {
+  if (op.getMemRefType().getRank() != 0)
+    return op.emitOpError("can only be interpreted on a memref of rank 0");
+  return getLines(agent, op, op.getMemref(), 0, op.getMemRefType());
+}
+
+static LogicalResult execute(Agent &agent, memref::StoreOp op) {
+  FailureOr<Span> line = getNumberLine(agent, op);
+  return failed(line) ? failure()
+                      : writeNumber(agent, op, *line, op.getValue());
+}
+
+static LogicalResult execute(Agent &agent, memref::LoadOp op) {
+  FailureOr<Span> line = getNumberLine(agent, op);
+  return failed(line) ? failure() : readNumber(agent, op, *line);
 }
 
 static LogicalResult execute(Agent &agent, async::ViewOp op) {
@@ -84,14 +124,13 @@ static LogicalResult execute(Agent &agent, async::StageOp op) {
                                              panel * hopper::kPanelColumns);
     if (failed(agent.multiprocessor.write(
             op, agent.role,
-            {slot->begin + 2 * offset,
-             hopper::kMmaRows * hopper::kPanelRowBytes})))
+            {slot->begin + offset, hopper::kMmaRows * hopper::kPanelRowBytes})))
       return failure();
   }
   for (int64_t row : llvm::seq(rows.shape[0]))
     for (int64_t column : llvm::seq(rows.shape[1]))
       agent.multiprocessor.getMemory().write(
-          slot->begin / 2 +
+          slot->begin +
               panels.getElementOffset(agent.getFirstRow() + row, column),
           rows.at(row, column));
   return success();
@@ -135,11 +174,12 @@ static FailureOr<Box> getBox(Agent &agent, OpT op, Value shared) {
       op.getTensorMapDescriptor().getType().getTensor().getShape();
   Tensor *global = agent.get(op.getTensorMapDescriptor()).tensor.get();
   if (!global || op.getCoordinates().size() != shape.size() ||
+      llvm::is_contained(shape, 0) ||
       cast<MemRefType>(shared.getType()).getShape() != shape)
     return op.emitOpError(
         "needs a coordinate per dimension, and a box of a kernel argument");
   FailureOr<Span> span =
-      getPart(agent, op, shared, 0, 2 * ShapedType::getNumElements(shape));
+      getLines(agent, op, shared, 0, cast<MemRefType>(shared.getType()));
   if (failed(span))
     return failure();
   SmallVector<int64_t> origin = agent.getIntegers(op.getCoordinates());
@@ -171,8 +211,10 @@ static LogicalResult execute(Agent &agent, nvgpu::TmaAsyncStoreOp op) {
   agent.storeReads.back().push_back(*read);
   const Tensor &memory = agent.multiprocessor.getMemory();
   TensorRef window = makeUnwritten(box->shape);
+  int64_t elementBytes = box->shared.size / window->size();
   for (int64_t index : llvm::seq(window->size()))
-    if (int64_t from = box->shared.begin / 2 + index; memory.isWritten(from))
+    if (int64_t from = box->shared.begin + index * elementBytes;
+        memory.isWritten(from))
       window->write(index, memory.elements[from]);
   return storeWindow(agent, op, *box->global, box->origin, box->dims, *window);
 }
@@ -207,9 +249,9 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
   Multiprocessor &multiprocessor = agent.multiprocessor;
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<async::SharedMemoryOp, async::TensorMapOp, async::ViewOp,
-            async::StageOp, memref::ViewOp, nvgpu::MBarrierCreateOp,
-            nvgpu::TmaAsyncStoreOp, NVVM::CpAsyncBulkCommitGroupOp,
-            NVVM::CpAsyncBulkWaitGroupOp>(
+            async::StageOp, memref::LoadOp, memref::StoreOp, memref::ViewOp,
+            nvgpu::MBarrierCreateOp, nvgpu::TmaAsyncStoreOp,
+            NVVM::CpAsyncBulkCommitGroupOp, NVVM::CpAsyncBulkWaitGroupOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case([&](nvgpu::MBarrierInitOp init) {
         return onBarrier(agent, init, [&](size_t barrier) {
@@ -239,6 +281,13 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
         return onBarrier(agent, copy, [&](size_t barrier) {
           return toProgress(load(agent, copy, barrier));
         });
+      })
+      // An agent has one scalar for all of its threads.
+      .Case([&](NVVM::ShflOp shuffle) -> std::optional<Progress> {
+        if (shuffle.getType() != shuffle.getVal().getType())
+          return std::nullopt;
+        agent.set(shuffle, agent.get(shuffle.getVal()));
+        return Progress::Done;
       })
       // Only a GPU can tell whether a fence is missing.
       .Case<NVVM::FenceProxyOp, NVVM::FenceMbarrierInitOp>(

@@ -93,6 +93,7 @@ static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
   SmallVector<int64_t> counts = agent.getIntegers(grid.getMixedUpperBound());
   if (failed(verifyShape(agent, grid, counts)))
     return failure();
+  agent.launch.gridSize = *countElements(counts);
   for (auto [result, inner, init] : llvm::zip(
            grid.getResults(), grid.getRegionOutArgs(), grid.getOutputs())) {
     agent.set(inner, agent.get(init));
@@ -124,28 +125,27 @@ static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
 }
 
 /// In a score or mask region the indices may be rows, and so is the result.
-static LogicalResult execute(Agent &agent, tensor::ExtractOp op) {
-  const Tensor &source = agent.getTensor(op.getTensor());
-  ArrayRef<int64_t> shape;
-  for (Value index : op.getIndices())
-    if (!agent.getTensor(index).shape.empty())
-      shape = agent.getTensor(index).shape;
-  TensorRef result = makeTensor(shape);
-  for (auto [i, element] : llvm::enumerate(result->elements)) {
-    auto position =
-        llvm::map_to_vector(op.getIndices(), [&, i = i](Value value) {
-          const Tensor &index = agent.getTensor(value);
-          return index.elements[index.shape.empty() ? 0 : i].integer;
-        });
-    std::optional<int64_t> index = source.locate(position);
-    if (!index || !source.isWritten(*index))
-      return agent.fault(op,
-                         index ? "read of unwritten memory" : "out of bounds")
-             << "there is no element "
-             << llvm::interleaved_array(position).str();
-    element = source.elements[*index];
+LogicalResult interpreter::gather(Agent &agent, Operation *op) {
+  const Tensor &source = agent.getTensor(op->getOperand(0));
+  SmallVector<int64_t> shape = agent.getLocalShape(op->getResult(0).getType());
+  SmallVector<const Tensor *> indices;
+  for (Value index : op->getOperands().drop_front()) {
+    indices.push_back(&agent.getTensor(index));
+    if (!indices.back()->shape.empty())
+      shape = indices.back()->shape;
   }
-  agent.set(op, result);
+  TensorRef result = makeTensor(shape);
+  SmallVector<int64_t> position(indices.size());
+  for (auto [i, element] : llvm::enumerate(result->elements)) {
+    for (auto [at, index] : llvm::zip(position, indices))
+      at = index->elements[index->shape.empty() ? 0 : i].integer;
+    std::optional<int64_t> index = source.locate(position);
+    if (index && !source.isWritten(*index))
+      return agent.fault(op, "read of unwritten memory")
+             << "nothing has written element " << source.describe(*index);
+    element = index ? source.elements[*index] : Element();
+  }
+  agent.set(op->getResult(0), result);
   return success();
 }
 
@@ -167,7 +167,9 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
     return Progress::Done;
   };
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<scf::ForallOp, tensor::ExtractOp, tensor::ExtractSliceOp>(
+      .Case<tensor::ExtractOp, tile::GatherOp>(
+          [&](auto) { return toProgress(gather(agent, op)); })
+      .Case<scf::ForallOp, tensor::ExtractSliceOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<tensor::DimOp, memref::DimOp>(
           [&](auto) { return toProgress(measure(agent, op)); })

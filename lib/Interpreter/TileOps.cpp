@@ -33,14 +33,16 @@ forEachInWindow(const Tensor &memory, ArrayRef<int64_t> origin,
   });
 }
 
-FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
-                                             const Tensor &memory,
-                                             ArrayRef<int64_t> origin,
-                                             ArrayRef<int64_t> dims,
-                                             ArrayRef<int64_t> shape) {
+FailureOr<TensorRef>
+interpreter::loadWindow(Agent &agent, Operation *op, const Tensor &memory,
+                        ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
+                        ArrayRef<int64_t> shape, Value limit) {
   TensorRef window = makeTensor(shape);
+  SmallVector<int64_t> inside(shape);
+  if (limit)
+    inside[0] = std::min(inside[0], agent.getInteger(limit));
   if (failed(forEachInWindow(
-          memory, origin, dims, shape,
+          memory, origin, dims, inside,
           [&](int64_t to, int64_t from) -> LogicalResult {
             if (!memory.isWritten(from))
               return agent.fault(op, "read of unwritten memory")
@@ -55,7 +57,7 @@ FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
 LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
                                        Tensor &memory, ArrayRef<int64_t> origin,
                                        ArrayRef<int64_t> dims,
-                                       const Tensor &window) {
+                                       const Tensor &window, int64_t rows) {
   auto writers = agent.launch.writers.find(&memory);
   if (writers == agent.launch.writers.end())
     return agent.fault(op, "out of bounds")
@@ -63,8 +65,10 @@ LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
   if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
     return agent.fault(op, "out of bounds")
            << "a store cannot start at a negative index";
+  SmallVector<int64_t> inside = window.shape;
+  inside[0] = std::min(inside[0], rows);
   return forEachInWindow(
-      memory, origin, dims, window.shape,
+      memory, origin, dims, inside,
       [&](int64_t from, int64_t to) -> LogicalResult {
         if (!window.isWritten(from))
           return agent.fault(op, "read of unwritten memory")
@@ -105,7 +109,7 @@ static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
   Panels panels(type);
   spans.push_back(*datum.shared);
   const Element *slot =
-      &agent.multiprocessor.getMemory().elements[datum.shared->begin / 2];
+      &agent.multiprocessor.getMemory().elements[datum.shared->begin];
   for (int64_t row : llvm::seq(firstRow, firstRow + rows))
     for (int64_t column : llvm::seq(columns))
       matrix.push_back(
@@ -177,7 +181,7 @@ static LogicalResult execute(Agent &agent, LoadOp op) {
   FailureOr<TensorRef> tile =
       loadWindow(agent, op, agent.getTensor(op.getSource()),
                  agent.getIntegers(op.getIndices()), op.getDims(),
-                 op.getType().getShape());
+                 op.getType().getShape(), op.getLimit());
   if (succeeded(tile))
     agent.set(op, *tile);
   return tile;
@@ -186,10 +190,13 @@ static LogicalResult execute(Agent &agent, LoadOp op) {
 static LogicalResult execute(Agent &agent, StoreOp op) {
   const Tensor &tile = agent.getTensor(op.getValue());
   SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
-  if (tile.shape[0] != op.getValue().getType().getDimSize(0))
-    origin[op.getDims()[0]] += static_cast<uint64_t>(agent.getFirstRow());
+  int64_t rows = op.getValue().getType().getDimSize(0);
+  int64_t firstRow = tile.shape[0] == rows ? 0 : agent.getFirstRow();
+  origin[op.getDims()[0]] += static_cast<uint64_t>(firstRow);
+  if (op.getLimit())
+    rows = std::max<int64_t>(agent.getInteger(op.getLimit()), 0);
   return storeWindow(agent, op, agent.getTensor(op.getDest()), origin,
-                     op.getDims(), tile);
+                     op.getDims(), tile, rows - firstRow);
 }
 
 static LogicalResult execute(Agent &agent, MmaOp op) {
@@ -221,13 +228,74 @@ static LogicalResult execute(Agent &agent, BroadcastOp op) {
   });
 }
 
-static LogicalResult execute(Agent &agent, IotaOp op) {
-  uint64_t start = agent.getInteger(op.getStart());
-  if (hasFragment(op.getType(), Fragment::Row))
-    start += agent.getFirstRow();
+static LogicalResult execute(Agent &agent, ColumnsOp op) {
+  Tensor &source = agent.getTensor(op.getSource());
   return generate(agent, op, [&](int64_t row, int64_t column) {
-    return integer(start + row + column);
+    return source.at(row, op.getFirst() + column);
   });
+}
+
+/// Returns the row of a tile of `type` at which the agent's part begins.
+static int64_t getFirstRow(Agent &agent, RankedTensorType type) {
+  bool isWhole = agent.getLocalShape(type)[0] == type.getDimSize(0);
+  return isWhole ? 0 : agent.getFirstRow();
+}
+
+static LogicalResult execute(Agent &agent, IotaOp op) {
+  Element start = agent.getTensor(op.getStart()).elements[0];
+  uint64_t firstRow = getFirstRow(agent, op.getType());
+  ArrayRef<int64_t> steps = op.getSteps();
+  Type type = op.getStart().getType();
+  Rounding round(type);
+  return generate(agent, op, [&](uint64_t row, uint64_t column) {
+    uint64_t amount = (firstRow + row) * steps[0] + column * steps[1];
+    return round(type.isF32() ? real(start.real + static_cast<int64_t>(amount))
+                              : integer(start.integer + amount));
+  });
+}
+
+static LogicalResult execute(Agent &agent, TanhOp op) {
+  Tensor &source = agent.getTensor(op.getSource());
+  double factor = op.getFactorAttr().getValueAsDouble();
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return real(
+        static_cast<float>(std::tanh(factor * source.at(row, column).real)));
+  });
+}
+
+static LogicalResult execute(Agent &agent, ReadOp op) {
+  const Datum &source = agent.get(op.getSource());
+  int64_t firstRow = getFirstRow(agent, op.getType());
+  if (firstRow >= op.getType().getDimSize(0))
+    return op.emitOpError("has no rows for ") << agent.role.name;
+  if (TensorRef loaded = source.tensor)
+    return generate(agent, op, [&](int64_t row, int64_t column) {
+      return loaded->at(firstRow + row, column);
+    });
+  Span slot = *source.shared;
+  if (failed(agent.multiprocessor.read(op, agent.role, slot)))
+    return failure();
+  Panels panels(op.getSource().getType());
+  const Tensor &memory = agent.multiprocessor.getMemory();
+  return generate(agent, op, [&](int64_t row, int64_t column) {
+    return memory
+        .elements[slot.begin + panels.getElementOffset(firstRow + row, column)];
+  });
+}
+
+/// Blocks run one after another here, so the seed decides which of them would
+/// have got each number.
+static LogicalResult execute(Agent &agent, NextItemOp op) {
+  const Launch &launch = agent.launch;
+  auto getTaker = [&](int64_t item) {
+    return std::mt19937_64(launch.options.seed << 32 ^ item)() %
+           launch.gridSize;
+  };
+  while (getTaker(agent.nextItem) !=
+         static_cast<uint64_t>(agent.block % launch.gridSize))
+    ++agent.nextItem;
+  agent.setInteger(op, agent.nextItem++);
+  return success();
 }
 
 static LogicalResult execute(Agent &agent, PrefixOp op) {
@@ -266,14 +334,14 @@ static LogicalResult verifyRows(Agent &agent, Operation *op) {
 std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<LoadOp, StoreOp, MmaOp, IotaOp>(
+      .Case<LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp, ReadOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
-      .Case<ReduceOp, BroadcastOp, PrefixOp, AdjustRowsOp, ConvertLayoutOp>(
-          [&](auto typed) {
-            return failed(verifyRows(agent, op))
-                       ? Progress::Failed
-                       : toProgress(execute(agent, typed));
-          })
+      .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, PrefixOp, AdjustRowsOp,
+            ConvertLayoutOp>([&](auto typed) {
+        return failed(verifyRows(agent, op))
+                   ? Progress::Failed
+                   : toProgress(execute(agent, typed));
+      })
       .Case([&](ResidentBlocksOp blocks) {
         agent.setInteger(blocks, agent.launch.options.residentBlocks);
         return Progress::Done;

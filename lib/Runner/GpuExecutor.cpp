@@ -88,7 +88,7 @@ static Status launch(StringRef package, ArrayRef<Array> operands,
   SmallVector<Fa3Argument> arguments;
   for (const Array &operand : operands) {
     Fa3Argument argument{const_cast<char *>(operand.bytes.data()),
-                         getRuntimeType(operand.element),
+                         *getRuntimeType(operand.element),
                          static_cast<int32_t>(operand.shape.size()),
                          operand.shape.data(), nullptr};
     if (argument.rank > 0) {
@@ -101,8 +101,14 @@ static Status launch(StringRef package, ArrayRef<Array> operands,
     }
     arguments.push_back(argument);
   }
+  size_t bytes = 0;
+  FA3_TRY(toStatus(fa3KernelGetWorkspaceSize(kernel, arguments.data(),
+                                             arguments.size(), &bytes)));
+  void *workspace = nullptr;
+  FA3_TRY(driver->memoryAllocate(&workspace, bytes + 1));
+  llvm::scope_exit release([&] { (void)driver->memoryFree(workspace); });
   FA3_TRY(toStatus(fa3KernelLaunch(kernel, arguments.data(), arguments.size(),
-                                   /*stream=*/nullptr)));
+                                   workspace, bytes, /*stream=*/nullptr)));
   for (auto [output, tensor] :
        llvm::zip(llvm::reverse(outputs), llvm::reverse(tensors)))
     FA3_TRY(tensor.download(output));

@@ -39,8 +39,8 @@ static Status load() {
           driver.contextGetCurrent, driver.contextSetCurrent,
           driver.contextGetDevice, driver.contextGetId,
           driver.pointerGetAttribute, driver.memoryAllocate, driver.memoryFree,
-          driver.copyToDevice, driver.copyToHost, driver.moduleLoad,
-          driver.moduleUnload, driver.moduleGetFunction,
+          driver.memorySet, driver.copyToDevice, driver.copyToHost,
+          driver.moduleLoad, driver.moduleUnload, driver.moduleGetFunction,
           driver.functionSetAttribute, driver.tensorMapEncode,
           driver.launchKernel);
   if (missing)

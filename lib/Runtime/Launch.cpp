@@ -8,21 +8,21 @@
 #include "Launch.h"
 
 #include <algorithm>
-#include <cstring>
+#include <map>
 
 using namespace mlir::fa3::runtime;
 
 static constexpr int64_t kTmaStrideLimit = int64_t{1} << 40;
 
 static const char *getName(int64_t type) {
-  constexpr const char *names[] = {"f16", "bf16", "f32", "i32", "i64", "index"};
-  return type >= 0 && type <= Fa3Index ? names[type] : "of an unknown type";
+  constexpr const char *names[] = {"f16",   "bf16", "f32", "i32", "i64",
+                                   "index", "i1",   "i8",  "i16"};
+  return type >= 0 && type <= Fa3I16 ? names[type] : "of an unknown type";
 }
 
 static int64_t getBytes(Fa3Type type) {
-  if (type == Fa3F16 || type == Fa3BF16)
-    return 2;
-  return type == Fa3F32 || type == Fa3I32 ? 4 : 8;
+  constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2};
+  return bytes[type];
 }
 
 static bool isEmpty(const Fa3Argument &argument) {
@@ -61,35 +61,38 @@ static Status checkArgument(const Operand &operand, const Fa3Argument &argument,
   if (!argument.data ||
       reinterpret_cast<uintptr_t>(argument.data) % getBytes(argument.type) != 0)
     return invalid(" has a null or misaligned address");
-  if (argument.type == Fa3Index &&
+  if (argument.type == Fa3Index && argument.rank == 0 &&
       (getIndex(argument) > kMaxIndex || getIndex(argument) < -kMaxIndex))
     return invalid(" is ", getIndex(argument), ", but an index is at most ",
                    kMaxIndex, " in size; pass it as an i64");
   return {};
 }
 
-static Status checkExtents(const KernelPackage &package,
-                           const Fa3Argument *arguments) {
+std::string
+mlir::fa3::runtime::findMismatch(const std::vector<Operand> &operands,
+                                 const std::vector<const int64_t *> &sizes) {
   struct Use {
-    int64_t extent, size;
+    int64_t value;
     size_t operand, dim;
   };
-  std::vector<Use> seen;
-  for (size_t i = 0; i < package.operands.size(); ++i) {
-    const std::vector<Dimension> &dimensions = package.operands[i].dimensions;
-    for (size_t dim = 0; dim < dimensions.size(); ++dim) {
-      Use use{dimensions[dim].extent, arguments[i].sizes[dim], i, dim};
-      auto first =
-          std::find_if(seen.begin(), seen.end(), [&](const Use &other) {
-            return other.extent == use.extent;
-          });
-      if (first == seen.end())
-        seen.push_back(use);
-      else if (use.extent >= 0 && first->size != use.size)
-        return fail(Fa3InvalidArgument, "operand ", i, " has size ", use.size,
-                    " in dimension ", dim, ", but must match the ", first->size,
-                    " in dimension ", first->dim, " of operand ",
-                    first->operand);
+  std::map<int64_t, Use> firstUses;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    for (size_t dim = 0; dim < operands[i].dimensions.size(); ++dim) {
+      auto [_, extent, divisor, excess] = operands[i].dimensions[dim];
+      int64_t size = sizes[i][dim];
+      if (extent >= 0 && divisor == 1)
+        firstUses.try_emplace(extent, Use{size - excess, i, dim});
+      auto first = firstUses.find(extent);
+      if (first == firstUses.end())
+        continue;
+      const Use &use = first->second;
+      int64_t wanted = (use.value + divisor - 1) / divisor + excess;
+      if (size != wanted)
+        return fail(Fa3InvalidArgument, "operand ", i, " has size ", size,
+                    " in dimension ", dim, ", but needs ", wanted,
+                    " to match the ", sizes[use.operand][use.dim],
+                    " in dimension ", use.dim, " of operand ", use.operand)
+            .message;
     }
   }
   return {};
@@ -129,12 +132,26 @@ Status mlir::fa3::runtime::checkArguments(const KernelPackage &package,
   if (count != package.operands.size())
     return fail(Fa3InvalidArgument, "the kernel takes ",
                 package.operands.size(), " operands, not ", count);
-  for (size_t i = 0; i < count; ++i)
+  std::vector<const int64_t *> sizes;
+  sizes.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
     FA3_TRY(checkArgument(package.operands[i], arguments[i], i));
-  FA3_TRY(checkExtents(package, arguments));
+    sizes.push_back(arguments[i].sizes);
+  }
+  if (std::string mismatch = findMismatch(package.operands, sizes);
+      !mismatch.empty())
+    return {Fa3InvalidArgument, mismatch};
   for (const TensorMap &map : package.tensorMaps)
     FA3_TRY(checkAddressable(arguments[map.operand], map.operand));
   return {};
+}
+
+void *mlir::fa3::runtime::findOutput(const KernelPackage &package,
+                                     const Fa3Argument *arguments) {
+  const Fa3Argument *end = arguments + package.operands.size();
+  const Fa3Argument *found =
+      std::find_if_not(end - package.numOutputs, end, isEmpty);
+  return found == end ? nullptr : found->data;
 }
 
 Status mlir::fa3::runtime::countBlocks(const KernelPackage &package,
@@ -174,9 +191,7 @@ Status mlir::fa3::runtime::countBlocks(const KernelPackage &package,
 
 static Status encode(const Driver &driver, const TensorMap &map,
                      const Fa3Argument &tensor, EncodedTensorMap &encoded) {
-  // The driver refuses a size of zero, and the kernel copies nothing then.
-  if (isEmpty(tensor))
-    return {};
+
   std::array<uint64_t, kMaxTensorMapRank> sizes{}, strides{};
   std::array<uint32_t, kMaxTensorMapRank> box{}, steps{};
   for (int32_t i = 0; i < tensor.rank; ++i) {
@@ -187,17 +202,22 @@ static Status encode(const Driver &driver, const TensorMap &map,
     box[i] = map.box[dim];
     steps[i] = 1;
   }
+  // A copy only moves bits.
+  int64_t bytes = getBytes(tensor.type);
+  int type = bytes == 1   ? Driver::kUInt8
+             : bytes == 2 ? Driver::kUInt16
+                          : Driver::kUInt32;
   return driver.tensorMapEncode(
-      &encoded, tensor.type == Fa3F16 ? Driver::kFloat16 : Driver::kBFloat16,
-      tensor.rank, tensor.data, sizes.data(), strides.data() + 1, box.data(),
-      steps.data(), Driver::kNoInterleave, Driver::kSwizzle128B,
-      Driver::kPromoteL2To128B, Driver::kFillWithZeros);
+      &encoded, type, tensor.rank, tensor.data, sizes.data(),
+      strides.data() + 1, box.data(), steps.data(), Driver::kNoInterleave,
+      Driver::kSwizzle128B, Driver::kPromoteL2To128B, Driver::kFillWithZeros);
 }
 
 Status mlir::fa3::runtime::launch(const Driver &driver, Function function,
                                   const KernelPackage &package,
                                   const Fa3Argument *arguments,
-                                  int64_t residentBlocks, void *stream) {
+                                  int64_t residentBlocks, void *workspace,
+                                  void *stream) {
   int64_t blocks = 0;
   FA3_TRY(countBlocks(package, arguments, residentBlocks, blocks));
 
@@ -205,7 +225,17 @@ Status mlir::fa3::runtime::launch(const Driver &driver, Function function,
   std::vector<EncodedTensorMap> maps(package.tensorMaps.size());
   for (size_t i = 0; i < maps.size(); ++i) {
     const TensorMap &map = package.tensorMaps[i];
-    FA3_TRY(encode(driver, map, arguments[map.operand], maps[i]));
+    Fa3Argument tensor = arguments[map.operand];
+    // TMA refuses a size of zero, and faults on a map that was never encoded.
+    static constexpr std::array<int64_t, kMaxTensorMapRank> ones = {1, 1, 1, 1,
+                                                                    1};
+    if (isEmpty(tensor)) {
+      auto *output = static_cast<char *>(findOutput(package, arguments));
+      tensor.data =
+          output - reinterpret_cast<uintptr_t>(output) % kTmaAlignment;
+      tensor.sizes = ones.data();
+    }
+    FA3_TRY(encode(driver, map, tensor, maps[i]));
     parameters.push_back(&maps[i]);
   }
   // A 32-bit parameter reads the low half of its int64_t, which comes first on
@@ -220,6 +250,9 @@ Status mlir::fa3::runtime::launch(const Driver &driver, Function function,
         parameters.push_back(&values[dim]);
   }
   parameters.push_back(&residentBlocks);
+  parameters.push_back(static_cast<const void *>(&workspace));
+  if (package.workspaceBytes > 0)
+    FA3_TRY(driver.memorySet(workspace, 0, package.workspaceBytes, stream));
   return driver.launchKernel(function, blocks, 1, 1, package.threads, 1, 1,
                              package.sharedBytes, stream,
                              const_cast<void **>(parameters.data()), nullptr);

@@ -16,6 +16,9 @@ namespace mlir::fa3::runtime {
 Status checkArguments(const KernelPackage &package,
                       const Fa3Argument *arguments, size_t count);
 
+/// Returns the address of an output that has elements, or null.
+void *findOutput(const KernelPackage &package, const Fa3Argument *arguments);
+
 /// Works out the size of the grid for checked arguments.
 Status countBlocks(const KernelPackage &package, const Fa3Argument *arguments,
                    int64_t residentBlocks, int64_t &blocks);
@@ -23,7 +26,7 @@ Status countBlocks(const KernelPackage &package, const Fa3Argument *arguments,
 /// Encodes the parameters for checked arguments, and launches `function`.
 Status launch(const Driver &driver, Function function,
               const KernelPackage &package, const Fa3Argument *arguments,
-              int64_t residentBlocks, void *stream);
+              int64_t residentBlocks, void *workspace, void *stream);
 
 } // namespace mlir::fa3::runtime
 

@@ -21,11 +21,15 @@ static void transfer(Archive &archive, Package &package) {
   archive.string(package.name);
   word(package.threads);
   word(package.sharedBytes);
+  word(package.workspaceBytes);
+  word(package.numOutputs);
   archive.list(package.operands, [&](auto &operand) {
     word(operand.type);
     archive.list(operand.dimensions, [&](auto &dimension) {
       word(dimension.size);
       word(dimension.extent);
+      word(dimension.divisor);
+      word(dimension.excess);
     });
   });
   archive.list(package.tensorMaps, [&](auto &map) {
@@ -110,8 +114,13 @@ static bool isConsistent(const KernelPackage &package) {
   size_t symbols = 1;
   for (const Operand &operand : package.operands) {
     symbols += operand.dimensions.size();
-    if (!isBelow(operand.type, Fa3Index + 1))
+    if (!isBelow(operand.type, Fa3I16 + 1))
       return false;
+    for (const Dimension &dimension : operand.dimensions)
+      if (dimension.divisor == 0 ||
+          !isBelow(dimension.divisor, kMaxIndex + 1) ||
+          !isBelow(dimension.excess, kMaxIndex + 1))
+        return false;
   }
   for (const TensorMap &map : package.tensorMaps)
     if (!isBelow(map.operand, package.operands.size()) ||
@@ -125,7 +134,8 @@ static bool isConsistent(const KernelPackage &package) {
         (step.kind == GridStep::Symbol && !isBelow(step.value, symbols)))
       return false;
   }
-  return depth == 1 && !package.operands.empty();
+  return depth == 1 && package.workspaceBytes >= 0 &&
+         isBelow(package.numOutputs, package.operands.size() + 1);
 }
 
 std::string KernelPackage::deserialize(std::string_view bytes) {

@@ -90,28 +90,41 @@ static Status load(const Driver &driver, const KernelPackage &package,
   return {};
 }
 
-static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
-                           size_t count, void *stream) {
+static Status checkCall(const Fa3Kernel *kernel, const Fa3Argument *arguments,
+                        size_t count) {
   if (!kernel || !arguments)
     return fail(Fa3InvalidArgument, "the kernel or its arguments are null");
+  return checkArguments(kernel->package, arguments, count);
+}
+
+static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
+                           size_t count, void *workspace, size_t workspaceSize,
+                           void *stream) {
+  FA3_TRY(checkCall(kernel, arguments, count));
   const KernelPackage &package = kernel->package;
-  FA3_TRY(checkArguments(package, arguments, count));
+  if (auto needed = static_cast<size_t>(package.workspaceBytes);
+      needed > 0 &&
+      (!workspace || workspaceSize < needed ||
+       reinterpret_cast<uintptr_t>(workspace) % kTmaAlignment != 0))
+    return fail(Fa3InvalidArgument, "the kernel needs a workspace of ", needed,
+                " bytes, aligned to ", kTmaAlignment);
   int64_t blocks = 0;
   FA3_TRY(countBlocks(package, arguments, /*residentBlocks=*/1, blocks));
-  if (blocks == 0)
+  void *output = findOutput(package, arguments);
+  if (blocks == 0 || !output)
     return {};
 
   const Driver *driver = nullptr;
   FA3_TRY(Driver::get(driver));
   unsigned long long context = 0;
-  FA3_TRY(findContext(*driver, arguments[count - 1].data, context));
+  FA3_TRY(findContext(*driver, output, context));
   std::unique_lock lock(kernel->mutex);
   LoadedKernel &loaded = kernel->loaded[context];
   if (!loaded.function)
     FA3_TRY(load(*driver, package, loaded));
   lock.unlock();
   return launch(*driver, loaded.function, package, arguments,
-                loaded.residentBlocks, stream);
+                loaded.residentBlocks, workspace, stream);
 }
 
 Fa3Status fa3KernelCreate(const void *package, size_t size,
@@ -144,9 +157,21 @@ void fa3KernelDestroy(Fa3Kernel *kernel) {
     report(driver->moduleUnload(module));
 }
 
+Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
+                                    const Fa3Argument *arguments, size_t count,
+                                    size_t *size) {
+  Status status = size ? checkCall(kernel, arguments, count)
+                       : fail(Fa3InvalidArgument, "the result is null");
+  if (!status.failed())
+    *size = kernel->package.workspaceBytes;
+  return report(status);
+}
+
 Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
-                          size_t count, void *stream) {
-  return report(launchKernel(kernel, arguments, count, stream));
+                          size_t count, void *workspace, size_t workspaceSize,
+                          void *stream) {
+  return report(
+      launchKernel(kernel, arguments, count, workspace, workspaceSize, stream));
 }
 
 const char *fa3GetLastError() { return lastError.c_str(); }

@@ -38,6 +38,16 @@ Value IndexBuilder::boolean(bool x) {
   return arith::ConstantOp::create(*this, getBoolAttr(x));
 }
 
+Value IndexBuilder::clampToIndex(Value x, Index high) {
+  if (x.getType().isInteger(64)) {
+    Value zero = arith::ConstantIntOp::create(*this, 0, 64);
+    x = clamp(x, zero, arith::ConstantIntOp::create(*this, INT32_MAX, 64));
+  }
+  if (!x.getType().isIndex())
+    x = createOrFold<arith::IndexCastOp>(getIndexType(), x);
+  return clamp(x, 0, high);
+}
+
 Value IndexBuilder::product(ValueRange factors) {
   Value result = index(1);
   for (Value factor : factors)
@@ -55,6 +65,15 @@ SmallVector<Value> IndexBuilder::delinearize(Value linear, ValueRange sizes) {
   }
   position.front() = linear;
   return position;
+}
+
+void IndexBuilder::forEach(Index begin, Index end, int64_t step,
+                           function_ref<void(Value)> body) {
+  Value bounds[] = {index(begin), index(end), index(step)};
+  auto loop = scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2]);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVar());
 }
 
 void IndexBuilder::when(Value condition, function_ref<void()> body) {

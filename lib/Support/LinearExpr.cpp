@@ -12,23 +12,28 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
-/// Narrower integers wrap around at sizes that sequences do reach.
-static bool isWideInteger(Type type) {
+bool fa3::isWideInteger(Type type) {
   return type.isIndex() || type.isInteger(32) || type.isInteger(64);
 }
 
-/// Whether `op` is a sum or product that is unlikely to be meant to wrap
-/// around.
-static bool isPlainArithmetic(Operation *op) {
+bool LinearExpr::isPlainArithmetic(Operation *op) {
   if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
     return false;
   auto isSmall = [](Value x) {
     return llvm::isInt<31>(getConstantIntValue(x).value_or(0));
   };
-  return llvm::all_of(op->getOperands(), isSmall) &&
-         (!op->getResult(0).getType().isInteger(32) ||
-          cast<arith::ArithIntegerOverflowFlagsInterface>(op)
-              .hasNoSignedWrap());
+  // A kernel's indices are below 2^30, so an i32 holds the sum of two.
+  auto fitsHalf = [](Value x) {
+    auto cast = x.getDefiningOp<arith::IndexCastOp>();
+    return cast || matchPattern(x, m_Constant());
+  };
+  Type type = op->getResult(0).getType();
+  if (!isWideInteger(type) || !llvm::all_of(op->getOperands(), isSmall))
+    return false;
+  return !type.isInteger(32) ||
+         cast<arith::ArithIntegerOverflowFlagsInterface>(op)
+             .hasNoSignedWrap() ||
+         (!isa<arith::MulIOp>(op) && llvm::all_of(op->getOperands(), fitsHalf));
 }
 
 LinearExpr LinearExpr::of(Value value) {

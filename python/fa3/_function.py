@@ -60,8 +60,10 @@ class Function:
     interpreter, which is slow and meant for debugging.
     """
 
-    def __init__(self, source: _native.Source, plan: Plan, gpu: GpuProgram) -> None:
+    def __init__(self, source: _native.Source, plan: Plan, gpu: GpuProgram, remarks: str) -> None:
         self._source, self._plan, self._gpu = source, plan, gpu
+        self.remarks = remarks
+        """What the compiler derived from a mask, and what its passes declined to do."""
 
     def __call__(self, *arguments: Any) -> Any:
         types = [self._plan.types[number] for number in self._plan.arguments]
@@ -83,16 +85,18 @@ def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> F
     """Compiles a function whose work is attention. This needs no GPU.
 
     `options` are those of `--fa3-pipeline`. `entry` names the function, if the text has more
-    than one public function. The compiler's remarks become warnings, and so do the names of
+    than one public function. The compiler's warnings become Python's, and so do the names of
     any ops that can run only on CPU tensors.
     """
     source = _native.Source.of(mlir_text, options, entry or "")
     reply = _native.compile_to_plan(source)
-    diagnostics = reply["diagnostics"].strip()
+    diagnostics, remarks = reply["diagnostics"].strip(), reply["remarks"].strip()
     if "result" not in reply:
         raise CompileError(diagnostics)
     plan = Plan.from_json(reply["result"])
     gpu = GpuProgram(plan)
-    for message in filter(None, (diagnostics, gpu.obstacle)):
+    # A remark may say why ops were not fused.
+    obstacle = gpu.obstacle and f"{gpu.obstacle}\n{remarks}".strip()
+    for message in filter(None, (diagnostics, obstacle)):
         warnings.warn(message, stacklevel=2)
-    return Function(source, plan, gpu)
+    return Function(source, plan, gpu, remarks)

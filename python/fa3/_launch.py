@@ -22,10 +22,10 @@ def _is_addressable(tensor: torch.Tensor) -> bool:
     )
 
 
-def _allocate_like(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
-    """Allocates a tensor, with its rows padded if TMA needs that."""
+def _allocate_like(tensor: torch.Tensor, device: torch.device, padded: bool) -> torch.Tensor:
+    """Allocates a tensor. If its rows are `padded`, TMA can address it."""
     *outer, last = tensor.shape
-    padding = -last % (_TMA_ALIGNMENT // 2) if tensor.element_size() == 2 else 0
+    padding = -last % (_TMA_ALIGNMENT // tensor.element_size()) if padded else 0
     memory = torch.empty((*outer, last + padding), dtype=tensor.dtype, device=device)
     return memory[..., :last] if padding else memory
 
@@ -35,22 +35,29 @@ class Launch:
         self._kernel = Kernel(base64.b64decode(step.attributes["package"]))
         self._types = [plan.types[value] for value in step.operands]
         self._num_inputs = len(step.operands) - len(step.results)
+        self._tma_operands = set(step.attributes["recipe"]["tma_operands"])
 
     def __call__(self, device: torch.device, *operands: Any) -> list[torch.Tensor]:
-        inputs = [
-            _allocate_like(x, device).copy_(x)
-            if isinstance(x, torch.Tensor) and not _is_addressable(x)
-            else x
-            for x in operands[: self._num_inputs]
-        ]
-        # The op's outputs are values: the caller's tensors only give their shapes.
-        outputs = [_allocate_like(x, device) for x in operands[self._num_inputs :]]
+        tensors = list(operands)
+        for number, x in enumerate(operands):
+            uses_tma = number in self._tma_operands
+            if number >= self._num_inputs:
+                # The op's outputs are values: the caller's tensors only give their shapes.
+                tensors[number] = _allocate_like(x, device, uses_tma)
+            elif uses_tma and not _is_addressable(x):
+                tensors[number] = _allocate_like(x, device, padded=True).copy_(x)
         arguments = [
             Argument.scalar(type.element, x)
             if type.shape is None
             else Argument.tensor(type.element, x.data_ptr(), x.shape, x.stride())
-            for type, x in zip(self._types, inputs + outputs, strict=True)
+            for type, x in zip(self._types, tensors, strict=True)
         ]
+        workspaces: list[torch.Tensor] = []
+
+        def allocate(size: int) -> int:
+            workspaces.append(torch.empty(size, dtype=torch.uint8, device=device))
+            return int(workspaces[-1].data_ptr())
+
         with torch.cuda.device(device):
-            self._kernel.launch(arguments, torch.cuda.current_stream().cuda_stream)
-        return outputs
+            self._kernel.launch(arguments, torch.cuda.current_stream().cuda_stream, allocate)
+        return tensors[self._num_inputs :]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._errors import DeviceError
 
-_TYPES = {"f16": 0, "bf16": 1, "f32": 2, "i32": 3, "i64": 4, "index": 5}
+_TYPES = {"f16": 0, "bf16": 1, "f32": 2, "i32": 3, "i64": 4, "index": 5, "i1": 6, "i8": 7, "i16": 8}
 _SCALARS: dict[str, Any] = {
     "f32": ctypes.c_float,
     "i32": ctypes.c_int32,
@@ -74,7 +74,8 @@ _pointer, _text, _size = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t
 _library = ctypes.CDLL(str(Path(__file__).with_name("libfa3.so")))
 _library.fa3KernelCreate.argtypes = (_text, _size, _pointer)
 _library.fa3KernelDestroy.argtypes = (_pointer,)
-_library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer)
+_library.fa3KernelGetWorkspaceSize.argtypes = (_pointer, _pointer, _size, _pointer)
+_library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer, _size, _pointer)
 _library.fa3GetLastError.restype = _text
 
 
@@ -85,7 +86,7 @@ def _check(status: int) -> None:
 
 
 def _request(function: Callable[..., None], source: Source, *arguments: Any) -> dict[str, Any]:
-    """Returns the `diagnostics` and, on success, a `result`."""
+    """Returns the `diagnostics`, the `remarks` and, on success, a `result`."""
     replies: list[bytes] = []
     function(ctypes.byref(source), *arguments, _Receiver(replies.append))
     reply: dict[str, Any] = json.loads(replies[0])
@@ -121,8 +122,14 @@ class Kernel:
         self._destroy = weakref.finalize(self, _library.fa3KernelDestroy, self._handle)
         self._destroy.atexit = False
 
-    def launch(self, arguments: Sequence[Argument], stream: int) -> None:
+    def launch(
+        self, arguments: Sequence[Argument], stream: int, allocate: Callable[[int], int]
+    ) -> None:
+        """`allocate` returns the address of so many bytes of device memory."""
         array = (Argument * len(arguments))(*arguments)
-        _check(_library.fa3KernelLaunch(self._handle, array, len(arguments), stream))
+        call, size = (self._handle, array, len(arguments)), _size()
+        _check(_library.fa3KernelGetWorkspaceSize(*call, ctypes.byref(size)))
+        workspace = allocate(size.value) if size.value else None
+        _check(_library.fa3KernelLaunch(*call, workspace, size, stream))
         # The GPU, or a CUDA graph, may need the code after this object is gone.
         self._destroy.detach()

@@ -1,5 +1,6 @@
 """The ops that can stand beside an attention, each as a PyTorch call."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -22,6 +23,8 @@ DTYPES = {
     "i64": torch.int64,
     "index": torch.int64,
 }
+
+_DYNAMIC = -(2**63)
 
 Runner = Callable[..., list[Any]]
 """Takes the device and an op's operands, and returns its results."""
@@ -71,15 +74,54 @@ def _fill_sizes(type: Type, dynamic: tuple[int, ...]) -> list[int]:
     return [next(remaining) if size is None else size for size in type.shape or ()]
 
 
+def _prepare_constant(value: Any, type: Type) -> Callable[..., torch.Tensor]:
+    dtype, shape = DTYPES[type.element], _fill_sizes(type, ())
+    convert = float if dtype.is_floating_point else int
+    if not isinstance(value, list):
+        return lambda device: torch.full(shape, convert(value), dtype=dtype, device=device)
+    table = torch.tensor([convert(x) for x in value], dtype=dtype, device="cpu").reshape(shape)
+    # A copy from the host cannot be part of a CUDA graph, so each device gets only one.
+    on_device = functools.cache(table.to)
+    return lambda device: on_device(device).clone()
+
+
+def _prepare_slice(step: Step, type: Type) -> Callable[..., torch.Tensor]:
+    """Gives a view. The dimensions of size 1 that the result lacks are dropped."""
+    static = [step.attributes[f"static_{name}"] for name in ("offsets", "sizes", "strides")]
+    remaining, kept = list(type.shape or ()), []
+    for dim, size in enumerate(static[1]):
+        if size != 1 or remaining[:1] == [1]:
+            kept.append(dim)
+            del remaining[:1]
+
+    def take(_: torch.device, x: torch.Tensor, *dynamic: int) -> torch.Tensor:
+        given = iter(dynamic)
+        offsets, sizes, strides = (
+            [next(given) if value == _DYNAMIC else value for value in values] for values in static
+        )
+        view = x[
+            tuple(
+                slice(offset, offset + size * stride, stride)
+                for offset, size, stride in zip(offsets, sizes, strides, strict=True)
+            )
+        ]
+        if list(view.shape) != sizes or min(offsets, default=0) < 0:
+            raise ValueError(f"the slice at {step.location} is not inside {list(x.shape)}")
+        return view.view([sizes[dim] for dim in kept])
+
+    return take
+
+
 def _prepare_tensor_op(step: Step, type: Type) -> Callable[..., Any] | None:
     dtype, attributes = DTYPES[type.element], step.attributes
-    if not dtype.is_floating_point:
-        return None
     if step.op == "arith.constant" and attributes["value"] is not None:
-        value = float(attributes["value"])
-        return lambda device: torch.full(_fill_sizes(type, ()), value, dtype=dtype, device=device)
+        return _prepare_constant(attributes["value"], type)
+    if step.op == "tensor.extract_slice":
+        return _prepare_slice(step, type)
+    if step.op in ("linalg.copy", "linalg.fill") and not dtype.is_floating_point:
+        return None
     if step.op == "tensor.expand_shape":
-        static = [None if size < 0 else size for size in attributes["static_output_shape"]]
+        static = [None if size == _DYNAMIC else size for size in attributes["static_output_shape"]]
         shape = Type(type.element, static)
         return lambda _, x, *sizes: x.reshape(_fill_sizes(shape, sizes))
     runners: dict[str, Callable[..., Any]] = {

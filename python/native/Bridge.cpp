@@ -31,13 +31,19 @@ struct HostArray {
   const int64_t *shape;
 };
 
-/// Is given JSON with the `diagnostics` and, on success, a `result`.
+/// Is given JSON with the `diagnostics`, the `remarks` and, on success, a
+/// `result`.
 using Receiver = void (*)(const char *);
 using Action = function_ref<FailureOr<json::Value>(func::FuncOp)>;
+struct Printer : SourceMgrDiagnosticHandler {
+  using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
+  void print(Diagnostic &diagnostic) { emitDiagnostic(diagnostic); }
+};
 } // namespace
 
 static FailureOr<json::Value> compileAnd(const Source &source, fa3::Level level,
-                                         Action action, raw_ostream &log) {
+                                         Action action, raw_ostream &log,
+                                         raw_ostream &remarks) {
   fa3::PipelineOptions options;
   options.stopAt = level;
   if (failed(options.parseFromString(source.options, log))) {
@@ -53,7 +59,15 @@ static FailureOr<json::Value> compileAnd(const Source &source, fa3::Level level,
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
                                  {source.text, source.size}, "<mlir>"),
                              SMLoc());
-  SourceMgrDiagnosticHandler handler(sources, &context, log);
+  // A handler that is registered later is asked first.
+  Printer toRemarks(sources, &context, remarks);
+  SourceMgrDiagnosticHandler toLog(sources, &context, log);
+  ScopedDiagnosticHandler sorter(&context, [&](Diagnostic &diagnostic) {
+    bool isRemark = diagnostic.getSeverity() == DiagnosticSeverity::Remark;
+    if (isRemark)
+      toRemarks.print(diagnostic);
+    return success(isRemark);
+  });
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
@@ -69,10 +83,12 @@ static FailureOr<json::Value> compileAnd(const Source &source, fa3::Level level,
 
 static void serve(const Source &source, fa3::Level level, Receiver receive,
                   Action action) {
-  std::string diagnostics, text;
-  llvm::raw_string_ostream log(diagnostics);
-  FailureOr<json::Value> result = compileAnd(source, level, action, log);
-  json::Object reply{{"diagnostics", json::fixUTF8(diagnostics)}};
+  std::string diagnostics, remarks, text;
+  llvm::raw_string_ostream log(diagnostics), remarkLog(remarks);
+  FailureOr<json::Value> result =
+      compileAnd(source, level, action, log, remarkLog);
+  json::Object reply{{"diagnostics", json::fixUTF8(diagnostics)},
+                     {"remarks", json::fixUTF8(remarks)}};
   if (succeeded(result))
     reply["result"] = std::move(*result);
   llvm::raw_string_ostream(text) << json::Value(std::move(reply));

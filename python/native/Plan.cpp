@@ -13,6 +13,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
+using namespace mlir::fa3;
 namespace json = llvm::json;
 
 /// Returns null for what no op that Python runs has.
@@ -27,6 +28,16 @@ static json::Value describe(Attribute attribute) {
       })
       .Case([](SplatElementsAttr splat) {
         return describe(splat.getSplatValue<Attribute>());
+      })
+      .Case([](DenseElementsAttr dense) {
+        return json::Array(
+            llvm::map_range(dense.getValues<Attribute>(), describe));
+      })
+      .Case([](RecipeAttr recipe) {
+        json::Array operands;
+        for (auto map : recipe.getTensorMaps().getAsRange<TensorMapAttr>())
+          operands.push_back(map.getOperand());
+        return json::Object{{"tma_operands", std::move(operands)}};
       })
       .Case([](DenseI64ArrayAttr array) {
         return json::Array(array.asArrayRef());

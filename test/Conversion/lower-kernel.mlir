@@ -6,8 +6,8 @@
 
 // CHECK:      llvm.func @kernel(%arg0: !llvm.ptr {llvm.align = 64 : i64, llvm.byval = !llvm.array<128 x i8>, nvvm.grid_constant},
 // CHECK-SAME:   %arg1: !llvm.ptr<1>, %arg2: i32, %arg3: i32, %arg4: i64, %arg5: i64, %arg6: f32,
-// CHECK-SAME:   %arg7: !llvm.ptr<1>, %arg8: i32, %arg9: i64, %arg10: i32)
-// CHECK-SAME:   #fa3.recipe<version = 1, threads = 384, shared_bytes = 16384,
+// CHECK-SAME:   %arg7: !llvm.ptr<1>, %arg8: i32, %arg9: i64, %arg10: i32, %arg11: !llvm.ptr<1>)
+// CHECK-SAME:   #fa3.recipe<version = 1, threads = 384, shared_bytes = 16384, workspace_bytes = 0,
 // CHECK-SAME:   grid = affine_map<()[s0, s1, s2, s3] -> ((s0 + 127) floordiv 128, s3)>,
 // CHECK-SAME:   tensor_maps = [#fa3.tensor_map<operand = 0, box = [128, 64]>]>
 // CHECK-SAME:   nvvm.maxntid = array<i32: 384, 1, 1>, nvvm.minctasm = 1

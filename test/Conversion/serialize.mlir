@@ -1,6 +1,6 @@
 // RUN: fa3-opt %s --fa3-serialize --split-input-file --verify-diagnostics | FileCheck %s
 
-#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 0,
+#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 0, workspace_bytes = 0,
                       grid = affine_map<()[size, resident] -> (size)>, tensor_maps = []>
 
 // CHECK: fa3.launch @m::@kernel outs(%arg0 : memref<?xf32>) recipe <version = 1, threads = 256
@@ -16,7 +16,7 @@ gpu.module @m {
 
 // -----
 
-#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 0, grid = affine_map<() -> (1)>, tensor_maps = []>
+#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 0, workspace_bytes = 0, grid = affine_map<() -> (1)>, tensor_maps = []>
 
 // expected-error @below {{the kernel calls '__nv_tanhf', but nothing is linked into it}}
 gpu.module @m {

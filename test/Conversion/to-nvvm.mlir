@@ -1,7 +1,7 @@
 // RUN: fa3-opt %s --fa3-to-nvvm | FileCheck %s
 // RUN: fa3-opt %s --fa3-to-nvvm --fa3-serialize --emit-ptx | FileCheck %s --check-prefix=PTX
 
-#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 1024, grid = affine_map<() -> (1)>, tensor_maps = []>
+#recipe = #fa3.recipe<version = 1, threads = 256, shared_bytes = 1024, workspace_bytes = 0, grid = affine_map<() -> (1)>, tensor_maps = []>
 !barriers = !nvgpu.mbarrier.group<memorySpace = #gpu.address_space<workgroup>>
 
 // CHECK-LABEL: gpu.module @ours

@@ -37,15 +37,52 @@ func.func @six_dimensions(%x: !t) -> !t {
 // -----
 
 !t = tensor<128x64xf16>
-func.func @bias(%x: !t, %bias: tensor<128xf32>) -> !t {
+func.func @buffer(%x: !t, %bias: memref<128xf32>) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
   ^bb0(%s: f32):
     %j = attn.index 1
-    // expected-error @below {{cannot run in a score or mask region on the GPU}}
-    %b = tensor.extract %bias[%j] : tensor<128xf32>
+    // expected-error @below {{cannot run in an attention's region on the GPU}}
+    %b = memref.load %bias[%j] : memref<128xf32>
     %t = arith.addf %s, %b : f32
     attn.yield %t : f32
   }
+  return %o : !t
+}
+
+// -----
+
+!t = tensor<2x128x64xf16>
+func.func @doubles(%x: !t, %sinks: tensor<2xf64>) -> !t {
+  // expected-error @below {{uses a value of type 'tensor<2xf64>' from outside; a kernel takes integers, indices and floats up to f32}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) sink {
+    %h = attn.index 0
+    %wide = tensor.extract %sinks[%h] : tensor<2xf64>
+    %sink = arith.truncf %wide : f64 to f32
+    attn.yield %sink : f32
+  }
+  return %o : !t
+}
+
+// -----
+
+!t = tensor<128x64xf16>
+func.func @odd_blocks(%x: !t, %counts: tensor<?xi32>, %indices: tensor<?x?xi32>) -> !t {
+  // expected-error @below {{tiles must divide the blocks of 32 queries by 128 keys; block-m is a multiple of 64}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      blocks [32, 128] masked(%counts, %indices : tensor<?xi32>, tensor<?x?xi32>)
+  return %o : !t
+}
+
+// -----
+
+!t = tensor<2x128x64xf16>
+!turned = tensor<2x64x128xf16>
+func.func @lengths_of_transposed_values(%x: !t, %v: !turned, %lengths: tensor<2xi32>) -> !t {
+  // expected-error @below {{with offsets or lengths, the head must be the last dimension of value; transpose it}}
+  %o = attn.attention ins(%x, %x, %v : !t, !t, !turned) outs(%x : !t)
+      key_lengths(%lengths : tensor<2xi32>)
+      maps [affine_map<(b, m, n, d, e) -> (b, m, d)>, affine_map<(b, m, n, d, e) -> (b, n, d)>,
+            affine_map<(b, m, n, d, e) -> (b, e, n)>, affine_map<(b, m, n, d, e) -> (b, m, e)>]
   return %o : !t
 }
 

@@ -48,6 +48,9 @@ DEFINE_CALL(cuFuncSetAttribute, (void *function), )
 DEFINE_CALL(cuMemAlloc_v2, (void **address, size_t size),
             *address = calloc(size, 1))
 DEFINE_CALL(cuMemFree_v2, (void *address), free(address))
+DEFINE_CALL(cuMemsetD8Async, (void *to, char value, size_t size, void *stream),
+            printf("set %zu bytes at %p to %d on stream %p\n", size, to, value,
+                   stream))
 DEFINE_CALL(cuMemcpyHtoD_v2, (void *to, void *from, size_t size),
             memcpy(to, from, size))
 DEFINE_CALL(cuMemcpyDtoH_v2, (void *to, void *from, size_t size),

@@ -10,6 +10,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a Hopper GPU")
 
 
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    """Runs a test on the interpreter, and on the GPU."""
+    return request.param
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not (
         torch.cuda.is_available() and torch.cuda.get_device_capability() == (9, 0)

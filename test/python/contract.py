@@ -16,17 +16,24 @@ def random_inputs(attention, device, seed=0, **sizes):
     ]
 
 
-def compute(attention, q, k, v, scale, precision, rounding):
-    """Attention in `precision`, with the probabilities and the output rounded to `rounding`."""
+def compute(attention, q, k, v, scale, precision, rounding, modify=None, sinks=None):
+    """Attention in `precision`, with the probabilities and the output rounded to `rounding`.
+
+    `modify` maps the scaled scores, the queries' positions and the keys' to new scores.
+    """
     dims, rows = attention.dims, attention.batch + "m"
     scores = torch.einsum(f"{dims('q')},{dims('k')}->{rows}n", q.to(precision), k.to(precision))
     scores = scores * torch.tensor(scale, dtype=torch.float32).item()
     queries, keys = scores.shape[-2:]
+    i, j = torch.arange(queries, device=q.device)[:, None], torch.arange(keys, device=q.device)
+    if modify:
+        scores = modify(scores, i, j)
     first, last = attention.visible_keys(queries, keys)
-    distance = torch.arange(keys, device=q.device) - torch.arange(queries, device=q.device)[:, None]
-    scores = scores.masked_fill((distance < first) | (distance > last), -math.inf)
+    scores = scores.masked_fill((j - i < first) | (j - i > last), -math.inf)
+    if sinks is not None:
+        scores = torch.cat([scores, sinks[..., None, None].expand(*scores.shape[:-1], 1)], -1)
     lse = scores.logsumexp(-1)
-    weights = scores.softmax(-1).masked_fill(lse.isneginf()[..., None], 0)
+    weights = scores.softmax(-1).masked_fill(lse.isneginf()[..., None], 0)[..., :keys]
     weights = weights.to(rounding).to(precision)
     output = torch.einsum(f"{rows}n,{dims('v')}->{dims('o')}", weights, v.to(precision))
     return output.to(rounding), lse
@@ -36,12 +43,12 @@ def largest(tensor):
     return tensor.abs().max().item() if tensor.numel() else 0.0
 
 
-def check(attention, results, q, k, v, scale=None):
+def check(attention, results, q, k, v, scale=None, **variant):
     """Asserts that `results` are as accurate as the contract demands."""
     scale = attention.constant_scale if scale is None else scale
     output, lse = results if attention.lse else (results, None)
-    exact, exact_lse = compute(attention, q, k, v, scale, torch.float64, torch.float64)
-    plain, plain_lse = compute(attention, q, k, v, scale, torch.float32, q.dtype)
+    exact, exact_lse = compute(attention, q, k, v, scale, torch.float64, torch.float64, **variant)
+    plain, plain_lse = compute(attention, q, k, v, scale, torch.float32, q.dtype, **variant)
     assert output.shape == exact.shape
     assert output.isfinite().all()
     rounding = torch.finfo(q.dtype).eps / 2 * largest(exact)

@@ -35,6 +35,14 @@ class Attention:
     lse: bool = True
     static: dict = field(default_factory=dict, hash=False)
     """Sizes by letter. The others are dynamic."""
+    sequences: tuple = ()
+    """Clauses such as "key_lengths". Each takes an argument, after Q, K and V."""
+    arguments: tuple = ()
+    """More arguments, for `score` and `sink`."""
+    score: str = ""
+    """Ops that make %new of the scaled %score, the positions %i and %j and each %index<loop>."""
+    sink: str = ""
+    """A clause."""
 
     @property
     def batch(self):
@@ -46,6 +54,10 @@ class Attention:
 
     def dims(self, operand):
         """The letters of q, k, v, o or lse, in memory order."""
+        is_packed = f"{'key' if operand in 'kv' else 'query'}_offsets" in self.sequences
+        return self._dense_dims(operand)[is_packed:]
+
+    def _dense_dims(self, operand):
         if operand == "lse":
             return self.batch + "m"
         position, last = {"q": "md", "k": "nd", "v": "ne", "o": "me"}[operand]
@@ -140,7 +152,11 @@ class _Writer:
         text = f"%i = {index(rank)}\n%j = {index(rank + 1)}\n"
         if mask == "top_left":
             return text + "%keep = arith.cmpi sle, %j, %i : index\n"
-        text += "%shift = arith.subi %n, %m : index\n%last = arith.addi %i, %shift : index\n"
+        lengths = "%n, %m"
+        if self.a.sequences:
+            text += f"%queries = attn.length {rank}\n%keys = attn.length {rank + 1}\n"
+            lengths = "%keys, %queries"
+        text += f"%shift = arith.subi {lengths} : index\n%last = arith.addi %i, %shift : index\n"
         if mask == "bottom_right":
             return text + "%keep = arith.cmpi sle, %j, %last : index\n"
         return text + (
@@ -160,9 +176,18 @@ class _Writer:
         elif a.mask:
             mask = f"mask {{\n{self.mask('attn.index {}'.format)}attn.yield %keep : i1\n}}"
         ins = ["%q", "%k", "%v"]
+        score = "scale(%scale)"
+        if a.score:
+            names = [f"index{loop}" for loop in range(len(a.batch))] + ["i", "j"]
+            indices = "".join(f"%{name} = attn.index {loop}\n" for loop, name in enumerate(names))
+            score = (
+                f"score {{\n^bb0(%product: f32):\n{indices}"
+                f"%score = arith.mulf %product, %scale : f32\n{a.score}\nattn.yield %new : f32\n}}"
+            )
+        sequences = "".join(f" {name}(%{name} : tensor<?xi32>)" for name in a.sequences)
         self.lines.append(
             f"{', '.join(results)} = attn.attention ins({self.typed(ins)}) outs({self.typed(outs)})"
-            f" maps {self.maps(a.batch + 'mnde', ins + outs)} scale(%scale) {mask}"
+            f"{sequences} maps {self.maps(a.batch + 'mnde', ins + outs)} {score} {mask} {a.sink}"
         )
         return results
 
@@ -197,13 +222,14 @@ class _Writer:
     def write(self):
         a = self.a
         arguments = [f"%{x}: {self.type(f'%{x}')}" for x in "qkv"]
+        arguments += [f"%{name}: tensor<?xi32>" for name in a.sequences] + list(a.arguments)
         self.lines += ["%zero = arith.constant 0.0 : f32"]
         self.lines += [f"%hidden = arith.constant {f32(-math.inf)} : f32"]
         if a.scale == "argument":
             arguments.append("%scale: f32")
         else:
             self.lines.append(f"%scale = arith.constant {f32(a.constant_scale)} : f32")
-        for letter in a.batch + "mn":
+        for letter in a.dims("lse") + "n":
             operand = "k" if letter == "n" else "q"
             self.lines += [
                 f"%{letter}_dim = arith.constant {a.dims(operand).index(letter)} : index",

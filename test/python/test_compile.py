@@ -66,9 +66,16 @@ def test_entry():
         fa3.compile(text, entry="attention")()
 
 
-def test_a_remark_becomes_a_warning():
-    with pytest.warns(UserWarning, match="not pipelined: two MMAs in flight need 256 registers"):
-        fa3.compile(ATTENTION.text(), options="block-m=128 block-n=256")
+def test_remarks_are_kept_and_warnings_raised():
+    function = fa3.compile(ATTENTION.text(), options="block-m=128 block-n=256")
+    assert "not pipelined: two MMAs in flight need 256 registers" in function.remarks
+    transposed = ATTENTION.text().replace("(h, m, e)", "(h, e, m)")
+    with pytest.warns(UserWarning, match="storing this tile slowly"):
+        fa3.compile(
+            transposed.replace("2x?x64", "2x64x64").replace(
+                "empty(%m) : tensor<2x64", "empty() : tensor<2x64"
+            )
+        )
 
 
 def test_bad_arguments(function, inputs):
@@ -88,7 +95,7 @@ def test_bad_arguments(function, inputs):
 def test_sizes_that_must_match(function, inputs):
     q, k, v = inputs
     with pytest.raises(
-        ValueError, match="operand 2 has size 6 in dimension 1, but must match the 7"
+        ValueError, match="operand 2 has size 6 in dimension 1, but needs 7 to match the 7"
     ):
         function(q, k, v[:, :6], 1.0)
 
@@ -103,7 +110,7 @@ def test_the_gpu_paths_own_ops_agree_with_upstreams():
     """Without a launch, the ops that PyTorch stands in for can run on any device."""
     text = """!t = tensor<?x6xf32>
     func.func @f(%x: !t, %s: tensor<f32>, %n: index, %flag: i1)
-        -> (tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32) {
+        -> (tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32, tensor<?xf32>, tensor<2xi8>) {
       %c0 = arith.constant 0 : index
       %c2 = arith.constant 2 : index
       %true = arith.constant true
@@ -127,8 +134,10 @@ def test_the_gpu_paths_own_ops_agree_with_upstreams():
       %quotient = arith.divsi %negative, %c2 : index
       %not = arith.xori %flag, %true : i1
       %word = arith.extui %not : i1 to i32
-      return %half, %filled, %hidden, %quotient, %word, %ratio
-          : tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32
+      %slice = tensor.extract_slice %x[1, 1] [1, %c2] [1, 3] : !t to tensor<?xf32>
+      %table = arith.constant dense<[3, -4]> : tensor<2xi8>
+      return %half, %filled, %hidden, %quotient, %word, %ratio, %slice, %table
+          : tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32, tensor<?xf32>, tensor<2xi8>
     }"""
     function = fa3.compile(text)
     arguments = [torch.arange(24.0).reshape(4, 6) / 7, torch.tensor(3.0), 9, False]

@@ -57,7 +57,6 @@ def test_every_subset_of_the_optional_passes(switches):
     run_and_check(Attention(mask="bottom_right"), [(700, 300), (1100, 1100)], options, b=5, h=8)
 
 
-@pytest.mark.filterwarnings("ignore:.*not pipelined")
 @pytest.mark.parametrize("transposed_k", [False, True])
 @pytest.mark.parametrize(
     ("head_size", "options"),
@@ -76,13 +75,6 @@ def test_every_subset_of_the_optional_passes(switches):
 def test_tiles_and_rings(head_size, options, transposed_k):
     attention = Attention(head_size=head_size, mask="bottom_right", transposed_k=transposed_k)
     run_and_check(attention, options=options, b=3, h=8)
-
-
-@pytest.mark.parametrize(
-    ("head_size", "value_size"), [(8, 8), (72, 72), (96, 96), (192, 128), (256, 256)]
-)
-def test_other_head_sizes(head_size, value_size):
-    run_and_check(Attention(head_size=head_size, value_size=value_size, mask="top_left"))
 
 
 @pytest.mark.parametrize("source", ["attn", "linalg"])
@@ -160,7 +152,6 @@ def integers(*shape):
     return torch.randint(-3, 4, shape, device="cuda", generator=generator).bfloat16()
 
 
-@pytest.mark.filterwarnings("ignore:.*not pipelined")
 @pytest.mark.parametrize("options", ["", "persist=0 ping-pong=0"])
 def test_tile_level_matmul(options):
     matmul = fa3.compile((EXAMPLES / "tile/matmul.mlir").read_text(), options=options)

@@ -23,19 +23,19 @@ import pickle, sys, types
 sys.modules["fa3"] = types.ModuleType("fa3")
 sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
 from fa3._native import Argument, Kernel
-package, tensors = pickle.load(sys.stdin.buffer)
+package, tensors, space = pickle.load(sys.stdin.buffer)
 try:
     kernel = Kernel(package)
     for _ in range(2):
-        kernel.launch([Argument.tensor(*tensor) for tensor in tensors], 0x77)
+        kernel.launch([Argument.tensor(*tensor) for tensor in tensors], 0x77, lambda _: space)
 except Exception as error:
     print(f"{{type(error).__name__}}: {{error}}")
 """
 
 
 @functools.cache
-def package(options=""):
-    text = Attention(layout="hsd", lse=False).text()
+def package(options="", sequences=()):
+    text = Attention(layout="hsd", lse=False, sequences=sequences).text()
     steps = _native.compile_to_plan(_native.Source.of(text, options))["result"]["steps"]
     return base64.b64decode(
         next(s for s in steps if s["op"] == "fa3.launch")["attributes"]["package"]
@@ -55,10 +55,10 @@ def operands(heads=3, queries=300, keys=500):
     ]
 
 
-def launch(tensors, kernel=None, **environment):
+def launch(tensors, kernel=None, workspace=0x2000, **environment):
     result = subprocess.run(
         [sys.executable, "-c", LAUNCH_TWICE],
-        input=pickle.dumps((package() if kernel is None else kernel, tensors)),
+        input=pickle.dumps((package() if kernel is None else kernel, tensors, workspace)),
         env=os.environ | {"LD_LIBRARY_PATH": str(FAKE_DRIVER)} | environment,
         stdout=subprocess.PIPE,
         check=True,
@@ -86,12 +86,28 @@ def test_empty_results_launch_nothing():
     assert launch(operands(queries=0)) == []
 
 
-def test_empty_inputs_get_no_tensor_map():
-    assert [line.split()[0] for line in launch(operands(keys=0))[:4]] == [
-        "load",
-        "map",
-        "map",
-        "launch",
+def test_an_empty_input_gets_a_map_of_one_element():
+    assert launch(operands(keys=0))[2] == "map 64/1@2 128/1@16 1/1@16"
+
+
+def with_lengths(**keywords):
+    tensors = operands()
+    tensors.insert(3, ("i32", 0x1004, (3,), (1,)))
+    return launch(tensors, package(sequences=("key_lengths",)), **keywords)
+
+
+def test_each_launch_clears_its_workspace_on_its_stream():
+    calls = [line for line in with_lengths() if not line.startswith(("load", "map"))]
+    clear = "set 4 bytes at 0x2000 to 0 on stream 0x77"
+    assert calls == [clear, "launch 9 blocks of 384 on stream 0x77"] * 2
+    failure = with_lengths(FAKE_FAIL="cuMemsetD8Async")[-1]
+    assert failure == "DeviceError: cuMemsetD8Async failed with FAKE_ERROR"
+
+
+@pytest.mark.parametrize("address", [None, 0x2004])
+def test_bad_workspace(address):
+    assert with_lengths(workspace=address) == [
+        "ValueError: the kernel needs a workspace of 4 bytes, aligned to 16"
     ]
 
 
@@ -140,7 +156,7 @@ def test_not_a_hopper():
         ),
         (
             tensor(3, 499),
-            "size 499 in dimension 1, but must match the 500 in dimension 1 of operand 1",
+            "size 499 in dimension 1, but needs 500 to match the 500 in dimension 1 of operand 1",
         ),
         (tensor(3, 2**30), "sizes go from 0 to 1073741823"),
         (tensor(3, 500, address=0), "null or misaligned address"),

@@ -43,11 +43,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       Help("Keys in a tile: a multiple of 16 up to 256; 0 chooses"),
       llvm::cl::init(0)};
   Option<unsigned> kStages{*this, "k-stages",
-                           Help("Slots in the ring of K tiles"),
-                           llvm::cl::init(2)};
+                           Help("Slots in the ring of K tiles; 0 chooses"),
+                           llvm::cl::init(0)};
   Option<unsigned> vStages{*this, "v-stages",
-                           Help("Slots in the ring of V tiles"),
-                           llvm::cl::init(2)};
+                           Help("Slots in the ring of V tiles; 0 chooses"),
+                           llvm::cl::init(0)};
   Option<bool> fastMath{
       *this, "fast-math",
       Help("Fold the scale into an FMA, and approximate exp2, log2 and 1/x"),

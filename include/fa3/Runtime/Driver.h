@@ -43,7 +43,7 @@ struct Driver {
   static constexpr int kMaxDynamicSharedBytes = 8;
   static constexpr int kPointerDevice = 9;
   static constexpr int kJitErrorLog = 5, kJitErrorLogSize = 6;
-  static constexpr int kFloat16 = 6, kBFloat16 = 9;
+  static constexpr int kUInt8 = 0, kUInt16 = 1, kUInt32 = 2;
   static constexpr int kNoInterleave = 0, kSwizzle128B = 3,
                        kPromoteL2To128B = 2, kFillWithZeros = 0;
 
@@ -64,6 +64,8 @@ struct Driver {
   DriverCall<void *> memoryFree{"cuMemFree_v2"};
   DriverCall<void *, const void *, size_t> copyToDevice{"cuMemcpyHtoD_v2"};
   DriverCall<void *, const void *, size_t> copyToHost{"cuMemcpyDtoH_v2"};
+  DriverCall<void *, unsigned char, size_t, void *> memorySet{
+      "cuMemsetD8Async"};
   DriverCall<Module> moduleUnload{"cuModuleUnload"};
   DriverCall<Function *, Module, const char *> moduleGetFunction{
       "cuModuleGetFunction"};

@@ -27,8 +27,9 @@ constexpr size_t kMaxTensorMapRank = 5;
 struct Dimension {
   /// The size that the kernel was compiled for, or -1.
   int64_t size = -1;
-  /// Dimensions that share an extent must be equal. -1 is shared with none.
-  int64_t extent = -1;
+  /// Names a number that dimensions share, or is -1. The size must be that
+  /// number over `divisor`, rounded up, plus `excess`.
+  int64_t extent = -1, divisor = 1, excess = 0;
 };
 
 struct Operand {
@@ -36,6 +37,11 @@ struct Operand {
   /// Empty for a scalar.
   std::vector<Dimension> dimensions;
 };
+
+/// Given each operand's sizes, says which of them contradict their extents, or
+/// returns an empty string.
+std::string findMismatch(const std::vector<Operand> &operands,
+                         const std::vector<const int64_t *> &sizes);
 
 struct TensorMap {
   int64_t operand = 0;
@@ -60,7 +66,10 @@ struct KernelPackage {
   std::string image;
   int64_t threads = 0;
   int64_t sharedBytes = 0;
+  int64_t workspaceBytes = 0;
+  /// The inputs, and then the outputs.
   std::vector<Operand> operands;
+  int64_t numOutputs = 0;
   std::vector<TensorMap> tensorMaps;
   /// The number of blocks, over the symbols of `#fa3.recipe`.
   std::vector<GridStep> grid;

@@ -11,9 +11,9 @@
 
 namespace mlir::fa3 {
 
-/// Whether `value` is `source` or is computed from it, other than through the
-/// values that a loop carries.
-inline bool dependsOn(Value value, Value source) {
+/// Returns the ops that compute `value`, other than through the values that a
+/// loop carries.
+inline SetVector<Operation *> getProducers(Value value) {
   BackwardSliceOptions options;
   options.inclusive = true;
   options.omitBlockArguments = true;
@@ -21,6 +21,12 @@ inline bool dependsOn(Value value, Value source) {
   SetVector<Operation *> slice;
   if (Operation *op = value.getDefiningOp())
     (void)getBackwardSlice(op, &slice, options);
+  return slice;
+}
+
+/// Whether `value` is `source`, or one of its producers uses `source`.
+inline bool dependsOn(Value value, Value source) {
+  SetVector<Operation *> slice = getProducers(value);
   return value == source ||
          llvm::any_of(source.getUsers(), [&](Operation *user) {
            return llvm::any_of(

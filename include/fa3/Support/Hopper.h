@@ -26,8 +26,11 @@ constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 
 /// A tile in shared memory is a row of panels, each one swizzle span wide.
 constexpr int64_t kPanelRowBytes = 128;
+/// The columns of a panel of 16-bit elements, as MMAs read and stores write it.
 constexpr int64_t kPanelColumns = 64;
-constexpr int64_t kPanelAlignment = 1024;
+/// The swizzle repeats after this many lines.
+constexpr int64_t kSwizzleLines = 8;
+constexpr int64_t kPanelAlignment = kSwizzleLines * kPanelRowBytes;
 
 constexpr int64_t kSharedMemoryBytes = int64_t{227} * 1024;
 /// The mbarriers come first, and the panels' alignment pads them to this.

@@ -33,6 +33,7 @@ public:
   Value mul(Index x, Index y) { return binary<arith::MulIOp>(x, y); }
   Value min(Index x, Index y) { return binary<arith::MinSIOp>(x, y); }
   Value max(Index x, Index y) { return binary<arith::MaxSIOp>(x, y); }
+  Value clamp(Index x, Index low, Index high) { return min(max(x, low), high); }
   Value bitXor(Index x, Index y) { return binary<arith::XOrIOp>(x, y); }
 
   /// These three take operands that are not negative.
@@ -48,6 +49,11 @@ public:
   Value boolean(bool x);
   Value both(Value x, Value y) { return createOrFold<arith::AndIOp>(x, y); }
 
+  Value either(Value x, Value y) { return createOrFold<arith::OrIOp>(x, y); }
+
+  /// Casts a signed integer of any type to an index from 0 to `high`.
+  Value clampToIndex(Value x, Index high);
+
   Value product(ValueRange factors);
 
   /// Splits `linear` into a position in `sizes`, the last varying fastest.
@@ -55,6 +61,10 @@ public:
 
   /// Builds an `scf.if` without results, with this builder inside for `body`.
   void when(Value condition, function_ref<void()> body);
+
+  /// Builds an `scf.for` that carries nothing, likewise.
+  void forEach(Index begin, Index end, int64_t step,
+               function_ref<void(Value)> body);
 
 private:
   template <typename OpT>

@@ -20,6 +20,9 @@ struct LinearExpr {
   /// Looks through sums, differences, constant factors and index casts.
   static LinearExpr of(Value value);
 
+  /// Whether `op` is a sum, difference or product that does not wrap around.
+  static bool isPlainArithmetic(Operation *op);
+
   LinearExpr operator+(const LinearExpr &other) const;
   LinearExpr operator-(const LinearExpr &other) const;
   LinearExpr operator*(int64_t factor) const;
@@ -30,6 +33,10 @@ struct LinearExpr {
   llvm::SmallMapVector<Value, int64_t, 4> terms;
   int64_t constant;
 };
+
+/// Whether `type` is index, i32 or i64. Narrower integers wrap around at sizes
+/// that sequences do reach.
+bool isWideInteger(Type type);
 
 /// What a condition implies: that none of `inequalities` is negative.
 struct Constraints {

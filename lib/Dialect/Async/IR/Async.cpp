@@ -111,7 +111,7 @@ LogicalResult RolesOp::verifyRegions() {
 LogicalResult ProduceOp::verify() {
   return tile::verifyAccess(*this, getRing().getType().getSlot(),
                             getSource().getType(), getIndices(), getDims(),
-                            getRing());
+                            getLimit(), getRing());
 }
 
 LogicalResult ReleaseOp::verify() {
@@ -150,7 +150,7 @@ unsigned MmaWaitOp::countYoungerMmas() {
 LogicalResult TensorMapOp::verify() {
   MemRefType box = getType().getTensor(), source = getSource().getType();
   if (box.getRank() != source.getRank() || !box.hasStaticShape() ||
-      box.getElementType() != source.getElementType())
+      box.getElementType() != tile::getStoredType(source.getElementType()))
     return emitOpError("needs a static box of its source's rank and type");
   return success();
 }

@@ -53,7 +53,7 @@ static bool beginsOperand(Operation *op) {
 
 /// Whether `mma` must have finished before `op`.
 static bool needsFinished(Operation *op, tile::MmaOp mma) {
-  if (op->hasTrait<OpTrait::IsTerminator>() || isa<scf::ForOp>(op))
+  if (op->hasTrait<OpTrait::IsTerminator>() || isa<LoopLikeOpInterface>(op))
     return true;
   if (tile::hasFragment(mma.getA().getType(), tile::Fragment::Operand) &&
       beginsOperand(op))
@@ -61,7 +61,10 @@ static bool needsFinished(Operation *op, tile::MmaOp mma) {
   WalkResult result = op->walk([&](Operation *nested) {
     bool needed = llvm::is_contained(nested->getOperands(), mma.getResult());
     // Wait counts are derived within a block.
-    needed |= nested != op && isa<tile::MmaOp, MmaStartOp, ReleaseOp>(nested);
+    needed |= nested != op && isa<tile::MmaOp, MmaStartOp>(nested);
+    if (auto release = dyn_cast<ReleaseOp>(nested))
+      needed |= nested != op &&
+                llvm::is_contained(mma.getOperands(), release.getSlot());
     // The next tile may be waiting for the slot that this MMA holds.
     if (auto acquire = dyn_cast<AcquireOp>(nested))
       for (Value operand : mma.getOperands())
@@ -99,8 +102,8 @@ static SetVector<Value> getTilesAlive(MmaStartOp start,
   SetVector<Value> alive;
   auto add = [&](Value value) {
     // These are a few scalars, however many elements they stand for.
-    if (!isa_and_present<arith::ConstantOp, tensor::SplatOp, tile::BroadcastOp>(
-            value.getDefiningOp()))
+    if (!isa_and_present<arith::ConstantOp, tensor::SplatOp, tile::BroadcastOp,
+                         tile::IotaOp>(value.getDefiningOp()))
       alive.insert(value);
     if (auto running = value.getDefiningOp<MmaStartOp>())
       alive.insert(running.getA());

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TmaBuilder.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
@@ -56,20 +57,23 @@ private:
   void allocate(ArrayRef<tile::RingOp> rings);
   void lower(Block &block, Counters &counters);
   void lower(scf::ForOp loop, Counters &counters);
+  void lower(scf::WhileOp loop, Counters &counters);
   void lower(scf::IfOp branch, Counters &counters);
+  void lower(SendOp send, Counters &counters);
+  void lower(ReceiveOp receive, Counters &counters);
   void lower(ProduceOp produce, Counters &counters);
   void lower(AcquireOp acquire, Counters &counters);
   void lower(tile::StoreOp store, Counters &counters);
 
   Slot takeSlot(Value ring, Counters &counters);
+  /// These two take the next slot, and wait until it is free or full.
+  Slot awaitFree(Value ring, Counters &counters);
+  Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
+  void arrive(Value barriers, Value index);
+  /// Returns the memref of the number that a slot holds.
+  Value viewNumber(Slot slot);
   void ifLeader(function_ref<void()> body);
-
-  /// Calls `copy` with the tensor map, the shared memory and the coordinates of
-  /// `lines` lines of each panel of a tile.
-  void forEachPanel(Value memory, ValueRange indices, int64_t lineDim,
-                    const tile::Panels &panels, int64_t lines, Value offset,
-                    function_ref<void(Value, Value, ValueRange)> copy);
 
   Attribute getSharedSpace() {
     return b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
@@ -79,7 +83,7 @@ private:
   IndexBuilder b;
   Value shared;
   DenseMap<Value, Storage> storage;
-  DenseMap<std::pair<Value, Type>, Value> tensorMaps;
+  TmaBuilder tma{b, shared};
   bool stagesStores = false;
 };
 } // namespace
@@ -135,70 +139,82 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
-void RingLowering::forEachPanel(
-    Value memory, ValueRange indices, int64_t lineDim,
-    const tile::Panels &panels, int64_t lines, Value offset,
-    function_ref<void(Value, Value, ValueRange)> copy) {
-  SmallVector<int64_t> box(indices.size(), 1);
-  box[lineDim] = lines;
-  box.back() = hopper::kPanelColumns;
-  auto boxType = MemRefType::get(box, getElementTypeOrSelf(memory),
-                                 MemRefLayoutAttrInterface(), getSharedSpace());
-  Value &map = tensorMaps[{memory, boxType}];
-  if (!map) {
-    ImplicitLocOpBuilder outside(b.getLoc(), shared.getDefiningOp());
-    map = TensorMapOp::create(
-        outside,
-        b.getType<nvgpu::TensorMapDescriptorType>(
-            boxType, nvgpu::TensorMapSwizzleKind::SWIZZLE_128B,
-            nvgpu::TensorMapL2PromoKind::L2PROMO_128B,
-            nvgpu::TensorMapOOBKind::OOB_ZERO,
-            nvgpu::TensorMapInterleaveKind::INTERLEAVE_NONE),
-        memory);
-  }
-  for (int64_t panel : llvm::seq(panels.count)) {
-    // TMA lists the contiguous dimension first.
-    auto coordinates = llvm::to_vector(llvm::reverse(indices));
-    coordinates[0] = b.add(coordinates[0], panel * hopper::kPanelColumns);
-    Value view = memref::ViewOp::create(
-        b, boxType, shared, b.add(offset, panel * panels.getPanelBytes()),
-        ValueRange());
-    copy(map, view, coordinates);
-  }
+void RingLowering::arrive(Value barriers, Value index) {
+  nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
+                                  barriers, index);
+}
+
+Slot RingLowering::awaitFree(Value ring, Counters &counters) {
+  Slot slot = takeSlot(ring, counters);
+  // A new barrier counts as having completed an odd phase, so the first lap
+  // finds its slots free.
+  wait(storage.at(ring).empty, slot.index,
+       b.bitXor(slot.oddLap, b.boolean(true)));
+  return slot;
+}
+
+Slot RingLowering::awaitFull(Value ring, Counters &counters) {
+  Slot slot = takeSlot(ring, counters);
+  wait(storage.at(ring).full, slot.index, slot.oddLap);
+  return slot;
+}
+
+Value RingLowering::viewNumber(Slot slot) {
+  auto type = MemRefType::get({}, b.getI32Type(), MemRefLayoutAttrInterface(),
+                              getSharedSpace());
+  return memref::ViewOp::create(b, type, shared, slot.offset, ValueRange());
+}
+
+void RingLowering::lower(SendOp send, Counters &counters) {
+  Slot slot = awaitFree(send.getRing(), counters);
+  Value number = b.i32(send.getValue());
+  memref::StoreOp::create(b, number, viewNumber(slot));
+  arrive(storage.at(send.getRing()).full, slot.index);
+  send.erase();
+}
+
+void RingLowering::lower(ReceiveOp receive, Counters &counters) {
+  Slot slot = awaitFull(receive.getRing(), counters);
+  // Taking it from lane 0 tells ptxas that the loops it bounds do not diverge.
+  SmallVector<Value> operands = {b.i32(-1),
+                                 memref::LoadOp::create(b, viewNumber(slot)),
+                                 b.i32(0), b.i32(hopper::kWarpSize - 1)};
+  Value number =
+      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
+                           operands[2], operands[3], NVVM::ShflKind::idx, {});
+  ConsumerSyncOp::create(b);
+  ifLeader([&] { arrive(storage.at(receive.getRing()).empty, slot.index); });
+  receive.replaceAllUsesWith(
+      arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
+  receive.erase();
 }
 
 void RingLowering::lower(ProduceOp produce, Counters &counters) {
   const Storage &place = storage.at(produce.getRing());
   tile::Panels panels = place.type.getPanels();
-  Slot slot = takeSlot(produce.getRing(), counters);
-  // A new barrier counts as having completed an odd phase, so the first lap
-  // finds its slots free.
-  wait(place.empty, slot.index, b.bitXor(slot.oddLap, b.boolean(true)));
+  Slot slot = awaitFree(produce.getRing(), counters);
   nvgpu::MBarrierArriveExpectTxOp::create(
       b, place.full, b.index(panels.getBytes()), slot.index, Value());
-  forEachPanel(produce.getSource(), produce.getIndices(),
-               produce.getDims()[1 - panels.contiguous], panels, panels.lines,
-               slot.offset, [&](Value map, Value view, ValueRange coordinates) {
-                 nvgpu::TmaAsyncLoadOp::create(b, view, place.full, map,
-                                               coordinates, slot.index, Value(),
-                                               Value());
-               });
+  tma.load({produce.getSource(), produce.getIndices(),
+            produce.getDims()[1 - panels.contiguous], panels, slot.offset,
+            panels.lines, produce.getLimit()},
+           place.full, slot.index);
   produce.erase();
 }
 
 void RingLowering::lower(AcquireOp acquire, Counters &counters) {
-  const Storage &place = storage.at(acquire.getRing());
-  Slot slot = takeSlot(acquire.getRing(), counters);
-  wait(place.full, slot.index, slot.oddLap);
+  Slot slot = awaitFull(acquire.getRing(), counters);
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
+  bool threadsRead =
+      llvm::any_of(acquire->getUsers(), llvm::IsaPred<tile::ReadOp>);
   for (Operation *user : llvm::to_vector(acquire->getUsers())) {
     if (!isa<ReleaseOp>(user))
       continue;
     b.setInsertionPoint(user);
-    ifLeader([&] {
-      nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
-                                      place.empty, slot.index);
-    });
+    // The leader speaks for the other warps, which must have read by then.
+    if (threadsRead)
+      ConsumerSyncOp::create(b);
+    ifLeader([&] { arrive(storage.at(acquire.getRing()).empty, slot.index); });
     user->erase();
   }
   acquire.replaceAllUsesWith(view);
@@ -227,23 +243,26 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
     Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
     SmallVector<Value> indices = store.getIndices();
     indices[rowDim] = b.add(indices[rowDim], firstRow);
-    forEachPanel(store.getDest(), indices, rowDim, place.type.getPanels(),
-                 hopper::kMmaRows,
-                 b.add(b.mul(firstRow, hopper::kPanelRowBytes), offset),
-                 [&](Value map, Value view, ValueRange coordinates) {
-                   nvgpu::TmaAsyncStoreOp::create(b, view, map, coordinates,
-                                                  Value());
-                 });
+    tile::Panels panels(store.getValue().getType().cloneWithEncoding(
+        place.type.getSlot().getEncoding()));
+    Value limit = store.getLimit();
+    tma.store({store.getDest(), indices, rowDim, panels,
+               b.add(b.mul(firstRow, hopper::kPanelRowBytes), offset),
+               hopper::kMmaRows, limit ? b.sub(limit, firstRow) : limit});
     NVVM::CpAsyncBulkCommitGroupOp::create(b);
   });
   store.erase();
+}
+
+static bool advancesRing(Operation *op) {
+  return isa<ProduceOp, AcquireOp, SendOp, ReceiveOp>(op);
 }
 
 /// Returns the rings whose counters advance inside `op`.
 static SmallVector<Value> getAdvancedRings(Operation *op) {
   SetVector<Value> rings;
   op->walk([&](Operation *nested) {
-    if (isa<ProduceOp, AcquireOp>(nested))
+    if (advancesRing(nested))
       rings.insert(nested->getOperand(0));
   });
   return llvm::to_vector(rings);
@@ -273,6 +292,26 @@ void RingLowering::lower(scf::ForOp loop, Counters &counters) {
   setCounts(counters, rings, loop.getResults());
 }
 
+void RingLowering::lower(scf::WhileOp loop, Counters &counters) {
+  SmallVector<Value> rings = getAdvancedRings(loop);
+  SmallVector<Type> types(loop.getResultTypes());
+  types.append(rings.size(), b.getIndexType());
+  auto counted = scf::WhileOp::create(b, types, loop.getInits());
+  counted.getInitsMutable().append(getCounts(counters, rings));
+  for (auto [region, old] :
+       llvm::zip(counted->getRegions(), loop->getRegions())) {
+    region.takeBody(old);
+    for (Value ring : rings)
+      counters[ring] = region.addArgument(b.getIndexType(), loop.getLoc());
+    lower(region.front(), counters);
+    Operation *end = region.front().getTerminator();
+    end->insertOperands(end->getNumOperands(), getCounts(counters, rings));
+  }
+  setCounts(counters, rings, counted.getResults());
+  loop.replaceAllUsesWith(counted.getResults().drop_back(rings.size()));
+  loop.erase();
+}
+
 void RingLowering::lower(scf::IfOp branch, Counters &counters) {
   SmallVector<Value> rings = getAdvancedRings(branch);
   SmallVector<Type> types(branch.getResultTypes());
@@ -297,15 +336,17 @@ void RingLowering::lower(scf::IfOp branch, Counters &counters) {
 }
 
 void RingLowering::lower(Block &block, Counters &counters) {
-  auto ops =
-      llvm::filter_to_vector(llvm::make_pointer_range(block),
-                             llvm::IsaPred<scf::ForOp, scf::IfOp, ProduceOp,
-                                           AcquireOp, tile::StoreOp>);
+  auto ops = llvm::filter_to_vector(
+      llvm::make_pointer_range(block), [](Operation *op) {
+        return advancesRing(op) ||
+               isa<scf::ForOp, scf::WhileOp, scf::IfOp, tile::StoreOp>(op);
+      });
   for (Operation *op : ops) {
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
     TypeSwitch<Operation *>(op)
-        .Case<scf::ForOp, scf::IfOp, ProduceOp, AcquireOp, tile::StoreOp>(
+        .Case<scf::ForOp, scf::WhileOp, scf::IfOp, ProduceOp, AcquireOp, SendOp,
+              ReceiveOp, tile::StoreOp>(
             [&](auto typed) { lower(typed, counters); });
   }
 }
@@ -314,17 +355,18 @@ void RingLowering::lower(Block &block, Counters &counters) {
 static LogicalResult verifyUses(tile::RingOp ring, RolesOp roles) {
   bool stages = llvm::any_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>);
   for (Operation *user : ring->getUsers()) {
-    if (stages ? !isa<tile::StoreOp>(user) : !isa<ProduceOp, AcquireOp>(user))
+    if (stages ? !isa<tile::StoreOp>(user) : !advancesRing(user))
       return user->emitOpError("cannot use this ring, which ")
              << (stages ? "stages stores" : "the producer fills");
-    if (stages && ring.getType().getPanels().contiguous != 1)
-      return user->emitOpError("can only stage contiguous rows");
+    tile::Panels panels = ring.getType().getPanels();
+    if (stages && (panels.contiguous != 1 || panels.elementBytes != 2))
+      return user->emitOpError("can only stage contiguous 16-bit rows");
     Operation *parent = user->getParentOp();
-    while (isa<scf::ForOp, scf::IfOp>(parent))
+    while (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(parent))
       parent = parent->getParentOp();
     if (parent != roles)
       return user->emitOpError(
-          "must be in a role, under only scf.for and scf.if");
+          "must be in a role, under only scf loops and branches");
   }
   return success();
 }

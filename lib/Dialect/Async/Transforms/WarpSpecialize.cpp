@@ -23,6 +23,11 @@ using namespace mlir::fa3::async;
 
 static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
 
+static bool isControlFlow(Operation *op) {
+  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ConditionOp,
+             scf::YieldOp>(op);
+}
+
 namespace {
 /// Copies the loads, and the control flow and scalars that place them.
 class ProducerBuilder {
@@ -45,8 +50,14 @@ private:
   void copy(Operation &op) {
     if (auto load = dyn_cast<tile::LoadOp>(op)) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
-                        mapScalars(load.getIndices()), load.getDims());
-    } else if (isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op)) {
+                        mapScalars(load.getIndices()), load.getDims(),
+                        mapping.lookupOrDefault(load.getLimit()));
+    } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
+      // Each role would get another number, so the producer passes its own on.
+      Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value());
+      SendOp::create(b, op.getLoc(), next.getRing(), item);
+      mapping.map(next.getResult(), item);
+    } else if (isControlFlow(&op)) {
       copyWithoutTiles(op);
     } else if (llvm::all_of(op.getOperands(), isScalar) &&
                llvm::all_of(op.getResults(), isScalar)) {
@@ -85,13 +96,21 @@ static LogicalResult verifySpecializable(Operation *op) {
   if (auto load = dyn_cast<tile::LoadOp>(op)) {
     if (!load.getRing() || load.getType() != load.getRing().getType().getSlot())
       return op->emitOpError("has no layout; run --fa3-assign-layouts first");
-    if (!isa<BlockArgument>(load.getSource()) ||
-        llvm::any_of(load.getSource().getUsers(), llvm::IsaPred<tile::StoreOp>))
+    if (!llvm::all_of(load->getUsers(),
+                      llvm::IsaPred<tile::MmaOp, tile::ReadOp>))
+      return op->emitOpError("must be used only by MMAs and reads");
+  }
+  if (isa<tile::LoadOp, tile::GatherOp>(op)) {
+    Value source = op->getOperand(0);
+    if (!isa<BlockArgument>(source) ||
+        llvm::any_of(source.getUsers(), llvm::IsaPred<tile::StoreOp>))
       return op->emitOpError("must read a kernel argument that is not written");
-    if (!llvm::all_of(load->getUsers(), llvm::IsaPred<tile::MmaOp>))
-      return op->emitOpError("must be read only by MMAs");
     return success();
   }
+  if (auto next = dyn_cast<tile::NextItemOp>(op))
+    return next.getRing()
+               ? success()
+               : op->emitOpError("has no ring; run --fa3-assign-rings first");
   if (auto store = dyn_cast<tile::StoreOp>(op)) {
     Type type = store.getValue().getType();
     if (!tile::hasFragment(type, tile::Fragment::Accumulator) &&
@@ -101,7 +120,7 @@ static LogicalResult verifySpecializable(Operation *op) {
   }
   if (isa<tile::RingOp>(op) && !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
     return op->emitOpError("must be outside of loops and branches");
-  if (isa<tile::RingOp, tile::StoreOp, scf::ForOp, scf::IfOp, scf::YieldOp>(op))
+  if (isa<tile::RingOp, tile::StoreOp>(op) || isControlFlow(op))
     return success();
   if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
       (!llvm::all_of(op->getOperands(), isScalar) &&
@@ -149,6 +168,10 @@ static LogicalResult specialize(KernelOp kernel) {
 
   ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
   consumerBody.walk(replaceWithAcquire);
+  consumerBody.walk([&](tile::NextItemOp next) {
+    rewriter.setInsertionPoint(next);
+    rewriter.replaceOpWithNewOp<ReceiveOp>(next, next.getRing());
+  });
   (void)runRegionDCE(rewriter, kernel.getBody());
   return success();
 }

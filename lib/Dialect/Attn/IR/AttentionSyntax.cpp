@@ -1,7 +1,8 @@
 //===- AttentionSyntax.cpp ------------------------------------------------===//
 //
-// Parses and prints the ops with regions. The short forms `layout`, `scale` and
-// `causal` expand to maps and regions here, so no pass knows of them.
+// Parses and prints the ops with regions. The short forms `layout`, `scale`,
+// `causal` and `sinks` expand to maps and regions here, so no pass knows of
+// them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,48 +15,106 @@ using namespace mlir::fa3::attn;
 
 namespace {
 enum class Layout { Bhsd, Bshd };
+/// The operands after Q, K and V, as they are parsed.
+struct CoverageOperands {
+  enum Group { QueryOffsets, QueryLengths, KeyOffsets, KeyLengths, Blocks };
+
+  std::array<SmallVector<Value>, Blocks + 1> groups;
+};
 } // namespace
+
+static constexpr StringLiteral kSequenceKeywords[] = {
+    "query_offsets", "query_lengths", "key_offsets", "key_lengths"};
 
 /// Returns the maps of a named layout, or null if the ranks do not allow it.
 /// A Q with one more dimension than K has a group of heads for each of K's.
-static ArrayAttr getLayoutMaps(Builder b, Layout layout, TypeRange operands) {
-  int64_t queryRank = cast<ShapedType>(operands[0]).getRank();
-  int64_t keyRank = cast<ShapedType>(operands[1]).getRank();
-  if (keyRank < 2 || (queryRank != keyRank && queryRank != keyRank + 1) ||
+static ArrayAttr getLayoutMaps(Layout layout, Value query, Value key,
+                               bool packsQueries, bool packsKeys, bool hasLse) {
+  int64_t queryRank =
+      cast<ShapedType>(query.getType()).getRank() + packsQueries;
+  int64_t keyRank = cast<ShapedType>(key.getType()).getRank() + packsKeys;
+  if (keyRank < 2 + (packsQueries || packsKeys) ||
+      (queryRank != keyRank && queryRank != keyRank + 1) ||
       (layout == Layout::Bshd && keyRank != 4))
     return {};
+  Builder b(query.getContext());
   Loops loops(queryRank - 2);
-  auto getMap = [&](unsigned rank, unsigned position, unsigned last) {
-    auto results = llvm::to_vector(llvm::seq(rank - 2));
+  auto getMap = [&](unsigned position, unsigned last) {
+    bool isKey = position == loops.key;
+    auto results =
+        llvm::to_vector(llvm::seq<unsigned>((isKey ? keyRank : queryRank) - 2));
     results.insert(layout == Layout::Bshd ? results.begin() + 1 : results.end(),
                    position);
     results.push_back(last);
-    return loops.getMap(results, b.getContext());
+    return loops.getMap(
+        ArrayRef(results).drop_front(isKey ? packsKeys : packsQueries),
+        b.getContext());
   };
   SmallVector<AffineMap> maps = {
-      getMap(queryRank, loops.query, loops.head),
-      getMap(keyRank, loops.key, loops.head),
-      getMap(keyRank, loops.key, loops.valueHead),
-      getMap(queryRank, loops.query, loops.valueHead),
-      loops.getBatchedMap(loops.query, b.getContext())};
-  maps.resize(operands.size());
+      getMap(loops.query, loops.head), getMap(loops.key, loops.head),
+      getMap(loops.key, loops.valueHead), getMap(loops.query, loops.valueHead)};
+  if (hasLse)
+    maps.push_back(
+        loops.getBatchedMap(loops.query, packsQueries, b.getContext()));
   return b.getAffineMapArrayAttr(maps);
 }
 
-static ParseResult parseOperands(OpAsmParser &parser, OperationState &state,
+static ParseResult parseOperands(OpAsmParser &parser,
+                                 SmallVectorImpl<Value> &values,
                                  StringRef keyword, size_t least, size_t most,
                                  StringRef expected) {
   SmallVector<OpAsmParser::UnresolvedOperand> operands;
   SmallVector<Type> types;
   SMLoc loc = parser.getCurrentLocation();
-  if (parser.parseKeyword(keyword) || parser.parseLParen() ||
-      parser.parseOperandList(operands) || parser.parseColonTypeList(types) ||
-      parser.parseRParen())
+  if ((!keyword.empty() && parser.parseKeyword(keyword)) ||
+      parser.parseLParen() || parser.parseOperandList(operands) ||
+      parser.parseColonTypeList(types) || parser.parseRParen())
     return failure();
   if (operands.size() < least || operands.size() > most ||
       !llvm::all_of(types, llvm::IsaPred<RankedTensorType>))
     return parser.emitError(loc, "expected ranked tensors: ") << expected;
-  return parser.resolveOperands(operands, types, loc, state.operands);
+  return parser.resolveOperands(operands, types, loc, values);
+}
+
+static ParseResult parseCoverage(OpAsmParser &parser, OperationState &state,
+                                 CoverageOperands &coverage) {
+
+  for (auto [keyword, group] : llvm::zip(kSequenceKeywords, coverage.groups))
+    if (succeeded(parser.parseOptionalKeyword(keyword)) &&
+        parseOperands(parser, group, "", 1, 1, "one of integers"))
+      return failure();
+  if (failed(parser.parseOptionalKeyword("blocks")))
+    return success();
+  Attribute shape = DenseI64ArrayAttr::parse(parser, Type());
+  if (!shape)
+    return failure();
+  state.addAttribute("block_shape", shape);
+  auto parseList = [&] {
+    return parseOperands(parser, coverage.groups[CoverageOperands::Blocks], "",
+                         2, 2, "counts and indices");
+  };
+  return failure(
+      parser.parseKeyword("masked") || parseList() ||
+      (succeeded(parser.parseOptionalKeyword("whole")) && parseList()));
+}
+
+/// Follows Q, K and V with `coverage`, and then with a segment for each of
+/// `rest`, which may be null.
+static void addOperands(Builder b, OperationState &state,
+                        const CoverageOperands &coverage,
+                        ArrayRef<Value> rest) {
+  SmallVector<int32_t> sizes(3, 1);
+  for (ArrayRef<Value> group : coverage.groups) {
+    state.addOperands(group);
+    sizes.push_back(group.size());
+  }
+  for (Value value : rest) {
+    if (value)
+      state.addOperands(value);
+    sizes.push_back(value ? 1 : 0);
+  }
+  state.addAttribute(AttentionOp::getOperandSegmentSizeAttr(),
+                     b.getDenseI32ArrayAttr(sizes));
 }
 
 /// Parses `(first)` or `(second)`.
@@ -72,7 +131,8 @@ static ParseResult parseChoice(OpAsmParser &parser, StringRef first,
   return success();
 }
 
-static ParseResult parseMaps(OpAsmParser &parser, TypeRange operands,
+static ParseResult parseMaps(OpAsmParser &parser, ValueRange inputs,
+                             const CoverageOperands &coverage, bool hasLse,
                              ArrayAttr &maps) {
   SMLoc loc = parser.getCurrentLocation();
   if (succeeded(parser.parseOptionalKeyword("maps")))
@@ -81,13 +141,16 @@ static ParseResult parseMaps(OpAsmParser &parser, TypeRange operands,
   if (succeeded(parser.parseOptionalKeyword("layout")) &&
       (parser.parseLParen() || parseChoice(parser, "bhsd", "bshd", isBshd)))
     return failure();
-  maps = getLayoutMaps(parser.getBuilder(),
-                       isBshd ? Layout::Bshd : Layout::Bhsd, operands);
+  maps = getLayoutMaps(
+      isBshd ? Layout::Bshd : Layout::Bhsd, inputs[0], inputs[1],
+      !coverage.groups[CoverageOperands::QueryOffsets].empty(),
+      !coverage.groups[CoverageOperands::KeyOffsets].empty(), hasLse);
   if (maps)
     return success();
   return parser.emitError(loc, "this layout needs a key of rank ")
          << (isBshd ? "4" : "2 or more")
-         << " and a query of that rank or one more; write 'maps' for others";
+         << " and a query of that rank or one more, where offsets count as a "
+            "dimension; write 'maps' for others";
 }
 
 static ParseResult parseScore(OpAsmParser &parser, ImplicitLocOpBuilder &b,
@@ -115,9 +178,16 @@ static ParseResult parseScore(OpAsmParser &parser, ImplicitLocOpBuilder &b,
   return parser.parseRParen();
 }
 
+/// Malformed maps have no loops, and are left for the verifier to explain.
+static std::optional<Loops> getLoops(ArrayAttr maps) {
+  auto first = maps.empty() ? nullptr : dyn_cast<AffineMapAttr>(maps[0]);
+  if (!first || first.getValue().getNumDims() < Loops::kNumInner)
+    return std::nullopt;
+  return Loops(first.getValue().getNumDims() - Loops::kNumInner);
+}
+
 static ParseResult parseMask(OpAsmParser &parser, ImplicitLocOpBuilder &b,
-                             Region &region, ValueRange operands,
-                             ArrayAttr maps) {
+                             Region &region, std::optional<Loops> loops) {
   if (succeeded(parser.parseOptionalKeyword("mask")))
     return parser.parseRegion(region);
   if (failed(parser.parseOptionalKeyword("causal")))
@@ -127,26 +197,15 @@ static ParseResult parseMask(OpAsmParser &parser, ImplicitLocOpBuilder &b,
       parseChoice(parser, "bottom_right", "top_left", isTopLeft))
     return failure();
 
-  // Malformed maps are left for the verifier, which explains them.
-  if (maps.size() < 2 || !llvm::all_of(maps, llvm::IsaPred<AffineMapAttr>))
-    return success();
-  auto getMap = [&](unsigned i) {
-    return cast<AffineMapAttr>(maps[i]).getValue();
-  };
-  if (getMap(0).getNumDims() < Loops::kNumInner)
-    return success();
-  Loops loops(getMap(0).getNumDims() - Loops::kNumInner);
-  auto queryDim = getMap(0).getResultPosition(b.getAffineDimExpr(loops.query));
-  auto keyDim = getMap(1).getResultPosition(b.getAffineDimExpr(loops.key));
-  if (!queryDim || !keyDim)
+  if (!loops)
     return success();
 
   b.createBlock(&region);
-  Value lastKey = IndexOp::create(b, loops.query);
-  Value key = IndexOp::create(b, loops.key);
+  Value lastKey = IndexOp::create(b, loops->query);
+  Value key = IndexOp::create(b, loops->key);
   if (!isTopLeft) {
-    Value queries = tensor::DimOp::create(b, operands[0], *queryDim);
-    Value keys = tensor::DimOp::create(b, operands[1], *keyDim);
+    Value queries = LengthOp::create(b, loops->query);
+    Value keys = LengthOp::create(b, loops->key);
     lastKey = arith::AddIOp::create(b, lastKey,
                                     arith::SubIOp::create(b, keys, queries));
   }
@@ -155,21 +214,58 @@ static ParseResult parseMask(OpAsmParser &parser, ImplicitLocOpBuilder &b,
   return success();
 }
 
-ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
-  if (parseOperands(parser, state, "ins", 3, 3, "query, key and value") ||
-      parseOperands(parser, state, "outs", 1, 2, "output and, if wanted, lse"))
+static ParseResult parseSink(OpAsmParser &parser, ImplicitLocOpBuilder &b,
+                             Region &region, std::optional<Loops> loops) {
+  if (succeeded(parser.parseOptionalKeyword("sink")))
+    return parser.parseRegion(region);
+  SMLoc loc = parser.getCurrentLocation();
+  if (failed(parser.parseOptionalKeyword("sinks")))
+    return success();
+  SmallVector<Value> sinks;
+  if (parseOperands(parser, sinks, "", 1, 1, "one of floats"))
     return failure();
-  ValueRange operands(state.operands);
-  llvm::append_range(state.types, operands.drop_front(3).getTypes());
+  if (!loops)
+    return success();
+  auto type = cast<RankedTensorType>(sinks[0].getType());
+  if (type.getRank() > loops->numBatch ||
+      !isa<Float16Type, BFloat16Type, Float32Type>(type.getElementType()))
+    return parser.emitError(loc, "sinks must be f16, bf16 or f32, over some of "
+                                 "the last batch loops, of which there are ")
+           << loops->numBatch;
+
+  b.createBlock(&region);
+  SmallVector<Value> indices;
+  for (int64_t loop :
+       llvm::seq<int64_t>(loops->numBatch - type.getRank(), loops->numBatch))
+    indices.push_back(IndexOp::create(b, loop));
+  Value sink = tensor::ExtractOp::create(b, sinks[0], indices);
+  if (!sink.getType().isF32())
+    sink = arith::ExtFOp::create(b, b.getF32Type(), sink);
+  YieldOp::create(b, sink);
+  return success();
+}
+
+ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
+  SmallVector<Value> outputs;
+  CoverageOperands coverage;
+  ArrayAttr maps;
+  if (parseOperands(parser, state.operands, "ins", 3, 3,
+                    "query, key and value") ||
+      parseOperands(parser, outputs, "outs", 1, 2,
+                    "output and, if wanted, lse") ||
+      parseCoverage(parser, state, coverage) ||
+      parseMaps(parser, state.operands, coverage, outputs.size() == 2, maps))
+    return failure();
+  llvm::append_range(state.types, ValueRange(outputs).getTypes());
+  outputs.resize(2);
+  addOperands(parser.getBuilder(), state, coverage, outputs);
+  state.addAttribute(getIndexingMapsAttrName(state.name), maps);
 
   ImplicitLocOpBuilder b(state.location, parser.getContext());
-  ArrayAttr maps;
-  if (parseMaps(parser, operands.getTypes(), maps) ||
-      parseScore(parser, b, *state.addRegion()) ||
-      parseMask(parser, b, *state.addRegion(), operands, maps))
-    return failure();
-  state.addAttribute(getIndexingMapsAttrName(state.name), maps);
-  return parser.parseOptionalAttrDictWithKeyword(state.attributes);
+  return failure(parseScore(parser, b, *state.addRegion()) ||
+                 parseMask(parser, b, *state.addRegion(), getLoops(maps)) ||
+                 parseSink(parser, b, *state.addRegion(), getLoops(maps)) ||
+                 parser.parseOptionalAttrDictWithKeyword(state.attributes));
 }
 
 static void printOperands(OpAsmPrinter &printer, StringRef keyword,
@@ -178,12 +274,25 @@ static void printOperands(OpAsmPrinter &printer, StringRef keyword,
           << ')';
 }
 
+static void printCoverage(OpAsmPrinter &printer, const Coverage &coverage) {
+  Value sequences[] = {coverage.queries.offsets, coverage.queries.lengths,
+                       coverage.keys.offsets, coverage.keys.lengths};
+  for (auto [keyword, value] : llvm::zip(kSequenceKeywords, sequences))
+    if (value)
+      printOperands(printer, keyword, value);
+  if (!coverage.lists.empty())
+    printer << " blocks [" << coverage.blockShape << ']';
+  StringRef keywords[] = {"masked", "whole"};
+  for (auto [keyword, list] : llvm::zip(keywords, coverage.lists))
+    printOperands(printer, keyword, {list.counts, list.indices});
+}
+
 template <typename OpT>
 static void printRegionsAndAttributes(OpAsmPrinter &printer, OpT op) {
-  if (!op.getScore().empty())
-    (printer << " score ").printRegion(op.getScore());
-  if (!op.getMask().empty())
-    (printer << " mask ").printRegion(op.getMask());
+  StringRef keywords[] = {"score", "mask", "sink"};
+  for (auto [keyword, region] : llvm::zip(keywords, op->getRegions()))
+    if (!region.empty())
+      (printer << ' ' << keyword << ' ').printRegion(region);
   printer.printOptionalAttrDictWithKeyword(op->getAttrs(),
                                            op.getAttributeNames());
 }
@@ -191,9 +300,12 @@ static void printRegionsAndAttributes(OpAsmPrinter &printer, OpT op) {
 void AttentionOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printOperands(printer, "outs", getDpsInits());
+  printCoverage(printer, getCoverage());
   auto hasLayout = [&](Layout layout) {
-    return getIndexingMaps() ==
-           getLayoutMaps(Builder(getContext()), layout, getOperandTypes());
+    return getIndexingMaps() == getLayoutMaps(layout, getQuery(), getKey(),
+                                              getQueryOffsets() != nullptr,
+                                              getKeyOffsets() != nullptr,
+                                              getLse() != nullptr);
   };
   if (hasLayout(Layout::Bshd))
     printer << " layout(bshd)";
@@ -209,26 +321,32 @@ ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
                    parser.parseRegion(region));
   };
   OpAsmParser::UnresolvedOperand scale;
-  ArrayAttr maps;
-  return failure(
-      parseOperands(parser, state, "ins", 3, 3, "query, key and value") ||
+  SmallVector<Value> rest;
+  CoverageOperands coverage;
+  if (parseOperands(parser, state.operands, "ins", 3, 3,
+                    "query, key and value") ||
       parser.parseKeyword("scale") || parser.parseLParen() ||
       parser.parseOperand(scale) || parser.parseRParen() ||
-      parser.resolveOperand(scale, parser.getBuilder().getF32Type(),
-                            state.operands) ||
-      parseOperands(parser, state, "outs", 3, 3, "acc, max and sum") ||
-      parser.parseKeyword("maps") ||
-      parser.parseAttribute(maps, getIndexingMapsAttrName(state.name),
-                            state.attributes) ||
-      parseOptionalRegion("score") || parseOptionalRegion("mask") ||
-      parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
-      parser.parseArrow() || parser.parseTypeList(state.types));
+      parser.resolveOperand(scale, parser.getBuilder().getF32Type(), rest) ||
+      parseOperands(parser, rest, "outs", 3, 3, "acc, max and sum") ||
+      parseCoverage(parser, state, coverage))
+    return failure();
+  addOperands(parser.getBuilder(), state, coverage, rest);
+  ArrayAttr maps;
+  return failure(parser.parseKeyword("maps") ||
+                 parser.parseAttribute(maps,
+                                       getIndexingMapsAttrName(state.name),
+                                       state.attributes) ||
+                 parseOptionalRegion("score") || parseOptionalRegion("mask") ||
+                 parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
+                 parser.parseArrow() || parser.parseTypeList(state.types));
 }
 
 void OnlineStepOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printer << " scale(" << getScale() << ')';
   printOperands(printer, "outs", getDpsInits());
+  printCoverage(printer, getCoverage());
   printer << " maps " << getIndexingMaps();
   printRegionsAndAttributes(printer, *this);
   printer << " -> " << getResultTypes();

@@ -18,7 +18,8 @@ using namespace mlir::fa3::attn;
 #include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
 
 void AttnDialect::initialize() {
-  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, IndexOp, YieldOp>();
+  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, IndexOp, LengthOp,
+                YieldOp>();
 }
 
 Value fa3::attn::getYielded(Region &region) {
@@ -26,13 +27,24 @@ Value fa3::attn::getYielded(Region &region) {
                         : region.front().getTerminator()->getOperand(0);
 }
 
+void fa3::attn::bindLength(Operation *op, unsigned loop,
+                           function_ref<Value()> getLength) {
+  op->walk([&](LengthOp length) {
+    if (length.getLoop() != loop)
+      return;
+    length.replaceAllUsesWith(getLength());
+    length.erase();
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Loops and domains
 //===----------------------------------------------------------------------===//
 
-AffineMap Loops::getBatchedMap(ArrayRef<unsigned> inner,
+AffineMap Loops::getBatchedMap(ArrayRef<unsigned> inner, bool packed,
                                MLIRContext *context) const {
-  auto results = llvm::to_vector(llvm::seq(numBatch));
+  auto results =
+      llvm::to_vector(llvm::seq<unsigned>(packed && numBatch > 0, numBatch));
   llvm::append_range(results, inner);
   return getMap(results, context);
 }
@@ -48,7 +60,8 @@ static RankedTensorType getTensorType(OpOperand *operand) {
 Domain::Domain(Operation *op, ArrayRef<AffineMap> maps)
     : Loops(maps.front().getNumDims() - kNumInner) {
   for (OpOperand &operand : op->getOpOperands())
-    if (isa<RankedTensorType>(operand.get().getType()))
+    if (auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+        type && type.getElementType().isFloat())
       accesses.emplace_back(&operand, maps[accesses.size()]);
 }
 
@@ -84,25 +97,29 @@ static SmallVector<AffineMap> getMaps(ArrayAttr maps) {
 }
 
 /// Returns the maps of acc, max and sum, for the loops of `sibling`.
-static SmallVector<AffineMap> getStateMaps(AffineMap sibling) {
+static SmallVector<AffineMap> getStateMaps(AffineMap sibling, bool packed) {
   Loops loops(sibling.getNumDims() - Loops::kNumInner);
   MLIRContext *context = sibling.getContext();
-  AffineMap rows = loops.getBatchedMap(loops.query, context);
-  return {loops.getBatchedMap({loops.query, loops.valueHead}, context), rows,
-          rows};
+  AffineMap rows = loops.getBatchedMap(loops.query, packed, context);
+  return {loops.getBatchedMap({loops.query, loops.valueHead}, packed, context),
+          rows, rows};
 }
 
 Domain AttentionOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
 
 Domain OnlineStepOp::getDomain() {
   SmallVector<AffineMap> maps = getMaps(getIndexingMaps());
-  maps.append(getStateMaps(maps.front()));
+  // A tile of packed queries has no offsets any more, and its state no loop 0.
+  int64_t numBatch = maps.front().getNumDims() - Loops::kNumInner;
+  maps.append(
+      getStateMaps(maps.front(), getMax().getType().getRank() == numBatch));
   return {*this, maps};
 }
 
 Domain NormalizeOp::getDomain() {
   SmallVector<AffineMap> outputs = getMaps(getIndexingMaps());
-  SmallVector<AffineMap> maps = getStateMaps(outputs.front());
+  SmallVector<AffineMap> maps =
+      getStateMaps(outputs.front(), !outputs.front().isFunctionOfDim(0));
   maps.append(outputs);
   return {*this, maps};
 }
@@ -156,13 +173,10 @@ static OperandRule getRule(StringRef name) {
 
 static LogicalResult verifyAccess(Operation *op, const Loops &loops,
                                   const OperandRule &rule,
-                                  RankedTensorType type, AffineMap map) {
+                                  RankedTensorType type, AffineMap map,
+                                  bool packed) {
   if (type.getEncoding())
     return op->emitOpError() << rule.name << " must have no encoding";
-  if (map.getNumResults() != type.getRank())
-    return op->emitOpError()
-           << rule.name << " has rank " << type.getRank()
-           << ", but its map has " << map.getNumResults() << " results";
   for (auto [inner, name] : llvm::enumerate(kInnerLoopNames)) {
     bool needed = llvm::is_contained(rule.innerLoops, inner);
     if (map.isFunctionOfDim(loops.query + inner) != needed)
@@ -170,11 +184,33 @@ static LogicalResult verifyAccess(Operation *op, const Loops &loops,
              << "map of " << rule.name << (needed ? " must" : " must not")
              << " use the " << name << " loop, d" << loops.query + inner;
   }
+  packed &= loops.numBatch > 0;
+  if (packed && map.isFunctionOfDim(0))
+    return op->emitOpError()
+           << "map of " << rule.name << " must not use d0, as it has offsets";
   if (rule.needsAllBatchLoops &&
-      map.getNumResults() != loops.numBatch + rule.innerLoops.size())
+      map.getNumResults() + packed != loops.numBatch + rule.innerLoops.size())
     return op->emitOpError()
            << "map of " << rule.name << " must use every batch loop";
   return success();
+}
+
+/// Whether the operand called `name` must leave out loop 0.
+template <typename OpT>
+static bool isPacked(OpT op, const Domain &domain, StringRef name) {
+  bool resultsLackIt = !domain.accesses.back().second.isFunctionOfDim(0);
+  if constexpr (std::is_same_v<OpT, NormalizeOp>) {
+    return resultsLackIt;
+  } else {
+    if (name == "key" || name == "value")
+      return op.getKeyOffsets() != nullptr;
+    bool isTile = domain.getStaticSize(0) == 1 ||
+                  llvm::none_of(domain.accesses, [](auto access) {
+                    return access.second.isFunctionOfDim(0);
+                  });
+    return op.getQueryOffsets() ||
+           (isa<OnlineStepOp>(op.getOperation()) && isTile && resultsLackIt);
+  }
 }
 
 /// `names` are those of the tensor operands, of which `numMaps` have a map.
@@ -191,10 +227,17 @@ static LogicalResult verifyDomain(OpT op, size_t numMaps,
                             "loops (batch..., query, key, head, value_head)");
 
   Domain domain = op.getDomain();
+  for (auto [access, name] : llvm::zip(domain.accesses, names))
+    if (int64_t rank = getTensorType(access.first).getRank();
+        rank != access.second.getNumResults())
+      return op.emitOpError()
+             << name << " has rank " << rank << ", but its map has "
+             << access.second.getNumResults() << " results";
   SmallVector<StringRef> firstUser(domain.count);
   for (auto [access, name] : llvm::zip(domain.accesses, names)) {
     RankedTensorType type = getTensorType(access.first);
-    if (failed(verifyAccess(op, domain, getRule(name), type, access.second)))
+    if (failed(verifyAccess(op, domain, getRule(name), type, access.second,
+                            isPacked(op, domain, name))))
       return failure();
     for (auto [dim, size] : llvm::enumerate(type.getShape())) {
       if (ShapedType::isDynamic(size))
@@ -212,12 +255,17 @@ static LogicalResult verifyDomain(OpT op, size_t numMaps,
 }
 
 LogicalResult AttentionOp::verify() {
-  return verifyDomain(*this, getNumOperands(),
-                      {"query", "key", "value", "output", "lse"});
+  if (failed(verifyDomain(*this, 3 + getNumDpsInits(),
+                          {"query", "key", "value", "output", "lse"})))
+    return failure();
+  return verifyCoverage(*this, getCoverage(), getDomain());
 }
 
 LogicalResult OnlineStepOp::verify() {
-  return verifyDomain(*this, 3, {"query", "key", "value", "acc", "max", "sum"});
+  if (failed(verifyDomain(*this, 3,
+                          {"query", "key", "value", "acc", "max", "sum"})))
+    return failure();
+  return verifyCoverage(*this, getCoverage(), getDomain());
 }
 
 LogicalResult NormalizeOp::verify() {
@@ -242,6 +290,28 @@ static LogicalResult verifyRegion(Region &region, StringRef name,
       return index.emitOpError("names loop ")
              << index.getLoop() << ", but the key loop, " << loops.key
              << ", is the last that a region can read";
+  for (auto length : region.getOps<LengthOp>())
+    if (length.getLoop() != loops.query && length.getLoop() != loops.key)
+      return length.emitOpError("must name the query loop, ")
+             << loops.query << ", or the key loop, " << loops.key;
+  return success();
+}
+
+template <typename OpT>
+static LogicalResult verifySink(OpT op) {
+  Domain domain = op.getDomain();
+  if (failed(verifyRegion(op.getSink(), "sink", {},
+                          Float32Type::get(op.getContext()), domain)))
+    return failure();
+  AffineMap output = domain.getMap(op.getOutputMutable());
+  for (Operation &inner : op.getSink().getOps()) {
+    auto index = dyn_cast<IndexOp>(inner);
+    if (isa<LengthOp>(inner) ||
+        (index && (index.getLoop() >= domain.numBatch ||
+                   !output.isFunctionOfDim(index.getLoop()))))
+      return inner.emitOpError(
+          "is in a sink, which may vary only by the output's batch loops");
+  }
   return success();
 }
 
@@ -255,7 +325,12 @@ static LogicalResult verifyScoreAndMask(OpT op) {
   return verifyRegion(op.getMask(), "mask", {}, b.getI1Type(), domain);
 }
 
-LogicalResult AttentionOp::verifyRegions() { return verifyScoreAndMask(*this); }
+LogicalResult AttentionOp::verifyRegions() {
+  return failure(failed(verifyScoreAndMask(*this)) ||
+                 failed(verifySink(*this)));
+}
+
+LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }
 
 LogicalResult OnlineStepOp::verifyRegions() {
   return verifyScoreAndMask(*this);

@@ -53,6 +53,12 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
     if (!isZeroInteger(offsets[loop]))
       return op->emitOpError("cannot be tiled along loop ") << loop;
 
+  if (domain.accesses.size() !=
+      static_cast<size_t>(
+          llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
+    return op->emitOpError(
+        "has sequences or blocks, which only --fa3-tile can tile");
+
   TilingResult result;
   SmallVector<Value> operands = op->getOperands();
   for (auto [operand, map] : domain.accesses) {
@@ -70,6 +76,13 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
                  ValueRange(operands).take_back(op->getNumResults())))
     value.setType(init.getType());
   offsetIndices(b, tiled, offsets);
+  OpBuilder before(tiled, b.getListener());
+  for (unsigned loop : {domain.query, domain.key})
+    bindLength(tiled, loop, [&] {
+      Location loc = op->getLoc();
+      return getValueOrCreateConstantIndexOp(before, loc,
+                                             domain.getSize(before, loc, loop));
+    });
   result.tiledOps = {tiled};
   result.tiledValues = tiled->getResults();
   return result;

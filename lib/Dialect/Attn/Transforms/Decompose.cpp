@@ -6,8 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "StepAlgebra.h"
+#include "TileMask.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
+#include "fa3/Support/LinearExpr.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -29,7 +31,7 @@ namespace {
 /// The static size of a tile along one loop, which covers a slice's size.
 struct Extent {
   int64_t padded;
-  /// How much of the tensor lies at or past the slice's start. Null if the
+  /// How much of the sequence lies at or past the slice's start. Null if the
   /// slice always fills the tile.
   OpFoldResult left;
 };
@@ -39,9 +41,7 @@ struct StepShape {
 };
 } // namespace
 
-/// Rounds one dimension of a slice up to a multiple of `step`. A tile may only
-/// exceed its slice at the tensor's edge, where loads give zeros and stores do
-/// nothing.
+/// Rounds one dimension of a slice up to a multiple of `step`.
 static FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
                                    int64_t step, StringRef what) {
   OpFoldResult size = slice.getMixedSizes()[dim], left = size;
@@ -68,6 +68,28 @@ static FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
   return Extent{static_cast<int64_t>(llvm::alignTo(*bound, step)), left};
 }
 
+/// Returns the rows of `slice`, which run along `dim`, unless a tile that
+/// exceeds them is past the tensor's edge, where loads give zeros and stores do
+/// nothing.
+static OpFoldResult getLimit(tensor::ExtractSliceOp slice, unsigned dim,
+                             Extent rows) {
+  if (!rows.left)
+    return {};
+  auto toExpr = [](OpFoldResult x) {
+    std::optional<int64_t> constant = getConstantIntValue(x);
+    return constant ? LinearExpr(*constant) : LinearExpr::of(cast<Value>(x));
+  };
+  LinearExpr end = toExpr(rows.left) + toExpr(slice.getMixedOffsets()[dim]);
+  // Sizes that share a loop are equal, so any tensor's will do.
+  bool isEdge =
+      end.terms.empty()
+          ? end.constant >= slice.getSourceType().getDimSize(dim)
+          : end.constant == 0 && end.terms.size() == 1 &&
+                end.terms.front().second == 1 &&
+                end.terms.front().first.getDefiningOp<tensor::DimOp>();
+  return isEdge ? OpFoldResult() : rows.left;
+}
+
 static tensor::ExtractSliceOp getSlice(OpOperand &operand) {
   return operand.get().getDefiningOp<tensor::ExtractSliceOp>();
 }
@@ -81,7 +103,8 @@ static LogicalResult verifySlice(OpOperand &operand, const Domain &domain) {
       !isa<scf::ForOp>(slice.getSource().getParentBlock()->getParentOp()) &&
       slice.hasUnitStride() && slice.getDroppedDims().none();
   for (unsigned loop : llvm::seq(domain.numBatch))
-    isTile &= domain.getStaticSize(loop) == 1;
+    isTile &= domain.getStaticSize(loop) == 1 ||
+              !domain.getMap(operand).isFunctionOfDim(loop);
   if (!isTile)
     return operand.getOwner()->emitOpError(
         "must work on slices of the kernel's tensors; run --fa3-tile first");
@@ -93,11 +116,8 @@ static FailureOr<StepShape> getShape(OnlineStepOp step) {
   for (OpOperand &operand : step->getOpOperands().take_front(3))
     if (failed(verifySlice(operand, domain)))
       return failure();
-  for (Region &region : step->getRegions())
-    for (Operation &op : region.getOps())
-      if (!isa<IndexOp, YieldOp, arith::ConstantOp>(op) &&
-          (!op.hasTrait<OpTrait::Elementwise>() || op.getNumResults() != 1))
-        return op.emitOpError("cannot be applied to a tile");
+  if (!step.getCoverage().empty())
+    return step.emitOpError("has sequences or blocks; run --fa3-tile first");
 
   StepShape shape;
   auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
@@ -126,7 +146,7 @@ class Decomposer {
 public:
   Decomposer(KernelOp kernel, const DecomposePassOptions &options)
       : kernel(kernel), b(kernel.getLoc(), kernel.getContext()),
-        algebra(b, mapping, options) {}
+        regions(b, mapping, options.fastMath), algebra(b, mapping, options) {}
 
   LogicalResult run();
 
@@ -138,6 +158,9 @@ private:
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
 
+  /// Clones an op on scalars, which may read and measure the kernel's tensors.
+  LogicalResult convertScalars(Operation *op);
+
   /// Returns the tile for a state operand of a step.
   FailureOr<Value> getState(Value state, OpOperand &use);
   SmallVector<Value> getIndices(tensor::ExtractSliceOp slice);
@@ -146,12 +169,15 @@ private:
   KernelOp kernel;
   IndexBuilder b;
   IRMapping mapping;
+  RegionEvaluator regions;
   StepAlgebra algebra;
   DenseMap<Operation *, StepShape> shapes;
 };
 } // namespace
 
 Value Decomposer::getScalar(OpFoldResult value) {
+  if (!value)
+    return {};
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return b.index(*constant);
   return mapping.lookup(cast<Value>(value));
@@ -180,7 +206,8 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
   auto load = [&](OpOperand &operand, unsigned rowLoop, Extent rows,
-                  unsigned columnLoop, Extent columns) -> Value {
+                  unsigned columnLoop, Extent columns,
+                  OpFoldResult limit = {}) -> Value {
     tensor::ExtractSliceOp slice = getSlice(operand);
     OpBuilder::InsertionGuard guard(b);
     // A slice from before the key loop is loaded there, once.
@@ -192,6 +219,7 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
     return tile::LoadOp::create(
         b, type, mapping.lookup(slice.getSource()), getIndices(slice),
         {domain.getDim(operand, rowLoop), domain.getDim(operand, columnLoop)},
+        getScalar(limit),
         /*ring=*/Value());
   };
 
@@ -209,12 +237,19 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
   Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
-  Value scores = algebra.scoreAndMask(
-      step, products, shape.keys.left ? getScalar(shape.keys.left) : Value());
+  Value scores = products;
+  if (Value score = getYielded(step.getScore()))
+    scores = regions.evaluate(score, domain, products);
+  scores = applyMask(b, regions, step, scores, getScalar(shape.keys.left));
+  // Rows of Q and K past a sequence's end are masked or not stored, but a
+  // weight of 0 would not cancel a NaN in V.
+  OpOperand &values = step.getValueMutable();
+  OpFoldResult limit =
+      getLimit(getSlice(values), domain.getDim(values, domain.key), shape.keys);
   OnlineState next =
       algebra.accumulate(step, scores, {state[0], state[1], state[2]}, [&] {
-        return load(step.getValueMutable(), domain.key, shape.keys,
-                    domain.valueHead, shape.valueHead);
+        return load(values, domain.key, shape.keys, domain.valueHead,
+                    shape.valueHead, limit);
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
   return success();
@@ -228,6 +263,10 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
   for (Value tile : {state.acc, state.max, state.sum})
     if (!tile || !isa<RankedTensorType>(tile.getType()))
       return normalize.emitOpError("must finish the state of an online step");
+
+  Value sink = getYielded(normalize.getSink());
+  if (sink)
+    sink = regions.evaluate(sink, domain, state.sum);
 
   for (OpOperand &init : normalize.getDpsInitsMutable()) {
     if (failed(verifySlice(init, domain)))
@@ -246,10 +285,16 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
     SmallVector<int64_t> dims = {domain.getDim(init, domain.query)};
     if (isOutput)
       dims.push_back(domain.getDim(init, domain.valueHead));
-    Value tile = isOutput ? algebra.getOutput(normalize, state)
-                          : algebra.getLse(normalize, state);
+    FailureOr<Extent> rows = getExtent(slice, dims.front(), hopper::kMmaRows,
+                                       "number of queries in a tile (block-m)");
+    if (failed(rows))
+      return failure();
+    Value tile = isOutput ? algebra.getOutput(normalize, state, sink)
+                          : algebra.getLse(normalize, state, sink);
     tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
-                          getIndices(slice), dims, /*ring=*/Value());
+                          getIndices(slice), dims,
+                          getScalar(getLimit(slice, dims.front(), *rows)),
+                          /*ring=*/Value());
   }
   return success();
 }
@@ -300,31 +345,48 @@ LogicalResult Decomposer::convert(scf::ForallOp grid) {
   return convert(*grid.getBody());
 }
 
+LogicalResult Decomposer::convertScalars(Operation *op) {
+  WalkResult checked = op->walk([&](Operation *nested) -> WalkResult {
+    if (isa<tensor::DimOp, tensor::ExtractOp>(nested))
+      return verifySource(nested, mapping);
+    if (llvm::none_of(nested->getOperandTypes(), llvm::IsaPred<TensorType>))
+      return WalkResult::advance();
+    return nested->emitOpError(
+        "cannot be decomposed; run --fa3-online-softmax and --fa3-tile first");
+  });
+  if (checked.wasInterrupted())
+    return failure();
+  b.clone(*op, mapping)->walk([&](Operation *nested) {
+    if (!isa<tensor::DimOp, tensor::ExtractOp>(nested))
+      return;
+    IndexBuilder at(nested);
+    Value source = nested->getOperand(0);
+    ValueRange indices = nested->getOperands().drop_front();
+    Value result =
+        isa<tensor::DimOp>(nested)
+            ? at.createOrFold<memref::DimOp>(source, indices[0])
+            : tile::GatherOp::create(at, nested->getResult(0).getType(), source,
+                                     indices);
+    if (nested->getBlock() == b.getBlock())
+      mapping.map(op->getResult(0), result);
+    nested->getResult(0).replaceAllUsesWith(result);
+    nested->erase();
+  });
+  return success();
+}
+
 LogicalResult Decomposer::convert(Operation *op) {
   b.setLoc(op->getLoc());
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<scf::ForallOp, scf::ForOp, OnlineStepOp, NormalizeOp>(
+      .Case<scf::ForallOp, scf::ForOp>(
           [&](auto typed) { return convert(typed); })
+      .Case<OnlineStepOp, NormalizeOp>([&](auto typed) {
+        return failed(regions.verify(op)) ? failure() : convert(typed);
+      })
       // These become tiles where they are used, when the shape is known.
       .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp>(
           [](auto) { return success(); })
-      .Case([&](tensor::DimOp dim) -> LogicalResult {
-        Value source = mapping.lookupOrNull(dim.getSource());
-        if (!source || !isa<MemRefType>(source.getType()))
-          return dim.emitOpError("must measure one of the kernel's tensors");
-        mapping.map(dim.getResult(),
-                    b.createOrFold<memref::DimOp>(
-                        source, mapping.lookup(dim.getIndex())));
-        return success();
-      })
-      .Default([&](Operation *) -> LogicalResult {
-        if (op->getNumRegions() != 0 ||
-            llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
-          return op->emitOpError("cannot be decomposed; run "
-                                 "--fa3-online-softmax and --fa3-tile first");
-        b.clone(*op, mapping);
-        return success();
-      });
+      .Default([&](Operation *) { return convertScalars(op); });
 }
 
 LogicalResult Decomposer::convert(Block &block) {

@@ -185,8 +185,10 @@ static void fuse(AttentionMatch &match, Operation *contraction,
   });
   auto attention = AttentionOp::create(
       b, ValueRange(outputs).getTypes(), match.query.tensor, match.key.tensor,
-      match.value.tensor, outputs.front(), match.lse ? outputs.back() : Value(),
-      b.getAffineMapArrayAttr(maps));
+      match.value.tensor, /*query_offsets=*/Value(), /*query_lengths=*/Value(),
+      /*key_offsets=*/Value(), /*key_lengths=*/Value(), /*blocks=*/ValueRange(),
+      outputs.front(), match.lse ? outputs.back() : Value(),
+      b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr());
 
   Expr score = match.score;
   while (Expr visible = match.unmasked.lookup(score))

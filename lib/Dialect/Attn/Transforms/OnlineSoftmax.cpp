@@ -69,9 +69,11 @@ static void makeOnline(AttentionOp attention) {
   Value scale = extractScale(b, attention.getScore());
 
   Domain domain = attention.getDomain();
-  auto sizes = llvm::map_to_vector(llvm::seq(domain.key), [&](unsigned loop) {
-    return domain.getSize(b, b.getLoc(), loop);
-  });
+  unsigned firstLoop = attention.getQueryOffsets() ? 1 : 0;
+  auto sizes =
+      llvm::map_to_vector(llvm::seq(firstLoop, domain.key), [&](unsigned loop) {
+        return domain.getSize(b, b.getLoc(), loop);
+      });
   Value max = createFilled(
       b, sizes, APFloat::getLargest(APFloat::IEEEsingle(), /*Negative=*/true));
   Value sum = createFilled(b, sizes, APFloat(0.0F));
@@ -81,17 +83,22 @@ static void makeOnline(AttentionOp attention) {
   ArrayRef<Attribute> maps = attention.getIndexingMaps().getValue();
   auto step = OnlineStepOp::create(
       b, TypeRange{acc.getType(), max.getType(), sum.getType()},
-      attention.getQuery(), attention.getKey(), attention.getValue(), scale,
-      acc, max, sum, b.getArrayAttr(maps.take_front(3)));
+      attention.getQuery(), attention.getKey(), attention.getValue(),
+      attention.getQueryOffsets(), attention.getQueryLengths(),
+      attention.getKeyOffsets(), attention.getKeyLengths(),
+      attention.getBlocks(), scale, acc, max, sum,
+      b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr());
   Region &score = attention.getScore();
   if (!score.empty() && getYielded(score) != score.getArgument(0))
     step.getScore().takeBody(score);
   step.getMask().takeBody(attention.getMask());
 
-  attention.replaceAllUsesWith(NormalizeOp::create(
+  auto normalize = NormalizeOp::create(
       b, attention.getResultTypes(), step.getResult(0), step.getResult(1),
       step.getResult(2), scale, attention.getOutput(), attention.getLse(),
-      b.getArrayAttr(maps.drop_front(3))));
+      b.getArrayAttr(maps.drop_front(3)));
+  normalize.getSink().takeBody(attention.getSink());
+  attention.replaceAllUsesWith(normalize);
   attention.erase();
 }
 

@@ -8,7 +8,6 @@
 #include "Utils.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
-#include "fa3/Runtime/Recipe.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
@@ -60,7 +59,8 @@ static void widenCaptures(Region &region) {
   }
 }
 
-/// Leaves in the regions only `arith` and `math` that varies by element.
+/// Leaves in the regions only reads, and `arith` and `math` that varies by
+/// element.
 static LogicalResult prepareRegions(AttentionOp attention) {
   attention->walk([](affine::AffineApplyOp apply) {
     OpBuilder b(apply);
@@ -73,15 +73,17 @@ static LogicalResult prepareRegions(AttentionOp attention) {
   hoistInvariants(attention);
   for (Region &region : attention->getRegions())
     for (Operation &op : region.getOps())
-      if (!isa<IndexOp, YieldOp>(op) && !isScalarArithmetic(&op))
-        return op.emitOpError("cannot run in a score or mask region on the "
-                              "GPU; use scalar arith and math ops there");
+      if (!isa<IndexOp, LengthOp, YieldOp, tensor::ExtractOp>(op) &&
+          !isScalarArithmetic(&op))
+        return op.emitOpError(
+            "cannot run in an attention's region on the GPU; "
+            "use scalar arith and math ops and tensor.extract there");
   llvm::for_each(attention->getRegions(), widenCaptures);
   return success();
 }
 
 namespace {
-/// Divides the scalars that an attention's regions use into those that the
+/// Divides the values that an attention's regions use into those that the
 /// kernel can work out from its tensors' sizes and those that it must be given.
 struct Captures {
   explicit Captures(AttentionOp attention) : attention(attention) {
@@ -118,14 +120,15 @@ private:
 } // namespace
 
 static LogicalResult verifyCaptures(const Captures &captures) {
-  for (Value scalar : captures.passed)
-    if (Type type = scalar.getType(); !type.isF32() && !type.isIndex() &&
-                                      !type.isSignlessInteger(32) &&
-                                      !type.isSignlessInteger(64))
+  for (Type type : ValueRange(captures.passed.getArrayRef()).getTypes()) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!getRuntimeType(
+            tensor && !tensor.getEncoding() ? tensor.getElementType() : type))
       return captures.attention->emitOpError("uses a value of type ")
              << type
              << " from outside; a kernel takes integers, indices and floats up "
-                "to f32";
+                "to f32, and ranked tensors of them";
+  }
   for (Operation *op : captures.recomputed)
     if (auto index = dyn_cast<arith::ConstantIndexOp>(op))
       if (index.value() > runtime::kMaxIndex ||
@@ -133,6 +136,23 @@ static LogicalResult verifyCaptures(const Captures &captures) {
         return emitError(op->getLoc(), "the index ")
                << index.value() << " does not fit the GPU's limit of "
                << runtime::kMaxIndex << "; compute in i64";
+  return success();
+}
+
+/// TMA can neither start nor stop at any element of a tensor's last dimension.
+static LogicalResult verifySequences(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  Coverage coverage = attention.getCoverage();
+  std::pair<StringRef, bool> operands[] = {
+      {"query", coverage.queries.offsets != nullptr},
+      {"key", coverage.keys.offsets != nullptr},
+      {"value", coverage.keys.offsets || coverage.keys.lengths}};
+  for (auto [operand, access] : llvm::zip(operands, domain.accesses))
+    if (operand.second && access.second.getDimPosition(
+                              access.second.getNumResults() - 1) < domain.head)
+      return emitError(attention.getLoc(), "with offsets or lengths, the head "
+                                           "must be the last dimension of ")
+             << operand.first << "; transpose it";
   return success();
 }
 
@@ -145,22 +165,51 @@ static Value convertInto(ImplicitLocOpBuilder &b, Value source, Value dest) {
   return linalg::CopyOp::create(b, source, dest).getResult(0);
 }
 
-/// Builds a kernel that takes `operands`: Q, K, V, the scalars, the outputs.
+/// Returns the sizes of the launch's tensors, over the loops and one more name
+/// for each size that they leave free.
+static ArrayAttr getExtents(const Captures &captures) {
+  AttentionOp attention = captures.attention;
+  Domain domain = attention.getDomain();
+  SmallVector<SmallVector<AffineExpr>> inputs =
+      attention.getCoverage().getSizes(domain);
+  for (Value value : captures.passed)
+    if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
+      inputs.emplace_back(tensor.getRank());
+
+  Builder b(attention.getContext());
+  SmallVector<AffineMap> maps;
+  unsigned names = domain.count;
+  for (SmallVector<AffineExpr> &sizes : inputs) {
+    for (AffineExpr &size : sizes)
+      size = size ? size : b.getAffineDimExpr(names++);
+    maps.push_back(AffineMap::get(names, 0, sizes, b.getContext()));
+  }
+  auto all = llvm::to_vector(llvm::make_second_range(domain.accesses));
+  all.insert(all.begin() + 3, maps.begin(), maps.end());
+  return b.getAffineMapArrayAttr(all);
+}
+
+/// Builds a kernel that takes `operands`: the attention's inputs, what it
+/// captures, and its outputs.
 static KernelOp buildKernel(ImplicitLocOpBuilder &b, const Captures &captures,
                             ValueRange operands) {
   AttentionOp attention = captures.attention;
   size_t numOutputs = attention.getNumDpsInits();
+  size_t numInputs = attention.getNumDpsInputs();
   auto kernel = KernelOp::create(
       b, "attention",
       b.getFunctionType(operands.getTypes(),
                         operands.take_back(numOutputs).getTypes()));
+  for (auto [argument, operand] : llvm::zip(kernel.getArguments(), operands))
+    argument.setLoc(operand.getLoc());
   ValueRange arguments = kernel.getArguments();
   auto tensors = llvm::to_vector(llvm::concat<Value>(
-      arguments.take_front(3), arguments.take_back(numOutputs)));
+      arguments.take_front(numInputs), arguments.take_back(numOutputs)));
 
   IRMapping mapping;
   mapping.map(attention.getOperands(), tensors);
-  mapping.map(captures.passed, arguments.slice(3, captures.passed.size()));
+  mapping.map(captures.passed,
+              arguments.slice(numInputs, captures.passed.size()));
   b.setInsertionPointToStart(&kernel.front());
   for (Operation *op : captures.recomputed)
     b.clone(*op, mapping);
@@ -184,18 +233,18 @@ static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
     return attention.emitOpError(
         "has f32 inputs, but the tensor cores multiply 16-bit ones; pass "
         "compute-type=bf16 or compute-type=f16 to round them");
-  if (failed(prepareRegions(attention)))
+  if (failed(verifySequences(attention)) || failed(prepareRegions(attention)))
     return failure();
   Captures captures(attention);
   if (failed(verifyCaptures(captures)))
     return failure();
 
   ImplicitLocOpBuilder b(attention.getLoc(), attention);
-  SmallVector<Value> inputs = attention.getOperands().take_front(3);
+  SmallVector<Value> inputs = attention.getDpsInputs();
   SmallVector<Value> outputs = attention.getDpsInits();
   bool narrows = isF32 && !computeType.isF32();
   if (narrows)
-    for (Value &input : inputs)
+    for (Value &input : MutableArrayRef(inputs).take_front(3))
       input = convertInto(b, input, createEmptyLike(b, input, computeType));
   bool widensOutput =
       narrows && attention.getOutput().getType().getElementType().isF32();
@@ -213,7 +262,7 @@ static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
   auto launch = LaunchOp::create(
       b, ValueRange(outputs).getTypes(),
       SymbolRefAttr::get(module.getNameAttr(), FlatSymbolRefAttr::get(kernel)),
-      inputs, outputs, attention.getIndexingMaps(), RecipeAttr());
+      inputs, outputs, getExtents(captures), RecipeAttr());
   SmallVector<Value> results = launch.getResults();
   if (widensOutput)
     results.front() = convertInto(b, results.front(), attention.getOutput());

@@ -8,10 +8,8 @@
 #ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_STEPALGEBRA_H
 #define FA3_LIB_DIALECT_ATTN_TRANSFORMS_STEPALGEBRA_H
 
-#include "MaskAnalysis.h"
+#include "RegionEvaluator.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
-
-#include "mlir/IR/IRMapping.h"
 
 namespace mlir::fa3::attn {
 
@@ -27,25 +25,20 @@ public:
               const DecomposePassOptions &options)
       : b(b), scalars(scalars), options(options) {}
 
-  /// Applies the score and mask regions to a tile of dot products. If
-  /// `keysLeft` is given, columns from it on are masked too.
-  Value scoreAndMask(OnlineStepOp step, Value products, Value keysLeft);
-
   /// Adds a tile of scores to `state`. `loadValues` builds the tile of V.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
                          function_ref<Value()> loadValues);
 
-  Value getOutput(NormalizeOp normalize, OnlineState state);
-  Value getLse(NormalizeOp normalize, OnlineState state);
+  /// `sink` is null, or a score for each row.
+  Value getOutput(NormalizeOp normalize, OnlineState state, Value sink);
+  Value getLse(NormalizeOp normalize, OnlineState state, Value sink);
 
 private:
-  Value evaluate(OnlineStepOp step, Region &region, Value products);
-  Value evaluate(Operation &op, ArrayRef<Value> operands);
-  Value getVisible(ArrayRef<MaskEdge> edges, RankedTensorType type);
+  Value exp(Value x);
+  Value log(Value x);
   Value exponentiate(Value scores, Value max, Value scale);
 
-  /// Repeats a scalar, a row or a column to the shape of `like`.
-  Value spread(Value value, Type like);
+  Value spread(Value value, Type like) { return attn::spread(b, value, like); }
   Value constant(double value, Value like);
   Value convert(Value tile, Type element);
   arith::FastMathFlags getApproximation() const;

@@ -5,14 +5,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "MaskAnalysis.h"
+#include "KeySchedule.h"
+#include "MaskFormula.h"
+#include "Sequences.h"
+#include "TileShape.h"
 #include "Utils.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Matchers.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TILEPASS
@@ -24,9 +26,6 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 namespace {
-struct TileShape {
-  int64_t queries, keys;
-};
 
 /// A position in an op's loops, narrowed one loop at a time.
 struct Window {
@@ -43,10 +42,6 @@ struct Window {
       sizes[loop] = b.min(b.sub(getSize(b, loop), offset), size);
   }
 
-  Value countTiles(IndexBuilder &b, unsigned loop, int64_t size) const {
-    return b.ceilDiv(getSize(b, loop), size);
-  }
-
   Value getSize(IndexBuilder &b, unsigned loop) const {
     return getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[loop]);
   }
@@ -54,51 +49,6 @@ struct Window {
   SmallVector<OpFoldResult> offsets, sizes;
 };
 } // namespace
-
-/// Whether the kernel needs next to no registers beside its tiles. Each thing
-/// ruled out here makes ptxas spill when there are three consumers.
-static bool isLean(OnlineStepOp step, NormalizeOp normalize, int64_t tileKeys) {
-  MaskAnalysis mask(step);
-  Domain domain = step.getDomain();
-  int64_t keys = domain.getStaticSize(domain.key);
-  return step.getScore().empty() && mask.isExact && mask.edges.size() <= 1 &&
-         (ShapedType::isDynamic(keys) || keys % tileKeys == 0) &&
-         !normalize.getOutput().getType().getElementType().isF32();
-}
-
-/// Small heads leave registers for a third consumer. Large ones fill the shared
-/// memory with fewer rows.
-static TileShape getDefaultShape(OnlineStepOp step, NormalizeOp normalize) {
-  Domain domain = step.getDomain();
-  int64_t headSize = std::max(domain.getStaticSize(domain.head),
-                              domain.getStaticSize(domain.valueHead));
-  if (headSize > 128)
-    return {64, 64};
-  return {headSize <= 64 && isLean(step, normalize, 128) ? 192 : 128, 128};
-}
-
-/// Positions and sizes are not negative, so comparing their sums as unsigned
-/// is comparing them as signed, which the analysis of masks understands.
-static void makeComparisonsSigned(Region &mask) {
-  auto isNonNegative = [](Value value) {
-    LinearExpr expr = LinearExpr::of(value);
-    return expr.constant >= 0 && llvm::all_of(expr.terms, [](auto term) {
-             return term.second > 0 && isa_and_present<IndexOp, tensor::DimOp>(
-                                           term.first.getDefiningOp());
-           });
-  };
-  using Predicate = arith::CmpIPredicate;
-  static constexpr std::pair<Predicate, Predicate> twins[] = {
-      {Predicate::ult, Predicate::slt},
-      {Predicate::ule, Predicate::sle},
-      {Predicate::ugt, Predicate::sgt},
-      {Predicate::uge, Predicate::sge}};
-  for (auto compare : mask.getOps<arith::CmpIOp>())
-    for (auto [from, to] : twins)
-      if (compare.getPredicate() == from &&
-          llvm::all_of(compare.getOperands(), isNonNegative))
-        compare.setPredicate(to);
-}
 
 /// Tiles `op`, and gives it `replacements` in place of the slices of the
 /// operands from `first` on.
@@ -116,9 +66,82 @@ static Operation *tileWith(IndexBuilder &b, TilingInterface op,
   return tiled;
 }
 
+/// Moves the slices that `tiled` takes of `operands` along `loop` by `start`,
+/// to where their sequence lies.
+template <typename OpT>
+static void moveToSequence(OpT tiled, MutableArrayRef<OpOperand> operands,
+                           unsigned loop, Value start) {
+  if (isZeroInteger(start))
+    return;
+  Domain domain = tiled.getDomain();
+  for (OpOperand &operand : operands) {
+    auto slice = operand.get().getDefiningOp<tensor::ExtractSliceOp>();
+    IndexBuilder b(slice);
+    SmallVector<OpFoldResult> offsets = slice.getMixedOffsets();
+    OpFoldResult &offset = offsets[domain.getDim(operand, loop)];
+    offset =
+        b.add(getValueOrCreateConstantIndexOp(b, b.getLoc(), offset), start);
+    operand.set(tensor::ExtractSliceOp::create(b, slice.getSource(), offsets,
+                                               slice.getMixedSizes(),
+                                               slice.getMixedStrides()));
+    slice.erase();
+  }
+}
+
+/// Clones `step` for one work item, whose batch positions and lengths replace
+/// the ops that ask for them. The clone has no sequences or blocks.
+static OnlineStepOp specialize(IndexBuilder &b, OnlineStepOp step,
+                               const WorkItem &item) {
+  Domain domain = step.getDomain();
+  auto own = cast<OnlineStepOp>(b.clone(*step));
+  own.getQueryOffsetsMutable().clear();
+  own.getQueryLengthsMutable().clear();
+  own.getKeyOffsetsMutable().clear();
+  own.getKeyLengthsMutable().clear();
+  own.getBlocksMutable().clear();
+  own.removeBlockShapeAttr();
+  bindLength(own, domain.query, [&] { return item.queries.length; });
+  bindLength(own, domain.key, [&] { return item.keys.length; });
+  own.walk([&](IndexOp index) {
+    if (index.getLoop() >= domain.numBatch)
+      return;
+    index.replaceAllUsesWith(item.batch[index.getLoop()]);
+    index.erase();
+  });
+  hoistInvariants(own, /*isOnDevice=*/true);
+  return own;
+}
+
+/// Makes the mask of a tiled step `isWhole || (mask && ...)`. It also hides the
+/// rows from `usedRows` on, if that is given, and a tile that does not exist.
+static void refineMask(OnlineStepOp tiled, const KeyTile &tile,
+                       Value usedRows) {
+  Region &mask = tiled.getMask();
+  if (mask.empty() && !usedRows && !tile.exists)
+    return;
+  IndexBuilder b(tiled);
+  if (mask.empty()) {
+    Value always = b.boolean(true);
+    b.createBlock(&mask);
+    YieldOp::create(b, always);
+  }
+  auto yield = cast<YieldOp>(mask.front().back());
+  b.setInsertionPoint(yield);
+  Value keep = yield.getValue();
+  if (usedRows)
+    keep = b.both(b.less(IndexOp::create(b, tiled.getDomain().query), usedRows),
+                  keep);
+  if (tile.exists)
+    keep = b.both(tile.exists, keep);
+  if (!isZeroInteger(tile.isWhole))
+    keep = arith::OrIOp::create(b, tile.isWhole, keep);
+  yield.getValueMutable().set(keep);
+}
+
 /// Builds the loop over the keys that the queries of `window` can see.
 static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
-                               Window window, TileShape shape) {
+                               const WorkItem &item, Window window,
+                               TileShape shape) {
   Domain domain = step.getDomain();
   SmallVector<Value> state;
   for (OpOperand &init : step.getDpsInitsMutable()) {
@@ -130,23 +153,41 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
         linalg::FillOp::create(b, fill.value(), empty).getResult(0));
   }
 
-  IndexRange all{b.index(0), window.countTiles(b, domain.key, shape.keys)};
-  auto loop = scf::ForOp::create(b, all.begin, all.end, b.index(1), state);
-  b.setInsertionPointToStart(loop.getBody());
-  window.narrow(b, domain.key, loop.getInductionVar(), shape.keys);
-  auto tiled = cast<OnlineStepOp>(tileWith(
-      b, step, window, step.getAccMutable(), loop.getRegionIterArgs()));
-  scf::YieldOp::create(b, tiled.getResults());
-  tiled.getQuery().getDefiningOp()->moveBefore(loop);
+  Coverage coverage = step.getCoverage();
+  OnlineStepOp own = specialize(b, step, item);
+  Value firstRow = b.mul(item.number, shape.queries);
+  Value numRows = window.getSize(b, domain.query);
+  Value usedRows = b.sub(item.queries.length, firstRow);
+  Value keys = item.keys.length;
+  if (coverage.queries.offsets || coverage.queries.lengths)
+    keys = b.select(b.less(0, usedRows), keys, 0);
+  KeySchedule schedule =
+      coverage.lists.empty()
+          ? scheduleByMask(
+                b,
+                solveMask(b, own, {item.queries.length, item.keys.length},
+                          {firstRow, b.add(firstRow, numRows)}, keys),
+                keys, shape.keys)
+          : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
 
-  b.setInsertionPoint(loop);
-  auto reachable =
-      llvm::map_to_vector(MaskAnalysis(tiled).edges, [&](const MaskEdge &edge) {
-        return edge.getHighest(shape.queries, shape.keys);
-      });
-  IndexRange visible = narrowRange(b, all, loop.getInductionVar(), reachable);
-  loop.setLowerBound(visible.begin);
-  loop.setUpperBound(visible.end);
+  auto loop = scf::ForOp::create(b, schedule.trips.begin, schedule.trips.end,
+                                 b.index(1), state);
+  b.setInsertionPointToStart(loop.getBody());
+  KeyTile tile = schedule.getTile(b, loop.getInductionVar());
+  if (coverage.queries.lengths)
+    tile.isWhole = b.both(
+        b.compare(arith::CmpIPredicate::sge, usedRows, numRows), tile.isWhole);
+  window.narrow(b, domain.key, tile.number, shape.keys);
+  auto tiled = cast<OnlineStepOp>(
+      tileWith(b, own, window, own.getAccMutable(), loop.getRegionIterArgs()));
+  scf::YieldOp::create(b, tiled.getResults());
+  own.erase();
+  refineMask(tiled, tile, coverage.queries.lengths ? usedRows : Value());
+  MutableArrayRef<OpOperand> operands = tiled->getOpOperands();
+  tiled.getQuery().getDefiningOp()->moveBefore(loop);
+  moveToSequence(tiled, operands.take_front(), domain.query,
+                 item.queries.start);
+  moveToSequence(tiled, operands.slice(1, 2), domain.key, item.keys.start);
   b.setInsertionPointAfter(loop);
   return loop.getResults();
 }
@@ -161,20 +202,24 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
     window.sizes.push_back(domain.getSize(b, b.getLoc(), loop));
   }
 
-  SmallVector<int64_t> tileSizes(domain.numBatch, 1);
-  tileSizes.push_back(shape.queries);
-  SmallVector<OpFoldResult> counts;
-  for (auto [loop, size] : llvm::enumerate(tileSizes))
-    counts.push_back(getAsOpFoldResult(window.countTiles(b, loop, size)));
-  auto grid = scf::ForallOp::create(b, counts, normalize.getDpsInits(),
-                                    /*mapping=*/std::nullopt);
+  WorkItems items(b, step, window.sizes, shape.queries);
+  auto grid =
+      scf::ForallOp::create(b, items.getCounts(), normalize.getDpsInits(),
+                            /*mapping=*/std::nullopt);
   b.setInsertionPointToStart(grid.getBody());
-  for (auto [loop, size] : llvm::enumerate(tileSizes))
-    window.narrow(b, loop, grid.getInductionVar(loop), size);
+  WorkItem item = items.locate(grid.getInductionVars());
+  for (auto [loop, position] : llvm::enumerate(item.batch))
+    window.narrow(b, loop, position, 1);
+  window.sizes[domain.query] = getAsOpFoldResult(item.rows);
+  window.sizes[domain.key] = getAsOpFoldResult(item.keys.length);
+  window.narrow(b, domain.query, item.number, shape.queries);
 
-  ValueRange state = buildKeyLoop(b, step, window, shape);
+  ValueRange state = buildKeyLoop(b, step, item, window, shape);
   auto tiled = cast<NormalizeOp>(
       tileWith(b, normalize, window, normalize.getAccMutable(), state));
+  moveToSequence(tiled,
+                 tiled->getOpOperands().take_back(tiled.getNumDpsInits()),
+                 domain.query, item.queries.start);
   b.setInsertionPointToStart(grid.getTerminator().getBody());
   for (auto [init, result, output] : llvm::zip(
            tiled.getDpsInits(), tiled.getResults(), grid.getRegionOutArgs())) {
@@ -196,7 +241,8 @@ static OnlineStepOp getOnlyStep(NormalizeOp normalize) {
     auto fill = init.getDefiningOp<linalg::FillOp>();
     return fill && fill.value().getType().isF32();
   };
-  if (!step || !llvm::all_of(step.getDpsInits(), isFill) ||
+  if (!step || step.getDomain().count != normalize.getDomain().count ||
+      !llvm::all_of(step.getDpsInits(), isFill) ||
       !llvm::equal(step.getResults(), normalize.getOperands().take_front(3)))
     return {};
   return step;
@@ -217,12 +263,13 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
                    "from one online step on filled tensors");
         continue;
       }
-      hoistInvariants(step);
-      makeComparisonsSigned(step.getMask());
-      TileShape shape = getDefaultShape(step, normalize);
-      tileAttention(step, normalize,
-                    {blockM ? int64_t{blockM} : shape.queries,
-                     blockN ? int64_t{blockN} : shape.keys});
+      normalizeMask(step.getMask());
+      hoistInvariants(step, /*isOnDevice=*/true);
+      FailureOr<TileShape> shape =
+          chooseTileShape(step, normalize, {blockM, blockN});
+      if (failed(shape))
+        return signalPassFailure();
+      tileAttention(step, normalize, *shape);
     }
   }
 };

@@ -6,6 +6,8 @@
 
 #include "Utils.h"
 
+#include "fa3/Support/Hopper.h"
+#include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
@@ -13,16 +15,69 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-void attn::hoistInvariants(Operation *op) {
+void attn::hoistInvariants(Operation *op, bool isOnDevice) {
   moveLoopInvariantCode(
       llvm::to_vector(llvm::make_pointer_range(op->getRegions())),
       [](Value value, Region *region) {
         return !region->isAncestor(value.getParentRegion());
       },
-      [](Operation *inner, Region *) {
-        return !isa<IndexOp>(inner) && isMemoryEffectFree(inner);
+      [&](Operation *inner, Region *) {
+        if (auto read = dyn_cast<tensor::ExtractOp>(inner))
+          return isOnDevice || read.getIndices().empty();
+        return !isa<IndexOp, LengthOp>(inner) && isMemoryEffectFree(inner);
       },
       [&](Operation *inner, Region *) { inner->moveBefore(op); });
+}
+
+bool attn::variesWith(Value value, unsigned loop) {
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Value source = sources[i];
+    Operation *op = source.getDefiningOp();
+    if (!isa<AttentionOp, OnlineStepOp>(
+            source.getParentRegion()->getParentOp()))
+      continue;
+    // The score region's argument is a product of a query and a key.
+    if (!op || (isa<IndexOp>(op) && cast<IndexOp>(op).getLoop() == loop))
+      return true;
+    sources.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+/// Whether `index` is the position in `loop` plus a multiple of `alignment`.
+static bool follows(Value index, unsigned loop, int64_t alignment) {
+  LinearExpr expr = LinearExpr::of(index);
+  int64_t step = 0;
+  for (auto [term, weight] : expr.terms) {
+    bool varies = variesWith(term, loop);
+    if (varies ? !term.getDefiningOp<IndexOp>() : weight % alignment != 0)
+      return false;
+    step += varies ? weight : 0;
+  }
+  return step == 1 && expr.constant % alignment == 0;
+}
+
+ReadPattern attn::getReadPattern(tensor::ExtractOp read, const Loops &loops) {
+  auto getVarying = [&](unsigned loop) {
+    return llvm::filter_to_vector(
+        ValueRange(read.getIndices()),
+        [&](Value index) { return variesWith(index, loop); });
+  };
+  SmallVector<Value> rows = getVarying(loops.query),
+                     columns = getVarying(loops.key);
+  if (rows.empty() || columns.empty())
+    return columns.empty() ? ReadPattern::PerRow : ReadPattern::PerColumn;
+  // A box starts at a multiple of 16 bytes.
+  bool isDense = rows.size() == 1 && columns.size() == 1 && rows != columns &&
+                 columns[0] == read.getIndices().back() &&
+                 follows(rows[0], loops.query, 1) &&
+                 follows(columns[0], loops.key, 16) &&
+                 read.getIndices().size() <= hopper::kMaxTmaRank &&
+                 read.getType().isIntOrFloat() &&
+                 read.getType().getIntOrFloatBitWidth() <= 32;
+  return isDense ? ReadPattern::Dense : ReadPattern::Scattered;
 }
 
 void attn::eraseWithProducers(ArrayRef<Operation *> roots,

@@ -11,9 +11,26 @@
 
 namespace mlir::fa3::attn {
 
-/// Moves out of the score and mask regions of `op` what is the same for every
-/// element.
-void hoistInvariants(Operation *op);
+/// Moves out of the regions of `op` what is the same for every element. Unless
+/// `op` is on the device, reads of tensors with a rank stay, since the host
+/// would have to wait for them.
+void hoistInvariants(Operation *op, bool isOnDevice = false);
+
+/// Whether `value` is in an op's region and computed from the position in
+/// `loop`.
+bool variesWith(Value value, unsigned loop);
+
+/// How the elements that a `tensor.extract` reads for a tile lie in memory.
+enum class ReadPattern {
+  /// One element, or one for each query.
+  PerRow,
+  PerColumn,
+  /// A box that TMA can copy, with a line for each query.
+  Dense,
+  Scattered
+};
+
+ReadPattern getReadPattern(tensor::ExtractOp read, const Loops &loops);
 
 /// Erases `roots`, which only each other may use, and then whatever only they
 /// kept alive. Other dead code is the host's business and stays.

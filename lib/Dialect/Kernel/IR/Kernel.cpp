@@ -6,7 +6,6 @@
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
-#include "fa3/Runtime/Recipe.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -28,7 +27,7 @@ void KernelDialect::initialize() {
 }
 
 LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 unsigned version, unsigned, unsigned,
+                                 unsigned version, unsigned, unsigned, unsigned,
                                  AffineMapAttr grid, ArrayAttr tensorMaps) {
   if (version != runtime::kRecipeVersion)
     return emitError() << "recipe has version " << version
@@ -127,7 +126,8 @@ LogicalResult LaunchOp::verify() {
       ranks.push_back(shaped.getRank());
   if (ArrayAttr extents = getExtentsAttr()) {
     auto fits = [](AffineMap map, int64_t rank) {
-      return map.isProjectedPermutation() && map.getNumResults() == rank;
+      return map.getNumResults() == rank &&
+             llvm::all_of(map.getResults(), describeExtent);
     };
     if (extents.size() != ranks.size() ||
         !llvm::all_of_zip(extents.getAsValueRange<AffineMapAttr>(), ranks,

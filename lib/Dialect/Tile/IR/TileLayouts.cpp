@@ -97,10 +97,16 @@ LogicalResult RingType::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+Type tile::getStoredType(Type element) {
+  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
+                              : element;
+}
+
 Panels::Panels(RankedTensorType tile)
     : contiguous(getLayout<SharedAttr>(tile).getContiguous()),
-      count(llvm::divideCeilSigned(tile.getDimSize(contiguous),
-                                   hopper::kPanelColumns)),
+      elementBytes(tile.getElementTypeBitWidth() / 8),
+      width(hopper::kPanelRowBytes / elementBytes),
+      count(llvm::divideCeilSigned(tile.getDimSize(contiguous), width)),
       lines(tile.getDimSize(1 - contiguous)) {}
 
 static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
@@ -131,9 +137,12 @@ bool tile::isTile(Type type) {
     return fitsRegisters(tile, registers.getFragment());
   if (!getLayout<SharedAttr>(tile))
     return !tile.getEncoding();
+  Type element = tile.getElementType();
+  if (!isa<Float16Type, BFloat16Type, Float32Type>(element) &&
+      !element.isInteger(8) && !element.isInteger(16) && !element.isInteger(32))
+    return false;
   Panels panels(tile);
-  return isa<Float16Type, BFloat16Type>(tile.getElementType()) &&
-         panels.lines <= hopper::kMaxTmaBox &&
+  return panels.lines <= hopper::kMaxTmaBox &&
          panels.getPanelBytes() % hopper::kPanelAlignment == 0;
 }
 

@@ -44,12 +44,13 @@ Value tile::createFloatConstant(ImplicitLocOpBuilder &b, Type type,
 
 LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
                                  MemRefType memory, ValueRange indices,
-                                 ArrayRef<int64_t> dims, Value ring) {
+                                 ArrayRef<int64_t> dims, Value limit,
+                                 Value ring) {
   int64_t rank = memory.getRank();
   if (static_cast<int64_t>(indices.size()) != rank)
     return op->emitOpError("has ")
            << indices.size() << " indices for a memref of rank " << rank;
-  if (tile.getElementType() != memory.getElementType())
+  if (tile.getElementType() != getStoredType(memory.getElementType()))
     return op->emitOpError("moves a tile of ")
            << tile.getElementType() << " to or from a memref of "
            << memory.getElementType();
@@ -62,10 +63,14 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
   if (!ring)
     return success();
   auto ringType = cast<RingType>(ring.getType());
-  if (ringType.getSlot().getShape() != tile.getShape() ||
-      ringType.getSlot().getElementType() != tile.getElementType())
-    return op->emitOpError("moves a ")
-           << tile << " through slots of " << ringType.getSlot();
+  RankedTensorType slot = ringType.getSlot();
+  int64_t spare = slot.getDimSize(1) - tile.getDimSize(1);
+  if (slot.getDimSize(0) != tile.getDimSize(0) ||
+      slot.getElementType() != tile.getElementType() ||
+      (isa<StoreOp>(op) ? spare < 0 : spare != 0))
+    return op->emitOpError("moves a ") << tile << " through slots of " << slot;
+  if (limit && ringType.getPanels().contiguous != 1)
+    return op->emitOpError("can limit only rows that are contiguous");
   if (rank > hopper::kMaxTmaRank)
     return op->emitOpError("goes through TMA, which addresses at most ")
            << hopper::kMaxTmaRank << " dimensions, not " << rank;
@@ -77,12 +82,25 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
 
 LogicalResult LoadOp::verify() {
   return verifyAccess(*this, getType(), getSource().getType(), getIndices(),
-                      getDims(), getRing());
+                      getDims(), getLimit(), getRing());
+}
+
+LogicalResult GatherOp::verify() {
+  MemRefType memory = getSource().getType();
+  if (static_cast<int64_t>(getIndices().size()) != memory.getRank() ||
+      getElementTypeOrSelf(getType()) != memory.getElementType())
+    return emitOpError("must have the rank and element type of ") << memory;
+  auto tile = dyn_cast<RankedTensorType>(getType());
+  Type index = IndexType::get(getContext());
+  for (Type type : getIndices().getTypes())
+    if (type != index && (!tile || type != tile.clone(index)))
+      return emitOpError("has an index of ") << type << " for a " << getType();
+  return success();
 }
 
 LogicalResult StoreOp::verify() {
   return verifyAccess(*this, getValue().getType(), getDest().getType(),
-                      getIndices(), getDims(), getRing());
+                      getIndices(), getDims(), getLimit(), getRing());
 }
 
 LogicalResult tile::verifyProduct(Operation *op, RankedTensorType a,
@@ -124,9 +142,27 @@ LogicalResult BroadcastOp::verify() {
   return success();
 }
 
-LogicalResult IotaOp::verify() {
-  if (!llvm::is_contained(getType().getShape(), 1))
-    return emitOpError("must have one row or one column");
+LogicalResult ColumnsOp::verify() {
+  RankedTensorType source = getSource().getType();
+  if (getType().getDimSize(0) != source.getDimSize(0) ||
+      getType().getEncoding() != source.getEncoding() ||
+      getFirst() % hopper::kMmaColumnStep != 0 ||
+      getFirst() + getType().getDimSize(1) > source.getDimSize(1))
+    return emitOpError("must take groups of 8 columns that its source has");
+  return success();
+}
+
+LogicalResult TanhOp::verify() {
+  if (!isFoldable(getFactorAttr().getValueAsDouble()))
+    return emitOpError("needs a factor from 2^-16 to 2^16");
+  return success();
+}
+
+LogicalResult ReadOp::verify() {
+  auto shared = getLayout<SharedAttr>(getSource().getType());
+  if (!shared || shared.getContiguous() != 1 ||
+      !hasFragment(getType(), Fragment::Accumulator))
+    return emitOpError("must read contiguous shared rows into the acc layout");
   return success();
 }
 

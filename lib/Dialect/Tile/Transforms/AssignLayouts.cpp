@@ -29,16 +29,6 @@ static bool isControlFlow(Operation *op) {
   return isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op);
 }
 
-static LogicalResult layOutLoad(LoadOp load) {
-  if (!load.getRing())
-    return load.emitOpError("has no ring; run --fa3-assign-rings first");
-  for (Operation *user : load->getUsers())
-    if (!isa<MmaOp>(user))
-      return user->emitOpError("reads a loaded tile, which only an MMA can");
-  load.getResult().setType(load.getRing().getType().getSlot());
-  return success();
-}
-
 static LogicalResult layOutInRegisters(Value value) {
   auto type = dyn_cast<TensorType>(value.getType());
   if (!type || getLayout<RegistersAttr>(type))
@@ -55,6 +45,26 @@ static LogicalResult layOutInRegisters(Value value) {
   return emitError(value.getLoc(), "registers cannot hold a ")
          << type << ": a tile there has 64, 128, 192 or 256 rows and up to 256 "
          << "columns, a multiple of 8";
+}
+
+/// MMAs read a loaded tile where it lies, and all else a copy in registers.
+static LogicalResult layOutLoad(LoadOp load) {
+  if (!load.getRing())
+    return load.emitOpError("has no ring; run --fa3-assign-rings first");
+  RankedTensorType plain = load.getType();
+  load.getResult().setType(load.getRing().getType().getSlot());
+  auto needsRegisters = [](OpOperand &use) {
+    auto mma = dyn_cast<MmaOp>(use.getOwner());
+    return mma ? use.getOperandNumber() > 1 : !isa<ReadOp>(use.getOwner());
+  };
+  if (llvm::none_of(load->getUses(), needsRegisters))
+    return success();
+  if (load.getRing().getType().getPanels().contiguous != 1)
+    return load.emitOpError("is read transposed, which only an MMA can");
+  OpBuilder b(load->getNextNode());
+  Value copy = ReadOp::create(b, load.getLoc(), plain, load);
+  load.getResult().replaceUsesWithIf(copy, needsRegisters);
+  return layOutInRegisters(copy);
 }
 
 static LogicalResult layOut(Operation *op) {

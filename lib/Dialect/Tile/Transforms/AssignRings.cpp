@@ -8,6 +8,9 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
+#include "fa3/Support/IndexBuilder.h"
+
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ASSIGNRINGSPASS
@@ -18,20 +21,29 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-static constexpr unsigned kDefaultDepth = 2;
-
 /// Keeps all of a kernel's mbarriers within `hopper::kBarrierBytes`.
 static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
 
 namespace {
+/// How a ring grows if there is room, the most rewarding first.
+enum class Growth {
+  /// A second slot for a B operand, or for a tile that is read into registers.
+  SecondB,
+  SecondRead,
+  /// More columns, so that a store takes fewer rounds.
+  Wider,
+  /// A second slot for an A operand, which is loaded less often.
+  SecondA,
+  None
+};
+
 struct Plan {
   int64_t getBytes() const { return depth * Panels(slot).getBytes(); }
 
   Operation *access;
   RankedTensorType slot;
-  unsigned depth;
-  /// Whether one more slot is welcome if there is room.
-  bool canGrow = false;
+  unsigned depth = 1;
+  Growth growth = Growth::None;
 };
 } // namespace
 
@@ -48,10 +60,9 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
   else if (!slot)
     obstacle = "it does not run along its tensor's last dimension; transpose "
                "the tensor";
-  else if (tile.getElementType().isF32())
-    obstacle = "it is f32; set compute-type to bf16 or f16, or stop-at=tile";
   else if (!isTile(slot))
-    obstacle = "it does not have 8 to 256 lines, a multiple of 8";
+    obstacle = "it does not have 8 to 256 lines, a multiple of 8, of elements "
+               "up to 32 bits";
   return obstacle.empty() ? slot : nullptr;
 }
 
@@ -60,19 +71,36 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   StringRef obstacle;
   RankedTensorType slot = getSlot(load.getType(), load.getSource().getType(),
                                   load.getDims(), obstacle);
-  if (!slot)
+  bool feedsMma = llvm::any_of(load->getUsers(), llvm::IsaPred<MmaOp>);
+  if (slot && feedsMma && slot.getElementType().isF32())
+    obstacle = "it is f32; set compute-type to bf16 or f16, or stop-at=tile";
+  if (slot && load.getLimit() && Panels(slot).contiguous != 1)
+    obstacle = "its length ends inside the tensor's last dimension; transpose "
+               "the tensor";
+  if (!obstacle.empty())
     return emitError(load.getLoc(), "TMA cannot load this tile of ")
            << load.getSource().getType() << ": " << obstacle;
   size_t number =
       llvm::find_if(mmas,
                     [&](MmaOp mma) { return mma.getB() == load.getResult(); }) -
       mmas.begin();
-  if (number == mmas.size())
-    return Plan{load, slot, 1, load->getParentOfType<scf::ForOp>() != nullptr};
-  unsigned depth = number < depths.size() ? depths[number] : kDefaultDepth;
-  if (depth == 0)
-    return emitError(load.getLoc(), "a ring needs at least one slot");
-  return Plan{load, slot, depth};
+  bool isB = number < mmas.size();
+  if (isB && number < depths.size() && depths[number] != 0)
+    return Plan{load, slot, depths[number]};
+  if (!load->getParentOfType<scf::ForOp>() &&
+      !load->getParentOfType<scf::WhileOp>())
+    return Plan{load, slot};
+  return Plan{load, slot, 1,
+              isB        ? Growth::SecondB
+              : feedsMma ? Growth::SecondA
+                         : Growth::SecondRead};
+}
+
+/// Returns `slot` with at most `columns`.
+static RankedTensorType withColumns(RankedTensorType slot, StoreOp store,
+                                    int64_t columns) {
+  columns = std::min(columns, store.getValue().getType().getDimSize(1));
+  return slot.clone({slot.getDimSize(0), columns});
 }
 
 static std::optional<Plan> planStore(StoreOp store) {
@@ -93,17 +121,28 @@ static std::optional<Plan> planStore(StoreOp store) {
                       memory.getShape().back() > columns))))
     obstacle = "its columns are not a multiple of 64";
   if (obstacle.empty())
-    return Plan{store, slot, 1};
-  emitRemark(store.getLoc(), "storing this tile slowly, without TMA: ")
+    return Plan{store, withColumns(slot, store, hopper::kPanelColumns), 1,
+                Growth::Wider};
+  emitWarning(store.getLoc(), "storing this tile slowly, without TMA: ")
       << obstacle;
   return std::nullopt;
+}
+
+/// Grows `plan` as far as it wants to and `spare` bytes allow.
+static void grow(Plan &plan, int64_t spare) {
+  if (auto store = dyn_cast<StoreOp>(plan.access)) {
+    int64_t panels = 1 + spare / plan.getBytes();
+    plan.slot = withColumns(plan.slot, store, panels * hopper::kPanelColumns);
+  } else if (plan.growth != Growth::None && plan.getBytes() <= spare) {
+    ++plan.depth;
+  }
 }
 
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
   int64_t bytes = hopper::kBarrierBytes, slots = 0;
   for (const Plan &plan : plans) {
     bytes += plan.getBytes();
-    slots += plan.depth + plan.canGrow;
+    slots += plan.depth + (plan.growth != Growth::None);
   }
   if (bytes > hopper::kSharedMemoryBytes) {
     InFlightDiagnostic error = emitError(kernel.getLoc());
@@ -111,7 +150,7 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
           << hopper::kSharedMemoryBytes << ": ";
     for (const Plan &plan : plans)
       error << plan.getBytes() << " to "
-            << (isa<LoadOp>(plan.access) ? "load " : "store ") << plan.depth
+            << (isa<StoreOp>(plan.access) ? "store " : "load ") << plan.depth
             << " of " << plan.slot.getDimSize(0) << "x"
             << plan.slot.getDimSize(1) << ", ";
     return error << hopper::kBarrierBytes
@@ -121,13 +160,43 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     return emitError(kernel.getLoc(), "needs ")
            << slots << " ring slots, but has barriers for " << kMaxSlots
            << "; use fewer stages";
-  for (Plan &plan : plans) {
-    if (plan.canGrow && bytes + plan.getBytes() <= hopper::kSharedMemoryBytes) {
-      bytes += plan.getBytes();
-      ++plan.depth;
-    }
+  auto queue = llvm::to_vector(llvm::make_pointer_range(plans));
+  llvm::sort(queue, [](Plan *x, Plan *y) {
+    return std::pair(x->growth, x) < std::pair(y->growth, y);
+  });
+  for (Plan *plan : queue) {
+    int64_t before = plan->getBytes();
+    grow(*plan, hopper::kSharedMemoryBytes - bytes);
+    bytes += plan->getBytes() - before;
   }
   return success();
+}
+
+/// Stores a tile that is wider than its slot in several rounds.
+static void splitToFit(StoreOp store) {
+  RankedTensorType tile = store.getValue().getType();
+  int64_t columns = tile.getDimSize(1);
+  int64_t width = store.getRing().getType().getSlot().getDimSize(1);
+  if (width == columns)
+    return;
+  IndexBuilder b(store);
+  for (int64_t first = 0; first < columns; first += width) {
+    Value part = ColumnsOp::create(
+        b, tile.clone({tile.getDimSize(0), std::min(width, columns - first)}),
+        store.getValue(), first);
+    SmallVector<Value> indices = store.getIndices();
+    indices.back() = b.add(indices.back(), first);
+    StoreOp::create(b, part, store.getDest(), indices, store.getDims(),
+                    store.getLimit(), store.getRing());
+  }
+  store.erase();
+}
+
+/// The smallest slot that there is. Its first element holds a number.
+static RankedTensorType getNumberSlot(MLIRContext *context) {
+  return RankedTensorType::get({hopper::kSwizzleLines, 1},
+                               IntegerType::get(context, 32),
+                               SharedAttr::get(context, /*contiguous=*/1));
 }
 
 static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
@@ -148,6 +217,8 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     } else if (auto store = dyn_cast<StoreOp>(op)) {
       if (std::optional<Plan> plan = planStore(store))
         plans.push_back(*plan);
+    } else if (isa<NextItemOp>(op)) {
+      plans.push_back({op, getNumberSlot(op->getContext())});
     }
     return WalkResult::advance();
   });
@@ -159,11 +230,13 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     Value ring =
         RingOp::create(b, plan.access->getLoc(),
                        RingType::get(b.getContext(), plan.depth, plan.slot));
-    if (auto load = dyn_cast<LoadOp>(plan.access))
-      load.getRingMutable().assign(ring);
-    else
-      cast<StoreOp>(plan.access).getRingMutable().assign(ring);
+    TypeSwitch<Operation *>(plan.access)
+        .Case<LoadOp, StoreOp, NextItemOp>(
+            [&](auto op) { op.getRingMutable().assign(ring); });
   }
+  for (const Plan &plan : plans)
+    if (auto store = dyn_cast<StoreOp>(plan.access))
+      splitToFit(store);
   return success();
 }
 

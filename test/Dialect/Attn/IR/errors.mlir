@@ -114,3 +114,68 @@ func.func @index(%x: !t, %keep: i1) {
   }
   return
 }
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @lengths(%x: !t, %n: tensor<3xi32>) {
+  // expected-error @below {{dimension 0 of its 'tensor<3xi32>' must have size 2}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      key_lengths(%n : tensor<3xi32>)
+  return
+}
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @rank_of_lengths(%x: !t, %n: tensor<2x1xi32>) {
+  // expected-error @below {{needs a batch loop, and offsets and lengths of rank 1}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      key_lengths(%n : tensor<2x1xi32>)
+  return
+}
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @offsets(%x: !t, %n: tensor<3xi32>) {
+  // expected-error @below {{map of key must not use d0, as it has offsets}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      key_offsets(%n : tensor<3xi32>)
+      maps [affine_map<(b, m, n, d, e) -> (b, m, d)>, affine_map<(b, m, n, d, e) -> (b, n, d)>,
+            affine_map<(b, m, n, d, e) -> (b, n, e)>, affine_map<(b, m, n, d, e) -> (b, m, e)>]
+  return
+}
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @rows_of_blocks(%x: !t, %n: tensor<3xi32>, %list: tensor<3x5xi32>) {
+  // expected-error @below {{dimension 0 of its 'tensor<3xi32>' must have size 2}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      blocks [64, 64] masked(%n, %list : tensor<3xi32>, tensor<3x5xi32>)
+  return
+}
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @rank_of_blocks(%x: !t, %n: tensor<2xi32>) {
+  // expected-error @below {{needs counts over up to 1 batch loops and the blocks of queries, and indices with one more dimension}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      blocks [64, 64] masked(%n, %n : tensor<2xi32>, tensor<2xi32>)
+  return
+}
+
+// -----
+
+!t = tensor<2x100x64xf16>
+func.func @sink_by_query(%x: !t, %sinks: tensor<100xf32>) {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) sink {
+    // expected-error @below {{is in a sink, which may vary only by the output's batch loops}}
+    %i = attn.index 1
+    %sink = tensor.extract %sinks[%i] : tensor<100xf32>
+    attn.yield %sink : f32
+  }
+  return
+}

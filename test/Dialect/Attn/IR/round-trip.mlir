@@ -13,8 +13,8 @@
 // CHECK:       } mask {
 // CHECK-NEXT:    %[[I:.*]] = attn.index 3
 // CHECK-NEXT:    %[[J:.*]] = attn.index 4
-// CHECK:         %[[SQ:.*]] = tensor.dim %arg0, %c1
-// CHECK:         %[[SK:.*]] = tensor.dim %arg1, %c1
+// CHECK-NEXT:    %[[SQ:.*]] = attn.length 3
+// CHECK-NEXT:    %[[SK:.*]] = attn.length 4
 // CHECK-NEXT:    %[[SHIFT:.*]] = arith.subi %[[SK]], %[[SQ]]
 // CHECK-NEXT:    %[[LAST:.*]] = arith.addi %[[I]], %[[SHIFT]]
 // CHECK-NEXT:    arith.cmpi sle, %[[J]], %[[LAST]]
@@ -66,4 +66,38 @@ func.func @maps_and_steps(%x: !t, %kt: !kt, %acc: !acc, %row: !row, %c: f32) -> 
   %b = attn.normalize ins(%s#0, %s#1, %s#2 : !acc, !row, !row) scale(%c) outs(%x : !t)
       maps [#o] -> !t
   return %a, %b : !t, !t
+}
+
+!packed = tensor<?x4x64xf16>
+!cache = tensor<3x?x4x64xf16>
+
+// CHECK-LABEL: @sequences
+// CHECK-NEXT:  query_offsets(%arg2 : tensor<4xi32>) key_lengths(%arg3 : tensor<3xi64>) layout(bshd) sink {
+// CHECK-NEXT:    %[[H:.*]] = attn.index 1
+// CHECK-NEXT:    %[[SINK:.*]] = tensor.extract %arg4[%[[H]]]
+// CHECK-NEXT:    arith.extf %[[SINK]]
+
+// MAPS:      sym_name = "sequences"
+// MAPS:      -> (d2, d1, d4)>,
+// MAPS-SAME: -> (d0, d3, d1, d4)>,
+// MAPS-SAME: -> (d1, d2)>]
+func.func @sequences(%q: !packed, %kv: !cache, %offsets: tensor<4xi32>, %lengths: tensor<3xi64>,
+                     %sinks: tensor<4xf16>, %lse: tensor<4x?xf32>) {
+  %o:2 = attn.attention ins(%q, %kv, %kv : !packed, !cache, !cache)
+      outs(%q, %lse : !packed, tensor<4x?xf32>)
+      query_offsets(%offsets : tensor<4xi32>) key_lengths(%lengths : tensor<3xi64>)
+      layout(bshd) sinks(%sinks : tensor<4xf16>)
+  return
+}
+
+!counts = tensor<3x1x?xi32>
+!indices = tensor<3x1x?x9xi32>
+
+// CHECK-LABEL: @blocks
+// CHECK-NEXT:  blocks [128, 64] masked(%arg1, %arg2 : {{.*}}) whole(%arg1, %arg2 : {{.*}}) layout(bshd)
+func.func @blocks(%x: !cache, %counts: !counts, %indices: !indices) {
+  %o = attn.attention ins(%x, %x, %x : !cache, !cache, !cache) outs(%x : !cache)
+      blocks [128, 64] masked(%counts, %indices : !counts, !indices)
+                       whole(%counts, %indices : !counts, !indices) layout(bshd)
+  return
 }

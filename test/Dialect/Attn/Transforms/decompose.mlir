@@ -59,6 +59,8 @@ gpu.module @kernels {
           iter_args(%acc = %acc1, %max = %max1, %sum = %sum1) -> (!acc, !row, !row) {
         %left = arith.subi %keys, %at : index
         %size = arith.minsi %left, %c32 : index
+        %end = arith.addi %at, %c32 : index
+        %whole_tile = arith.cmpi sle, %end, %first : index
         %ks = tensor.extract_slice %kv[%at, 0] [%size, 72] [1, 1] : !all to !all
         %next:3 = attn.online_step ins(%qs, %ks, %ks : !q, !all, !all) scale(%c)
             outs(%acc, %max, %sum : !acc, !row, !row) maps [#q, #k, #v] mask {
@@ -66,7 +68,8 @@ gpu.module @kernels {
           %column = attn.index 1
           %i = arith.addi %row, %first : index
           %j = arith.addi %column, %at : index
-          %keep = arith.cmpi sle, %j, %i : index
+          %past = arith.cmpi sle, %j, %i : index
+          %keep = arith.ori %whole_tile, %past : i1
           attn.yield %keep : i1
         } -> !acc, !row, !row
         scf.yield %next#0, %next#1, %next#2 : !acc, !row, !row

@@ -5,17 +5,46 @@
 !t = tensor<?x64xf16>
 
 // CHECK-LABEL: func.func @captures
-// CHECK-NEXT:    %[[SCALE:.*]] = arith.extf %arg2
-// CHECK-NEXT:    fa3.launch @fa3_attention::@attention ins(%arg0, %arg1, %arg1, %[[SCALE]] :
+// CHECK:         %[[SCALE:.*]] = arith.extf %arg2
+// CHECK-NEXT:    fa3.launch @fa3_attention::@attention ins(%arg0, %arg1, %arg0, %[[SCALE]] :
 // CHECK:       gpu.module @fa3_attention
 // CHECK-NEXT:    fa3.kernel @attention(%[[Q:.*]]: tensor<?x64xf16>, %[[K:.*]]: tensor<?x64xf16>, %[[V:.*]]: tensor<?x64xf16>, %[[C:.*]]: f32, %[[O:.*]]: tensor<?x64xf16>)
-// CHECK:           tensor.dim
+// CHECK:           tensor.dim %[[K]]
 // CHECK:           attn.attention ins(%[[Q]], %[[K]], %[[V]] : {{.*}}) outs(%[[O]]
 // CHECK:             arith.mulf %{{.*}}, %[[C]]
 // CHECK:           fa3.return
 func.func @captures(%q: !t, %kv: !t, %half: f16) -> !t {
   %scale = arith.extf %half : f16 to f32
-  %o = attn.attention ins(%q, %kv, %kv : !t, !t, !t) outs(%q : !t) scale(%scale) causal
+  %c0 = arith.constant 0 : index
+  %o = attn.attention ins(%q, %kv, %q : !t, !t, !t) outs(%q : !t) scale(%scale) mask {
+    %j = attn.index 1
+    %keys = tensor.dim %kv, %c0 : !t
+    %keep = arith.cmpi ne, %j, %keys : index
+    attn.yield %keep : i1
+  }
+  return %o : !t
+}
+
+// -----
+
+// A tensor is read on the device, even where the element is the same for all.
+
+!t = tensor<?x2x64xf16>
+
+// CHECK:     affine_map<(d0, d1, d2, d3, d4, d5) -> (d0 + 1)>
+// CHECK:     func.func @reads
+// CHECK-NOT:   tensor.extract
+// CHECK:       fa3.launch {{.*}} ins(%arg0, %arg0, %arg0, %arg1, %arg1, %arg2 :
+// CHECK:     fa3.kernel
+// CHECK:       tensor.extract %arg5
+func.func @reads(%x: !t, %offsets: tensor<?xi32>, %sinks: tensor<1xf32>) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+      query_offsets(%offsets : tensor<?xi32>) key_offsets(%offsets : tensor<?xi32>)
+      layout(bshd) sink {
+    %c0 = arith.constant 0 : index
+    %sink = tensor.extract %sinks[%c0] : tensor<1xf32>
+    attn.yield %sink : f32
+  }
   return %o : !t
 }
 

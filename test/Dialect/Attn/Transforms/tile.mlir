@@ -16,12 +16,15 @@
 // CHECK:       scf.forall (%[[H:.*]], %[[T:.*]]) in (4, 4) shared_outs(%[[OUT:.*]] = %arg0)
 // CHECK:         %[[I:.*]] = arith.muli %[[T]], %c128
 // CHECK:         linalg.fill {{.*}} -> tensor<1x128x64xf32>
+// CHECK:         %[[BEFORE:.*]] = arith.subi %c99, %[[I]]
+// CHECK:         %[[FIRST:.*]] = arith.subi %c0, %[[BEFORE]]
+// CHECK:         %[[RAISED:.*]] = arith.maxsi %[[FIRST]], %c0
+// CHECK:         %[[CLAMPED:.*]] = arith.minsi %[[RAISED]], %c1000
+// CHECK:         %[[LOWER:.*]] = arith.divui %[[CLAMPED]], %c64
+// CHECK:         %[[UPPER:.*]] = arith.select %{{.*}}, %{{.*}}, %[[LOWER]]
 // CHECK:         tensor.extract_slice %arg0[%[[H]], %[[I]], 0] [1, 128, 64]
-// CHECK:         %[[PAST:.*]] = arith.addi %[[I]], %c191
-// CHECK:         %[[UPPER:.*]] = arith.shrsi %[[PAST]], %c6
-// CHECK:         %[[BEFORE:.*]] = arith.addi %[[I]], %c-99
-// CHECK:         %[[LOWER:.*]] = arith.shrsi %[[BEFORE]], %c6
-// CHECK:         %[[STATE:.*]]:3 = scf.for %[[U:.*]] = %{{[0-9]+}} to %{{[0-9]+}} step
+// CHECK:         %[[STATE:.*]]:3 = scf.for %[[U:.*]] = %[[LOWER]] to %[[UPPER]] step
+// CHECK:           %[[WHOLE:.*]] = arith.andi
 // CHECK:           %[[J:.*]] = arith.muli %[[U]], %c64
 // CHECK:           %[[LEFT:.*]] = arith.subi %c1000, %[[J]]
 // CHECK:           %[[SIZE:.*]] = arith.minsi %[[LEFT]], %c64
@@ -29,6 +32,7 @@
 // CHECK:           attn.online_step
 // CHECK:             arith.addi %{{.*}}, %[[I]]
 // CHECK:             arith.addi %{{.*}}, %[[J]]
+// CHECK:             arith.ori %[[WHOLE]]
 // CHECK:         %[[O:.*]] = attn.normalize ins(%[[STATE]]#0,
 // CHECK:         tensor.parallel_insert_slice %[[O]] into %[[OUT]][%[[H]], %[[I]], 0]
 func.func @window(%q: !q, %kv: !kv, %acc0: !acc, %row0: !row, %c: f32, %lowest: f32) -> !q {
@@ -36,6 +40,7 @@ func.func @window(%q: !q, %kv: !kv, %acc0: !acc, %row0: !row, %c: f32, %lowest: 
   %acc = linalg.fill ins(%zero : f32) outs(%acc0 : !acc) -> !acc
   %max = linalg.fill ins(%lowest : f32) outs(%row0 : !row) -> !row
   %sum = linalg.fill ins(%zero : f32) outs(%row0 : !row) -> !row
+  // expected-remark @below {{query i visits only tiles with a key j where j <= i and j >= i - 99; tiles wholly inside run no mask code}}
   %s:3 = attn.online_step ins(%q, %kv, %kv : !q, !kv, !kv) scale(%c)
       outs(%acc, %max, %sum : !acc, !row, !row) maps [#q, #k, #v] mask {
     %i = attn.index 1

@@ -29,13 +29,13 @@ gpu.binary @m [#gpu.object<#nvvm.target, assembly = "">]
 // -----
 
 // expected-error @below {{recipe has version 2, but this fa3 reads version 1}}
-#recipe = #fa3.recipe<version = 2, threads = 1, shared_bytes = 0, grid = affine_map<() -> (1)>, tensor_maps = []>
+#recipe = #fa3.recipe<version = 2, threads = 1, shared_bytes = 0, workspace_bytes = 0, grid = affine_map<() -> (1)>, tensor_maps = []>
 
 // -----
 
 func.func @grid(%x: memref<8xf32>) {
   // expected-error @below {{recipe's grid must have 2 symbols}}
-  fa3.launch @m::@k outs(%x : memref<8xf32>) recipe <version = 1, threads = 1, shared_bytes = 0,
+  fa3.launch @m::@k outs(%x : memref<8xf32>) recipe <version = 1, threads = 1, shared_bytes = 0, workspace_bytes = 0,
                                                      grid = affine_map<() -> (1)>, tensor_maps = []>
   return
 }

@@ -53,13 +53,17 @@ gpu.module @kernels {
 
 // -----
 
-!ring = !fa3_tile.ring<2, tensor<64x64xf16, #fa3_tile.shared<contiguous = 1>>>
+!ring = !fa3_tile.ring<2, tensor<64x64xf32, #fa3_tile.shared<contiguous = 1>>>
+
+// CHECK-LABEL: @reads_shared
+// CHECK:       %[[SLOT:.*]] = fa3_tile.load
+// CHECK-NEXT:  %[[COPY:.*]] = fa3_tile.read %[[SLOT]] : tensor<64x64xf32, #shared> -> tensor<64x64xf32, #acc>
+// CHECK-NEXT:  arith.negf %[[COPY]]
 gpu.module @kernels {
-  fa3.kernel @reads_shared(%in: memref<?x64xf16>, %i: index) {
+  fa3.kernel @reads_shared(%in: memref<?x64xf32>, %i: index) {
     %ring = fa3_tile.ring : !ring
-    %x = fa3_tile.load %in[%i, %i] dims [0, 1] via(%ring : !ring) : memref<?x64xf16> -> tensor<64x64xf16>
-    // expected-error @below {{reads a loaded tile, which only an MMA can}}
-    %y = arith.negf %x : tensor<64x64xf16>
+    %x = fa3_tile.load %in[%i, %i] dims [0, 1] via(%ring : !ring) : memref<?x64xf32> -> tensor<64x64xf32>
+    %y = arith.negf %x : tensor<64x64xf32>
     fa3.return
   }
 }

@@ -25,9 +25,30 @@ gpu.module @kernels {
       %d = fa3_tile.mma %inner, %b, %c : !t, !t -> !acc
       %narrow = arith.truncf %d : !acc to !t
       fa3_tile.store %narrow, %out[%j, %i] dims [0, 1] : !t, !m
-      // expected-remark @below {{storing this tile slowly, without TMA: its rows are not contiguous}}
+      // expected-warning @below {{storing this tile slowly, without TMA: its rows are not contiguous}}
       fa3_tile.store %narrow, %out[%j, %i] dims [1, 0] : !t, !m
     }
+    fa3.return
+  }
+}
+
+// -----
+
+// What is left holds 128 columns, so the store takes two rounds.
+
+// CHECK-LABEL: @narrow_staging
+// CHECK:       fa3_tile.ring : !fa3_tile.ring<1, tensor<256x128xf16
+// CHECK:       %[[LEFT:.*]] = fa3_tile.columns %{{.*}} from 0 : {{.*}} -> tensor<256x128xf16>
+// CHECK-NEXT:  fa3_tile.store %[[LEFT]], %arg1[%arg2, %arg2]
+// CHECK-NEXT:  %[[RIGHT:.*]] = fa3_tile.columns %{{.*}} from 128 : {{.*}} -> tensor<256x64xf16>
+// CHECK:       %[[AT:.*]] = arith.addi %arg2, %c128
+// CHECK-NEXT:  fa3_tile.store %[[RIGHT]], %arg1[%arg2, %[[AT]]]
+gpu.module @kernels {
+  fa3.kernel @narrow_staging(%in: memref<?x?xf16>, %out: memref<?x?xf16>, %i: index) {
+    %a = fa3_tile.load %in[%i, %i] dims [0, 1] : memref<?x?xf16> -> tensor<256x256xf16>
+    %b = fa3_tile.load %in[%i, %i] dims [0, 1] : memref<?x?xf16> -> tensor<256x64xf16>
+    %zero = arith.constant dense<0.0> : tensor<256x192xf16>
+    fa3_tile.store %zero, %out[%i, %i] dims [0, 1] : tensor<256x192xf16>, memref<?x?xf16>
     fa3.return
   }
 }

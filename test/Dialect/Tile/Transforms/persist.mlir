@@ -23,6 +23,26 @@ gpu.module @kernels {
     fa3.return
   }
 
+  // CHECK-LABEL: @on_demand
+  // CHECK:       scf.forall
+  // CHECK-NEXT:    scf.while
+  // CHECK-NEXT:      %[[ITEM:.*]] = fa3_tile.next_item
+  // CHECK-NEXT:      %[[MORE:.*]] = arith.cmpi ult, %[[ITEM]], %arg2
+  // CHECK-NEXT:      scf.condition(%[[MORE]]) %[[ITEM]]
+  // CHECK:           fa3_tile.gather
+  fa3.kernel @on_demand(%counts: memref<?xindex>, %out: !m, %rows: index) {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %zero = arith.constant dense<0.0> : !t
+    scf.forall (%i) in (%rows) {
+      %count = fa3_tile.gather %counts[%i : index] : memref<?xindex> -> index
+      scf.for %k = %c0 to %count step %c1 {
+        fa3_tile.store %zero, %out[%i, %k] dims [0, 1] : !t, !m
+      }
+    }
+    fa3.return
+  }
+
   // CHECK-LABEL: @triangular
   // CHECK:       scf.forall
   // CHECK:         %[[SHIFT:.*]] = arith.select

@@ -29,7 +29,7 @@ def Async_PendingType : TypeDef<Async_Dialect, "Pending"> {
   let genVerifyDecl = 1;
 }
 
-def Async_SharedTile : ConfinedType<Tile_Float,
+def Async_SharedTile : ConfinedType<Tile_Any,
     [CPred<"tile::getLayout<tile::SharedAttr>($_self)">],
     "tile with a shared layout", "::mlir::RankedTensorType">;
 def Async_SharedBytes : ConfinedType<MemRefRankOf<[I8], [1]>,
@@ -94,16 +94,18 @@ def Async_LeaderOp : Async_Op<"leader", [NoMemoryEffect]> {
 // Rings
 //===----------------------------------------------------------------------===//
 
-def Async_ProduceOp : Async_Op<"produce", [Async_InProducer]> {
+def Async_ProduceOp : Async_Op<"produce", [
+    Async_InProducer, AttrSizedOperandSegments]> {
   let summary = "Starts to load a tile into a ring's next slot";
   let description = [{
     Waits until all consumers have released the slot's last tile. The tile is
     that of `fa3_tile.load`.
   }];
   let arguments = (ins Tile_RingType:$ring, AnyMemRef:$source,
-                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims);
+                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
+                       Optional<Index>:$limit);
   let assemblyFormat = [{
-    $ring `,` $source `[` $indices `]` `dims` $dims attr-dict
+    $ring `,` $source `[` $indices `]` `dims` $dims (`limit` $limit^)? attr-dict
     `:` qualified(type($ring)) `,` type($source)
   }];
   let hasVerifier = 1;
@@ -124,6 +126,19 @@ def Async_ReleaseOp : Async_Op<"release", [Async_InConsumers]> {
   let hasVerifier = 1;
 }
 
+def Async_SendOp : Async_Op<"send", [Async_InProducer]> {
+  let summary = "Waits for a ring's next slot to be free, and puts a number in it";
+  let arguments = (ins Tile_RingType:$ring, Index:$value);
+  let assemblyFormat = "$ring `,` $value attr-dict `:` qualified(type($ring))";
+}
+
+def Async_ReceiveOp : Async_Op<"receive", [Async_InConsumers]> {
+  let summary = "Waits for the number in a ring's next slot, and frees the slot";
+  let arguments = (ins Tile_RingType:$ring);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
+}
+
 //===----------------------------------------------------------------------===//
 // Tensor cores
 //===----------------------------------------------------------------------===//
@@ -133,7 +148,8 @@ def Async_MmaStartOp : Async_Op<"mma_start", [
     OptionalTypesMatchWith<"the accumulator is the pending tile",
                            "result", "acc", pendingTile>]> {
   let summary = "Starts `a * b + acc`, which reads `a` and `b` until its wait";
-  let arguments = (ins Tile_Float:$a, Async_SharedTile:$b,
+  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a,
+                       Async_SharedTile:$b,
                        Optional<Tile_F32>:$acc);
   let results = (outs Async_PendingType:$result);
   let assemblyFormat = [{
@@ -185,7 +201,7 @@ def Async_TensorMapOp : Async_Op<"tensor_map", [Pure]> {
 }
 
 def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {
-  let summary = "Names the tile at a byte offset, for an MMA to read in place";
+  let summary = "Names the tile at a byte offset, to be read in place";
   let arguments = (ins Arg<Async_SharedBytes, "", [MemRead]>:$memory,
                        Index:$offset);
   let results = (outs Async_SharedTile:$result);

@@ -28,13 +28,45 @@ struct Loops {
     return AffineMap::getMultiDimMapWithTargets(count, results, context);
   }
 
-  /// Returns the map to all batch loops followed by `inner`.
-  AffineMap getBatchedMap(ArrayRef<unsigned> inner, MLIRContext *context) const;
+  /// Returns the map to the batch loops followed by `inner`. A tensor whose
+  /// sequences are `packed` has no dimension for loop 0.
+  AffineMap getBatchedMap(ArrayRef<unsigned> inner, bool packed,
+                          MLIRContext *context) const;
 
   unsigned numBatch, query, key, head, valueHead, count;
 };
 
-/// The loops of an op, and the map from them to each of its tensor operands.
+/// Where each position of loop 0 has its queries, or its keys. Either may be
+/// null.
+struct Sequences {
+  Value offsets, lengths;
+};
+
+/// For each block of queries, how many blocks of keys it sees, and which.
+struct BlockList {
+  /// Returns the loop that a leading dimension runs along, unless it is one
+  /// element for all.
+  static std::optional<unsigned> getLoop(Value list, unsigned dim);
+
+  Value counts, indices;
+};
+
+/// The operands that narrow an op to some of its tensors' queries and keys.
+struct Coverage {
+  bool empty() const { return getOperands().empty(); }
+  SmallVector<Value> getOperands() const;
+
+  /// Returns, for each operand, its sizes as formulas of those of the loops.
+  /// Null stands for any size.
+  SmallVector<SmallVector<AffineExpr>> getSizes(const Loops &loops) const;
+
+  Sequences queries, keys;
+  /// None, the masked blocks, or those and then the whole ones.
+  SmallVector<BlockList, 2> lists;
+  ArrayRef<int64_t> blockShape;
+};
+
+/// The loops of an op, and the map from them to each of its tensors of floats.
 struct Domain : Loops {
   Domain(Operation *op, ArrayRef<AffineMap> maps);
 
@@ -61,7 +93,14 @@ struct Domain : Loops {
 
 namespace mlir::fa3::attn {
 
-/// Returns what a score or mask region yields, or null if it is absent.
+/// Verifies the ranks and static sizes of the operands in `coverage`.
+LogicalResult verifyCoverage(Operation *op, const Coverage &coverage,
+                             const Domain &domain);
+
+/// Replaces each `attn.length` of `loop` in the regions of `op`.
+void bindLength(Operation *op, unsigned loop, function_ref<Value()> getLength);
+
+/// Returns what a region yields, or null if it is absent.
 Value getYielded(Region &region);
 
 } // namespace mlir::fa3::attn

@@ -28,6 +28,8 @@ class Attn_Op<string mnemonic, list<Trait> traits = []>
 def Attn_Tensor : RankedTensorOf<[F16, BF16, F32]>;
 def Attn_State : RankedTensorOf<[F32]>;
 
+def Attn_Integers : RankedTensorOf<[I32, I64]>;
+
 class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
     : Attn_Op<mnemonic, !listconcat(traits, [
         RecursiveMemoryEffects, DestinationStyleOpInterface,
@@ -35,15 +37,41 @@ class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
             "getLoopIteratorTypes", "getIterationDomain",
             "getTiledImplementation", "getResultTilePosition"]>])> {
   let hasVerifier = 1;
-  let extraClassDeclaration = [{
+  let hasRegionVerifier = 1;
+  code structuredMethods = [{
     MutableOperandRange getDpsInitsMutable();
-    /// Returns the loops, and how they index the tensor operands.
+    /// Returns the loops, and how they index the tensors of floats.
     Domain getDomain();
+  }];
+  let extraClassDeclaration = structuredMethods;
+}
+
+// An op that reads Q, K and V.
+class Attn_ReadingOp<string mnemonic, dag rest>
+    : Attn_StructuredOp<mnemonic, [
+        AttrSizedOperandSegments,
+        AllElementTypesMatch<["query", "key", "value"]>]> {
+  let arguments = !con(
+      (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
+           Optional<Attn_Integers>:$query_offsets,
+           Optional<Attn_Integers>:$query_lengths,
+           Optional<Attn_Integers>:$key_offsets,
+           Optional<Attn_Integers>:$key_lengths,
+           Variadic<Attn_Integers>:$blocks),
+      rest,
+      (ins AffineMapArrayAttr:$indexing_maps,
+           OptionalAttr<DenseI64ArrayAttr>:$block_shape));
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  // A generated parser holds regions where MLIR cannot clean up after a syntax
+  // error, and then writes to freed memory if they resolved a forward reference.
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = structuredMethods # [{
+    Coverage getCoverage();
   }];
 }
 
-def Attn_AttentionOp : Attn_StructuredOp<"attention", [
-    AllElementTypesMatch<["query", "key", "value"]>]> {
+def Attn_AttentionOp : Attn_ReadingOp<"attention",
+    (ins Attn_Tensor:$output, Optional<Attn_State>:$lse)> {
   let summary = "Computes `softmax(mask(score(Q Kᵀ))) V`";
   let description = [{
     The loops are `(batch..., query, key, head, value_head)`: any number of batch
@@ -53,8 +81,12 @@ def Attn_AttentionOp : Attn_StructuredOp<"attention", [
     and V may leave out batch loops, which is how heads are grouped.
 
     `score` maps one f32 dot product to the value that enters the softmax.
-    `mask` yields whether a query sees a key. Both may be absent, and may use
-    `attn.index` and scalars from outside the op.
+    `mask` yields whether a query sees a key. `sink` yields the score of one
+    more key, which all queries see and whose value is 0. Each may be absent, and
+    may use `attn.index`, and scalars and tensors from outside the op.
+
+    Offsets and lengths say where the sequence of each position of loop 0 lies.
+    `blocks` lists the blocks of `block_shape` that are not wholly hidden.
 
     `lse` is the natural logarithm of the softmax's denominator. A row that sees
     no key has an output of 0 and an `lse` of -inf. The contents of the `outs`
@@ -66,24 +98,18 @@ def Attn_AttentionOp : Attn_StructuredOp<"attention", [
         layout(bshd) scale(0.125) causal
     ```
 
-    `layout`, `scale` and `causal` are short for `maps`, `score` and `mask`; see
-    docs/attn.md.
+    docs/attn.md has the details, and the short forms such as `causal`.
   }];
-  let arguments = (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
-                       Attn_Tensor:$output, Optional<Attn_State>:$lse,
-                       AffineMapArrayAttr:$indexing_maps);
-  let results = (outs Variadic<AnyRankedTensor>:$results);
-  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
-  let hasCustomAssemblyFormat = 1;
-  let hasRegionVerifier = 1;
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
+                        MaxSizedRegion<1>:$sink);
 }
 
-def Attn_OnlineStepOp : Attn_StructuredOp<"online_step", [
-    AllElementTypesMatch<["query", "key", "value"]>]> {
+def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
+    (ins F32:$scale, Attn_State:$acc, Attn_State:$max, Attn_State:$sum)> {
   let summary = "Adds some keys to the running state of an online softmax";
   let description = [{
-    Has the loops and regions of `attn.attention`, and maps for Q, K and V. With
-    S the masked scores and `scale` positive:
+    Has the loops, sequences, blocks, score and mask of `attn.attention`, and maps
+    for Q, K and V. With S the masked scores and `scale` positive:
 
     ```
     max' = max(max, rowmax S)
@@ -94,19 +120,12 @@ def Attn_OnlineStepOp : Attn_StructuredOp<"online_step", [
     ```
 
     `acc` is indexed by `(batch..., query, value_head)`, and `max` and `sum` by
-    `(batch..., query)`. `max` must be finite: it starts at the lowest f32, so
-    that a row without keys needs no special case. Any `max'` that keeps P in
-    range gives the same attention, so a lowering may let it lag.
+    `(batch..., query)`, less loop 0 where queries are packed. `max` must be
+    finite: it starts at the lowest f32, so that a row without keys needs no
+    special case. Any `max'` that keeps P in range gives the same attention, so
+    a lowering may let it lag.
   }];
-  let arguments = (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
-                       F32:$scale, Attn_State:$acc, Attn_State:$max,
-                       Attn_State:$sum, AffineMapArrayAttr:$indexing_maps);
-  let results = (outs Variadic<AnyRankedTensor>:$results);
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
-  // A generated parser holds regions where MLIR cannot clean up after a syntax
-  // error, and then writes to freed memory if they resolved a forward reference.
-  let hasCustomAssemblyFormat = 1;
-  let hasRegionVerifier = 1;
 }
 
 def Attn_NormalizeOp : Attn_StructuredOp<"normalize"> {
@@ -114,8 +133,9 @@ def Attn_NormalizeOp : Attn_StructuredOp<"normalize"> {
   let description = [{
     `output` is `acc / sum`, or 0 where `sum` is 0, and `lse` is
     `scale max + log sum`. `indexing_maps` has a map for each of them, over the
-    loops of `attn.attention`.
+    loops of `attn.attention`. A `sink` first joins the state as one more score.
   }];
+  let regions = (region MaxSizedRegion<1>:$sink);
   let arguments = (ins Attn_State:$acc, Attn_State:$max, Attn_State:$sum,
                        F32:$scale, Attn_Tensor:$output,
                        Optional<Attn_State>:$lse,
@@ -126,20 +146,33 @@ def Attn_NormalizeOp : Attn_StructuredOp<"normalize"> {
     `:` type($acc) `,` type($max) `,` type($sum) `)` `scale` `(` $scale `)`
     `outs` `(` $output (`,` $lse^)? `:` type($output) (`,` type($lse)^)? `)`
     `maps` $indexing_maps attr-dict-with-keyword `->` type($results)
+    (`sink` $sink^)?
   }];
 }
 
 def Attn_IndexOp : Attn_Op<"index", [
-    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
+    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp", "NormalizeOp"]>]> {
   let summary = "The current position in a batch, the query or the key loop";
+  let description = [{
+    Queries and keys count from the start of their sequence.
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$loop);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$loop attr-dict";
+}
+
+def Attn_LengthOp : Attn_Op<"length", [
+    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
+  let summary = "How many queries or keys the current sequence has";
   let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$loop);
   let results = (outs Index:$result);
   let assemblyFormat = "$loop attr-dict";
 }
 
 def Attn_YieldOp : Attn_Op<"yield", [
-    Pure, Terminator, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
-  let summary = "Gives the value of a score or mask region";
+    Pure, Terminator,
+    ParentOneOf<["AttentionOp", "OnlineStepOp", "NormalizeOp"]>]> {
+  let summary = "Gives the value of a score, mask or sink region";
   let arguments = (ins AnyTypeOf<[F32, I1]>:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }

@@ -7,6 +7,7 @@
 #ifndef FA3_DIALECT_KERNEL_IR_KERNEL_H
 #define FA3_DIALECT_KERNEL_IR_KERNEL_H
 
+#include "fa3/Runtime/Recipe.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -30,6 +31,14 @@ LogicalResult forEachKernel(Operation *root,
 
 /// Whether `module` holds an fa3 kernel that has become an LLVM function.
 bool hasLoweredKernel(gpu::GPUModuleOp module);
+
+/// Returns the runtime's name for an element type, if it has one.
+std::optional<Fa3Type> getRuntimeType(Type type);
+
+/// Reads a result of a launch's `extents`, if it has one of the known forms.
+std::optional<runtime::Dimension> describeExtent(AffineExpr size);
+
+std::vector<runtime::Operand> describeOperands(LaunchOp launch);
 
 /// Lets One-Shot Bufferize handle `fa3.launch`.
 void registerLaunchBufferization(DialectRegistry &registry);

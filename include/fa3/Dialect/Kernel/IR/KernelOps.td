@@ -49,12 +49,12 @@ def Kernel_RecipeAttr : AttrDef<Kernel_Dialect, "Recipe"> {
 
     In version 1 the kernel's parameters are: the tensor maps, by value; for
     each operand a scalar's value, or a tensor's address, 32-bit sizes and
-    64-bit strides; and last the number of blocks that run at once. It needs no
-    workspace.
+    64-bit strides; the number of blocks that run at once; and the address of
+    `workspace_bytes` that belong to this launch alone and start as zeros.
   }];
   let parameters = (ins "unsigned":$version, "unsigned":$threads,
-                        "unsigned":$shared_bytes, "AffineMapAttr":$grid,
-                        "ArrayAttr":$tensor_maps);
+                        "unsigned":$shared_bytes, "unsigned":$workspace_bytes,
+                        "AffineMapAttr":$grid, "ArrayAttr":$tensor_maps);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }
@@ -107,8 +107,10 @@ def Kernel_ReturnOp : Kernel_Op<"return", [
 }
 
 def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32]>;
-def Kernel_Buffer : AnyTypeOf<[RankedTensorOf<[F16, BF16, F32]>,
-                               MemRefOf<[F16, BF16, F32]>]>;
+class Kernel_BufferOf<list<Type> elements>
+    : AnyTypeOf<[RankedTensorOf<elements>, MemRefOf<elements>]>;
+def Kernel_Input
+    : Kernel_BufferOf<[F16, BF16, F32, I1, I8, I16, I32, I64, Index]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,
@@ -120,8 +122,8 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
     bufferization, in place. `kernel` lies in a `gpu.module`, or once it is
     compiled in a `gpu.binary`, and the op then holds its `recipe`.
 
-    `extents` has a map for each shaped operand. Dimensions that map to the
-    same name must have the same size, which the runtime checks.
+    `extents` has a map for each shaped operand. It gives each size as `d`,
+    `d + c` or `d ceildiv c` of some name `d`, which the runtime checks.
 
     ```mlir
     %o = fa3.launch @attention::@attention
@@ -130,8 +132,8 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
   }];
   let arguments = (ins
       SymbolRefAttr:$kernel,
-      Variadic<AnyTypeOf<[Kernel_Buffer, Kernel_Scalar]>>:$inputs,
-      Variadic<Kernel_Buffer>:$outputs,
+      Variadic<AnyTypeOf<[Kernel_Input, Kernel_Scalar]>>:$inputs,
+      Variadic<Kernel_BufferOf<[F16, BF16, F32]>>:$outputs,
       OptionalAttr<AffineMapArrayAttr>:$extents,
       OptionalAttr<Kernel_RecipeAttr>:$recipe);
   let results = (outs Variadic<AnyRankedTensor>:$results);

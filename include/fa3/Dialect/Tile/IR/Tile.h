@@ -10,6 +10,7 @@
 #include "fa3/Support/Hopper.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -18,6 +19,10 @@ namespace mlir::fa3::tile {
 /// Whether `type` is a static, non-empty 2-D tensor that fits its layout.
 bool isTile(Type type);
 
+/// Returns the element of a tile that is loaded from memory of `element`, where
+/// an i1 takes a byte.
+Type getStoredType(Type element);
+
 /// The geometry of a tile that has a shared layout.
 struct Panels {
   explicit Panels(RankedTensorType tile);
@@ -25,17 +30,19 @@ struct Panels {
   int64_t getPanelBytes() const { return lines * hopper::kPanelRowBytes; }
   int64_t getBytes() const { return count * getPanelBytes(); }
 
-  /// Returns where an element lies, in elements and before the swizzle.
+  /// Returns where an element lies, in bytes and before the swizzle.
   int64_t getElementOffset(int64_t row, int64_t column) const {
     auto [line, along] =
         contiguous == 1 ? std::pair(row, column) : std::pair(column, row);
-    return (along / hopper::kPanelColumns * lines + line) *
-               hopper::kPanelColumns +
-           along % hopper::kPanelColumns;
+    return along / width * getPanelBytes() + line * hopper::kPanelRowBytes +
+           along % width * elementBytes;
   }
 
   /// The tile's dimension that runs along a panel's lines.
   unsigned contiguous;
+  int64_t elementBytes;
+  /// The elements in a line.
+  int64_t width;
   int64_t count;
   int64_t lines;
 };
@@ -81,7 +88,7 @@ Value createFloatConstant(ImplicitLocOpBuilder &b, Type type, double value);
 /// Verifies that a tile can lie at `indices` of `memory`, along `dims`.
 LogicalResult verifyAccess(Operation *op, RankedTensorType tile,
                            MemRefType memory, ValueRange indices,
-                           ArrayRef<int64_t> dims, Value ring);
+                           ArrayRef<int64_t> dims, Value limit, Value ring);
 
 /// Verifies the shapes and element types of `result = a * b`.
 LogicalResult verifyProduct(Operation *op, RankedTensorType a,

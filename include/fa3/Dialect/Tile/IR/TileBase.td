@@ -62,10 +62,11 @@ def Tile_RegistersAttr : AttrDef<Tile_Dialect, "Registers"> {
 
 def Tile_SharedAttr : AttrDef<Tile_Dialect, "Shared"> {
   let mnemonic = "shared";
-  let summary = "A 16-bit tile in shared memory, as TMA writes and wgmma reads it";
+  let summary = "A tile in shared memory, as TMA writes and wgmma reads it";
   let description = [{
-    Dimension `contiguous` is cut into panels of 64 elements, which follow each
-    other in memory. Each has the 128-byte swizzle.
+    Dimension `contiguous` is cut into panels of 128 bytes, which follow each
+    other in memory. Each has the 128-byte swizzle. Elements have 8, 16 or 32
+    bits.
   }];
   let parameters = (ins "unsigned":$contiguous);
   let assemblyFormat = "`<` struct(params) `>`";

@@ -24,6 +24,18 @@ def Tile_ResidentBlocksOp : Tile_Op<"resident_blocks", [Pure]> {
   let hasVerifier = 0;
 }
 
+def Tile_NextItemOp : Tile_Op<"next_item", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Takes the next number from a counter that all blocks share";
+  let description = [{
+    The counter starts at 0 with each launch. `ring` says where the number is
+    passed between the block's roles.
+  }];
+  let arguments = (ins Optional<Tile_RingType>:$ring);
+  let results = (outs Index:$result);
+  let assemblyFormat = "(`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict";
+  let hasVerifier = 0;
+}
+
 def Tile_RingOp : Tile_Op<"ring"> {
   let summary = "Allocates a ring in the block's shared memory";
   let results = (outs Res<Tile_RingType, "", [MemAlloc]>:$result);
@@ -36,7 +48,8 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   let description = [{
     The tile starts at `indices`. Its rows run along dimension `dims[0]` of the
     source and its columns along `dims[1]`. Elements past the source's edge are
-    zero. `ring` says where the tile is staged and does not change the result.
+    zero, and so are the rows from `limit` on, whose memory is not read. `ring`
+    says where the tile is staged and does not change the result.
 
     ```mlir
     %kt = fa3_tile.load %k[%head, %key, %c0] dims [2, 1]
@@ -45,11 +58,31 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   }];
   let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
-                       Optional<Tile_RingType>:$ring);
-  let results = (outs Tile_Float:$result);
+                       Optional<Index>:$limit, Optional<Tile_RingType>:$ring);
+  let results = (outs Tile_Any:$result);
   let assemblyFormat = [{
-    $source `[` $indices `]` `dims` $dims
+    $source `[` $indices `]` `dims` $dims (`limit` $limit^)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
+    `:` type($source) `->` type($result)
+  }];
+}
+
+def Tile_GatherOp : Tile_Op<"gather", [Pure]> {
+  let summary = "Reads single elements of global memory that nothing writes";
+  let description = [{
+    Each index is a scalar, or a tile of the result's shape. With only scalars
+    the result may be one too. An element outside of the source is zero.
+
+    ```mlir
+    %ids = fa3_tile.gather %documents[%batch, %keys : index, tensor<1x128xindex>]
+        : memref<?x?xi32> -> tensor<1x128xi32>
+    ```
+  }];
+  let arguments = (ins AnyMemRef:$source,
+                       Variadic<AnyTypeOf<[Index, Tile_Of<[Index]>]>>:$indices);
+  let results = (outs AnyTypeOf<[Tile_Any, AnyFloat, AnySignlessIntegerOrIndex]>:$result);
+  let assemblyFormat = [{
+    $source `[` $indices `:` type($indices) `]` attr-dict
     `:` type($source) `->` type($result)
   }];
 }
@@ -57,15 +90,16 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
 def Tile_StoreOp : Tile_Op<"store", [AttrSizedOperandSegments]> {
   let summary = "Writes a tile to global memory";
   let description = [{
-    The inverse of `load`. Elements past the destination's edge are dropped. A
-    tile of one column may name just the dimension of its rows.
+    The inverse of `load`. Elements past the destination's edge are dropped, and
+    so are the rows from `limit` on. A tile of one column may name just the
+    dimension of its rows. The slots of `ring` may be wider than the tile.
   }];
   let arguments = (ins Tile_Float:$value,
                        Arg<AnyMemRef, "", [MemWrite]>:$dest,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
-                       Optional<Tile_RingType>:$ring);
+                       Optional<Index>:$limit, Optional<Tile_RingType>:$ring);
   let assemblyFormat = [{
-    $value `,` $dest `[` $indices `]` `dims` $dims
+    $value `,` $dest `[` $indices `]` `dims` $dims (`limit` $limit^)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($value) `,` type($dest)
   }];
@@ -106,11 +140,46 @@ def Tile_BroadcastOp : Tile_Op<"broadcast", [
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
-def Tile_IotaOp : Tile_Op<"iota", [Pure]> {
-  let summary = "Counts up from `start` along an M x 1 or a 1 x N tile";
-  let arguments = (ins Index:$start);
-  let results = (outs Tile_Of<[Index], "tile of indices">:$result);
-  let assemblyFormat = "$start attr-dict `:` type($result)";
+def Tile_ColumnsOp : Tile_Op<"columns", [
+    Pure, SameOperandsAndResultElementType]> {
+  let summary = "Takes the columns of a tile from `first` on, in groups of 8";
+  let arguments = (ins Tile_Any:$source,
+                       ConfinedAttr<I32Attr, [IntNonNegative]>:$first);
+  let results = (outs Tile_Any:$result);
+  let assemblyFormat = [{
+    $source `from` $first attr-dict `:` type($source) `->` type($result)
+  }];
+}
+
+def Tile_IotaOp : Tile_Op<"iota", [
+    Pure, TypesMatchWith<"the start is an element", "result", "start",
+                         "::mlir::getElementTypeOrSelf($_self)">]> {
+  let summary = "Is `start + steps[0] * row + steps[1] * column`";
+  let arguments = (ins
+      AnyTypeOf<[Index, I32, I64, F32]>:$start,
+      DefaultValuedAttr<ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<2>]>,
+                        "{1, 1}">:$steps);
+  let results = (outs Tile_Any:$result);
+  let assemblyFormat = "$start (`steps` $steps^)? attr-dict `:` type($result)";
+  let hasVerifier = 0;
+}
+
+def Tile_TanhOp : Tile_Op<"tanh", [Pure, AllTypesMatch<["source", "result"]>]> {
+  let summary = "Computes `tanh(factor * source)`, fastest up to `tanh(0.5)`";
+  let description = [{
+    The relative error is about 2^-20. A warp whose arguments are all small
+    needs only a polynomial, which leaves the special-function unit free. The
+    factor is folded into its coefficients.
+  }];
+  let arguments = (ins Tile_F32:$source, F32Attr:$factor);
+  let results = (outs Tile_F32:$result);
+  let assemblyFormat = "$source `times` $factor attr-dict `:` type($source)";
+  let extraClassDeclaration = [{
+    /// Whether the powers of `factor` that the polynomial needs fit an f32.
+    static bool isFoldable(double factor) {
+      return factor >= 0x1p-16 && factor <= 0x1p16;
+    }
+  }];
 }
 
 def Tile_PrefixOp : Tile_Op<"prefix", [Pure]> {
@@ -138,6 +207,14 @@ def Tile_AdjustRowsOp : Tile_Op<"adjust_rows", [
   let assemblyFormat = [{
     $combiner $source `,` $amounts attr-dict `:` type($source) `,` type($amounts)
   }];
+}
+
+def Tile_ReadOp : Tile_Op<"read", [
+    Pure, SameOperandsAndResultElementType, SameOperandsAndResultShape]> {
+  let summary = "Brings a tile from shared memory to the accumulator layout";
+  let arguments = (ins Tile_Any:$source);
+  let results = (outs Tile_Any:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [

@@ -33,7 +33,8 @@ def PersistPass : Pass<"fa3-persist"> {
     ```
 
     Where the last index changes an item's trip count, blocks take its values in
-    pairs from both ends, so that they get equal work.
+    pairs from both ends, so that they get equal work. Where a trip count comes
+    from memory, blocks take items on demand instead, with `fa3_tile.next_item`.
   }];
   let dependentDialects = ["tile::TileDialect"];
 }
@@ -48,12 +49,13 @@ def AssignRingsPass : Pass<"fa3-assign-rings"> {
     %k = fa3_tile.load %keys[%j, %c0] dims [1, 0] via(%ring)
     ```
 
-    An A operand that is loaded in a loop gets two slots if there is room. A
-    16-bit store is staged in one.
+    A 16-bit store is staged in one slot. The memory that is left goes, in this
+    order, to a second slot for B operands and for other tiles that a loop
+    loads, to staging a store in fewer rounds, and to a second slot for A.
   }];
   let options = [
     ListOption<"depths", "depths", "unsigned",
-               "Slots for the B operand of each MMA in turn; 2 if not listed">];
+               "Slots for the B operand of each MMA in turn; 0 chooses">];
 }
 
 def SoftwarePipelinePass : Pass<"fa3-software-pipeline"> {
@@ -91,8 +93,9 @@ def SplitLoopsPass : Pass<"fa3-split-loops"> {
 def AssignLayoutsPass : Pass<"fa3-assign-layouts"> {
   let summary = "Put register and shared-memory layouts into tile types";
   let description = [{
-    A loaded tile stays in its ring. Any other is laid out like an accumulator,
-    or its rows or columns, and is packed where it is made if only MMAs read it.
+    A loaded tile stays in its ring for MMAs, and is read into registers for all
+    else. Any other is laid out like an accumulator, or its rows or columns, and
+    is packed where it is made if only MMAs read it.
 
     ```mlir
     %o = fa3_tile.mma %p, %v : tensor<64x64xf16>, tensor<64x64xf16>

@@ -1,0 +1,55 @@
+//===- TmaBuilder.h ---------------------------------------------*- C++ -*-===//
+//
+// Builds the TMA copies that move one tile, and the tensor maps that they need.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ASYNC_TRANSFORMS_TMABUILDER_H
+#define FA3_LIB_DIALECT_ASYNC_TRANSFORMS_TMABUILDER_H
+
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Support/IndexBuilder.h"
+
+namespace mlir::fa3::async {
+
+/// The way of some lines of a tile between global and shared memory.
+struct Transfer {
+  Value memory;
+  SmallVector<Value> indices;
+  /// The dimension of `memory` that the lines follow each other along.
+  int64_t lineDim;
+  tile::Panels panels;
+  /// Where the first line of the first panel lies, in bytes.
+  Value offset;
+  int64_t lines;
+  /// If given, the global memory of the lines from this one on is not touched.
+  Value limit;
+};
+
+class TmaBuilder {
+public:
+  /// `shared` is the block's shared memory by the time of the first copy.
+  TmaBuilder(IndexBuilder &b, const Value &shared) : b(b), shared(shared) {}
+
+  /// Brings the bytes of all lines, with zeros from the limit on.
+  void load(const Transfer &transfer, Value barriers, Value barrier);
+  void store(const Transfer &transfer);
+
+private:
+  /// Builds one copy, from a tensor map, a memref and coordinates.
+  using Copy = function_ref<void(Value, Value, ValueRange)>;
+
+  void copyAll(const Transfer &transfer, bool fillsRest, Copy copy);
+  void copyInPieces(const Transfer &transfer, bool fillsRest, Copy copy);
+  void copyLines(const Transfer &transfer, Value first, int64_t count,
+                 Value coordinate, Copy copy);
+  Value getTensorMap(Value memory, MemRefType box);
+
+  IndexBuilder &b;
+  const Value &shared;
+  DenseMap<std::pair<Value, Type>, Value> tensorMaps;
+};
+
+} // namespace mlir::fa3::async
+
+#endif // FA3_LIB_DIALECT_ASYNC_TRANSFORMS_TMABUILDER_H

@@ -1,0 +1,134 @@
+//===- Coverage.cpp -------------------------------------------------------===//
+//
+// Implements the operands that narrow an attention to sequences and to lists of
+// blocks.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+
+using namespace mlir;
+using namespace mlir::fa3::attn;
+
+/// Keeps a block's size, and a position rounded up to it, within 32 bits.
+static constexpr int64_t kMaxBlockSize = 1 << 20;
+
+static ArrayRef<int64_t> getShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+template <typename OpT>
+static Coverage getCoverageOf(OpT op) {
+  Coverage coverage{{op.getQueryOffsets(), op.getQueryLengths()},
+                    {op.getKeyOffsets(), op.getKeyLengths()},
+                    {},
+                    op.getBlockShape().value_or(ArrayRef<int64_t>())};
+  for (ValueRange rest = op.getBlocks(); !rest.empty();
+       rest = rest.drop_front(std::min<size_t>(2, rest.size())))
+    coverage.lists.push_back({rest[0], rest.size() > 1 ? rest[1] : Value()});
+  return coverage;
+}
+
+Coverage AttentionOp::getCoverage() { return getCoverageOf(*this); }
+
+Coverage OnlineStepOp::getCoverage() { return getCoverageOf(*this); }
+
+std::optional<unsigned> BlockList::getLoop(Value list, unsigned dim) {
+  return getShape(list)[dim] == 1 ? std::nullopt : std::optional(dim);
+}
+
+SmallVector<Value> Coverage::getOperands() const {
+  SmallVector<Value> operands = {queries.offsets, queries.lengths, keys.offsets,
+                                 keys.lengths};
+  for (BlockList list : lists)
+    operands.append({list.counts, list.indices});
+  llvm::erase(operands, Value());
+  return operands;
+}
+
+SmallVector<SmallVector<AffineExpr>>
+Coverage::getSizes(const Loops &loops) const {
+  SmallVector<SmallVector<AffineExpr>> all;
+  for (Sequences sequences : {queries, keys}) {
+    if (sequences.offsets)
+      all.push_back({getAffineDimExpr(0, sequences.offsets.getContext()) + 1});
+    if (sequences.lengths)
+      all.push_back({getAffineDimExpr(0, sequences.lengths.getContext())});
+  }
+  for (BlockList list : lists) {
+    Builder b(list.counts.getContext());
+    for (Value tensor : {list.counts, list.indices}) {
+      SmallVector<AffineExpr> &sizes = all.emplace_back();
+      for (unsigned dim : llvm::seq(getShape(list.counts).size() - 1))
+        sizes.push_back(BlockList::getLoop(tensor, dim)
+                            ? b.getAffineDimExpr(dim)
+                            : nullptr);
+      sizes.push_back(b.getAffineDimExpr(loops.query).ceilDiv(blockShape[0]));
+    }
+    all.back().emplace_back();
+  }
+  return all;
+}
+
+static LogicalResult verifyLists(Operation *op, const Coverage &coverage,
+                                 const Loops &loops) {
+  if (coverage.lists.empty() && coverage.blockShape.empty())
+    return success();
+  if (coverage.lists.empty() || coverage.lists.size() > 2 ||
+      !coverage.lists.back().indices)
+    return op->emitOpError(
+        "needs counts and indices for one or two lists of blocks");
+  if (coverage.blockShape.size() != 2 ||
+      llvm::any_of(coverage.blockShape, [](int64_t size) {
+        return size < 1 || size > kMaxBlockSize;
+      }))
+    return op->emitOpError("needs blocks of [queries, keys], each from 1 to ")
+           << kMaxBlockSize;
+  if (coverage.queries.offsets)
+    return op->emitOpError("cannot have blocks for packed queries; pad the "
+                           "batch, or make it one sequence");
+  for (BlockList list : coverage.lists) {
+    size_t rank = getShape(list.counts).size();
+    if (rank < 1 || rank > loops.numBatch + 1 ||
+        getShape(list.indices).size() != rank + 1)
+      return op->emitOpError("needs counts over up to ")
+             << loops.numBatch
+             << " batch loops and the blocks of queries, and indices with one "
+                "more dimension";
+  }
+  return success();
+}
+
+LogicalResult fa3::attn::verifyCoverage(Operation *op, const Coverage &coverage,
+                                        const Domain &domain) {
+  for (Sequences sequences : {coverage.queries, coverage.keys})
+    for (Value tensor : {sequences.offsets, sequences.lengths})
+      if (tensor && (domain.numBatch == 0 || getShape(tensor).size() != 1))
+        return op->emitOpError(
+            "needs a batch loop, and offsets and lengths of rank 1");
+  if (failed(verifyLists(op, coverage, domain)))
+    return failure();
+
+  auto loopSizes =
+      llvm::map_to_vector(llvm::seq(domain.count), [&](unsigned loop) {
+        int64_t size = domain.getStaticSize(loop);
+        return ShapedType::isDynamic(size)
+                   ? getAffineDimExpr(loop, op->getContext())
+                   : getAffineConstantExpr(size, op->getContext());
+      });
+  for (auto [tensor, sizes] :
+       llvm::zip(coverage.getOperands(), coverage.getSizes(domain))) {
+    if (cast<RankedTensorType>(tensor.getType()).getEncoding())
+      return op->emitOpError("must have no operand with an encoding");
+    for (auto [dim, size, formula] : llvm::enumerate(getShape(tensor), sizes)) {
+      auto wanted =
+          formula ? dyn_cast<AffineConstantExpr>(formula.replaceDims(loopSizes))
+                  : nullptr;
+      if (wanted && ShapedType::isStatic(size) && size != wanted.getValue())
+        return op->emitOpError("dimension ")
+               << dim << " of its " << tensor.getType() << " must have size "
+               << wanted.getValue();
+    }
+  }
+  return success();
+}

@@ -1,0 +1,58 @@
+//===- Sequences.h ----------------------------------------------*- C++ -*-===//
+//
+// Numbers the tiles of queries, and finds the sequence that each belongs to.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_SEQUENCES_H
+#define FA3_LIB_DIALECT_ATTN_TRANSFORMS_SEQUENCES_H
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Support/IndexBuilder.h"
+
+namespace mlir::fa3::attn {
+
+/// Where a sequence lies along its tensors' query or key dimension.
+struct Span {
+  Value start, length;
+};
+
+/// One tile of queries.
+struct WorkItem {
+  /// Its position in each batch loop.
+  SmallVector<Value> batch;
+  /// Its number within its sequence.
+  Value number;
+  /// The rows of the output that belong to the sequence, used or not. The tile
+  /// does not start past them.
+  Value rows;
+  Span queries, keys;
+};
+
+/// A grid of work items that covers each row of the output once. Whatever
+/// offsets and lengths hold, they lead nowhere outside the tensors.
+class WorkItems {
+public:
+  /// `sizes` are those of the loops, and a tile has `tileRows` queries.
+  WorkItems(IndexBuilder &b, OnlineStepOp step, ArrayRef<OpFoldResult> sizes,
+            int64_t tileRows);
+
+  SmallVector<OpFoldResult> getCounts();
+  WorkItem locate(ValueRange position);
+
+private:
+  Value read(Value tensor, Value index, Value high);
+  Value countOffsets();
+  Value getFirstSlot(Value segment, Value start);
+  Value findSegment(Value slot);
+
+  IndexBuilder &b;
+  Loops loops;
+  Coverage coverage;
+  SmallVector<Value> sizes;
+  int64_t tileRows;
+};
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_TRANSFORMS_SEQUENCES_H

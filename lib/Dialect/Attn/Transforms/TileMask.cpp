@@ -1,0 +1,136 @@
+//===- TileMask.cpp -------------------------------------------------------===//
+//
+// Implements the masking of a tile. Straight edges merge into a first and a
+// last column for each row, and any other mask runs for each element.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TileMask.h"
+
+#include "fa3/Dialect/Tile/IR/Tile.h"
+#include "fa3/Support/LinearExpr.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+namespace {
+/// Column j is visible to row i only where `origin + perRow * i + perColumn *
+/// j` is not negative. `perColumn` is -1, 0 or 1.
+struct Edge {
+  LinearExpr origin;
+  int64_t perRow, perColumn;
+};
+} // namespace
+
+/// Returns the edges that `keep` is the conjunction of, if it is one.
+static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
+                                                 const IRMapping &outside) {
+  Constraints constraints = Constraints::of(keep, [&](Value value) {
+    return value.getDefiningOp<IndexOp>() ||
+           value.getParentRegion() != &step.getMask();
+  });
+  if (!constraints.exact)
+    return std::nullopt;
+  Domain domain = step.getDomain();
+  SmallVector<Edge> edges;
+  for (const LinearExpr &inequality : constraints.inequalities) {
+    LinearExpr origin = inequality.constant;
+    SmallVector<int64_t> weights(domain.count);
+    for (auto [value, weight] : inequality.terms) {
+      if (auto index = value.getDefiningOp<IndexOp>())
+        weights[index.getLoop()] += weight;
+      else
+        origin = origin + LinearExpr::of(outside.lookup(value)) * weight;
+    }
+    if (std::abs(weights[domain.key]) > 1 ||
+        std::abs(weights[domain.query]) > 1)
+      return std::nullopt;
+    edges.push_back({origin, weights[domain.query], weights[domain.key]});
+  }
+  return edges;
+}
+
+/// Builds the tile that is true inside all `edges`.
+static Value getInside(IndexBuilder &b, ArrayRef<Edge> edges,
+                       RankedTensorType type) {
+  auto rows = RankedTensorType::get({type.getDimSize(0), 1}, b.getIndexType());
+  auto perRow = [&](const LinearExpr &start, int64_t step) -> Value {
+    return tile::IotaOp::create(b, rows, start.materialize(b),
+                                ArrayRef<int64_t>{step, 0});
+  };
+  Value begin, end;
+  for (const Edge &edge : edges) {
+    if (edge.perColumn > 0) {
+      Value limit = perRow(edge.origin * -1, -edge.perRow);
+      begin = begin ? b.max(begin, limit) : limit;
+      continue;
+    }
+    Value limit = perRow(edge.origin + 1, edge.perRow);
+    if (edge.perColumn == 0) {
+      Value zero = spread(b, b.index(0), rows);
+      Value isInside = b.less(zero, limit);
+      limit = b.select(isInside, spread(b, b.index(type.getDimSize(1)), rows),
+                       zero);
+    }
+    end = end ? b.min(end, limit) : limit;
+  }
+  RankedTensorType flags = type.clone(b.getI1Type());
+  Value all = spread(b, b.boolean(true), flags);
+  Value inside = end ? tile::PrefixOp::create(b, flags, end) : all;
+  if (!begin)
+    return inside;
+  return b.both(b.bitXor(tile::PrefixOp::create(b, flags, begin), all), inside);
+}
+
+Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
+                      OnlineStepOp step, Value scores, Value keysLeft) {
+  Value keep = getYielded(step.getMask());
+  if (!keep && !keysLeft)
+    return scores;
+  auto type = cast<RankedTensorType>(scores.getType());
+  Value isWhole = b.boolean(!keep);
+  if (auto either = keep ? keep.getDefiningOp<arith::OrIOp>() : nullptr;
+      either && either.getLhs().getParentRegion() != &step.getMask()) {
+    isWhole = regions.outside.lookup(either.getLhs());
+    keep = either.getRhs();
+  }
+  if (keysLeft)
+    isWhole = b.both(
+        b.compare(arith::CmpIPredicate::sge, keysLeft, type.getDimSize(1)),
+        isWhole);
+
+  auto hide = [&] {
+    SmallVector<Edge> edges;
+    if (keysLeft)
+      edges.push_back({LinearExpr::of(keysLeft) - 1, 0, -1});
+    SetVector<Value> conditions;
+    if (keep)
+      conditions.insert(keep);
+    Value visible = spread(b, b.boolean(true), type);
+    for (size_t i = 0; i < conditions.size(); ++i) {
+      Value condition = conditions[i];
+      if (auto straight = getEdges(step, condition, regions.outside))
+        edges.append(*straight);
+      else if (auto both = condition.getDefiningOp<arith::AndIOp>();
+               both && both->getParentOp() == step)
+        conditions.insert_range(both.getOperands());
+      else
+        visible = b.both(regions.evaluate(condition, step.getDomain(), scores),
+                         visible);
+    }
+    return b.select(b.both(getInside(b, edges, type), visible), scores,
+                    tile::createFloatConstant(
+                        b, type, -std::numeric_limits<double>::infinity()));
+  };
+  if (isZeroInteger(isWhole))
+    return hide();
+  auto branch = scf::IfOp::create(b, type, isWhole, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(b, scores);
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, hide());
+  return branch.getResult(0);
+}
