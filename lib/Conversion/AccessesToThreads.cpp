@@ -133,12 +133,17 @@ struct StageLowering : ThreadPattern<async::StageOp> {
     Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
     Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
 
+    // LLVM would keep every address in a register, all through the key loop.
+    Value first = b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes));
+    first = pin(b, b.i32(first)).front();
+
     SmallVector<Value> registers = packPairs(b, adaptor.getValue());
     for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
-      Value chunk = b.bitXor(b.add(side, group % groupsPerPanel * 2), swizzle);
-      Value address = b.add(b.add(line, b.mul(chunk, kChunkBytes)),
-                            group / groupsPerPanel * panelBytes);
-      NVVM::StMatrixOp::create(b, toSharedPointer(b, b.i32(address)),
+      Value inPanel =
+          b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
+      Value address =
+          b.add(inPanel, b.i32(group / groupsPerPanel * panelBytes));
+      NVVM::StMatrixOp::create(b, toSharedPointer(b, address),
                                ArrayRef(registers).slice(group * 4, 4),
                                NVVM::MMALayout::row,
                                b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),

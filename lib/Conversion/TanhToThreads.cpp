@@ -12,31 +12,32 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
-/// Up to this size, `tanh(x) / x` is within 2^-20.5 of the polynomial in x^2.
-static constexpr double kLargestSmall = 0.5;
-static constexpr double kCoefficients[] = {1, -0.3332815866, 0.1320534871,
-                                           -0.0447502627};
-
 namespace {
-/// Builds the parts of `tanh(factor * x)`.
+/// Builds the parts of `gain * tanh(factor * x)`.
 struct TanhBuilder {
   Value constant(double value) const {
     return tile::createFloatConstant(b, b.getF32Type(), value);
   }
 
   Value isLarge(Value size) const {
-    return arith::CmpFOp::create(b, arith::CmpFPredicate::OGT, size,
-                                 constant(kLargestSmall / factor));
+    return arith::CmpFOp::create(
+        b, arith::CmpFPredicate::OGT, size,
+        constant(tile::TanhOp::kLargestSmall / factor));
   }
 
+  /// With its leading coefficient divided out, a cubic in u is `v^3 + q v + r`
+  /// for some `v = u + p`.
   Value ofSmall(Value x) const {
-    Value square = arith::MulFOp::create(b, x, x), sum;
-    for (int power : llvm::reverse(llvm::seq<int>(std::size(kCoefficients)))) {
-      Value term =
-          constant(kCoefficients[power] * std::pow(factor, 2 * power + 1));
-      sum = sum ? math::FmaOp::create(b, sum, square, term) : term;
-    }
-    return arith::MulFOp::create(b, sum, x);
+    auto getMonic = [&](int power) {
+      return -gain * tile::TanhOp::kCoefficients[power] *
+             std::pow(factor, 2 * power + 1);
+    };
+    double p = static_cast<float>(getMonic(2) / 3), q = getMonic(1) - 3 * p * p;
+    double r = getMonic(0) - p * (p * p + q);
+    Value v = math::FmaOp::create(b, x, x, constant(p));
+    Value cubic = math::FmaOp::create(
+        b, math::FmaOp::create(b, v, v, constant(q)), v, constant(r));
+    return arith::MulFOp::create(b, cubic, arith::NegFOp::create(b, x));
   }
 
   /// A small `x` gives the bits of `ofSmall`, whatever its neighbours are.
@@ -48,13 +49,14 @@ struct TanhBuilder {
     Value denominator = arith::AddFOp::create(
         b, math::Exp2Op::create(b, exponent, approximate), one);
     Value inverse = arith::DivFOp::create(b, one, denominator, approximate);
-    Value large = math::FmaOp::create(b, inverse, constant(-2), one);
+    Value large =
+        math::FmaOp::create(b, inverse, constant(-2 * gain), constant(gain));
     Value small = ofSmall(x);
     return b.select(isLarge(math::AbsFOp::create(b, x)), large, small);
   }
 
   IndexBuilder &b;
-  double factor;
+  double factor, gain;
 };
 
 struct TanhLowering : ThreadPattern<tile::TanhOp> {
@@ -65,7 +67,7 @@ struct TanhLowering : ThreadPattern<tile::TanhOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, tile::TanhOp op,
                            Adaptor adaptor) const override {
-    TanhBuilder tanh{b, op.getFactorAttr().getValueAsDouble()};
+    TanhBuilder tanh{b, op.getFactorAttr().getValueAsDouble(), op.getGain()};
     ValueRange source = adaptor.getSource();
     auto max = [&](Value x, Value y) {
       return tile::combine(b, tile::Combiner::Max, x, y);

@@ -133,24 +133,54 @@ struct ColumnsLowering : ThreadPattern<ColumnsOp> {
   }
 };
 
-struct PrefixLowering : ThreadPattern<PrefixOp> {
+/// Builds words with a bit for each element. ptxas moves seven bits at a time
+/// to predicates, if they are tested in order and each is used at once.
+struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
   using ThreadPattern::ThreadPattern;
 
-  SmallVector<Value> lower(IndexBuilder &b, PrefixOp op,
+  /// A word holds a thread's two flags for each of this many groups of columns.
+  static constexpr int64_t kGroups = 8,
+                           kColumns = kGroups * hopper::kMmaColumnStep;
+
+  /// Builds the flags of the thread's columns before `end`, in the word that
+  /// starts at its column `first`.
+  static Value getBitsBefore(IndexBuilder &b, Value end, Value first) {
+    Value length = b.clamp(b.sub(end, first), 0, kColumns);
+    Value count = b.add(b.mul(b.div(length, hopper::kMmaColumnStep), 2),
+                        b.min(b.rem(length, hopper::kMmaColumnStep), 2));
+    Value all = b.index((1 << 2 * kGroups) - 1);
+    return b.createOrFold<arith::ShRUIOp>(all, b.sub(2 * kGroups, count));
+  }
+
+  SmallVector<Value> lower(IndexBuilder &b, KeepSpanOp op,
                            Adaptor adaptor) const override {
     Value origin = getOrigin(b, op.getType(), /*dim=*/1, ids);
-    SmallVector<Value> lengths =
-        llvm::map_to_vector(adaptor.getLengths(), [&](Value length) {
-          return b.i32(b.sub(length, origin));
-        });
-    // Where the lengths are the same for every work item, LLVM would otherwise
-    // compute all the flags once and keep them in registers.
-    lengths = pin(b, lengths);
-    SmallVector<Value> results;
-    for (auto [offset, row] :
-         llvm::zip(getOffsets(op.getType()),
-                   matchElements(op.getType(), op.getLengths().getType())))
-      results.push_back(b.less(b.i32(offset[1]), lengths[row]));
+    SmallVector<Position> offsets = getOffsets(op.getType());
+    SmallVector<size_t> rows =
+        matchElements(op.getType(), op.getEnds().getType());
+    auto order = llvm::to_vector(llvm::seq(offsets.size()));
+    llvm::sort(order,
+               [&](size_t x, size_t y) { return offsets[x] < offsets[y]; });
+
+    SmallVector<Value> results = adaptor.getSource();
+    Value word;
+    for (size_t i : order) {
+      int64_t column = offsets[i][1] % kColumns;
+      if (column == 0) {
+        Value first = b.add(origin, offsets[i][1]),
+              begin = adaptor.getBegins()[rows[i]];
+        word = getBitsBefore(b, adaptor.getEnds()[rows[i]], first);
+        if (!isZeroInteger(begin))
+          word = b.both(word, b.bitXor(getBitsBefore(b, begin, first), -1));
+        // Where the word is the same for every work item, LLVM would otherwise
+        // compute all the flags once and keep them in registers.
+        word = pin(b, b.i32(word)).front();
+      }
+      int64_t bit = column / hopper::kMmaColumnStep * 2 + column % 2;
+      Value tested = b.both(word, b.i32(int64_t{1} << bit));
+      results[i] = b.select(b.equal(tested, b.i32(0)),
+                            adaptor.getRest().front(), results[i]);
+    }
     return results;
   }
 };
@@ -228,9 +258,25 @@ struct AdjustRowsLowering : ThreadPattern<AdjustRowsOp> {
 struct ConvertLayoutLowering : ThreadPattern<ConvertLayoutOp> {
   using ThreadPattern::ThreadPattern;
 
-  SmallVector<Value> lower(IndexBuilder &b, ConvertLayoutOp,
+  SmallVector<Value> lower(IndexBuilder &b, ConvertLayoutOp op,
                            Adaptor adaptor) const override {
-    return packPairs(b, adaptor.getSource());
+    SmallVector<Value> packed = packPairs(b, adaptor.getSource());
+    // LLVM would sink the casts into a branch, and keep their wider sources.
+    return op.getResult().isUsedOutsideOfBlock(op->getBlock()) ? pin(b, packed)
+                                                               : packed;
+  }
+};
+
+struct AnyLowering : ThreadPattern<AnyOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, AnyOp,
+                           Adaptor adaptor) const override {
+    Value any = b.boolean(false);
+    for (ValueRange flags : adaptor.getFlags())
+      for (Value flag : flags)
+        any = b.either(flag, any);
+    return {voteAny(b, any)};
   }
 };
 } // namespace
@@ -240,7 +286,8 @@ void fa3::populateTileToThreadPatterns(const TypeConverter &converter,
                                        RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   patterns.add<ConstantLowering, ElementwiseLowering>(converter, context);
-  patterns.add<AdjustRowsLowering, BroadcastLowering, ColumnsLowering,
-               ConvertLayoutLowering, IotaLowering, PrefixLowering,
-               ReduceLowering, SplatLowering>(converter, context, ids);
+  patterns.add<AdjustRowsLowering, AnyLowering, BroadcastLowering,
+               ColumnsLowering, ConvertLayoutLowering, IotaLowering,
+               KeepSpanLowering, ReduceLowering, SplatLowering>(converter,
+                                                                context, ids);
 }

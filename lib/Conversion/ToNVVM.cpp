@@ -9,6 +9,7 @@
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -24,6 +25,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TONVVMPASS
@@ -65,6 +67,43 @@ struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
 };
 } // namespace
 
+/// The GPU has no integer division. Where a loop divides by the same index on
+/// every trip, as it does to place a work item, this leaves it one reciprocal
+/// and then a multiplication for each.
+static void hoistReciprocals(Operation *root) {
+  DenseMap<Value, Value> reciprocals;
+  root->walk([&](Operation *op) {
+    if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
+        !op->getResult(0).getType().isIndex())
+      return;
+    Value x = op->getOperand(0), y = op->getOperand(1);
+    auto loop = op->getParentOfType<LoopLikeOpInterface>();
+    if (!loop || !loop.isDefinedOutsideOfLoop(y) ||
+        matchPattern(y, m_Constant()))
+      return;
+    IndexBuilder b(op);
+    Value &reciprocal = reciprocals[y];
+    if (!reciprocal) {
+      OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPointAfterValue(y);
+      Value divisor =
+          b.i32(arith::MaxUIOp::create(b, y, b.index(1)).getResult());
+      reciprocal = b.div(b.i32(-1), divisor);
+    }
+    // This falls short of the quotient by at most 1.
+    Value high =
+        arith::MulUIExtendedOp::create(b, b.i32(x), reciprocal).getHigh();
+    Value quotient = arith::IndexCastOp::create(b, b.getIndexType(), high);
+    Value rest = b.sub(x, b.mul(quotient, y));
+    Value isExact = b.compare(arith::CmpIPredicate::ult, rest, y);
+    op->getResult(0).replaceAllUsesWith(
+        isa<arith::DivUIOp>(op)
+            ? b.select(isExact, quotient, b.add(quotient, 1))
+            : b.select(isExact, rest, b.sub(rest, y)));
+    op->erase();
+  });
+}
+
 /// Adds the conversions that upstream keeps inside its nvgpu pass.
 static void addNVGPUTypes(LLVMTypeConverter &converter) {
   MLIRContext *context = &converter.getContext();
@@ -84,6 +123,8 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
   MLIRContext *context = module.getContext();
   if (failed(expandMath(module)))
     return failure();
+
+  hoistReciprocals(module);
 
   // The loops are as unrolled as the registers allow.
   auto annotation = LLVM::LoopAnnotationAttr::get(

@@ -75,13 +75,17 @@ Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
   return expand(b, map.getResult(dim), ids.inConsumers);
 }
 
+Value fa3::voteAny(IndexBuilder &b, Value flag) {
+  return NVVM::VoteSyncOp::create(b, b.getI1Type(), b.i32(-1), flag,
+                                  NVVM::VoteSyncKind::any);
+}
+
 SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
                                      TypeRange types,
                                      function_ref<SmallVector<Value>()> rare,
                                      function_ref<SmallVector<Value>()> usual) {
-  needed = NVVM::VoteSyncOp::create(b, b.getI1Type(), b.i32(-1), needed,
-                                    NVVM::VoteSyncKind::any);
-  auto branch = scf::IfOp::create(b, types, needed, /*withElseRegion=*/true);
+  auto branch =
+      scf::IfOp::create(b, types, voteAny(b, needed), /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
   // Otherwise LLVM would do the work always, and select afterwards.

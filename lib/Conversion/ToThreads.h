@@ -24,6 +24,7 @@ struct ThreadIds {
   /// Counted from the first consumer thread.
   Value inConsumers;
   Value inWarpgroup;
+
   /// The consumer's number, -1 in the producer. ptxas knows it is warp-uniform.
   Value consumer;
 };
@@ -67,6 +68,9 @@ SmallVector<Position> getOffsets(RankedTensorType type);
 /// Builds the row or column of a thread's first element.
 Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
                 const ThreadIds &ids);
+
+/// Builds whether `flag` holds in any thread of the warp.
+Value voteAny(IndexBuilder &b, Value flag);
 
 /// Builds a branch that gives `rare()` if `needed` holds in any thread of the
 /// warp, and otherwise `usual()`. Both give values of `types`.

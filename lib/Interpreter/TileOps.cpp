@@ -256,10 +256,10 @@ static LogicalResult execute(Agent &agent, IotaOp op) {
 
 static LogicalResult execute(Agent &agent, TanhOp op) {
   Tensor &source = agent.getTensor(op.getSource());
-  double factor = op.getFactorAttr().getValueAsDouble();
+  double factor = op.getFactorAttr().getValueAsDouble(), gain = op.getGain();
   return generate(agent, op, [&](int64_t row, int64_t column) {
-    return real(
-        static_cast<float>(std::tanh(factor * source.at(row, column).real)));
+    return real(static_cast<float>(
+        gain * std::tanh(factor * source.at(row, column).real)));
   });
 }
 
@@ -298,10 +298,27 @@ static LogicalResult execute(Agent &agent, NextItemOp op) {
   return success();
 }
 
-static LogicalResult execute(Agent &agent, PrefixOp op) {
-  Tensor &lengths = agent.getTensor(op.getLengths());
+static LogicalResult execute(Agent &agent, AnyOp op) {
+  bool any = false;
+  for (Value flags : op.getFlags()) {
+    if (failed(agent.verifyWritten(op, flags)))
+      return failure();
+    for (Element flag : agent.getTensor(flags).elements)
+      any |= flag.integer != 0;
+  }
+  agent.setInteger(op, any ? -1 : 0);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, KeepSpanOp op) {
+  Tensor &source = agent.getTensor(op.getSource());
+  Element rest = agent.getTensor(op.getRest()).elements[0];
+  Tensor &begins = agent.getTensor(op.getBegins()),
+         &ends = agent.getTensor(op.getEnds());
   return generate(agent, op, [&](int64_t row, int64_t column) {
-    return integer(column < lengths.at(row, 0).integer ? -1 : 0);
+    bool isInside =
+        begins.at(row, 0).integer <= column && column < ends.at(row, 0).integer;
+    return isInside ? source.at(row, column) : rest;
   });
 }
 
@@ -324,8 +341,8 @@ static LogicalResult verifyRows(Agent &agent, Operation *op) {
   for (Value operand : op->getOperands()) {
     if (failed(agent.verifyWritten(op, operand)))
       return failure();
-    if (int64_t own = agent.getTensor(operand).shape[0];
-        own != rows && own != 1)
+    if (ArrayRef<int64_t> own = agent.getTensor(operand).shape;
+        !own.empty() && own[0] != rows && own[0] != 1)
       return op->emitOpError("mixes tiles with and without a layout");
   }
   return success();
@@ -334,9 +351,9 @@ static LogicalResult verifyRows(Agent &agent, Operation *op) {
 std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp, ReadOp>(
+      .Case<AnyOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp, ReadOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
-      .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, PrefixOp, AdjustRowsOp,
+      .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, KeepSpanOp, AdjustRowsOp,
             ConvertLayoutOp>([&](auto typed) {
         return failed(verifyRows(agent, op))
                    ? Progress::Failed

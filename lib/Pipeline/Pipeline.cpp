@@ -33,8 +33,10 @@ static void addKernelPasses(OpPassManager &kernel,
     return;
 
   kernel.addPass(createOnlineSoftmaxPass());
-  kernel.addPass(createTilePass({options.blockM, options.blockN}));
-  kernel.addPass(createDecomposePass({options.fastMath, options.lazyRescale}));
+  kernel.addPass(
+      createTilePass({options.blockM, options.blockN, options.keyOrder}));
+  kernel.addPass(createDecomposePass(
+      {options.fastMath, options.lazyRescale, options.guardSoftmax}));
   addCleanup(kernel);
   if (options.deferReductions)
     kernel.addPass(createDeferReductionsPass());

@@ -40,7 +40,9 @@ expect(
     r"note: the producer waits here: phase .* of mbarrier \d lacks 2 of 2 arrivals\n.*produce",
     r"note: consumer 0 waits here: .*\n.*acquire",
 )
-expect(mutant(MBARRIER, r".*nvgpu.mbarrier.arrive .*\n", "", 1), "deadlock", "the producer waits")
+expect(
+    mutant(MBARRIER, r".*arrive.expect_tx .*predicate.*\n", "", 1), "deadlock", "the producer waits"
+)
 
 # Flip a parity: a consumer's, and the producer's.
 consumers = MBARRIER.index("consumers 2")
@@ -58,7 +60,7 @@ expect(
     "slot refilled while in use",
     "the read\n.*mma_start",
 )
-wait_then_arrive = r"(.*fa3_async.mma_wait.*\n)(.*leader\n.*\n.*mbarrier.arrive .*\n.*\n)"
+wait_then_arrive = r"(.*fa3_async.mma_wait.*\n)(.*leader\n.*\n.*arrive.expect_tx .*\n)"
 expect(mutant(MBARRIER, wait_then_arrive, r"\2\1", 1), "slot refilled while in use", "the producer")
 wait_then_start = r"(.*try_wait.parity.*\n)(.*fa3_async.view.*\n.*mma_start.*\n)"
 early_read = mutant(MBARRIER, wait_then_start, r"\2\1")

@@ -1,11 +1,12 @@
 """ptxas assembles each default configuration with no spill and no serialized wgmma."""
 
 # REQUIRES: ptxas
-# RUN: %python %s %t
+# RUN: %python %s %t %examples/variants
 
 import itertools
 import subprocess
 import sys
+from pathlib import Path
 
 from programs import Attention
 
@@ -20,7 +21,7 @@ dynamic = [
         transposed_k=layout == "bhsd",
     )
     for head_size, mask, (dtype, layout) in itertools.product(
-        [64, 128], MASKS, [("bf16", "bshgd"), ("f16", "bhsd")]
+        [64, 128, 256], MASKS, [("bf16", "bshgd"), ("f16", "bhsd")]
     )
 ]
 # A short static length unrolls the key loop, and a ragged one its last trip.
@@ -35,9 +36,18 @@ others = [
     )
 ]
 
-for attention in dynamic + static + others:
+others += [Attention(head_size=size, mask="bottom_right") for size in (72, 96, 160, 192)]
+others += [Attention(head_size=192, value_size=128, mask="bottom_right")]
+others += [
+    Attention(head_size=size, mask="bottom_right", sequences=("query_offsets", "key_offsets"))
+    for size in (64, 256)
+]
+programs = {repr(attention): attention.text() for attention in dynamic + static + others}
+programs |= {path.name: path.read_text() for path in Path(sys.argv[2]).glob("*.mlir")}
+
+for attention, text in programs.items():
     compile = ["fa3-opt", "--fa3-pipeline", "--emit-ptx", "-o", f"{sys.argv[1]}.ptx"]
-    subprocess.run(compile, input=attention.text(), text=True, check=True)
+    subprocess.run(compile, input=text, text=True, check=True)
     assemble = ["ptxas", "-v", "-arch=sm_90a", compile[-1], "-o", f"{sys.argv[1]}.cubin"]
     report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
     assert "0 bytes stack frame, 0 bytes spill stores" in report, (attention, report)

@@ -69,6 +69,9 @@ def test_every_subset_of_the_optional_passes(switches):
         (128, "block-n=176 v-stages=1"),
         (64, "block-m=128 block-n=256"),
         (64, "block-m=256 block-n=48"),
+        (128, "guard-softmax=0"),
+        (128, "key-order=backward"),
+        (64, "block-m=192 block-n=128"),
         (128, "format=bin"),
     ],
 )

@@ -42,6 +42,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "block-n",
       Help("Keys in a tile: a multiple of 16 up to 256; 0 chooses"),
       llvm::cl::init(0)};
+  Option<std::string> keyOrder{
+      *this, "key-order",
+      Help("The order of the key tiles: forward, backward or auto"),
+      llvm::cl::init("auto")};
   Option<unsigned> kStages{*this, "k-stages",
                            Help("Slots in the ring of K tiles; 0 chooses"),
                            llvm::cl::init(0)};
@@ -55,6 +59,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> lazyRescale{
       *this, "lazy-rescale",
       Help("Rescale the output only when a row's max grows much"),
+      llvm::cl::init(true)};
+  Option<bool> guardSoftmax{
+      *this, "guard-softmax",
+      Help("Skip a tile's max unless its row sums show that it is needed"),
       llvm::cl::init(true)};
   Option<bool> deferReductions{*this, "defer-reductions",
                                Help("Finish row sums once, after the key loop"),

@@ -44,11 +44,27 @@ static void sinkCasts(tile::ConvertLayoutOp pack) {
     first->moveBefore(pack);
 }
 
+/// Returns the first op towards `pack` that needs the operand's registers. That
+/// is a cast, unless an earlier op cannot overwrite its source, which is read
+/// again after the pack.
+static Operation *getFirstWrite(tile::ConvertLayoutOp pack) {
+  for (Operation *op = getFirstCast(pack);
+       op && op->getBlock() == pack->getBlock() &&
+       op->hasTrait<OpTrait::Elementwise>();
+       op = op->getOperand(0).getDefiningOp()) {
+    if (llvm::any_of(op->getOperand(0).getUsers(), [&](Operation *user) {
+          user = pack->getBlock()->findAncestorOpInBlock(*user);
+          return user && pack->isBeforeInBlock(user);
+        }))
+      return op;
+  }
+  return getFirstCast(pack);
+}
+
 static bool beginsOperand(Operation *op) {
-  auto pack = dyn_cast<tile::ConvertLayoutOp>(op);
-  if (!pack && op->hasOneUse())
-    pack = dyn_cast<tile::ConvertLayoutOp>(*op->user_begin());
-  return pack && getFirstCast(pack) == op;
+  return llvm::any_of(
+      op->getBlock()->getOps<tile::ConvertLayoutOp>(),
+      [&](tile::ConvertLayoutOp pack) { return getFirstWrite(pack) == op; });
 }
 
 /// Whether `mma` must have finished before `op`.

@@ -70,7 +70,7 @@ private:
   Slot awaitFree(Value ring, Counters &counters);
   Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
-  void arrive(Value barriers, Value index);
+  void release(Value ring, Slot slot);
   /// Returns the memref of the number that a slot holds.
   Value viewNumber(Slot slot);
   void ifLeader(function_ref<void()> body);
@@ -139,9 +139,12 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
-void RingLowering::arrive(Value barriers, Value index) {
-  nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
-                                  barriers, index);
+void RingLowering::release(Value ring, Slot slot) {
+  // Only this kind of arrival takes a predicate. LLVM would thread the ring's
+  // counter through a branch, and ptxas then take it to differ between threads.
+  Value isLeader = LeaderOp::create(b, /*of_block=*/false);
+  nvgpu::MBarrierArriveExpectTxOp::create(b, storage.at(ring).empty, b.index(0),
+                                          slot.index, isLeader);
 }
 
 Slot RingLowering::awaitFree(Value ring, Counters &counters) {
@@ -169,7 +172,8 @@ void RingLowering::lower(SendOp send, Counters &counters) {
   Slot slot = awaitFree(send.getRing(), counters);
   Value number = b.i32(send.getValue());
   memref::StoreOp::create(b, number, viewNumber(slot));
-  arrive(storage.at(send.getRing()).full, slot.index);
+  nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
+                                  storage.at(send.getRing()).full, slot.index);
   send.erase();
 }
 
@@ -183,7 +187,7 @@ void RingLowering::lower(ReceiveOp receive, Counters &counters) {
       NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
                            operands[2], operands[3], NVVM::ShflKind::idx, {});
   ConsumerSyncOp::create(b);
-  ifLeader([&] { arrive(storage.at(receive.getRing()).empty, slot.index); });
+  release(receive.getRing(), slot);
   receive.replaceAllUsesWith(
       arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
   receive.erase();
@@ -193,6 +197,7 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   const Storage &place = storage.at(produce.getRing());
   tile::Panels panels = place.type.getPanels();
   Slot slot = awaitFree(produce.getRing(), counters);
+
   nvgpu::MBarrierArriveExpectTxOp::create(
       b, place.full, b.index(panels.getBytes()), slot.index, Value());
   tma.load({produce.getSource(), produce.getIndices(),
@@ -214,7 +219,7 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
     // The leader speaks for the other warps, which must have read by then.
     if (threadsRead)
       ConsumerSyncOp::create(b);
-    ifLeader([&] { arrive(storage.at(acquire.getRing()).empty, slot.index); });
+    release(acquire.getRing(), slot);
     user->erase();
   }
   acquire.replaceAllUsesWith(view);

@@ -28,6 +28,23 @@ static bool isControlFlow(Operation *op) {
              scf::YieldOp>(op);
 }
 
+/// Whether `op` only computes, and so is of no use to the producer unless it
+/// gives a scalar.
+static bool onlyComputesTiles(Operation *op) {
+  return isMemoryEffectFree(op) && llvm::none_of(op->getResults(), isScalar) &&
+         !op->walk([](tile::MmaOp) {
+              return WalkResult::interrupt();
+            }).wasInterrupted();
+}
+
+/// Whether `flag`, which differs between warps, decides only how they compute
+/// tiles.
+static bool staysInWarp(Value flag) {
+  return llvm::all_of(flag.getUsers(), [](Operation *user) {
+    return isa<scf::IfOp>(user) && onlyComputesTiles(user);
+  });
+}
+
 namespace {
 /// Copies the loads, and the control flow and scalars that place them.
 class ProducerBuilder {
@@ -57,6 +74,8 @@ private:
       Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value());
       SendOp::create(b, op.getLoc(), next.getRing(), item);
       mapping.map(next.getResult(), item);
+    } else if (isa<scf::IfOp>(op) && onlyComputesTiles(&op)) {
+      return;
     } else if (isControlFlow(&op)) {
       copyWithoutTiles(op);
     } else if (llvm::all_of(op.getOperands(), isScalar) &&
@@ -107,6 +126,11 @@ static LogicalResult verifySpecializable(Operation *op) {
       return op->emitOpError("must read a kernel argument that is not written");
     return success();
   }
+  if (auto any = dyn_cast<tile::AnyOp>(op))
+    return staysInWarp(any)
+               ? success()
+               : op->emitOpError(
+                     "must only choose between ways to compute tiles");
   if (auto next = dyn_cast<tile::NextItemOp>(op))
     return next.getRing()
                ? success()
@@ -129,18 +153,30 @@ static LogicalResult verifySpecializable(Operation *op) {
   return success();
 }
 
+/// Releases `slot` as early as can be in `block`, where it is still held.
+static void releaseAfterReads(AcquireOp slot, Block &block) {
+  Operation *last = nullptr;
+  for (Operation *user : slot->getUsers())
+    if (Operation *reader = block.findAncestorOpInBlock(*user))
+      if (!last || last->isBeforeInBlock(reader))
+        last = reader;
+  if (auto branch = dyn_cast_if_present<scf::IfOp>(last);
+      branch && branch.elseBlock()) {
+    releaseAfterReads(slot, *branch.thenBlock());
+    releaseAfterReads(slot, *branch.elseBlock());
+    return;
+  }
+  auto b = OpBuilder::atBlockBegin(&block);
+  if (last || slot->getBlock() == &block)
+    b.setInsertionPointAfter(last ? last : slot);
+  ReleaseOp::create(b, slot.getLoc(), slot);
+}
+
 static void replaceWithAcquire(tile::LoadOp load) {
   OpBuilder b(load);
   auto acquire = AcquireOp::create(b, load.getLoc(), load.getRing());
-  Operation *lastReader = load;
-  for (Operation *user : load->getUsers()) {
-    Operation *reader = load->getBlock()->findAncestorOpInBlock(*user);
-    if (lastReader->isBeforeInBlock(reader))
-      lastReader = reader;
-  }
-  b.setInsertionPointAfter(lastReader);
-  ReleaseOp::create(b, load.getLoc(), acquire);
   load.replaceAllUsesWith(acquire.getResult());
+  releaseAfterReads(acquire, *acquire->getBlock());
   load.erase();
 }
 

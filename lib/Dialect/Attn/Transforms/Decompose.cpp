@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -139,6 +140,20 @@ static FailureOr<StepShape> getShape(OnlineStepOp step) {
   return failure();
 }
 
+/// Whether the max that `step` starts from is the lowest f32, as it is before
+/// any key.
+static bool startsWithoutMax(OnlineStepOp step) {
+  Value max = step.getMax();
+  if (auto loop = dyn_cast<scf::ForOp>(step->getParentOp()))
+    if (auto carried = dyn_cast<BlockArgument>(max);
+        carried && loop.getTiedLoopInit(carried))
+      max = loop.getTiedLoopInit(carried)->get();
+  auto fill = max.getDefiningOp<linalg::FillOp>();
+  APFloat value(0.0F);
+  return fill && matchPattern(fill.value(), m_ConstantFloat(&value)) &&
+         value.isNegative() && value.isLargest();
+}
+
 namespace {
 /// Builds the new body op by op. `mapping` takes a kernel's tensor to its
 /// memref, a state to its tile, and a scalar to its clone.
@@ -240,6 +255,8 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   Value scores = products;
   if (Value score = getYielded(step.getScore()))
     scores = regions.evaluate(score, domain, products);
+  if (shapes.size() == 1 && startsWithoutMax(step))
+    scores = algebra.absorbFactor(step, scores);
   scores = applyMask(b, regions, step, scores, getScalar(shape.keys.left));
   // Rows of Q and K past a sequence's end are masked or not stored, but a
   // weight of 0 would not cancel a NaN in V.
@@ -431,7 +448,7 @@ struct Decompose : fa3::impl::DecomposePassBase<Decompose> {
   using Base::Base;
 
   void runOnOperation() override {
-    DecomposePassOptions options{fastMath, lazyRescale};
+    DecomposePassOptions options{fastMath, lazyRescale, guardSoftmax};
     if (failed(forEachKernel(getOperation(), [&](KernelOp kernel) {
           // A kernel that returns nothing is at the tile level already.
           return kernel.getNumResults() == 0

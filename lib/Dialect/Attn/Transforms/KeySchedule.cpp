@@ -10,6 +10,13 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
+void KeySchedule::reverse(IndexBuilder &b) {
+  Value mirror = b.sub(b.add(trips.begin, trips.end), 1);
+  getTile = [mirror, forward = getTile](IndexBuilder &b, Value trip) {
+    return forward(b, b.sub(mirror, trip));
+  };
+}
+
 /// Makes one range of all those that start with the sequence.
 static void mergePrefixes(IndexBuilder &b, SmallVector<IndexRange> &ranges) {
   auto *rest =
@@ -65,11 +72,7 @@ KeySchedule attn::scheduleByMask(IndexBuilder &b, VisibleKeys visible,
   for (auto [begin, end] : visible.certain)
     whole.push_back({begin ? b.ceilDiv(begin, tileKeys) : begin,
                      end ? b.div(end, tileKeys) : end});
-  Value mirror =
-      getenv("FA3_REVERSE") ? b.sub(b.add(trips.begin, trips.end), 1) : Value();
   return {trips, [=](IndexBuilder &b, Value trip) {
-            if (mirror)
-              trip = b.sub(mirror, trip);
             KeyTile tile{trip, b.boolean(false), Value()};
             for (auto [next, width] : gaps)
               tile.number =

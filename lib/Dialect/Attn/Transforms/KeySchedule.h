@@ -23,6 +23,8 @@ struct KeyTile {
 };
 
 struct KeySchedule {
+  void reverse(IndexBuilder &b);
+
   IndexRange trips;
   std::function<KeyTile(IndexBuilder &, Value trip)> getTile;
 };
@@ -44,7 +46,7 @@ struct VisibleKeys {
 VisibleKeys solveMask(IndexBuilder &b, OnlineStepOp step,
                       const Lengths &lengths, IndexRange rows, Value keys);
 
-/// Visits, in order, each tile of `tileKeys` that has a possibly visible key.
+/// Visits each tile of `tileKeys` that has a possibly visible key.
 KeySchedule scheduleByMask(IndexBuilder &b, VisibleKeys visible, Value keys,
                            int64_t tileKeys);
 

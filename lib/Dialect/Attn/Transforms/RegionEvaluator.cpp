@@ -134,9 +134,7 @@ Value RegionEvaluator::foldIotas(Operation &op, ArrayRef<Value> operands,
   return tile::IotaOp::create(b, like, start, result);
 }
 
-/// Returns `x` and `c` if `value` is `x * c` for a constant, or else `value`
-/// and 1.
-static std::pair<Value, float> splitFactor(Value value) {
+std::pair<Value, float> attn::splitFactor(Value value) {
   auto product = value.getDefiningOp<arith::MulFOp>();
   APFloat factor(1.0F);
   if (product && matchPattern(product.getRhs(), m_ConstantFloat(&factor)))
@@ -151,7 +149,10 @@ Value RegionEvaluator::foldFactors(Operation &op, ArrayRef<Value> operands) {
   if (isa<math::TanhOp>(op)) {
     if (!tile::TanhOp::isFoldable(factor))
       std::tie(x, factor) = std::pair(operands[0], 1.0F);
-    return tile::TanhOp::create(b, x, b.getF32FloatAttr(factor));
+    auto tanh = tile::TanhOp::create(b, x, b.getF32FloatAttr(factor));
+    return arith::MulFOp::create(
+        b, tanh, tile::createFloatConstant(b, x.getType(), 1 / tanh.getGain()),
+        arith::FastMathFlags::contract);
   }
   if (!isa<arith::MulFOp, arith::DivFOp>(op) || !isScalar(operands[1]))
     return {};

@@ -17,6 +17,10 @@ namespace mlir::fa3::attn {
 /// Repeats a scalar, a row or a column to the shape of `like`.
 Value spread(IndexBuilder &b, Value value, Type like);
 
+/// Returns `x` and `c` if `value` is `x * c` for a constant, or else `value`
+/// and 1.
+std::pair<Value, float> splitFactor(Value value);
+
 /// Verifies that `mapping` has a memref for the tensor that `op` reads or
 /// measures.
 LogicalResult verifySource(Operation *op, const IRMapping &mapping);

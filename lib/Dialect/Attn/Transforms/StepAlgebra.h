@@ -25,6 +25,11 @@ public:
               const DecomposePassOptions &options)
       : b(b), scalars(scalars), options(options) {}
 
+  /// Moves a constant factor at the end of `scores` into the scale, if that is
+  /// safe, and returns them without it. This changes the unit of the max, so
+  /// `step` must be the only one, and start from a max that stands for none.
+  Value absorbFactor(OnlineStepOp step, Value scores);
+
   /// Adds a tile of scores to `state`. `loadValues` builds the tile of V.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
                          function_ref<Value()> loadValues);
@@ -34,6 +39,16 @@ public:
   Value getLse(NormalizeOp normalize, OnlineState state, Value sink);
 
 private:
+  /// A tile's weights, terms that add up to their sum in each row, the max that
+  /// they are relative to, and the factor that takes older weights there.
+  struct Weights {
+    Value tile, terms, max, alpha;
+  };
+
+  Weights weigh(Value scores, Value oldMax, Value scale);
+  Weights weighGuarded(Value scores, Value oldMax, Value scale, Type element);
+  std::pair<Value, Value> getShift(Value max, Value scale);
+  Value getScale(Value written);
   Value exp(Value x);
   Value log(Value x);
   Value exponentiate(Value scores, Value max, Value scale);
@@ -46,6 +61,7 @@ private:
   IndexBuilder &b;
   const IRMapping &scalars;
   const DecomposePassOptions &options;
+  float absorbed = 1;
 };
 
 } // namespace mlir::fa3::attn

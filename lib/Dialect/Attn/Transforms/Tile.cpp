@@ -138,10 +138,27 @@ static void refineMask(OnlineStepOp tiled, const KeyTile &tile,
   yield.getValueMutable().set(keep);
 }
 
+/// Whether the last keys are likely to hold a row's max, which had best be
+/// found first: under a bias by position, or in a window, whose first tile
+/// shows some rows no key at all.
+static bool prefersBackward(OnlineStepOp step) {
+  unsigned key = step.getDomain().key;
+  for (auto index : step.getScore().getOps<IndexOp>())
+    if (index.getLoop() == key &&
+        !llvm::all_of(index->getUsers(), llvm::IsaPred<tensor::ExtractOp>))
+      return true;
+  return llvm::all_of(MaskFormula(step).possible,
+                      [](ArrayRef<Inequality> shape) {
+                        return llvm::any_of(shape, [](const Inequality &x) {
+                          return x.keyWeight > 0;
+                        });
+                      });
+}
+
 /// Builds the loop over the keys that the queries of `window` can see.
 static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
                                const WorkItem &item, Window window,
-                               TileShape shape) {
+                               TileShape shape, StringRef keyOrder) {
   Domain domain = step.getDomain();
   SmallVector<Value> state;
   for (OpOperand &init : step.getDpsInitsMutable()) {
@@ -170,6 +187,9 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
                 keys, shape.keys)
           : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
 
+  if (keyOrder == "auto" ? prefersBackward(own) : keyOrder == "backward")
+    schedule.reverse(b);
+
   auto loop = scf::ForOp::create(b, schedule.trips.begin, schedule.trips.end,
                                  b.index(1), state);
   b.setInsertionPointToStart(loop.getBody());
@@ -193,7 +213,7 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
 }
 
 static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
-                          TileShape shape) {
+                          TileShape shape, StringRef keyOrder) {
   IndexBuilder b(normalize);
   Domain domain = step.getDomain();
   Window window;
@@ -214,7 +234,7 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
   window.sizes[domain.key] = getAsOpFoldResult(item.keys.length);
   window.narrow(b, domain.query, item.number, shape.queries);
 
-  ValueRange state = buildKeyLoop(b, step, item, window, shape);
+  ValueRange state = buildKeyLoop(b, step, item, window, shape, keyOrder);
   auto tiled = cast<NormalizeOp>(
       tileWith(b, normalize, window, normalize.getAccMutable(), state));
   moveToSequence(tiled,
@@ -253,6 +273,12 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (keyOrder != "auto" && keyOrder != "forward" && keyOrder != "backward") {
+      emitError(getOperation()->getLoc(),
+                "key-order must be auto, forward or backward, not '")
+          << keyOrder << "'";
+      return signalPassFailure();
+    }
     SmallVector<NormalizeOp> roots;
     getOperation()->walk([&](NormalizeOp op) { roots.push_back(op); });
     for (NormalizeOp normalize : roots) {
@@ -269,7 +295,7 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
           chooseTileShape(step, normalize, {blockM, blockN});
       if (failed(shape))
         return signalPassFailure();
-      tileAttention(step, normalize, *shape);
+      tileAttention(step, normalize, *shape, keyOrder);
     }
   }
 };

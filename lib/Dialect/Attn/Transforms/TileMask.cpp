@@ -52,9 +52,12 @@ static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
   return edges;
 }
 
-/// Builds the tile that is true inside all `edges`.
-static Value getInside(IndexBuilder &b, ArrayRef<Edge> edges,
-                       RankedTensorType type) {
+/// Keeps the scores that are inside all `edges`, and makes the rest `hidden`.
+static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
+                        Value hidden) {
+  if (edges.empty())
+    return scores;
+  auto type = cast<RankedTensorType>(scores.getType());
   auto rows = RankedTensorType::get({type.getDimSize(0), 1}, b.getIndexType());
   auto perRow = [&](const LinearExpr &start, int64_t step) -> Value {
     return tile::IotaOp::create(b, rows, start.materialize(b),
@@ -76,12 +79,10 @@ static Value getInside(IndexBuilder &b, ArrayRef<Edge> edges,
     }
     end = end ? b.min(end, limit) : limit;
   }
-  RankedTensorType flags = type.clone(b.getI1Type());
-  Value all = spread(b, b.boolean(true), flags);
-  Value inside = end ? tile::PrefixOp::create(b, flags, end) : all;
-  if (!begin)
-    return inside;
-  return b.both(b.bitXor(tile::PrefixOp::create(b, flags, begin), all), inside);
+
+  begin = begin ? begin : spread(b, b.index(0), rows);
+  end = end ? end : spread(b, b.index(type.getDimSize(1)), rows);
+  return tile::KeepSpanOp::create(b, scores, begin, end, hidden);
 }
 
 Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
@@ -108,21 +109,22 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
     SetVector<Value> conditions;
     if (keep)
       conditions.insert(keep);
-    Value visible = spread(b, b.boolean(true), type);
+    Value kept = scores;
+    Value hidden = tile::createFloatConstant(
+        b, b.getF32Type(), -std::numeric_limits<double>::infinity());
     for (size_t i = 0; i < conditions.size(); ++i) {
       Value condition = conditions[i];
-      if (auto straight = getEdges(step, condition, regions.outside))
+      if (auto straight = getEdges(step, condition, regions.outside)) {
         edges.append(*straight);
-      else if (auto both = condition.getDefiningOp<arith::AndIOp>();
-               both && both->getParentOp() == step)
+      } else if (auto both = condition.getDefiningOp<arith::AndIOp>();
+                 both && both->getParentOp() == step) {
         conditions.insert_range(both.getOperands());
-      else
-        visible = b.both(regions.evaluate(condition, step.getDomain(), scores),
-                         visible);
+      } else {
+        Value visible = regions.evaluate(condition, step.getDomain(), scores);
+        kept = b.select(visible, kept, spread(b, hidden, type));
+      }
     }
-    return b.select(b.both(getInside(b, edges, type), visible), scores,
-                    tile::createFloatConstant(
-                        b, type, -std::numeric_limits<double>::infinity()));
+    return keepInside(b, edges, kept, hidden);
   };
   if (isZeroInteger(isWhole))
     return hide();

@@ -21,16 +21,15 @@ public:
   Model(OnlineStepOp step, NormalizeOp normalize);
 
   bool fits(TileShape shape) const;
-  bool suitsThreeConsumers() const {
-    return isLean && std::max(headSize, valueSize) <= 64 &&
-           (ShapedType::isDynamic(numKeys) || numKeys % 128 == 0);
-  }
+  /// Returns a shape for more than two consumers, if one suits.
+  std::optional<TileShape> getTallShape() const;
 
 private:
   int64_t countRegisters(int64_t keys) const;
   int64_t countSharedBytes(TileShape shape) const;
 
-  int64_t headSize, valueSize, numKeys;
+  int64_t headSize, valueSize, numQueries, numKeys;
+  bool isMasked;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What the regions' reads keep in a thread's registers for every four keys.
@@ -49,7 +48,9 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
   };
   headSize = getPadded(domain.head);
   valueSize = getPadded(domain.valueHead);
+  numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
+  isMasked = !step.getMask().empty();
 
   bool reads = false;
   step.walk([&](tensor::ExtractOp read) {
@@ -61,10 +62,26 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
     if (pattern != ReadPattern::PerRow)
       readRegisters += pattern == ReadPattern::PerColumn ? 1 : 2;
   });
-  // Each thing ruled out here makes ptxas spill when there are three consumers.
+  // Each thing ruled out here makes ptxas spill with more than two consumers.
   isLean = step.getScore().empty() && !reads && step.getCoverage().empty() &&
            normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
            !normalize.getOutput().getType().getElementType().isF32();
+}
+
+/// With small heads the exponentials take as long as the MMAs, and more
+/// consumers keep both units busy. Three are fastest on long rows. Four take
+/// narrower tiles, which waste less at a diagonal and at a short row's ends.
+std::optional<TileShape> Model::getTallShape() const {
+  if (!isLean || std::max(headSize, valueSize) > 64)
+    return std::nullopt;
+  bool isShort =
+      ShapedType::isDynamic(numQueries)
+          ? isMasked
+          : numQueries <= (isMasked ? 4096 : 2048) && numQueries % 256 == 0;
+  TileShape shape = isShort ? TileShape{256, 64} : TileShape{192, 128};
+  if (ShapedType::isStatic(numKeys) && numKeys % shape.keys != 0)
+    return std::nullopt;
+  return shape;
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
@@ -105,8 +122,9 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
                                            TileShape given) {
   Model model(step, normalize);
   SmallVector<TileShape> shapes;
-  if (model.suitsThreeConsumers())
-    shapes.push_back({192, 128});
+  if (std::optional<TileShape> tall = model.getTallShape();
+      tall && !given.queries)
+    shapes.push_back(*tall);
   for (int64_t queries : {128, 64})
     for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
       shapes.push_back({queries, keys});

@@ -6,7 +6,7 @@
 
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -154,8 +154,28 @@ LogicalResult ColumnsOp::verify() {
 
 LogicalResult TanhOp::verify() {
   if (!isFoldable(getFactorAttr().getValueAsDouble()))
-    return emitOpError("needs a factor from 2^-16 to 2^16");
+    return emitOpError("needs a factor from 2^-11 to 2^4");
   return success();
+}
+
+/// Upstream folds a comparison of floats only if they are scalars.
+static bool isAlwaysSet(Value flags) {
+  auto compare = flags.getDefiningOp<arith::CmpFOp>();
+  APFloat lhs(0.0), rhs(0.0);
+  return compare && matchPattern(compare.getLhs(), m_ConstantFloat(&lhs)) &&
+         matchPattern(compare.getRhs(), m_ConstantFloat(&rhs)) &&
+         arith::applyCmpPredicate(compare.getPredicate(), lhs, rhs);
+}
+
+OpFoldResult AnyOp::fold(FoldAdaptor) {
+  return llvm::any_of(getFlags(), isAlwaysSet)
+             ? BoolAttr::get(getContext(), true)
+             : nullptr;
+}
+
+Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
 LogicalResult ReadOp::verify() {
@@ -175,8 +195,8 @@ static LogicalResult verifyOnePerRow(Operation *op, RankedTensorType perRow,
   return success();
 }
 
-LogicalResult PrefixOp::verify() {
-  return verifyOnePerRow(*this, getLengths().getType(), getType());
+LogicalResult KeepSpanOp::verify() {
+  return verifyOnePerRow(*this, getEnds().getType(), getType());
 }
 
 LogicalResult AdjustRowsOp::verify() {

@@ -150,12 +150,22 @@ static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
     auto isDelayed = [&](Operation *op) {
       return schedule.delayed.contains(op);
     };
+    // What rarely has work to do gains nothing from overlap, and its branch
+    // would part the MMAs.
+    auto goesFirst = [&](Operation *op) {
+      return isDelayed(op) && isa<AdjustRowsOp>(op) &&
+             isa<BlockArgument>(op->getOperand(0)) &&
+             !isDelayed(op->getOperand(1).getDefiningOp());
+    };
+    for (Operation *op : llvm::make_filter_range(body, goesFirst))
+      order.emplace_back(op, 1);
     for (Operation *op : body) {
       if (!isDelayed(op))
         order.emplace_back(op, 0);
       if (op == schedule.leading)
         for (Operation *late : llvm::make_filter_range(body, isDelayed))
-          order.emplace_back(late, 1);
+          if (!goesFirst(late))
+            order.emplace_back(late, 1);
     }
   };
   SetVector<Value> predicates;

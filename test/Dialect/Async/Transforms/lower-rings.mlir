@@ -29,7 +29,8 @@
 // CHECK:        nvgpu.mbarrier.try_wait.parity %[[FULL]][%[[SLOT]]]
 // CHECK-NEXT:   fa3_async.view %[[SHARED]]
 // CHECK:        fa3_async.mma_wait
-// CHECK:        nvgpu.mbarrier.arrive %[[EMPTY]][%[[SLOT]]]
+// CHECK:        %[[LEADER:.*]] = fa3_async.leader
+// CHECK-NEXT:   nvgpu.mbarrier.arrive.expect_tx %[[EMPTY]][%[[SLOT]]], %c0, predicate = %[[LEADER]]
 // CHECK:        nvvm.cp.async.bulk.wait_group 0 {read}
 // CHECK:        fa3_async.consumer_sync
 // CHECK-NEXT:   fa3_async.stage %{{.*}}, %[[SHARED]][%c98304]

@@ -1,4 +1,6 @@
-// RUN: fa3-opt %s --fa3-decompose --canonicalize | FileCheck %s --check-prefixes=CHECK,FAST \
+// RUN: fa3-opt %s --fa3-decompose --canonicalize | FileCheck %s --check-prefix=GUARD
+// RUN: fa3-opt %s --fa3-decompose=guard-softmax=false --canonicalize \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FAST \
 // RUN:   --implicit-check-not=attn. --implicit-check-not=extract_slice
 // RUN: fa3-opt %s --fa3-decompose="fast-math=false lazy-rescale=false" --canonicalize \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,PLAIN --implicit-check-not=afn
@@ -24,8 +26,7 @@
 // CHECK:          %[[MASKED:.*]] = scf.if
 // CHECK-NEXT:       scf.yield %[[S]]
 // CHECK:            %[[END:.*]] = arith.minsi
-// CHECK-NEXT:       %[[KEEP:.*]] = fa3_tile.prefix %[[END]]
-// CHECK-NEXT:       arith.select %[[KEEP]], %[[S]]
+// CHECK-NEXT:       fa3_tile.keep_span %[[S]] from %{{.*}} to %[[END]]
 // CHECK:          fa3_tile.reduce max %[[MASKED]]
 // FAST:           %[[SHIFTED:.*]] = fa3_tile.adjust_rows add %[[MASKED]]
 // FAST:           math.fma %[[SHIFTED]]
@@ -38,6 +39,20 @@
 // CHECK-NEXT:     fa3_tile.mma %[[P]], %[[VT]], %[[RESCALED]]
 // CHECK:        arith.divf
 // CHECK:        fa3_tile.store %{{.*}}, %[[O]]
+//
+// With the guard, the max is only looked for if the sums of the weights say so.
+//
+// GUARD:      %[[S:.*]] = scf.if
+// GUARD-NOT:  reduce max
+// GUARD:      %[[EXPONENTS:.*]] = math.fma %[[S]]
+// GUARD-NEXT: %[[BET:.*]] = math.exp2 %[[EXPONENTS]]
+// GUARD-NEXT: %[[SUMS:.*]] = fa3_tile.reduce add %[[BET]], {{.*}} -> tensor<64x8xf32>
+// GUARD:      %[[EXCEEDS:.*]] = arith.cmpf ugt, %[[SUMS]]
+// GUARD-NEXT: %[[LOST:.*]] = fa3_tile.any %{{.*}}, %[[EXCEEDS]]
+// GUARD-NEXT: scf.if %[[LOST]]
+// GUARD-NEXT:   fa3_tile.reduce max %[[S]]
+// GUARD:      } else {
+// GUARD-NEXT:   scf.yield %{{.*}}, %[[SUMS]]
 gpu.module @kernels {
   fa3.kernel @step(%q: tensor<128x72xf16>, %kv: !all, %c: f32, %out: tensor<128x72xf16>)
       -> tensor<128x72xf16> {

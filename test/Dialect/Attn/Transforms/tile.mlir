@@ -1,4 +1,10 @@
-// RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64" --cse --verify-diagnostics | FileCheck %s
+// RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64 key-order=forward" --cse \
+// RUN:   --verify-diagnostics | FileCheck %s
+// RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64" | FileCheck %s --check-prefix=BACKWARD
+
+// BACKWARD:      scf.for %[[TRIP:.*]] =
+// BACKWARD-NEXT:   %[[TILE:.*]] = arith.subi %{{.*}}, %[[TRIP]]
+// BACKWARD:        arith.muli %[[TILE]], %c64
 
 #q = affine_map<(h, m, n, d, e) -> (h, m, d)>
 #k = affine_map<(h, m, n, d, e) -> (h, n, d)>

@@ -26,8 +26,11 @@ func.func @ops(%memory: memref<?x64xf16>, %rows: memref<?xf32>, %a: tensor<64x64
   %wide = fa3_tile.broadcast %max : tensor<64x1xf32> -> !s
   // CHECK: %[[IOTA:.*]] = fa3_tile.iota %[[I]] : tensor<64x1xindex>
   %iota = fa3_tile.iota %i : tensor<64x1xindex>
-  // CHECK: fa3_tile.prefix %[[IOTA]]
-  %keep = fa3_tile.prefix %iota : tensor<64x1xindex> -> tensor<64x80xi1>
+  // CHECK: fa3_tile.keep_span %{{.*}} from %[[IOTA]] to %[[IOTA]] else
+  %hidden = arith.constant 0xFF800000 : f32
+  %scores = arith.constant dense<1.0> : tensor<64x80xf32>
+  %kept = fa3_tile.keep_span %scores from %iota to %iota else %hidden
+      : tensor<64x80xf32>, tensor<64x1xindex>
   // CHECK: fa3_tile.convert_layout %arg4 : tensor<64x80xf16, #acc> -> tensor<64x80xf16, #operand>
   %packed = fa3_tile.convert_layout %p : !acc -> tensor<64x80xf16, #fa3_tile.regs<operand>>
   // CHECK: fa3_tile.store %{{.*}}, %arg1[%[[I]]] dims [0]

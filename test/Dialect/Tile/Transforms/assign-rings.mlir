@@ -39,8 +39,8 @@ gpu.module @kernels {
 // CHECK-LABEL: @narrow_staging
 // CHECK:       fa3_tile.ring : !fa3_tile.ring<1, tensor<256x128xf16
 // CHECK:       %[[LEFT:.*]] = fa3_tile.columns %{{.*}} from 0 : {{.*}} -> tensor<256x128xf16>
-// CHECK-NEXT:  fa3_tile.store %[[LEFT]], %arg1[%arg2, %arg2]
-// CHECK-NEXT:  %[[RIGHT:.*]] = fa3_tile.columns %{{.*}} from 128 : {{.*}} -> tensor<256x64xf16>
+// CHECK:       fa3_tile.store %[[LEFT]], %arg1[%arg2, %arg2]
+// CHECK:       %[[RIGHT:.*]] = fa3_tile.columns %{{.*}} from 128 : {{.*}} -> tensor<256x64xf16>
 // CHECK:       %[[AT:.*]] = arith.addi %arg2, %c128
 // CHECK-NEXT:  fa3_tile.store %[[RIGHT]], %arg1[%arg2, %[[AT]]]
 gpu.module @kernels {

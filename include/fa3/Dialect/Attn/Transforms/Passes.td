@@ -66,7 +66,10 @@ def OnlineSoftmaxPass : Pass<"fa3-online-softmax"> {
 def TilePass : Pass<"fa3-tile"> {
   let summary = "Tile an online softmax over queries and keys";
   let description = [{
-    The key loop visits only tiles that the mask can leave visible.
+    The key loop visits only the tiles that the mask, or the lists of blocks, can
+    leave visible, and a remark says which those are. A tile's mask becomes
+    `whole || mask`, where `whole` is a scalar. Offsets and lengths become the
+    places and sizes of slices.
 
     ```mlir
     %state:3 = attn.online_step ...
@@ -80,9 +83,11 @@ def TilePass : Pass<"fa3-tile"> {
   }];
   let options = [
     Option<"blockM", "block-m", "unsigned", "0",
-           "Queries in a tile, or 0 to choose by head size">,
+           "Queries in a tile, or 0 to choose the most that fit">,
     Option<"blockN", "block-n", "unsigned", "0",
-           "Keys in a tile, or 0 to choose by head size">];
+           "Keys in a tile, or 0 to choose the most that fit">,
+    Option<"keyOrder", "key-order", "std::string", "\"auto\"",
+           "The order of the key tiles: forward, backward or auto">];
   let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect"];
 }
 
@@ -104,7 +109,10 @@ def DecomposePass : Pass<"fa3-decompose"> {
     Option<"fastMath", "fast-math", "bool", "true",
            "Fold the scale into an FMA, and approximate exp2, log2 and 1/x">,
     Option<"lazyRescale", "lazy-rescale", "bool", "true",
-           "Move a row's max only when a score exceeds it by a factor of 256">];
+           "Move a row's max only when a score exceeds it by a factor of 256">,
+    Option<"guardSoftmax", "guard-softmax", "bool", "true",
+           "Look for a tile's max only if its row sums show that it may have "
+           "to move. Takes effect with the other two">];
   let dependentDialects = ["tile::TileDialect", "math::MathDialect",
                            "memref::MemRefDialect", "scf::SCFDialect"];
 }

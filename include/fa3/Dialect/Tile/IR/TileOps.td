@@ -165,32 +165,48 @@ def Tile_IotaOp : Tile_Op<"iota", [
 }
 
 def Tile_TanhOp : Tile_Op<"tanh", [Pure, AllTypesMatch<["source", "result"]>]> {
-  let summary = "Computes `tanh(factor * source)`, fastest up to `tanh(0.5)`";
+  let summary = "Computes `gain * tanh(factor * source)`, fastest up to `tanh(0.5)`";
   let description = [{
     The relative error is about 2^-20. A warp whose arguments are all small
     needs only a polynomial, which leaves the special-function unit free. The
-    factor is folded into its coefficients.
+    factor is folded into its coefficients, and the gain is whatever makes the
+    leading one -1. That saves an instruction if a factor follows anyway.
   }];
   let arguments = (ins Tile_F32:$source, F32Attr:$factor);
   let results = (outs Tile_F32:$result);
   let assemblyFormat = "$source `times` $factor attr-dict `:` type($source)";
   let extraClassDeclaration = [{
+    /// Up to this size, `tanh(x) / x` is within 2^-20.5 of the polynomial in x^2.
+    static constexpr double kLargestSmall = 0.5;
+    static constexpr double kCoefficients[] = {1, -0.3332815866, 0.1320534871,
+                                               -0.0447502627};
+
     /// Whether the powers of `factor` that the polynomial needs fit an f32.
     static bool isFoldable(double factor) {
-      return factor >= 0x1p-16 && factor <= 0x1p16;
+      return factor >= 0x1p-11 && factor <= 0x1p4;
+    }
+    double getGain() {
+      return -1 / (kCoefficients[3] * std::pow(getFactorAttr().getValueAsDouble(), 7));
     }
   }];
 }
 
-def Tile_PrefixOp : Tile_Op<"prefix", [Pure]> {
-  let summary = "Is true in the first `lengths[i]` columns of each row i";
+def Tile_KeepSpanOp : Tile_Op<"keep_span", [
+    Pure, AllTypesMatch<["source", "result"]>,
+    AllTypesMatch<["begins", "ends"]>]> {
+  let summary = "Keeps the columns `begins[i]` up to `ends[i]` of each row i";
   let description = [{
-    Equal to comparing an iota with the M x 1 `lengths`, but a thread compares
-    with constants and keeps no position per column.
+    The others become `rest`. Equal to comparing an iota with the two M x 1
+    tiles and selecting, but a thread compares nothing for each element.
   }];
-  let arguments = (ins Tile_Of<[Index], "tile of indices">:$lengths);
-  let results = (outs Tile_Of<[I1], "tile of i1">:$result);
-  let assemblyFormat = "$lengths attr-dict `:` type($lengths) `->` type($result)";
+  let arguments = (ins Tile_F32:$source,
+                       Tile_Of<[Index], "tile of indices">:$begins,
+                       Tile_Of<[Index], "tile of indices">:$ends, F32:$rest);
+  let results = (outs Tile_F32:$result);
+  let assemblyFormat = [{
+    $source `from` $begins `to` $ends `else` $rest attr-dict
+    `:` type($source) `,` type($ends)
+  }];
 }
 
 def Tile_AdjustRowsOp : Tile_Op<"adjust_rows", [
@@ -207,6 +223,21 @@ def Tile_AdjustRowsOp : Tile_Op<"adjust_rows", [
   let assemblyFormat = [{
     $combiner $source `,` $amounts attr-dict `:` type($source) `,` type($amounts)
   }];
+}
+
+def Tile_AnyOp : Tile_Op<"any", [Pure]> {
+  let summary = "Whether any flag is set, in the rows that decide together";
+  let description = [{
+    Rows decide in groups of an unspecified size, which on the GPU is a warp's.
+    So the result may only choose between two ways to compute the same tiles,
+    of which the second is right for rows without a flag. Neither way may touch
+    memory or the tensor cores.
+  }];
+  let arguments = (ins Variadic<Tile_Of<[I1], "tile of i1">>:$flags);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$flags attr-dict `:` type($flags)";
+  let hasVerifier = 0;
+  let hasFolder = 1;
 }
 
 def Tile_ReadOp : Tile_Op<"read", [

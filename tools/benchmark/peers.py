@@ -1,0 +1,60 @@
+"""Other implementations of attention, on tensors of [batch, position, head, head size]."""
+
+import importlib
+import importlib.util
+from typing import Any
+
+import torch
+from fa3._timing import Attend
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.flex_attention import create_block_mask, flex_attention
+from torch.nn.functional import scaled_dot_product_attention
+
+CUDNN, FLASH2, FLASH3, FLEX = "cuDNN", "FlashAttention-2", "FlashAttention-3", "FlexAttention"
+
+
+def find_installed() -> list[str]:
+    has_flash3 = importlib.util.find_spec("flash_attn_interface") is not None
+    return [CUDNN, FLASH2, FLEX] + [FLASH3] * has_flash3
+
+
+def _heads_first(attend: Attend) -> Attend:
+    return lambda *inputs: attend(*(x.transpose(1, 2) for x in inputs)).transpose(1, 2)
+
+
+def _pytorch(backend: SDPBackend, causal: bool) -> Attend:
+    def attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+        with sdpa_kernel(backend):
+            grouped = q.shape != k.shape
+            return scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=grouped)
+
+    return _heads_first(attend)
+
+
+def is_causal(b: Any, h: Any, i: Any, j: Any) -> Any:
+    return j <= i
+
+
+def list_blocks(mask_mod: Any, length: int, batch: int | None = None) -> Any:
+    return create_block_mask(mask_mod, batch, None, length, length, device="cuda")
+
+
+def flex(block_mask: Any, score_mod: Any = None) -> Attend:
+    """FlexAttention, compiled with its defaults for one shape."""
+    # Past a number of recompilations, PyTorch would fall back to eager attention.
+    torch.compiler.reset()
+    compiled = torch.compile(flex_attention, dynamic=False)
+    return _heads_first(
+        lambda q, k, v: compiled(q, k, v, score_mod, block_mask, enable_gqa=q.shape != k.shape)
+    )
+
+
+def plain(name: str, causal: bool, length: int) -> Attend:
+    """Full or causal attention by the peer `name`."""
+    if name == FLASH3:
+        flash_attn_func = importlib.import_module("flash_attn_interface").flash_attn_func
+        return lambda q, k, v: flash_attn_func(q, k, v, causal=causal)
+    if name == FLEX:
+        return flex(list_blocks(is_causal, length) if causal else None)
+    backends = {CUDNN: SDPBackend.CUDNN_ATTENTION, FLASH2: SDPBackend.FLASH_ATTENTION}
+    return _pytorch(backends[name], causal)
