@@ -74,11 +74,13 @@ add_fa3_library(FA3AttnIR
 add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/AttentionMatch.cpp
   Dialect/Attn/Transforms/Decompose.cpp
+  Dialect/Attn/Transforms/DeviceRegions.cpp
   Dialect/Attn/Transforms/ElementExpr.cpp
   Dialect/Attn/Transforms/FuseAttention.cpp
   Dialect/Attn/Transforms/KeySchedule.cpp
   Dialect/Attn/Transforms/MaskBounds.cpp
   Dialect/Attn/Transforms/MaskFormula.cpp
+  Dialect/Attn/Transforms/NormalizeRegion.cpp
   Dialect/Attn/Transforms/OnlineSoftmax.cpp
   Dialect/Attn/Transforms/Outline.cpp
   Dialect/Attn/Transforms/RegionEvaluator.cpp

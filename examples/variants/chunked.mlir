@@ -7,9 +7,9 @@ func.func @attention(%q: !t, %k: !t, %v: !t, %chunk: index) -> !t {
       layout(bshd) scale(0.08838835) mask {
     %i = attn.index 2
     %j = attn.index 3
-    %own = arith.divui %i, %chunk : index
-    %other = arith.divui %j, %chunk : index
-    %same = arith.cmpi eq, %other, %own : index
+    %offset = arith.remui %i, %chunk : index
+    %start = arith.subi %i, %offset : index
+    %same = arith.cmpi sge, %j, %start : index
     %past = arith.cmpi sle, %j, %i : index
     %keep = arith.andi %same, %past : i1
     attn.yield %keep : i1

@@ -85,6 +85,7 @@ struct StoreLowering : ThreadPattern<StoreOp> {
   SmallVector<Value> lower(IndexBuilder &b, StoreOp op,
                            Adaptor adaptor) const override {
     RankedTensorType type = op.getValue().getType();
+    ThreadIds ids = this->ids.pinned(b);
     // Of the lanes that share a row's value, the first writes it.
     Value isWriter = hasFragment(type, Fragment::Row)
                          ? b.equal(b.rem(ids.inBlock, 4), 0)
@@ -123,6 +124,7 @@ struct StageLowering : ThreadPattern<async::StageOp> {
   SmallVector<Value> lower(IndexBuilder &b, async::StageOp op,
                            Adaptor adaptor) const override {
     constexpr int64_t groupsPerPanel = 4;
+    ThreadIds ids = this->ids.pinned(b);
     int64_t panelBytes =
         op.getValue().getType().getDimSize(0) * hopper::kPanelRowBytes;
     // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
@@ -133,9 +135,8 @@ struct StageLowering : ThreadPattern<async::StageOp> {
     Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
     Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
 
-    // LLVM would keep every address in a register, all through the key loop.
-    Value first = b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes));
-    first = pin(b, b.i32(first)).front();
+    Value first =
+        b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
 
     SmallVector<Value> registers = packPairs(b, adaptor.getValue());
     for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {

@@ -41,32 +41,81 @@ static Value useHardware(Operation *op) {
       .getResult(0);
 }
 
+static LogicalResult expandLog10(math::Log10Op op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value log = math::LogOp::create(b, op.getOperand());
+  rewriter.replaceOpWithNewOp<arith::MulFOp>(
+      op, log,
+      tile::createFloatConstant(b, op.getType(), llvm::numbers::log10e));
+  return success();
+}
+
+/// Upstream's expansion is right only for a positive base.
+static LogicalResult expandPower(math::PowFOp op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto constant = [&](double x) {
+    return tile::createFloatConstant(b, op.getType(), x);
+  };
+  auto is = [&](Value x, Value y) -> Value {
+    return arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, x, y);
+  };
+  auto isWhole = [&](Value x) { return is(x, math::FloorOp::create(b, x)); };
+  Value base = op.getLhs(), exponent = op.getRhs(),
+        size = math::AbsFOp::create(b, base);
+  Value log = math::Log2Op::create(b, size);
+  Value power =
+      math::Exp2Op::create(b, arith::MulFOp::create(b, log, exponent));
+  Value isEven = isWhole(arith::MulFOp::create(b, exponent, constant(0.5)));
+  Value ofNegative = arith::SelectOp::create(b, isEven, power,
+                                             arith::NegFOp::create(b, power));
+  ofNegative =
+      arith::SelectOp::create(b, isWhole(exponent), ofNegative, constant(NAN));
+  power = arith::SelectOp::create(b, is(base, size), power, ofNegative);
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, is(exponent, constant(0)),
+                                               constant(1), power);
+  return success();
+}
+
 static bool needsExpansion(Operation *op) {
   return isa_and_present<math::MathDialect>(op->getDialect()) &&
          !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
+              math::CountLeadingZerosOp, math::CountTrailingZerosOp,
+              math::CtPopOp, math::IsFiniteOp, math::IsInfOp, math::IsNaNOp,
               math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
               math::RsqrtOp, math::SqrtOp, math::TruncOp>(op);
 }
 
-LogicalResult fa3::expandMath(Operation *root) {
+static void applyToMath(Operation *root, RewritePatternSet patterns) {
   SmallVector<Operation *> pending;
+  root->walk([&](Operation *op) {
+    if (needsExpansion(op))
+      pending.push_back(op);
+  });
+  if (!pending.empty())
+    (void)applyOpPatternsGreedily(
+        pending, std::move(patterns),
+        GreedyRewriteConfig().setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+LogicalResult fa3::expandMath(Operation *root) {
+  RewritePatternSet toSimplerMath(root->getContext());
+  math::populateExpansionPatterns(
+      toSimplerMath,
+      {"acosh", "asinh", "atanh", "clampf", "cosh", "fpowi", "sinh", "tan"});
+  toSimplerMath.add(expandLog10).add(expandPower);
+  applyToMath(root, std::move(toSimplerMath));
+
   root->walk([&](Operation *op) {
     if (Value result = useHardware(op)) {
       op->getResult(0).replaceAllUsesWith(result);
       op->erase();
-    } else if (needsExpansion(op)) {
-      pending.push_back(op);
     }
   });
-  if (pending.empty())
-    return success();
 
-  RewritePatternSet patterns(root->getContext());
-  populateMathPolynomialApproximationPatterns(patterns);
-  (void)applyOpPatternsGreedily(
-      pending, std::move(patterns),
-      GreedyRewriteConfig().setStrictness(
-          GreedyRewriteStrictness::ExistingAndNewOps));
+  RewritePatternSet toPolynomials(root->getContext());
+  populateMathPolynomialApproximationPatterns(toPolynomials);
+  applyToMath(root, std::move(toPolynomials));
   WalkResult result = root->walk([](Operation *op) -> WalkResult {
     if (!needsExpansion(op))
       return WalkResult::advance();

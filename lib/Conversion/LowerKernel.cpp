@@ -99,6 +99,8 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       return kernel.emitOpError("cannot take a ") << argument.getType();
     if (!memory)
       continue;
+    if (!memory.getElementType().isIntOrFloat())
+      return kernel.emitOpError("cannot take a ") << memory;
     if (memory.getRank() == 0 ||
         llvm::any_of(memory.getShape(),
                      [](int64_t size) { return size > runtime::kMaxIndex; }))
@@ -214,8 +216,7 @@ struct GlobalMemory {
                                      LLVM::AddressOfOp::create(b, zero));
     auto element = LLVM::LoadOp::create(b, stored, address);
     element.setInvariant(true);
-    if (gather.getType().isIndex())
-      return arith::IndexCastOp::create(b, gather.getType(), element);
+
     if (gather.getType() == stored)
       return element;
     Value clear = arith::ConstantIntOp::create(b, stored, 0);
@@ -243,9 +244,7 @@ static LLVM::GlobalOp getZero(KernelOp kernel) {
 
 void KernelLowering::lowerMemRef(BlockArgument argument) {
   auto type = cast<MemRefType>(argument.getType());
-  Type element = type.getElementType();
-  GlobalMemory memory{element.isIndex() ? b.getI64Type()
-                                        : tile::getStoredType(element),
+  GlobalMemory memory{tile::getStoredType(type.getElementType()),
                       addPointerParameter()};
   for (int64_t dim = 0; dim < type.getRank(); ++dim)
     memory.sizes.push_back(addIndexParameter());

@@ -80,7 +80,10 @@ struct LeaderLowering : ThreadPattern<LeaderOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, LeaderOp op,
                            Adaptor) const override {
-    return {b.equal(op.getOfBlock() ? ids.inBlock : ids.inWarpgroup, 0)};
+    if (op.getOfBlock())
+      return {b.equal(ids.inBlock, 0)};
+    bool isRare = llvm::all_of(op->getUsers(), llvm::IsaPred<scf::IfOp>);
+    return {b.equal((isRare ? ids.pinned(b) : ids).inWarpgroup, 0)};
   }
 };
 

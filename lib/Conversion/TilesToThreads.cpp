@@ -101,6 +101,7 @@ struct IotaLowering : ThreadPattern<IotaOp> {
                            Adaptor adaptor) const override {
     Type type = op.getType().getElementType();
     ArrayRef<int64_t> steps = op.getSteps();
+    ThreadIds ids = this->ids.pinned(b);
     auto add = [&](Value x, Value amount) -> Value {
       if (!type.isF32())
         return b.add(
@@ -154,7 +155,7 @@ struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, KeepSpanOp op,
                            Adaptor adaptor) const override {
-    Value origin = getOrigin(b, op.getType(), /*dim=*/1, ids);
+    Value origin = getOrigin(b, op.getType(), /*dim=*/1, ids.pinned(b));
     SmallVector<Position> offsets = getOffsets(op.getType());
     SmallVector<size_t> rows =
         matchElements(op.getType(), op.getEnds().getType());

@@ -71,21 +71,24 @@ struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
 /// every trip, as it does to place a work item, this leaves it one reciprocal
 /// and then a multiplication for each.
 static void hoistReciprocals(Operation *root) {
-  DenseMap<Value, Value> reciprocals;
+  DenseMap<std::pair<Operation *, Value>, Value> reciprocals;
   root->walk([&](Operation *op) {
     if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
         !op->getResult(0).getType().isIndex())
       return;
     Value x = op->getOperand(0), y = op->getOperand(1);
-    auto loop = op->getParentOfType<LoopLikeOpInterface>();
-    if (!loop || !loop.isDefinedOutsideOfLoop(y) ||
-        matchPattern(y, m_Constant()))
+    Operation *outermost = nullptr;
+    for (auto loop = op->getParentOfType<LoopLikeOpInterface>();
+         loop && loop.isDefinedOutsideOfLoop(y);
+         loop = loop->getParentOfType<LoopLikeOpInterface>())
+      outermost = loop;
+    if (!outermost || matchPattern(y, m_Constant()))
       return;
     IndexBuilder b(op);
-    Value &reciprocal = reciprocals[y];
+    Value &reciprocal = reciprocals[{outermost, y}];
     if (!reciprocal) {
       OpBuilder::InsertionGuard guard(b);
-      b.setInsertionPointAfterValue(y);
+      b.setInsertionPoint(outermost);
       Value divisor =
           b.i32(arith::MaxUIOp::create(b, y, b.index(1)).getResult());
       reciprocal = b.div(b.i32(-1), divisor);

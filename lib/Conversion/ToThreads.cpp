@@ -21,14 +21,21 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 
-ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
-    : numConsumers(consumers) {
-  auto toIndex = [&](Value x) -> Value {
-    return arith::IndexCastOp::create(b, b.getIndexType(), x);
-  };
-  inBlock = toIndex(NVVM::ThreadIdXOp::create(b, b.getI32Type()));
+void ThreadIds::setThread(IndexBuilder &b, Value word) {
+  inBlock = arith::IndexCastOp::create(b, b.getIndexType(), word);
   inConsumers = b.sub(inBlock, hopper::kWarpgroupSize);
   inWarpgroup = b.rem(inBlock, hopper::kWarpgroupSize);
+}
+
+ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
+  ThreadIds copy = *this;
+  copy.setThread(b, pin(b, b.i32(inBlock)).front());
+  return copy;
+}
+
+ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
+    : numConsumers(consumers) {
+  setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
   // Taking it from lane 0 lets ptxas keep it, and all descriptors made from it,
   // in uniform registers.
   SmallVector<Value> operands = {b.i32(-1),
@@ -37,7 +44,8 @@ ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
   Value warpgroup =
       NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
                            operands[2], operands[3], NVVM::ShflKind::idx, {});
-  consumer = b.sub(toIndex(warpgroup), 1);
+  warpgroup = arith::IndexCastOp::create(b, b.getIndexType(), warpgroup);
+  consumer = b.sub(warpgroup, 1);
 }
 
 SmallVector<Position> fa3::getOffsets(RankedTensorType type) {

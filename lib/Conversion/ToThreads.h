@@ -19,6 +19,10 @@ struct ThreadIds {
   /// Builds the ids for a block of a producer and `consumers` consumers.
   ThreadIds(IndexBuilder &b, int64_t consumers);
 
+  /// Returns the same ids, but LLVM cannot hoist what is made of them, which
+  /// would keep registers from the tiles all through the loops.
+  ThreadIds pinned(IndexBuilder &b) const;
+
   int64_t numConsumers;
   Value inBlock;
   /// Counted from the first consumer thread.
@@ -27,6 +31,9 @@ struct ThreadIds {
 
   /// The consumer's number, -1 in the producer. ptxas knows it is warp-uniform.
   Value consumer;
+
+private:
+  void setThread(IndexBuilder &b, Value word);
 };
 
 /// A pattern for an op that all threads of a role run together.

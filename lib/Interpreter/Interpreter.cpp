@@ -24,10 +24,16 @@ SmallVector<Value> fa3::getInputs(Operation *op) {
   return inputs;
 }
 
-static LogicalResult verifyExtents(LaunchOp launch, ArrayRef<Array> operands) {
+static LogicalResult verifyOperands(LaunchOp launch, ArrayRef<Array> operands) {
   std::vector<const int64_t *> sizes;
-  for (const Array &operand : operands)
+  for (auto [number, operand] : llvm::enumerate(operands)) {
     sizes.push_back(operand.shape.data());
+    if (int64_t index = operand.element.isIndex() ? operand.get(0).integer : 0;
+        index > runtime::kMaxIndex || index < -runtime::kMaxIndex)
+      return emitError(launch.getLoc(), "operand ")
+             << number << " is " << index << ", but an index is at most "
+             << runtime::kMaxIndex << " in size; pass it as an i64";
+  }
   std::string mismatch = runtime::findMismatch(describeOperands(launch), sizes);
   return mismatch.empty() ? success() : emitError(launch.getLoc(), mismatch);
 }
@@ -41,7 +47,7 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
     return emitError(launch.getLoc(),
                      "cannot interpret a kernel that is lowered past "
                      "--fa3-lower-rings; run it on the GPU");
-  if (failed(verifyExtents(launch, operands)))
+  if (failed(verifyOperands(launch, operands)))
     return failure();
 
   SmallVector<TensorRef> outputs;

@@ -61,7 +61,7 @@ static Status checkArgument(const Operand &operand, const Fa3Argument &argument,
   if (!argument.data ||
       reinterpret_cast<uintptr_t>(argument.data) % getBytes(argument.type) != 0)
     return invalid(" has a null or misaligned address");
-  if (argument.type == Fa3Index && argument.rank == 0 &&
+  if (argument.type == Fa3Index &&
       (getIndex(argument) > kMaxIndex || getIndex(argument) < -kMaxIndex))
     return invalid(" is ", getIndex(argument), ", but an index is at most ",
                    kMaxIndex, " in size; pass it as an i64");

@@ -22,18 +22,12 @@ bool LinearExpr::isPlainArithmetic(Operation *op) {
   auto isSmall = [](Value x) {
     return llvm::isInt<31>(getConstantIntValue(x).value_or(0));
   };
-  // A kernel's indices are below 2^30, so an i32 holds the sum of two.
-  auto fitsHalf = [](Value x) {
-    auto cast = x.getDefiningOp<arith::IndexCastOp>();
-    return cast || matchPattern(x, m_Constant());
-  };
+
   Type type = op->getResult(0).getType();
   if (!isWideInteger(type) || !llvm::all_of(op->getOperands(), isSmall))
     return false;
   return !type.isInteger(32) ||
-         cast<arith::ArithIntegerOverflowFlagsInterface>(op)
-             .hasNoSignedWrap() ||
-         (!isa<arith::MulIOp>(op) && llvm::all_of(op->getOperands(), fitsHalf));
+         cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap();
 }
 
 LinearExpr LinearExpr::of(Value value) {

@@ -10,6 +10,7 @@ from programs import LAYOUTS, Attention
 from run_tool import check, random_inputs
 
 SWITCHES = "persist software-pipeline split-loops ping-pong defer-reductions lazy-rescale fast-math"
+SWITCHES += " guard-softmax"
 
 for seed in range(*map(int, sys.argv[1:] or [40])):
     draw = random.Random(seed)
@@ -29,6 +30,7 @@ for seed in range(*map(int, sys.argv[1:] or [40])):
     )
     options = [f"{name}={int(draw.random() < 0.8)}" for name in SWITCHES.split()]
     options += [f"block-m={draw.choice([64, 128, 192])}", f"block-n={draw.choice([16, 48, 80])}"]
+    options += [f"key-order={draw.choice(['forward', 'backward'])}"]
     options += [f"{ring}-stages={draw.randint(1, 3)}" for ring in "kv"]
     flags = [f"--fa3-pipeline={' '.join(options)}", f"--seed={seed}"]
     flags += [f"--resident-blocks={draw.randint(1, 5)}"]

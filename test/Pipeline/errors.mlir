@@ -92,8 +92,10 @@ func.func @lengths_of_transposed_values(%x: !t, %v: !turned, %lengths: tensor<2x
 func.func @needs_libdevice(%x: !t) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
   ^bb0(%s: f32):
-    // expected-error @below {{'math.powf' op on 'f32' has no expansion for the GPU}}
-    %t = math.powf %s, %s : f32
+    %wide = arith.extf %s : f32 to f64
+    // expected-error @below {{'math.sin' op on 'f64' has no expansion for the GPU}}
+    %sine = math.sin %wide : f64
+    %t = arith.truncf %sine : f64 to f32
     attn.yield %t : f32
   }
   return %o : !t

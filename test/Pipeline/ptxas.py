@@ -42,6 +42,15 @@ others += [
     Attention(head_size=size, mask="bottom_right", sequences=("query_offsets", "key_offsets"))
     for size in (64, 256)
 ]
+others += [
+    Attention(
+        head_size=size,
+        arguments=("%bias: tensor<?x?xf32>",),
+        score=f"%read = tensor.extract %bias[{indices}] : tensor<?x?xf32>\n"
+        "%new = arith.addf %score, %read : f32",
+    )
+    for size, indices in [(128, "%index0, %j"), (64, "%j, %i"), (128, "%i, %j")]
+]
 programs = {repr(attention): attention.text() for attention in dynamic + static + others}
 programs |= {path.name: path.read_text() for path in Path(sys.argv[2]).glob("*.mlir")}
 

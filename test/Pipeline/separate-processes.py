@@ -1,6 +1,7 @@
 """Each pass's output parses back, and a process per pass gives the pipeline's own result."""
 
-# RUN: %python %s %examples/linalg.mlir %examples/causal.mlir %examples/tile/mlp.mlir
+# RUN: %python %s %examples/linalg.mlir %examples/causal.mlir %examples/tile/mlp.mlir \
+# RUN:   %examples/variants/packed.mlir %examples/variants/documents.mlir
 
 import re
 import subprocess

@@ -43,18 +43,31 @@ def make_corpus():
     """Yields valid IR at each level, with the passes that it has still to go through."""
     linalg = Attention("linalg", head_size=16, layout="hsd", mask="30", static=SIZES).text()
     attn = Attention(head_size=16, layout="bshd", mask="bottom_right", static=SIZES).text()
+    variant = Attention(
+        head_size=16,
+        mask="30",
+        static=SIZES,
+        sequences=("query_offsets", "key_lengths"),
+        arguments=("%bias: tensor<70x40xf32>", "%sinks: tensor<2xf32>"),
+        score="%read = tensor.extract %bias[%i, %j] : tensor<70x40xf32>\n"
+        "%capped = math.tanh %score : f32\n%new = arith.addf %capped, %read : f32",
+        sink="sinks(%sinks : tensor<2xf32>)",
+    ).text()
+    variant = variant.replace("offsets: tensor<?", "offsets: tensor<2")
+    variant = variant.replace("offsets : tensor<?", "offsets : tensor<2").replace("<?x", "<1x")
     yield linalg, [f"--fa3-pipeline={OPTIONS}"]
-    yield attn, [f"--fa3-pipeline={OPTIONS}"]
-    level = {
-        name: opt(attn, f"--fa3-pipeline={OPTIONS} stop-at={name}")
-        for name in ("attn", "tile", "async", "mbarrier")
-    }
-    lower = f"{TO_ASYNC} --fa3-lower-rings {TO_PTX}".split()
-    tiled = opt(level["attn"], "--fa3-online-softmax", f"--fa3-tile={OPTIONS}")
-    yield tiled, ["--fa3-decompose", "--fa3-defer-reductions", "--fa3-persist", *lower]
-    yield level["tile"], lower
-    yield level["async"], ["--fa3-lower-rings", *TO_PTX.split()]
-    yield level["mbarrier"], TO_PTX.split()
+    for source in (attn, variant):
+        yield source, [f"--fa3-pipeline={OPTIONS}"]
+        level = {
+            name: opt(source, f"--fa3-pipeline={OPTIONS} stop-at={name}")
+            for name in ("attn", "tile", "async", "mbarrier")
+        }
+        lower = f"{TO_ASYNC} --fa3-lower-rings {TO_PTX}".split()
+        tiled = opt(level["attn"], "--fa3-online-softmax", f"--fa3-tile={OPTIONS}")
+        yield tiled, ["--fa3-decompose", "--fa3-defer-reductions", "--fa3-persist", *lower]
+        yield level["tile"], lower
+        yield level["async"], ["--fa3-lower-rings", *TO_PTX.split()]
+        yield level["mbarrier"], TO_PTX.split()
 
 
 def replace_one(draw, text, pattern, choose):

@@ -23,9 +23,10 @@ def measure(case: cases.Case, chosen_peers: list[str], settings: list[str]) -> d
     contenders = {name: timing.Contender(x, case.input_sets) for name, x in attends.items()}
     seconds = {"burst": timing.time_bursts(contenders)}
     if case.sustained:
+        close = {name: x for name, x in contenders.items() if name not in peers.SLOWER}
         # The clock takes longer to settle after idling than after another contender.
-        next(reversed(contenders.values())).sustained()
-        seconds["sustained"] = {name: x.sustained() for name, x in contenders.items()}
+        next(reversed(close.values())).sustained()
+        seconds["sustained"] = {name: x.sustained() for name, x in close.items()}
     errors = {name: case.measure_error(x.outputs[0]) for name, x in contenders.items()}
     for name, error in errors.items():
         if not error < torch.finfo(case.input_sets[0][0].dtype).eps:

@@ -243,4 +243,4 @@ def variants() -> Iterator[Case]:
     yield beside(on_grid(128, True, 4096))
 
 
-SUITES = {suite.__name__: suite for suite in (grid, f16, prefill, long, data, variants, ablation)}
+SUITES = {suite.__name__: suite for suite in (grid, variants, prefill, f16, data, long, ablation)}

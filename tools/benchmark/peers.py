@@ -13,6 +13,10 @@ from torch.nn.functional import scaled_dot_product_attention
 CUDNN, FLASH2, FLASH3, FLEX = "cuDNN", "FlashAttention-2", "FlashAttention-3", "FlexAttention"
 
 
+SLOWER = FLASH2, FLEX
+"""These are too far behind for sustained timing to change the order."""
+
+
 def find_installed() -> list[str]:
     has_flash3 = importlib.util.find_spec("flash_attn_interface") is not None
     return [CUDNN, FLASH2, FLEX] + [FLASH3] * has_flash3

@@ -8,6 +8,7 @@
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Support/Dependence.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -180,6 +181,25 @@ static void replaceWithAcquire(tile::LoadOp load) {
   load.erase();
 }
 
+/// Computes in `role` the scalars that it takes from before the roles part. A
+/// register that holds one would have to be among the producer's few.
+static void recomputeScalars(Region &role) {
+  auto b = OpBuilder::atBlockBegin(&role.front());
+  SetVector<Value> used;
+  getUsedValuesDefinedAbove(role, used);
+  SetVector<Operation *> ops;
+  for (Value value : used)
+    if (isScalar(value) && !isa<tile::RingType>(value.getType()))
+      ops.insert_range(getProducers(value));
+  IRMapping mapping;
+  for (Operation *op : ops)
+    if (!op->hasTrait<OpTrait::ConstantLike>() &&
+        isa<KernelOp>(op->getParentOp()))
+      b.clone(*op, mapping);
+  for (Value value : used)
+    replaceAllUsesInRegionWith(value, mapping.lookupOrDefault(value), role);
+}
+
 static LogicalResult specialize(KernelOp kernel) {
   Block *body = kernel.getBlockBody();
   // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
@@ -202,6 +222,7 @@ static LogicalResult specialize(KernelOp kernel) {
     if (!isa<tile::RingOp, RolesOp>(op))
       op.moveBefore(&consumerBody, consumerBody.end());
 
+  recomputeScalars(roles.getConsumers());
   ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
   consumerBody.walk(replaceWithAcquire);
   consumerBody.walk([&](tile::NextItemOp next) {

@@ -7,6 +7,7 @@
 
 #include "KeySchedule.h"
 #include "MaskFormula.h"
+#include "Utils.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
@@ -54,7 +55,9 @@ Value Solver::evaluate(Value value, bool atLastRow) {
     return rows[atLastRow];
   for (Value operand : op->getOperands())
     known.map(operand, evaluate(operand, atLastRow));
-  return b.clone(*op, known)->getResult(0);
+  Operation *copy = b.clone(*op, known);
+  avoidDivisionByZero(copy);
+  return copy->getResult(0);
 }
 
 Value Solver::widen(Value value) {
@@ -216,6 +219,12 @@ static void report(OnlineStepOp step, const MaskFormula &formula,
   else
     remark << "; all of them run the mask, except where "
            << speller.spell(formula.certain);
+  for (Operation &op : step.getMask().getOps())
+    if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
+        op.getResult(0).getType().isInteger(32) &&
+        !LinearExpr::isPlainArithmetic(&op))
+      remark.attachNote(op.getLoc())
+          << "this may wrap around; mark it overflow<nsw> if not";
   for (auto [number, scalar] : llvm::enumerate(speller.scalars))
     if (scalar.getLoc() != step.getLoc())
       remark.attachNote(scalar.getLoc()) << "s" << number << " is this";

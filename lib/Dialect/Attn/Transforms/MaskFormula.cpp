@@ -6,7 +6,7 @@
 
 #include "MaskFormula.h"
 
-#include "Utils.h"
+#include "NormalizeRegion.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
@@ -17,46 +17,6 @@ using Predicate = arith::CmpIPredicate;
 
 /// Each shape costs scalar work for every work item.
 static constexpr size_t kMaxShapes = 8;
-
-static bool isNonNegative(Value value) {
-  LinearExpr expr = LinearExpr::of(value);
-  return expr.constant >= 0 && llvm::all_of(expr.terms, [](auto term) {
-           Operation *op = term.first.getDefiningOp();
-           return term.second > 0 &&
-                  (isa_and_present<IndexOp, LengthOp, tensor::DimOp,
-                                   math::AbsIOp>(op) ||
-                   (isa_and_present<arith::DivUIOp>(op) &&
-                    isNonNegative(op->getOperand(0))));
-         });
-}
-
-void attn::normalizeMask(Region &mask) {
-  static constexpr std::pair<Predicate, Predicate> twins[] = {
-      {Predicate::ult, Predicate::slt},
-      {Predicate::ule, Predicate::sle},
-      {Predicate::ugt, Predicate::sgt},
-      {Predicate::uge, Predicate::sge}};
-  for (auto compare : mask.getOps<arith::CmpIOp>())
-    for (auto [from, to] : twins)
-      if (compare.getPredicate() == from &&
-          llvm::all_of(compare.getOperands(), isNonNegative))
-        compare.setPredicate(to);
-
-  // `x - x % y` rises with x, but its parts do not show that.
-  for (auto sub : llvm::make_early_inc_range(mask.getOps<arith::SubIOp>())) {
-    Operation *rem = sub.getRhs().getDefiningOp();
-    if (!isa_and_present<arith::RemUIOp, arith::RemSIOp>(rem) ||
-        rem->getOperand(0) != sub.getLhs())
-      continue;
-    IndexBuilder b(sub);
-    Value x = rem->getOperand(0), y = rem->getOperand(1);
-    Value quotient = isa<arith::RemUIOp>(rem) ? b.div(x, y)
-                                              : arith::DivSIOp::create(b, x, y);
-    sub.replaceAllUsesWith(b.createOrFold<arith::MulIOp>(
-        quotient, y, arith::IntegerOverflowFlags::nsw));
-    sub.erase();
-  }
-}
 
 std::optional<KeyQuotient> KeyQuotient::match(Value value, const Loops &loops) {
   Operation *op = value.getDefiningOp();

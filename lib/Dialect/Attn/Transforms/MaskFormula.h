@@ -48,10 +48,6 @@ struct MaskFormula {
   SetVector<Value> positives;
 };
 
-/// Respells unsigned comparisons and remainders of positions, so that the
-/// formula can read them.
-void normalizeMask(Region &mask);
-
 /// Whether the mask is absent or one straight edge, such as the causal one.
 bool hasOneEdgeAtMost(OnlineStepOp step);
 

@@ -5,16 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceRegions.h"
 #include "Utils.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -25,62 +22,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-static bool isScalarArithmetic(Operation *op) {
-  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
-  return isa_and_present<arith::ArithDialect, math::MathDialect>(
-             op->getDialect()) &&
-         llvm::all_of(op->getOperandTypes(), isScalar) &&
-         llvm::all_of(op->getResultTypes(), isScalar);
-}
-
-/// Passes flags and other narrow scalars into `region` as 32 bits.
-static void widenCaptures(Region &region) {
-  SetVector<Value> captured;
-  getUsedValuesDefinedAbove(region, region, captured);
-  for (Value value : captured) {
-    Type type = value.getType();
-    if (!type.isSignlessIntOrFloat() || type.getIntOrFloatBitWidth() >= 32 ||
-        matchPattern(value, m_Constant()))
-      continue;
-    ImplicitLocOpBuilder outside(value.getLoc(), region.getParentOp());
-    auto inside =
-        ImplicitLocOpBuilder::atBlockBegin(value.getLoc(), &region.front());
-    Value narrow;
-    if (isa<FloatType>(type))
-      narrow = arith::TruncFOp::create(
-          inside, type,
-          arith::ExtFOp::create(outside, outside.getF32Type(), value));
-    else
-      narrow = arith::TruncIOp::create(
-          inside, type,
-          arith::ExtUIOp::create(outside, outside.getI32Type(), value));
-    replaceAllUsesInRegionWith(value, narrow, region);
-  }
-}
-
-/// Leaves in the regions only reads, and `arith` and `math` that varies by
-/// element.
-static LogicalResult prepareRegions(AttentionOp attention) {
-  attention->walk([](affine::AffineApplyOp apply) {
-    OpBuilder b(apply);
-    if (auto values = affine::expandAffineMap(b, apply.getLoc(), apply.getMap(),
-                                              apply.getOperands())) {
-      apply.replaceAllUsesWith(values->front());
-      apply.erase();
-    }
-  });
-  hoistInvariants(attention);
-  for (Region &region : attention->getRegions())
-    for (Operation &op : region.getOps())
-      if (!isa<IndexOp, LengthOp, YieldOp, tensor::ExtractOp>(op) &&
-          !isScalarArithmetic(&op))
-        return op.emitOpError(
-            "cannot run in an attention's region on the GPU; "
-            "use scalar arith and math ops and tensor.extract there");
-  llvm::for_each(attention->getRegions(), widenCaptures);
-  return success();
-}
 
 namespace {
 /// Divides the values that an attention's regions use into those that the
@@ -122,15 +63,19 @@ private:
 static LogicalResult verifyCaptures(const Captures &captures) {
   for (Type type : ValueRange(captures.passed.getArrayRef()).getTypes()) {
     auto tensor = dyn_cast<RankedTensorType>(type);
-    if (!getRuntimeType(
-            tensor && !tensor.getEncoding() ? tensor.getElementType() : type))
+    Type element =
+        tensor && !tensor.getEncoding() ? tensor.getElementType() : type;
+    if (!getRuntimeType(element) || (tensor && element.isIndex()))
       return captures.attention->emitOpError("uses a value of type ")
              << type
              << " from outside; a kernel takes integers, indices and floats up "
-                "to f32, and ranked tensors of them";
+                "to f32, and ranked tensors of those integers and floats";
   }
-  for (Operation *op : captures.recomputed)
-    if (auto index = dyn_cast<arith::ConstantIndexOp>(op))
+  auto ops = llvm::to_vector(captures.recomputed);
+  captures.attention->walk([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : ops)
+    if (auto index = dyn_cast<arith::ConstantIndexOp>(op);
+        index && !op->use_empty())
       if (index.value() > runtime::kMaxIndex ||
           index.value() < -runtime::kMaxIndex)
         return emitError(op->getLoc(), "the index ")

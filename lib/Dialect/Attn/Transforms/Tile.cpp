@@ -7,6 +7,7 @@
 
 #include "KeySchedule.h"
 #include "MaskFormula.h"
+#include "NormalizeRegion.h"
 #include "Sequences.h"
 #include "TileShape.h"
 #include "Utils.h"
@@ -108,7 +109,7 @@ static OnlineStepOp specialize(IndexBuilder &b, OnlineStepOp step,
     index.replaceAllUsesWith(item.batch[index.getLoop()]);
     index.erase();
   });
-  hoistInvariants(own, /*isOnDevice=*/true);
+  hoistInvariants(own);
   return own;
 }
 
@@ -289,8 +290,8 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
                    "from one online step on filled tensors");
         continue;
       }
-      normalizeMask(step.getMask());
-      hoistInvariants(step, /*isOnDevice=*/true);
+      llvm::for_each(step->getRegions(), normalizeRegion);
+      hoistInvariants(step);
       FailureOr<TileShape> shape =
           chooseTileShape(step, normalize, {blockM, blockN});
       if (failed(shape))

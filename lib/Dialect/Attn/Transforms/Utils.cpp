@@ -15,18 +15,32 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-void attn::hoistInvariants(Operation *op, bool isOnDevice) {
+void attn::avoidDivisionByZero(Operation *op) {
+  if (!isa<arith::DivUIOp, arith::DivSIOp, arith::CeilDivUIOp,
+           arith::CeilDivSIOp, arith::FloorDivSIOp, arith::RemUIOp,
+           arith::RemSIOp>(op) ||
+      !op->getResult(0).getType().isIntOrIndex() ||
+      getConstantIntValue(op->getOperand(1)))
+    return;
+  IndexBuilder b(op);
+  Value divisor = op->getOperand(1);
+  Value one = arith::ConstantOp::create(b, b.getOneAttr(divisor.getType()));
+  op->setOperand(1, arith::MaxUIOp::create(b, divisor, one));
+}
+
+void attn::hoistInvariants(Operation *op) {
   moveLoopInvariantCode(
       llvm::to_vector(llvm::make_pointer_range(op->getRegions())),
       [](Value value, Region *region) {
         return !region->isAncestor(value.getParentRegion());
       },
-      [&](Operation *inner, Region *) {
-        if (auto read = dyn_cast<tensor::ExtractOp>(inner))
-          return isOnDevice || read.getIndices().empty();
+      [](Operation *inner, Region *) {
         return !isa<IndexOp, LengthOp>(inner) && isMemoryEffectFree(inner);
       },
-      [&](Operation *inner, Region *) { inner->moveBefore(op); });
+      [&](Operation *inner, Region *) {
+        inner->moveBefore(op);
+        avoidDivisionByZero(inner);
+      });
 }
 
 bool attn::variesWith(Value value, unsigned loop) {

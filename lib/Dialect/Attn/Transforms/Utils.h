@@ -11,10 +11,12 @@
 
 namespace mlir::fa3::attn {
 
-/// Moves out of the regions of `op` what is the same for every element. Unless
-/// `op` is on the device, reads of tensors with a rank stay, since the host
-/// would have to wait for them.
-void hoistInvariants(Operation *op, bool isOnDevice = false);
+/// Moves out of the regions of `op` what is the same for every element.
+void hoistInvariants(Operation *op);
+
+/// Makes `op`, if it is an integer division, divide by 1 in place of 0. It can
+/// then run for a work item in which it has no element to compute.
+void avoidDivisionByZero(Operation *op);
 
 /// Whether `value` is in an op's region and computed from the position in
 /// `loop`.

@@ -1,8 +1,9 @@
 // RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64 key-order=forward" --cse \
 // RUN:   --verify-diagnostics | FileCheck %s
-// RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64" | FileCheck %s --check-prefix=BACKWARD
+// RUN: fa3-opt %s --fa3-tile="block-m=128 block-n=64" --verify-diagnostics \
+// RUN:   | FileCheck %s --check-prefix=BACKWARD
 
-// BACKWARD:      scf.for %[[TRIP:.*]] =
+// BACKWARD:      scf.for %[[TRIP:arg[0-9]+]] =
 // BACKWARD-NEXT:   %[[TILE:.*]] = arith.subi %{{.*}}, %[[TRIP]]
 // BACKWARD:        arith.muli %[[TILE]], %c64
 

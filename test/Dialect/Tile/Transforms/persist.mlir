@@ -30,12 +30,13 @@ gpu.module @kernels {
   // CHECK-NEXT:      %[[MORE:.*]] = arith.cmpi ult, %[[ITEM]], %arg2
   // CHECK-NEXT:      scf.condition(%[[MORE]]) %[[ITEM]]
   // CHECK:           fa3_tile.gather
-  fa3.kernel @on_demand(%counts: memref<?xindex>, %out: !m, %rows: index) {
+  fa3.kernel @on_demand(%counts: memref<?xi32>, %out: !m, %rows: index) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %zero = arith.constant dense<0.0> : !t
     scf.forall (%i) in (%rows) {
-      %count = fa3_tile.gather %counts[%i : index] : memref<?xindex> -> index
+      %word = fa3_tile.gather %counts[%i : index] : memref<?xi32> -> i32
+      %count = arith.index_cast %word : i32 to index
       scf.for %k = %c0 to %count step %c1 {
         fa3_tile.store %zero, %out[%i, %k] dims [0, 1] : !t, !m
       }

@@ -110,7 +110,7 @@ def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32]>;
 class Kernel_BufferOf<list<Type> elements>
     : AnyTypeOf<[RankedTensorOf<elements>, MemRefOf<elements>]>;
 def Kernel_Input
-    : Kernel_BufferOf<[F16, BF16, F32, I1, I8, I16, I32, I64, Index]>;
+    : Kernel_BufferOf<[F16, BF16, F32, I1, I8, I16, I32, I64]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,

@@ -80,7 +80,7 @@ def Tile_GatherOp : Tile_Op<"gather", [Pure]> {
   }];
   let arguments = (ins AnyMemRef:$source,
                        Variadic<AnyTypeOf<[Index, Tile_Of<[Index]>]>>:$indices);
-  let results = (outs AnyTypeOf<[Tile_Any, AnyFloat, AnySignlessIntegerOrIndex]>:$result);
+  let results = (outs AnyTypeOf<[Tile_Any, AnyFloat, AnySignlessInteger]>:$result);
   let assemblyFormat = [{
     $source `[` $indices `:` type($indices) `]` attr-dict
     `:` type($source) `->` type($result)

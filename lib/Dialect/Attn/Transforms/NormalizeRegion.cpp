@@ -1,0 +1,111 @@
+//===- NormalizeRegion.cpp ------------------------------------------------===//
+//
+// Implements the respelling of arithmetic on positions, from the ranges of
+// their values.
+//
+//===----------------------------------------------------------------------===//
+
+#include "NormalizeRegion.h"
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Runtime/Recipe.h"
+#include "fa3/Support/LinearExpr.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+static bool isPosition(Value value) {
+  return isa_and_present<IndexOp, LengthOp, tensor::DimOp>(
+      value.getDefiningOp());
+}
+
+bool attn::isNonNegative(Value value) {
+  LinearExpr expr = LinearExpr::of(value);
+  return expr.constant >= 0 && llvm::all_of(expr.terms, [](auto term) {
+           Operation *op = term.first.getDefiningOp();
+           return term.second > 0 && (isPosition(term.first) ||
+                                      isa_and_present<math::AbsIOp>(op) ||
+                                      (isa_and_present<arith::DivUIOp>(op) &&
+                                       isNonNegative(op->getOperand(0))));
+         });
+}
+
+/// Whether `expr` fits an i32 for all the indices that a kernel allows.
+static bool fitsWord(const LinearExpr &expr) {
+  int64_t low = expr.constant, high = expr.constant;
+  for (auto [term, weight] : expr.terms) {
+    if (!term.getType().isIndex() || std::abs(weight) > 2)
+      return false;
+    int64_t reach = std::abs(weight) * runtime::kMaxIndex;
+    low -= weight < 0 || !isPosition(term) ? reach : 0;
+    high += weight > 0 || !isPosition(term) ? reach : 0;
+  }
+  return llvm::isInt<32>(low) && llvm::isInt<32>(high);
+}
+
+static void markIfExact(Operation *op) {
+  LinearExpr x = LinearExpr::of(op->getOperand(0)),
+             y = LinearExpr::of(op->getOperand(1));
+  auto flagged = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  if (fitsWord(isa<arith::AddIOp>(op) ? x + y : x - y))
+    op->setAttr(flagged.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    op->getContext(), arith::IntegerOverflowFlags::nsw));
+}
+
+static void makeSigned(arith::CmpIOp compare) {
+  using Predicate = arith::CmpIPredicate;
+  static constexpr std::pair<Predicate, Predicate> twins[] = {
+      {Predicate::ult, Predicate::slt},
+      {Predicate::ule, Predicate::sle},
+      {Predicate::ugt, Predicate::sgt},
+      {Predicate::uge, Predicate::sge}};
+  for (auto [from, to] : twins)
+    if (compare.getPredicate() == from &&
+        llvm::all_of(compare.getOperands(), isNonNegative))
+      compare.setPredicate(to);
+}
+
+/// Builds a better spelling of `op`, or returns null.
+static Value respell(Operation *op) {
+  if (op->getNumOperands() == 0 || !isWideInteger(op->getOperand(0).getType()))
+    return {};
+  IndexBuilder b(op);
+  Value x = op->getOperand(0), y = op->getOperands().back();
+  if (isa<arith::IndexCastUIOp>(op) && x.getType().isIndex() &&
+      isNonNegative(x))
+    return arith::IndexCastOp::create(b, op->getResult(0).getType(), x);
+  if (uint64_t bits = getConstantIntValue(y).value_or(-1);
+      isa<arith::ShRUIOp, arith::ShRSIOp>(op) && bits < 30 && isNonNegative(x))
+    return b.div(x, arith::ConstantOp::create(
+                        b, b.getIntegerAttr(x.getType(), 1 << bits))
+                        .getResult());
+
+  // `x - x % y` rises with x, but its parts do not show that.
+  Operation *rem = y.getDefiningOp();
+  if (!isa<arith::SubIOp>(op) ||
+      !isa_and_present<arith::RemUIOp, arith::RemSIOp>(rem) ||
+      rem->getOperand(0) != x)
+    return {};
+  y = rem->getOperand(1);
+  Value quotient =
+      isa<arith::RemUIOp>(rem) ? b.div(x, y) : arith::DivSIOp::create(b, x, y);
+  return b.createOrFold<arith::MulIOp>(quotient, y,
+                                       arith::IntegerOverflowFlags::nsw);
+}
+
+void attn::normalizeRegion(Region &region) {
+  for (Operation &op : llvm::make_early_inc_range(region.getOps())) {
+    if (Value better = respell(&op)) {
+      op.getResult(0).replaceAllUsesWith(better);
+      op.erase();
+    } else if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
+      makeSigned(compare);
+    } else if (isa<arith::AddIOp, arith::SubIOp>(op) &&
+               op.getResult(0).getType().isInteger(32)) {
+      markIfExact(&op);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+//===- NormalizeRegion.h ----------------------------------------*- C++ -*-===//
+//
+// Respells a region's arithmetic on positions, so that the analyses after it
+// have few forms to know.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_NORMALIZEREGION_H
+#define FA3_LIB_DIALECT_ATTN_TRANSFORMS_NORMALIZEREGION_H
+
+#include "mlir/IR/Region.h"
+
+namespace mlir::fa3::attn {
+
+/// Whether `value` is known not to be negative, as positions and sizes are not.
+bool isNonNegative(Value value);
+
+/// Makes unsigned ops signed and shifts divisions where that changes nothing,
+/// and marks the i32 arithmetic that cannot wrap around.
+void normalizeRegion(Region &region);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_TRANSFORMS_NORMALIZEREGION_H
