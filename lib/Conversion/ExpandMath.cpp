@@ -50,6 +50,14 @@ static LogicalResult expandLog10(math::Log10Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream's expansion swaps the bounds.
+static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
+  Value raised = arith::MaximumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                           op.getMin());
+  rewriter.replaceOpWithNewOp<arith::MinimumFOp>(op, raised, op.getMax());
+  return success();
+}
+
 /// Upstream's expansion is right only for a positive base.
 static LogicalResult expandPower(math::PowFOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
@@ -102,8 +110,8 @@ LogicalResult fa3::expandMath(Operation *root) {
   RewritePatternSet toSimplerMath(root->getContext());
   math::populateExpansionPatterns(
       toSimplerMath,
-      {"acosh", "asinh", "atanh", "clampf", "cosh", "fpowi", "sinh", "tan"});
-  toSimplerMath.add(expandLog10).add(expandPower);
+      {"acosh", "asinh", "atanh", "cosh", "fpowi", "sinh", "tan"});
+  toSimplerMath.add(expandClamp).add(expandLog10).add(expandPower);
   applyToMath(root, std::move(toSimplerMath));
 
   root->walk([&](Operation *op) {

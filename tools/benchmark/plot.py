@@ -20,7 +20,7 @@ def draw_grid(rows: list[dict[str, Any]], title: str, path: Path) -> None:
         axis.set_title(panel)
         axis.grid(alpha=0.3)
     axes[0, 0].set_ylim(bottom=0)
-    axes[0, 0].legend(loc="lower right", fontsize="small")
+    axes[0, 0].legend(loc="lower center", fontsize="small", ncols=2)
     figure.supxlabel("Tokens")
     figure.supylabel("TFLOP/s")
     figure.suptitle(title)
