@@ -72,11 +72,8 @@ add_fa3_library(FA3AttnIR
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)
 
 add_fa3_library(FA3AttnTransforms
-  Dialect/Attn/Transforms/AttentionMatch.cpp
   Dialect/Attn/Transforms/Decompose.cpp
   Dialect/Attn/Transforms/DeviceRegions.cpp
-  Dialect/Attn/Transforms/ElementExpr.cpp
-  Dialect/Attn/Transforms/FuseAttention.cpp
   Dialect/Attn/Transforms/KeySchedule.cpp
   Dialect/Attn/Transforms/MaskBounds.cpp
   Dialect/Attn/Transforms/MaskFormula.cpp
@@ -92,6 +89,23 @@ add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/Utils.cpp
   LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
   UPSTREAM MLIRLinalgDialect MLIRTransformUtils)
+
+add_fa3_library(FA3AttnFusion
+  Dialect/Attn/Fusion/AccessMapper.cpp
+  Dialect/Attn/Fusion/AttentionMatch.cpp
+  Dialect/Attn/Fusion/ConstantPatterns.cpp
+  Dialect/Attn/Fusion/Coordinate.cpp
+  Dialect/Attn/Fusion/Formula.cpp
+  Dialect/Attn/Fusion/FuseAttention.cpp
+  Dialect/Attn/Fusion/LoopNest.cpp
+  Dialect/Attn/Fusion/OperandChoice.cpp
+  Dialect/Attn/Fusion/RegionBuilder.cpp
+  Dialect/Attn/Fusion/ScoreSplit.cpp
+  Dialect/Attn/Fusion/Size.cpp
+  Dialect/Attn/Fusion/SoftmaxMatch.cpp
+  Dialect/Attn/Fusion/Tracer.cpp
+  Dialect/Attn/Fusion/Views.cpp
+  LINKS FA3AttnTransforms)
 
 add_fa3_library(FA3Interpreter
   Interpreter/Agent.cpp
@@ -125,5 +139,5 @@ add_fa3_library(FA3Runner
 
 add_fa3_library(FA3Pipeline
   Pipeline/Pipeline.cpp
-  LINKS FA3AsyncTransforms FA3AttnTransforms FA3Conversion FA3TileTransforms
+  LINKS FA3AsyncTransforms FA3AttnFusion FA3Conversion FA3TileTransforms
   UPSTREAM MLIRFuncDialect MLIRParser MLIRTransforms)

@@ -67,7 +67,7 @@ static void addKernelPasses(OpPassManager &kernel,
 
 void fa3::buildPipeline(OpPassManager &manager,
                         const PipelineOptions &options) {
-  manager.addPass(createFuseAttentionPass());
+  manager.addPass(createFuseAttentionPass({options.finiteMasks}));
   manager.addPass(createOutlinePass({options.computeType}));
   OpPassManager &module = manager.nest<gpu::GPUModuleOp>();
   addKernelPasses(module.nest<KernelOp>(), options);

@@ -34,6 +34,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> computeType{
       *this, "compute-type",
       Help("What f32 inputs are rounded to: bf16 or f16")};
+  Option<bool> finiteMasks{
+      *this, "finite-masks",
+      Help("Fuse a choice of -10000 or less as a mask, as if it were -inf"),
+      llvm::cl::init(false)};
   Option<unsigned> blockM{
       *this, "block-m",
       Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),

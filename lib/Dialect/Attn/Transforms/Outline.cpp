@@ -168,9 +168,47 @@ static KernelOp buildKernel(ImplicitLocOpBuilder &b, const Captures &captures,
   return kernel;
 }
 
-static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
+namespace {
+/// The kernels made so far, of which no two are the same.
+class KernelSet {
+public:
+  explicit KernelSet(ModuleOp module) : symbols(module) {}
+
+  Operation *getModule() const { return symbols.getOp(); }
+
+  /// Keeps `kernel` in a `gpu.module` of its own, unless it has an equal.
+  SymbolRefAttr insert(OwningOpRef<KernelOp> kernel) {
+    llvm::hash_code hash{};
+    kernel->walk([&](Operation *op) {
+      hash = llvm::hash_combine(hash, op->getName(), op->getAttrDictionary());
+    });
+    SmallVector<KernelOp, 1> &similar = kernels[hash];
+    auto *found = llvm::find_if(similar, [&](KernelOp other) {
+      return OperationEquivalence::isEquivalentTo(
+          other, *kernel, OperationEquivalence::IgnoreLocations);
+    });
+    if (found == similar.end()) {
+      OpBuilder b(kernel->getContext());
+      auto module =
+          gpu::GPUModuleOp::create(b, kernel->getLoc(), "fa3_attention");
+      symbols.insert(module);
+      found = &similar.emplace_back(kernel.release());
+      module.push_back(*found);
+    }
+    return SymbolRefAttr::get(
+        SymbolTable::getSymbolName((*found)->getParentOp()),
+        FlatSymbolRefAttr::get(*found));
+  }
+
+private:
+  SymbolTable symbols;
+  DenseMap<llvm::hash_code, SmallVector<KernelOp, 1>> kernels;
+};
+} // namespace
+
+static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
                              Type computeType) {
-  if (SymbolTable::getNearestSymbolTable(attention) != symbols.getOp())
+  if (SymbolTable::getNearestSymbolTable(attention) != kernels.getModule())
     return attention.emitOpError("is in a nested module; run the pipeline on "
                                  "that module");
   bool isF32 = attention.getQuery().getType().getElementType().isF32();
@@ -198,16 +236,12 @@ static LogicalResult outline(AttentionOp attention, SymbolTable &symbols,
   llvm::append_range(inputs, captures.passed);
 
   ImplicitLocOpBuilder device(attention.getLoc(), attention.getContext());
-  auto module = gpu::GPUModuleOp::create(device, "fa3_attention");
-  symbols.insert(module);
-  device.setInsertionPointToStart(module.getBody());
   KernelOp kernel = buildKernel(
       device, captures, llvm::to_vector(llvm::concat<Value>(inputs, outputs)));
 
-  auto launch = LaunchOp::create(
-      b, ValueRange(outputs).getTypes(),
-      SymbolRefAttr::get(module.getNameAttr(), FlatSymbolRefAttr::get(kernel)),
-      inputs, outputs, getExtents(captures), RecipeAttr());
+  auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(),
+                                 kernels.insert(kernel), inputs, outputs,
+                                 getExtents(captures), RecipeAttr());
   SmallVector<Value> results = launch.getResults();
   if (widensOutput)
     results.front() = convertInto(b, results.front(), attention.getOutput());
@@ -239,9 +273,9 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
       if (!attention->getParentOfType<KernelOp>())
         attentions.push_back(attention);
     });
-    SymbolTable symbols(getOperation());
+    KernelSet kernels(getOperation());
     for (AttentionOp attention : attentions)
-      if (failed(outline(attention, symbols, type)))
+      if (failed(outline(attention, kernels, type)))
         signalPassFailure();
   }
 };

@@ -94,16 +94,13 @@ ReadPattern attn::getReadPattern(tensor::ExtractOp read, const Loops &loops) {
   return isDense ? ReadPattern::Dense : ReadPattern::Scattered;
 }
 
-void attn::eraseWithProducers(ArrayRef<Operation *> roots,
-                              function_ref<void(Operation *)> notifyErased) {
+void attn::eraseWithProducers(ArrayRef<Operation *> roots) {
   SetVector<Operation *> pending(llvm::from_range, roots);
   while (!pending.empty()) {
     Operation *op = pending.pop_back_val();
     if (!isOpTriviallyDead(op))
       continue;
     op->walk([&](Operation *nested) {
-      if (notifyErased)
-        notifyErased(nested);
       for (Value operand : nested->getOperands())
         if (Operation *producer = operand.getDefiningOp())
           if (!op->isAncestor(producer))

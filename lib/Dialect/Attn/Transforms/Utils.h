@@ -36,8 +36,7 @@ ReadPattern getReadPattern(tensor::ExtractOp read, const Loops &loops);
 
 /// Erases `roots`, which only each other may use, and then whatever only they
 /// kept alive. Other dead code is the host's business and stays.
-void eraseWithProducers(ArrayRef<Operation *> roots,
-                        function_ref<void(Operation *)> notifyErased = nullptr);
+void eraseWithProducers(ArrayRef<Operation *> roots);
 
 /// Builds a tensor of `sizes`, filled with `value`.
 Value createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,

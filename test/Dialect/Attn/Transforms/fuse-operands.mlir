@@ -76,3 +76,55 @@ func.func @batch_last(%x: !t, %kv: !t) -> !t {
   %copy = linalg.copy ins(%o : !t) outs(%shape : !t) -> !t
   return %copy : !t
 }
+
+// -----
+
+// A quotient in a map groups the heads, and buffers may stand at the boundary.
+
+!q = tensor<6x16x8xf16>
+!kv = tensor<2x16x8xf16>
+!s = tensor<6x16x16xf16>
+!buffer = memref<6x16x8xf16>
+#repeat = {indexing_maps = [affine_map<(h, j, d) -> (h floordiv 3, j, d)>,
+                            affine_map<(h, j, d) -> (h, j, d)>],
+           iterator_types = ["parallel", "parallel", "parallel"]}
+#qk = [affine_map<(h, i, j, d) -> (h, i, d)>, affine_map<(h, i, j, d) -> (h, j, d)>,
+       affine_map<(h, i, j, d) -> (h, i, j)>]
+
+// CHECK-LABEL: @quotient
+// CHECK:         %[[Q:.*]] = tensor.expand_shape {{.*}} into tensor<2x3x16x8xf16>
+// CHECK:         %[[O:.*]] = attn.attention ins(%[[Q]], %arg1, %arg1
+// CHECK-NEXT:    %[[FLAT:.*]] = tensor.collapse_shape %[[O]]
+// CHECK-NEXT:    bufferization.materialize_in_destination %[[FLAT]]
+func.func @quotient(%in: !buffer, %kv: !kv, %out: !buffer) {
+  %s0 = arith.constant dense<0.0> : !s
+  %o0 = arith.constant dense<0.0> : !q
+  %q = bufferization.to_tensor %in restrict : !buffer to !q
+  %wide = linalg.generic #repeat ins(%kv : !kv) outs(%o0 : !q) {
+  ^bb0(%x: f16, %unused: f16):
+    linalg.yield %x : f16
+  } -> !q
+  %s = linalg.contract indexing_maps = #qk ins(%q, %wide : !q, !q) outs(%s0 : !s) -> !s
+  %p = linalg.softmax dimension(2) ins(%s : !s) outs(%s0 : !s) -> !s
+  %o = linalg.batch_matmul ins(%p, %wide : !s, !q) outs(%o0 : !q) -> !q
+  bufferization.materialize_in_destination %o in writable %out : (!q, !buffer) -> ()
+  return
+}
+
+// -----
+
+// One query needs no dimension of its own.
+
+!x = tensor<8xf32>
+!t = tensor<8x8xf32>
+
+// CHECK-LABEL: @vector
+// CHECK:         %[[Q:.*]] = tensor.expand_shape %arg0 {{.*}} into tensor<1x8xf32>
+// CHECK:         attn.attention ins(%[[Q]], %arg1, %arg1
+func.func @vector(%q: !x, %kv: !t) -> !x {
+  %zero = arith.constant dense<0.0> : !x
+  %s = linalg.matvec ins(%kv, %q : !t, !x) outs(%zero : !x) -> !x
+  %p = linalg.softmax dimension(0) ins(%s : !x) outs(%zero : !x) -> !x
+  %o = linalg.vecmat ins(%p, %kv : !x, !t) outs(%zero : !x) -> !x
+  return %o : !x
+}

@@ -12,9 +12,9 @@ include "mlir/Pass/PassBase.td"
 def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
   let summary = "Fuse matmul, softmax and matmul into attn.attention";
   let description = [{
-    Follows a contraction's operands back through transposes, broadcasts and
-    elementwise ops. Work between the first matmul and the softmax moves into
-    the score and mask regions. A near miss gets a remark.
+    Follows a contraction's operands back through views, transposes, broadcasts
+    and elementwise ops. Work between the first matmul and the softmax moves
+    into the score and mask regions. A near miss gets a remark.
 
     ```mlir
     %s = linalg.matmul ins(%q, %kt) outs(%zero)
@@ -27,7 +27,10 @@ def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
     The result refines the input: a row that is all masked gives 0 and not NaN,
     and intermediates are f32 even where they were narrower.
   }];
-  let dependentDialects = ["attn::AttnDialect"];
+  let options = [
+    Option<"finiteMasks", "finite-masks", "bool", "false",
+           "Take a choice of -10000 or less for a mask, as if it were -inf">];
+  let dependentDialects = ["attn::AttnDialect", "linalg::LinalgDialect"];
 }
 
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {

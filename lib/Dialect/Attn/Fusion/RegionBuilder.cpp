@@ -1,0 +1,162 @@
+//===- RegionBuilder.cpp --------------------------------------------------===//
+//
+// Implements the building of regions from formulas.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RegionBuilder.h"
+
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+using Kind = Term::Kind;
+
+namespace {
+class RegionBuilder {
+public:
+  RegionBuilder(Region &region, const Tracer &tracer, const LoopNest &nest)
+      : tracer(tracer), formulas(tracer.formulas), nest(nest),
+        inside(region.getLoc(), &region.front(), region.front().end()),
+        outside(region.getParentOp()) {}
+
+  void yield(Value formula) {
+    findHostParts(formula);
+    YieldOp::create(inside, build(formula, inside));
+  }
+
+private:
+  void findHostParts(Value formula);
+  Value build(Value formula, IndexBuilder &b);
+  Value buildTerm(Value formula, const Term &term, IndexBuilder &b);
+  Value buildRead(const Access &access);
+  Value buildPosition(const Coordinate &coordinate);
+  Value buildSize(const Size &size);
+
+  const Tracer &tracer;
+  const Formulas &formulas;
+  const LoopNest &nest;
+  IndexBuilder inside, outside;
+  /// The parts that the region takes from the host as they are.
+  DenseSet<Value> hostParts;
+  DenseMap<std::pair<Value, IndexBuilder *>, Value> built;
+};
+} // namespace
+
+/// Chooses, above each part that no kernel can compute or be given, the first
+/// that it can be given.
+void RegionBuilder::findHostParts(Value formula) {
+  DenseSet<Value> stuck;
+  for (Value part : getParts(formula)) {
+    Operation *op = part.getDefiningOp();
+    const Term *term = formulas.getTerm(part);
+    Type type = part.getType();
+    bool isPassable = getRuntimeType(type).has_value();
+    bool needsHost = llvm::any_of(op->getOperands(),
+                                  [&](Value x) { return stuck.contains(x); }) ||
+                     (isa<math::MathDialect>(op->getDialect()) && type.isF64());
+    if (term && term->kind == Kind::Load)
+      needsHost |= !isPassable || type.isIndex();
+    else if (term)
+      needsHost |= !isPassable || term->kind == Kind::Reduction ||
+                   term->kind == Kind::Softmax;
+    if (!needsHost)
+      continue;
+    bool isStored = !type.isIndex() && !tracer.getAccesses(part).empty();
+    (isPassable && (isStored || formulas.isUniform(part)) ? hostParts : stuck)
+        .insert(part);
+  }
+}
+
+Value RegionBuilder::buildSize(const Size &size) {
+  return getValueOrCreateConstantIndexOp(
+      outside, outside.getLoc(), tracer.mapper.sizes.build(outside, size));
+}
+
+Value RegionBuilder::buildPosition(const Coordinate &coordinate) {
+  Value position;
+  auto append = [&](Value digit, const Size &size) {
+    position = position
+                   ? inside.add(inside.mul(position, buildSize(size)), digit)
+                   : digit;
+  };
+  if (auto loops = nest.findLoops(coordinate)) {
+    for (unsigned loop : *loops)
+      append(IndexOp::create(inside, loop), nest.getDigits()[loop].getSize());
+  } else {
+    for (const Digit &digit : coordinate.digits) {
+      const Size &length = tracer.mapper.getAxisSize(digit.axis);
+      Value value = buildPosition({{{digit.axis, 1, length}}});
+      if (digit.high != length)
+        value = inside.rem(value, buildSize(digit.high));
+      if (digit.low != 1)
+        value = inside.div(value, buildSize(digit.low));
+      append(value, digit.getSize());
+    }
+  }
+  if (!position)
+    return inside.index(coordinate.offset);
+  return coordinate.offset ? inside.add(position, coordinate.offset) : position;
+}
+
+Value RegionBuilder::buildRead(const Access &access) {
+  return tensor::ExtractOp::create(
+      inside, access.tensor,
+      llvm::map_to_vector(access.position, [&](const Coordinate &coordinate) {
+        return buildPosition(coordinate);
+      }));
+}
+
+Value RegionBuilder::buildTerm(Value formula, const Term &term,
+                               IndexBuilder &b) {
+  switch (term.kind) {
+  case Kind::Scalar:
+    return term.source;
+  case Kind::Size:
+    return buildSize(term.size);
+  case Kind::Position:
+    return buildPosition(term.coordinate);
+  case Kind::Product:
+    return inside.getBlock()->getArgument(0);
+  case Kind::Reduction:
+  case Kind::Softmax:
+    return buildRead(tracer.getAccesses(formula).front());
+  case Kind::Load:
+  case Kind::Contraction:
+    return tensor::ExtractOp::create(
+        b, term.source,
+        llvm::map_to_vector(formula.getDefiningOp()->getOperands(),
+                            [&](Value index) { return build(index, b); }));
+  }
+  llvm_unreachable("a term has one of those kinds");
+}
+
+Value RegionBuilder::build(Value formula, IndexBuilder &b) {
+  if (Value value = built.lookup({formula, &b}))
+    return value;
+  Value value;
+  if (&b == &inside && hostParts.contains(formula)) {
+    value = formulas.isUniform(formula)
+                ? build(formula, outside)
+                : buildRead(tracer.getAccesses(formula).front());
+  } else if (const Term *term = formulas.getTerm(formula)) {
+    value = buildTerm(formula, *term, b);
+  } else {
+    Operation *op = formula.getDefiningOp();
+    auto operands = llvm::map_to_vector(op->getOperands(),
+                                        [&](Value x) { return build(x, b); });
+    value = clone(b, op, formula.getType(), operands)->getResult(0);
+  }
+  return built[{formula, &b}] = value;
+}
+
+void attn::buildRegion(Region &region, Value formula, const Tracer &tracer,
+                       const LoopNest &nest) {
+  Block &body = region.emplaceBlock();
+  if (isa<FloatType>(formula.getType()))
+    body.addArgument(formula.getType(), region.getLoc());
+  RegionBuilder(region, tracer, nest).yield(formula);
+}

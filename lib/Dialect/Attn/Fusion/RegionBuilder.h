@@ -1,0 +1,22 @@
+//===- RegionBuilder.h ------------------------------------------*- C++ -*-===//
+//
+// Builds a formula as the body of one of an attention's regions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_FUSION_REGIONBUILDER_H
+#define FA3_LIB_DIALECT_ATTN_FUSION_REGIONBUILDER_H
+
+#include "LoopNest.h"
+#include "Tracer.h"
+
+namespace mlir::fa3::attn {
+
+/// Fills `region`, of an op with the loops `nest`, so that it yields `formula`.
+/// What a kernel cannot compute stays on the host, and the region reads it.
+void buildRegion(Region &region, Value formula, const Tracer &tracer,
+                 const LoopNest &nest);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_FUSION_REGIONBUILDER_H
