@@ -69,21 +69,21 @@ install_test_tools() {
   fi
 }
 
-# build <directory> <target>
+# build <directory> <targets>...
 build() {
   cmake -G Ninja -B "$1" --log-level=WARNING ${MLIR_DIR:+"-DMLIR_DIR=$MLIR_DIR"} "${options[@]}"
-  cmake --build "$1" --target "$2"
+  cmake --build "$1" --target "${@:2}"
 }
 
 lint() {
   install clang-format-22 clang-tidy-22
   pip_install 'ruff==0.17.8' 'mypy==2.5.0'
-  find include lib python test tools \( -name '*.h' -o -name '*.cpp' -o -name '*.c' \) \
+  find examples include lib python test tools \( -name '*.h' -o -name '*.cpp' -o -name '*.c' \) \
     -exec clang-format-22 --dry-run --Werror {} +
   build/venv/bin/ruff format --check
   build/venv/bin/ruff check
   build/venv/bin/mypy
-  run-clang-tidy-22 -quiet -hide-progress -p build "^$PWD/(lib|python|test|tools)/"
+  run-clang-tidy-22 -quiet -hide-progress -p build "^$PWD/(examples|lib|python|test|tools)/"
 }
 
 options=()
@@ -103,12 +103,15 @@ sanitize)
   install_toolchain
   install_test_tools
   [[ -n ${MLIR_DIR:-} ]] || install libclang-rt-22-dev
-  options+=(-DFA3_SANITIZE=ON -DFA3_BUILD_PYTHON=OFF)
-  build build-sanitize check-fa3
+  # This second build also shows that fa3 works as another project's subdirectory.
+  options+=(-S examples/host-compiler "-DFA3_SOURCE_DIR=$PWD" -DCMAKE_BUILD_TYPE=Release
+    -DFA3_SANITIZE=ON -DFA3_BUILD_TESTS=ON)
+  ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0 \
+    build build-sanitize block check-fa3
   ;;
 lint)
   install_toolchain
-  build build all
+  build build all FA3EmbedderHeaders
   lint
   ;;
 *)

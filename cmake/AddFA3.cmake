@@ -15,10 +15,11 @@ string(REPLACE "-O3 -DNDEBUG" "-O1" CMAKE_CXX_FLAGS_RELEASE
        "${CMAKE_CXX_FLAGS_RELEASE}")
 
 if(FA3_SANITIZE)
+  set(FA3_SANITIZER_FLAGS -fsanitize=address,undefined)
   # UBSan's function check looks for a signature before code that the JIT made.
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function
+  add_compile_options(${FA3_SANITIZER_FLAGS} -fno-sanitize=function
                       -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(${FA3_SANITIZER_FLAGS})
 endif()
 
 include(CheckLinkerFlag)
@@ -75,6 +76,7 @@ function(add_fa3_library name)
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
   set_property(GLOBAL APPEND PROPERTY FA3_UPSTREAM_LIBS ${ARG_UPSTREAM})
   set_property(GLOBAL APPEND PROPERTY FA3_LIBS ${name})
+  install(TARGETS ${name} EXPORT FA3CompilerTargets)
 endfunction()
 
 # Links fa3's libraries and then those given, as a one-pass linker needs them.
@@ -92,16 +94,51 @@ foreach(listener PerfJITEvents IntelJITEvents)
   endif()
 endforeach()
 
-# Links fa3 with the shared MLIR, or if there is none with its parts and those
+if(TARGET MLIR AND TARGET LLVM)
+  set(FA3_SHARED_MLIR ON)
+endif()
+
+# Gives the shared MLIR, or if there is none the parts that fa3 needs and those
 # given.
-function(fa3_link_mlir target)
-  if(TARGET MLIR AND TARGET LLVM)
-    fa3_link_before(${target} MLIRExecutionEngine MLIR LLVM)
-    return()
-  endif()
+function(fa3_get_upstream result)
   get_property(libraries GLOBAL PROPERTY FA3_UPSTREAM_LIBS)
   llvm_map_components_to_libnames(llvm ${FA3_LLVM_COMPONENTS})
-  fa3_link_before(${target} ${libraries} ${ARGN} ${llvm})
+  if(FA3_SHARED_MLIR)
+    set(${result} MLIRExecutionEngine MLIR LLVM PARENT_SCOPE)
+  else()
+    set(${result} ${libraries} ${ARGN} ${llvm} PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(fa3_link_mlir target)
+  fa3_get_upstream(upstream ${ARGN})
+  fa3_link_before(${target} ${upstream})
+endfunction()
+
+# add_fa3_tool(<name> <sources>... [UPSTREAM <MLIR libraries>...])
+function(add_fa3_tool name)
+  cmake_parse_arguments(ARG "" "" "UPSTREAM" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  add_executable(FA3::${name} ALIAS ${name})
+  fa3_link_mlir(${name} ${ARG_UPSTREAM})
+  install(TARGETS ${name} EXPORT FA3RuntimeTargets)
+endfunction()
+
+# Offers a library as FA3::<name>, both installed and in a parent project.
+function(fa3_publish target name exports)
+  add_library(FA3::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_options(${target} INTERFACE ${FA3_SANITIZER_FLAGS})
+  install(TARGETS ${target} EXPORT ${exports})
+endfunction()
+
+# Hides the symbols of a shared library that `script` does not name.
+function(fa3_export_only target script)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
 endfunction()
 
 # Links fa3, MLIR and LLVM statically. MLIR's imported targets name the shared

@@ -12,7 +12,7 @@ add_fa3_library(FA3KernelIR
   Dialect/Kernel/IR/Bufferization.cpp
   Dialect/Kernel/IR/Kernel.cpp
   Dialect/Kernel/IR/Operands.cpp
-  LINKS FA3Runtime
+  LINKS FA3RuntimeArchive
   UPSTREAM MLIRBufferizationDialect MLIRGPUDialect)
 
 add_fa3_library(FA3TileIR
@@ -47,15 +47,17 @@ add_fa3_library(FA3Conversion
   Conversion/AccessesToThreads.cpp
   Conversion/ExpandMath.cpp
   Conversion/KernelPackage.cpp
+  Conversion/LaunchToRuntime.cpp
   Conversion/LowerKernel.cpp
   Conversion/MmaToThreads.cpp
   Conversion/RolesToThreads.cpp
+  Conversion/RuntimeCalls.cpp
   Conversion/Serialize.cpp
   Conversion/TanhToThreads.cpp
   Conversion/TilesToThreads.cpp
   Conversion/ToNVVM.cpp
   Conversion/ToThreads.cpp
-  LINKS FA3AsyncIR FA3KernelIR FA3Runtime FA3Support
+  LINKS FA3AsyncIR FA3KernelIR FA3Support
   UPSTREAM MLIRAffineUtils MLIRArithToLLVM MLIRArithTransforms
            MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM
            MLIRExecutionEngineUtils MLIRGPUToLLVMIRTranslation
@@ -141,3 +143,32 @@ add_fa3_library(FA3Pipeline
   Pipeline/Pipeline.cpp
   LINKS FA3AsyncTransforms FA3AttnFusion FA3Conversion FA3TileTransforms
   UPSTREAM MLIRFuncDialect MLIRParser MLIRTransforms)
+
+add_fa3_library(FA3Program
+  Program/Compilation.cpp
+  Program/Entry.cpp
+  LINKS FA3Pipeline FA3Runner)
+
+add_fa3_library(FA3CInterface
+  CAPI/Compiler.cpp
+  CAPI/Registration.cpp
+  LINKS FA3Program)
+
+# What embedders link. MLIR comes last, as a one-pass linker needs it.
+fa3_get_upstream(upstream)
+add_library(FA3Compiler INTERFACE)
+target_link_libraries(FA3Compiler INTERFACE FA3Pipeline ${upstream})
+target_compile_features(FA3Compiler INTERFACE cxx_std_17)
+target_include_directories(FA3Compiler SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(FA3Compiler INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+fa3_publish(FA3Compiler Compiler FA3CompilerTargets)
+
+add_library(FA3CAPI INTERFACE)
+# As a target, MLIR's C API would bring static copies of what the shared MLIR has.
+target_link_libraries(FA3CAPI INTERFACE FA3CInterface
+  $<IF:$<BOOL:${FA3_SHARED_MLIR}>,$<TARGET_FILE:MLIRCAPIIR>,MLIRCAPIIR> FA3Compiler)
+fa3_publish(FA3CAPI CAPI FA3CompilerTargets)

@@ -5,12 +5,12 @@ set(package ${PROJECT_BINARY_DIR}/python/fa3)
 add_library(FA3Python MODULE native/Bridge.cpp native/Plan.cpp)
 target_precompile_headers(FA3Python REUSE_FROM FA3Precompiled)
 set_target_properties(FA3Python PROPERTIES
-  OUTPUT_NAME fa3 LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL ""
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+  OUTPUT_NAME fa3 LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL "")
+# A PyTorch process already holds Triton's LLVM, so ours stays hidden.
+fa3_export_only(FA3Python ${PROJECT_SOURCE_DIR}/lib/Runtime/exports.map)
 fa3_link_mlir_statically(FA3Python)
 target_link_options(FA3Python PRIVATE
-  LINKER:--undefined=fa3KernelLaunch LINKER:--no-undefined
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map
+  LINKER:--undefined=fa3ProgramCreate LINKER:--no-undefined
   $<$<CONFIG:Release>:LINKER:--strip-all>)
 
 file(MAKE_DIRECTORY ${package})

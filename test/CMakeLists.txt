@@ -22,7 +22,11 @@ else()
       COMMAND ${CMAKE_COMMAND} -E false)
 endif()
 add_custom_target(check-fa3 COMMAND ${run_lit} USES_TERMINAL VERBATIM)
-add_dependencies(check-fa3 fa3-opt fa3-run fa3-layout-coverage FA3FakeDriver)
+add_dependencies(check-fa3 fa3-opt fa3-run fa3-compile fa3-lsp-server
+                 fa3-layout-coverage FA3FakeDriver FA3Reference FA3Runtime)
+if(TARGET FA3Plugin)
+  add_dependencies(check-fa3 FA3Plugin)
+endif()
 
 if(FA3_BUILD_PYTHON)
   add_dependencies(check-fa3 FA3Python)
@@ -31,3 +35,20 @@ if(FA3_BUILD_PYTHON)
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/python/run.py
     VERBATIM)
 endif()
+
+# Nothing builds this, as the tests compile these files against an installed copy.
+# It gives clang-tidy and editors their flags.
+file(GLOB_RECURSE embedders ../examples/*.c ../examples/*.cpp Embedding/*.c)
+add_library(FA3Embedders OBJECT EXCLUDE_FROM_ALL ${embedders})
+target_include_directories(FA3Embedders PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/headers)
+set(headers)
+foreach(pair "attention;${PROJECT_SOURCE_DIR}/examples/causal.mlir"
+             "views;${CMAKE_CURRENT_SOURCE_DIR}/Embedding/views.mlir")
+  list(POP_FRONT pair name source)
+  add_custom_command(OUTPUT headers/${name}.h
+    COMMAND ${CMAKE_COMMAND} -E make_directory headers
+    COMMAND fa3-compile ${source} -o headers/${name}.o
+    DEPENDS fa3-compile ${source})
+  list(APPEND headers headers/${name}.h)
+endforeach()
+add_custom_target(FA3EmbedderHeaders DEPENDS ${headers})

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import lit.formats
+from lit.TestingConfig import SubstituteCaptures
 
 config.name = "fa3"
 config.test_format = lit.formats.ShTest(execute_external=False)
@@ -21,12 +22,27 @@ config.environment["ASAN_OPTIONS"] = (
     "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
 )
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
+# Installs fa3 under %t, and builds the CMake project that follows against it in %t/build.
+install = f"rm -rf %t && {config.cmake} --install {config.fa3_build_dir} --prefix %t/prefix"
+build_project = f"""rm -rf %t/build && {config.cmake} -G Ninja -B %t/build -S \\1
+    -DCMAKE_PREFIX_PATH=%t/prefix -DCMAKE_C_COMPILER={config.c_compiler}
+    -DCMAKE_CXX_COMPILER={config.cxx_compiler} && {config.cmake} --build %t/build"""
 config.substitutions += [
+    ("%install", install),
+    (r"%build-project (\S+)", SubstituteCaptures(" ".join(build_project.split()))),
+    ("%fake-driver", f"env LD_LIBRARY_PATH={config.test_exec_root}/fake-driver"),
+    ("%libdir", config.libdir),
+    ("%cc", config.c_compiler),
     ("%python", config.python_executable),
     ("%examples", os.path.join(config.fa3_source_dir, "examples")),
     ("%root", config.fa3_source_dir),
     ("%build", config.fa3_build_dir),
 ]
+
+if config.is_sanitized:
+    config.available_features.add("sanitized")
+if config.has_plugin:
+    config.available_features.add("plugin")
 
 available = {
     "ptxas": shutil.which("ptxas") is not None,

@@ -1,10 +1,24 @@
-add_executable(fa3-opt fa3-opt/fa3-opt.cpp)
-fa3_link_mlir(fa3-opt MLIROptLib MLIRRegisterAllDialects
-              MLIRRegisterAllExtensions MLIRRegisterAllPasses)
+add_fa3_tool(fa3-opt fa3-opt/fa3-opt.cpp
+  UPSTREAM MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions
+           MLIRRegisterAllPasses)
 
-add_executable(fa3-run
+add_fa3_tool(fa3-run
   fa3-run/fa3-run.cpp
   fa3-run/Npy.cpp
   fa3-run/RandomInput.cpp
-  fa3-run/Stages.cpp)
-fa3_link_mlir(fa3-run MLIRRegisterAllDialects)
+  fa3-run/Stages.cpp
+  UPSTREAM MLIRRegisterAllDialects)
+
+add_fa3_tool(fa3-compile fa3-compile/fa3-compile.cpp fa3-compile/Header.cpp)
+
+add_fa3_tool(fa3-lsp-server fa3-lsp-server/fa3-lsp-server.cpp
+  UPSTREAM MLIRLspServerLib MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+
+# A plugin must share the MLIR of the mlir-opt that loads it.
+if(FA3_SHARED_MLIR)
+  add_library(FA3Plugin MODULE fa3-plugin/Plugin.cpp)
+  set_target_properties(FA3Plugin PROPERTIES PREFIX "")
+  target_compile_definitions(FA3Plugin PRIVATE FA3_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(FA3Plugin PRIVATE FA3Compiler)
+  install(TARGETS FA3Plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()

@@ -29,6 +29,8 @@ typedef enum Fa3Status {
   Fa3NoDevice = 4,
   /// A call into the CUDA driver failed.
   Fa3DriverError = 5,
+  /// The text or the options could not be compiled.
+  Fa3CompileError = 6,
 } Fa3Status;
 
 typedef enum Fa3Type {

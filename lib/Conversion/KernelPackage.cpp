@@ -35,17 +35,24 @@ static LogicalResult appendSteps(AffineExpr expr,
   return success();
 }
 
-FailureOr<std::string> fa3::packageKernel(LaunchOp launch) {
+StringRef fa3::getImage(LaunchOp launch) {
   auto binary = SymbolTable::lookupNearestSymbolFrom<gpu::BinaryOp>(
       launch, launch.getKernel().getRootReference());
-  if (!binary)
+  return binary ? cast<gpu::ObjectAttr>(binary.getObjects()[0])
+                      .getObject()
+                      .getValue()
+                : "";
+}
+
+FailureOr<std::string> fa3::packageKernel(LaunchOp launch) {
+  StringRef image = getImage(launch);
+  if (image.empty())
     return launch.emitOpError("has no compiled kernel; run --fa3-pipeline");
   RecipeAttr recipe = launch.getRecipeAttr();
 
   runtime::KernelPackage package;
   package.name = launch.getKernel().getLeafReference().str();
-  package.image =
-      cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject().str();
+  package.image = image.str();
   package.threads = recipe.getThreads();
   package.sharedBytes = recipe.getSharedBytes();
   package.workspaceBytes = recipe.getWorkspaceBytes();

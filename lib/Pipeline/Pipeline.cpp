@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fa3/Pipeline/Pipeline.h"
+#include "fa3/Pipeline.h"
 
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
@@ -65,10 +65,14 @@ static void addKernelPasses(OpPassManager &kernel,
     kernel.addPass(createToThreadsPass());
 }
 
-void fa3::buildPipeline(OpPassManager &manager,
-                        const PipelineOptions &options) {
+void fa3::buildOutliningPipeline(OpPassManager &manager,
+                                 const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
   manager.addPass(createOutlinePass({options.computeType}));
+}
+
+void fa3::buildKernelPipeline(OpPassManager &manager,
+                              const PipelineOptions &options) {
   OpPassManager &module = manager.nest<gpu::GPUModuleOp>();
   addKernelPasses(module.nest<KernelOp>(), options);
   if (options.stopAt != Level::Binary)
@@ -76,6 +80,17 @@ void fa3::buildPipeline(OpPassManager &manager,
   module.addPass(createLowerKernelPass());
   module.addPass(createToNVVMPass());
   manager.addPass(createSerializePass({options.format}));
+}
+
+void fa3::buildPipeline(OpPassManager &manager,
+                        const PipelineOptions &options) {
+  buildOutliningPipeline(manager, options);
+  buildKernelPipeline(manager, options);
+}
+
+void fa3::buildLaunchLoweringPipeline(OpPassManager &manager,
+                                      StringRef streamFunction) {
+  manager.addPass(createLaunchToRuntimePass({streamFunction.str()}));
 }
 
 void fa3::registerDialects(DialectRegistry &registry) {
@@ -88,6 +103,9 @@ void fa3::registerDialects(DialectRegistry &registry) {
 }
 
 void fa3::registerPasses() {
+  // MLIR refuses a second pipeline of the same name.
+  if (PassPipelineInfo::lookup("fa3-pipeline"))
+    return;
   registerAttnPasses();
   registerTilePasses();
   registerAsyncPasses();
@@ -95,4 +113,12 @@ void fa3::registerPasses() {
   PassPipelineRegistration<PipelineOptions>(
       "fa3-pipeline", "Compile each attention to a launch of an sm_90a kernel",
       buildPipeline);
+  PassPipelineRegistration<PipelineOptions>(
+      "fa3-outlining-pipeline",
+      "The first half of fa3-pipeline: move each attention into a kernel",
+      buildOutliningPipeline);
+  PassPipelineRegistration<PipelineOptions>(
+      "fa3-kernel-pipeline",
+      "The second half of fa3-pipeline: compile the kernels",
+      buildKernelPipeline);
 }

@@ -103,9 +103,8 @@ static void addShapeAssertions(ModuleOp module) {
   }
 }
 
-/// Both a zero and, for the lowest dividend, -1 would trap.
-static void addDivisionAssertions(ModuleOp module) {
-  module.walk([](Operation *op) {
+void host::addDivisionAssertions(Operation *root) {
+  root->walk([](Operation *op) {
     bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
                         arith::CeilDivSIOp>(op);
     if ((!isSigned &&
@@ -153,6 +152,15 @@ static void replaceCopies(ModuleOp module) {
   });
 }
 
+LogicalResult host::verifyLowered(ModuleOp module) {
+  WalkResult lowered = module.getBody()->walk([](Operation *op) -> WalkResult {
+    if (isa_and_present<LLVM::LLVMDialect, BuiltinDialect>(op->getDialect()))
+      return WalkResult::advance();
+    return op->emitOpError("cannot run on the host");
+  });
+  return failure(lowered.wasInterrupted());
+}
+
 FailureOr<SmallVector<Check>> host::lowerToLLVM(ModuleOp module) {
   module.getContext()->loadDialect<cf::ControlFlowDialect>();
   decomposeSoftmaxes(module);
@@ -186,12 +194,7 @@ FailureOr<SmallVector<Check>> host::lowerToLLVM(ModuleOp module) {
           createUBToLLVMConversionPass(),
           createReconcileUnrealizedCastsPass())))
     return failure();
-  WalkResult lowered = module.getBody()->walk([](Operation *op) -> WalkResult {
-    if (isa_and_present<LLVM::LLVMDialect, BuiltinDialect>(op->getDialect()))
-      return WalkResult::advance();
-    return op->emitOpError("cannot run on the host");
-  });
-  if (lowered.wasInterrupted())
+  if (failed(verifyLowered(module)))
     return failure();
   return checks;
 }

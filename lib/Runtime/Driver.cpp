@@ -39,6 +39,7 @@ static Status load() {
           driver.contextGetCurrent, driver.contextSetCurrent,
           driver.contextGetDevice, driver.contextGetId,
           driver.pointerGetAttribute, driver.memoryAllocate, driver.memoryFree,
+          driver.streamAllocate, driver.streamFree, driver.streamSynchronize,
           driver.memorySet, driver.copyToDevice, driver.copyToHost,
           driver.moduleLoad, driver.moduleUnload, driver.moduleGetFunction,
           driver.functionSetAttribute, driver.tensorMapEncode,

@@ -20,7 +20,7 @@ static const char *getName(int64_t type) {
   return type >= 0 && type <= Fa3I16 ? names[type] : "of an unknown type";
 }
 
-static int64_t getBytes(Fa3Type type) {
+int64_t mlir::fa3::runtime::getBytes(Fa3Type type) {
   constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2};
   return bytes[type];
 }
@@ -34,16 +34,17 @@ static int64_t getIndex(const Fa3Argument &argument) {
   return *static_cast<const int64_t *>(argument.data);
 }
 
-static Status checkArgument(const Operand &operand, const Fa3Argument &argument,
-                            size_t number) {
+Status mlir::fa3::runtime::checkArgument(const Operand &operand,
+                                         const Fa3Argument &argument,
+                                         std::string_view name) {
   auto invalid = [&](const auto &...parts) {
-    return fail(Fa3InvalidArgument, "operand ", number, parts...);
+    return fail(Fa3InvalidArgument, name, parts...);
   };
   if (argument.type != operand.type)
-    return invalid(" is ", getName(argument.type), ", but the kernel takes ",
+    return invalid(" is ", getName(argument.type), ", but must be ",
                    getName(operand.type));
   if (static_cast<size_t>(argument.rank) != operand.dimensions.size())
-    return invalid(" has rank ", argument.rank, ", but the kernel takes rank ",
+    return invalid(" has rank ", argument.rank, ", but must have rank ",
                    operand.dimensions.size());
   if (argument.rank > 0 && (!argument.sizes || !argument.strides))
     return invalid(" has no sizes or no strides");
@@ -51,7 +52,7 @@ static Status checkArgument(const Operand &operand, const Fa3Argument &argument,
     int64_t size = argument.sizes[dim], compiled = operand.dimensions[dim].size;
     if (compiled >= 0 && size != compiled)
       return invalid(" has size ", size, " in dimension ", dim,
-                     ", but the kernel was compiled for ", compiled);
+                     ", but must have ", compiled);
     if (size < 0 || size > kMaxIndex)
       return invalid(" has size ", size, " in dimension ", dim,
                      ", but sizes go from 0 to ", kMaxIndex);
@@ -135,7 +136,8 @@ Status mlir::fa3::runtime::checkArguments(const KernelPackage &package,
   std::vector<const int64_t *> sizes;
   sizes.reserve(count);
   for (size_t i = 0; i < count; ++i) {
-    FA3_TRY(checkArgument(package.operands[i], arguments[i], i));
+    FA3_TRY(checkArgument(package.operands[i], arguments[i],
+                          "operand " + std::to_string(i)));
     sizes.push_back(arguments[i].sizes);
   }
   if (std::string mismatch = findMismatch(package.operands, sizes);

@@ -12,6 +12,12 @@
 
 namespace mlir::fa3::runtime {
 
+int64_t getBytes(Fa3Type type);
+
+/// Checks the type, the sizes and the address of the argument called `name`.
+Status checkArgument(const Operand &operand, const Fa3Argument &argument,
+                     std::string_view name);
+
 /// Checks that the kernel can take these arguments, without using the driver.
 Status checkArguments(const KernelPackage &package,
                       const Fa3Argument *arguments, size_t count);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Launch.h"
+#include "fa3/Runtime/Generated.h"
 
 #include <map>
 #include <memory>
@@ -30,7 +31,7 @@ struct Fa3Kernel {
 
 static thread_local std::string lastError;
 
-static Fa3Status report(Status status) {
+Fa3Status mlir::fa3::runtime::report(Status status) {
   if (status.failed())
     lastError = std::move(status.message);
   return status.code;
@@ -97,17 +98,20 @@ static Status checkCall(const Fa3Kernel *kernel, const Fa3Argument *arguments,
   return checkArguments(kernel->package, arguments, count);
 }
 
+namespace {
+/// Where a launch goes, and what it does beside enqueueing the kernel.
+struct Submission {
+  void *stream;
+  /// Without one, any that is needed comes from the stream's memory pool.
+  void *workspace = nullptr;
+  bool waits = false;
+};
+} // namespace
+
+/// The arguments have been checked.
 static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
-                           size_t count, void *workspace, size_t workspaceSize,
-                           void *stream) {
-  FA3_TRY(checkCall(kernel, arguments, count));
+                           const Submission &submission) {
   const KernelPackage &package = kernel->package;
-  if (auto needed = static_cast<size_t>(package.workspaceBytes);
-      needed > 0 &&
-      (!workspace || workspaceSize < needed ||
-       reinterpret_cast<uintptr_t>(workspace) % kTmaAlignment != 0))
-    return fail(Fa3InvalidArgument, "the kernel needs a workspace of ", needed,
-                " bytes, aligned to ", kTmaAlignment);
   int64_t blocks = 0;
   FA3_TRY(countBlocks(package, arguments, /*residentBlocks=*/1, blocks));
   void *output = findOutput(package, arguments);
@@ -123,8 +127,16 @@ static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
   if (!loaded.function)
     FA3_TRY(load(*driver, package, loaded));
   lock.unlock();
-  return launch(*driver, loaded.function, package, arguments,
-                loaded.residentBlocks, workspace, stream);
+  auto [stream, workspace, waits] = submission;
+  bool allocates = !workspace && package.workspaceBytes > 0;
+  if (allocates)
+    FA3_TRY(driver->streamAllocate(&workspace, package.workspaceBytes, stream));
+  Status launched = launch(*driver, loaded.function, package, arguments,
+                           loaded.residentBlocks, workspace, stream);
+  Status freed = allocates ? driver->streamFree(workspace, stream) : Status();
+  FA3_TRY(launched);
+  FA3_TRY(freed);
+  return waits ? driver->streamSynchronize(stream) : Status();
 }
 
 Fa3Status fa3KernelCreate(const void *package, size_t size,
@@ -170,8 +182,30 @@ Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
 Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
                           size_t count, void *workspace, size_t workspaceSize,
                           void *stream) {
-  return report(
-      launchKernel(kernel, arguments, count, workspace, workspaceSize, stream));
+  if (Status status = checkCall(kernel, arguments, count); status.failed())
+    return report(status);
+  if (auto needed = static_cast<size_t>(kernel->package.workspaceBytes);
+      needed > 0 &&
+      (!workspace || workspaceSize < needed ||
+       reinterpret_cast<uintptr_t>(workspace) % kTmaAlignment != 0))
+    return report(fail(Fa3InvalidArgument, "the kernel needs a workspace of ",
+                       needed, " bytes, aligned to ", kTmaAlignment));
+  return report(launchKernel(kernel, arguments, {stream, workspace}));
+}
+
+Fa3Status fa3GeneratedLaunch(Fa3Kernel **cache, const void *package,
+                             size_t size, const Fa3Argument *arguments,
+                             size_t count, void *stream, int32_t waits) {
+  static std::mutex creation;
+  std::unique_lock lock(creation);
+  if (Fa3Status code =
+          *cache ? Fa3Success : fa3KernelCreate(package, size, cache))
+    return code;
+  Fa3Kernel *kernel = *cache;
+  lock.unlock();
+  if (Status status = checkCall(kernel, arguments, count); status.failed())
+    return report(status);
+  return report(launchKernel(kernel, arguments, {stream, nullptr, waits != 0}));
 }
 
 const char *fa3GetLastError() { return lastError.c_str(); }

@@ -6,12 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
-#include "fa3/Pipeline/Pipeline.h"
+#include "fa3/Program/Compilation.h"
 #include "fa3/Runner/Runner.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 namespace json = llvm::json;
@@ -35,60 +33,20 @@ struct HostArray {
 /// `result`.
 using Receiver = void (*)(const char *);
 using Action = function_ref<FailureOr<json::Value>(func::FuncOp)>;
-struct Printer : SourceMgrDiagnosticHandler {
-  using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
-  void print(Diagnostic &diagnostic) { emitDiagnostic(diagnostic); }
-};
 } // namespace
-
-static FailureOr<json::Value> compileAnd(const Source &source, fa3::Level level,
-                                         Action action, raw_ostream &log,
-                                         raw_ostream &remarks) {
-  fa3::PipelineOptions options;
-  options.stopAt = level;
-  if (failed(options.parseFromString(source.options, log))) {
-    log << "cannot read the pipeline options '" << source.options << "'\n";
-    return failure();
-  }
-  DialectRegistry registry;
-  fa3::registerDialects(registry);
-  fa3::registerRunnerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
-                                 {source.text, source.size}, "<mlir>"),
-                             SMLoc());
-  // A handler that is registered later is asked first.
-  Printer toRemarks(sources, &context, remarks);
-  SourceMgrDiagnosticHandler toLog(sources, &context, log);
-  ScopedDiagnosticHandler sorter(&context, [&](Diagnostic &diagnostic) {
-    bool isRemark = diagnostic.getSeverity() == DiagnosticSeverity::Remark;
-    if (isRemark)
-      toRemarks.print(diagnostic);
-    return success(isRemark);
-  });
-
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module)
-    return failure();
-  FailureOr<func::FuncOp> function = fa3::findEntry(*module, source.entry);
-  auto manager = PassManager::on<ModuleOp>(&context);
-  fa3::buildPipeline(manager, options);
-  if (failed(function) || failed(fa3::keepOnly(*function)) ||
-      failed(fa3::verifyRunnable(*function)) || failed(manager.run(*module)))
-    return failure();
-  return action(*function);
-}
 
 static void serve(const Source &source, fa3::Level level, Receiver receive,
                   Action action) {
-  std::string diagnostics, remarks, text;
-  llvm::raw_string_ostream log(diagnostics), remarkLog(remarks);
-  FailureOr<json::Value> result =
-      compileAnd(source, level, action, log, remarkLog);
-  json::Object reply{{"diagnostics", json::fixUTF8(diagnostics)},
-                     {"remarks", json::fixUTF8(remarks)}};
+  fa3::Compilation compilation;
+  FailureOr<json::Value> result = failure();
+  if (succeeded(compilation.run(llvm::MemoryBuffer::getMemBufferCopy(
+                                    {source.text, source.size}, "<mlir>"),
+                                source.entry, source.options, level)) &&
+      succeeded(fa3::verifyRunnable(compilation.getEntry())))
+    result = action(compilation.getEntry());
+  json::Object reply{{"diagnostics", json::fixUTF8(compilation.diagnostics)},
+                     {"remarks", json::fixUTF8(compilation.remarks)}};
+  std::string text;
   if (succeeded(result))
     reply["result"] = std::move(*result);
   llvm::raw_string_ostream(text) << json::Value(std::move(reply));

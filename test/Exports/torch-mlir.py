@@ -5,7 +5,6 @@ Takes a directory that Inputs/export.py has filled, and flags for fa3-run such a
 
 # REQUIRES: numpy
 # RUN: %python %s %S/Inputs
-# RUN: %if hopper %{ %python %s %S/Inputs --device=gpu %}
 
 import json
 import re

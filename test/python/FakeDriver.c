@@ -1,8 +1,9 @@
 //===- FakeDriver.c -------------------------------------------------------===//
 //
 // A CUDA driver that runs nothing and prints what it is asked. FAKE_FAIL names
-// a call that fails, FAKE_MAJOR is the compute capability, and FAKE_NO_CONTEXT
-// leaves the thread without a context.
+// a call that fails, FAKE_MAJOR is the compute capability, FAKE_NO_CONTEXT
+// leaves the thread without a context, and FAKE_ADDRESSES prints those of the
+// tensor maps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,6 +49,16 @@ DEFINE_CALL(cuFuncSetAttribute, (void *function), )
 DEFINE_CALL(cuMemAlloc_v2, (void **address, size_t size),
             *address = calloc(size, 1))
 DEFINE_CALL(cuMemFree_v2, (void *address), free(address))
+DEFINE_CALL(cuMemAllocAsync, (void **address, size_t size, void *stream),
+            *address = calloc(size, 1);
+            printf("allocate %zu bytes on stream %p\n", size, stream))
+DEFINE_CALL(cuMemFreeAsync, (void *address, void *stream), free(address);
+            printf("free on stream %p\n", stream))
+DEFINE_CALL(cuMemAllocManaged, (void **address, size_t size),
+            *address = aligned_alloc(256, (size + 255) / 256 * 256))
+DEFINE_CALL(cuStreamCreate, (void **stream), *stream = &handle)
+DEFINE_CALL(cuStreamSynchronize, (void *stream),
+            printf("wait for stream %p\n", stream))
 DEFINE_CALL(cuMemsetD8Async, (void *to, char value, size_t size, void *stream),
             printf("set %zu bytes at %p to %d on stream %p\n", size, to, value,
                    stream))
@@ -68,6 +79,8 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 int cuTensorMapEncodeTiled(void *map, int type, uint32_t rank, void *address,
                            const uint64_t *sizes, const uint64_t *strides,
                            const uint32_t *box) {
+  if (getenv("FAKE_ADDRESSES"))
+    printf("at %p ", address);
   printf("map");
   for (uint32_t i = 0; i < rank; ++i)
     printf(" %u/%lu@%lu", box[i], sizes[i], i ? strides[i - 1] : 2);

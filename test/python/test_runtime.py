@@ -148,11 +148,11 @@ def test_not_a_hopper():
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        (tensor(3, 500, element="f16"), "operand 2 is f16, but the kernel takes bf16"),
-        (("bf16", 0x1000, (500, 128), (128, 1)), "has rank 2, but the kernel takes rank 3"),
+        (tensor(3, 500, element="f16"), "operand 2 is f16, but must be bf16"),
+        (("bf16", 0x1000, (500, 128), (128, 1)), "has rank 2, but must have rank 3"),
         (
             tensor(3, 500, head_size=64),
-            "size 64 in dimension 2, but the kernel was compiled for 128",
+            "size 64 in dimension 2, but must have 128",
         ),
         (
             tensor(3, 499),

@@ -7,7 +7,7 @@
 #include "Npy.h"
 #include "RandomInput.h"
 #include "Stages.h"
-#include "fa3/Pipeline/Pipeline.h"
+#include "fa3/Pipeline.h"
 #include "fa3/Runner/Runner.h"
 
 #include "mlir/InitAllDialects.h"

@@ -11,6 +11,9 @@
 
 namespace mlir::fa3 {
 
+/// Returns the PTX or the cubin of a launch, or nothing if it is not compiled.
+StringRef getImage(LaunchOp launch);
+
 /// Returns the bytes that `fa3KernelCreate` reads for a launch of a binary.
 FailureOr<std::string> packageKernel(LaunchOp launch);
 

@@ -71,4 +71,27 @@ def SerializePass : Pass<"fa3-serialize", "ModuleOp"> {
   let dependentDialects = ["gpu::GPUDialect", "NVVM::NVVMDialect"];
 }
 
+def LaunchToRuntimePass : Pass<"fa3-launch-to-runtime", "ModuleOp"> {
+  let summary = "Turn bufferized launches into calls of fa3's runtime";
+  let description = [{
+    For a host compiler, after its bufferization and before its conversion to
+    LLVM. The buffers must be in memory that the GPU can reach. Each kernel's
+    `gpu.binary` becomes a global. A launch that fails prints why, and then fails
+    a `cf.assert`.
+
+    ```mlir
+    fa3.launch @m::@k ins(%q, %k, %v) outs(%o) recipe ...
+    // becomes
+    %status = llvm.call @fa3GeneratedLaunch(%cache, %package, ..., %stream, ...)
+    ```
+  }];
+  let options = [
+    Option<"streamFunction", "stream-function", "std::string", "",
+           "Names a C function, void *(void), that gives the stream to enqueue "
+           "on. Without it a launch takes the default stream, and is waited for">];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect"];
+}
+
 #endif // FA3_CONVERSION_PASSES_TD

@@ -62,6 +62,9 @@ struct Driver {
       "cuModuleLoadDataEx"};
   DriverCall<void **, size_t> memoryAllocate{"cuMemAlloc_v2"};
   DriverCall<void *> memoryFree{"cuMemFree_v2"};
+  DriverCall<void **, size_t, void *> streamAllocate{"cuMemAllocAsync"};
+  DriverCall<void *, void *> streamFree{"cuMemFreeAsync"};
+  DriverCall<void *> streamSynchronize{"cuStreamSynchronize"};
   DriverCall<void *, const void *, size_t> copyToDevice{"cuMemcpyHtoD_v2"};
   DriverCall<void *, const void *, size_t> copyToHost{"cuMemcpyDtoH_v2"};
   DriverCall<void *, unsigned char, size_t, void *> memorySet{

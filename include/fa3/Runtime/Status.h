@@ -28,6 +28,9 @@ Status fail(Fa3Status code, const Parts &...parts) {
   return {code, message.str()};
 }
 
+/// Returns the code, and keeps a failure's message for `fa3GetLastError`.
+Fa3Status report(Status status);
+
 } // namespace mlir::fa3::runtime
 
 /// Returns from the calling function if `expression` fails.

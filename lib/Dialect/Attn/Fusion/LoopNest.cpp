@@ -70,10 +70,14 @@ static std::optional<SmallVector<unsigned>> spell(const Coordinate &coordinate,
 /// contradicts their sizes.
 static std::optional<SetVector<unsigned>> spell(const Access &access,
                                                 ArrayRef<Digit> pieces) {
+  ArrayRef<int64_t> shape =
+      cast<ShapedType>(access.tensor.getType()).getShape();
+  // Upstream has no slice of a dimension of size 0.
+  if (llvm::is_contained(shape, 0) &&
+      (llvm::is_contained(shape, 1) || !access.isWhole()))
+    return std::nullopt;
   SetVector<unsigned> all;
-  for (auto [coordinate, size] :
-       llvm::zip(access.position,
-                 cast<ShapedType>(access.tensor.getType()).getShape())) {
+  for (auto [coordinate, size] : llvm::zip(access.position, shape)) {
     int64_t own = coordinate.getSize().getStatic();
     if (ShapedType::isStatic(own) && ShapedType::isStatic(size) &&
         (coordinate.isWhole ? own != size : own > size - coordinate.offset))

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FA3_PIPELINE_PIPELINE_H
-#define FA3_PIPELINE_PIPELINE_H
+#ifndef FA3_PIPELINE_H
+#define FA3_PIPELINE_H
 
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
 
@@ -89,12 +90,27 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 /// attention to a launch of a `gpu.binary`.
 void buildPipeline(OpPassManager &manager, const PipelineOptions &options);
 
+/// The first half of that pipeline. It leaves each attention as a launch, whose
+/// kernel is in a `gpu.module` of its own, and changes the host's code no more.
+void buildOutliningPipeline(OpPassManager &manager,
+                            const PipelineOptions &options);
+
+/// The second half, which compiles those kernels.
+void buildKernelPipeline(OpPassManager &manager,
+                         const PipelineOptions &options);
+
+/// Adds the pass that turns bufferized launches into calls of the runtime. They
+/// go on the stream that the C function `streamFunction` returns or, without
+/// one, go on the default stream and are waited for.
+void buildLaunchLoweringPipeline(OpPassManager &manager,
+                                 StringRef streamFunction = "");
+
 /// Adds fa3's dialects, and those that its inputs and outputs are written in.
 void registerDialects(DialectRegistry &registry);
 
-/// Makes the passes and `fa3-pipeline` known by name.
+/// Makes the passes and the pipelines known by name. It may be called again.
 void registerPasses();
 
 } // namespace mlir::fa3
 
-#endif // FA3_PIPELINE_PIPELINE_H
+#endif // FA3_PIPELINE_H
