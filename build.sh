@@ -4,6 +4,7 @@
 #   ./build.sh           compile examples/linalg.mlir to build/attention.ptx
 #   ./build.sh test      run the tests
 #   ./build.sh sanitize  run the lit tests under ASan and UBSan
+#   ./build.sh wheel     put the Python package's wheel in build/wheel, and check it
 #   ./build.sh lint      run clang-format, clang-tidy, ruff and mypy
 #
 # Set MLIR_DIR to use an MLIR 22 of your own. Nothing here needs a GPU.
@@ -31,7 +32,7 @@ install() {
 pip_install() {
   [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv ||
     { install python3-venv && python3 -m venv --clear build/venv; }
-  build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
+  build/venv/bin/pip install --quiet --disable-pip-version-check --no-compile "$@"
 }
 
 install_toolchain() {
@@ -50,19 +51,14 @@ install_toolchain() {
   export CC=${CC:-clang-22} CXX=${CXX:-clang++-22}
 }
 
-# Adds to `options` what lets every test run that needs no GPU.
+# Adds to `options` what lets every test run that needs no GPU. Takes the Python
+# packages that the tests need.
 install_test_tools() {
-  local python check='import numpy, pytest, torch'
-  if ! python3 -c "$check" 2>/dev/null; then
-    install python3-numpy python3-pytest python3-torch ||
-      echo "Without NumPy, pytest and PyTorch, the Python tests are skipped." >&2
+  if pip_install "$@"; then
+    options+=("-DPython3_EXECUTABLE=$PWD/build/venv/bin/python")
+  else
+    echo "Without $*, some tests are skipped." >&2
   fi
-  for python in python3 /usr/bin/python3; do
-    if "$python" -c "$check" 2>/dev/null; then
-      options+=("-DPython3_EXECUTABLE=$("$python" -c 'import sys; print(sys.executable)')")
-      break
-    fi
-  done
   if ! have ptxas; then
     pip_install --no-deps 'nvidia-cuda-nvcc==13.0.*'
     PATH=$(dirname "$(find "$PWD/build/venv" -name ptxas)"):$PATH
@@ -87,6 +83,7 @@ lint() {
 }
 
 options=()
+pytorch=(numpy 'torch==2.11.0')
 case ${1:-} in
 "")
   install_toolchain
@@ -96,18 +93,26 @@ case ${1:-} in
   ;;
 test)
   install_toolchain
-  install_test_tools
+  install_test_tools "${pytorch[@]}" pytest pytest-xdist 'transformers==5.17.0'
   build build check-fa3
   ;;
 sanitize)
   install_toolchain
-  install_test_tools
+  install_test_tools numpy
   [[ -n ${MLIR_DIR:-} ]] || install libclang-rt-22-dev
   # This second build also shows that fa3 works as another project's subdirectory.
   options+=(-S examples/host-compiler "-DFA3_SOURCE_DIR=$PWD" -DCMAKE_BUILD_TYPE=Release
     -DFA3_SANITIZE=ON -DFA3_BUILD_TESTS=ON)
   ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0 \
     build build-sanitize block check-fa3
+  ;;
+wheel)
+  install_toolchain
+  pip_install scikit-build-core "${pytorch[@]}"
+  rm -rf build/wheel
+  build/venv/bin/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel \
+    --config-settings build-dir=build
+  build/venv/bin/python test/python/check_wheel.py build/wheel/*.whl
   ;;
 lint)
   install_toolchain

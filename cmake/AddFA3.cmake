@@ -115,12 +115,19 @@ function(fa3_link_mlir target)
   fa3_link_before(${target} ${upstream})
 endfunction()
 
-# add_fa3_tool(<name> <sources>... [UPSTREAM <MLIR libraries>...])
-function(add_fa3_tool name)
-  cmake_parse_arguments(ARG "" "" "UPSTREAM" ${ARGN})
-  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+# add_fa3_tool(<name> <function in Tools.h> <sources>...)
+#
+# The objects of the sources also go into the Python package's library.
+function(add_fa3_tool name function)
+  add_library(${name}-objects OBJECT ${ARGN})
+  add_dependencies(${name}-objects FA3Generated)
+  target_precompile_headers(${name}-objects REUSE_FROM FA3Precompiled)
+  set_property(GLOBAL APPEND PROPERTY FA3_TOOL_OBJECTS ${name}-objects)
+  add_executable(${name} Main.cpp $<TARGET_OBJECTS:${name}-objects>)
   add_executable(FA3::${name} ALIAS ${name})
-  fa3_link_mlir(${name} ${ARG_UPSTREAM})
+  target_compile_definitions(${name} PRIVATE FA3_TOOL=${function})
+  fa3_link_mlir(${name} MLIRLspServerLib MLIROptLib MLIRRegisterAllDialects
+                MLIRRegisterAllExtensions MLIRRegisterAllPasses)
   install(TARGETS ${name} EXPORT FA3RuntimeTargets)
 endfunction()
 
@@ -141,12 +148,13 @@ function(fa3_export_only target script)
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
 endfunction()
 
-# Links fa3, MLIR and LLVM statically. MLIR's imported targets name the shared
-# LLVM, so their archives are collected here and linked by path.
+# Links fa3, MLIR with the parts given, and LLVM statically. MLIR's imported
+# targets name the shared LLVM, so their archives are collected here and linked
+# by path.
 function(fa3_link_mlir_statically target)
   get_property(pending GLOBAL PROPERTY FA3_UPSTREAM_LIBS)
   llvm_map_components_to_libnames(llvm ${FA3_LLVM_COMPONENTS})
-  list(APPEND pending ${llvm})
+  list(APPEND pending ${ARGN} ${llvm})
   while(pending)
     list(POP_FRONT pending library)
     string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" library ${library})
@@ -154,6 +162,10 @@ function(fa3_link_mlir_statically target)
       continue()
     endif()
     list(APPEND seen ${library})
+    # Not every system has zstd.
+    if(library STREQUAL "zstd::libzstd_shared" AND TARGET zstd::libzstd_static)
+      set(library zstd::libzstd_static)
+    endif()
     if(NOT library MATCHES "^(MLIR|LLVM)")
       list(APPEND system ${library})
       continue()

@@ -2,16 +2,27 @@
 # library that holds the compiler and the runtime and needs no LLVM installed.
 set(package ${PROJECT_BINARY_DIR}/python/fa3)
 
-add_library(FA3Python MODULE native/Bridge.cpp native/Plan.cpp)
+add_library(FA3Python MODULE native/Bridge.cpp native/Plan.cpp native/Tools.cpp)
+get_property(tools GLOBAL PROPERTY FA3_TOOL_OBJECTS)
+target_link_libraries(FA3Python PRIVATE ${tools})
 target_precompile_headers(FA3Python REUSE_FROM FA3Precompiled)
 set_target_properties(FA3Python PROPERTIES
   OUTPUT_NAME fa3 LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL "")
 # A PyTorch process already holds Triton's LLVM, so ours stays hidden.
 fa3_export_only(FA3Python ${PROJECT_SOURCE_DIR}/lib/Runtime/exports.map)
-fa3_link_mlir_statically(FA3Python)
+fa3_link_mlir_statically(FA3Python
+  LLVMSupportLSP MLIRFuncInlinerExtension MLIRLspServerLib MLIROptLib)
 target_link_options(FA3Python PRIVATE
   LINKER:--undefined=fa3ProgramCreate LINKER:--no-undefined
   $<$<CONFIG:Release>:LINKER:--strip-all>)
+
+# The disk cache keys kernels on the compiler that made them.
+add_custom_command(TARGET FA3Python POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E sha256sum libfa3.so > libfa3.sha256
+  WORKING_DIRECTORY ${package})
+install(FILES ${package}/libfa3.so ${package}/libfa3.sha256
+        DESTINATION fa3 COMPONENT Wheel EXCLUDE_FROM_ALL)
+install(FILES _fa3_tools.py DESTINATION . COMPONENT Wheel EXCLUDE_FROM_ALL)
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB sources CONFIGURE_DEPENDS fa3/*.py fa3/py.typed)

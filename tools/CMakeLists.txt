@@ -1,18 +1,16 @@
-add_fa3_tool(fa3-opt fa3-opt/fa3-opt.cpp
-  UPSTREAM MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions
-           MLIRRegisterAllPasses)
+add_fa3_tool(fa3-opt runOpt fa3-opt/fa3-opt.cpp)
 
-add_fa3_tool(fa3-run
+add_fa3_tool(fa3-run runRunner
   fa3-run/fa3-run.cpp
   fa3-run/Npy.cpp
   fa3-run/RandomInput.cpp
-  fa3-run/Stages.cpp
-  UPSTREAM MLIRRegisterAllDialects)
+  fa3-run/Stages.cpp)
 
-add_fa3_tool(fa3-compile fa3-compile/fa3-compile.cpp fa3-compile/Header.cpp)
+add_fa3_tool(fa3-compile runCompiler
+  fa3-compile/fa3-compile.cpp
+  fa3-compile/Header.cpp)
 
-add_fa3_tool(fa3-lsp-server fa3-lsp-server/fa3-lsp-server.cpp
-  UPSTREAM MLIRLspServerLib MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+add_fa3_tool(fa3-lsp-server runLspServer fa3-lsp-server/fa3-lsp-server.cpp)
 
 # A plugin must share the MLIR of the mlir-opt that loads it.
 if(FA3_SHARED_MLIR)

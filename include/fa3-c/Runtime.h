@@ -66,6 +66,10 @@ Fa3Status fa3KernelCreate(const void *package, size_t size, Fa3Kernel **kernel);
 /// or part of a CUDA graph that is still in use.
 void fa3KernelDestroy(Fa3Kernel *kernel);
 
+/// Makes later launches leave so many multiprocessors free for other work. They
+/// always take one, and a kernel compiled with `persist=false` takes all.
+Fa3Status fa3KernelSetMargin(Fa3Kernel *kernel, int32_t multiprocessors);
+
 /// Gives the bytes of device memory that a launch with these arguments needs
 /// for itself, which are often none.
 Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,

@@ -12,8 +12,9 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
-Compilation::Compilation() {
+Compilation::Compilation(const DialectRegistry &others) {
   DialectRegistry registry;
+  others.appendTo(registry);
   registerDialects(registry);
   registerRunnerDialects(registry);
   context.appendDialectRegistry(registry);

@@ -8,6 +8,7 @@
 #include "Launch.h"
 #include "fa3/Runtime/Generated.h"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -24,6 +25,7 @@ struct LoadedKernel {
 
 struct Fa3Kernel {
   KernelPackage package;
+  std::atomic<int32_t> margin = 0;
   std::mutex mutex;
   /// By the context's id, which unlike its address is never reused.
   std::map<unsigned long long, LoadedKernel> loaded;
@@ -132,7 +134,8 @@ static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
   if (allocates)
     FA3_TRY(driver->streamAllocate(&workspace, package.workspaceBytes, stream));
   Status launched = launch(*driver, loaded.function, package, arguments,
-                           loaded.residentBlocks, workspace, stream);
+                           std::max(loaded.residentBlocks - kernel->margin, 1),
+                           workspace, stream);
   Status freed = allocates ? driver->streamFree(workspace, stream) : Status();
   FA3_TRY(launched);
   FA3_TRY(freed);
@@ -167,6 +170,14 @@ void fa3KernelDestroy(Fa3Kernel *kernel) {
     return;
   if (Module module = kernel->loaded[id].module)
     report(driver->moduleUnload(module));
+}
+
+Fa3Status fa3KernelSetMargin(Fa3Kernel *kernel, int32_t multiprocessors) {
+  if (!kernel || multiprocessors < 0)
+    return report(
+        fail(Fa3InvalidArgument, "the kernel is null or the margin negative"));
+  kernel->margin = multiprocessors;
+  return Fa3Success;
 }
 
 Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,

@@ -1,6 +1,23 @@
-"""Compiles attention, written in MLIR, for NVIDIA Hopper GPUs."""
+"""Attention on NVIDIA Hopper GPUs, compiled for each variant."""
 
 from ._errors import CompileError, DeviceError
+from ._flash import flash_attn_func, flash_attn_varlen_func
+from ._flex import flex_attention
 from ._function import Function, compile
+from ._kernels import KernelInfo, record_kernels
+from ._sdpa import scaled_dot_product_attention
+from ._transformers import register_with_transformers
 
-__all__ = ["CompileError", "DeviceError", "Function", "compile"]
+__all__ = [
+    "CompileError",
+    "DeviceError",
+    "Function",
+    "KernelInfo",
+    "compile",
+    "flash_attn_func",
+    "flash_attn_varlen_func",
+    "flex_attention",
+    "record_kernels",
+    "register_with_transformers",
+    "scaled_dot_product_attention",
+]

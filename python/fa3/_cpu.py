@@ -7,21 +7,22 @@ import torch
 
 from . import _native
 from ._ops import DTYPES
-from ._plan import Plan
 
 
-def run_on_cpu(source: _native.Source, plan: Plan, arguments: list[Any]) -> list[Any]:
+def run_on_cpu(
+    source: _native.Source, arguments: list[Any], elements: list[str], result_elements: list[str]
+) -> list[torch.Tensor]:
+    """Takes the element type of each argument and of each result."""
     tensors = [
-        torch.as_tensor(value, dtype=DTYPES[plan.types[number].element]).contiguous()
-        for number, value in zip(plan.arguments, arguments, strict=True)
+        torch.as_tensor(value, dtype=DTYPES[element], device="cpu").contiguous()
+        for element, value in zip(elements, arguments, strict=True)
     ]
-    results: list[Any] = []
+    results: list[torch.Tensor] = []
 
     def deliver(address: int, shape: list[int]) -> None:
-        type = plan.result_types[len(results)]
-        result = torch.empty(shape, dtype=DTYPES[type.element], device="cpu")
+        result = torch.empty(shape, dtype=DTYPES[result_elements[len(results)]], device="cpu")
         ctypes.memmove(result.data_ptr(), address, result.numel() * result.element_size())
-        results.append(result.item() if type.shape is None else result)
+        results.append(result)
 
     reply = _native.interpret(source, [(x.data_ptr(), x.shape) for x in tensors], deliver)
     if "result" not in reply:

@@ -75,7 +75,13 @@ class Function:
         ]
         device = _find_device(values)
         if device.type == "cpu":
-            results = run_on_cpu(self._source, self._plan, values)
+            returned = self._plan.result_types
+            elements = [type.element for type in types], [type.element for type in returned]
+            tensors = run_on_cpu(self._source, values, *elements)
+            results = [
+                x.item() if type.shape is None else x
+                for type, x in zip(returned, tensors, strict=True)
+            ]
         else:
             results = self._gpu.run(device, values)
         return results[0] if len(results) == 1 else tuple(results)

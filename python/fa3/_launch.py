@@ -1,11 +1,11 @@
-"""Runs a launch op on PyTorch tensors."""
+"""Launches kernels on PyTorch tensors."""
 
 import base64
 from typing import Any
 
 import torch
 
-from ._native import Argument, Kernel
+from ._native import Kernel
 from ._plan import Plan, Step
 
 _TMA_ALIGNMENT = 16
@@ -30,10 +30,36 @@ def _allocate_like(tensor: torch.Tensor, device: torch.device, padded: bool) -> 
     return memory[..., :last] if padding else memory
 
 
+def make_addressable(tensor: torch.Tensor) -> torch.Tensor:
+    """Returns the tensor, or a copy that TMA can address and that repeats nothing."""
+    if _is_addressable(tensor):
+        return tensor
+    distinct = tensor[tuple(slice(None if stride else 1) for stride in tensor.stride()[:-1])]
+    copy = _allocate_like(distinct, tensor.device, padded=True).copy_(distinct)
+    return copy.expand(tensor.shape)
+
+
+def enqueue(kernel: Kernel, operands: list[Any]) -> None:
+    """Launches on the current stream of the device that holds the last operand."""
+    output = operands[-1]
+    device = output.get_device()
+    if device != torch.cuda.current_device():
+        with torch.cuda.device(device):
+            return enqueue(kernel, operands)
+    # The public call takes microseconds to make an object of the stream.
+    stream = torch._C._cuda_getCurrentRawStream(device)
+    kernel.launch(operands, stream, lambda size: output.new_empty(size, dtype=torch.uint8))
+
+
 class Launch:
+    """Runs a launch op."""
+
     def __init__(self, step: Step, plan: Plan) -> None:
-        self._kernel = Kernel(base64.b64decode(step.attributes["package"]))
-        self._types = [plan.types[value] for value in step.operands]
+        types = [plan.types[value] for value in step.operands]
+        self._kernel = Kernel(
+            base64.b64decode(step.attributes["package"]),
+            [(type.element, len(type.shape or ())) for type in types],
+        )
         self._num_inputs = len(step.operands) - len(step.results)
         self._tma_operands = set(step.attributes["recipe"]["tma_operands"])
 
@@ -44,20 +70,7 @@ class Launch:
             if number >= self._num_inputs:
                 # The op's outputs are values: the caller's tensors only give their shapes.
                 tensors[number] = _allocate_like(x, device, uses_tma)
-            elif uses_tma and not _is_addressable(x):
-                tensors[number] = _allocate_like(x, device, padded=True).copy_(x)
-        arguments = [
-            Argument.scalar(type.element, x)
-            if type.shape is None
-            else Argument.tensor(type.element, x.data_ptr(), x.shape, x.stride())
-            for type, x in zip(self._types, tensors, strict=True)
-        ]
-        workspaces: list[torch.Tensor] = []
-
-        def allocate(size: int) -> int:
-            workspaces.append(torch.empty(size, dtype=torch.uint8, device=device))
-            return int(workspaces[-1].data_ptr())
-
-        with torch.cuda.device(device):
-            self._kernel.launch(arguments, torch.cuda.current_stream().cuda_stream, allocate)
+            elif uses_tma:
+                tensors[number] = make_addressable(x)
+        enqueue(self._kernel, tensors)
         return tensors[self._num_inputs :]

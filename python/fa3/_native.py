@@ -1,46 +1,37 @@
 """Calls into the native library: the compiler, and the runtime's C interface."""
 
 import ctypes
+import functools
 import json
+import struct
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ._errors import DeviceError
+from ._errors import CompileError, DeviceError
 
 _TYPES = {"f16": 0, "bf16": 1, "f32": 2, "i32": 3, "i64": 4, "index": 5, "i1": 6, "i8": 7, "i16": 8}
-_SCALARS: dict[str, Any] = {
-    "f32": ctypes.c_float,
-    "i32": ctypes.c_int32,
-    "i64": ctypes.c_int64,
-    "index": ctypes.c_int64,
-}
-_FIRST_DEVICE_STATUS = 4
+_SCALAR_FORMATS = {"f32": "f4x", "i32": "i4x", "i64": "q", "index": "q"}
+_ARGUMENT_FORMAT = "QiiQQ"
+"""`Fa3Argument`."""
+_DIRECTORY = Path(__file__).parent
 
 
-class Argument(ctypes.Structure):
-    """`Fa3Argument`."""
+class UnaddressableError(ValueError):
+    """TMA cannot read or write a tensor where it lies."""
 
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("type", ctypes.c_int),
-        ("rank", ctypes.c_int32),
-        ("sizes", ctypes.POINTER(ctypes.c_int64)),
-        ("strides", ctypes.POINTER(ctypes.c_int64)),
-    )
 
-    @classmethod
-    def tensor(
-        cls, element: str, address: int, sizes: Sequence[int], strides: Sequence[int]
-    ) -> "Argument":
-        array = ctypes.c_int64 * len(sizes)
-        return cls(address, _TYPES[element], len(sizes), array(*sizes), array(*strides))
+_ERRORS = {2: UnaddressableError, 4: DeviceError, 5: DeviceError, 6: CompileError}
 
-    @classmethod
-    def scalar(cls, element: str, value: float) -> "Argument":
-        pointer = ctypes.pointer(_SCALARS[element](value))
-        return cls(ctypes.cast(pointer, ctypes.c_void_p), _TYPES[element], 0)
+
+class _String(ctypes.Structure):
+    """`MlirStringRef`."""
+
+    _fields_ = (("data", ctypes.c_char_p), ("length", ctypes.c_size_t))
+
+    def read(self) -> bytes:
+        return ctypes.string_at(ctypes.c_void_p.from_buffer(self), self.length)
 
 
 class Source(ctypes.Structure):
@@ -71,18 +62,49 @@ _Deliverer = ctypes.CFUNCTYPE(None, ctypes.POINTER(_HostArray))
 _Receiver = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 _pointer, _text, _size = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t
 
-_library = ctypes.CDLL(str(Path(__file__).with_name("libfa3.so")))
+_library = ctypes.CDLL(str(_DIRECTORY / "libfa3.so"))
 _library.fa3KernelCreate.argtypes = (_text, _size, _pointer)
 _library.fa3KernelDestroy.argtypes = (_pointer,)
 _library.fa3KernelGetWorkspaceSize.argtypes = (_pointer, _pointer, _size, _pointer)
 _library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer, _size, _pointer)
 _library.fa3GetLastError.restype = _text
+_library.fa3ProgramCreate.argtypes = (_String, _String, _String, _pointer)
+for _part in ("Package", "Image", "Warnings", "Remarks"):
+    getattr(_library, f"fa3ProgramGet{_part}").restype = _String
 
 
 def _check(status: int) -> None:
     if status != 0:
-        error = DeviceError if status >= _FIRST_DEVICE_STATUS else ValueError
-        raise error(_library.fa3GetLastError().decode(errors="replace"))
+        raise _ERRORS.get(status, ValueError)(_library.fa3GetLastError().decode(errors="replace"))
+
+
+@functools.cache
+def read_build_id() -> str:
+    """Returns a hash of the library, which the build has left beside it."""
+    return (_DIRECTORY / "libfa3.sha256").read_text()
+
+
+class Compiled(NamedTuple):
+    package: bytes
+    image: bytes
+    warnings: str
+    remarks: str
+
+
+def compile_kernel(text: str) -> Compiled:
+    """Compiles a function that is one attention."""
+    encoded, program, first = text.encode(), _pointer(), ctypes.c_ssize_t(0)
+    source = _String(encoded, len(encoded))
+    _check(_library.fa3ProgramCreate(source, _String(), _String(), ctypes.byref(program)))
+    try:
+        return Compiled(
+            _library.fa3ProgramGetPackage(program, first).read(),
+            _library.fa3ProgramGetImage(program, first).read(),
+            _library.fa3ProgramGetWarnings(program).read().decode(errors="replace"),
+            _library.fa3ProgramGetRemarks(program).read().decode(errors="replace"),
+        )
+    finally:
+        _library.fa3ProgramDestroy(program)
 
 
 def _request(function: Callable[..., None], source: Source, *arguments: Any) -> dict[str, Any]:
@@ -114,22 +136,51 @@ def interpret(
 
 
 class Kernel:
-    """`Fa3Kernel`."""
+    """`Fa3Kernel`. `signature` has the element type and the rank of each operand."""
 
-    def __init__(self, package: bytes) -> None:
+    def __init__(
+        self, package: bytes, signature: Sequence[tuple[str, int]], sm_margin: int = 0
+    ) -> None:
         self._handle = ctypes.c_void_p()
         _check(_library.fa3KernelCreate(package, len(package), ctypes.byref(self._handle)))
         self._destroy = weakref.finalize(self, _library.fa3KernelDestroy, self._handle)
         self._destroy.atexit = False
+        _check(_library.fa3KernelSetMargin(self._handle, sm_margin))
+        self._workspace_size: int | None = None
 
-    def launch(
-        self, arguments: Sequence[Argument], stream: int, allocate: Callable[[int], int]
-    ) -> None:
-        """`allocate` returns the address of so many bytes of device memory."""
-        array = (Argument * len(arguments))(*arguments)
-        call, size = (self._handle, array, len(arguments)), _size()
-        _check(_library.fa3KernelGetWorkspaceSize(*call, ctypes.byref(size)))
-        workspace = allocate(size.value) if size.value else None
-        _check(_library.fa3KernelLaunch(*call, workspace, size, stream))
-        # The GPU, or a CUDA graph, may need the code after this object is gone.
-        self._destroy.detach()
+        # One buffer holds the arguments, and after them the numbers that they point to.
+        format, self._operands = "=" + _ARGUMENT_FORMAT * len(signature), []
+        for element, rank in signature:
+            self._operands.append((_TYPES[element], rank, struct.calcsize(format)))
+            format += f"{2 * rank}q" if rank else _SCALAR_FORMATS[element]
+        self._struct = struct.Struct(format)
+        self._buffer = ctypes.c_int64 * (self._struct.size // 8)
+
+    def launch(self, operands: Sequence[Any], stream: int, allocate: Callable[[int], Any]) -> None:
+        """Takes tensors and numbers. `allocate` returns a tensor of so many bytes."""
+        buffer = self._buffer()
+        base = ctypes.addressof(buffer)
+        arguments: list[int] = []
+        numbers: list[Any] = []
+        for x, (type, rank, offset) in zip(operands, self._operands, strict=True):
+            place = base + offset
+            if rank:
+                arguments += (x.data_ptr(), type, rank, place, place + 8 * rank)
+                numbers += x.shape
+                numbers += x.stride()
+            else:
+                arguments += (place, type, 0, 0, 0)
+                numbers.append(x)
+        self._struct.pack_into(buffer, 0, *arguments, *numbers)
+
+        call, size = (self._handle, base, len(operands)), self._workspace_size
+        if size is None:
+            # This compiler's kernels need the same for any arguments.
+            needed = _size()
+            _check(_library.fa3KernelGetWorkspaceSize(*call, ctypes.byref(needed)))
+            size = self._workspace_size = needed.value
+            # The GPU, or a CUDA graph, may need the code after this object is gone.
+            self._destroy.detach()
+        workspace = allocate(size) if size else None
+        address = None if workspace is None else workspace.data_ptr()
+        _check(_library.fa3KernelLaunch(*call, address, size, stream))

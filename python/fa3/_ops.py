@@ -45,6 +45,7 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
     "arith.muli": operator.mul,
     "arith.divsi": _divide_toward_zero,
     "arith.divui": operator.floordiv,
+    "arith.maxsi": max,
     "arith.andi": operator.and_,
     "arith.ori": operator.or_,
     "arith.xori": operator.xor,

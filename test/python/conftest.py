@@ -21,3 +21,11 @@ def pytest_runtest_setup(item):
         torch.cuda.is_available() and torch.cuda.get_device_capability() == (9, 0)
     ):
         pytest.skip("needs a Hopper GPU")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """Keeps the tests' kernels out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FA3_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
+        yield

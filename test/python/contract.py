@@ -3,6 +3,7 @@
 import math
 
 import torch
+from programs import Attention
 
 DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
 
@@ -62,3 +63,17 @@ def check(attention, results, q, k, v, scale=None, **variant):
         slack = 4e-6 * max(1, largest(exact_lse[~empty]))
         allowed = 2 * largest((plain_lse - exact_lse)[~empty]) + slack
         assert largest((lse - exact_lse)[~empty]) <= allowed
+
+
+def draw(device, *shapes, dtype=torch.bfloat16):
+    generator = torch.Generator(device).manual_seed(0)
+    return [torch.randn(shape, generator=generator, device=device).to(dtype) for shape in shapes]
+
+
+def check_bhsd(results, q, k, v, scale=None, modify=None):
+    """`check` for [batch, heads, length, head size], where K and V may have fewer heads."""
+    has_lse = isinstance(results, tuple)
+    k, v = (x.repeat_interleave(q.shape[1] // k.shape[1], 1) for x in (k, v))
+    attention = Attention(layout="bhsd", mask=None, lse=has_lse)
+    scale = q.shape[-1] ** -0.5 if scale is None else scale
+    check(attention, results, q, k, v, scale, modify=modify)

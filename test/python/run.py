@@ -5,8 +5,13 @@ import os
 import sys
 from pathlib import Path
 
-missing = [name for name in ("numpy", "pytest", "torch") if not importlib.util.find_spec(name)]
+missing = [
+    name
+    for name in ("numpy", "pytest", "torch", "transformers")
+    if not importlib.util.find_spec(name)
+]
 if missing:
     print(f"Skipped the Python tests, which need {', '.join(missing)}")
     sys.exit("FA3_REQUIRE_TEST_TOOLS" in os.environ)
-os.execv(sys.executable, [sys.executable, "-m", "pytest", "-q", str(Path(__file__).parent)])
+workers = ["-n", "auto", "--maxprocesses", "4"] if importlib.util.find_spec("xdist") else []
+os.execv(sys.executable, [sys.executable, "-m", "pytest", "-q", *workers, Path(__file__).parent])

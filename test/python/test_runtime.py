@@ -22,12 +22,14 @@ LAUNCH_TWICE = f"""
 import pickle, sys, types
 sys.modules["fa3"] = types.ModuleType("fa3")
 sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
-from fa3._native import Argument, Kernel
-package, tensors, space = pickle.load(sys.stdin.buffer)
+from fa3._native import Kernel
+package, tensors, space, margin = pickle.load(sys.stdin.buffer)
+def fake(address, shape=(), strides=()):
+    return types.SimpleNamespace(data_ptr=lambda: address, shape=shape, stride=lambda: strides)
 try:
-    kernel = Kernel(package)
+    kernel = Kernel(package, [(x[0], len(x[2])) for x in tensors], margin)
     for _ in range(2):
-        kernel.launch([Argument.tensor(*tensor) for tensor in tensors], 0x77, lambda _: space)
+        kernel.launch([fake(*x[1:]) for x in tensors], 0x77, lambda _: fake(space))
 except Exception as error:
     print(f"{{type(error).__name__}}: {{error}}")
 """
@@ -55,10 +57,10 @@ def operands(heads=3, queries=300, keys=500):
     ]
 
 
-def launch(tensors, kernel=None, workspace=0x2000, **environment):
+def launch(tensors, kernel=None, workspace=0x2000, margin=0, **environment):
     result = subprocess.run(
         [sys.executable, "-c", LAUNCH_TWICE],
-        input=pickle.dumps((package() if kernel is None else kernel, tensors, workspace)),
+        input=pickle.dumps((package() if kernel is None else kernel, tensors, workspace, margin)),
         env=os.environ | {"LD_LIBRARY_PATH": str(FAKE_DRIVER)} | environment,
         stdout=subprocess.PIPE,
         check=True,
@@ -169,7 +171,7 @@ def test_bad_operand(value, message):
     tensors = operands()
     tensors[2] = value
     (line,) = launch(tensors)
-    assert line.startswith("ValueError")
+    assert line.startswith("UnaddressableError" if "TMA" in line else "ValueError")
     assert message in line
 
 
@@ -184,9 +186,14 @@ def test_too_much_work():
 def test_bad_packages():
     whole = package()
     with pytest.raises(ValueError, match="not an fa3 kernel"):
-        _native.Kernel(b"\x7fELF" + whole)
+        _native.Kernel(b"\x7fELF" + whole, [])
     with pytest.raises(ValueError, match="format version 2, but this runtime reads version 1"):
-        _native.Kernel(whole[:8] + b"\2" + whole[9:])
+        _native.Kernel(whole[:8] + b"\2" + whole[9:], [])
     for size in [*range(8, 1000, 7), len(whole) - 1]:
         with pytest.raises(ValueError, match="truncated or damaged"):
-            _native.Kernel(whole[:size])
+            _native.Kernel(whole[:size], [])
+
+
+@pytest.mark.parametrize(("margin", "blocks"), [(32, 100), (500, 1)])
+def test_a_margin_leaves_multiprocessors_free(margin, blocks):
+    assert launch(operands(heads=70000), margin=margin)[-1].startswith(f"launch {blocks} ")

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Tools.h"
 #include "Header.h"
 #include "fa3/Conversion/KernelPackage.h"
 #include "fa3/Program/Compilation.h"
@@ -168,13 +169,13 @@ static FailureOr<Files> compile(Compilation &compilation,
                               : emitImages(function, emit, options.output);
 }
 
-int main(int argc, char **argv) {
+int fa3::runCompiler(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
   Options options;
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(argc, argv, "Compiles attention ahead of time\n");
 
-  Compilation compilation;
+  Compilation compilation(registry);
   FailureOr<Files> files = compile(compilation, options);
   llvm::errs() << compilation.remarks << compilation.diagnostics;
   if (failed(files))

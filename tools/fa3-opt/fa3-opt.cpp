@@ -1,15 +1,13 @@
 //===- fa3-opt.cpp --------------------------------------------------------===//
 //
-// An opt tool with fa3's dialects and passes beside all of upstream's.
+// An opt tool with fa3's dialects and passes beside upstream's.
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Tools.h"
 #include "fa3/Pipeline.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/InitAllPasses.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -54,15 +52,11 @@ static int fail(const Twine &message) {
   return EXIT_FAILURE;
 }
 
-int main(int argc, char **argv) {
+int fa3::runOpt(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
   llvm::cl::opt<bool> emitPtx(
       "emit-ptx", llvm::cl::desc("Print the kernels' PTX instead of the IR"));
-  DialectRegistry registry;
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
   fa3::registerDialects(registry);
-  registerAllPasses();
   fa3::registerPasses();
   auto [inputName, outputName] = registerAndParseCLIOptions(
       argc, argv, "fa3, the attention compiler for Hopper\n", registry);

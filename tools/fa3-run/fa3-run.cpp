@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Tools.h"
 #include "Npy.h"
 #include "RandomInput.h"
 #include "Stages.h"
 #include "fa3/Pipeline.h"
 #include "fa3/Runner/Runner.h"
 
-#include "mlir/InitAllDialects.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/FileSystem.h"
@@ -261,7 +261,7 @@ static LogicalResult verifyFlags(const Flags &flags) {
   return success();
 }
 
-static LogicalResult run(const Flags &flags) {
+static LogicalResult run(const Flags &flags, DialectRegistry &registry) {
   if (failed(verifyFlags(flags)))
     return failure();
   std::string error;
@@ -271,8 +271,6 @@ static LogicalResult run(const Flags &flags) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
 
-  DialectRegistry registry;
-  registerAllDialects(registry);
   registerDialects(registry);
   registerRunnerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -282,10 +280,10 @@ static LogicalResult run(const Flags &flags) {
   return module ? Session(flags).run(*module) : failure();
 }
 
-int main(int argc, char **argv) {
+int fa3::runRunner(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv, "Compiles a function and runs it\n");
-  return succeeded(run(flags)) ? EXIT_SUCCESS : EXIT_FAILURE;
+  return succeeded(run(flags, registry)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -16,7 +16,8 @@ namespace mlir::fa3 {
 
 class Compilation {
 public:
-  Compilation();
+  /// `others` has dialects that the text may use beside the usual ones.
+  explicit Compilation(const DialectRegistry &others = DialectRegistry());
 
   /// Compiles the function `entry`, or the only public one, and drops those
   /// that it does not reach. `options` may override `level`.

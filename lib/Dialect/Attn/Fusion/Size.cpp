@@ -29,9 +29,11 @@ Size Size::operator*(const Size &other) const {
     product.numerator /= common;
     product.denominator /= common;
   }
-  for (auto [symbol, power] : other.powers)
-    if ((product.powers[symbol] += power) == 0)
+  for (auto [symbol, power] : other.powers) {
+    product.powers[symbol] += power;
+    if (product.powers[symbol] == 0)
       product.powers.erase(symbol);
+  }
   return product;
 }
 

@@ -32,6 +32,13 @@ struct Captures {
       if (!recompute(use->get()))
         passed.insert(use->get());
     });
+    // So a function of one attention is launched with its own arguments.
+    SmallVector<Value> values = passed.takeVector();
+    auto function = attention->getParentOfType<FunctionOpInterface>();
+    for (Value argument : function ? function.getArguments() : ValueRange())
+      if (llvm::is_contained(values, argument))
+        passed.insert(argument);
+    passed.insert_range(values);
   }
 
   AttentionOp attention;

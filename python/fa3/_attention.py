@@ -1,0 +1,206 @@
+"""The PyTorch op behind each of the package's attention functions."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+
+from . import _kernels, _native
+from ._cpu import run_on_cpu
+from ._launch import enqueue, make_addressable
+from ._ops import DTYPES
+from ._variant import Regions, Variant
+
+MAX_HEAD_SIZE, MAX_INDEX = 256, 2**30 - 1
+_ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
+_HEAD_ALIGNMENT = 8
+
+Sequences = tuple[Tensor | None, Tensor | None, Tensor | None, Tensor | None]
+
+
+def _allocate(
+    q: Tensor, v: Tensor, heads_first: bool, has_lse: bool
+) -> tuple[Tensor, Tensor | None]:
+    *batch, length, heads, _ = q.shape
+    if heads_first:
+        output = q.new_empty((*batch, heads, length, v.shape[-1])).transpose(-2, -3)
+    else:
+        output = q.new_empty((*batch, length, heads, v.shape[-1]))
+    return output, q.new_empty((*batch, heads, length), dtype=torch.float32) if has_lse else None
+
+
+def _launch(kernel: _native.Kernel, inputs: list[Any], outputs: list[Tensor]) -> None:
+    try:
+        enqueue(kernel, inputs + outputs)
+    except _native.UnaddressableError:
+        # Rare, so the runtime's own check is the only one that most calls pay for.
+        copies = [
+            make_addressable(x) if isinstance(x, Tensor) and x.dim() > 1 else x for x in inputs
+        ]
+        enqueue(kernel, copies + outputs)
+
+
+def _run(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    query_offsets: Tensor | None,
+    query_lengths: Tensor | None,
+    key_offsets: Tensor | None,
+    key_lengths: Tensor | None,
+    blocks: Sequence[Tensor],
+    block_shape: Sequence[int],
+    tensors: Sequence[Tensor],
+    integers: Sequence[int],
+    score: str,
+    mask: str,
+    sink: str,
+    scale: float | None,
+    has_lse: bool,
+    heads_first: bool,
+    sm_margin: int,
+) -> list[Tensor]:
+    output, lse = _allocate(q, v, heads_first, has_lse)
+    results = outputs = [output] if lse is None else [output, lse]
+    *_, heads, head_size = q.shape
+    kv_heads = k.shape[-2]
+    if heads != kv_heads:
+        groups = (kv_heads, heads // kv_heads)
+        q = q.unflatten(-2, groups)
+        outputs = [x.unflatten(-2, groups) for x in results]
+        blocks = [x.unflatten(1, groups) for x in blocks]
+    if scale is not None and math.isclose(scale, head_size**-0.5):
+        scale = None
+    sequences = (query_offsets, query_lengths, key_offsets, key_lengths)
+    variant = Variant(
+        _ELEMENTS[q.dtype],
+        head_size,
+        v.shape[-1],
+        heads != kv_heads,
+        scale is not None,
+        has_lse,
+        tuple([None if x is None else _ELEMENTS[x.dtype] for x in sequences]),
+        tuple(block_shape),
+        len(blocks) // 2,
+        tuple([(_ELEMENTS[x.dtype], x.dim()) for x in tensors]),
+        len(integers),
+        Regions(score, mask, sink),
+    )
+    _kernels.note_call(variant)
+
+    inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
+    inputs += [*tensors, *integers] if scale is None else [*tensors, *integers, scale]
+    if q.is_cuda:
+        _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
+        return results
+    elements = [element for element, _ in variant.signature()]
+    source = _native.Source.of(variant.text())
+    computed = run_on_cpu(source, inputs + outputs, elements, elements[len(inputs) :])
+    for destination, value in zip(outputs, computed, strict=True):
+        destination.copy_(value)
+    return results
+
+
+# Earlier releases of PyTorch cannot infer the schema from these annotations.
+_op = torch.library.custom_op(
+    "fa3::attention",
+    _run,
+    mutates_args=(),
+    schema="(Tensor q, Tensor k, Tensor v, Tensor? query_offsets, Tensor? query_lengths, "
+    "Tensor? key_offsets, Tensor? key_lengths, Tensor[] blocks, SymInt[] block_shape, "
+    "Tensor[] tensors, SymInt[] integers, str score, str mask, str sink, float? scale, "
+    "bool has_lse, bool heads_first, SymInt sm_margin) -> Tensor[]",
+)
+
+
+def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
+    *_, has_lse, heads_first, _ = others
+    return [x for x in _allocate(q, v, heads_first, has_lse) if x is not None]
+
+
+def _refuse_gradient(*_: Any) -> NoReturn:
+    raise NotImplementedError("fa3 has no derivatives yet; use it under torch.no_grad()")
+
+
+_op.register_fake(_describe_results)
+_op.register_autograd(_refuse_gradient)
+
+
+def _needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
+    """Whether something may be watching the call. If not, the op would only add host time."""
+    if torch.compiler.is_compiling():
+        return True
+    if torch.autograd.forward_ad._current_level >= 0:
+        _refuse_gradient()
+    records = torch.is_grad_enabled()
+    for x in tensors:
+        if type(x) is not Tensor or (records and x.requires_grad) or x.is_meta:
+            return True
+    return bool(torch._C._len_torch_dispatch_stack() or torch.jit.is_tracing())
+
+
+def _check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor]) -> None:
+    dtype, device = q.dtype, q.device
+    if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
+        raise TypeError(
+            "the query, key and value must be all float16 or all bfloat16, but are "
+            f"{dtype}, {k.dtype} and {v.dtype}; convert them"
+        )
+    for x in (k, v, *others):
+        if x.device != device:
+            raise ValueError(f"the query is on {device}, but another tensor is on {x.device}")
+    if not (q.is_cuda or q.is_cpu or q.is_meta):
+        raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {device}")
+    q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
+    problem = None
+    if q_shape[:-3] != k_shape[:-3] or k_shape[:-1] != v_shape[:-1]:
+        problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
+    elif q_shape[-1] != k_shape[-1]:
+        problem = "the query and key must have one head size"
+    elif q_shape[-2] != k_shape[-2] and (k_shape[-2] == 0 or q_shape[-2] % k_shape[-2] != 0):
+        problem = "the query's heads must be a multiple of the key's"
+    elif not (0 < q_shape[-1] <= MAX_HEAD_SIZE and 0 < v_shape[-1] <= MAX_HEAD_SIZE):
+        problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
+    if problem:
+        raise ValueError(
+            f"{problem}, but as [..., length, heads, head size] the query is {list(q_shape)}, "
+            f"the key {list(k_shape)} and the value {list(v_shape)}"
+        )
+
+
+def attend(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    regions: Regions,
+    scale: float | None,
+    *,
+    tensors: Sequence[Tensor] = (),
+    integers: Sequence[int] = (),
+    sequences: Sequences = (None, None, None, None),
+    blocks: Sequence[Tensor] = (),
+    block_shape: Sequence[int] = (),
+    has_lse: bool = False,
+    heads_first: bool = False,
+    sm_margin: int = 0,
+) -> list[Tensor]:
+    """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
+
+    Returns the output, whose memory may have its `heads_first`, and then any LSE.
+    """
+    others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
+    _check(q, k, v, others)
+    value_size = v.shape[-1]
+    is_padded = q.shape[-1] % _HEAD_ALIGNMENT != 0 or value_size % _HEAD_ALIGNMENT != 0
+    if is_padded:
+        scale = q.shape[-1] ** -0.5 if scale is None else scale
+        q, k, v = [
+            torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
+        ]
+    results: list[Tensor] = (_op if _needs_dispatcher((q, k, v, *others)) else _run)(
+        *(q, k, v, *sequences, list(blocks), list(block_shape), list(tensors), list(integers)),
+        *(*regions, None if scale is None else float(scale), has_lse, heads_first, sm_margin),
+    )
+    return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results

@@ -1,0 +1,30 @@
+//===- Tools.cpp ----------------------------------------------------------===//
+//
+// Starts the tools from the package's library. To keep it small, they know only
+// the upstream dialects and passes that it holds anyway.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../../tools/Tools.h"
+#include "fa3/Runner/Runner.h"
+
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+
+extern "C" int fa3PythonRunTool(const char *name, int argc, char **argv) {
+  DialectRegistry registry;
+  fa3::registerRunnerDialects(registry);
+  func::registerInlinerExtension(registry);
+  registerTransformsPasses();
+  bufferization::registerBufferizationPasses();
+  auto *run = llvm::StringSwitch<decltype(&fa3::runOpt)>(name)
+                  .Case("fa3-opt", fa3::runOpt)
+                  .Case("fa3-run", fa3::runRunner)
+                  .Case("fa3-compile", fa3::runCompiler)
+                  .Default(fa3::runLspServer);
+  return run(argc, argv, registry);
+}

@@ -1,0 +1,89 @@
+"""The disk cache."""
+
+import multiprocessing
+import os
+
+import fa3
+import pytest
+import torch
+from fa3 import _cache, _kernels, _native
+
+
+@pytest.fixture(autouse=True)
+def directory(tmp_path, monkeypatch):
+    monkeypatch.setenv("FA3_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def is_stored(key):
+    return _cache.fetch(key, lambda: b"made again") != b"made again"
+
+
+def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
+    variants, compiled, compile = [], [], _kernels._compile
+    monkeypatch.setattr(_kernels, "note_call", variants.append)
+    monkeypatch.setattr(_kernels, "_compile", lambda text: compiled.append(text) or compile(text))
+    for batch, length, causal in [(1, 4, False), (2, 9, False), (1, 4, True)]:
+        x = torch.ones(batch, length, 2, 16).half()
+        fa3.flash_attn_func(x, x, x, causal=causal)
+    for variant in variants:
+        _kernels.get_kernel.__wrapped__(variant, 0)
+    assert len(compiled) == 2
+    monkeypatch.setattr(_native, "read_build_id", lambda: "another build")
+    _kernels.get_kernel.__wrapped__(variants[0], 0)
+    assert len(compiled) == 3
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: b"",
+        lambda entry: entry[:-1],
+        lambda entry: entry[:-1] + b"?",
+        lambda entry: entry.replace(b"version 1", b"version 2"),
+    ],
+)
+def test_a_damaged_entry_is_replaced(directory, damage):
+    _cache.fetch("key", lambda: b"first")
+    (path,) = directory.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert _cache.fetch("key", lambda: b"second") == b"second"
+    assert _cache.fetch("key", lambda: b"third") == b"second"
+
+
+def test_a_directory_that_cannot_be_written(directory):
+    # Permissions would not stop root.
+    directory.write_text("a file")
+    assert _cache.fetch("key", lambda: b"made") == b"made"
+
+
+def test_the_entries_used_longest_ago_go_first(directory, monkeypatch):
+    monkeypatch.setenv("FA3_CACHE_MB", "1")
+    directory.mkdir()
+    (directory / "notes.txt").write_bytes(bytes(2**21))
+    for key in "abc":
+        _cache.fetch(key, lambda: bytes(300_000))
+        for path in directory.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - 10))
+    assert is_stored("a")
+    _cache.fetch("d", lambda: bytes(300_000))
+    assert [is_stored(key) for key in "acdb"] == [True, True, True, False]
+    assert (directory / "notes.txt").exists()
+
+
+def test_a_limit_of_zero_turns_it_off(directory, monkeypatch):
+    monkeypatch.setenv("FA3_CACHE_MB", "0")
+    _cache.fetch("key", lambda: b"made")
+    assert not directory.exists()
+
+
+def churn(worker):
+    contents = [bytes([(worker + step) % 7]) * 200_000 for step in range(60)]
+    return all(_cache.fetch(str(x[0]), lambda x=x: x) == x for x in contents)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_processes_share_it_while_evicting(monkeypatch):
+    monkeypatch.setenv("FA3_CACHE_MB", "1")
+    with multiprocessing.get_context("fork").Pool(4) as pool:
+        assert all(pool.map(churn, range(4)))

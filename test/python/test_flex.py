@@ -1,0 +1,137 @@
+"""fa3.flex_attention, whose functions are also run on whole tensors for the reference."""
+
+import math
+
+import fa3
+import pytest
+import torch
+from contract import check_bhsd, draw
+from torch.nn.attention.flex_attention import and_masks, create_block_mask, or_masks
+
+BATCH, HEADS, QUERIES, KEYS = 2, 4, 70, 90
+
+
+def make_mods(device):
+    bias, slopes, table = draw(device, (HEADS, QUERIES, KEYS), (HEADS,), (2 * KEYS,))
+    documents = torch.arange(KEYS, device=device) // 25
+    prefix, shift = torch.tensor([10, 40], device=device), torch.tensor(7, device=device)
+    flags = (torch.arange(KEYS, device=device) % 3 * 100).to(torch.uint8)
+
+    def causal(b, h, i, j):
+        return i >= j
+
+    def in_place(s, b, h, i, j):
+        s = 1 - s
+        s *= 0.5
+        return s.where(j < 50, 2 / (1 + s.abs()))
+
+    scores = {
+        "in place": in_place,
+        "soft cap": lambda s, b, h, i, j: 3 * torch.tanh(s / 3),
+        "alibi": lambda s, b, h, i, j: s + (j - i) * torch.exp2(-((h + 1) * 8.0 / HEADS)),
+        "slopes": lambda s, b, h, i, j: s - slopes[h].abs() * (i - j).abs(),
+        "bias": lambda s, b, h, i, j: s + bias[h, i, j],
+        "negative index": lambda s, b, h, i, j: table[j - i] + s + table[-1],
+        "where": lambda s, b, h, i, j: torch.where(j % 3 != b, s, -math.inf),
+        "functions": lambda s, b, h, i, j: s.clamp(min=-1, max=2) ** 2 + torch.sigmoid(s).sqrt(),
+        "powers": lambda s, b, h, i, j: s.relu() * 2.0**-h + 0.9 ** (i / 7) * (j > 5).float(),
+        "rounding": lambda s, b, h, i, j: s + (i - j) // 16 * 0.5 + (i - j) % 5 / 4,
+    }
+    masks = {
+        "causal": causal,
+        "window": and_masks(causal, lambda b, h, i, j: i - j < 20),
+        "prefix": or_masks(causal, lambda b, h, i, j: j < prefix[b]),
+        "documents": lambda b, h, i, j: (documents[i] == documents[j]) & ~(j > i + shift),
+        "bytes": lambda b, h, i, j: torch.logical_or(flags[j] > 150, j == i),
+    }
+    return {name: (x, None) for name, x in scores.items()} | {
+        name: (None, x) for name, x in masks.items()
+    }
+
+
+def check(results, q, k, v, score_mod, mask_mod):
+    b, h = (torch.arange(x, device=q.device) for x in q.shape[:2])
+    b, h = b[:, None, None, None], h[:, None, None]
+
+    def modify(scores, i, j):
+        scores = score_mod(scores, b, h, i, j) if score_mod else scores
+        return scores.masked_fill(~mask_mod(b, h, i, j), -math.inf) if mask_mod else scores
+
+    check_bhsd(results, q, k, v, modify=modify)
+
+
+def draw_qkv(device):
+    return draw(device, (BATCH, HEADS, QUERIES, 32), *[(BATCH, 2, KEYS, 32)] * 2)
+
+
+@pytest.mark.parametrize("name", make_mods("cpu"))
+def test_variants(device, name):
+    score_mod, mask_mod = make_mods(device)[name]
+    qkv = draw_qkv(device)
+    output = fa3.flex_attention(*qkv, score_mod, mask_mod=mask_mod, enable_gqa=True)
+    check(output, *qkv, score_mod, mask_mod)
+
+
+@pytest.mark.parametrize("name", make_mods("cpu"))
+def test_variants_compile_to_one_graph(name):
+    score_mod, mask_mod = make_mods("cpu")[name]
+    qkv = [x[:, :, :9] for x in draw_qkv("cpu")]
+
+    def attend(q, k, v):
+        return fa3.flex_attention(q, k, v, score_mod, mask_mod=mask_mod, enable_gqa=True)
+
+    torch.compiler.reset()
+    assert torch.equal(torch.compile(attend, fullgraph=True, backend="eager")(*qkv), attend(*qkv))
+
+
+@pytest.mark.parametrize("name", ["documents", "bias", "negative index"])
+def test_a_kernel_takes_the_arguments_in_their_order(name):
+    score_mod, mask_mod = make_mods("cpu")[name]
+    with fa3.record_kernels() as kernels:
+        fa3.flex_attention(*draw_qkv("cpu"), score_mod, None, 0.3, True, True, mask_mod=mask_mod)
+    plan = fa3._native.compile_to_plan(fa3._native.Source.of(kernels[0].ir))["result"]
+    assert [step["operands"] for step in plan["steps"][:-1]] == [plan["arguments"]]
+
+
+def test_a_tensor_can_be_indexed_in_steps():
+    qkv, (bias,) = draw_qkv("cpu"), draw("cpu", (HEADS, QUERIES, KEYS))
+    output = fa3.flex_attention(*qkv, lambda s, b, h, i, j: s + bias[h][i][j], enable_gqa=True)
+    check(output, *qkv, lambda s, b, h, i, j: s + bias[h, i, j], None)
+
+
+def test_block_mask(device):
+    _, mask_mod = make_mods(device)["documents"]
+    blocks = create_block_mask(mask_mod, None, None, QUERIES, KEYS, device, BLOCK_SIZE=(64, 16))
+    qkv = draw_qkv(device)
+    results = fa3.flex_attention(*qkv, block_mask=blocks, enable_gqa=True, return_lse=True)
+    check(results, *qkv, None, mask_mod)
+
+
+def test_one_kernel_serves_all_lengths_and_bounds_its_loop():
+    with fa3.record_kernels() as kernels:
+        for batch, length in ((1, 10), (3, 40)):
+            (x,) = draw("cpu", (batch, 2, length, 16))
+            fa3.flex_attention(x, x, x, mask_mod=lambda b, h, i, j, n=length: i - j < n // 2)
+    assert kernels[0].ir == kernels[1].ir
+    assert "visits only tiles" in kernels[0].remarks
+    assert "wgmma" in kernels[0].ptx
+
+
+@pytest.mark.parametrize(
+    ("score_mod", "message"),
+    [
+        (lambda s, b, h, i, j: torch.lgamma(s), "lgamma"),
+        (lambda s, b, h, i, j: s.cumsum(0), "cumsum"),
+        (lambda s, b, h, i, j: s * 2**-h, "a power of integers"),
+        (lambda s, b, h, i, j: s if i > j else -s, "a branch on a value"),
+        (lambda s, b, h, i, j: math.tanh(s), "a value's use as a Python number"),
+        (lambda s, b, h, i, j: s + torch.ones(3), r"a tensor of shape \[3\] as a number"),
+        (lambda s, b, h, i, j: s + torch.ones(3, 3)[i], "a tensor with too few indices"),
+        (lambda s, b, h, i, j: torch.add(s, s, alpha=2), "add with these arguments"),
+    ],
+)
+def test_what_cannot_be_traced_is_named_with_its_line(score_mod, message):
+    (x,) = draw("cpu", (1, 1, 4, 16))
+    place = f"test_flex.py:{score_mod.__code__.co_firstlineno}"
+    with pytest.raises(fa3.CompileError, match=f"{place}: fa3 cannot trace {message}.*\n.*lambda"):
+        fa3.flex_attention(x, x, x, score_mod)

@@ -1,0 +1,119 @@
+"""The attention functions under PyTorch's compiler, autograd, streams and graphs."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import fa3
+import pytest
+import torch
+from contract import draw
+from torch.fx.experimental.proxy_tensor import make_fx
+
+
+def flash(x):
+    return fa3.flash_attn_func(x, x, x, causal=True, window_size=(9, 0), softcap=5.0)
+
+
+def packed(x):
+    offsets = torch.arange(x.shape[0] + 1, device=x.device) * x.shape[1]
+    x = x.flatten(0, 1)
+    return fa3.flash_attn_varlen_func(x, x, x, offsets, offsets, 0, 0, return_attn_probs=True)[1]
+
+
+def sdpa(x):
+    return fa3.scaled_dot_product_attention(x, x, x, x[..., :1] > -1, scale=0.1)
+
+
+def flex(x):
+    bias, width = x[:, :, :, 0] * 2, x.shape[2] // 2
+    return fa3.flex_attention(
+        *(x, x, x, lambda s, b, h, i, j: s + bias[b, h, j]),
+        mask_mod=lambda b, h, i, j: i - j < width,
+    )
+
+
+FUNCTIONS = pytest.mark.parametrize("attend", [flash, packed, sdpa, flex])
+
+
+@FUNCTIONS
+def test_compiles_to_one_graph_for_all_sizes(device, attend):
+    torch.compiler.reset()
+    backend = "inductor" if device == "cuda" else "aot_eager"
+    compiled = torch.compile(lambda x: attend(x) + 1, fullgraph=True, backend=backend)
+    for number, shape in enumerate([(2, 12, 6, 16), (3, 20, 8, 16), (4, 24, 10, 16)]):
+        (x,) = draw(device, shape)
+        # The second shape makes the sizes dynamic.
+        with torch.compiler.set_stance("fail_on_recompile" if number == 2 else "default"):
+            assert torch.equal(compiled(x), attend(x) + 1)
+
+
+@FUNCTIONS
+def test_a_tracer_sees_the_op(attend):
+    (x,) = draw("cpu", (2, 12, 6, 16))
+    graph = make_fx(attend)(x)
+    assert "fa3.attention" in graph.code
+    assert torch.equal(graph(2 * x), attend(2 * x))
+    described, real = attend(x.to("meta")), attend(x)
+    assert (described.shape, described.stride()) == (real.shape, real.stride())
+
+
+@FUNCTIONS
+def test_asking_for_a_gradient_raises(attend):
+    (x,) = draw("cpu", (2, 12, 6, 16))
+    output = attend(x.requires_grad_())
+    with pytest.raises(NotImplementedError, match="no derivatives"):
+        output.sum().backward()
+    with pytest.raises(NotImplementedError, match="no derivatives"):
+        torch.func.jvp(attend, (x.detach(),), (x.detach(),))
+
+
+def test_a_captured_tensor_s_gradient_raises():
+    x, bias = draw("cpu", (1, 2, 8, 16), (8,))
+    bias.requires_grad_()
+    output = fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s + bias[j])
+    with pytest.raises(NotImplementedError, match="no derivatives"):
+        output.sum().backward()
+
+
+def test_threads(device):
+    def work(x):
+        if device == "cpu":
+            return packed(x)
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda.current_stream().wait_stream(torch.cuda.default_stream())
+            return [packed(x) for _ in range(50)][-1].cpu()
+
+    inputs = draw(device, *[(2, 40, 2, 16)] * 4)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(work, inputs))
+    for x, result in zip(inputs, results, strict=True):
+        assert torch.equal(result, packed(x).cpu())
+
+
+@pytest.mark.gpu
+@FUNCTIONS
+def test_graph_replay(attend):
+    x, other = draw("cuda", *[(2, 200, 6, 64)] * 2)
+    attend(x)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        output = attend(x)
+    x.copy_(other)
+    graph.replay()
+    assert torch.equal(output, attend(other))
+
+
+@pytest.mark.parametrize("imports", ["triton, fa3", "fa3, triton"])
+def test_lives_beside_triton_s_llvm(imports):
+    pytest.importorskip("triton")
+    script = f"""import {imports}, torch
+context = triton._C.libtriton.ir.context()
+triton._C.libtriton.ir.load_dialects(context)
+triton._C.libtriton.llvm.init_targets()
+x = torch.ones(1, 4, 1, 16).half()
+with fa3.record_kernels() as kernels:
+    assert torch.equal(fa3.flash_attn_func(x, x, x), x)
+assert "wgmma" in kernels[0].ptx
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

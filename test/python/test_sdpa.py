@@ -1,0 +1,68 @@
+"""fa3.scaled_dot_product_attention beside PyTorch's."""
+
+import fa3
+import pytest
+import torch
+from contract import draw, largest
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+
+def compare(*tensors, **keywords):
+    output = fa3.scaled_dot_product_attention(*tensors, **keywords)
+    wide = [x.double() if x.is_floating_point() else x for x in tensors]
+    with sdpa_kernel(SDPBackend.MATH):
+        exact = torch.nn.functional.scaled_dot_product_attention(*wide, **keywords)
+    assert (output.shape, output.dtype) == (exact.shape, tensors[0].dtype)
+    assert largest(output - exact) <= torch.finfo(output.dtype).eps * largest(tensors[2])
+    return output
+
+
+@pytest.mark.parametrize(
+    ("query", "key", "keywords"),
+    [
+        ((2, 3, 70, 32), (2, 3, 90, 32), {"is_causal": True}),
+        ((2, 3, 90, 32), (2, 3, 70, 32), {"is_causal": True, "scale": -0.2}),
+        ((2, 6, 20, 32), (2, 2, 30, 32), {"enable_gqa": True}),
+        ((2, 3, 20, 32), (1, 1, 30, 32), {}),
+        ((20, 32), (30, 32), {}),
+        ((3, 20, 32), (30, 32), {}),
+        ((2, 2, 3, 20, 32), (2, 1, 3, 30, 32), {}),
+        ((2, 3, 20, 20), (2, 3, 30, 20), {}),
+        ((0, 3, 20, 32), (0, 3, 30, 32), {}),
+        ((2, 3, 20, 32), (2, 3, 0, 32), {}),
+    ],
+)
+def test_shapes(device, query, key, keywords):
+    compare(*draw(device, query, key, key), **keywords)
+
+
+@pytest.mark.parametrize("shape", [(20, 30), (2, 1, 1, 30), (4, 20, 1), (2, 4, 20, 30), (30,)])
+@pytest.mark.parametrize("dtype", [torch.bool, torch.float16, torch.float32])
+def test_masks(device, shape, dtype):
+    q, k, v, mask = draw(device, (2, 4, 20, 32), *[(2, 2, 30, 32)] * 2, shape, dtype=torch.float16)
+    compare(q, k, v, mask > -0.5 if dtype == torch.bool else mask.to(dtype), enable_gqa=True)
+
+
+def test_the_output_is_laid_out_like_the_query(device):
+    (x,) = draw(device, (2, 20, 20, 16))
+    assert compare(x, x, x).is_contiguous()
+    assert compare(x.transpose(1, 2), x, x).transpose(1, 2).is_contiguous()
+
+
+def test_autocast(device):
+    (x,) = draw(device, (1, 2, 20, 16), dtype=torch.float32)
+    with torch.autocast(device, torch.bfloat16):
+        output = fa3.scaled_dot_product_attention(x, x, x)
+    assert torch.equal(output, compare(*[x.bfloat16()] * 3))
+
+
+def test_refusals():
+    q, k = draw("cpu", (1, 4, 8, 16), (1, 2, 8, 16))
+    with pytest.raises(ValueError, match="enable_gqa=True"):
+        fa3.scaled_dot_product_attention(q, k, k)
+    with pytest.raises(NotImplementedError, match="dropout_p"):
+        fa3.scaled_dot_product_attention(q, q, q, dropout_p=0.1)
+    with pytest.raises(ValueError, match="does not broadcast"):
+        fa3.scaled_dot_product_attention(q, q, q, torch.zeros(8, 7))
+    with pytest.raises(TypeError, match="attn_mask must be"):
+        fa3.scaled_dot_product_attention(q, q, q, torch.zeros(8, 8, dtype=torch.int64))
