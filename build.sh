@@ -74,7 +74,7 @@ build() {
 lint() {
   install clang-format-22 clang-tidy-22
   pip_install 'ruff==0.17.8' 'mypy==2.5.0'
-  find examples include lib python test tools \( -name '*.h' -o -name '*.cpp' -o -name '*.c' \) \
+  find examples include lib python test tools \( -name '*.h' -o -name '*.cpp' -o -name '*.c' -o -name '*.js' \) \
     -exec clang-format-22 --dry-run --Werror {} +
   build/venv/bin/ruff format --check
   build/venv/bin/ruff check
@@ -93,7 +93,8 @@ case ${1:-} in
   ;;
 test)
   install_toolchain
-  install_test_tools "${pytorch[@]}" pytest pytest-xdist 'transformers==5.17.0'
+  install_test_tools "${pytorch[@]}" playwright pytest pytest-xdist 'transformers==5.17.0'
+  have chromium || install chromium || echo "Without Chromium, some tests are skipped." >&2
   build build check-fa3
   ;;
 sanitize)
@@ -112,6 +113,8 @@ wheel)
   rm -rf build/wheel
   build/venv/bin/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel \
     --config-settings build-dir=build
+  # That left its scratch directories in the build's settings.
+  cmake -B build --log-level=WARNING -U CMAKE_INSTALL_PREFIX -U 'SKBUILD*'
   build/venv/bin/python test/python/check_wheel.py build/wheel/*.whl
   ;;
 lint)

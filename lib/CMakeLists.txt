@@ -36,6 +36,7 @@ add_fa3_library(FA3TileTransforms
 
 add_fa3_library(FA3AsyncTransforms
   Dialect/Async/Transforms/AsyncMma.cpp
+  Dialect/Async/Transforms/Instrument.cpp
   Dialect/Async/Transforms/LowerRings.cpp
   Dialect/Async/Transforms/PingPong.cpp
   Dialect/Async/Transforms/TmaBuilder.cpp
@@ -53,6 +54,7 @@ add_fa3_library(FA3Conversion
   Conversion/RolesToThreads.cpp
   Conversion/RuntimeCalls.cpp
   Conversion/Serialize.cpp
+  Conversion/Stamps.cpp
   Conversion/TanhToThreads.cpp
   Conversion/TilesToThreads.cpp
   Conversion/ToNVVM.cpp
@@ -65,6 +67,20 @@ add_fa3_library(FA3Conversion
            MLIRMemRefToLLVM MLIRNVGPUToNVVM MLIRNVVMToLLVM
            MLIRNVVMToLLVMIRTranslation MLIRSCFToControlFlow MLIRTargetLLVM
            MLIRUBToLLVM)
+
+# The page is one file, which the library holds as a string.
+foreach(part html css js)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/Timeline/page.${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} page_${part})
+endforeach()
+string(CONFIGURE "${page_html}" page @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/fa3/Timeline/Page.inc
+     CONTENT "R\"page(@page@)page\"\n" @ONLY)
+add_fa3_library(FA3Timeline
+  Timeline/Export.cpp
+  Timeline/Timeline.cpp
+  LINKS FA3KernelIR)
 
 add_fa3_library(FA3AttnIR
   Dialect/Attn/IR/AttentionSyntax.cpp

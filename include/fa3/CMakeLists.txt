@@ -14,11 +14,15 @@ function(fa3_dialect name dialect)
       ${name}Attrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=${dialect}"
       ${name}Attrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=${dialect}")
   endif()
+  if(ENUMS IN_LIST ARGN)
+    list(APPEND outputs
+      ${name}Enums.h.inc -gen-enum-decls ${name}Enums.cpp.inc -gen-enum-defs)
+  endif()
   fa3_tablegen(Dialect/${name}/IR/${name}Ops.td ${outputs})
 endfunction()
 
 fa3_dialect(Attn attn)
-fa3_dialect(Kernel fa3 ATTRS)
+fa3_dialect(Kernel fa3 ATTRS ENUMS)
 fa3_dialect(Tile fa3_tile TYPES ATTRS)
 fa3_dialect(Async fa3_async TYPES)
 fa3_tablegen(Dialect/Tile/IR/TileBase.td

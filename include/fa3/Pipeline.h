@@ -84,6 +84,15 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> pingPong{*this, "ping-pong",
                         Help("Make consumers take turns at the tensor cores"),
                         llvm::cl::init(true)};
+  Option<bool> trace{*this, "trace",
+                     Help("Stamp the clock at each step of one block's roles"),
+                     llvm::cl::init(false)};
+  Option<unsigned> traceBlock{*this, "trace-block",
+                              Help("The block that is traced"),
+                              llvm::cl::init(0)};
+  Option<unsigned> traceCapacity{*this, "trace-capacity",
+                                 Help("How many stamps of each role are kept"),
+                                 llvm::cl::init(16384)};
 };
 
 /// Adds, to a pass manager on `builtin.module`, the passes that compile each

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Stamps.h"
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
@@ -109,6 +110,8 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
              << runtime::kMaxIndex;
   }
   WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    if (isa<async::StampOp>(op) && !kernel.getTrace())
+      return op->emitOpError("needs a kernel with a trace");
     for (Value operand : op->getOperands()) {
       bool isArgument = llvm::is_contained(kernel.getArguments(), operand);
       auto memory = dyn_cast<MemRefType>(operand.getType());
@@ -153,7 +156,7 @@ private:
   ArrayAttr lowerTensorMaps();
   void lowerMemRef(BlockArgument argument);
   /// Returns the bytes of workspace that the counter takes.
-  int64_t lowerItemCounter();
+  int64_t lowerItemCounter(Value workspace);
   void inlineGrid();
 
   /// Queues `op` for erasure, since the builder may still point at it.
@@ -265,8 +268,7 @@ void KernelLowering::lowerMemRef(BlockArgument argument) {
   }
 }
 
-int64_t KernelLowering::lowerItemCounter() {
-  Value workspace = addPointerParameter();
+int64_t KernelLowering::lowerItemCounter(Value workspace) {
   int64_t bytes = 0;
   kernel.walk([&](tile::NextItemOp next) {
     IndexBuilder at(next);
@@ -308,7 +310,13 @@ void KernelLowering::run(AffineMap grid) {
   }
   Value resident = addIndexParameter();
   kernel.walk([&](tile::ResidentBlocksOp op) { replace(op, resident); });
-  int64_t workspaceBytes = lowerItemCounter();
+  Value workspace = addPointerParameter();
+  size_t workspaceBytes = lowerItemCounter(workspace);
+  TraceAttr trace = kernel.getTraceAttr();
+  if (trace) {
+    lowerStamps(kernel, workspace);
+    workspaceBytes = trace.getWorkspaceBytes();
+  }
   for (Operation *op : replaced)
     op->erase();
   body.eraseArguments(0, arguments.size());
@@ -345,9 +353,9 @@ void KernelLowering::run(AffineMap grid) {
   function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                     b.getI32IntegerAttr(1));
   function->setAttr(KernelDialect::getRecipeAttrName(),
-                    b.getAttr<RecipeAttr>(runtime::kRecipeVersion, threads,
-                                          sharedBytes, workspaceBytes,
-                                          AffineMapAttr::get(grid), maps));
+                    b.getAttr<RecipeAttr>(
+                        runtime::kRecipeVersion, threads, sharedBytes,
+                        workspaceBytes, AffineMapAttr::get(grid), maps, trace));
   kernel.erase();
 }
 

@@ -14,11 +14,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
-/// Named barrier 0 is the whole block's. Each consumer has one of each of
-/// these.
-static constexpr int64_t kFirstTurnBarrier = 1;
-static constexpr int64_t kFirstSyncBarrier =
-    kFirstTurnBarrier + hopper::kMaxConsumers;
+using hopper::kFirstSyncBarrier;
+using hopper::kFirstTurnBarrier;
 
 /// A turn is passed by one warpgroup and awaited by another.
 static constexpr int64_t kThreadsPerTurn = 2 * hopper::kWarpgroupSize;

@@ -184,8 +184,9 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
-  target.addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp,
-                    async::SharedMemoryOp, async::TensorMapOp>();
+  target
+      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp,
+                  async::SharedMemoryOp, async::StampOp, async::TensorMapOp>();
   target.addDynamicallyLegalOp<tile::GatherOp>(
       [&](Operation *op) { return converter.isLegal(op); });
 

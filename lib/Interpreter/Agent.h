@@ -46,6 +46,10 @@ struct Launch {
   DenseMap<Tensor *, std::vector<int32_t>> writers;
   /// How many blocks have started, and how many there are.
   int32_t numBlocks = 0, gridSize = 1;
+  /// If the kernel is traced, its workspace. The clock counts the roles' steps.
+  TraceAttr trace;
+  std::vector<Stamp> stamps;
+  uint32_t clock = 0;
 };
 
 class Agent {
@@ -116,6 +120,7 @@ public:
   /// Unfinished reads of shared memory, oldest first.
   std::deque<Multiprocessor::ReadHandle> mmaReads;
   int64_t numMmas = 0;
+  uint32_t numStamps = 0;
   /// By commit group. The last is still open.
   std::deque<SmallVector<Multiprocessor::ReadHandle>> storeReads{1};
 

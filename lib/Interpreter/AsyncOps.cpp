@@ -140,6 +140,19 @@ static LogicalResult execute(Agent &agent, MmaWaitOp op) {
   return success();
 }
 
+static LogicalResult execute(Agent &agent, StampOp op) {
+  TraceAttr trace = agent.launch.trace;
+  uint64_t role = agent.getInteger(op.getRole());
+  if (!trace || role >= trace.getRoles())
+    return op.emitOpError("needs a kernel with a trace of this role");
+  size_t place =
+      trace.getStart(role) + std::min(agent.numStamps++, trace.getCapacity());
+  if (agent.getInteger(op.getRecords()))
+    agent.launch.stamps[place] = {agent.launch.clock, op.getSite(),
+                                  agent.numStamps, 0};
+  return success();
+}
+
 std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
                                                     Operation *op) {
   auto give = [&](int64_t value) {
@@ -149,7 +162,7 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp>(
           [&](auto typed) { return execute(agent, typed); })
-      .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp>(
+      .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp, StampOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case([&](RolesOp roles) { return toProgress(runRoles(agent, roles)); })
       .Case([&](ConsumerIdOp) { return give(*agent.consumer); })

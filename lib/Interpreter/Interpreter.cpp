@@ -60,8 +60,14 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
     agent.set(argument, outputs.back());
     agent.launch.writers[outputs.back().get()].assign(operand.size(), -1);
   }
+  Launch &shared = agent.launch;
+  shared.trace = kernel.getTraceAttr();
+  if (shared.trace)
+    shared.stamps.resize(shared.trace.getWorkspaceBytes() / sizeof(Stamp));
   if (failed(agent.run(kernel.front())))
     return failure();
+  if (shared.trace && shared.options.receiveStamps)
+    shared.options.receiveStamps(launch, shared.stamps);
   for (auto [output, returned] :
        llvm::zip(outputs, kernel.front().back().getOperands()))
     output = agent.get(returned).tensor;

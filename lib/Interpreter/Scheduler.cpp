@@ -43,7 +43,10 @@ static LogicalResult reportDeadlock(Agent &parent, Operation *roles,
 LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
   Multiprocessor &multiprocessor = parent.multiprocessor;
   std::mt19937_64 &random = parent.launch.random;
-  auto drawSpeed = [&] { return uint64_t{1} << 3 * (random() % 4); };
+  // A trace is easier to read if the roles keep pace.
+  auto drawSpeed = [&] {
+    return parent.launch.trace ? 1 : uint64_t{1} << 3 * (random() % 4);
+  };
 
   SmallVector<Contender> contenders;
   auto start = [&](Region &body, const Twine &name) -> Agent & {
@@ -77,6 +80,7 @@ LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
       for (uint64_t ticket = random() % total; ticket >= chosen->getWeight();
            ++chosen)
         ticket -= chosen->getWeight();
+      ++parent.launch.clock;
       progress = chosen->agent->step();
       chosen->isBlocked = progress == Progress::Blocked;
     }

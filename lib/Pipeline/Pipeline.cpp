@@ -61,6 +61,9 @@ static void addKernelPasses(OpPassManager &kernel,
     return;
 
   kernel.addPass(createLowerRingsPass());
+  if (options.trace)
+    kernel.addPass(
+        createInstrumentPass({options.traceBlock, options.traceCapacity}));
   if (options.stopAt == Level::Binary)
     kernel.addPass(createToThreadsPass());
 }

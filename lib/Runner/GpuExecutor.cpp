@@ -72,9 +72,11 @@ static Status toStatus(Fa3Status code) {
   return {code, code == Fa3Success ? "" : fa3GetLastError()};
 }
 
-/// The last `outputs.size()` of `operands` give only their shapes.
+/// The last `outputs.size()` of `operands` give only their shapes. `stamps` is
+/// empty, or takes the workspace.
 static Status launch(StringRef package, ArrayRef<Array> operands,
-                     MutableArrayRef<Array> outputs) {
+                     MutableArrayRef<Array> outputs,
+                     MutableArrayRef<Stamp> stamps) {
   const Driver *driver = nullptr;
   FA3_TRY(Driver::get(driver));
   runtime::Context context = nullptr;
@@ -107,17 +109,24 @@ static Status launch(StringRef package, ArrayRef<Array> operands,
   void *workspace = nullptr;
   FA3_TRY(driver->memoryAllocate(&workspace, bytes + 1));
   llvm::scope_exit release([&] { (void)driver->memoryFree(workspace); });
-  FA3_TRY(toStatus(fa3KernelLaunch(kernel, arguments.data(), arguments.size(),
-                                   workspace, bytes, /*stream=*/nullptr)));
+  // A first launch would be traced while it fetches its code.
+  for (int launches = stamps.empty() ? 1 : 2; launches > 0; --launches)
+    FA3_TRY(toStatus(fa3KernelLaunch(kernel, arguments.data(), arguments.size(),
+                                     workspace, bytes, /*stream=*/nullptr)));
   for (auto [output, tensor] :
        llvm::zip(llvm::reverse(outputs), llvm::reverse(tensors)))
     FA3_TRY(tensor.download(output));
-  return {};
+  // With empty outputs nothing runs, and the workspace is not even cleared.
+  if (stamps.empty() ||
+      llvm::all_of(outputs, [](const Array &x) { return x.bytes.empty(); }))
+    return {};
+  return driver->copyToHost(stamps.data(), workspace, bytes);
 }
 
-Executor fa3::getGpuExecutor() {
-  return [](Operation *op,
-            ArrayRef<Array> inputs) -> FailureOr<SmallVector<Array>> {
+Executor fa3::getGpuExecutor(StampReceiver receiveStamps) {
+  return [receiveStamps = std::move(receiveStamps)](
+             Operation *op,
+             ArrayRef<Array> inputs) -> FailureOr<SmallVector<Array>> {
     auto launchOp = dyn_cast<LaunchOp>(op);
     if (!launchOp)
       return op->emitOpError("must be compiled to run on the GPU");
@@ -125,8 +134,14 @@ Executor fa3::getGpuExecutor() {
     if (failed(package))
       return failure();
     SmallVector<Array> outputs(inputs.take_back(op->getNumResults()));
-    if (Status status = launch(*package, inputs, outputs); status.failed())
+    std::vector<Stamp> stamps;
+    if (TraceAttr trace = launchOp.getTrace(); trace && receiveStamps)
+      stamps.resize(trace.getWorkspaceBytes() / sizeof(Stamp));
+    if (Status status = launch(*package, inputs, outputs, stamps);
+        status.failed())
       return emitError(op->getLoc(), status.message);
+    if (!stamps.empty())
+      receiveStamps(launchOp, stamps);
     return outputs;
   };
 }

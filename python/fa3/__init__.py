@@ -6,6 +6,7 @@ from ._flex import flex_attention
 from ._function import Function, compile
 from ._kernels import KernelInfo, record_kernels
 from ._sdpa import scaled_dot_product_attention
+from ._timeline import record_timeline
 from ._transformers import register_with_transformers
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "flash_attn_varlen_func",
     "flex_attention",
     "record_kernels",
+    "record_timeline",
     "register_with_transformers",
     "scaled_dot_product_attention",
 ]

@@ -7,8 +7,9 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 
-from . import _kernels, _native
+from . import _kernels, _native, _timeline
 from ._cpu import run_on_cpu
+from ._function import compile
 from ._launch import enqueue, make_addressable
 from ._ops import DTYPES
 from ._variant import Regions, Variant
@@ -92,12 +93,16 @@ def _run(
 
     inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
     inputs += [*tensors, *integers] if scale is None else [*tensors, *integers, scale]
-    if q.is_cuda:
+    if _timeline.recorder.get():
+        computed = compile(variant.text())(*inputs, *outputs)
+        computed = computed if has_lse else [computed]
+    elif q.is_cuda:
         _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
         return results
-    elements = [element for element, _ in variant.signature()]
-    source = _native.Source.of(variant.text())
-    computed = run_on_cpu(source, inputs + outputs, elements, elements[len(inputs) :])
+    else:
+        elements = [element for element, _ in variant.signature()]
+        source = _native.Source.of(variant.text())
+        computed = run_on_cpu(source, inputs + outputs, elements, elements[len(inputs) :])
     for destination, value in zip(outputs, computed, strict=True):
         destination.copy_(value)
     return results

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from . import _native
+from . import _native, _timeline
 from ._ops import DTYPES
 
 
@@ -27,4 +27,6 @@ def run_on_cpu(
     reply = _native.interpret(source, [(x.data_ptr(), x.shape) for x in tensors], deliver)
     if "result" not in reply:
         raise ValueError(reply["diagnostics"].strip())
+    if recorder := _timeline.recorder.get():
+        recorder.recordings.extend(reply["result"])
     return results

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from . import _native, _ops
+from . import _native, _ops, _timeline
 from ._cpu import run_on_cpu
 from ._errors import CompileError
 from ._gpu import GpuProgram
@@ -66,6 +66,11 @@ class Function:
         """What the compiler derived from a mask, and what its passes declined to do."""
 
     def __call__(self, *arguments: Any) -> Any:
+        recorder = _timeline.recorder.get()
+        function = _compile(self._source.adding(recorder.options)) if recorder else self
+        return function._run(arguments)
+
+    def _run(self, arguments: tuple[Any, ...]) -> Any:
         types = [self._plan.types[number] for number in self._plan.arguments]
         if len(arguments) != len(types):
             raise TypeError(f"expected {len(types)} arguments, not {len(arguments)}")
@@ -94,7 +99,10 @@ def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> F
     than one public function. The compiler's warnings become Python's, and so do the names of
     any ops that can run only on CPU tensors.
     """
-    source = _native.Source.of(mlir_text, options, entry or "")
+    return _compile(_native.Source.of(mlir_text, options, entry or ""))
+
+
+def _compile(source: _native.Source) -> Function:
     reply = _native.compile_to_plan(source)
     diagnostics, remarks = reply["diagnostics"].strip(), reply["remarks"].strip()
     if "result" not in reply:
@@ -104,5 +112,5 @@ def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> F
     # A remark may say why ops were not fused.
     obstacle = gpu.obstacle and f"{gpu.obstacle}\n{remarks}".strip()
     for message in filter(None, (diagnostics, obstacle)):
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3)
     return Function(source, plan, gpu, remarks)

@@ -1,10 +1,12 @@
 """Launches kernels on PyTorch tensors."""
 
 import base64
+import ctypes
 from typing import Any
 
 import torch
 
+from . import _timeline
 from ._native import Kernel
 from ._plan import Plan, Step
 
@@ -39,8 +41,8 @@ def make_addressable(tensor: torch.Tensor) -> torch.Tensor:
     return copy.expand(tensor.shape)
 
 
-def enqueue(kernel: Kernel, operands: list[Any]) -> None:
-    """Launches on the current stream of the device that holds the last operand."""
+def enqueue(kernel: Kernel, operands: list[Any]) -> Any:
+    """Launches on the current stream of the last operand's device, and returns any workspace."""
     output = operands[-1]
     device = output.get_device()
     if device != torch.cuda.current_device():
@@ -48,7 +50,7 @@ def enqueue(kernel: Kernel, operands: list[Any]) -> None:
             return enqueue(kernel, operands)
     # The public call takes microseconds to make an object of the stream.
     stream = torch._C._cuda_getCurrentRawStream(device)
-    kernel.launch(operands, stream, lambda size: output.new_empty(size, dtype=torch.uint8))
+    return kernel.launch(operands, stream, lambda size: output.new_empty(size, dtype=torch.uint8))
 
 
 class Launch:
@@ -62,6 +64,7 @@ class Launch:
         )
         self._num_inputs = len(step.operands) - len(step.results)
         self._tma_operands = set(step.attributes["recipe"]["tma_operands"])
+        self._recording = step.attributes.get("recording")
 
     def __call__(self, device: torch.device, *operands: Any) -> list[torch.Tensor]:
         tensors = list(operands)
@@ -73,4 +76,11 @@ class Launch:
             elif uses_tma:
                 tensors[number] = make_addressable(x)
         enqueue(self._kernel, tensors)
-        return tensors[self._num_inputs :]
+        outputs = tensors[self._num_inputs :]
+        recorder = _timeline.recorder.get()
+        if recorder and self._recording and any(x.numel() for x in outputs):
+            # The first launch was traced while it fetched its code.
+            workspace = enqueue(self._kernel, tensors).cpu()
+            stamps = base64.b64encode(ctypes.string_at(workspace.data_ptr(), len(workspace)))
+            recorder.recordings.append(self._recording | {"stamps": stamps.decode()})
+        return outputs

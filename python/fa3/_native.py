@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import json
+import os
 import struct
 import weakref
 from collections.abc import Callable, Sequence
@@ -48,6 +49,10 @@ class Source(ctypes.Structure):
     def of(cls, text: str, options: str = "", entry: str = "") -> "Source":
         encoded = text.encode()
         return cls(encoded, len(encoded), options.encode(), entry.encode())
+
+    def adding(self, options: str) -> "Source":
+        """Returns this with more options, which override its own."""
+        return Source(self.text, self.size, self.options + b" " + options.encode(), self.entry)
 
 
 class _HostArray(ctypes.Structure):
@@ -135,6 +140,15 @@ def interpret(
     )
 
 
+def write_timeline(name: str, recordings: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns an `error`, or the `text` for a file called `name` and `warnings`."""
+    replies: list[bytes] = []
+    request = os.fsencode(name), json.dumps(recordings).encode()
+    _library.fa3PythonWriteTimeline(*request, _Receiver(replies.append))
+    reply: dict[str, Any] = json.loads(replies[0])
+    return reply
+
+
 class Kernel:
     """`Fa3Kernel`. `signature` has the element type and the rank of each operand."""
 
@@ -156,8 +170,8 @@ class Kernel:
         self._struct = struct.Struct(format)
         self._buffer = ctypes.c_int64 * (self._struct.size // 8)
 
-    def launch(self, operands: Sequence[Any], stream: int, allocate: Callable[[int], Any]) -> None:
-        """Takes tensors and numbers. `allocate` returns a tensor of so many bytes."""
+    def launch(self, operands: Sequence[Any], stream: int, allocate: Callable[[int], Any]) -> Any:
+        """Takes tensors and numbers. Returns any workspace, which is `allocate(bytes)`."""
         buffer = self._buffer()
         base = ctypes.addressof(buffer)
         arguments: list[int] = []
@@ -184,3 +198,4 @@ class Kernel:
         workspace = allocate(size) if size else None
         address = None if workspace is None else workspace.data_ptr()
         _check(_library.fa3KernelLaunch(*call, address, size, stream))
+        return workspace

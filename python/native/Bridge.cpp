@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "Recording.h"
 #include "fa3/Program/Compilation.h"
 #include "fa3/Runner/Runner.h"
 
@@ -59,6 +60,7 @@ extern "C" void fa3PythonCompile(const Source *source, Receiver receive) {
 }
 
 /// Runs the function on the CPU, and calls `deliver` with each of its results.
+/// The result is the recordings of its traced kernels.
 extern "C" void fa3PythonInterpret(const Source *source,
                                    const HostArray *arguments,
                                    void (*deliver)(const HostArray *),
@@ -76,8 +78,15 @@ extern "C" void fa3PythonInterpret(const Source *source,
                 arrays.emplace_back(getElementTypeOrSelf(type), shape);
             std::copy_n(given.data, array.bytes.size(), array.bytes.begin());
           }
+          json::Array recordings;
+          fa3::InterpreterOptions options;
+          options.receiveStamps = [&](fa3::LaunchOp launch,
+                                      ArrayRef<fa3::Stamp> stamps) {
+            recordings.push_back(
+                fa3::describeRecording(launch, stamps, /*isInterpreted=*/true));
+          };
           auto results =
-              fa3::Runner().run(function, arrays, fa3::getCpuExecutor({}));
+              fa3::Runner().run(function, arrays, fa3::getCpuExecutor(options));
           if (failed(results))
             return failure();
           for (const fa3::Array &result : *results) {
@@ -85,6 +94,6 @@ extern "C" void fa3PythonInterpret(const Source *source,
                            result.shape.data()};
             deliver(&view);
           }
-          return json::Value(true);
+          return json::Value(std::move(recordings));
         });
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "Recording.h"
 
 #include "fa3/Conversion/KernelPackage.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -92,6 +93,9 @@ FailureOr<json::Value> fa3::describeFunction(func::FuncOp function) {
       if (failed(package))
         return failure();
       attributes["package"] = llvm::encodeBase64(*package);
+      if (launch.getTrace())
+        attributes["recording"] =
+            describeRecording(launch, {}, /*isInterpreted=*/false);
     }
     steps.push_back(json::Object{{"op", op.getName().getStringRef().str()},
                                  {"location", describe(op.getLoc())},

@@ -54,8 +54,14 @@ others += [
 programs = {repr(attention): attention.text() for attention in dynamic + static + others}
 programs |= {path.name: path.read_text() for path in Path(sys.argv[2]).glob("*.mlir")}
 
-for attention, text in programs.items():
-    compile = ["fa3-opt", "--fa3-pipeline", "--emit-ptx", "-o", f"{sys.argv[1]}.ptx"]
+settings = [(name, text, "") for name, text in programs.items()]
+settings += [
+    (size, Attention(head_size=size, mask="bottom_right").text(), "trace=true")
+    for size in (128, 256)
+]
+
+for attention, text, options in settings:
+    compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx", "-o", f"{sys.argv[1]}.ptx"]
     subprocess.run(compile, input=text, text=True, check=True)
     assemble = ["ptxas", "-v", "-arch=sm_90a", compile[-1], "-o", f"{sys.argv[1]}.cubin"]
     report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr

@@ -2,14 +2,16 @@
 
 import importlib.util
 import os
+import shutil
 import sys
 from pathlib import Path
 
-missing = [
-    name
-    for name in ("numpy", "pytest", "torch", "transformers")
-    if not importlib.util.find_spec(name)
-]
+missing = [name for name in ("numpy", "pytest", "torch") if not importlib.util.find_spec(name)]
+if "FA3_REQUIRE_TEST_TOOLS" in os.environ:
+    missing += [
+        name for name in ("playwright", "transformers") if not importlib.util.find_spec(name)
+    ]
+    missing += [] if shutil.which("chromium") else ["chromium"]
 if missing:
     print(f"Skipped the Python tests, which need {', '.join(missing)}")
     sys.exit("FA3_REQUIRE_TEST_TOOLS" in os.environ)

@@ -6,14 +6,15 @@
 
 #include "../Tools.h"
 #include "Npy.h"
+#include "OutputFiles.h"
 #include "RandomInput.h"
 #include "Stages.h"
 #include "fa3/Pipeline.h"
 #include "fa3/Runner/Runner.h"
+#include "fa3/Timeline/Timeline.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -52,6 +53,10 @@ struct Flags {
   cl::list<std::string> outputs{"output", cl::value_desc("file.npy"),
                                 cl::desc("Where the next result goes"),
                                 cl::cat(category)};
+  cl::list<std::string> traces{
+      "trace", cl::value_desc("file.html|file.json"),
+      cl::desc("Where a timeline of one block's roles goes"),
+      cl::cat(category)};
   cl::opt<std::string> pipeline{
       "fa3-pipeline", cl::ValueOptional, cl::value_desc("options"),
       cl::desc("The pipeline's options, as for fa3-opt"), cl::cat(category)};
@@ -90,10 +95,13 @@ private:
   FailureOr<SmallVector<Array>> execute(ModuleOp module, Device device);
   LogicalResult compare(ModuleOp input, ArrayRef<Stage> stages,
                         ModuleOp compiled);
+  LogicalResult write(ArrayRef<Array> results) const;
 
   const Flags &flags;
   Runner runner;
   SmallVector<Array> arguments;
+  /// Of the last execution.
+  std::vector<timeline::Recording> recordings;
 };
 } // namespace
 
@@ -129,6 +137,7 @@ LogicalResult Session::compile(ModuleOp module,
   PipelineOptions options;
   if (flags.device == Device::Cpu)
     options.stopAt = Level::Mbarrier;
+  options.trace = !flags.traces.empty();
   if (failed(options.parseFromString(flags.pipeline)))
     return fail("cannot read --fa3-pipeline=" + flags.pipeline);
   auto manager = PassManager::on<ModuleOp>(module.getContext());
@@ -140,13 +149,19 @@ LogicalResult Session::compile(ModuleOp module,
 
 FailureOr<SmallVector<Array>> Session::execute(ModuleOp module, Device device) {
   func::FuncOp function = *findEntry(module, flags.entry);
+  auto record = [&](LaunchOp launch, ArrayRef<Stamp> stamps) {
+    recordings.push_back({launch.getKernel().getLeafReference().str(),
+                          launch.getTrace(), stamps, device == Device::Cpu});
+  };
+  recordings.clear();
   if (device == Device::Gpu)
-    return runner.run(function, arguments, getGpuExecutor());
+    return runner.run(function, arguments, getGpuExecutor(record));
   FailureOr<SmallVector<Array>> results = failure();
   for (unsigned schedule : llvm::seq<unsigned>(flags.schedules)) {
+    recordings.clear();
     results = runner.run(
         function, arguments,
-        getCpuExecutor({flags.seed + schedule, flags.residentBlocks}));
+        getCpuExecutor({flags.seed + schedule, flags.residentBlocks, record}));
     if (failed(results))
       break;
   }
@@ -182,33 +197,24 @@ LogicalResult Session::compare(ModuleOp input, ArrayRef<Stage> stages,
                                      : success();
 }
 
-/// Replaces no file unless all can be written.
-static LogicalResult writeResults(ArrayRef<Array> results,
-                                  ArrayRef<std::string> paths) {
-  std::vector<llvm::sys::fs::TempFile> files;
-  auto giveUp = [&](StringRef path, const Twine &reason) {
-    for (llvm::sys::fs::TempFile &file : files)
-      llvm::consumeError(file.discard());
-    return fail("cannot write '" + path + "': " + reason);
-  };
-  for (auto [result, path] : llvm::zip(results, paths)) {
-    if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
-      return giveUp(path, "it is not a regular file");
-    auto file = llvm::sys::fs::TempFile::create(path + ".%%%%%%");
-    if (!file)
-      return giveUp(path, toString(file.takeError()));
-    llvm::raw_fd_ostream os(files.emplace_back(std::move(*file)).FD,
-                            /*shouldClose=*/false);
-    writeNpy(os, result);
-    os.flush();
-    if (std::error_code error = os.error()) {
-      os.clear_error();
-      return giveUp(path, error.message());
-    }
+LogicalResult Session::write(ArrayRef<Array> results) const {
+  OutputFiles files;
+  for (auto [result, path] : llvm::zip(results, flags.outputs))
+    files.add(path,
+              [&result = result](raw_ostream &os) { writeNpy(os, result); });
+  if (!flags.traces.empty()) {
+    llvm::Expected<timeline::Timeline> decoded = timeline::decode(recordings);
+    if (!decoded)
+      return fail(toString(decoded.takeError()));
+    for (const std::string &warning : decoded->warnings)
+      llvm::WithColor::warning(llvm::errs(), "fa3-run") << warning << "\n";
+    for (StringRef path : flags.traces)
+      files.add(path, [&](raw_ostream &os) {
+        timeline::write(os, *decoded, *timeline::chooseFormat(path));
+      });
   }
-  for (auto [file, path] : llvm::zip(files, paths))
-    if (llvm::Error error = file.keep(path))
-      return giveUp(path, toString(std::move(error)));
+  if (llvm::Error error = files.commit())
+    return fail(toString(std::move(error)));
   return success();
 }
 
@@ -229,7 +235,7 @@ LogicalResult Session::run(ModuleOp module) {
     return failure();
   if (flags.compareStages && failed(compare(module, stages, *compiled)))
     return failure();
-  if (flags.compareStages && flags.outputs.empty())
+  if (flags.compareStages && flags.outputs.empty() && flags.traces.empty())
     return success();
 
   FailureOr<SmallVector<Array>> results = execute(*compiled, flags.device);
@@ -239,7 +245,7 @@ LogicalResult Session::run(ModuleOp module) {
     for (auto [number, result] : llvm::enumerate(*results))
       llvm::outs() << "result " << number << ": " << result.getType()
                    << ", not saved\n";
-  return writeResults(*results, flags.outputs);
+  return write(*results);
 }
 
 static LogicalResult verifyFlags(const Flags &flags) {
@@ -258,6 +264,12 @@ static LogicalResult verifyFlags(const Flags &flags) {
   if (std::set(flags.outputs.begin(), flags.outputs.end()).size() !=
       flags.outputs.size())
     return fail("two results cannot go to one --output");
+  for (const std::string &path : flags.traces)
+    if (!timeline::chooseFormat(path) ||
+        llvm::is_contained(flags.outputs, path))
+      return fail(
+          "--trace needs a file of its own that ends in .html or .json, not '" +
+          path + "'");
   return success();
 }
 

@@ -8,6 +8,7 @@
 #ifndef FA3_INTERPRETER_INTERPRETER_H
 #define FA3_INTERPRETER_INTERPRETER_H
 
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Interpreter/Array.h"
 #include "mlir/IR/Operation.h"
 
@@ -18,6 +19,7 @@ struct InterpreterOptions {
   uint64_t seed = 0;
   /// Few, so that a persistent block gets several work items.
   int64_t residentBlocks = 3;
+  StampReceiver receiveStamps = nullptr;
 };
 
 /// Returns the values that `op` needs: its operands, then those that its

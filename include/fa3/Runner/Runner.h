@@ -22,7 +22,7 @@ using Executor = std::function<FailureOr<SmallVector<Array>>(
 Executor getCpuExecutor(const InterpreterOptions &options);
 
 /// Launches compiled kernels on the first GPU, with copies there and back.
-Executor getGpuExecutor();
+Executor getGpuExecutor(StampReceiver receiveStamps = nullptr);
 
 class Runner {
 public:

@@ -24,6 +24,11 @@ constexpr int64_t kMaxTmaRank = 5;
 constexpr int64_t kMaxTmaBox = 256;
 constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 
+/// Named barrier 0 is the whole block's. Each consumer has one of each of
+/// these.
+constexpr int64_t kFirstTurnBarrier = 1;
+constexpr int64_t kFirstSyncBarrier = kFirstTurnBarrier + kMaxConsumers;
+
 /// A tile in shared memory is a row of panels, each one swizzle span wide.
 constexpr int64_t kPanelRowBytes = 128;
 /// The columns of a panel of 16-bit elements, as MMAs read and stores write it.

@@ -7,6 +7,7 @@
 
 #include "StepAlgebra.h"
 #include "TileMask.h"
+#include "Utils.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Support/LinearExpr.h"
@@ -220,11 +221,12 @@ FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
 LogicalResult Decomposer::convert(OnlineStepOp step) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
-  auto load = [&](OpOperand &operand, unsigned rowLoop, Extent rows,
-                  unsigned columnLoop, Extent columns,
+  auto load = [&](StringRef name, OpOperand &operand, unsigned rowLoop,
+                  Extent rows, unsigned columnLoop, Extent columns,
                   OpFoldResult limit = {}) -> Value {
     tensor::ExtractSliceOp slice = getSlice(operand);
     OpBuilder::InsertionGuard guard(b);
+    setName(b, name, step);
     // A slice from before the key loop is loaded there, once.
     if (slice->getBlock() == step->getParentOp()->getBlock() &&
         isa<scf::ForOp>(step->getParentOp()))
@@ -245,18 +247,21 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       return failure();
     state.push_back(*tile);
   }
-  Value q = load(step.getQueryMutable(), domain.query, shape.queries,
+  Value q = load("Q", step.getQueryMutable(), domain.query, shape.queries,
                  domain.head, shape.head);
-  Value k = load(step.getKeyMutable(), domain.head, shape.head, domain.key,
+  Value k = load("K", step.getKeyMutable(), domain.head, shape.head, domain.key,
                  shape.keys);
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
+  setName(b, "QK", step);
   Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
+  setName(b, "score", step);
   Value scores = products;
   if (Value score = getYielded(step.getScore()))
     scores = regions.evaluate(score, domain, products);
   if (shapes.size() == 1 && startsWithoutMax(step))
     scores = algebra.absorbFactor(step, scores);
+  setName(b, "mask", step);
   scores = applyMask(b, regions, step, scores, getScalar(shape.keys.left));
   // Rows of Q and K past a sequence's end are masked or not stored, but a
   // weight of 0 would not cancel a NaN in V.
@@ -265,7 +270,7 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       getLimit(getSlice(values), domain.getDim(values, domain.key), shape.keys);
   OnlineState next =
       algebra.accumulate(step, scores, {state[0], state[1], state[2]}, [&] {
-        return load(values, domain.key, shape.keys, domain.valueHead,
+        return load("V", values, domain.key, shape.keys, domain.valueHead,
                     shape.valueHead, limit);
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
@@ -281,6 +286,7 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
     if (!tile || !isa<RankedTensorType>(tile.getType()))
       return normalize.emitOpError("must finish the state of an online step");
 
+  setName(b, "normalize", normalize);
   Value sink = getYielded(normalize.getSink());
   if (sink)
     sink = regions.evaluate(sink, domain, state.sum);
@@ -306,8 +312,10 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
                                        "number of queries in a tile (block-m)");
     if (failed(rows))
       return failure();
+    setName(b, "normalize", normalize);
     Value tile = isOutput ? algebra.getOutput(normalize, state, sink)
                           : algebra.getLse(normalize, state, sink);
+    setName(b, isOutput ? "O" : "LSE", normalize);
     tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
                           getIndices(slice), dims,
                           getScalar(getLimit(slice, dims.front(), *rows)),

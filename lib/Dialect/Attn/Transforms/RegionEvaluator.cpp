@@ -78,8 +78,11 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
                        -like.getDimSize(0), start);
     indices[dims.front()] = start;
     Type stored = tile::getStoredType(op.getType());
+    IndexBuilder named = b;
+    setName(named, "input " + Twine(cast<BlockArgument>(source).getArgNumber()),
+            op);
     Value tile =
-        tile::LoadOp::create(b, like.clone(stored), source, indices, dims,
+        tile::LoadOp::create(named, like.clone(stored), source, indices, dims,
                              /*limit=*/Value(), /*ring=*/Value());
     if (stored == op.getType())
       return tile;

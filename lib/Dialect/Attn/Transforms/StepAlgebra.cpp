@@ -7,6 +7,7 @@
 
 #include "StepAlgebra.h"
 
+#include "Utils.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -165,6 +166,7 @@ StepAlgebra::Weights StepAlgebra::weighGuarded(Value scores, Value oldMax,
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
                                     OnlineState state,
                                     function_ref<Value()> loadValues) {
+  setName(b, "softmax", step);
   Value scale = getScale(step.getScale());
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
@@ -177,13 +179,16 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
   weights = convert(weights, element);
 
+  setName(b, "rescale", step);
   Value acc = state.acc;
   if (options.lazyRescale)
     acc = tile::AdjustRowsOp::create(b, Combiner::Mul, acc, alpha);
   else
     acc = arith::MulFOp::create(b, acc, spread(alpha, acc.getType()));
-  return {tile::MmaOp::create(b, acc.getType(), weights, loadValues(), acc),
-          max, sum};
+  Value values = loadValues();
+  setName(b, "PV", step);
+  return {tile::MmaOp::create(b, acc.getType(), weights, values, acc), max,
+          sum};
 }
 
 Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,

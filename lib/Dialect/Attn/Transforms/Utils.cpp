@@ -110,6 +110,11 @@ void attn::eraseWithProducers(ArrayRef<Operation *> roots) {
   }
 }
 
+void attn::setName(ImplicitLocOpBuilder &b, const Twine &name,
+                   Operation *source) {
+  b.setLoc(NameLoc::get(b.getStringAttr(name), source->getLoc()));
+}
+
 Value attn::createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,
                          const APFloat &value) {
   Type type = &value.getSemantics() == &APFloat::IEEEdouble() ? b.getF64Type()

@@ -38,6 +38,10 @@ ReadPattern getReadPattern(tensor::ExtractOp read, const Loops &loops);
 /// kept alive. Other dead code is the host's business and stays.
 void eraseWithProducers(ArrayRef<Operation *> roots);
 
+/// Gives what `b` builds from now on the location of `source`, and a name that
+/// a trace will show.
+void setName(ImplicitLocOpBuilder &b, const Twine &name, Operation *source);
+
 /// Builds a tensor of `sizes`, filled with `value`.
 Value createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,
                    const APFloat &value);

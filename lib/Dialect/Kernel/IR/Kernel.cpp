@@ -6,6 +6,7 @@
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
+#include "fa3/Support/Hopper.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -14,6 +15,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 
 #include "fa3/Dialect/Kernel/IR/KernelDialect.cpp.inc"
+#include "fa3/Dialect/Kernel/IR/KernelEnums.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "fa3/Dialect/Kernel/IR/KernelAttrs.cpp.inc"
@@ -22,13 +24,26 @@ using namespace mlir::fa3;
 #include "fa3/Dialect/Kernel/IR/KernelOps.cpp.inc"
 
 void KernelDialect::initialize() {
-  addAttributes<RecipeAttr, TensorMapAttr>();
+  addAttributes<RecipeAttr, SiteAttr, TensorMapAttr, TraceAttr>();
   addOperations<KernelOp, ReturnOp, LaunchOp>();
 }
 
+LogicalResult TraceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                unsigned, unsigned roles, unsigned capacity,
+                                ArrayRef<SiteAttr>) {
+  if (roles < 2 || roles > 1 + hopper::kMaxConsumers)
+    return emitError() << "a trace has from 2 to " << 1 + hopper::kMaxConsumers
+                       << " roles, not " << roles;
+  if (capacity == 0 || capacity > kMaxCapacity)
+    return emitError() << "a trace holds from 1 to " << kMaxCapacity
+                       << " stamps for each role, not " << capacity;
+  return success();
+}
+
 LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 unsigned version, unsigned, unsigned, unsigned,
-                                 AffineMapAttr grid, ArrayAttr tensorMaps) {
+                                 unsigned version, unsigned, unsigned,
+                                 unsigned workspaceBytes, AffineMapAttr grid,
+                                 ArrayAttr tensorMaps, TraceAttr trace) {
   if (version != runtime::kRecipeVersion)
     return emitError() << "recipe has version " << version
                        << ", but this fa3 reads version "
@@ -37,6 +52,9 @@ LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
     return emitError() << "grid must have no dimensions and some result";
   if (!llvm::all_of(tensorMaps, llvm::IsaPred<TensorMapAttr>))
     return emitError() << "tensor_maps must hold #fa3.tensor_map attributes";
+  if (trace && trace.getWorkspaceBytes() != workspaceBytes)
+    return emitError() << "the trace needs a workspace of "
+                       << trace.getWorkspaceBytes() << " bytes";
   return success();
 }
 
@@ -184,6 +202,14 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
       return emitOpError("operand ") << index << " is " << operand
                                      << ", but the kernel takes " << argument;
   return success();
+}
+
+TraceAttr LaunchOp::getTrace() {
+  if (RecipeAttr recipe = getRecipeAttr())
+    return recipe.getTrace();
+  auto kernel =
+      SymbolTable::lookupNearestSymbolFrom<KernelOp>(*this, getKernel());
+  return kernel ? kernel.getTraceAttr() : nullptr;
 }
 
 void LaunchOp::getEffects(

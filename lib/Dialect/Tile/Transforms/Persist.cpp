@@ -102,6 +102,7 @@ static LogicalResult persist(KernelOp kernel) {
   auto resident = scf::ForallOp::create(b, ArrayRef<OpFoldResult>{blocks},
                                         ValueRange(), std::nullopt);
   b.setInsertionPointToStart(resident.getBody());
+  b.setLoc(NameLoc::get(b.getStringAttr(tile::kWorkItemName), b.getLoc()));
   SmallVector<Value> position =
       hasBound(grid, dependsOnMemory)
           ? takeOnDemand(b, counts, items)

@@ -226,4 +226,14 @@ def Async_ConsumerSyncOp : Async_Op<"consumer_sync", [Async_InConsumers]> {
   let summary = "A barrier among the threads of this consumer";
 }
 
+def Async_StampOp : Async_Op<"stamp"> {
+  let summary = "Adds the clock to a role's list of stamps, if `records` holds";
+  let description = [{
+    The kernel's `#fa3.trace` says where the lists are and what each `site`
+    means. The producer is role 0.
+  }];
+  let arguments = (ins I32Attr:$site, Index:$role, I1:$records);
+  let assemblyFormat = "$site `of` $role `if` $records attr-dict";
+}
+
 #endif // FA3_DIALECT_ASYNC_IR_ASYNCOPS_TD

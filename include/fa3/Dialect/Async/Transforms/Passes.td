@@ -78,4 +78,27 @@ def LowerRingsPass : Pass<"fa3-lower-rings"> {
                            "scf::SCFDialect"];
 }
 
+def InstrumentPass : Pass<"fa3-instrument"> {
+  let summary = "Stamp the clock wherever a role turns to something else";
+  let description = [{
+    Each wait, load, MMA, turn, store and run of arithmetic gets a stamp before
+    it, and takes its name from its ops' locations. The kernel gains a
+    `#fa3.trace` that lists them.
+
+    ```mlir
+    nvgpu.mbarrier.try_wait.parity ... loc("K")
+    fa3_async.mma_start ... loc("QK")
+    // becomes
+    fa3_async.stamp 0 of %role if %records  // #fa3.site<wait "K">
+    nvgpu.mbarrier.try_wait.parity ...
+    fa3_async.stamp 1 of %role if %records  // #fa3.site<mma_start "QK">
+    fa3_async.mma_start ...
+    ```
+  }];
+  let options = [
+    Option<"block", "block", "unsigned", "0", "The block that stamps">,
+    Option<"capacity", "capacity", "unsigned", "16384",
+           "How many stamps of each role are kept">];
+}
+
 #endif // FA3_DIALECT_ASYNC_TRANSFORMS_PASSES_TD

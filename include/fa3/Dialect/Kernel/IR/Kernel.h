@@ -14,7 +14,20 @@
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
+namespace mlir::fa3 {
+
+/// A reading of the clock, as a traced kernel stores it.
+struct Stamp {
+  uint32_t clock, site;
+  /// Counts a role's stamps from 1, so it is 0 where none was stored.
+  uint32_t number;
+  uint32_t padding;
+};
+
+} // namespace mlir::fa3
+
 #include "fa3/Dialect/Kernel/IR/KernelDialect.h.inc"
+#include "fa3/Dialect/Kernel/IR/KernelEnums.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "fa3/Dialect/Kernel/IR/KernelAttrs.h.inc"
@@ -23,6 +36,9 @@
 #include "fa3/Dialect/Kernel/IR/KernelOps.h.inc"
 
 namespace mlir::fa3 {
+
+/// Is given the workspace that a launch of a traced kernel has left.
+using StampReceiver = std::function<void(LaunchOp, ArrayRef<Stamp>)>;
 
 /// Calls `transform` on each kernel at or under `root`, and fails if any call
 /// does. This lets a pass run on one kernel or on a whole module.

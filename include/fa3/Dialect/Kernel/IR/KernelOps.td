@@ -9,6 +9,7 @@
 #define FA3_DIALECT_KERNEL_IR_KERNELOPS_TD
 
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
@@ -39,6 +40,62 @@ def Kernel_TensorMapAttr : AttrDef<Kernel_Dialect, "TensorMap"> {
   let assemblyFormat = "`<` `operand` `=` $operand `,` `box` `=` `[` $box `]` `>`";
 }
 
+def Kernel_Activity : I32Enum<"Activity", "what a role does after a stamp", [
+    I32EnumCase<"Other", 0, "other">,
+    I32EnumCase<"Item", 1, "item">,
+    I32EnumCase<"Wait", 2, "wait">,
+    I32EnumCase<"Load", 3, "load">,
+    I32EnumCase<"TurnWait", 4, "turn_wait">,
+    I32EnumCase<"TurnPass", 5, "turn_pass">,
+    I32EnumCase<"MmaStart", 6, "mma_start">,
+    I32EnumCase<"MmaWait", 7, "mma_wait">,
+    I32EnumCase<"Compute", 8, "compute">,
+    I32EnumCase<"Store", 9, "store">]> {
+  let cppNamespace = Kernel_Dialect.cppNamespace;
+}
+
+def Kernel_SiteAttr : AttrDef<Kernel_Dialect, "Site"> {
+  let mnemonic = "site";
+  let summary = "What the stamps of one place in a kernel mean";
+  let description = [{
+    An `mma_wait` leaves `lag` MMAs running. A `compute` works on the tile whose
+    number is `lag` below how often the MMA called `mma` has started.
+  }];
+  let parameters = (ins EnumParameter<Kernel_Activity>:$activity,
+                        "StringAttr":$name, OptionalParameter<"StringAttr">:$mma,
+                        DefaultValuedParameter<"unsigned", "0">:$lag);
+  let assemblyFormat = "`<` $activity $name (`of` $mma^)? (`lag` $lag^)? `>`";
+}
+
+def Kernel_TraceAttr : AttrDef<Kernel_Dialect, "Trace"> {
+  let mnemonic = "trace";
+  let summary = "Where a kernel puts its stamps, and what they mean";
+  let description = [{
+    The stamps of `block` go to the launch's workspace, in a list for each of
+    the `roles`. A list holds `capacity` stamps, and then the last of any more.
+  }];
+  let parameters = (ins "unsigned":$block, "unsigned":$roles,
+                        "unsigned":$capacity,
+                        ArrayRefParameter<"SiteAttr">:$sites);
+  let assemblyFormat = [{
+    `<` `block` $block `,` `roles` $roles `,` `capacity` $capacity `,`
+    `sites` `[` $sites `]` `>`
+  }];
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    static constexpr unsigned kMaxCapacity = 1 << 20;
+
+    /// Returns the place of a role's list, if the workspace is an array of
+    /// `Stamp`. What the kernel itself needs comes first.
+    size_t getStart(unsigned role) const {
+      return 1 + size_t{role} * (getCapacity() + 1);
+    }
+    size_t getWorkspaceBytes() const {
+      return getStart(getRoles()) * sizeof(Stamp);
+    }
+  }];
+}
+
 def Kernel_RecipeAttr : AttrDef<Kernel_Dialect, "Recipe"> {
   let mnemonic = "recipe";
   let summary = "How to launch a compiled kernel";
@@ -54,7 +111,8 @@ def Kernel_RecipeAttr : AttrDef<Kernel_Dialect, "Recipe"> {
   }];
   let parameters = (ins "unsigned":$version, "unsigned":$threads,
                         "unsigned":$shared_bytes, "unsigned":$workspace_bytes,
-                        "AffineMapAttr":$grid, "ArrayAttr":$tensor_maps);
+                        "AffineMapAttr":$grid, "ArrayAttr":$tensor_maps,
+                        OptionalParameter<"TraceAttr">:$trace);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }
@@ -79,7 +137,8 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [
                        TypeAttrOf<FunctionType>:$function_type,
                        OptionalAttr<DictArrayAttr>:$arg_attrs,
                        OptionalAttr<DictArrayAttr>:$res_attrs,
-                       OptionalAttr<I32Attr>:$threads);
+                       OptionalAttr<I32Attr>:$threads,
+                       OptionalAttr<Kernel_TraceAttr>:$trace);
   let regions = (region SizedRegion<1>:$body);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "StringRef":$name, "FunctionType":$type)>];
@@ -145,6 +204,9 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
   }];
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable() { return getOutputsMutable(); }
+
+    /// Returns how to read the kernel's stamps, or null if it makes none.
+    TraceAttr getTrace();
   }];
   let hasVerifier = 1;
 }

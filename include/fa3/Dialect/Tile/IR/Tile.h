@@ -16,6 +16,9 @@
 
 namespace mlir::fa3::tile {
 
+/// Names the location of a block's loop over work items, for traces.
+constexpr StringLiteral kWorkItemName = "work item";
+
 /// Whether `type` is a static, non-empty 2-D tensor that fits its layout.
 bool isTile(Type type);
 
