@@ -87,6 +87,8 @@ add_fa3_library(FA3AttnIR
   Dialect/Attn/IR/AttnOps.cpp
   Dialect/Attn/IR/AttnTiling.cpp
   Dialect/Attn/IR/Coverage.cpp
+  Dialect/Attn/IR/JoinOps.cpp
+  Dialect/Attn/IR/MergeOp.cpp
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)
 
 add_fa3_library(FA3AttnTransforms
@@ -95,11 +97,14 @@ add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/KeySchedule.cpp
   Dialect/Attn/Transforms/MaskBounds.cpp
   Dialect/Attn/Transforms/MaskFormula.cpp
+  Dialect/Attn/Transforms/MergeTiles.cpp
   Dialect/Attn/Transforms/NormalizeRegion.cpp
   Dialect/Attn/Transforms/OnlineSoftmax.cpp
   Dialect/Attn/Transforms/Outline.cpp
+  Dialect/Attn/Transforms/PackHeads.cpp
   Dialect/Attn/Transforms/RegionEvaluator.cpp
   Dialect/Attn/Transforms/Sequences.cpp
+  Dialect/Attn/Transforms/SplitKeys.cpp
   Dialect/Attn/Transforms/StepAlgebra.cpp
   Dialect/Attn/Transforms/Tile.cpp
   Dialect/Attn/Transforms/TileMask.cpp
@@ -133,6 +138,7 @@ add_fa3_library(FA3Interpreter
   Interpreter/Barriers.cpp
   Interpreter/ElementwiseOps.cpp
   Interpreter/Interpreter.cpp
+  Interpreter/MergeAndJoinOps.cpp
   Interpreter/Scheduler.cpp
   Interpreter/SharedMemory.cpp
   Interpreter/SharedMemoryOps.cpp

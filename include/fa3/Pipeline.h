@@ -39,6 +39,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "finite-masks",
       Help("Fuse a choice of -10000 or less as a mask, as if it were -inf"),
       llvm::cl::init(false)};
+  Option<bool> packHeads{
+      *this, "pack-heads",
+      Help("Give the query heads of one KV head the rows of one tile"),
+      llvm::cl::init(false)};
+  Option<unsigned> keySplits{
+      *this, "key-splits",
+      Help("Parts to share out the keys among; 0 chooses, 1 does not split"),
+      llvm::cl::init(1)};
   Option<unsigned> blockM{
       *this, "block-m",
       Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),

@@ -102,6 +102,12 @@ struct StoreLowering : ThreadPattern<StoreOp> {
       SmallVector<Value> indices = first;
       for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
         indices[dim] = b.add(indices[dim], offset[tileDim]);
+      if (std::optional<uint32_t> outer = op.getWraps()) {
+        int64_t inner = getLineDim(op.getDims(), sizes.size());
+        Value length = b.max(sizes[inner], 1);
+        indices[*outer] = b.add(indices[*outer], b.div(indices[inner], length));
+        indices[inner] = b.rem(indices[inner], length);
+      }
       Value writes = isWriter;
       if (op.getLimit())
         writes =

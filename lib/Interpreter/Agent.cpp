@@ -182,7 +182,8 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
 
 Progress Agent::execute(Operation *op) {
   for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
-                      executeSharedMemoryOp, executeTensorOp, executeAttnOp})
+                      executeSharedMemoryOp, executeTensorOp, executeAttnOp,
+                      executeMergeOrJoinOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

@@ -143,6 +143,7 @@ private:
 std::optional<Progress> executeElementwiseOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTensorOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAttnOp(Agent &agent, Operation *op);
+std::optional<Progress> executeMergeOrJoinOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAsyncOp(Agent &agent, Operation *op);
 std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
@@ -152,11 +153,14 @@ LogicalResult runRoles(Agent &parent, async::RolesOp roles);
 
 /// Returns the elements of `memory` in a window of `shape` at `origin`, whose
 /// dimensions run along `dims`. Those outside, or in the rows from `limit` on,
-/// are zero.
+/// are zero. The window wraps if `op` does.
 FailureOr<TensorRef> loadWindow(Agent &agent, Operation *op,
                                 const Tensor &memory, ArrayRef<int64_t> origin,
                                 ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
                                 Value limit = {});
+
+/// Returns the view of `attn.join`.
+TensorRef join(const Tensor &source, const Wrapping &wrapping);
 
 /// Reads single elements for `op`, which has a source and then its indices.
 LogicalResult gather(Agent &agent, Operation *op);

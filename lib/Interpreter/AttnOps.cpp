@@ -76,6 +76,10 @@ public:
 
   int64_t getValueSize() const { return sizes[domain.valueHead]; }
 
+  /// Sets the results from `first` on, if there are any, to the row's LSE, or
+  /// to that and its total.
+  void setLse(size_t first, double max, double sum);
+
   SmallVector<Indexed> tensors;
 
 private:
@@ -113,12 +117,16 @@ void Execution::seek(ArrayRef<int64_t> position) {
   auto readUpTo = [&](Value tensor, int64_t index, int64_t high) {
     return std::clamp<int64_t>(read(tensor, index), 0, high);
   };
+  auto readRows = [&, unit = coverage.rowsPerQuery](Value tensor, int64_t index,
+                                                    int64_t high) {
+    return readUpTo(tensor, index, high / unit) * unit;
+  };
   if (Value offsets = coverage.queries.offsets) {
     int64_t total = std::exchange(numQueries, 0);
     for (int64_t sequence = 0; sequence + 1 < agent.getTensor(offsets).size();
          ++sequence) {
-      int64_t start = readUpTo(offsets, sequence, total),
-              end = readUpTo(offsets, sequence + 1, total);
+      int64_t start = readRows(offsets, sequence, total),
+              end = readRows(offsets, sequence + 1, total);
       if (start <= place.back() && place.back() < end) {
         row[0] = place[0] = sequence;
         row.back() = place.back() - start;
@@ -133,9 +141,17 @@ void Execution::seek(ArrayRef<int64_t> position) {
         readUpTo(offsets, row[0] + 1, numKeys) - place.back(), 0);
   }
   if (Value lengths = coverage.queries.lengths)
-    numQueries = readUpTo(lengths, row[0], numQueries);
+    numQueries = readRows(lengths, row[0], numQueries);
   if (Value lengths = coverage.keys.lengths)
     numKeys = readUpTo(lengths, row[0], numKeys);
+  if (Value starts = coverage.keyStarts) {
+    int64_t skipped = readUpTo(starts, row[0], numKeys);
+    place.back() += skipped;
+    numKeys -= skipped;
+  }
+  // Any way to share out the keys will do.
+  if (coverage.isSplit && row[domain.numBatch - 1] != 0)
+    numKeys = 0;
   if (row.back() >= numQueries || (sizes[0] >= 0 && place[0] >= sizes[0]))
     numKeys = 0;
   for (Indexed &tensor : tensors)
@@ -167,6 +183,10 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
   auto outputs = cast<DestinationStyleOpInterface>(op);
   for (auto [operand, map] : domain.accesses) {
     TensorRef tensor = agent.get(operand->get()).tensor;
+    if (!domain.measures(operand, 0))
+      tensor = join(*tensor, {domain.getDim(*operand, 0),
+                              domain.getDim(*operand, domain.key),
+                              &agent.getTensor(coverage.pages)});
     for (auto [dim, size] : llvm::enumerate(tensor->shape)) {
       int64_t &known = sizes[map.getDimPosition(dim)];
       if (known >= 0 && known != size)
@@ -280,6 +300,14 @@ void Execution::accumulate(ArrayRef<double> weights, double factor) {
       result.at(0, inner) += weight * values.at(key, inner);
 }
 
+void Execution::setLse(size_t first, double max, double sum) {
+  if (tensors.size() == first + 1)
+    tensors[first].at() = max + std::log(sum);
+  if (tensors.size() == first + 2)
+    std::tie(tensors[first].at(), tensors[first + 1].at()) =
+        std::pair(max, sum);
+}
+
 static double getMax(ArrayRef<double> scores, double floor) {
   return std::accumulate(scores.begin(), scores.end(), floor,
                          [](double x, double y) { return std::fmax(x, y); });
@@ -307,8 +335,7 @@ static LogicalResult execute(Agent &agent, AttentionOp op) {
     for (double &weight : *weights)
       weight = sum == 0 ? 0 : *factor * weight / sum;
     run.accumulate(*weights, 0);
-    if (op.getLse())
-      run.tensors[4].at() = max + std::log(sum);
+    run.setLse(4, max, sum);
     return success();
   });
 }
@@ -340,8 +367,7 @@ static LogicalResult execute(Agent &agent, NormalizeOp op) {
     for (int64_t inner : llvm::seq(run.getValueSize()))
       run.tensors[3].at(0, inner) =
           sum == 0 ? 0 : *factor * run.tensors[0].at(0, inner) / sum;
-    if (op.getLse())
-      run.tensors[4].at() = max + std::log(sum);
+    run.setLse(4, max, sum);
     return success();
   });
 }

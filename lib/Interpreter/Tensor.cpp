@@ -29,6 +29,23 @@ std::optional<int64_t> Tensor::locate(ArrayRef<int64_t> position) const {
   return index;
 }
 
+std::optional<int64_t> Wrapping::locate(const Tensor &memory,
+                                        ArrayRef<int64_t> position) const {
+  int64_t length = memory.shape[inner];
+  if (length == 0 || position[inner] < 0)
+    return std::nullopt;
+  SmallVector<int64_t> at(position);
+  int64_t run = position[inner] / length;
+  at[inner] %= length;
+  if (!table) {
+    at[outer] += static_cast<uint64_t>(run);
+    return memory.locate(at);
+  }
+  std::optional<int64_t> entry = table->locate({at[outer], run});
+  at[outer] = entry ? table->elements[*entry].integer : -1;
+  return memory.locate(at);
+}
+
 std::string Tensor::describe(int64_t index) const {
   SmallVector<int64_t> position(shape.size());
   for (auto [at, size] :

@@ -48,6 +48,16 @@ struct Tensor {
   std::vector<bool> unwritten;
 };
 
+/// How positions along `inner` go on in `outer`, as in `attn.join`.
+struct Wrapping {
+  /// Like `memory.locate`, for a position in the joined view.
+  std::optional<int64_t> locate(const Tensor &memory,
+                                ArrayRef<int64_t> position) const;
+
+  int64_t outer, inner;
+  const Tensor *table;
+};
+
 /// Only a memref's tensor changes after it is made.
 using TensorRef = std::shared_ptr<Tensor>;
 

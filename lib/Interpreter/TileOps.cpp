@@ -16,18 +16,35 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 using namespace mlir::fa3::tile;
 
+static std::optional<Wrapping> getWrapping(Agent &agent, Operation *op) {
+  auto describe = [&](auto access, Value table) -> std::optional<Wrapping> {
+    if (!access.getWraps())
+      return std::nullopt;
+    return Wrapping{*access.getWraps(),
+                    getLineDim(access.getDims(), access.getIndices().size()),
+                    table ? &agent.getTensor(table) : nullptr};
+  };
+  return TypeSwitch<Operation *, std::optional<Wrapping>>(op)
+      .Case<LoadOp, async::ProduceOp>(
+          [&](auto load) { return describe(load, load.getTable()); })
+      .Case([&](StoreOp store) { return describe(store, Value()); })
+      .Default(std::nullopt);
+}
+
 /// Calls `visit` with the indices, in a window and in `memory`, of each element
 /// that both have.
 static LogicalResult
-forEachInWindow(const Tensor &memory, ArrayRef<int64_t> origin,
-                ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
+forEachInWindow(const Tensor &memory, std::optional<Wrapping> wrapping,
+                ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
+                ArrayRef<int64_t> shape,
                 function_ref<LogicalResult(int64_t, int64_t)> visit) {
   SmallVector<int64_t> at(origin);
   int64_t next = 0;
   return forEachPosition(shape, [&](ArrayRef<int64_t> position) {
     for (auto [dim, step] : llvm::zip(dims, position))
       at[dim] = origin[dim] + static_cast<uint64_t>(step);
-    std::optional<int64_t> index = memory.locate(at);
+    std::optional<int64_t> index =
+        wrapping ? wrapping->locate(memory, at) : memory.locate(at);
     ++next;
     return index ? visit(next - 1, *index) : success();
   });
@@ -42,7 +59,7 @@ interpreter::loadWindow(Agent &agent, Operation *op, const Tensor &memory,
   if (limit)
     inside[0] = std::min(inside[0], agent.getInteger(limit));
   if (failed(forEachInWindow(
-          memory, origin, dims, inside,
+          memory, getWrapping(agent, op), origin, dims, inside,
           [&](int64_t to, int64_t from) -> LogicalResult {
             if (!memory.isWritten(from))
               return agent.fault(op, "read of unwritten memory")
@@ -68,7 +85,7 @@ LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
   SmallVector<int64_t> inside = window.shape;
   inside[0] = std::min(inside[0], rows);
   return forEachInWindow(
-      memory, origin, dims, inside,
+      memory, getWrapping(agent, op), origin, dims, inside,
       [&](int64_t from, int64_t to) -> LogicalResult {
         if (!window.isWritten(from))
           return agent.fault(op, "read of unwritten memory")

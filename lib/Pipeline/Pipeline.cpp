@@ -32,6 +32,8 @@ static void addKernelPasses(OpPassManager &kernel,
   if (options.stopAt == Level::Attn)
     return;
 
+  if (options.packHeads)
+    kernel.addPass(createPackHeadsPass());
   kernel.addPass(createOnlineSoftmaxPass());
   kernel.addPass(
       createTilePass({options.blockM, options.blockN, options.keyOrder}));
@@ -71,6 +73,8 @@ static void addKernelPasses(OpPassManager &kernel,
 void fa3::buildOutliningPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
+  if (options.keySplits != 1)
+    manager.addPass(createSplitKeysPass({options.keySplits}));
   manager.addPass(createOutlinePass({options.computeType}));
 }
 

@@ -23,7 +23,7 @@ SmallVector<Operation *> host::getCalledOps(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!isa<LaunchOp, attn::AttentionOp, attn::OnlineStepOp,
-               attn::NormalizeOp>(op))
+               attn::NormalizeOp, attn::MergeOp>(op))
         return WalkResult::advance();
       ops.push_back(op);
       return WalkResult::skip();

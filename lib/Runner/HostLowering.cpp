@@ -8,6 +8,7 @@
 
 #include "HostCalls.h"
 #include "fa3/Runner/Runner.h"
+#include "fa3/Support/IndexBuilder.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -22,6 +23,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/FuncBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -152,6 +154,34 @@ static void replaceCopies(ModuleOp module) {
   });
 }
 
+/// Upstream's lowering crashes where one dimension becomes two dynamic ones.
+static void replaceExpansions(ModuleOp module) {
+  module.walk([](memref::ExpandShapeOp expand) {
+    if (expand.getType().getNumDynamicDims() < 2)
+      return;
+    IndexBuilder b(expand);
+    auto source = memref::ExtractStridedMetadataOp::create(b, expand.getSrc());
+    SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape(),
+                              strides(sizes.size());
+    for (auto [number, group] :
+         llvm::enumerate(expand.getReassociationIndices())) {
+      Value stride = source.getStrides()[number];
+      for (int64_t dim : llvm::reverse(group)) {
+        strides[dim] = stride;
+        stride = arith::MulIOp::create(
+            b, stride,
+            getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[dim]));
+      }
+    }
+    Value view = memref::ReinterpretCastOp::create(
+        b, source.getBaseBuffer(), OpFoldResult(source.getOffset()), sizes,
+        strides);
+    expand.replaceAllUsesWith(
+        b.createOrFold<memref::CastOp>(expand.getType(), view));
+    expand.erase();
+  });
+}
+
 LogicalResult host::verifyLowered(ModuleOp module) {
   WalkResult lowered = module.getBody()->walk([](Operation *op) -> WalkResult {
     if (isa_and_present<LLVM::LLVMDialect, BuiltinDialect>(op->getDialect()))
@@ -176,6 +206,7 @@ FailureOr<SmallVector<Check>> host::lowerToLLVM(ModuleOp module) {
                        bufferization::createOneShotBufferizePass(bufferize))))
     return failure();
   replaceCopies(module);
+  replaceExpansions(module);
   if (failed(runPasses(module, createConvertLinalgToLoopsPass(),
                        memref::createExpandStridedMetadataPass(),
                        createLowerAffinePass())))

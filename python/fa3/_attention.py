@@ -2,23 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import torch
 from torch import Tensor
 
-from . import _kernels, _native, _timeline
-from ._cpu import run_on_cpu
-from ._function import compile
+from . import _kernels, _native
 from ._launch import enqueue, make_addressable
 from ._ops import DTYPES
 from ._variant import Regions, Variant
 
 MAX_HEAD_SIZE, MAX_INDEX = 256, 2**30 - 1
-_ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
+ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
 _HEAD_ALIGNMENT = 8
 
-Sequences = tuple[Tensor | None, Tensor | None, Tensor | None, Tensor | None]
+
+class Sequences(NamedTuple):
+    """The operands of the clauses of `attn.attention` that have these names."""
+
+    query_offsets: Tensor | None = None
+    query_lengths: Tensor | None = None
+    key_offsets: Tensor | None = None
+    key_lengths: Tensor | None = None
+    key_starts: Tensor | None = None
+    pages: Tensor | None = None
+
+
+WHOLE_SEQUENCES = Sequences()
 
 
 def _allocate(
@@ -47,10 +57,7 @@ def _run(
     q: Tensor,
     k: Tensor,
     v: Tensor,
-    query_offsets: Tensor | None,
-    query_lengths: Tensor | None,
-    key_offsets: Tensor | None,
-    key_lengths: Tensor | None,
+    sequences: Sequence[Tensor | None],
     blocks: Sequence[Tensor],
     block_shape: Sequence[int],
     tensors: Sequence[Tensor],
@@ -58,6 +65,7 @@ def _run(
     score: str,
     mask: str,
     sink: str,
+    options: str,
     scale: float | None,
     has_lse: bool,
     heads_first: bool,
@@ -74,38 +82,40 @@ def _run(
         blocks = [x.unflatten(1, groups) for x in blocks]
     if scale is not None and math.isclose(scale, head_size**-0.5):
         scale = None
-    sequences = (query_offsets, query_lengths, key_offsets, key_lengths)
+    pages = sequences[-1]
     variant = Variant(
-        _ELEMENTS[q.dtype],
+        ELEMENTS[q.dtype],
         head_size,
         v.shape[-1],
         heads != kv_heads,
         scale is not None,
         has_lse,
-        tuple([None if x is None else _ELEMENTS[x.dtype] for x in sequences]),
+        tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences]),
         tuple(block_shape),
         len(blocks) // 2,
-        tuple([(_ELEMENTS[x.dtype], x.dim()) for x in tensors]),
+        tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]),
         len(integers),
         Regions(score, mask, sink),
+        options,
+        heads // kv_heads if heads != kv_heads and "pack-heads" in options else None,
+        # A single page is as long as a sequence can be, which is no part of a variant.
+        k.shape[1] if pages is not None and pages.shape[1] > 1 else None,
     )
-    _kernels.note_call(variant)
 
     inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
     inputs += [*tensors, *integers] if scale is None else [*tensors, *integers, scale]
-    if _timeline.recorder.get():
-        computed = compile(variant.text())(*inputs, *outputs)
-        computed = computed if has_lse else [computed]
-    elif q.is_cuda:
+    if q.is_cuda and "key-splits" not in options and not _kernels.is_watched():
         _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
         return results
-    else:
-        elements = [element for element, _ in variant.signature()]
-        source = _native.Source.of(variant.text())
-        computed = run_on_cpu(source, inputs + outputs, elements, elements[len(inputs) :])
-    for destination, value in zip(outputs, computed, strict=True):
-        destination.copy_(value)
-    return results
+    elements = [element for element, _ in variant.signature()]
+    computed = _kernels.run(
+        variant.text(), options, inputs + outputs, elements, len(outputs), sm_margin
+    )
+    computed = [x.reshape(like.shape) for x, like in zip(computed, results, strict=True)]
+    return [
+        x if x.is_contiguous() and like.is_contiguous() else like.copy_(x)
+        for x, like in zip(computed, results, strict=True)
+    ]
 
 
 # Earlier releases of PyTorch cannot infer the schema from these annotations.
@@ -113,10 +123,9 @@ _op = torch.library.custom_op(
     "fa3::attention",
     _run,
     mutates_args=(),
-    schema="(Tensor q, Tensor k, Tensor v, Tensor? query_offsets, Tensor? query_lengths, "
-    "Tensor? key_offsets, Tensor? key_lengths, Tensor[] blocks, SymInt[] block_shape, "
-    "Tensor[] tensors, SymInt[] integers, str score, str mask, str sink, float? scale, "
-    "bool has_lse, bool heads_first, SymInt sm_margin) -> Tensor[]",
+    schema="(Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, "
+    "SymInt[] block_shape, Tensor[] tensors, SymInt[] integers, str score, str mask, str sink, "
+    "str options, float? scale, bool has_lse, bool heads_first, SymInt sm_margin) -> Tensor[]",
 )
 
 
@@ -125,12 +134,12 @@ def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Ten
     return [x for x in _allocate(q, v, heads_first, has_lse) if x is not None]
 
 
-def _refuse_gradient(*_: Any) -> NoReturn:
+def refuse_gradient(*_: Any) -> NoReturn:
     raise NotImplementedError("fa3 has no derivatives yet; use it under torch.no_grad()")
 
 
 _op.register_fake(_describe_results)
-_op.register_autograd(_refuse_gradient)
+_op.register_autograd(refuse_gradient)
 
 
 def _needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
@@ -138,7 +147,7 @@ def _needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
     if torch.compiler.is_compiling():
         return True
     if torch.autograd.forward_ad._current_level >= 0:
-        _refuse_gradient()
+        refuse_gradient()
     records = torch.is_grad_enabled()
     for x in tensors:
         if type(x) is not Tensor or (records and x.requires_grad) or x.is_meta:
@@ -146,7 +155,7 @@ def _needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
     return bool(torch._C._len_torch_dispatch_stack() or torch.jit.is_tracing())
 
 
-def _check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor]) -> None:
+def check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor], shares_batch: bool) -> None:
     dtype, device = q.dtype, q.device
     if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
         raise TypeError(
@@ -160,7 +169,7 @@ def _check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor]) -> None:
         raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {device}")
     q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
     problem = None
-    if q_shape[:-3] != k_shape[:-3] or k_shape[:-1] != v_shape[:-1]:
+    if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
         problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
     elif q_shape[-1] != k_shape[-1]:
         problem = "the query and key must have one head size"
@@ -184,19 +193,20 @@ def attend(
     *,
     tensors: Sequence[Tensor] = (),
     integers: Sequence[int] = (),
-    sequences: Sequences = (None, None, None, None),
+    sequences: Sequences = WHOLE_SEQUENCES,
     blocks: Sequence[Tensor] = (),
     block_shape: Sequence[int] = (),
     has_lse: bool = False,
     heads_first: bool = False,
     sm_margin: int = 0,
+    options: str = "",
 ) -> list[Tensor]:
     """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
 
     Returns the output, whose memory may have its `heads_first`, and then any LSE.
     """
     others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
-    _check(q, k, v, others)
+    check(q, k, v, others, sequences.query_offsets is None and sequences.pages is None)
     value_size = v.shape[-1]
     is_padded = q.shape[-1] % _HEAD_ALIGNMENT != 0 or value_size % _HEAD_ALIGNMENT != 0
     if is_padded:
@@ -205,7 +215,8 @@ def attend(
             torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
         ]
     results: list[Tensor] = (_op if _needs_dispatcher((q, k, v, *others)) else _run)(
-        *(q, k, v, *sequences, list(blocks), list(block_shape), list(tensors), list(integers)),
-        *(*regions, None if scale is None else float(scale), has_lse, heads_first, sm_margin),
+        *(q, k, v, list(sequences), list(blocks), list(block_shape), list(tensors), list(integers)),
+        *(*regions, options, None if scale is None else float(scale)),
+        *(has_lse, heads_first, sm_margin),
     )
     return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results

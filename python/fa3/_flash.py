@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._attention import MAX_INDEX, Sequences, attend
+from ._attention import MAX_INDEX, WHOLE_SEQUENCES, Sequences, attend
 from ._region import format_float
 from ._variant import Regions
 
@@ -53,38 +53,57 @@ def _write_soft_cap(cap: float) -> str:
 attn.yield %capped : f32"""
 
 
-def _attend(
-    qkv: tuple[Tensor, Tensor, Tensor],
-    sequences: Sequences,
-    softmax_scale: float | None,
-    causal: bool,
-    unsupported: tuple[Tensor | None, ...],
-    window_size: Sequence[int],
-    attention_chunk: int,
-    softcap: float,
-    sm_margin: int,
-    return_attn_probs: bool,
-) -> Any:
+def write_options(num_splits: int, pack_gqa: bool | None) -> str:
+    packing = "pack-heads=true" if pack_gqa else ""
+    return packing if num_splits == 1 else f"{packing} key-splits={num_splits}"
+
+
+def check_integers(rank: int = 1, **tensors: Tensor | None) -> None:
+    for name, x in tensors.items():
+        if x is not None and (x.dtype not in (torch.int32, torch.int64) or x.dim() != rank):
+            raise TypeError(f"{name} must be int32 or int64, of rank {rank}")
+
+
+def check_settings(
+    unsupported: tuple[Tensor | None, ...], softcap: float, chunk: int, splits: int, margin: int
+) -> None:
     for name, value in zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True):
         if value is not None:
             raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
-    rank = 4 if sequences[0] is None else 3
-    for name, x in zip("qkv", qkv, strict=True):
+    if not 0 <= softcap < math.inf or chunk < 0 or splits < 0 or not 0 <= margin <= MAX_INDEX:
+        raise ValueError(
+            "softcap, attention_chunk, num_splits and sm_margin must be finite and not negative"
+        )
+
+
+def attend_like_flash(
+    qkv: tuple[Tensor, Tensor, Tensor],
+    sequences: Sequences,
+    softmax_scale: float | None,
+    masking: tuple[bool, Sequence[int], int],
+    softcap: float,
+    options: str,
+    sm_margin: int,
+    has_lse: bool,
+) -> Any:
+    """`masking` is `causal`, `window_size` and `attention_chunk`."""
+    offsets = (sequences.query_offsets, sequences.key_offsets, sequences.key_offsets)
+    for name, x, packing in zip("qkv", qkv, offsets, strict=True):
+        rank = 4 if packing is None else 3
         if x.dim() != rank:
             raise ValueError(f"{name} must have {rank} dimensions, but is {list(x.shape)}")
-    if not 0 <= softcap < math.inf or attention_chunk < 0 or not 0 <= sm_margin <= MAX_INDEX:
-        raise ValueError("softcap, attention_chunk and sm_margin must be finite and not negative")
-    mask, integers = _write_mask(causal, window_size, attention_chunk)
+    mask, integers = _write_mask(*masking)
     results = attend(
         *qkv,
         Regions(_write_soft_cap(softcap) if softcap else "", mask),
         softmax_scale,
         integers=integers,
         sequences=sequences,
-        has_lse=bool(return_attn_probs),
+        has_lse=bool(has_lse),
         sm_margin=sm_margin,
+        options=options,
     )
-    return tuple(results) if return_attn_probs else results[0]
+    return tuple(results) if has_lse else results[0]
 
 
 def flash_attn_func(
@@ -113,17 +132,17 @@ def flash_attn_func(
     `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
     and the log-sum-exp, of shape [batch, heads, length].
 
-    Results are always deterministic, and `num_splits` and `pack_gqa` are hints that are not taken.
+    Results are always deterministic. `num_splits` and `pack_gqa` help where there are few queries.
     """
-    return _attend(
+    unsupported = (qv, q_descale, k_descale, v_descale)
+    check_settings(unsupported, softcap, attention_chunk, num_splits, sm_margin)
+    return attend_like_flash(
         (q, k, v),
-        (None, None, None, None),
+        WHOLE_SEQUENCES,
         softmax_scale,
-        causal,
-        (qv, q_descale, k_descale, v_descale),
-        window_size,
-        attention_chunk,
+        (causal, window_size, attention_chunk),
         softcap,
+        write_options(num_splits, pack_gqa),
         sm_margin,
         return_attn_probs,
     )
@@ -159,20 +178,21 @@ def flash_attn_varlen_func(
     Sequence b has the tokens from `cu_seqlens[b]` up to `cu_seqlens[b + 1]`, or only the first
     `seqused[b]` of them. The longest lengths are not needed. The log-sum-exp is [heads, tokens].
     """
-    sequences = (cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
-    names = ("cu_seqlens_q", "seqused_q", "cu_seqlens_k", "seqused_k")
-    for name, x in zip(names, sequences, strict=True):
-        if x is not None and (x.dtype not in (torch.int32, torch.int64) or x.dim() != 1):
-            raise TypeError(f"{name} must be a vector of int32 or int64")
-    return _attend(
+    unsupported = (qv, q_descale, k_descale, v_descale)
+    check_settings(unsupported, softcap, attention_chunk, num_splits, sm_margin)
+    check_integers(
+        cu_seqlens_q=cu_seqlens_q,
+        cu_seqlens_k=cu_seqlens_k,
+        seqused_q=seqused_q,
+        seqused_k=seqused_k,
+    )
+    return attend_like_flash(
         (q, k, v),
-        sequences,
+        Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k),
         softmax_scale,
-        causal,
-        (qv, q_descale, k_descale, v_descale),
-        window_size,
-        attention_chunk,
+        (causal, window_size, attention_chunk),
         softcap,
+        write_options(num_splits, pack_gqa),
         sm_margin,
         return_attn_probs,
     )

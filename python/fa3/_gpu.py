@@ -10,10 +10,10 @@ from ._plan import Plan
 
 
 class GpuProgram:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, sm_margin: int = 0) -> None:
         self._plan = plan
         *steps, last = plan.steps
-        prepared = [(step, _ops.prepare(step, plan)) for step in steps]
+        prepared = [(step, _ops.prepare(step, plan, sm_margin)) for step in steps]
         self._steps = [(step, run) for step, run in prepared if run is not None]
         refused = [step for step, run in prepared if run is None]
         refused += [last] if last.op != "func.return" else []

@@ -56,11 +56,12 @@ def enqueue(kernel: Kernel, operands: list[Any]) -> Any:
 class Launch:
     """Runs a launch op."""
 
-    def __init__(self, step: Step, plan: Plan) -> None:
+    def __init__(self, step: Step, plan: Plan, sm_margin: int) -> None:
         types = [plan.types[value] for value in step.operands]
         self._kernel = Kernel(
             base64.b64decode(step.attributes["package"]),
             [(type.element, len(type.shape or ())) for type in types],
+            sm_margin,
         )
         self._num_inputs = len(step.operands) - len(step.results)
         self._tma_operands = set(step.attributes["recipe"]["tma_operands"])

@@ -5,10 +5,11 @@ import functools
 import json
 import os
 import struct
+import warnings
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ._errors import CompileError, DeviceError
 
@@ -74,8 +75,7 @@ _library.fa3KernelGetWorkspaceSize.argtypes = (_pointer, _pointer, _size, _point
 _library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer, _size, _pointer)
 _library.fa3GetLastError.restype = _text
 _library.fa3ProgramCreate.argtypes = (_String, _String, _String, _pointer)
-for _part in ("Package", "Image", "Warnings", "Remarks"):
-    getattr(_library, f"fa3ProgramGet{_part}").restype = _String
+_library.fa3ProgramGetPackage.restype = _library.fa3ProgramGetWarnings.restype = _String
 
 
 def _check(status: int) -> None:
@@ -89,25 +89,15 @@ def read_build_id() -> str:
     return (_DIRECTORY / "libfa3.sha256").read_text()
 
 
-class Compiled(NamedTuple):
-    package: bytes
-    image: bytes
-    warnings: str
-    remarks: str
-
-
-def compile_kernel(text: str) -> Compiled:
-    """Compiles a function that is one attention."""
-    encoded, program, first = text.encode(), _pointer(), ctypes.c_ssize_t(0)
-    source = _String(encoded, len(encoded))
-    _check(_library.fa3ProgramCreate(source, _String(), _String(), ctypes.byref(program)))
+def compile_package(text: str, options: str) -> bytes:
+    """Compiles a function that is one launch."""
+    program = _pointer()
+    strings = [_String(x, len(x)) for x in (text.encode(), b"", options.encode())]
+    _check(_library.fa3ProgramCreate(*strings, ctypes.byref(program)))
     try:
-        return Compiled(
-            _library.fa3ProgramGetPackage(program, first).read(),
-            _library.fa3ProgramGetImage(program, first).read(),
-            _library.fa3ProgramGetWarnings(program).read().decode(errors="replace"),
-            _library.fa3ProgramGetRemarks(program).read().decode(errors="replace"),
-        )
+        if message := _library.fa3ProgramGetWarnings(program).read():
+            warnings.warn(message.decode(errors="replace"), stacklevel=2)
+        return bytes(_library.fa3ProgramGetPackage(program, ctypes.c_ssize_t(0)).read())
     finally:
         _library.fa3ProgramDestroy(program)
 

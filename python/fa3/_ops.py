@@ -46,6 +46,7 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
     "arith.divsi": _divide_toward_zero,
     "arith.divui": operator.floordiv,
     "arith.maxsi": max,
+    "arith.minsi": min,
     "arith.andi": operator.and_,
     "arith.ori": operator.or_,
     "arith.xori": operator.xor,
@@ -156,10 +157,10 @@ def _prepare_scalar_op(step: Step, type: Type, plan: Plan) -> Callable[..., Any]
     return function and (lambda _, *xs: round_to(type.element, function(*xs)))
 
 
-def prepare(step: Step, plan: Plan) -> Runner | None:
+def prepare(step: Step, plan: Plan, sm_margin: int) -> Runner | None:
     """Returns how to run `step`, or None if it cannot be run."""
     if step.op == "fa3.launch" and step.results:
-        return Launch(step, plan)
+        return Launch(step, plan, sm_margin)
     if len(step.results) != 1 or plan.types[step.results[0]].element not in DTYPES:
         return None
     type = plan.types[step.results[0]]

@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
-SEQUENCE_CLAUSES = ("query_offsets", "query_lengths", "key_offsets", "key_lengths")
+SEQUENCE_CLAUSES = (
+    "query_offsets",
+    "query_lengths",
+    "key_offsets",
+    "key_lengths",
+    "key_starts",
+    "pages",
+)
 
 
 class Regions(NamedTuple):
@@ -35,15 +42,24 @@ class Variant(NamedTuple):
     """The element type and the rank of each."""
     integers: int
     regions: Regions
+    options: str
+    """The pipeline's."""
+    group_size: int | None
+    page_size: int | None
+    """These two are None where the kernel serves any."""
 
     def signature(self) -> list[tuple[str, int]]:
         """The element type and the rank of each argument, the last of which are the outputs."""
-        rank = 3 + (self.sequences[0] is None)
-        query, key = (self.element, rank + self.is_grouped), (self.element, rank)
+        query = (self.element, 3 + (self.sequences[0] is None) + self.is_grouped)
+        key = (self.element, 3 + (self.sequences[2] is None))
         lists = [("i32", 3 + self.is_grouped), ("i32", 4 + self.is_grouped)]
         return [
             *(query, key, key),
-            *((element, 1) for element in self.sequences if element),
+            *(
+                (element, 2 if name == "pages" else 1)
+                for name, element in zip(SEQUENCE_CLAUSES, self.sequences, strict=True)
+                if element
+            ),
             *lists * self.block_lists,
             *self.tensors,
             *[("index", 0)] * self.integers,
@@ -65,12 +81,15 @@ class Variant(NamedTuple):
             *["scale"] * self.has_scale,
             *outputs,
         ]
-        last_sizes = dict.fromkeys("qk", self.head_size)
-        last_sizes |= dict.fromkeys(("v", "output"), self.value_size)
+        group, page = ([size] if size else [] for size in (self.group_size, self.page_size))
+        last_sizes: dict[str, list[int | str]] = {
+            "q": [*group, self.head_size],
+            "k": [*page, "?", self.head_size],
+            "v": [*page, "?", self.value_size],
+            "output": [*group, self.value_size],
+        }
         aliases = "".join(
-            f"!{name} = tensor<{'?x' * (rank - 1)}{last_sizes.get(name, '?')}x{element}>\n"
-            if rank
-            else f"!{name} = {element}\n"
+            f"!{name} = {_spell_type(element, rank, last_sizes.get(name, []))}\n"
             for name, (element, rank) in zip(names, self.signature(), strict=True)
         )
 
@@ -119,6 +138,11 @@ func.func @attention({", ".join(f"%{name}: !{name}" for name in names)}) -> ({ty
         ]
         regions += [_region("mask", positions, mask)] if mask else []
         return regions + ([_region("sink", heads, sink)] if sink else [])
+
+
+def _spell_type(element: str, rank: int, last_sizes: list[int | str]) -> str:
+    sizes = ["?"] * (rank - len(last_sizes)) + last_sizes
+    return f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>" if rank else element
 
 
 def _operands(keyword: str, *names: str) -> str:

@@ -93,6 +93,7 @@ FailureOr<json::Value> fa3::describeFunction(func::FuncOp function) {
       if (failed(package))
         return failure();
       attributes["package"] = llvm::encodeBase64(*package);
+      attributes["image"] = llvm::encodeBase64(getImage(launch));
       if (launch.getTrace())
         attributes["recording"] =
             describeRecording(launch, {}, /*isInterpreted=*/false);

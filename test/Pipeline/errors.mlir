@@ -78,7 +78,7 @@ func.func @odd_blocks(%x: !t, %counts: tensor<?xi32>, %indices: tensor<?x?xi32>)
 !t = tensor<2x128x64xf16>
 !turned = tensor<2x64x128xf16>
 func.func @lengths_of_transposed_values(%x: !t, %v: !turned, %lengths: tensor<2xi32>) -> !t {
-  // expected-error @below {{with offsets or lengths, the head must be the last dimension of value; transpose it}}
+  // expected-error @below {{with offsets, lengths or pages, the head must be the last dimension of value; transpose it}}
   %o = attn.attention ins(%x, %x, %v : !t, !t, !turned) outs(%x : !t)
       key_lengths(%lengths : tensor<2xi32>)
       maps [affine_map<(b, m, n, d, e) -> (b, m, d)>, affine_map<(b, m, n, d, e) -> (b, n, d)>,

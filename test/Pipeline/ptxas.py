@@ -60,12 +60,28 @@ settings += [
     for size in (128, 256)
 ]
 
+decode = Path(sys.argv[2], "../decode.mlir").read_text()
+settings += [
+    ("decode.mlir", decode, options)
+    for options in ("", "pack-heads=true", "pack-heads=true key-splits=0 block-m=64")
+]
+
 for attention, text, options in settings:
-    compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx", "-o", f"{sys.argv[1]}.ptx"]
-    subprocess.run(compile, input=text, text=True, check=True)
-    assemble = ["ptxas", "-v", "-arch=sm_90a", compile[-1], "-o", f"{sys.argv[1]}.cubin"]
-    report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
-    assert "0 bytes stack frame, 0 bytes spill stores" in report, (attention, report)
-    # Serialized wgmmas and an ignored setmaxnreg are reported with a C75xx code, some as "info".
-    assert "(C75" not in report, (attention, report)
-    assert "warning" not in report, (attention, report)
+    compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx"]
+    ptx = subprocess.run(compile, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
+    _, first, *others = ptx.split("\n.version")
+    for kernel in (first, *others):
+        Path(f"{sys.argv[1]}.ptx").write_text(".version" + kernel)
+        assemble = [
+            "ptxas",
+            "-v",
+            "-arch=sm_90a",
+            f"{sys.argv[1]}.ptx",
+            "-o",
+            f"{sys.argv[1]}.cubin",
+        ]
+        report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
+        assert "0 bytes stack frame, 0 bytes spill stores" in report, (attention, options, report)
+        # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".
+        assert "(C75" not in report, (attention, options, report)
+        assert "warning" not in report, (attention, options, report)

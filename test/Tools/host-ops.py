@@ -61,6 +61,16 @@ func.func @f(%x: !t) -> !t {
 x = np.array([[-np.inf, -np.inf, 1, 2], [0, 500, 1000, 1001], [-1e30, -1e30, -2e30, -1e30]])
 np.testing.assert_allclose(run(opt(SOFTMAX, "--fa3-online-softmax"), [x])[0], softmax(x), atol=1e-7)
 
+EXPAND = """func.func @f(%x: tensor<?x3xf32>, %m: index, %n: index) -> tensor<?x?x2xf32> {
+  %rows = arith.muli %m, %n : index
+  %slice = tensor.extract_slice %x[1, 1] [%rows, 2] [1, 1] : tensor<?x3xf32> to tensor<?x2xf32>
+  %y = tensor.expand_shape %slice [[0, 1], [2]] output_shape [%m, %n, 2]
+      : tensor<?x2xf32> into tensor<?x?x2xf32>
+  return %y : tensor<?x?x2xf32>
+}"""
+x = np.arange(21.0).reshape(7, 3)
+assert np.array_equal(run(EXPAND, [x, np.int64(2), np.int64(3)])[0], x[1:, 1:].reshape(2, 3, 2))
+
 ADD = """!t = tensor<?xf32>
 func.func @f(%x: !t, %y: !t) -> !t {
   %z = linalg.add ins(%x, %y : !t, !t) outs(%x : !t) -> !t

@@ -7,6 +7,7 @@ import fa3
 import pytest
 import torch
 from fa3 import _cache, _kernels, _native
+from fa3._variant import Regions, Variant
 
 
 @pytest.fixture(autouse=True)
@@ -20,18 +21,26 @@ def is_stored(key):
 
 
 def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
-    variants, compiled, compile = [], [], _kernels._compile
-    monkeypatch.setattr(_kernels, "note_call", variants.append)
-    monkeypatch.setattr(_kernels, "_compile", lambda text: compiled.append(text) or compile(text))
-    for batch, length, causal in [(1, 4, False), (2, 9, False), (1, 4, True)]:
-        x = torch.ones(batch, length, 2, 16).half()
-        fa3.flash_attn_func(x, x, x, causal=causal)
-    for variant in variants:
+    compiled, compile = [], _native.compile_package
+    monkeypatch.setattr(_native, "compile_package", lambda *x: compiled.append(x) or compile(*x))
+    plain = Variant(
+        "f16", 16, 16, False, False, False, (None,) * 6, (), 0, (), 0, Regions(), "", None, None
+    )
+    variants = [plain, plain._replace(has_lse=True), plain._replace(options="block-n=16")]
+    for variant in variants * 2:
         _kernels.get_kernel.__wrapped__(variant, 0)
-    assert len(compiled) == 2
-    monkeypatch.setattr(_native, "read_build_id", lambda: "another build")
-    _kernels.get_kernel.__wrapped__(variants[0], 0)
     assert len(compiled) == 3
+    monkeypatch.setattr(_native, "read_build_id", lambda: "another build")
+    _kernels.get_kernel.__wrapped__(plain, 0)
+    assert len(compiled) == 4
+
+
+def test_lengths_and_batch_sizes_share_a_kernel():
+    with fa3.record_kernels() as kernels:
+        for batch, length in [(1, 4), (2, 9)]:
+            x = torch.ones(batch, length, batch, 16).half()
+            fa3.flash_attn_func(x, x, x, window_size=(length, 0))
+    assert kernels[0].ir == kernels[1].ir
 
 
 @pytest.mark.parametrize(

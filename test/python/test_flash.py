@@ -71,12 +71,16 @@ def test_views_that_tma_cannot_address_are_copied(device):
     check(*fa3.flash_attn_func(q, k, v, return_attn_probs=True), q, k, v)
 
 
-def test_hints_and_the_margin_change_no_bit(device):
+def test_the_margin_changes_no_bit(device):
     q, k, v = draw(device, *[(3, 140, 2, 64)] * 3)
-    hinted = fa3.flash_attn_func(
-        q, k, v, num_splits=4, pack_gqa=True, deterministic=True, sm_margin=130
-    )
-    assert torch.equal(hinted, fa3.flash_attn_func(q, k, v))
+    narrow = fa3.flash_attn_func(q, k, v, deterministic=True, sm_margin=130)
+    assert torch.equal(narrow, fa3.flash_attn_func(q, k, v))
+
+
+def test_splits_and_packed_heads(device):
+    q, k, v = draw(device, (2, 30, 6, 32), *[(2, 300, 2, 32)] * 2)
+    hints = {"num_splits": 4, "pack_gqa": True, "return_attn_probs": True}
+    check(*fa3.flash_attn_func(q, k, v, causal=True, **hints), q, k, v, causal=True)
 
 
 def test_signatures():

@@ -11,14 +11,24 @@ from typing import Any
 import cases
 import peers
 import plot
+import serving
 import torch
 from fa3 import _timing as timing
 
+SUITES = {
+    suite.__name__: suite
+    for suite in (
+        *(cases.grid, cases.variants, cases.prefill, cases.f16, cases.data, cases.long),
+        *(cases.ablation, serving.decode, serving.paged_prefill),
+    )
+}
+
 
 def measure(case: cases.Case, chosen_peers: list[str], settings: list[str]) -> dict[str, Any]:
-    """Returns each contender's TFLOP/s by kind of timing, and its error."""
-    settings = [*settings, *case.settings]
-    attends = {f"fa3 {options}".strip(): case.ours(options) for options in settings}
+    """Returns each contender's rate by kind of timing, and its error."""
+    attends = dict(case.calls)
+    if case.ours:
+        attends |= {f"fa3 {x}".strip(): case.ours(x) for x in [*settings, *case.settings]}
     attends |= {name: make() for name, make in case.theirs.items() if name in chosen_peers}
     contenders = {name: timing.Contender(x, case.input_sets) for name, x in attends.items()}
     seconds = {"burst": timing.time_bursts(contenders)}
@@ -31,8 +41,8 @@ def measure(case: cases.Case, chosen_peers: list[str], settings: list[str]) -> d
     for name, error in errors.items():
         if not error < torch.finfo(case.input_sets[0][0].dtype).eps:
             sys.exit(f"{name} is wrong for {case.name}: its relative error is {error:.2e}")
-    return {"name": case.name, "error": errors} | {
-        kind: {name: case.teraflop / time for name, time in times.items()}
+    return {"name": case.name, "unit": case.unit, "error": errors} | {
+        kind: {name: case.work / time for name, time in times.items()}
         for kind, times in seconds.items()
     }
 
@@ -41,7 +51,7 @@ def show(row: dict[str, Any]) -> None:
     for kind in ("burst", "sustained"):
         if kind in row:
             rates = " | ".join(f"{name} {rate:.0f}" for name, rate in row[kind].items())
-            print(f"  {row['name']:34} {kind:9} {rates}", flush=True)
+            print(f"  {row['name']:34} {kind:9} {row['unit']:7} {rates}", flush=True)
 
 
 def summarize(rows: list[dict[str, Any]]) -> None:
@@ -55,7 +65,7 @@ def summarize(rows: list[dict[str, Any]]) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     installed = peers.find_installed()
-    parser.add_argument("--suites", nargs="+", choices=cases.SUITES, default=list(cases.SUITES))
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
     parser.add_argument(
         "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
@@ -77,12 +87,12 @@ def main() -> None:
         f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, "
         f"cuDNN {torch.backends.cudnn.version()}"
     )
-    print(f"{machine}. Figures are TFLOP/s.")
+    print(machine)
     results: dict[str, list[dict[str, Any]]] = {}
     for number, suite in enumerate(arguments.suites, 1):
         print(f"{suite} ({number} of {len(arguments.suites)})")
         results[suite] = []
-        for case in cases.SUITES[suite]():
+        for case in SUITES[suite]():
             results[suite].append(measure(case, arguments.peers, ["", *arguments.also]))
             show(results[suite][-1])
         summarize(results[suite])

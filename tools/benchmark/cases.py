@@ -25,7 +25,7 @@ class Case:
     input_sets: list[list[torch.Tensor]]
     visible_scores: float
     """Of all sequences and heads."""
-    ours: Callable[[str], Attend]
+    ours: Callable[[str], Attend] | None = None
     """Takes the pipeline's options."""
     theirs: dict[str, Callable[[], Attend]] = field(default_factory=dict)
     score_mod: Any = None
@@ -35,16 +35,27 @@ class Case:
     settings: tuple[str, ...] = ()
     """Options to time beside the defaults."""
 
+    calls: dict[str, Attend] = field(default_factory=dict)
+    """Of the package's functions, which choose their own options."""
+    gigabytes: float | None = None
+    """Of K and V, where reading those is the work."""
+
     @property
-    def teraflop(self) -> float:
+    def unit(self) -> str:
+        return "GB/s" if self.gigabytes else "TFLOP/s"
+
+    @property
+    def work(self) -> float:
+        if self.gigabytes:
+            return self.gigabytes
         return float(4 * self.visible_scores * self.input_sets[0][0].shape[-1] / 1e12)
 
     def measure_error(self, output: torch.Tensor) -> float:
         """The relative RMS error against f32, on some rows of the last head and sequence."""
-        q, k, v = self.input_sets[0]
+        q, k, v, *_ = self.input_sets[0]
         b, h = (torch.tensor(q.shape[dim] - 1, device="cuda") for dim in (0, 2))
         j = torch.arange(k.shape[1], device="cuda")
-        i = j[:: len(j) // 1000 + 1, None]
+        i = torch.arange(0, q.shape[1], q.shape[1] // 1000 + 1, device="cuda")[:, None]
         scores = q[-1, i[:, 0], -1].float() @ k[-1, :, -1].float().T / math.sqrt(q.shape[-1])
         if self.score_mod:
             scores = self.score_mod(scores, b, h, i, j)
@@ -241,6 +252,3 @@ def variants() -> Iterator[Case]:
 
     yield packed()
     yield beside(on_grid(128, True, 4096))
-
-
-SUITES = {suite.__name__: suite for suite in (grid, variants, prefill, f16, data, long, ablation)}

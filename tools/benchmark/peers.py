@@ -62,3 +62,11 @@ def plain(name: str, causal: bool, length: int) -> Attend:
         return flex(list_blocks(is_causal, length) if causal else None)
     backends = {CUDNN: SDPBackend.CUDNN_ATTENTION, FLASH2: SDPBackend.FLASH_ATTENTION}
     return _pytorch(backends[name], causal)
+
+
+def on_cache(name: str, causal: bool, lengths: torch.Tensor) -> Attend:
+    """Attention to a cache. Only FlashAttention-3 takes the `lengths`; others need it full."""
+    if name != FLASH3:
+        return plain(name, causal, int(lengths.max()))
+    attend = importlib.import_module("flash_attn_interface").flash_attn_with_kvcache
+    return lambda q, k, v: attend(q, k, v, cache_seqlens=lengths, causal=causal)

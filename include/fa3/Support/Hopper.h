@@ -11,6 +11,9 @@
 
 namespace mlir::fa3::hopper {
 
+/// Of an H100 SXM. It only guides choices that are right for any number.
+constexpr int64_t kMultiprocessors = 132;
+
 constexpr int64_t kWarpSize = 32;
 constexpr int64_t kWarpgroupSize = 128;
 

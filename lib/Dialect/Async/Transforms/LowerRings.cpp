@@ -202,7 +202,8 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
       b, place.full, b.index(panels.getBytes()), slot.index, Value());
   tma.load({produce.getSource(), produce.getIndices(),
             produce.getDims()[1 - panels.contiguous], panels, slot.offset,
-            panels.lines, produce.getLimit()},
+            panels.lines, produce.getLimit(), produce.getWraps(),
+            produce.getTable()},
            place.full, slot.index);
   produce.erase();
 }
@@ -253,7 +254,8 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
     Value limit = store.getLimit();
     tma.store({store.getDest(), indices, rowDim, panels,
                b.add(b.mul(firstRow, hopper::kPanelRowBytes), offset),
-               hopper::kMmaRows, limit ? b.sub(limit, firstRow) : limit});
+               hopper::kMmaRows, limit ? b.sub(limit, firstRow) : limit,
+               store.getWraps(), Value()});
     NVVM::CpAsyncBulkCommitGroupOp::create(b);
   });
   store.erase();

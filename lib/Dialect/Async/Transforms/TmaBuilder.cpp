@@ -78,7 +78,94 @@ void TmaBuilder::copyInPieces(const Transfer &transfer, bool fillsRest,
             [&](Value line) { copyPiece(line, 1); });
 }
 
+/// Builds the position along `wraps` of a run of lines, or -1 if the table
+/// names none.
+Value TmaBuilder::findRun(const Transfer &transfer, Value number) {
+  Value origin = transfer.indices[*transfer.wraps];
+  if (!transfer.table)
+    return b.add(origin, number);
+  Type type = getElementTypeOrSelf(transfer.table);
+  Value entry = tile::GatherOp::create(b, type, transfer.table,
+                                       ValueRange{origin, number});
+  Value runs = arith::IndexCastOp::create(
+      b, type, b.createOrFold<memref::DimOp>(transfer.memory, *transfer.wraps));
+  Value exists = b.compare(arith::CmpIPredicate::ult, entry, runs);
+  Value run = arith::IndexCastOp::create(b, b.getIndexType(), entry);
+  return b.select(exists, run, -1);
+}
+
+/// Copies as many lines from `first` on as the first of `boxes` has that is at
+/// most `room`, and returns how many.
+Value TmaBuilder::copyLargestBox(const Transfer &transfer, Value first,
+                                 Value room, ArrayRef<int64_t> boxes,
+                                 Copy copy) {
+  if (boxes.size() == 1) {
+    copyLines(transfer, first, boxes.front(),
+              transfer.indices[transfer.lineDim], copy);
+    return b.index(boxes.front());
+  }
+  auto branch =
+      scf::IfOp::create(b, b.getIndexType(), b.less(room, boxes.front()),
+                        /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  for (auto [side, choices] :
+       {std::pair(branch.thenBlock(), boxes.drop_front()),
+        std::pair(branch.elseBlock(), boxes.take_front())}) {
+    b.setInsertionPointToStart(side);
+    scf::YieldOp::create(b,
+                         copyLargestBox(transfer, first, room, choices, copy));
+  }
+  return branch.getResult(0);
+}
+
+/// A box cannot cross the end of a run, so a run of static length gets a box of
+/// its own size. Zeros come from before the first run.
+void TmaBuilder::copyWrapped(const Transfer &transfer, bool fillsRest,
+                             Copy copy) {
+  Value length =
+      b.createOrFold<memref::DimOp>(transfer.memory, transfer.lineDim);
+  SmallVector<int64_t> boxes = {
+      std::clamp<int64_t>(getConstantIntValue(length).value_or(transfer.lines),
+                          1, transfer.lines),
+      kGroup, 1};
+  llvm::sort(boxes, std::greater());
+  boxes.erase(llvm::unique(boxes), boxes.end());
+
+  Value runs = transfer.table ? b.createOrFold<memref::DimOp>(transfer.table, 1)
+                              : b.sub(b.createOrFold<memref::DimOp>(
+                                          transfer.memory, *transfer.wraps),
+                                      transfer.indices[*transfer.wraps]);
+  Value start = transfer.indices[transfer.lineDim];
+  Value limit = b.min(b.sub(b.mul(runs, length), start), transfer.lines);
+  limit = transfer.limit ? b.min(limit, transfer.limit) : limit;
+  length = b.max(length, 1);
+
+  Type index = b.getIndexType();
+  auto loop = scf::WhileOp::create(b, index, b.index(0));
+  OpBuilder::InsertionGuard guard(b);
+  Value next =
+      b.createBlock(&loop.getBefore(), {}, index, b.getLoc())->getArgument(0);
+  scf::ConditionOp::create(
+      b, b.less(next, fillsRest ? b.index(transfer.lines) : limit), next);
+
+  Value line =
+      b.createBlock(&loop.getAfter(), {}, index, b.getLoc())->getArgument(0);
+  Value position = b.add(start, line), isInside = b.less(line, limit);
+  Value inRun = b.rem(position, length),
+        run = findRun(transfer, b.div(position, length));
+  Transfer piece = transfer;
+  piece.indices[transfer.lineDim] = inRun;
+  piece.indices[*transfer.wraps] = b.select(isInside, run, -1);
+  Value ofRun = b.sub(length, inRun);
+  Value inside = b.min(ofRun, b.sub(limit, line));
+  Value room = b.select(isInside, inside, b.sub(transfer.lines, line));
+  scf::YieldOp::create(
+      b, b.add(line, copyLargestBox(piece, line, room, boxes, copy)));
+}
+
 void TmaBuilder::copyAll(const Transfer &transfer, bool fillsRest, Copy copy) {
+  if (transfer.wraps)
+    return copyWrapped(transfer, fillsRest, copy);
   auto copyWhole = [&] {
     copyLines(transfer, b.index(0), transfer.lines,
               transfer.indices[transfer.lineDim], copy);

@@ -24,6 +24,9 @@ struct Transfer {
   int64_t lines;
   /// If given, the global memory of the lines from this one on is not touched.
   Value limit;
+  /// As in `fa3_tile.load`.
+  std::optional<uint32_t> wraps;
+  Value table;
 };
 
 class TmaBuilder {
@@ -41,6 +44,10 @@ private:
 
   void copyAll(const Transfer &transfer, bool fillsRest, Copy copy);
   void copyInPieces(const Transfer &transfer, bool fillsRest, Copy copy);
+  void copyWrapped(const Transfer &transfer, bool fillsRest, Copy copy);
+  Value copyLargestBox(const Transfer &transfer, Value first, Value room,
+                       ArrayRef<int64_t> boxes, Copy copy);
+  Value findRun(const Transfer &transfer, Value number);
   void copyLines(const Transfer &transfer, Value first, int64_t count,
                  Value coordinate, Copy copy);
   Value getTensorMap(Value memory, MemRefType box);

@@ -69,6 +69,7 @@ private:
     if (auto load = dyn_cast<tile::LoadOp>(op)) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
                         mapScalars(load.getIndices()), load.getDims(),
+                        load.getWrapsAttr(), load.getTable(),
                         mapping.lookupOrDefault(load.getLimit()));
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
       // Each role would get another number, so the producer passes its own on.

@@ -88,9 +88,11 @@ static void fuse(AttentionMatch &match, Location loc,
   auto attention = AttentionOp::create(
       b, ValueRange(outputs).getTypes(), inputs[0], inputs[1], inputs[2],
       /*query_offsets=*/Value(), /*query_lengths=*/Value(),
-      /*key_offsets=*/Value(), /*key_lengths=*/Value(), /*blocks=*/ValueRange(),
-      outputs.front(), match.operands.lse ? outputs.back() : Value(),
-      b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr());
+      /*key_offsets=*/Value(), /*key_lengths=*/Value(), /*key_starts=*/Value(),
+      /*blocks=*/ValueRange(), /*pages=*/Value(), outputs.front(),
+      match.operands.lse ? outputs.back() : Value(), /*total=*/Value(),
+      b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
+      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr());
   if (match.score)
     buildRegion(attention.getScore(), match.score, match.tracer, match.nest);
   if (match.mask)

@@ -17,14 +17,22 @@ namespace {
 enum class Layout { Bhsd, Bshd };
 /// The operands after Q, K and V, as they are parsed.
 struct CoverageOperands {
-  enum Group { QueryOffsets, QueryLengths, KeyOffsets, KeyLengths, Blocks };
+  enum Group {
+    QueryOffsets,
+    QueryLengths,
+    KeyOffsets,
+    KeyLengths,
+    KeyStarts,
+    Blocks
+  };
 
   std::array<SmallVector<Value>, Blocks + 1> groups;
 };
 } // namespace
 
 static constexpr StringLiteral kSequenceKeywords[] = {
-    "query_offsets", "query_lengths", "key_offsets", "key_lengths"};
+    "query_offsets", "query_lengths", "key_offsets", "key_lengths",
+    "key_starts"};
 
 /// Returns the maps of a named layout, or null if the ranks do not allow it.
 /// A Q with one more dimension than K has a group of heads for each of K's.
@@ -83,6 +91,13 @@ static ParseResult parseCoverage(OpAsmParser &parser, OperationState &state,
     if (succeeded(parser.parseOptionalKeyword(keyword)) &&
         parseOperands(parser, group, "", 1, 1, "one of integers"))
       return failure();
+  if (IntegerAttr rows;
+      succeeded(parser.parseOptionalKeyword("rows_per_query")) &&
+      parser.parseAttribute(rows, parser.getBuilder().getI32Type(),
+                            "rows_per_query", state.attributes))
+    return failure();
+  if (succeeded(parser.parseOptionalKeyword("split")))
+    state.addAttribute("split", parser.getBuilder().getUnitAttr());
   if (failed(parser.parseOptionalKeyword("blocks")))
     return success();
   Attribute shape = DenseI64ArrayAttr::parse(parser, Type());
@@ -246,18 +261,21 @@ static ParseResult parseSink(OpAsmParser &parser, ImplicitLocOpBuilder &b,
 }
 
 ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
-  SmallVector<Value> outputs;
+  SmallVector<Value> outputs, pages;
   CoverageOperands coverage;
   ArrayAttr maps;
   if (parseOperands(parser, state.operands, "ins", 3, 3,
                     "query, key and value") ||
-      parseOperands(parser, outputs, "outs", 1, 2,
-                    "output and, if wanted, lse") ||
+      parseOperands(parser, outputs, "outs", 1, 3,
+                    "output and, if wanted, lse and total") ||
       parseCoverage(parser, state, coverage) ||
-      parseMaps(parser, state.operands, coverage, outputs.size() == 2, maps))
+      (succeeded(parser.parseOptionalKeyword("pages")) &&
+       parseOperands(parser, pages, "", 1, 1, "one of integers")) ||
+      parseMaps(parser, state.operands, coverage, outputs.size() > 1, maps))
     return failure();
   llvm::append_range(state.types, ValueRange(outputs).getTypes());
-  outputs.resize(2);
+  outputs.resize(3);
+  outputs.insert(outputs.begin(), pages.empty() ? Value() : pages.front());
   addOperands(parser.getBuilder(), state, coverage, outputs);
   state.addAttribute(getIndexingMapsAttrName(state.name), maps);
 
@@ -276,15 +294,22 @@ static void printOperands(OpAsmPrinter &printer, StringRef keyword,
 
 static void printCoverage(OpAsmPrinter &printer, const Coverage &coverage) {
   Value sequences[] = {coverage.queries.offsets, coverage.queries.lengths,
-                       coverage.keys.offsets, coverage.keys.lengths};
+                       coverage.keys.offsets, coverage.keys.lengths,
+                       coverage.keyStarts};
   for (auto [keyword, value] : llvm::zip(kSequenceKeywords, sequences))
     if (value)
       printOperands(printer, keyword, value);
+  if (coverage.rowsPerQuery != 1)
+    printer << " rows_per_query " << coverage.rowsPerQuery;
+  if (coverage.isSplit)
+    printer << " split";
   if (!coverage.lists.empty())
     printer << " blocks [" << coverage.blockShape << ']';
   StringRef keywords[] = {"masked", "whole"};
   for (auto [keyword, list] : llvm::zip(keywords, coverage.lists))
     printOperands(printer, keyword, {list.counts, list.indices});
+  if (coverage.pages)
+    printOperands(printer, "pages", coverage.pages);
 }
 
 template <typename OpT>

@@ -18,8 +18,8 @@ using namespace mlir::fa3::attn;
 #include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
 
 void AttnDialect::initialize() {
-  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, IndexOp, LengthOp,
-                YieldOp>();
+  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, MergeOp, JoinOp, PartOp,
+                IndexOp, LengthOp, YieldOp>();
 }
 
 Value fa3::attn::getYielded(Region &region) {
@@ -78,7 +78,7 @@ unsigned Domain::getDim(OpOperand &operand, unsigned loop) const {
 int64_t Domain::getStaticSize(unsigned loop) const {
   for (auto [operand, map] : accesses)
     if (std::optional<unsigned> dim = findDim(map, loop))
-      if (!getTensorType(operand).isDynamicDim(*dim))
+      if (measures(operand, loop) && !getTensorType(operand).isDynamicDim(*dim))
         return getTensorType(operand).getDimSize(*dim);
   return ShapedType::kDynamic;
 }
@@ -86,9 +86,20 @@ int64_t Domain::getStaticSize(unsigned loop) const {
 OpFoldResult Domain::getSize(OpBuilder &b, Location loc, unsigned loop) const {
   if (int64_t size = getStaticSize(loop); ShapedType::isStatic(size))
     return b.getIndexAttr(size);
-  for (auto [operand, map] : accesses)
-    if (std::optional<unsigned> dim = findDim(map, loop))
-      return tensor::getMixedSize(b, loc, operand->get(), *dim);
+  for (auto [operand, map] : accesses) {
+    std::optional<unsigned> dim = findDim(map, loop);
+    if (!dim || !measures(operand, loop))
+      continue;
+    // A loop that only the state has was sized when that was made.
+    Value tensor = operand->get();
+    while (auto writer = tensor.getDefiningOp<DestinationStyleOpInterface>())
+      tensor = writer.getTiedOpOperand(cast<OpResult>(tensor))->get();
+    if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+      return empty.getMixedSizes()[*dim];
+    if (auto join = tensor.getDefiningOp<JoinOp>())
+      return join.getSize(b, loc, *dim);
+    return tensor::getMixedSize(b, loc, tensor, *dim);
+  }
   return b.getIndexAttr(1);
 }
 
@@ -105,7 +116,11 @@ static SmallVector<AffineMap> getStateMaps(AffineMap sibling, bool packed) {
           rows, rows};
 }
 
-Domain AttentionOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
+Domain AttentionOp::getDomain() {
+  Domain domain(*this, getMaps(getIndexingMaps()));
+  domain.isPaged = getPages() != nullptr;
+  return domain;
+}
 
 Domain OnlineStepOp::getDomain() {
   SmallVector<AffineMap> maps = getMaps(getIndexingMaps());
@@ -136,6 +151,10 @@ MutableOperandRange AttentionOp::getDpsInitsMutable() {
 
 MutableOperandRange OnlineStepOp::getDpsInitsMutable() {
   return getOperandsFrom(getAccMutable());
+}
+
+MutableOperandRange MergeOp::getDpsInitsMutable() {
+  return getOperandsFrom(getOutputMutable());
 }
 
 MutableOperandRange NormalizeOp::getDpsInitsMutable() {
@@ -240,9 +259,9 @@ static LogicalResult verifyDomain(OpT op, size_t numMaps,
                             isPacked(op, domain, name))))
       return failure();
     for (auto [dim, size] : llvm::enumerate(type.getShape())) {
-      if (ShapedType::isDynamic(size))
-        continue;
       unsigned loop = access.second.getDimPosition(dim);
+      if (ShapedType::isDynamic(size) || !domain.measures(access.first, loop))
+        continue;
       if (firstUser[loop].empty())
         firstUser[loop] = name;
       else if (int64_t expected = domain.getStaticSize(loop); size != expected)
@@ -255,8 +274,10 @@ static LogicalResult verifyDomain(OpT op, size_t numMaps,
 }
 
 LogicalResult AttentionOp::verify() {
+  if (getTotal() && !getLse())
+    return emitOpError("needs an lse beside its total");
   if (failed(verifyDomain(*this, 3 + getNumDpsInits(),
-                          {"query", "key", "value", "output", "lse"})))
+                          {"query", "key", "value", "output", "lse", "total"})))
     return failure();
   return verifyCoverage(*this, getCoverage(), getDomain());
 }
@@ -269,8 +290,10 @@ LogicalResult OnlineStepOp::verify() {
 }
 
 LogicalResult NormalizeOp::verify() {
+  if (getTotal() && !getLse())
+    return emitOpError("needs an lse beside its total");
   return verifyDomain(*this, getNumDpsInits(),
-                      {"acc", "max", "sum", "output", "lse"});
+                      {"acc", "max", "sum", "output", "lse", "total"});
 }
 
 static LogicalResult verifyRegion(Region &region, StringRef name,
@@ -307,10 +330,10 @@ static LogicalResult verifySink(OpT op) {
   for (Operation &inner : op.getSink().getOps()) {
     auto index = dyn_cast<IndexOp>(inner);
     if (isa<LengthOp>(inner) ||
-        (index && (index.getLoop() >= domain.numBatch ||
+        (index && (index.getLoop() > domain.query ||
                    !output.isFunctionOfDim(index.getLoop()))))
-      return inner.emitOpError(
-          "is in a sink, which may vary only by the output's batch loops");
+      return inner.emitOpError("is in a sink, which may vary only by the "
+                               "output's batch loops and the query");
   }
   return success();
 }

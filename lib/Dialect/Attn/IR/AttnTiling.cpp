@@ -88,12 +88,17 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
   return result;
 }
 
-static SmallVector<unsigned> getWholeLoops(AttentionOp, const Loops &loops) {
+static SmallVector<unsigned> getWholeLoops(AttentionOp op, const Loops &loops) {
+  if (op.getSplit())
+    return {loops.numBatch - 1, loops.key, loops.head};
   return {loops.key, loops.head};
 }
 
 /// Each tile of `value_head` would update `max` and `sum` again.
-static SmallVector<unsigned> getWholeLoops(OnlineStepOp, const Loops &loops) {
+static SmallVector<unsigned> getWholeLoops(OnlineStepOp op,
+                                           const Loops &loops) {
+  if (op.getSplit())
+    return {loops.numBatch - 1, loops.key, loops.head, loops.valueHead};
   return {loops.head, loops.valueHead};
 }
 

@@ -26,10 +26,17 @@ static Coverage getCoverageOf(OpT op) {
   for (ValueRange rest = op.getBlocks(); !rest.empty();
        rest = rest.drop_front(std::min<size_t>(2, rest.size())))
     coverage.lists.push_back({rest[0], rest.size() > 1 ? rest[1] : Value()});
+  coverage.keyStarts = op.getKeyStarts();
+  coverage.rowsPerQuery = op.getRowsPerQuery().value_or(1);
+  coverage.isSplit = op.getSplit();
   return coverage;
 }
 
-Coverage AttentionOp::getCoverage() { return getCoverageOf(*this); }
+Coverage AttentionOp::getCoverage() {
+  Coverage coverage = getCoverageOf(*this);
+  coverage.pages = getPages();
+  return coverage;
+}
 
 Coverage OnlineStepOp::getCoverage() { return getCoverageOf(*this); }
 
@@ -39,9 +46,10 @@ std::optional<unsigned> BlockList::getLoop(Value list, unsigned dim) {
 
 SmallVector<Value> Coverage::getOperands() const {
   SmallVector<Value> operands = {queries.offsets, queries.lengths, keys.offsets,
-                                 keys.lengths};
+                                 keys.lengths, keyStarts};
   for (BlockList list : lists)
     operands.append({list.counts, list.indices});
+  operands.push_back(pages);
   llvm::erase(operands, Value());
   return operands;
 }
@@ -55,6 +63,8 @@ Coverage::getSizes(const Loops &loops) const {
     if (sequences.lengths)
       all.push_back({getAffineDimExpr(0, sequences.lengths.getContext())});
   }
+  if (keyStarts)
+    all.push_back({getAffineDimExpr(0, keyStarts.getContext())});
   for (BlockList list : lists) {
     Builder b(list.counts.getContext());
     for (Value tensor : {list.counts, list.indices}) {
@@ -67,6 +77,8 @@ Coverage::getSizes(const Loops &loops) const {
     }
     all.back().emplace_back();
   }
+  if (pages)
+    all.push_back({getAffineDimExpr(0, pages.getContext()), nullptr});
   return all;
 }
 
@@ -99,14 +111,36 @@ static LogicalResult verifyLists(Operation *op, const Coverage &coverage,
   return success();
 }
 
+static LogicalResult verifyPagesAndSplit(Operation *op,
+                                         const Coverage &coverage,
+                                         const Domain &domain) {
+  auto maps = llvm::make_second_range(ArrayRef(domain.accesses).take_front(3));
+  auto usesLoop = [](unsigned loop) {
+    return [loop](AffineMap map) { return map.isFunctionOfDim(loop); };
+  };
+  if (coverage.pages &&
+      (domain.numBatch == 0 || getShape(coverage.pages).size() != 2 ||
+       !llvm::all_of(llvm::drop_begin(maps), usesLoop(0))))
+    return op->emitOpError("needs pages of rank 2, and a key and a value whose "
+                           "dimension along loop 0 counts pages");
+  unsigned sequenceLoops = coverage.getOperands().empty() ? 0 : 1;
+  if (coverage.isSplit && (domain.numBatch <= sequenceLoops ||
+                           llvm::any_of(maps, usesLoop(domain.numBatch - 1))))
+    return op->emitOpError(
+        "is split, so its last batch loop must index only its results");
+  return success();
+}
+
 LogicalResult fa3::attn::verifyCoverage(Operation *op, const Coverage &coverage,
                                         const Domain &domain) {
-  for (Sequences sequences : {coverage.queries, coverage.keys})
-    for (Value tensor : {sequences.offsets, sequences.lengths})
-      if (tensor && (domain.numBatch == 0 || getShape(tensor).size() != 1))
-        return op->emitOpError(
-            "needs a batch loop, and offsets and lengths of rank 1");
-  if (failed(verifyLists(op, coverage, domain)))
+  for (Value tensor :
+       {coverage.queries.offsets, coverage.queries.lengths,
+        coverage.keys.offsets, coverage.keys.lengths, coverage.keyStarts})
+    if (tensor && (domain.numBatch == 0 || getShape(tensor).size() != 1))
+      return op->emitOpError(
+          "needs a batch loop, and offsets and lengths of rank 1");
+  if (failed(verifyLists(op, coverage, domain)) ||
+      failed(verifyPagesAndSplit(op, coverage, domain)))
     return failure();
 
   auto loopSizes =

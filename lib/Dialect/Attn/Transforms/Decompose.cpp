@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MergeTiles.h"
 #include "StepAlgebra.h"
 #include "TileMask.h"
 #include "Utils.h"
@@ -96,17 +97,37 @@ static tensor::ExtractSliceOp getSlice(OpOperand &operand) {
   return operand.get().getDefiningOp<tensor::ExtractSliceOp>();
 }
 
+/// Returns the join whose result `slice` is taken from, if there is one.
+static JoinOp getJoin(tensor::ExtractSliceOp slice) {
+  Value source = slice.getSource();
+  if (auto shared = dyn_cast<BlockArgument>(source))
+    if (auto grid = dyn_cast<scf::ForallOp>(shared.getOwner()->getParentOp()))
+      source = grid.getTiedOpOperand(shared)->get();
+  return source.getDefiningOp<JoinOp>();
+}
+
+/// Returns the tensor that a join or its undoing views, or else `value`.
+static Value lookThroughJoin(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_present<JoinOp, PartOp>(op) ? op->getOperand(0) : value;
+}
+
 /// Verifies that `operand` is a plain slice of a kernel's tensor, with one
 /// position of each batch loop.
 static LogicalResult verifySlice(OpOperand &operand, const Domain &domain) {
   tensor::ExtractSliceOp slice = getSlice(operand);
-  bool isTile =
-      slice && isa<BlockArgument>(slice.getSource()) &&
-      !isa<scf::ForOp>(slice.getSource().getParentBlock()->getParentOp()) &&
-      slice.hasUnitStride() && slice.getDroppedDims().none();
+  Value whole = slice ? lookThroughJoin(slice.getSource()) : Value();
+  bool isTile = isa_and_present<BlockArgument>(whole) &&
+                !isa<scf::ForOp>(whole.getParentBlock()->getParentOp()) &&
+                slice.hasUnitStride() && slice.getDroppedDims().none();
   for (unsigned loop : llvm::seq(domain.numBatch))
     isTile &= domain.getStaticSize(loop) == 1 ||
               !domain.getMap(operand).isFunctionOfDim(loop);
+  // Rows are the only thing that can wrap around.
+  if (JoinOp join = isTile ? getJoin(slice) : JoinOp())
+    isTile = llvm::is_contained(
+        {domain.query, domain.key},
+        domain.getMap(operand).getDimPosition(join.getInner()));
   if (!isTile)
     return operand.getOwner()->emitOpError(
         "must work on slices of the kernel's tensors; run --fa3-tile first");
@@ -233,9 +254,12 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       b.setInsertionPoint(b.getBlock()->getParentOp());
     auto type = RankedTensorType::get({rows.padded, columns.padded},
                                       slice.getType().getElementType());
+    JoinOp join = getJoin(slice);
     return tile::LoadOp::create(
         b, type, mapping.lookup(slice.getSource()), getIndices(slice),
         {domain.getDim(operand, rowLoop), domain.getDim(operand, columnLoop)},
+        join ? join.getOuterAttr() : IntegerAttr(),
+        join ? mapping.lookupOrNull(join.getTable()) : Value(),
         getScalar(limit),
         /*ring=*/Value());
   };
@@ -291,6 +315,14 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
   if (sink)
     sink = regions.evaluate(sink, domain, state.sum);
 
+  auto finish = [&](OpOperand &init) {
+    if (&init == &normalize.getOutputMutable())
+      return algebra.getOutput(normalize, state, sink);
+    if (!normalize.getTotal())
+      return algebra.getLse(normalize, state, sink);
+    auto [lse, total] = algebra.getLseAndTotal(normalize, state, sink);
+    return &init == &normalize->getOpOperands().back() ? total : lse;
+  };
   for (OpOperand &init : normalize.getDpsInitsMutable()) {
     if (failed(verifySlice(init, domain)))
       return failure();
@@ -313,11 +345,14 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
     if (failed(rows))
       return failure();
     setName(b, "normalize", normalize);
-    Value tile = isOutput ? algebra.getOutput(normalize, state, sink)
-                          : algebra.getLse(normalize, state, sink);
+    Value tile = finish(init);
+    JoinOp join = getJoin(slice);
+    if (join && join.getTable())
+      return join.emitOpError("cannot lead a store through a table");
     setName(b, isOutput ? "O" : "LSE", normalize);
     tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
                           getIndices(slice), dims,
+                          join ? join.getOuterAttr() : IntegerAttr(),
                           getScalar(getLimit(slice, dims.front(), *rows)),
                           /*ring=*/Value());
   }
@@ -352,9 +387,11 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
 
 LogicalResult Decomposer::convert(scf::ForallOp grid) {
   if (grid != kernel.getGrid() ||
-      !llvm::equal(grid.getOutputs(),
+      !llvm::equal(llvm::map_range(grid.getOutputs(), lookThroughJoin),
                    kernel.getArguments().take_back(kernel.getNumResults())) ||
-      !llvm::equal(grid.getResults(), kernel.front().back().getOperands()))
+      !llvm::equal(grid.getResults(),
+                   llvm::map_range(kernel.front().back().getOperands(),
+                                   lookThroughJoin)))
     return grid.emitOpError("must compute the kernel's results from its last "
                             "arguments");
   auto counts = llvm::map_to_vector(grid.getMixedUpperBound(), [&](auto count) {
@@ -408,8 +445,15 @@ LogicalResult Decomposer::convert(Operation *op) {
       .Case<OnlineStepOp, NormalizeOp>([&](auto typed) {
         return failed(regions.verify(op)) ? failure() : convert(typed);
       })
+      .Case([&](JoinOp join) -> LogicalResult {
+        if (!llvm::all_of(join->getOperands(), llvm::IsaPred<BlockArgument>))
+          return join.emitOpError("must take the kernel's tensors");
+        mapping.map(join.getResult(), mapping.lookup(join.getSource()));
+        return success();
+      })
+      .Case([&](MergeOp merge) { return buildMergeTiles(b, merge, mapping); })
       // These become tiles where they are used, when the shape is known.
-      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp>(
+      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp, PartOp>(
           [](auto) { return success(); })
       .Default([&](Operation *) { return convertScalars(op); });
 }
@@ -441,7 +485,7 @@ LogicalResult Decomposer::run() {
   }
   if (failed(convert(kernel.front())))
     return failure();
-  if (!kernel.getGrid())
+  if (body.getOps<scf::ForallOp>().empty())
     return kernel.emitOpError("has no tiled attention to decompose");
   ReturnOp::create(b);
   kernel.getBody().takeBody(body);

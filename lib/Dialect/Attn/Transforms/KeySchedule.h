@@ -24,6 +24,8 @@ struct KeyTile {
 
 struct KeySchedule {
   void reverse(IndexBuilder &b);
+  /// Keeps one of so many runs of trips, which are about as long.
+  void keepPart(IndexBuilder &b, Value part, Value numParts);
 
   IndexRange trips;
   std::function<KeyTile(IndexBuilder &, Value trip)> getTile;

@@ -80,14 +80,24 @@ static void makeOnline(AttentionOp attention) {
   sizes.push_back(domain.getSize(b, b.getLoc(), domain.valueHead));
   Value acc = createFilled(b, sizes, APFloat(0.0F));
 
+  auto readPages = [&](OpOperand &cache) -> Value {
+    if (!attention.getPages())
+      return cache.get();
+    return JoinOp::create(b, cache.get(), domain.getDim(cache, 0),
+                          domain.getDim(cache, domain.key),
+                          attention.getPages());
+  };
+  Value key = readPages(attention.getKeyMutable());
+  Value value = readPages(attention.getValueMutable());
   ArrayRef<Attribute> maps = attention.getIndexingMaps().getValue();
   auto step = OnlineStepOp::create(
       b, TypeRange{acc.getType(), max.getType(), sum.getType()},
-      attention.getQuery(), attention.getKey(), attention.getValue(),
-      attention.getQueryOffsets(), attention.getQueryLengths(),
-      attention.getKeyOffsets(), attention.getKeyLengths(),
+      attention.getQuery(), key, value, attention.getQueryOffsets(),
+      attention.getQueryLengths(), attention.getKeyOffsets(),
+      attention.getKeyLengths(), attention.getKeyStarts(),
       attention.getBlocks(), scale, acc, max, sum,
-      b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr());
+      b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr(),
+      attention.getRowsPerQueryAttr(), attention.getSplitAttr());
   Region &score = attention.getScore();
   if (!score.empty() && getYielded(score) != score.getArgument(0))
     step.getScore().takeBody(score);
@@ -96,7 +106,7 @@ static void makeOnline(AttentionOp attention) {
   auto normalize = NormalizeOp::create(
       b, attention.getResultTypes(), step.getResult(0), step.getResult(1),
       step.getResult(2), scale, attention.getOutput(), attention.getLse(),
-      b.getArrayAttr(maps.drop_front(3)));
+      attention.getTotal(), b.getArrayAttr(maps.drop_front(3)));
   normalize.getSink().takeBody(attention.getSink());
   attention.replaceAllUsesWith(normalize);
   attention.erase();

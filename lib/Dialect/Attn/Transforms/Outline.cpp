@@ -95,15 +95,18 @@ static LogicalResult verifyCaptures(const Captures &captures) {
 static LogicalResult verifySequences(AttentionOp attention) {
   Domain domain = attention.getDomain();
   Coverage coverage = attention.getCoverage();
+  bool movesKeys =
+      coverage.keys.offsets || coverage.keyStarts || coverage.pages;
   std::pair<StringRef, bool> operands[] = {
       {"query", coverage.queries.offsets != nullptr},
-      {"key", coverage.keys.offsets != nullptr},
-      {"value", coverage.keys.offsets || coverage.keys.lengths}};
+      {"key", movesKeys},
+      {"value", movesKeys || coverage.keys.lengths}};
   for (auto [operand, access] : llvm::zip(operands, domain.accesses))
     if (operand.second && access.second.getDimPosition(
                               access.second.getNumResults() - 1) < domain.head)
-      return emitError(attention.getLoc(), "with offsets or lengths, the head "
-                                           "must be the last dimension of ")
+      return emitError(attention.getLoc(),
+                       "with offsets, lengths or pages, the head must be the "
+                       "last dimension of ")
              << operand.first << "; transpose it";
   return success();
 }
@@ -137,19 +140,23 @@ static ArrayAttr getExtents(const Captures &captures) {
     maps.push_back(AffineMap::get(names, 0, sizes, b.getContext()));
   }
   auto all = llvm::to_vector(llvm::make_second_range(domain.accesses));
+  if (domain.isPaged)
+    for (AffineMap &cache : MutableArrayRef(all).slice(1, 2))
+      cache = cache.replace(b.getAffineDimExpr(0), b.getAffineDimExpr(names),
+                            names + 1, 0);
   all.insert(all.begin() + 3, maps.begin(), maps.end());
   return b.getAffineMapArrayAttr(all);
 }
 
-/// Builds a kernel that takes `operands`: the attention's inputs, what it
-/// captures, and its outputs.
-static KernelOp buildKernel(ImplicitLocOpBuilder &b, const Captures &captures,
-                            ValueRange operands) {
-  AttentionOp attention = captures.attention;
-  size_t numOutputs = attention.getNumDpsInits();
-  size_t numInputs = attention.getNumDpsInputs();
+/// Builds a kernel that takes `operands`: the op's inputs, the values that it
+/// captures and is `passed`, and its outputs.
+static KernelOp buildKernel(DestinationStyleOpInterface op, ValueRange operands,
+                            ArrayRef<Value> passed = {},
+                            ArrayRef<Operation *> recomputed = {}) {
+  ImplicitLocOpBuilder b(op.getLoc(), op.getContext());
+  size_t numOutputs = op.getNumDpsInits(), numInputs = op.getNumDpsInputs();
   auto kernel = KernelOp::create(
-      b, "attention",
+      b, op->getName().stripDialect(),
       b.getFunctionType(operands.getTypes(),
                         operands.take_back(numOutputs).getTypes()));
   for (auto [argument, operand] : llvm::zip(kernel.getArguments(), operands))
@@ -159,13 +166,12 @@ static KernelOp buildKernel(ImplicitLocOpBuilder &b, const Captures &captures,
       arguments.take_front(numInputs), arguments.take_back(numOutputs)));
 
   IRMapping mapping;
-  mapping.map(attention.getOperands(), tensors);
-  mapping.map(captures.passed,
-              arguments.slice(numInputs, captures.passed.size()));
+  mapping.map(op->getOperands(), tensors);
+  mapping.map(passed, arguments.slice(numInputs, passed.size()));
   b.setInsertionPointToStart(&kernel.front());
-  for (Operation *op : captures.recomputed)
-    b.clone(*op, mapping);
-  Operation *inner = b.clone(*attention, mapping);
+  for (Operation *scalar : recomputed)
+    b.clone(*scalar, mapping);
+  Operation *inner = b.clone(*op, mapping);
   // One value may have served as several operands.
   inner->setOperands(tensors);
   for (auto [result, type] :
@@ -181,8 +187,6 @@ class KernelSet {
 public:
   explicit KernelSet(ModuleOp module) : symbols(module) {}
 
-  Operation *getModule() const { return symbols.getOp(); }
-
   /// Keeps `kernel` in a `gpu.module` of its own, unless it has an equal.
   SymbolRefAttr insert(OwningOpRef<KernelOp> kernel) {
     llvm::hash_code hash{};
@@ -196,8 +200,8 @@ public:
     });
     if (found == similar.end()) {
       OpBuilder b(kernel->getContext());
-      auto module =
-          gpu::GPUModuleOp::create(b, kernel->getLoc(), "fa3_attention");
+      auto module = gpu::GPUModuleOp::create(
+          b, kernel->getLoc(), ("fa3_" + kernel->getName()).str());
       symbols.insert(module);
       found = &similar.emplace_back(kernel.release());
       module.push_back(*found);
@@ -213,11 +217,18 @@ private:
 };
 } // namespace
 
+static void outline(MergeOp merge, KernelSet &kernels) {
+  ImplicitLocOpBuilder b(merge.getLoc(), merge);
+  merge.replaceAllUsesWith(
+      LaunchOp::create(b, merge.getResultTypes(),
+                       kernels.insert(buildKernel(merge, merge.getOperands())),
+                       merge.getDpsInputs(), merge.getDpsInits(),
+                       b.getAffineMapArrayAttr(merge.getMaps()), RecipeAttr()));
+  merge.erase();
+}
+
 static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
                              Type computeType) {
-  if (SymbolTable::getNearestSymbolTable(attention) != kernels.getModule())
-    return attention.emitOpError("is in a nested module; run the pipeline on "
-                                 "that module");
   bool isF32 = attention.getQuery().getType().getElementType().isF32();
   if (isF32 && !computeType)
     return attention.emitOpError(
@@ -236,15 +247,15 @@ static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
   if (narrows)
     for (Value &input : MutableArrayRef(inputs).take_front(3))
       input = convertInto(b, input, createEmptyLike(b, input, computeType));
-  bool widensOutput =
-      narrows && attention.getOutput().getType().getElementType().isF32();
+  bool widensOutput = narrows && !attention.getSplit() &&
+                      attention.getOutput().getType().getElementType().isF32();
   if (widensOutput)
     outputs.front() = createEmptyLike(b, outputs.front(), computeType);
   llvm::append_range(inputs, captures.passed);
 
-  ImplicitLocOpBuilder device(attention.getLoc(), attention.getContext());
   KernelOp kernel = buildKernel(
-      device, captures, llvm::to_vector(llvm::concat<Value>(inputs, outputs)));
+      attention, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
+      captures.passed.getArrayRef(), captures.recomputed.getArrayRef());
 
   auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(),
                                  kernels.insert(kernel), inputs, outputs,
@@ -275,15 +286,23 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
       return signalPassFailure();
     }
 
-    SmallVector<AttentionOp> attentions;
-    getOperation().walk([&](AttentionOp attention) {
-      if (!attention->getParentOfType<KernelOp>())
-        attentions.push_back(attention);
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](Operation *op) {
+      if (isa<AttentionOp, MergeOp>(op) && !op->getParentOfType<KernelOp>())
+        ops.push_back(op);
     });
     KernelSet kernels(getOperation());
-    for (AttentionOp attention : attentions)
-      if (failed(outline(attention, kernels, type)))
+    for (Operation *op : ops) {
+      if (SymbolTable::getNearestSymbolTable(op) != getOperation()) {
+        op->emitOpError(
+            "is in a nested module; run the pipeline on that module");
         signalPassFailure();
+      } else if (auto merge = dyn_cast<MergeOp>(op)) {
+        outline(merge, kernels);
+      } else if (failed(outline(cast<AttentionOp>(op), kernels, type))) {
+        signalPassFailure();
+      }
+    }
   }
 };
 } // namespace

@@ -34,7 +34,8 @@ Value attn::spread(IndexBuilder &b, Value value, Type like) {
 LogicalResult attn::verifySource(Operation *op, const IRMapping &mapping) {
   Value source = mapping.lookupOrNull(op->getOperand(0));
   auto memory = source ? dyn_cast<MemRefType>(source.getType()) : nullptr;
-  if (!memory || memory.getRank() == 0)
+  if (!memory || memory.getRank() == 0 ||
+      op->getOperand(0).getDefiningOp<JoinOp>())
     return op->emitOpError(
         "must use one of the kernel's tensors, of rank 1 or more");
   return success();
@@ -83,6 +84,7 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
             op);
     Value tile =
         tile::LoadOp::create(named, like.clone(stored), source, indices, dims,
+                             /*wraps=*/IntegerAttr(), /*table=*/Value(),
                              /*limit=*/Value(), /*ring=*/Value());
     if (stored == op.getType())
       return tile;

@@ -30,6 +30,11 @@ Value WorkItems::read(Value tensor, Value index, Value high) {
   return b.clampToIndex(tensor::ExtractOp::create(b, tensor, index), high);
 }
 
+Value WorkItems::readRows(Value tensor, Value index, Value high) {
+  int64_t unit = coverage.rowsPerQuery;
+  return b.mul(read(tensor, index, b.div(high, unit)), unit);
+}
+
 Value WorkItems::countOffsets() {
   return b.createOrFold<tensor::DimOp>(coverage.queries.offsets, 0);
 }
@@ -60,8 +65,8 @@ Value WorkItems::findSegment(Value slot) {
     OpBuilder::InsertionGuard guard(b);
     b.restoreInsertionPoint(builder.saveInsertionPoint());
     Value middle = b.div(b.add(range[0], range[1]), 2);
-    Value start =
-        read(coverage.queries.offsets, b.sub(middle, 1), sizes[loops.query]);
+    Value start = readRows(coverage.queries.offsets, b.sub(middle, 1),
+                           sizes[loops.query]);
     Value isPast = b.less(slot, getFirstSlot(middle, start));
     Value low = b.select(isPast, range[0], middle);
     scf::YieldOp::create(b,
@@ -82,9 +87,9 @@ WorkItem WorkItems::locate(ValueRange position) {
                 {zero, keys}};
   if (Value offsets = coverage.queries.offsets) {
     Value segment = findSegment(position.back()), sequence = b.sub(segment, 1);
-    Value start = read(offsets, sequence, queries);
+    Value start = readRows(offsets, sequence, queries);
     Value hasEnd = b.less(segment, countOffsets());
-    Value end = b.select(hasEnd, read(offsets, segment, queries), queries);
+    Value end = b.select(hasEnd, readRows(offsets, segment, queries), queries);
     Value rows = b.max(b.sub(end, start), 0);
     item.batch.insert(item.batch.begin(), sequence);
     item.number = b.sub(position.back(), getFirstSlot(segment, start));
@@ -98,8 +103,15 @@ WorkItem WorkItems::locate(ValueRange position) {
     item.keys = {start, b.max(b.sub(end, start), 0)};
   }
   if (Value lengths = coverage.queries.lengths)
-    item.queries.length = read(lengths, item.batch[0], item.queries.length);
+    item.queries.length = readRows(lengths, item.batch[0], item.queries.length);
   if (Value lengths = coverage.keys.lengths)
     item.keys.length = read(lengths, item.batch[0], item.keys.length);
+  if (coverage.isSplit)
+    item.numParts = sizes[loops.numBatch - 1];
+  if (Value starts = coverage.keyStarts) {
+    Value skipped = read(starts, item.batch[0], item.keys.length);
+    item.keys = {b.add(item.keys.start, skipped),
+                 b.sub(item.keys.length, skipped)};
+  }
   return item;
 }

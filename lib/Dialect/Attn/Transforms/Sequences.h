@@ -27,6 +27,8 @@ struct WorkItem {
   /// does not start past them.
   Value rows;
   Span queries, keys;
+  /// Null, or how many positions of the last batch loop share out the keys.
+  Value numParts{};
 };
 
 /// A grid of work items that covers each row of the output once. Whatever
@@ -42,6 +44,8 @@ public:
 
 private:
   Value read(Value tensor, Value index, Value high);
+  /// The same for the queries' offsets and lengths, in rows.
+  Value readRows(Value tensor, Value index, Value high);
   Value countOffsets();
   Value getFirstSlot(Value segment, Value start);
   Value findSegment(Value slot);

@@ -210,6 +210,21 @@ Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
                  normalize.getOutput().getType().getElementType());
 }
 
+std::pair<Value, Value> StepAlgebra::getLseAndTotal(NormalizeOp normalize,
+                                                    OnlineState state,
+                                                    Value sink) {
+  Value scale = spread(getScale(normalize.getScale()), state.sum.getType());
+  Value max = arith::MaxNumFOp::create(
+      b, arith::MulFOp::create(b, state.max, scale),
+      constant(std::numeric_limits<float>::lowest(), scale));
+  if (!sink)
+    return {max, state.sum};
+  Value high = arith::MaximumFOp::create(b, max, sink);
+  Value ofKeys = exp(arith::SubFOp::create(b, max, high));
+  Value ofSink = exp(arith::SubFOp::create(b, sink, high));
+  return {high, math::FmaOp::create(b, state.sum, ofKeys, ofSink)};
+}
+
 Value StepAlgebra::getLse(NormalizeOp normalize, OnlineState state,
                           Value sink) {
   Value scale = spread(getScale(normalize.getScale()), state.sum.getType());

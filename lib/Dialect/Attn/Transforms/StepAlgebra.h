@@ -37,6 +37,9 @@ public:
   /// `sink` is null, or a score for each row.
   Value getOutput(NormalizeOp normalize, OnlineState state, Value sink);
   Value getLse(NormalizeOp normalize, OnlineState state, Value sink);
+  /// Returns the LSE as a score, and a total to multiply its exponential by.
+  std::pair<Value, Value> getLseAndTotal(NormalizeOp normalize,
+                                         OnlineState state, Value sink);
 
 private:
   /// A tile's weights, terms that add up to their sum in each row, the max that

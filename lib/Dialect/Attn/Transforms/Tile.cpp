@@ -99,8 +99,11 @@ static OnlineStepOp specialize(IndexBuilder &b, OnlineStepOp step,
   own.getQueryLengthsMutable().clear();
   own.getKeyOffsetsMutable().clear();
   own.getKeyLengthsMutable().clear();
+  own.getKeyStartsMutable().clear();
   own.getBlocksMutable().clear();
   own.removeBlockShapeAttr();
+  own.removeRowsPerQueryAttr();
+  own.removeSplitAttr();
   bindLength(own, domain.query, [&] { return item.queries.length; });
   bindLength(own, domain.key, [&] { return item.keys.length; });
   own.walk([&](IndexOp index) {
@@ -188,6 +191,8 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
                 keys, shape.keys)
           : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
 
+  if (item.numParts)
+    schedule.keepPart(b, item.batch.back(), item.numParts);
   if (keyOrder == "auto" ? prefersBackward(own) : keyOrder == "backward")
     schedule.reverse(b);
 

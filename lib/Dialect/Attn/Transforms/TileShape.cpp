@@ -64,6 +64,8 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
   });
   // Each thing ruled out here makes ptxas spill with more than two consumers.
   isLean = step.getScore().empty() && !reads && step.getCoverage().empty() &&
+           llvm::none_of(step.getOperands(),
+                         [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
            normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
            !normalize.getOutput().getType().getElementType().isF32();
 }

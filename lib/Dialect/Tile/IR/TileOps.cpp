@@ -80,7 +80,23 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
   return success();
 }
 
+LogicalResult tile::verifyWrapping(Operation *op, MemRefType memory,
+                                   ArrayRef<int64_t> dims,
+                                   std::optional<uint32_t> wraps, Value table) {
+  if (!wraps)
+    return table ? op->emitOpError("has a table, but does not wrap")
+                 : success();
+  if (*wraps >= memory.getRank() || llvm::is_contained(dims, *wraps) ||
+      (dims.size() == 2 && !llvm::is_contained(dims, memory.getRank() - 1)))
+    return op->emitOpError("can wrap only contiguous lines, and only into "
+                           "another dimension");
+  return success();
+}
+
 LogicalResult LoadOp::verify() {
+  if (failed(verifyWrapping(*this, getSource().getType(), getDims(), getWraps(),
+                            getTable())))
+    return failure();
   return verifyAccess(*this, getType(), getSource().getType(), getIndices(),
                       getDims(), getLimit(), getRing());
 }
@@ -99,6 +115,8 @@ LogicalResult GatherOp::verify() {
 }
 
 LogicalResult StoreOp::verify() {
+  if (failed(verifyWrapping(*this, getDest().getType(), getDims(), getWraps())))
+    return failure();
   return verifyAccess(*this, getValue().getType(), getDest().getType(),
                       getIndices(), getDims(), getLimit(), getRing());
 }

@@ -187,7 +187,7 @@ static void splitToFit(StoreOp store) {
     SmallVector<Value> indices = store.getIndices();
     indices.back() = b.add(indices.back(), first);
     StoreOp::create(b, part, store.getDest(), indices, store.getDims(),
-                    store.getLimit(), store.getRing());
+                    store.getWrapsAttr(), store.getLimit(), store.getRing());
   }
   store.erase();
 }

@@ -179,3 +179,49 @@ func.func @sink_by_query(%x: !t, %sinks: tensor<100xf32>) {
   }
   return
 }
+
+// -----
+
+!t = tensor<2x8x64xf16>
+func.func @pages(%x: !t, %table: tensor<2xi32>) {
+  // expected-error @below {{needs pages of rank 2}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) pages(%table : tensor<2xi32>)
+  return
+}
+
+// -----
+
+!t = tensor<2x8x64xf16>
+func.func @split(%x: !t) {
+  // expected-error @below {{its last batch loop must index only its results}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) split
+  return
+}
+
+// -----
+
+!parts = tensor<2x8x64xf16>
+!o = tensor<8x64xf16>
+func.func @merge(%parts: !parts, %lses: tensor<3x8xf32>, %init: !o) {
+  // expected-error @below {{dimension 0 of operand 1 has size 3, but must have 2}}
+  %o = attn.merge ins(%parts, %lses : !parts, tensor<3x8xf32>) outs(%init : !o) -> !o
+  return
+}
+
+// -----
+
+!t = tensor<2x8x64xf16>
+func.func @join(%x: !t) {
+  // expected-error @below {{must give a 'tensor<1x16x64xf16>'}}
+  %y = attn.join %x outer 0 inner 1 from !t to !t
+  return
+}
+
+// -----
+
+!t = tensor<2x8x64xf16>
+func.func @part(%x: !t) {
+  // expected-error @below {{must undo a join}}
+  %y = attn.part %x like %x from !t to !t
+  return
+}

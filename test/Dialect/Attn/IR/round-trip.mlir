@@ -101,3 +101,20 @@ func.func @blocks(%x: !cache, %counts: !counts, %indices: !indices) {
                        whole(%counts, %indices : !counts, !indices) layout(bshd)
   return
 }
+
+// CHECK-LABEL: @serving
+// CHECK: attn.attention {{.*}} key_lengths(%{{.*}}) key_starts(%{{.*}}) pages(%{{.*}}) layout(bshd)
+// CHECK: attn.merge ins(%{{.*}}, %{{.*}}, %{{.*}} : tensor<3x?x64xf32>
+// CHECK: attn.join %{{.*}} outer 0 inner 1 by %{{.*}} : tensor<2x?xi32> from
+func.func @serving(%q: !q, %cache: tensor<9x16x4x64xf16>, %ends: tensor<2xi32>,
+                   %table: tensor<2x?xi32>, %parts: tensor<3x?x64xf32>, %sums: tensor<3x?xf32>,
+                   %init: tensor<?x64xf16>) {
+  %o = attn.attention ins(%q, %cache, %cache : !q, tensor<9x16x4x64xf16>, tensor<9x16x4x64xf16>)
+      outs(%q : !q) key_lengths(%ends : tensor<2xi32>) key_starts(%ends : tensor<2xi32>)
+      pages(%table : tensor<2x?xi32>) layout(bshd)
+  %merged = attn.merge ins(%parts, %sums, %sums : tensor<3x?x64xf32>, tensor<3x?xf32>, tensor<3x?xf32>)
+      outs(%init : tensor<?x64xf16>) -> tensor<?x64xf16>
+  %keys = attn.join %cache outer 0 inner 1 by %table : tensor<2x?xi32>
+      from tensor<9x16x4x64xf16> to !kv
+  return
+}

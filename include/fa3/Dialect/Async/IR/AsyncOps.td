@@ -103,9 +103,11 @@ def Async_ProduceOp : Async_Op<"produce", [
   }];
   let arguments = (ins Tile_RingType:$ring, AnyMemRef:$source,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
+                       OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
                        Optional<Index>:$limit);
   let assemblyFormat = [{
-    $ring `,` $source `[` $indices `]` `dims` $dims (`limit` $limit^)? attr-dict
+    $ring `,` $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
+    (`by` `(` $table^ `:` type($table) `)`)? (`limit` $limit^)? attr-dict
     `:` qualified(type($ring)) `,` type($source)
   }];
   let hasVerifier = 1;

@@ -53,7 +53,7 @@ struct BlockList {
 
 /// The operands that narrow an op to some of its tensors' queries and keys.
 struct Coverage {
-  bool empty() const { return getOperands().empty(); }
+  bool empty() const { return getOperands().empty() && !isSplit; }
   SmallVector<Value> getOperands() const;
 
   /// Returns, for each operand, its sizes as formulas of those of the loops.
@@ -64,6 +64,9 @@ struct Coverage {
   /// None, the masked blocks, or those and then the whole ones.
   SmallVector<BlockList, 2> lists;
   ArrayRef<int64_t> blockShape;
+  Value keyStarts{}, pages{};
+  int64_t rowsPerQuery = 1;
+  bool isSplit = false;
 };
 
 /// The loops of an op, and the map from them to each of its tensors of floats.
@@ -81,7 +84,16 @@ struct Domain : Loops {
   /// Builds a loop's trip count, which is 1 if it indexes no operand.
   OpFoldResult getSize(OpBuilder &b, Location loc, unsigned loop) const;
 
+  /// Whether a dimension along `loop` has the loop's size. That of K and V
+  /// along loop 0 may count pages. They then have a page's size along the key
+  /// loop.
+  bool measures(OpOperand *operand, unsigned loop) const {
+    return !isPaged || loop != 0 || operand->getOperandNumber() == 0 ||
+           operand->getOperandNumber() > 2;
+  }
+
   SmallVector<std::pair<OpOperand *, AffineMap>> accesses;
+  bool isPaged = false;
 };
 
 } // namespace mlir::fa3::attn

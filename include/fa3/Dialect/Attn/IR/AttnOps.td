@@ -57,10 +57,13 @@ class Attn_ReadingOp<string mnemonic, dag rest>
            Optional<Attn_Integers>:$query_lengths,
            Optional<Attn_Integers>:$key_offsets,
            Optional<Attn_Integers>:$key_lengths,
+           Optional<Attn_Integers>:$key_starts,
            Variadic<Attn_Integers>:$blocks),
       rest,
       (ins AffineMapArrayAttr:$indexing_maps,
-           OptionalAttr<DenseI64ArrayAttr>:$block_shape));
+           OptionalAttr<DenseI64ArrayAttr>:$block_shape,
+           OptionalAttr<ConfinedAttr<I32Attr, [IntPositive]>>:$rows_per_query,
+           UnitAttr:$split));
   let results = (outs Variadic<AnyRankedTensor>:$results);
   // A generated parser holds regions where MLIR cannot clean up after a syntax
   // error, and then writes to freed memory if they resolved a forward reference.
@@ -71,7 +74,8 @@ class Attn_ReadingOp<string mnemonic, dag rest>
 }
 
 def Attn_AttentionOp : Attn_ReadingOp<"attention",
-    (ins Attn_Tensor:$output, Optional<Attn_State>:$lse)> {
+    (ins Optional<Attn_Integers>:$pages, Attn_Tensor:$output,
+         Optional<Attn_State>:$lse, Optional<Attn_State>:$total)> {
   let summary = "Computes `softmax(mask(score(Q Kᵀ))) V`";
   let description = [{
     The loops are `(batch..., query, key, head, value_head)`: any number of batch
@@ -85,12 +89,17 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     more key, which all queries see and whose value is 0. Each may be absent, and
     may use `attn.index`, and scalars and tensors from outside the op.
 
-    Offsets and lengths say where the sequence of each position of loop 0 lies.
-    `blocks` lists the blocks of `block_shape` that are not wholly hidden.
+    Offsets, lengths, `key_starts` and `pages` say where the sequence of each
+    position of loop 0 lies. The queries' offsets and lengths count in units of
+    `rows_per_query`. `blocks` lists the blocks of `block_shape` that are not
+    wholly hidden. With `split`, the positions of the last batch loop share out
+    the keys, in a way that is not specified.
 
     `lse` is the natural logarithm of the softmax's denominator. A row that sees
-    no key has an output of 0 and an `lse` of -inf. The contents of the `outs`
-    operands are ignored.
+    no key has an output of 0 and an `lse` of -inf. With `total`, the denominator
+    is `total * exp(lse)`, which loses nothing where scores are large, and a row
+    without keys has a `total` of 0. The contents of the `outs` operands are
+    ignored.
 
     ```mlir
     %o, %lse = attn.attention
@@ -128,26 +137,101 @@ def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
 }
 
-def Attn_NormalizeOp : Attn_StructuredOp<"normalize"> {
+def Attn_NormalizeOp : Attn_StructuredOp<"normalize", [
+    AttrSizedOperandSegments]> {
   let summary = "Turns the state of an online softmax into attention's results";
   let description = [{
     `output` is `acc / sum`, or 0 where `sum` is 0, and `lse` is
-    `scale max + log sum`. `indexing_maps` has a map for each of them, over the
-    loops of `attn.attention`. A `sink` first joins the state as one more score.
+    `scale max + log sum`, or with `total` just `scale max`. `indexing_maps` has
+    a map for each of them, over the loops of `attn.attention`. A `sink` first
+    joins the state as one more score.
   }];
   let regions = (region MaxSizedRegion<1>:$sink);
   let arguments = (ins Attn_State:$acc, Attn_State:$max, Attn_State:$sum,
                        F32:$scale, Attn_Tensor:$output,
-                       Optional<Attn_State>:$lse,
+                       Optional<Attn_State>:$lse, Optional<Attn_State>:$total,
                        AffineMapArrayAttr:$indexing_maps);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
     `ins` `(` $acc `,` $max `,` $sum
     `:` type($acc) `,` type($max) `,` type($sum) `)` `scale` `(` $scale `)`
     `outs` `(` $output (`,` $lse^)? `:` type($output) (`,` type($lse)^)? `)`
+    (`total` `(` $total^ `:` type($total) `)`)?
     `maps` $indexing_maps attr-dict-with-keyword `->` type($results)
     (`sink` $sink^)?
   }];
+}
+
+def Attn_MergeOp : Attn_Op<"merge", [
+    Pure, AttrSizedOperandSegments, DestinationStyleOpInterface]> {
+  let summary = "Combines the attentions of the same queries over different keys";
+  let description = [{
+    `parts` is `[parts, rows, value size]`. Its row r of part p weighs
+    `exp(lses[p, r])`, times `totals[p, r]` if that is given. `output` is the
+    weighted mean, and `lse` the logarithm of the weights' sum. A part of weight
+    0 may hold anything, and if all are so the results are 0 and -inf.
+
+    ```mlir
+    %o, %lse = attn.merge ins(%parts, %lses : tensor<2x?x128xbf16>, tensor<2x?xf32>)
+        outs(%o0, %lse0 : tensor<?x128xbf16>, tensor<?xf32>)
+        -> tensor<?x128xbf16>, tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Attn_Tensor:$parts, Attn_State:$lses,
+                       Optional<Attn_State>:$totals, Attn_Tensor:$output,
+                       Optional<Attn_State>:$lse);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let assemblyFormat = [{
+    `ins` `(` $parts `,` $lses (`,` $totals^)?
+    `:` type($parts) `,` type($lses) (`,` type($totals)^)? `)`
+    `outs` `(` $output (`,` $lse^)? `:` type($output) (`,` type($lse)^)? `)`
+    attr-dict `->` type($results)
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable();
+    /// Returns a map from (part, row, column) for each operand.
+    SmallVector<AffineMap> getMaps();
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_JoinOp : Attn_Op<"join", [Pure]> {
+  let summary = "Views the runs along one dimension as one long run";
+  let description = [{
+    Position p along `inner` of the result is position `p mod n` of the source,
+    where n is the source's size there, in run `p floordiv n`. The runs are the
+    positions along `outer`, where the result has size 1. Or the result has a
+    position along `outer` for each row of `table`, whose entries name the runs.
+    An entry that names none gives zeros.
+
+    The passes make this op inside a kernel, where it becomes part of the loads
+    and stores. Nothing is copied.
+  }];
+  let arguments = (ins Attn_Tensor:$source, I32Attr:$outer, I32Attr:$inner,
+                       Optional<Attn_Integers>:$table);
+  let results = (outs Attn_Tensor:$result);
+  let builders = [OpBuilder<(ins "Value":$source, "unsigned":$outer,
+                                 "unsigned":$inner, "Value":$table)>];
+  let assemblyFormat = [{
+    $source `outer` $outer `inner` $inner (`by` $table^ `:` type($table))?
+    attr-dict `from` type($source) `to` type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// Builds a size of the result from those of the operands.
+    OpFoldResult getSize(OpBuilder &b, Location loc, unsigned dim);
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_PartOp : Attn_Op<"part", [
+    Pure, AllTypesMatch<["source", "like"]>]> {
+  let summary = "Undoes the `attn.join` that made `like`, for other contents";
+  let arguments = (ins Attn_Tensor:$source, Attn_Tensor:$like);
+  let results = (outs Attn_Tensor:$result);
+  let assemblyFormat = [{
+    $source `like` $like attr-dict `from` type($source) `to` type($result)
+  }];
+  let hasVerifier = 1;
 }
 
 def Attn_IndexOp : Attn_Op<"index", [

@@ -33,6 +33,24 @@ def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
   let dependentDialects = ["attn::AttnDialect", "linalg::LinalgDialect"];
 }
 
+def SplitKeysPass : Pass<"fa3-split-keys"> {
+  let summary = "Share out each attention's keys among parts, and merge those";
+  let description = [{
+    A few queries against many keys make too few work items to fill the device.
+
+    ```mlir
+    %o = attn.attention ins(%q, %k, %v) outs(%o0)
+    // becomes
+    %parts, %lses, %totals = attn.attention ins(%q, %k, %v) outs(...) split
+    %o = attn.merge ins(%parts, %lses, %totals) outs(...)
+    ```
+  }];
+  let options = [
+    Option<"parts", "parts", "unsigned", "0",
+           "How many parts, or 0 to choose by the operands' sizes">];
+  let dependentDialects = ["linalg::LinalgDialect"];
+}
+
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
   let summary = "Move each attention into a kernel and leave a launch";
   let description = [{
@@ -48,6 +66,20 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect"];
+}
+
+def PackHeadsPass : Pass<"fa3-pack-heads"> {
+  let summary = "Make the query heads that share K and V rows of one tile";
+  let description = [{
+    Row r of a kernel's attention is then query `r floordiv G` of head `r mod G`.
+
+    ```mlir
+    %o = attn.attention ins(%q, %k, %v) outs(%o0)
+    // becomes
+    %rows = attn.attention ins(attn.join %q, %k, %v) outs(attn.join %o0)
+    %o = attn.part %rows
+    ```
+  }];
 }
 
 def OnlineSoftmaxPass : Pass<"fa3-online-softmax"> {

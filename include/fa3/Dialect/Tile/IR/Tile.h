@@ -93,6 +93,17 @@ LogicalResult verifyAccess(Operation *op, RankedTensorType tile,
                            MemRefType memory, ValueRange indices,
                            ArrayRef<int64_t> dims, Value limit, Value ring);
 
+/// Returns the one of `dims` along which a tile's lines follow each other in a
+/// memref of `rank`.
+inline int64_t getLineDim(ArrayRef<int64_t> dims, int64_t rank) {
+  return dims.front() == rank - 1 ? dims.back() : dims.front();
+}
+
+/// Verifies that those lines can go on in dimension `wraps`.
+LogicalResult verifyWrapping(Operation *op, MemRefType memory,
+                             ArrayRef<int64_t> dims,
+                             std::optional<uint32_t> wraps, Value table = {});
+
 /// Verifies the shapes and element types of `result = a * b`.
 LogicalResult verifyProduct(Operation *op, RankedTensorType a,
                             RankedTensorType b, RankedTensorType result);

@@ -21,6 +21,8 @@ def Tile_Dialect : Dialect {
   let hasConstantMaterializer = 1;
 }
 
+def Tile_Table : MemRefRankOf<[I32, I64], [2]>;
+
 def Tile_Combiner : I32EnumAttr<"Combiner", "how two floats combine", [
     I32EnumAttrCase<"Add", 0, "add">,
     I32EnumAttrCase<"Mul", 1, "mul">,

@@ -51,6 +51,10 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
     zero, and so are the rows from `limit` on, whose memory is not read. `ring`
     says where the tile is staged and does not change the result.
 
+    With `wraps`, the tile's lines go on past the end of their dimension, at its
+    start in the next position of dimension `wraps`. With a `table`, the index
+    there is a row of it, whose entries name the positions in turn.
+
     ```mlir
     %kt = fa3_tile.load %k[%head, %key, %c0] dims [2, 1]
         : memref<8x?x64xf16> -> tensor<64x128xf16>
@@ -58,10 +62,12 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   }];
   let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
+                       OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
                        Optional<Index>:$limit, Optional<Tile_RingType>:$ring);
   let results = (outs Tile_Any:$result);
   let assemblyFormat = [{
-    $source `[` $indices `]` `dims` $dims (`limit` $limit^)?
+    $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
+    (`by` `(` $table^ `:` type($table) `)`)? (`limit` $limit^)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($source) `->` type($result)
   }];
@@ -97,9 +103,11 @@ def Tile_StoreOp : Tile_Op<"store", [AttrSizedOperandSegments]> {
   let arguments = (ins Tile_Float:$value,
                        Arg<AnyMemRef, "", [MemWrite]>:$dest,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
-                       Optional<Index>:$limit, Optional<Tile_RingType>:$ring);
+                       OptionalAttr<I32Attr>:$wraps, Optional<Index>:$limit,
+                       Optional<Tile_RingType>:$ring);
   let assemblyFormat = [{
-    $value `,` $dest `[` $indices `]` `dims` $dims (`limit` $limit^)?
+    $value `,` $dest `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
+    (`limit` $limit^)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($value) `,` type($dest)
   }];

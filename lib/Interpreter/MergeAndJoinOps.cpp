@@ -1,0 +1,124 @@
+//===- MergeAndJoinOps.cpp ------------------------------------------------===//
+//
+// Executes `attn.merge`, `attn.join` and `attn.part` as their descriptions
+// define them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Agent.h"
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+using namespace mlir::fa3::interpreter;
+
+/// Calls `visit` with each index in the joined view, and the source's, if any.
+static void
+forEachJoined(const Tensor &source, const Tensor &joined,
+              const Wrapping &wrapping,
+              function_ref<void(int64_t, std::optional<int64_t>)> visit) {
+  int64_t index = 0;
+  (void)forEachPosition(joined.shape, [&](ArrayRef<int64_t> position) {
+    visit(index++, wrapping.locate(source, position));
+    return success();
+  });
+}
+
+TensorRef interpreter::join(const Tensor &source, const Wrapping &wrapping) {
+  SmallVector<int64_t> shape = source.shape;
+  const Tensor *table = wrapping.table;
+  shape[wrapping.inner] *= table ? table->shape[1] : shape[wrapping.outer];
+  shape[wrapping.outer] = table ? table->shape[0] : 1;
+  TensorRef joined = makeUnwritten(shape);
+  forEachJoined(
+      source, *joined, wrapping, [&](int64_t to, std::optional<int64_t> from) {
+        if (!from || source.isWritten(*from))
+          joined->write(to, from ? source.elements[*from] : Element());
+      });
+  return joined;
+}
+
+static Wrapping getWrapping(Agent &agent, JoinOp op) {
+  return {op.getOuter(), op.getInner(),
+          op.getTable() ? &agent.getTensor(op.getTable()) : nullptr};
+}
+
+static LogicalResult execute(Agent &agent, JoinOp op) {
+  agent.set(op, join(agent.getTensor(op.getSource()), getWrapping(agent, op)));
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, PartOp op) {
+  auto like = op.getLike().getDefiningOp<JoinOp>();
+  const Tensor &joined = agent.getTensor(op.getSource());
+  TensorRef result = makeUnwritten(agent.getTensor(like.getSource()).shape);
+  forEachJoined(*result, joined, getWrapping(agent, like),
+                [&](int64_t from, std::optional<int64_t> to) {
+                  if (to && joined.isWritten(from))
+                    result->write(*to, joined.elements[from]);
+                });
+  agent.set(op, result);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, MergeOp op) {
+  const Tensor &parts = agent.getTensor(op.getParts());
+  for (auto [operand, map] : llvm::zip(op->getOpOperands(), op.getMaps())) {
+    if (agent.getTensor(operand.get()).shape !=
+        applyPermutationMap<int64_t>(map, parts.shape))
+      return emitError(op.getLoc(), "the sizes of operand ")
+             << operand.getOperandNumber() << " must match those of the parts";
+    if (op.isDpsInput(&operand) &&
+        failed(agent.verifyWritten(op, operand.get())))
+      return failure();
+  }
+  int64_t rows = parts.shape[1], columns = parts.shape[2];
+  TensorRef output = makeTensor({rows, columns}), lse = makeTensor(rows);
+  Tensor &lses = agent.getTensor(op.getLses());
+  Rounding round(getElementTypeOrSelf(op.getOutput()));
+  for (int64_t row : llvm::seq(rows)) {
+    auto getTotal = [&](int64_t part) {
+      return op.getTotals() ? agent.getTensor(op.getTotals()).at(part, row).real
+                            : 1;
+    };
+    auto counted =
+        llvm::filter_to_vector(llvm::seq(parts.shape[0]), [&](int64_t part) {
+          return getTotal(part) != 0 &&
+                 lses.at(part, row).real !=
+                     -std::numeric_limits<double>::infinity();
+        });
+    double max = std::numeric_limits<float>::lowest(), sum = 0;
+    for (int64_t part : counted)
+      max = std::fmax(max, lses.at(part, row).real);
+    for (int64_t part : counted) {
+      double weight = getTotal(part) * std::exp(lses.at(part, row).real - max);
+      sum += weight;
+      for (int64_t column : llvm::seq(columns))
+        output->at(row, column).real +=
+            weight *
+            parts.elements[(part * rows + row) * columns + column].real;
+    }
+    for (int64_t column : llvm::seq(columns))
+      output->at(row, column) =
+          round(real(sum == 0 ? 0 : output->at(row, column).real / sum));
+    lse->elements[row] = real(static_cast<float>(max + std::log(sum)));
+  }
+  for (auto [result, tensor] :
+       llvm::zip(op.getResults(), std::array{output, lse}))
+    agent.set(result, tensor);
+  return success();
+}
+
+std::optional<Progress> interpreter::executeMergeOrJoinOp(Agent &agent,
+                                                          Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Progress>>(op)
+      .Case<JoinOp, PartOp, MergeOp>(
+          [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Default(std::nullopt);
+}

@@ -1,0 +1,306 @@
+"""fa3.flash_attn_with_kvcache and fa3.merge_attention."""
+
+import inspect
+import itertools
+import math
+
+import fa3
+import pytest
+import torch
+from contract import draw, largest
+from test_flash import check
+
+KV_HEADS, SIZE = 2, 32
+
+
+def integers(values, device):
+    return torch.tensor(values, dtype=torch.int32, device=device)
+
+
+def make_cache(device, lengths, capacity=None):
+    """K and V, with NaN past each length."""
+    caches = draw(device, *[(len(lengths), capacity or max(lengths), KV_HEADS, SIZE)] * 2)
+    for cache, (b, length) in itertools.product(caches, enumerate(lengths)):
+        cache[b, length:] = math.nan
+    return caches
+
+
+def scatter(caches, page_size):
+    """Returns pools of shuffled pages, some of which are unused and NaN, and their table."""
+    batch, capacity = caches[0].shape[:2]
+    columns = -(-capacity // page_size)
+    order = torch.randperm(batch * columns + 3, generator=torch.manual_seed(0))
+    table = order[3:].view(batch, columns).to(caches[0].device)
+    pools = [x.new_full((len(order), page_size, KV_HEADS, SIZE), math.nan) for x in caches]
+    for pool, cache in zip(pools, caches, strict=True):
+        padding = (0, 0, 0, 0, 0, columns * page_size - capacity)
+        pool[table] = torch.nn.functional.pad(cache, padding, value=math.nan).unflatten(
+            1, (columns, -1)
+        )
+    return *pools, table.int()
+
+
+def attend(q, k, v, lengths, **settings):
+    lengths = integers(lengths, q.device)
+    return fa3.flash_attn_with_kvcache(
+        q, k, v, cache_seqlens=lengths, return_softmax_lse=True, **settings
+    )
+
+
+def check_each(results, q, k, v, lengths, starts=None, **masks):
+    for b, length in enumerate(lengths):
+        keys = slice(starts[b] if starts else 0, length)
+        check(*(x[b, None] for x in (*results, q)), k[b, None, keys], v[b, None, keys], **masks)
+
+
+@pytest.mark.parametrize("page_size", [1, 7, 16, 24, 100, 256])
+def test_pages(device, page_size):
+    lengths = [300, 0, 129, 17]
+    (q,), (k, v) = draw(device, (4, 1, 8, SIZE)), make_cache(device, lengths)
+    *pools, table = scatter((k, v), page_size)
+    results = attend(q, *pools, lengths, page_table=table)
+    check_each(results, q, k, v, lengths)
+
+
+@pytest.mark.parametrize(("group", "queries"), [(1, 1), (3, 5), (7, 1), (7, 20), (16, 9), (80, 2)])
+def test_groups(device, group, queries):
+    lengths = [140, 3]
+    (q,), (k, v) = draw(device, (2, queries, KV_HEADS * group, SIZE)), make_cache(device, lengths)
+    with fa3.record_kernels() as kernels:
+        results = attend(q, k, v, lengths, causal=True)
+    assert "pack-heads" in kernels[0].options
+    check_each(results, q, k, v, lengths, causal=True)
+
+
+@pytest.mark.parametrize("num_splits", [0, 1, 3, 9])
+@pytest.mark.parametrize(
+    "masks",
+    [{"window_size": (200, 0), "softcap": 2.0}, {"causal": True, "attention_chunk": 300}],
+    ids=["window", "chunks"],
+)
+def test_splits(device, num_splits, masks):
+    lengths = [700, 2, 260]
+    (q,), (k, v) = draw(device, (3, 4, 4, SIZE)), make_cache(device, lengths)
+    results = attend(q, k, v, lengths, num_splits=num_splits, **masks)
+    check_each(results, q, k, v, lengths, **masks)
+
+
+def test_parts_keep_their_weights_where_scores_are_huge(device):
+    """The parts have 256 keys and 44. Their LSEs would round to one number."""
+    q = torch.full((1, 1, 1, 16), 2.0**16, dtype=torch.bfloat16, device=device)
+    v = (
+        (torch.arange(300, device=device) < 256)
+        .to(q.dtype)[None, :, None, None]
+        .repeat(1, 1, 1, 16)
+    )
+    output, _ = attend(q, q.expand(1, 300, 1, 16), v, [300], num_splits=2)
+    assert largest(output.float() - 256 / 300) < 2**-8
+
+
+@pytest.mark.parametrize("num_splits", [1, 2])
+def test_a_batch_that_mixes_decode_and_prefill(device, num_splits):
+    queries, lengths = [1, 70, 0, 3], [200, 150, 40, 3]
+    offsets = [0, *itertools.accumulate(queries)]
+    (q,), (k, v) = draw(device, (74, 6, SIZE)), make_cache(device, lengths)
+    *pools, table = scatter((k, v), 16)
+    packing = {"cu_seqlens_q": integers(offsets, device), "max_seqlen_q": 70}
+    output, lse = attend(
+        q, *pools, lengths, page_table=table, causal=True, num_splits=num_splits, **packing
+    )
+    for b, length in enumerate(lengths):
+        rows = slice(offsets[b], offsets[b + 1])
+        own = output[None, rows], lse[None, :, rows], q[None, rows]
+        check(*own, k[b, None, :length], v[b, None, :length], causal=True)
+
+
+@pytest.mark.parametrize("rows", [None, [2, 0, 1]])
+def test_left_padding_and_chosen_rows(device, rows):
+    lengths, starts = [200, 150, 9], [13, 0, 9]
+    (q,), (k, v) = draw(device, (3, 2, 4, SIZE)), make_cache(device, lengths)
+    for b, start in enumerate(starts):
+        k[b, :start] = v[b, :start] = math.nan
+    places = {
+        "cache_leftpad": integers(starts, device),
+        "cache_batch_idx": rows and integers(rows, device),
+    }
+    stored = [x[torch.tensor(rows).argsort()] if rows else x for x in (k, v)]
+    results = attend(q, *stored, lengths, causal=True, **places)
+    check_each(results, q, k, v, lengths, starts, causal=True)
+
+
+@pytest.mark.parametrize("entry", [-1, 4, 2**31 - 1, 2**32 + 1])
+def test_a_page_outside_the_cache_is_zeros_and_is_not_written(device, entry):
+    q, memory, new = draw(
+        device, (1, 1, 4, SIZE), (2, 6, 16, KV_HEADS, SIZE), (1, 1, KV_HEADS, SIZE)
+    )
+    memory[:, 0] = memory[:, 5] = math.nan
+    before, (k, v) = memory.clone(), memory[:, 1:5]
+    table = torch.tensor([[1, entry]], device=device)
+    results = fa3.flash_attn_with_kvcache(
+        q, k, v, new, new, cache_seqlens=20, page_table=table, return_softmax_lse=True
+    )
+    assert torch.equal(memory.view(torch.int16), before.view(torch.int16))
+    check_each(results, q, *(torch.cat([x[1], 0 * x[1]])[None] for x in (k, v)), [21])
+
+
+def turn(x, first, angles, interleaved, moves=True):
+    """Rotary embedding of one sequence, as a product of complex numbers."""
+    pairs = angles.shape[1]
+    order = (
+        torch.arange(2 * pairs) if interleaved else torch.arange(2 * pairs).view(2, -1).T.flatten()
+    )
+    factors = torch.polar(torch.ones_like(angles), angles)[first + torch.arange(len(x)) * moves]
+    numbers = torch.view_as_complex(x[..., order].float().unflatten(-1, (pairs, 2)))
+    turned = x.clone()
+    turned[..., order] = torch.view_as_real(numbers * factors[:, None]).flatten(-2).to(x.dtype)
+    return turned
+
+
+@pytest.mark.parametrize(("causal", "interleaved", "packed"), [(1, 1, 0), (0, 0, 0), (1, 0, 1)])
+def test_appending_with_rotary(device, causal, interleaved, packed):
+    lengths, counts = [30, 0, 14], [1, 5, 3] if packed else [3, 3, 3]
+    offsets = [0, *itertools.accumulate(counts)]
+    q, new_k, new_v, angles = draw(device, (9, 4, SIZE), *[(9, KV_HEADS, SIZE)] * 2, (40, 8))
+    angles, (k, v) = angles.float(), make_cache(device, lengths, 40)
+    *pools, table = scatter((k, v), 16)
+    cuts = integers(offsets, device) if packed else None
+    output, lse = fa3.flash_attn_with_kvcache(
+        q if packed else q.unflatten(0, (3, 3)),
+        *pools,
+        *(x if packed else x.unflatten(0, (3, 3)) for x in (new_k, new_v)),
+        rotary_cos=angles.cos(),
+        rotary_sin=angles.sin(),
+        cache_seqlens=integers(lengths, device),
+        page_table=table,
+        cu_seqlens_q=cuts,
+        cu_seqlens_k_new=cuts,
+        causal=bool(causal),
+        rotary_interleaved=bool(interleaved),
+        return_softmax_lse=True,
+    )
+    output, lse = output.view_as(q), lse if packed else lse.transpose(0, 1).flatten(1)
+    for b, length in enumerate(lengths):
+        rows, end = slice(offsets[b], offsets[b + 1]), length + counts[b]
+        k[b, length:end], v[b, length:end] = (
+            turn(new_k[rows], length, angles, interleaved),
+            new_v[rows],
+        )
+        turned = turn(q[rows], length, angles, interleaved, causal)[None]
+        check(
+            output[None, rows],
+            lse[None, :, rows],
+            turned,
+            k[b, None, :end],
+            v[b, None, :end],
+            causal=causal,
+        )
+    for pool, expected in zip(pools, scatter((k, v), 16), strict=False):
+        torch.testing.assert_close(pool, expected, equal_nan=True)
+
+
+def test_a_row_s_bits_depend_on_nothing_else_in_the_batch(device):
+    lengths, settings = [600, 333, 40], {"causal": True, "batch_invariant": True}
+    (q,), (k, v) = draw(device, (3, 40, 6, SIZE)), make_cache(device, lengths)
+    q *= 4
+    output, lse = attend(q, k, v, lengths, **settings)
+    alone = attend(q[1:2, 30:31], k[1:2, :400], v[1:2, :400], [324], **settings)
+    *pools, table = scatter((k, v), 16)
+    offsets = integers([0, 2, 3, 3], device)
+    mixed = attend(
+        torch.cat([q[0, :2], q[1, 30:31]]),
+        *pools,
+        [9, 324, 0],
+        page_table=table,
+        cu_seqlens_q=offsets,
+        **settings,
+    )
+    for row, row_lse in ((alone[0][0, 0], alone[1][0, :, 0]), (mixed[0][2], mixed[1][:, 2])):
+        assert torch.equal(row, output[1, 30])
+        assert torch.equal(row_lse, lse[1, :, 30])
+
+
+def test_compiles_to_one_graph(device):
+    q, new, k, v = draw(
+        device, (2, 1, 4, SIZE), (2, 1, KV_HEADS, SIZE), *[(2, 40, KV_HEADS, SIZE)] * 2
+    )
+    lengths = integers([5, 30], device)
+
+    def step(k, v):
+        part = fa3.flash_attn_with_kvcache(
+            q, k, v, new, new, cache_seqlens=lengths, return_softmax_lse=True
+        )
+        return fa3.merge_attention([part[0]] * 2, [part[1]] * 2)
+
+    torch.compiler.reset()
+    copies = k.clone(), v.clone()
+    compiled = torch.compile(step, fullgraph=True, backend="aot_eager")(*copies)
+    torch.testing.assert_close((compiled, copies), (step(k, v), (k, v)), rtol=0, atol=0)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("num_splits", [0, 8])
+def test_a_graph_follows_the_lengths(num_splits):
+    q, k, v = draw("cuda", (2, 1, 8, SIZE), *[(2, 32768, KV_HEADS, SIZE)] * 2)
+    *pools, table = scatter((k, v), 16)
+    lengths = integers([128, 128], "cuda")
+
+    def decode():
+        return fa3.flash_attn_with_kvcache(
+            q, *pools, cache_seqlens=lengths, page_table=table, num_splits=num_splits
+        )
+
+    decode()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        output = decode()
+    for longer in ([32768, 5], [0, 9000]):
+        lengths.copy_(integers(longer, "cuda"))
+        graph.replay()
+        assert torch.equal(output, decode())
+
+
+@pytest.mark.parametrize("cuts", [[0, 90], [0, 0, 20, 21, 50, 50, 90]])
+def test_merge(device, cuts):
+    q, k, v = draw(device, (2, 50, 3, 72), *[(2, 90, 3, 72)] * 2)
+    parts = [
+        fa3.flash_attn_func(q, k[:, start:end], v[:, start:end], return_attn_probs=True)
+        for start, end in itertools.pairwise(cuts)
+    ]
+    lses = [lse for _, lse in parts]
+    outputs = [x.masked_fill(lse.mT[..., None].isinf(), math.nan) for x, lse in parts]
+    check(*fa3.merge_attention(outputs, lses), q, k, v)
+
+
+def test_merging_only_empty_parts(device):
+    parts = torch.full((2, 3, 1, 8), math.nan, device=device)
+    output, lse = fa3.merge_attention(parts, torch.full((2, 1, 3), -math.inf, device=device))
+    assert not output.any()
+    assert lse.isneginf().all()
+
+
+def test_the_signature():
+    assert " ".join(inspect.signature(fa3.flash_attn_with_kvcache).parameters) == (
+        "q k_cache v_cache k v qv rotary_cos rotary_sin cache_seqlens cache_batch_idx "
+        "cache_leftpad page_table cu_seqlens_q cu_seqlens_k_new max_seqlen_q rotary_seqlens "
+        "q_descale k_descale v_descale softmax_scale causal window_size attention_chunk softcap "
+        "rotary_interleaved scheduler_metadata num_splits pack_gqa sm_margin return_softmax_lse "
+        "batch_invariant"
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"v": None}, ValueError, "k and v go together"),
+        ({"cache_seqlens": None}, ValueError, "need cache_seqlens"),
+        ({"k_descale": torch.ones(1)}, NotImplementedError, "k_descale"),
+        ({"page_table": torch.zeros(1, dtype=torch.int32)}, TypeError, "page_table must be"),
+        ({"v": torch.ones(1, 1, 2, 8).bfloat16()}, ValueError, "do not fit their cache"),
+    ],
+)
+def test_a_bad_call_leaves_the_cache(change, error, message):
+    q, k, v = draw("cpu", (1, 1, 2, 16), *[(1, 4, 2, 16)] * 2)
+    before = k.clone()
+    with pytest.raises(error, match=message):
+        fa3.flash_attn_with_kvcache(q, k, v, **{"k": q, "v": q, "cache_seqlens": 1} | change)
+    assert torch.equal(k, before)
