@@ -300,7 +300,7 @@ Value EntryBuilder::getView(Value tensor) {
     emitError(op->getLoc(), "cannot be lowered: result ")
         << cast<OpResult>(tensor).getResultNumber()
         << " of this attention has no memory, as the function does not return "
-           "it";
+           "it, or as key-splits makes it a partial result";
     return {};
   }
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);

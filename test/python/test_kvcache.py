@@ -8,6 +8,7 @@ import fa3
 import pytest
 import torch
 from contract import draw, largest
+from fa3 import _kernels, _launch
 from test_flash import check
 
 KV_HEADS, SIZE = 2, 32
@@ -198,8 +199,9 @@ def test_appending_with_rotary(device, causal, interleaved, packed):
         torch.testing.assert_close(pool, expected, equal_nan=True)
 
 
-def test_a_row_s_bits_depend_on_nothing_else_in_the_batch(device):
-    lengths, settings = [600, 333, 40], {"causal": True, "batch_invariant": True}
+@pytest.mark.parametrize("window", [-1, 190])
+def test_a_row_s_bits_depend_on_nothing_else_in_the_batch(device, window):
+    lengths, settings = [600, 333, 40], {"window_size": (window, 0), "batch_invariant": True}
     (q,), (k, v) = draw(device, (3, 40, 6, SIZE)), make_cache(device, lengths)
     q *= 4
     output, lse = attend(q, k, v, lengths, **settings)
@@ -217,6 +219,36 @@ def test_a_row_s_bits_depend_on_nothing_else_in_the_batch(device):
     for row, row_lse in ((alone[0][0, 0], alone[1][0, :, 0]), (mixed[0][2], mixed[1][:, 2])):
         assert torch.equal(row, output[1, 30])
         assert torch.equal(row_lse, lse[1, :, 30])
+
+
+def test_a_pinned_split_ignores_other_sequences(device):
+    lengths, settings = [900, 400], {"num_splits": 3, "batch_invariant": True}
+    (q,), (k, v) = draw(device, (2, 1, 6, SIZE)), make_cache(device, lengths)
+    together = attend(q, k, v, lengths, **settings)
+    alone = attend(q[1:], k[1:, :400], v[1:, :400], lengths[1:], **settings)
+    assert all(torch.equal(x[1:], y) for x, y in zip(together, alone, strict=True))
+
+
+@pytest.mark.parametrize(("batch", "keys", "parts"), [(1, 32768, 66), (200, 512, 1)])
+def test_the_host_s_side_of_a_split(monkeypatch, batch, keys, parts):
+    """Takes the path of CUDA tensors, up to the launches."""
+    launches = []
+    monkeypatch.setattr(_launch, "enqueue", lambda _, operands: launches.append(operands))
+    monkeypatch.setattr(
+        _kernels,
+        "run_on_cpu",
+        lambda _, arguments, *__: _kernels._get_program(kernels[0].ir, kernels[0].options, 0).run(
+            q.device, arguments
+        ),
+    )
+    q, k = draw("cpu", (batch, 1, 8, SIZE), (1, keys, KV_HEADS, SIZE))
+    with fa3.record_kernels() as kernels:
+        output, lse = attend(q, *[k.expand(batch, -1, -1, -1)] * 2, [keys] * batch)
+    split, merge = launches
+    assert split[1].data_ptr() == k.data_ptr()
+    assert [x.data_ptr() for x in split[-3:]] == [x.data_ptr() for x in merge[:3]]
+    assert merge[0].shape == (parts, batch * 8, SIZE)
+    assert (output.data_ptr(), lse.shape) == (merge[3].data_ptr(), (batch, 8, 1))
 
 
 def test_compiles_to_one_graph(device):

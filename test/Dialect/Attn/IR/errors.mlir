@@ -170,10 +170,10 @@ func.func @rank_of_blocks(%x: !t, %n: tensor<2xi32>) {
 // -----
 
 !t = tensor<2x100x64xf16>
-func.func @sink_by_query(%x: !t, %sinks: tensor<100xf32>) {
+func.func @sink_by_key(%x: !t, %sinks: tensor<100xf32>) {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) sink {
-    // expected-error @below {{is in a sink, which may vary only by the output's batch loops}}
-    %i = attn.index 1
+    // expected-error @below {{is in a sink, which may vary only by the output's batch loops and the query}}
+    %i = attn.index 2
     %sink = tensor.extract %sinks[%i] : tensor<100xf32>
     attn.yield %sink : f32
   }
