@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import math
+import random
 
 import fa3
 import pytest
@@ -18,9 +19,9 @@ def integers(values, device):
     return torch.tensor(values, dtype=torch.int32, device=device)
 
 
-def make_cache(device, lengths, capacity=None):
+def make_cache(device, lengths, capacity=None, size=SIZE):
     """K and V, with NaN past each length."""
-    caches = draw(device, *[(len(lengths), capacity or max(lengths), KV_HEADS, SIZE)] * 2)
+    caches = draw(device, *[(len(lengths), capacity or max(lengths), KV_HEADS, size)] * 2)
     for cache, (b, length) in itertools.product(caches, enumerate(lengths)):
         cache[b, length:] = math.nan
     return caches
@@ -32,7 +33,7 @@ def scatter(caches, page_size):
     columns = -(-capacity // page_size)
     order = torch.randperm(batch * columns + 3, generator=torch.manual_seed(0))
     table = order[3:].view(batch, columns).to(caches[0].device)
-    pools = [x.new_full((len(order), page_size, KV_HEADS, SIZE), math.nan) for x in caches]
+    pools = [x.new_full((len(order), page_size, *x.shape[2:]), math.nan) for x in caches]
     for pool, cache in zip(pools, caches, strict=True):
         padding = (0, 0, 0, 0, 0, columns * page_size - capacity)
         pool[table] = torch.nn.functional.pad(cache, padding, value=math.nan).unflatten(
@@ -84,6 +85,30 @@ def test_splits(device, num_splits, masks):
     (q,), (k, v) = draw(device, (3, 4, 4, SIZE)), make_cache(device, lengths)
     results = attend(q, k, v, lengths, num_splits=num_splits, **masks)
     check_each(results, q, k, v, lengths, **masks)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_calls(device, seed):
+    choose = random.Random(seed).choice
+    lengths = [choose([0, 1, 15, 64, 129, 256, 600]) for _ in range(choose([1, 3]))]
+    starts = [min(choose([0, 0, 5, 130]), length) for length in lengths]
+    size, group = choose([8, 64, 72, 128, 256]), choose([1, 2, 5, 8, 33])
+    (q,) = draw(device, (len(lengths), choose([1, 2, 9, 70]), KV_HEADS * group, size))
+    k, v = make_cache(device, lengths, max(lengths) + choose([1, 200]), size)
+    masks = choose([{}, {"causal": True}, {"window_size": (70, 3)}, {"attention_chunk": 100}])
+    page_size = choose([None, 3, 16, 40, 128, 512])
+    *caches, table = scatter((k, v), page_size) if page_size else (k, v, None)
+    results = attend(
+        q,
+        *caches,
+        lengths,
+        page_table=table,
+        cache_leftpad=integers(starts, device) if any(starts) else None,
+        num_splits=choose([0, 1, 2, 7]),
+        pack_gqa=choose([None, True, False]),
+        **masks,
+    )
+    check_each(results, q, k, v, lengths, starts, **masks)
 
 
 def test_parts_keep_their_weights_where_scores_are_huge(device):
