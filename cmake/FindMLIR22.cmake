@@ -21,6 +21,19 @@ if(problem)
   message(FATAL_ERROR "${problem}\n${advice}")
 endif()
 
+# MLIR identifies a trait by its name, which GCC and Clang spell differently.
+get_target_property(archive MLIRIR LOCATION)
+file(STRINGS ${archive} spelling REGEX "DesiredTypeName = " LIMIT_COUNT 1)
+set(mlir_compiler Clang)
+if(spelling MATCHES "with DesiredTypeName")
+  set(mlir_compiler GNU)
+endif()
+if(spelling AND NOT CMAKE_CXX_COMPILER_ID MATCHES ${mlir_compiler})
+  message(WARNING "MLIR was built by a ${mlir_compiler} compiler, and this is "
+    "${CMAKE_CXX_COMPILER_ID}. FA3::CAPI, and any program with hidden symbols, "
+    "will not recognize MLIR's traits. For those, set CXX to MLIR's compiler.")
+endif()
+
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
 include(AddLLVM)

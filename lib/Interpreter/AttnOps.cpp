@@ -208,7 +208,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
     tensors.emplace_back(tensor, map);
   }
 
-  SmallVector<int64_t> rows(ArrayRef(sizes).take_front(domain.key));
+  SmallVector<int64_t> rows(ArrayRef<int64_t>(sizes).take_front(domain.key));
   if (!domain.accesses.back().second.isFunctionOfDim(0))
     rows[0] = 1;
   if (failed(forEachPosition(rows, [&](ArrayRef<int64_t> position) {

@@ -46,7 +46,7 @@ Value WorkItems::getFirstSlot(Value segment, Value start) {
 SmallVector<OpFoldResult> WorkItems::getCounts() {
   bool isPacked = coverage.queries.offsets != nullptr;
   SmallVector<Value> counts(
-      ArrayRef(sizes).take_front(loops.numBatch).drop_front(isPacked));
+      ArrayRef<Value>(sizes).take_front(loops.numBatch).drop_front(isPacked));
   Value total = sizes[loops.query];
   counts.push_back(isPacked ? getFirstSlot(b.add(countOffsets(), 1), total)
                             : b.ceilDiv(total, tileRows));
