@@ -104,6 +104,7 @@ add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/PackHeads.cpp
   Dialect/Attn/Transforms/RegionEvaluator.cpp
   Dialect/Attn/Transforms/Sequences.cpp
+  Dialect/Attn/Transforms/Slices.cpp
   Dialect/Attn/Transforms/SplitKeys.cpp
   Dialect/Attn/Transforms/StepAlgebra.cpp
   Dialect/Attn/Transforms/Tile.cpp

@@ -36,10 +36,11 @@ public:
   Value clamp(Index x, Index low, Index high) { return min(max(x, low), high); }
   Value bitXor(Index x, Index y) { return binary<arith::XOrIOp>(x, y); }
 
-  /// These three take operands that are not negative.
+  /// These take operands that are not negative.
   Value div(Index x, Index y) { return binary<arith::DivUIOp>(x, y); }
   Value rem(Index x, Index y) { return binary<arith::RemUIOp>(x, y); }
   Value ceilDiv(Index x, int64_t y) { return div(add(x, y - 1), y); }
+  Value ceilDiv(Index x, Value y) { return div(add(x, sub(y, 1)), y); }
 
   Value compare(Predicate predicate, Index x, Index y);
   Value equal(Index x, Index y) { return compare(Predicate::eq, x, y); }

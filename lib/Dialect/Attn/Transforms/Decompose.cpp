@@ -6,12 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "MergeTiles.h"
+#include "Slices.h"
 #include "StepAlgebra.h"
 #include "TileMask.h"
 #include "Utils.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
-#include "fa3/Support/LinearExpr.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -29,138 +29,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-namespace {
-/// The static size of a tile along one loop, which covers a slice's size.
-struct Extent {
-  int64_t padded;
-  /// How much of the sequence lies at or past the slice's start. Null if the
-  /// slice always fills the tile.
-  OpFoldResult left;
-};
-
-struct StepShape {
-  Extent queries, keys, head, valueHead;
-};
-} // namespace
-
-/// Rounds one dimension of a slice up to a multiple of `step`.
-static FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
-                                   int64_t step, StringRef what) {
-  OpFoldResult size = slice.getMixedSizes()[dim], left = size;
-  std::optional<int64_t> bound = getConstantIntValue(size);
-  bool isStatic = bound.has_value();
-  if (auto min = isStatic ? nullptr
-                          : cast<Value>(size).getDefiningOp<arith::MinSIOp>()) {
-    bound = getConstantIntValue(min.getRhs());
-    left = min.getLhs();
-  }
-  if (!bound)
-    return emitError(slice.getLoc(), "the ")
-           << what << " must be static on the GPU";
-  if (*bound <= 0 || *bound > hopper::kMaxTmaBox)
-    return emitError(slice.getLoc(), "the ")
-           << what << " is " << *bound << ", but must be from 1 to "
-           << hopper::kMaxTmaBox;
-  if (*bound % step == 0)
-    return Extent{*bound, isStatic ? OpFoldResult() : left};
-  if (!isStatic || !isZeroInteger(slice.getMixedOffsets()[dim]))
-    return emitError(slice.getLoc(), "the ")
-           << what << " is " << *bound << ", but must be a multiple of "
-           << step;
-  return Extent{static_cast<int64_t>(llvm::alignTo(*bound, step)), left};
-}
-
-/// Returns the rows of `slice`, which run along `dim`, unless a tile that
-/// exceeds them is past the tensor's edge, where loads give zeros and stores do
-/// nothing.
-static OpFoldResult getLimit(tensor::ExtractSliceOp slice, unsigned dim,
-                             Extent rows) {
-  if (!rows.left)
-    return {};
-  auto toExpr = [](OpFoldResult x) {
-    std::optional<int64_t> constant = getConstantIntValue(x);
-    return constant ? LinearExpr(*constant) : LinearExpr::of(cast<Value>(x));
-  };
-  LinearExpr end = toExpr(rows.left) + toExpr(slice.getMixedOffsets()[dim]);
-  // Sizes that share a loop are equal, so any tensor's will do.
-  bool isEdge =
-      end.terms.empty()
-          ? end.constant >= slice.getSourceType().getDimSize(dim)
-          : end.constant == 0 && end.terms.size() == 1 &&
-                end.terms.front().second == 1 &&
-                end.terms.front().first.getDefiningOp<tensor::DimOp>();
-  return isEdge ? OpFoldResult() : rows.left;
-}
-
-static tensor::ExtractSliceOp getSlice(OpOperand &operand) {
-  return operand.get().getDefiningOp<tensor::ExtractSliceOp>();
-}
-
-/// Returns the join whose result `slice` is taken from, if there is one.
-static JoinOp getJoin(tensor::ExtractSliceOp slice) {
-  Value source = slice.getSource();
-  if (auto shared = dyn_cast<BlockArgument>(source))
-    if (auto grid = dyn_cast<scf::ForallOp>(shared.getOwner()->getParentOp()))
-      source = grid.getTiedOpOperand(shared)->get();
-  return source.getDefiningOp<JoinOp>();
-}
-
-/// Returns the tensor that a join or its undoing views, or else `value`.
-static Value lookThroughJoin(Value value) {
-  Operation *op = value.getDefiningOp();
-  return isa_and_present<JoinOp, PartOp>(op) ? op->getOperand(0) : value;
-}
-
-/// Verifies that `operand` is a plain slice of a kernel's tensor, with one
-/// position of each batch loop.
-static LogicalResult verifySlice(OpOperand &operand, const Domain &domain) {
-  tensor::ExtractSliceOp slice = getSlice(operand);
-  Value whole = slice ? lookThroughJoin(slice.getSource()) : Value();
-  bool isTile = isa_and_present<BlockArgument>(whole) &&
-                !isa<scf::ForOp>(whole.getParentBlock()->getParentOp()) &&
-                slice.hasUnitStride() && slice.getDroppedDims().none();
-  for (unsigned loop : llvm::seq(domain.numBatch))
-    isTile &= domain.getStaticSize(loop) == 1 ||
-              !domain.getMap(operand).isFunctionOfDim(loop);
-  // Rows are the only thing that can wrap around.
-  if (JoinOp join = isTile ? getJoin(slice) : JoinOp())
-    isTile = llvm::is_contained(
-        {domain.query, domain.key},
-        domain.getMap(operand).getDimPosition(join.getInner()));
-  if (!isTile)
-    return operand.getOwner()->emitOpError(
-        "must work on slices of the kernel's tensors; run --fa3-tile first");
-  return success();
-}
-
-static FailureOr<StepShape> getShape(OnlineStepOp step) {
-  Domain domain = step.getDomain();
-  for (OpOperand &operand : step->getOpOperands().take_front(3))
-    if (failed(verifySlice(operand, domain)))
-      return failure();
-  if (!step.getCoverage().empty())
-    return step.emitOpError("has sequences or blocks; run --fa3-tile first");
-
-  StepShape shape;
-  auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
-                     int64_t multiple, StringRef what) {
-    FailureOr<Extent> found = getExtent(
-        getSlice(operand), domain.getDim(operand, loop), multiple, what);
-    extent = found.value_or(Extent());
-    return succeeded(found);
-  };
-  if (measure(shape.queries, step.getQueryMutable(), domain.query,
-              hopper::kMmaRows, "number of queries in a tile (block-m)") &&
-      measure(shape.keys, step.getKeyMutable(), domain.key, hopper::kMmaDepth,
-              "number of keys in a tile (block-n)") &&
-      measure(shape.head, step.getQueryMutable(), domain.head,
-              hopper::kMmaDepth, "head size of Q and K") &&
-      measure(shape.valueHead, step.getValueMutable(), domain.valueHead,
-              hopper::kMmaDepth, "head size of V"))
-    return shape;
-  return failure();
-}
 
 /// Whether the max that `step` starts from is the lowest f32, as it is before
 /// any key.
@@ -315,12 +183,14 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
   if (sink)
     sink = regions.evaluate(sink, domain, state.sum);
 
+  Value lse, total;
+  if (normalize.getTotal())
+    std::tie(lse, total) = algebra.getLseAndTotal(normalize, state, sink);
   auto finish = [&](OpOperand &init) {
     if (&init == &normalize.getOutputMutable())
       return algebra.getOutput(normalize, state, sink);
-    if (!normalize.getTotal())
+    if (!total)
       return algebra.getLse(normalize, state, sink);
-    auto [lse, total] = algebra.getLseAndTotal(normalize, state, sink);
     return &init == &normalize->getOpOperands().back() ? total : lse;
   };
   for (OpOperand &init : normalize.getDpsInitsMutable()) {

@@ -18,8 +18,7 @@ void KeySchedule::reverse(IndexBuilder &b) {
 }
 
 void KeySchedule::keepPart(IndexBuilder &b, Value part, Value numParts) {
-  Value count = b.sub(trips.end, trips.begin);
-  Value share = b.div(b.add(count, b.sub(numParts, 1)), numParts);
+  Value share = b.ceilDiv(b.sub(trips.end, trips.begin), numParts);
   trips.begin = b.min(b.add(trips.begin, b.mul(part, share)), trips.end);
   trips.end = b.min(b.add(trips.begin, share), trips.end);
 }
