@@ -122,7 +122,8 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       if (!isArgument ||
           (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
                      memory.getShape().size()
-               : !isa<async::TensorMapOp, tile::GatherOp, memref::StoreOp>(op)))
+               : !isa<async::TensorMapOp, tile::GatherOp, memref::LoadOp,
+                      memref::StoreOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
     return WalkResult::advance();
@@ -157,6 +158,7 @@ private:
   void lowerMemRef(BlockArgument argument);
   /// Returns the bytes of workspace that the counter takes.
   int64_t lowerItemCounter(Value workspace);
+  void awaitEarlierKernels();
   void inlineGrid();
 
   /// Queues `op` for erasure, since the builder may still point at it.
@@ -259,6 +261,10 @@ void KernelLowering::lowerMemRef(BlockArgument argument) {
       replace(dim, memory.sizes[*dim.getConstantIndex()]);
     } else if (auto gather = dyn_cast<tile::GatherOp>(user)) {
       replace(gather, memory.read(gather, getZero(kernel)));
+    } else if (auto load = dyn_cast<memref::LoadOp>(user)) {
+      IndexBuilder at(load);
+      Value address = memory.getAddress(at, load.getIndices());
+      replace(load, LLVM::LoadOp::create(at, load.getType(), address).getRes());
     } else if (auto store = dyn_cast<memref::StoreOp>(user)) {
       IndexBuilder at(store);
       LLVM::StoreOp::create(at, store.getValue(),
@@ -278,9 +284,26 @@ int64_t KernelLowering::lowerItemCounter(Value workspace) {
     replace(
         next,
         arith::IndexCastOp::create(at, at.getIndexType(), item).getResult());
-    bytes = sizeof(int32_t);
+    bytes = runtime::kCounterBytes;
   });
   return bytes;
+}
+
+/// The runtime lets a kernel start while the one before it ends. So it waits
+/// for that one before it first touches global memory.
+void KernelLowering::awaitEarlierKernels() {
+  Operation *first = kernel.getBlockBody()->getTerminator();
+  kernel.walk([&](Operation *op) {
+    if (!isa<tile::GatherOp, tile::NextItemOp, async::StampOp, memref::LoadOp,
+             memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(
+            op))
+      return WalkResult::advance();
+    Operation *inBlock = kernel.getBlockBody()->findAncestorOpInBlock(*op);
+    first = inBlock ? inBlock : body.findAncestorOpInBlock(*op);
+    return WalkResult::interrupt();
+  });
+  IndexBuilder at(first);
+  NVVM::GriddepcontrolOp::create(at, NVVM::GridDepActionKind::wait);
 }
 
 void KernelLowering::inlineGrid() {
@@ -299,6 +322,7 @@ void KernelLowering::inlineGrid() {
 }
 
 void KernelLowering::run(AffineMap grid) {
+  awaitEarlierKernels();
   ArrayAttr maps = lowerTensorMaps();
   for (BlockArgument argument : arguments) {
     if (isa<MemRefType>(argument.getType()))

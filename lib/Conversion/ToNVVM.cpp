@@ -107,6 +107,25 @@ static void hoistReciprocals(Operation *root) {
   });
 }
 
+/// An address in the block's shared memory is one in the cluster's too. LLVM
+/// would convert it through a generic one, in 64 bits that the producer lacks.
+static void reuseSharedAddresses(Operation *root) {
+  root->walk([](LLVM::AddrSpaceCastOp cast) {
+    auto isIn = [](Value pointer, NVVM::NVVMMemorySpace space) {
+      return llvm::cast<LLVM::LLVMPointerType>(pointer.getType())
+                 .getAddressSpace() == static_cast<unsigned>(space);
+    };
+    if (!isIn(cast.getArg(), NVVM::NVVMMemorySpace::Shared) ||
+        !isIn(cast, NVVM::NVVMMemorySpace::SharedCluster))
+      return;
+    IRRewriter rewriter(cast);
+    Value address = LLVM::PtrToIntOp::create(
+        rewriter, cast.getLoc(), rewriter.getI32Type(), cast.getArg());
+    rewriter.replaceOpWithNewOp<LLVM::IntToPtrOp>(cast, cast.getType(),
+                                                  address);
+  });
+}
+
 /// Adds the conversions that upstream keeps inside its nvgpu pass.
 static void addNVGPUTypes(LLVMTypeConverter &converter) {
   MLIRContext *context = &converter.getContext();
@@ -167,6 +186,7 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
   if (failed(applyFullConversion(module, target, std::move(patterns), config)))
     return failure();
 
+  reuseSharedAddresses(module);
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
   reconcileUnrealizedCasts(casts);

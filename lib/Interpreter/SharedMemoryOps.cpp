@@ -92,6 +92,8 @@ static LogicalResult execute(Agent &agent, memref::StoreOp op) {
 }
 
 static LogicalResult execute(Agent &agent, memref::LoadOp op) {
+  if (agent.get(op.getMemref()).tensor)
+    return gather(agent, op);
   FailureOr<Span> line = getNumberLine(agent, op);
   return failed(line) ? failure() : readNumber(agent, op, *line);
 }
@@ -289,6 +291,7 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
         agent.set(shuffle, agent.get(shuffle.getVal()));
         return Progress::Done;
       })
+      .Case([](nvgpu::TmaPrefetchOp) { return Progress::Done; })
       // Only a GPU can tell whether a fence is missing.
       .Case<NVVM::FenceProxyOp, NVVM::FenceMbarrierInitOp>(
           [](auto) { return Progress::Done; })

@@ -140,6 +140,8 @@ LogicalResult interpreter::gather(Agent &agent, Operation *op) {
     for (auto [at, index] : llvm::zip(position, indices))
       at = index->elements[index->shape.empty() ? 0 : i].integer;
     std::optional<int64_t> index = source.locate(position);
+    if (!index && isa<memref::LoadOp>(op))
+      return agent.fault(op, "out of bounds") << "this reads past its memref";
     if (index && !source.isWritten(*index))
       return agent.fault(op, "read of unwritten memory")
              << "nothing has written element " << source.describe(*index);

@@ -76,9 +76,14 @@ void IndexBuilder::forEach(Index begin, Index end, int64_t step,
   body(loop.getInductionVar());
 }
 
-void IndexBuilder::when(Value condition, function_ref<void()> body) {
-  auto branch = scf::IfOp::create(*this, condition);
+void IndexBuilder::when(Value condition, function_ref<void()> body,
+                        function_ref<void()> otherwise) {
+  auto branch = scf::IfOp::create(*this, condition, bool(otherwise));
   InsertionGuard guard(*this);
   setInsertionPoint(branch.thenYield());
   body();
+  if (!otherwise)
+    return;
+  setInsertionPoint(branch.elseYield());
+  otherwise();
 }

@@ -12,6 +12,7 @@
 // CHECK-SAME:   tensor_maps = [#fa3.tensor_map<operand = 0, box = [128, 64]>]>
 // CHECK-SAME:   nvvm.maxntid = array<i32: 384, 1, 1>, nvvm.minctasm = 1
 // CHECK:        nvvm.read.ptx.sreg.ctaid.x
+// CHECK:        nvvm.griddepcontrol wait
 // CHECK:        %[[OFFSET:.*]] = arith.muli %{{.*}}, %arg9 : i64
 // CHECK-NEXT:   %[[ADDRESS:.*]] = llvm.getelementptr %arg7[%[[OFFSET]]]
 // CHECK-NEXT:   llvm.store %arg6, %[[ADDRESS]]
@@ -27,6 +28,30 @@ gpu.module @kernels {
       %bytes = fa3_async.shared_memory : memref<16384xi8, #gpu.address_space<workgroup>>
       %map = fa3_async.tensor_map %in : memref<?x64xf16> -> !map
       memref.store %x, %out[%block] : memref<?xf32>
+    }
+    fa3.return
+  }
+}
+
+// -----
+
+// The wait for earlier kernels comes before the first access on any path.
+
+// CHECK-LABEL: llvm.func @reads_in_a_branch
+// CHECK-NOT:     llvm.load
+// CHECK:         nvvm.griddepcontrol wait
+// CHECK-NEXT:    scf.if
+// CHECK:           llvm.load
+// CHECK-NOT:     nvvm.griddepcontrol
+gpu.module @kernels {
+  fa3.kernel @reads_in_a_branch(%m: memref<?xf32>) attributes {threads = 256 : i32} {
+    %c0 = arith.constant 0 : index
+    scf.forall (%block) in (2) {
+      %isFirst = arith.cmpi eq, %block, %c0 : index
+      scf.if %isFirst {
+        %x = memref.load %m[%c0] : memref<?xf32>
+        memref.store %x, %m[%block] : memref<?xf32>
+      }
     }
     fa3.return
   }

@@ -60,8 +60,10 @@ public:
   /// Splits `linear` into a position in `sizes`, the last varying fastest.
   SmallVector<Value> delinearize(Value linear, ValueRange sizes);
 
-  /// Builds an `scf.if` without results, with this builder inside for `body`.
-  void when(Value condition, function_ref<void()> body);
+  /// Builds an `scf.if` without results, with this builder inside for each
+  /// side.
+  void when(Value condition, function_ref<void()> body,
+            function_ref<void()> otherwise = {});
 
   /// Builds an `scf.for` that carries nothing, likewise.
   void forEach(Index begin, Index end, int64_t step,

@@ -31,15 +31,12 @@ namespace {
 /// Where a ring's slots are. A ring that only stages stores has no barriers.
 struct Storage {
   tile::RingType type;
-  int64_t offset = 0;
-  /// A slot's `full` barrier completes when its tile has arrived, and its
-  /// `empty` barrier when all consumers have released it.
-  Value full, empty;
+  int64_t offset = 0, firstBarrier = 0;
 };
 
 /// One tile's place in a ring.
 struct Slot {
-  Value index, offset;
+  Value barrier, offset;
   /// Whether the ring has wrapped around an odd number of times.
   Value oddLap;
 };
@@ -70,7 +67,7 @@ private:
   Slot awaitFree(Value ring, Counters &counters);
   Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
-  void release(Value ring, Slot slot);
+  void release(Slot slot);
   /// Returns the memref of the number that a slot holds.
   Value viewNumber(Slot slot);
   void ifLeader(function_ref<void()> body);
@@ -82,36 +79,42 @@ private:
   RolesOp roles;
   IndexBuilder b;
   Value shared;
+  /// A slot's `full` barrier completes when its tile has arrived, and its
+  /// `empty` barrier when all consumers have released it. The rings share these
+  /// groups, since each group's address takes a register.
+  Value full, empty;
+  /// What one thread runs before the roles start.
+  Block *setup = nullptr;
   DenseMap<Value, Storage> storage;
-  TmaBuilder tma{b, shared};
+  TmaBuilder tma{b, shared, roles.getProducerRegisters()};
   bool stagesStores = false;
 };
 } // namespace
 
 void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
-  int64_t bytes = 0;
-  SmallVector<std::tuple<Value, unsigned, unsigned>> barriers;
+  int64_t bytes = 0, slots = 0;
   for (tile::RingOp ring : rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
-    if (llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
-      continue;
-    unsigned depth = place.type.getDepth();
-    auto type = b.getType<nvgpu::MBarrierGroupType>(getSharedSpace(), depth);
-    place.full = nvgpu::MBarrierCreateOp::create(b, ring.getLoc(), type);
-    place.empty = nvgpu::MBarrierCreateOp::create(b, ring.getLoc(), type);
-    barriers.emplace_back(place.full, depth, 1);
-    barriers.emplace_back(place.empty, depth, roles.getCount());
+    if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
+      place.firstBarrier = std::exchange(slots, slots + place.type.getDepth());
+  }
+  if (slots > 0) {
+    auto type = b.getType<nvgpu::MBarrierGroupType>(getSharedSpace(), slots);
+    full = nvgpu::MBarrierCreateOp::create(b, type);
+    empty = nvgpu::MBarrierCreateOp::create(b, type);
   }
   shared = SharedMemoryOp::create(
       b, MemRefType::get({bytes}, b.getI8Type(), MemRefLayoutAttrInterface(),
                          getSharedSpace()));
 
   b.when(LeaderOp::create(b, /*of_block=*/true), [&] {
-    for (auto [group, depth, arrivals] : barriers) {
+    setup = b.getBlock();
+    for (auto [group, arrivals] :
+         {std::pair(full, 1U), std::pair(empty, roles.getCount())}) {
       Value count = b.index(arrivals);
-      for (unsigned slot : llvm::seq(depth))
+      for (int64_t slot : llvm::seq(slots))
         nvgpu::MBarrierInitOp::create(b, group, count, b.index(slot), Value());
     }
     NVVM::FenceMbarrierInitOp::create(b);
@@ -127,7 +130,7 @@ Slot RingLowering::takeSlot(Value ring, Counters &counters) {
   Value lap = b.div(count, place.type.getDepth());
   Value offset =
       b.add(b.mul(index, place.type.getPanels().getBytes()), place.offset);
-  return {index, offset, b.equal(b.rem(lap, 2), 1)};
+  return {b.add(index, place.firstBarrier), offset, b.equal(b.rem(lap, 2), 1)};
 }
 
 void RingLowering::wait(Value barriers, Value index, Value parity) {
@@ -139,26 +142,25 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
-void RingLowering::release(Value ring, Slot slot) {
+void RingLowering::release(Slot slot) {
   // Only this kind of arrival takes a predicate. LLVM would thread the ring's
   // counter through a branch, and ptxas then take it to differ between threads.
   Value isLeader = LeaderOp::create(b, /*of_block=*/false);
-  nvgpu::MBarrierArriveExpectTxOp::create(b, storage.at(ring).empty, b.index(0),
-                                          slot.index, isLeader);
+  nvgpu::MBarrierArriveExpectTxOp::create(b, empty, b.index(0), slot.barrier,
+                                          isLeader);
 }
 
 Slot RingLowering::awaitFree(Value ring, Counters &counters) {
   Slot slot = takeSlot(ring, counters);
   // A new barrier counts as having completed an odd phase, so the first lap
   // finds its slots free.
-  wait(storage.at(ring).empty, slot.index,
-       b.bitXor(slot.oddLap, b.boolean(true)));
+  wait(empty, slot.barrier, b.bitXor(slot.oddLap, b.boolean(true)));
   return slot;
 }
 
 Slot RingLowering::awaitFull(Value ring, Counters &counters) {
   Slot slot = takeSlot(ring, counters);
-  wait(storage.at(ring).full, slot.index, slot.oddLap);
+  wait(full, slot.barrier, slot.oddLap);
   return slot;
 }
 
@@ -173,7 +175,7 @@ void RingLowering::lower(SendOp send, Counters &counters) {
   Value number = b.i32(send.getValue());
   memref::StoreOp::create(b, number, viewNumber(slot));
   nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
-                                  storage.at(send.getRing()).full, slot.index);
+                                  full, slot.barrier);
   send.erase();
 }
 
@@ -187,7 +189,7 @@ void RingLowering::lower(ReceiveOp receive, Counters &counters) {
       NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
                            operands[2], operands[3], NVVM::ShflKind::idx, {});
   ConsumerSyncOp::create(b);
-  release(receive.getRing(), slot);
+  release(slot);
   receive.replaceAllUsesWith(
       arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
   receive.erase();
@@ -198,13 +200,13 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   tile::Panels panels = place.type.getPanels();
   Slot slot = awaitFree(produce.getRing(), counters);
 
-  nvgpu::MBarrierArriveExpectTxOp::create(
-      b, place.full, b.index(panels.getBytes()), slot.index, Value());
+  nvgpu::MBarrierArriveExpectTxOp::create(b, full, b.index(panels.getBytes()),
+                                          slot.barrier, Value());
   tma.load({produce.getSource(), produce.getIndices(),
             produce.getDims()[1 - panels.contiguous], panels, slot.offset,
             panels.lines, produce.getLimit(), produce.getWraps(),
             produce.getTable()},
-           place.full, slot.index);
+           full, slot.barrier);
   produce.erase();
 }
 
@@ -220,7 +222,7 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
     // The leader speaks for the other warps, which must have read by then.
     if (threadsRead)
       ConsumerSyncOp::create(b);
-    release(acquire.getRing(), slot);
+    release(slot);
     user->erase();
   }
   acquire.replaceAllUsesWith(view);
@@ -411,6 +413,8 @@ LogicalResult RingLowering::run() {
                                            /*read=*/b.getUnitAttr());
     });
   }
+  b.setInsertionPointToStart(setup);
+  tma.prefetchTensorMaps();
   for (tile::RingOp ring : rings)
     ring.erase();
   return success();

@@ -9,11 +9,16 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
 static constexpr int64_t kGroup = hopper::kSwizzleLines;
+
+TmaBuilder::TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers)
+    : b(b), shared(shared), copiesAtOnce(registers > 32 ? 8 : 4) {}
 
 Value TmaBuilder::getTensorMap(Value memory, MemRefType box) {
   Value &map = tensorMaps[{memory, box}];
@@ -31,13 +36,20 @@ Value TmaBuilder::getTensorMap(Value memory, MemRefType box) {
   return map;
 }
 
+void TmaBuilder::prefetchTensorMaps() {
+  for (auto [_, map] : tensorMaps)
+    nvgpu::TmaPrefetchOp::create(b, map, /*predicate=*/Value());
+}
+
 /// Copies `count` lines of each panel from line `first` on, which is at
-/// `coordinate` in global memory.
+/// `coordinate` in global memory, and likewise in each of `runs`.
 void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
-                           Value coordinate, Copy copy) {
+                           Value coordinate, Copy copy, int64_t runs) {
   const tile::Panels &panels = transfer.panels;
   SmallVector<int64_t> shape(transfer.indices.size(), 1);
   shape[transfer.lineDim] = count;
+  if (transfer.wraps)
+    shape[*transfer.wraps] = runs;
   shape.back() = panels.width;
   auto box = MemRefType::get(
       shape, tile::getStoredType(getElementTypeOrSelf(transfer.memory)),
@@ -79,14 +91,17 @@ void TmaBuilder::copyInPieces(const Transfer &transfer, bool fillsRest,
 }
 
 /// Builds the position along `wraps` of a run of lines, or -1 if the table
-/// names none.
-Value TmaBuilder::findRun(const Transfer &transfer, Value number) {
+/// names none. An entry that `isInTable` for sure is read without a check.
+Value TmaBuilder::findRun(const Transfer &transfer, Value number,
+                          bool isInTable) {
   Value origin = transfer.indices[*transfer.wraps];
   if (!transfer.table)
     return b.add(origin, number);
   Type type = getElementTypeOrSelf(transfer.table);
-  Value entry = tile::GatherOp::create(b, type, transfer.table,
-                                       ValueRange{origin, number});
+  SmallVector<Value> place = {origin, number};
+  Value entry =
+      isInTable ? memref::LoadOp::create(b, transfer.table, place).getResult()
+                : tile::GatherOp::create(b, type, transfer.table, place);
   Value runs = arith::IndexCastOp::create(
       b, type, b.createOrFold<memref::DimOp>(transfer.memory, *transfer.wraps));
   Value exists = b.compare(arith::CmpIPredicate::ult, entry, runs);
@@ -118,10 +133,86 @@ Value TmaBuilder::copyLargestBox(const Transfer &transfer, Value first,
   return branch.getResult(0);
 }
 
-/// A box cannot cross the end of a run, so a run of static length gets a box of
-/// its own size. Zeros come from before the first run.
+/// Builds how many of the lines are before the limit and in a run.
+Value TmaBuilder::countLinesInRuns(const Transfer &transfer) {
+  auto getSize = [&](Value memory, int64_t dim) {
+    return b.createOrFold<memref::DimOp>(memory, dim);
+  };
+  Value runs = transfer.table ? getSize(transfer.table, 1)
+                              : b.sub(getSize(transfer.memory, *transfer.wraps),
+                                      transfer.indices[*transfer.wraps]);
+  Value end = b.mul(runs, getSize(transfer.memory, transfer.lineDim));
+  Value count =
+      b.min(b.sub(end, transfer.indices[transfer.lineDim]), transfer.lines);
+  return transfer.limit ? b.min(count, transfer.limit) : count;
+}
+
+/// Copies all lines in boxes of `size`, none of which leaves its run. A few
+/// runs are found at a time, so that the reads of the table overlap.
+void TmaBuilder::copyEqualBoxes(const Transfer &transfer, int64_t size,
+                                Copy copy) {
+  int64_t length =
+      cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
+  int64_t count = transfer.lines / size,
+          perTrip = std::clamp<int64_t>(copiesAtOnce / transfer.panels.count, 1,
+                                        count);
+  while (count % perTrip != 0)
+    --perTrip;
+  Value start = b.div(transfer.indices[transfer.lineDim], size);
+  b.forEach(0, count, perTrip, [&](Value first) {
+    auto pieces = llvm::map_to_vector(llvm::seq(perTrip), [&](int64_t i) {
+      Value box = b.add(b.add(start, first), i);
+      Transfer piece = transfer;
+      piece.indices[*transfer.wraps] =
+          findRun(transfer, b.div(box, length / size), /*isInTable=*/true);
+      piece.indices[transfer.lineDim] = b.mul(b.rem(box, length / size), size);
+      return piece;
+    });
+    for (auto [i, piece] : llvm::enumerate(pieces))
+      copyLines(piece, b.mul(b.add(first, static_cast<int64_t>(i)), size), size,
+                piece.indices[transfer.lineDim], copy);
+  });
+}
+
+/// Takes the shortest way that the tile's place in the runs allows.
 void TmaBuilder::copyWrapped(const Transfer &transfer, bool fillsRest,
                              Copy copy) {
+  auto inAnyBoxes = [&] { copyAnyBoxes(transfer, fillsRest, copy); };
+  int64_t length =
+      cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
+  if (length < 1)
+    return inAnyBoxes();
+  int64_t size = std::gcd(length, transfer.lines);
+  bool isOneBox =
+      size == length && !transfer.table && *transfer.wraps < transfer.lineDim;
+  if (!isOneBox && size % kGroup != 0)
+    return inAnyBoxes();
+
+  Value start = transfer.indices[transfer.lineDim];
+  Value isRegular = b.equal(b.rem(start, size), 0);
+  if (Value limit = isOneBox ? transfer.limit : countLinesInRuns(transfer))
+    isRegular = b.both(
+        isRegular, b.compare(arith::CmpIPredicate::sge, limit, transfer.lines));
+  if (transfer.table)
+    isRegular = b.both(
+        isRegular,
+        b.compare(arith::CmpIPredicate::ult, transfer.indices[*transfer.wraps],
+                  b.createOrFold<memref::DimOp>(transfer.table, 0)));
+  auto regularly = [&] {
+    if (!isOneBox)
+      return copyEqualBoxes(transfer, size, copy);
+    Transfer runs = transfer;
+    runs.indices[*transfer.wraps] = findRun(transfer, b.div(start, length));
+    copyLines(runs, b.index(0), length, b.index(0), copy,
+              transfer.lines / length);
+  };
+  b.when(isRegular, regularly, inAnyBoxes);
+}
+
+/// A box cannot cross the end of a run, so a run of static length gets a box of
+/// its own size. Zeros come from before the first run.
+void TmaBuilder::copyAnyBoxes(const Transfer &transfer, bool fillsRest,
+                              Copy copy) {
   Value length =
       b.createOrFold<memref::DimOp>(transfer.memory, transfer.lineDim);
   SmallVector<int64_t> boxes = {
@@ -131,13 +222,8 @@ void TmaBuilder::copyWrapped(const Transfer &transfer, bool fillsRest,
   llvm::sort(boxes, std::greater());
   boxes.erase(llvm::unique(boxes), boxes.end());
 
-  Value runs = transfer.table ? b.createOrFold<memref::DimOp>(transfer.table, 1)
-                              : b.sub(b.createOrFold<memref::DimOp>(
-                                          transfer.memory, *transfer.wraps),
-                                      transfer.indices[*transfer.wraps]);
   Value start = transfer.indices[transfer.lineDim];
-  Value limit = b.min(b.sub(b.mul(runs, length), start), transfer.lines);
-  limit = transfer.limit ? b.min(limit, transfer.limit) : limit;
+  Value limit = countLinesInRuns(transfer);
   length = b.max(length, 1);
 
   Type index = b.getIndexType();
@@ -172,13 +258,9 @@ void TmaBuilder::copyAll(const Transfer &transfer, bool fillsRest, Copy copy) {
   };
   if (!transfer.limit)
     return copyWhole();
-  auto branch = scf::IfOp::create(b, b.less(transfer.limit, transfer.lines),
-                                  /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(branch.thenBlock());
-  copyInPieces(transfer, fillsRest, copy);
-  b.setInsertionPointToStart(branch.elseBlock());
-  copyWhole();
+  b.when(
+      b.less(transfer.limit, transfer.lines),
+      [&] { copyInPieces(transfer, fillsRest, copy); }, copyWhole);
 }
 
 void TmaBuilder::load(const Transfer &transfer, Value barriers, Value barrier) {

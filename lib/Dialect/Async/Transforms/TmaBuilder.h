@@ -31,12 +31,15 @@ struct Transfer {
 
 class TmaBuilder {
 public:
-  /// `shared` is the block's shared memory by the time of the first copy.
-  TmaBuilder(IndexBuilder &b, const Value &shared) : b(b), shared(shared) {}
+  /// `shared` is the block's shared memory by the time of the first copy, and
+  /// `registers` are the producer's.
+  TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers);
 
   /// Brings the bytes of all lines, with zeros from the limit on.
   void load(const Transfer &transfer, Value barriers, Value barrier);
   void store(const Transfer &transfer);
+  /// Starts to fetch the maps of the copies that have been built.
+  void prefetchTensorMaps();
 
 private:
   /// Builds one copy, from a tensor map, a memref and coordinates.
@@ -45,16 +48,21 @@ private:
   void copyAll(const Transfer &transfer, bool fillsRest, Copy copy);
   void copyInPieces(const Transfer &transfer, bool fillsRest, Copy copy);
   void copyWrapped(const Transfer &transfer, bool fillsRest, Copy copy);
+  void copyEqualBoxes(const Transfer &transfer, int64_t size, Copy copy);
+  void copyAnyBoxes(const Transfer &transfer, bool fillsRest, Copy copy);
+  Value countLinesInRuns(const Transfer &transfer);
   Value copyLargestBox(const Transfer &transfer, Value first, Value room,
                        ArrayRef<int64_t> boxes, Copy copy);
-  Value findRun(const Transfer &transfer, Value number);
+  Value findRun(const Transfer &transfer, Value number, bool isInTable = false);
   void copyLines(const Transfer &transfer, Value first, int64_t count,
-                 Value coordinate, Copy copy);
+                 Value coordinate, Copy copy, int64_t runs = 1);
   Value getTensorMap(Value memory, MemRefType box);
 
   IndexBuilder &b;
   const Value &shared;
-  DenseMap<std::pair<Value, Type>, Value> tensorMaps;
+  /// The registers hold the operands of so many copies.
+  int64_t copiesAtOnce;
+  llvm::MapVector<std::pair<Value, Type>, Value> tensorMaps;
 };
 
 } // namespace mlir::fa3::async

@@ -12,6 +12,8 @@
 // CHECK-NEXT: %[[IN:.*]] = fa3_async.tensor_map %arg0 {{.*}}memref<128x64xf16
 // CHECK-NEXT: %[[OUT:.*]] = fa3_async.tensor_map %arg1 {{.*}}memref<64x64xf16
 // CHECK-NEXT: %[[SHARED:.*]] = fa3_async.shared_memory : memref<131072xi8
+// CHECK:      nvgpu.tma.prefetch.descriptor %[[IN]]
+// CHECK-NEXT: nvgpu.tma.prefetch.descriptor %[[OUT]]
 // CHECK-COUNT-3: nvgpu.mbarrier.init %[[FULL]][%{{.*}}], %c1
 // CHECK-COUNT-3: nvgpu.mbarrier.init %[[EMPTY]][%{{.*}}], %c2
 // CHECK:      nvvm.barrier
