@@ -97,8 +97,7 @@ struct StoreLowering : ThreadPattern<StoreOp> {
     for (size_t dim : llvm::seq(first.size()))
       sizes.push_back(b.createOrFold<memref::DimOp>(op.getDest(), dim));
 
-    for (auto [offset, value] :
-         llvm::zip(getOffsets(type), adaptor.getValue())) {
+    auto locate = [&](Position offset) {
       SmallVector<Value> indices = first;
       for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
         indices[dim] = b.add(indices[dim], offset[tileDim]);
@@ -108,15 +107,30 @@ struct StoreLowering : ThreadPattern<StoreOp> {
         indices[*outer] = b.add(indices[*outer], b.div(indices[inner], length));
         indices[inner] = b.rem(indices[inner], length);
       }
+      return indices;
+    };
+    auto isInside = [&](Position offset) {
+      Value inside = b.boolean(true);
+      for (auto [index, size] : llvm::zip(locate(offset), sizes))
+        inside =
+            b.both(b.compare(arith::CmpIPredicate::ult, index, size), inside);
+      return inside;
+    };
+
+    llvm::MapVector<int64_t, SmallVector<std::pair<Position, Value>>> rows;
+    for (auto [offset, value] : llvm::zip(getOffsets(type), adaptor.getValue()))
+      rows[offset[0]].emplace_back(offset, value);
+    for (const auto &[row, elements] : rows) {
       Value writes = isWriter;
       if (op.getLimit())
-        writes =
-            b.both(b.less(b.add(firstRow, offset[0]), op.getLimit()), writes);
-      for (auto [index, size] : llvm::zip(indices, sizes))
-        writes =
-            b.both(b.compare(arith::CmpIPredicate::ult, index, size), writes);
-      b.when(writes, [&, value = value] {
-        memref::StoreOp::create(b, value, op.getDest(), indices);
+        writes = b.both(b.less(b.add(firstRow, row), op.getLimit()), writes);
+      // A row whose first element is outside has none inside.
+      b.when(b.both(isInside({row, 0}), writes), [&, &elements = elements] {
+        for (const auto &element : elements)
+          b.when(isInside(element.first), [&] {
+            memref::StoreOp::create(b, element.second, op.getDest(),
+                                    locate(element.first));
+          });
       });
     }
     return {};

@@ -20,13 +20,22 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Predicate = arith::CmpFPredicate;
 
-/// A trip of the loop reads so many parts, whose latencies then overlap.
-static constexpr int64_t kPartsPerTrip = 2;
-static constexpr int64_t kRows = hopper::kMmaRows,
-                         kColumns = hopper::kPanelColumns;
+static constexpr int64_t kRows = hopper::kMmaRows;
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 namespace {
+/// What one trip of the loop reads. The latencies of its reads overlap.
+struct Trip {
+  /// Totals come from split keys, and so with many parts of few rows. Narrow
+  /// tiles spread those over more blocks.
+  explicit Trip(MergeOp merge)
+      : parts(merge.getTotals() ? 8 : 2),
+        columns(merge.getTotals() ? hopper::kMmaColumnStep
+                                  : hopper::kPanelColumns) {}
+
+  int64_t parts, columns;
+};
+
 /// Builds one tile of the results.
 class Merger {
 public:
@@ -34,7 +43,7 @@ public:
          Value column)
       : b(b), merge(merge), memrefs(memrefs), row(row), column(column),
         perRow(RankedTensorType::get({kRows, 1}, b.getF32Type())),
-        tile(perRow.clone({kRows, kColumns})) {}
+        tile(perRow.clone({kRows, Trip(merge).columns})) {}
 
   void build();
 
@@ -130,13 +139,12 @@ void Merger::build() {
                               constant(std::numeric_limits<float>::lowest()),
                               constant(0)};
   Value zero = b.index(0);
-  auto loop =
-      scf::ForOp::create(b, zero, numParts, b.index(kPartsPerTrip), start);
+  int64_t perTrip = Trip(merge).parts;
+  auto loop = scf::ForOp::create(b, zero, numParts, b.index(perTrip), start);
   b.setInsertionPointToStart(loop.getBody());
-  auto parts =
-      llvm::map_to_vector(llvm::seq(kPartsPerTrip), [&](int64_t offset) {
-        return read(b.add(loop.getInductionVar(), offset), numParts);
-      });
+  auto parts = llvm::map_to_vector(llvm::seq(perTrip), [&](int64_t offset) {
+    return read(b.add(loop.getInductionVar(), offset), numParts);
+  });
   scf::YieldOp::create(b, add(loop.getRegionIterArgs(), parts));
   b.setInsertionPointAfter(loop);
 
@@ -166,13 +174,13 @@ LogicalResult attn::buildMergeTiles(IndexBuilder &b, MergeOp merge,
   setName(b, "merge", merge);
   Value output = memrefs.lookup(merge.getOutput());
   Value rows = b.ceilDiv(b.createOrFold<memref::DimOp>(output, 0), kRows);
-  Value columns = b.ceilDiv(b.createOrFold<memref::DimOp>(output, 1), kColumns);
+  int64_t width = Trip(merge).columns;
+  Value columns = b.ceilDiv(b.createOrFold<memref::DimOp>(output, 1), width);
   auto grid = scf::ForallOp::create(b, getAsOpFoldResult({rows, columns}),
                                     ValueRange(), std::nullopt);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(grid.getBody());
   Value row = b.mul(grid.getInductionVar(0), kRows);
-  Merger(b, merge, memrefs, row, b.mul(grid.getInductionVar(1), kColumns))
-      .build();
+  Merger(b, merge, memrefs, row, b.mul(grid.getInductionVar(1), width)).build();
   return success();
 }

@@ -55,13 +55,11 @@ static Value chooseParts(IndexBuilder &b, AttentionOp attention, Value rows) {
         b.mul(streams, b.sub(b.createOrFold<tensor::DimOp>(offsets, 0), 1));
 
   Value items = b.max(b.max(streams, b.div(rows, kTileRows)), 1);
-  auto fill = [&](int64_t waves, int64_t leastKeys) {
-    Value wanted = b.div(waves * hopper::kMultiprocessors, items);
-    return b.min(wanted, b.div(keys, leastKeys));
-  };
-  Value once = fill(/*waves=*/1, /*leastKeys=*/256);
-  return b.clamp(b.max(once, fill(/*waves=*/16, /*leastKeys=*/2048)), 1,
-                 hopper::kMultiprocessors);
+  Value once = b.min(b.div(hopper::kMultiprocessors, items), b.div(keys, 256));
+  // Short sequences cannot be so unequal that a merge would pay.
+  Value often = b.min(b.div(16 * hopper::kMultiprocessors, items),
+                      b.sub(b.div(keys, 2048), 3));
+  return b.clamp(b.max(once, often), 1, hopper::kMultiprocessors);
 }
 
 /// Groups `count` dimensions from `first` on, and leaves the others single.
