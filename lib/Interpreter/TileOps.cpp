@@ -304,6 +304,9 @@ static LogicalResult execute(Agent &agent, ReadOp op) {
 /// have got each number.
 static LogicalResult execute(Agent &agent, NextItemOp op) {
   const Launch &launch = agent.launch;
+  if (launch.gridSize < launch.options.residentBlocks)
+    return agent.fault(op, "read of unwritten memory")
+           << "the counter is cleared only for a grid of all resident blocks";
   auto getTaker = [&](int64_t item) {
     return std::mt19937_64(launch.options.seed << 32 ^ item)() %
            launch.gridSize;

@@ -161,6 +161,8 @@ Status mlir::fa3::runtime::countBlocks(const KernelPackage &package,
                                        int64_t residentBlocks,
                                        int64_t &blocks) {
   std::vector<int64_t> symbols, stack;
+  symbols.reserve(package.operands.size() * kMaxTensorMapRank + 1);
+  stack.reserve(package.grid.size());
   for (size_t i = 0; i < package.operands.size(); ++i)
     symbols.insert(symbols.end(), arguments[i].sizes,
                    arguments[i].sizes + arguments[i].rank);
@@ -193,7 +195,6 @@ Status mlir::fa3::runtime::countBlocks(const KernelPackage &package,
 
 static Status encode(const Driver &driver, const TensorMap &map,
                      const Fa3Argument &tensor, EncodedTensorMap &encoded) {
-
   std::array<uint64_t, kMaxTensorMapRank> sizes{}, strides{};
   std::array<uint32_t, kMaxTensorMapRank> box{}, steps{};
   for (int32_t i = 0; i < tensor.rank; ++i) {
@@ -224,6 +225,8 @@ Status mlir::fa3::runtime::launch(const Driver &driver, Function function,
   FA3_TRY(countBlocks(package, arguments, residentBlocks, blocks));
 
   std::vector<const void *> parameters;
+  parameters.reserve(package.tensorMaps.size() + 2 +
+                     package.operands.size() * (2 * kMaxTensorMapRank + 1));
   std::vector<EncodedTensorMap> maps(package.tensorMaps.size());
   for (size_t i = 0; i < maps.size(); ++i) {
     const TensorMap &map = package.tensorMaps[i];
@@ -253,9 +256,17 @@ Status mlir::fa3::runtime::launch(const Driver &driver, Function function,
   }
   parameters.push_back(&residentBlocks);
   parameters.push_back(static_cast<const void *>(&workspace));
-  if (package.workspaceBytes > 0)
+  bool usesWorkspace =
+      package.workspaceBytes > (blocks < residentBlocks ? kCounterBytes : 0);
+  if (usesWorkspace)
     FA3_TRY(driver.memorySet(workspace, 0, package.workspaceBytes, stream));
-  return driver.launchKernel(function, blocks, 1, 1, package.threads, 1, 1,
-                             package.sharedBytes, stream,
-                             const_cast<void **>(parameters.data()), nullptr);
+  // The kernel itself waits for the one before it, and so can set up meanwhile.
+  LaunchAttribute early{Driver::kProgrammaticSerialization, {1}};
+  LaunchConfig config{{static_cast<unsigned>(blocks), 1, 1},
+                      {static_cast<unsigned>(package.threads), 1, 1},
+                      static_cast<unsigned>(package.sharedBytes),
+                      stream,
+                      &early,
+                      /*numAttributes=*/usesWorkspace ? 0U : 1U};
+  return driver.launchKernel(&config, function, parameters.data(), nullptr);
 }

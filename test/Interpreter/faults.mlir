@@ -2,6 +2,8 @@
 // RUN: not fa3-run %s --no-compile --entry=empty --random-inputs 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: not fa3-run %s --no-compile --entry=overlap --random-inputs 2>&1 | FileCheck %s --check-prefix=OVERLAP
 // RUN: not fa3-run %s --no-compile --entry=divide --random-inputs 2>&1 | FileCheck %s --check-prefix=DIVIDE
+// RUN: not fa3-run %s --no-compile --entry=counter --random-inputs 2>&1 | FileCheck %s --check-prefix=COUNTER
+// RUN: not fa3-run %s --no-compile --entry=load --random-inputs 2>&1 | FileCheck %s --check-prefix=LOAD
 
 // Faults of sequential kernels.
 
@@ -28,7 +30,32 @@ func.func @divide(%x: !t) -> !t {
   return %y : !t
 }
 
+func.func @counter(%x: !t) -> !t {
+  %y = fa3.launch @kernels::@counter outs(%x : !t) -> !t
+  return %y : !t
+}
+
+func.func @load(%x: !t) -> !t {
+  %y = fa3.launch @kernels::@load ins(%x : !t) outs(%x : !t) -> !t
+  return %y : !t
+}
+
 gpu.module @kernels {
+  fa3.kernel @counter(%out: memref<64x8xf32>) {
+    scf.forall (%i) in (1) {
+      // COUNTER: faults.mlir:[[@LINE+1]]:{{.*}} the counter is cleared only for a grid of all resident blocks
+      %item = fa3_tile.next_item
+    }
+    fa3.return
+  }
+
+  fa3.kernel @load(%in: memref<64x8xf32>, %out: memref<64x8xf32>) {
+    %c8 = arith.constant 8 : index
+    // LOAD: faults.mlir:[[@LINE+1]]:{{.*}} out of bounds (seed 0): this reads past its memref
+    %x = memref.load %in[%c8, %c8] : memref<64x8xf32>
+    fa3.return
+  }
+
   fa3.kernel @slice(%x: !t, %i: index, %out: !t) -> !t {
     // SLICE: faults.mlir:[[@LINE+1]]:{{.*}} out of bounds (seed 0): [64, 0] is not inside a tensor of shape [64, 8]
     %part = tensor.extract_slice %x[%i, 0] [8, 8] [1, 1] : !t to tensor<8x8xf32>

@@ -5,6 +5,7 @@
 
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -51,14 +52,25 @@ for options in [
     threads, mmas = lanes["consumer 1"], lanes["consumer 1, tensor cores"]
     loads = [x["name"].removeprefix("load ") for x in lanes["producer"] if x["cat"] == "load"]
     waits = [x["name"].removeprefix("wait for ") for x in threads if x["cat"] == "wait"]
+    items = waits.count("work item(0)")
+    waits = [name for name in waits if name != "work item(0)"]
     assert loads == waits, options
-    assert waits.count("Q(0)") == (1 if "persist" in options else 2), options
+    assert (items > 1) == ("persist" not in options), options
+    assert waits.count("Q(0)") == max(items, 1), options
     assert len(mmas) == len(waits) - waits.count("Q(0)"), options
     is_delayed = "software-pipeline" not in options
     assert overlap(find(threads, "softmax(2)"), find(mmas, "PV(1)")) == is_delayed, options
     assert find(mmas, "QK(1)")["ts"] < find(threads, "rescale(1)")["ts"] < find(mmas, "PV(1)")["ts"]
     barriers = set() if "ping-pong" in options else {"barrier 1", "barrier 2"}
     assert {x["name"] for x in turns} == barriers, options
+
+# One block takes every item: a head's long ones first.
+square = random_inputs(causal, b=1, h=2, m=192, n=192)
+flags = "--fa3-pipeline=block-m=64 block-n=64", "--resident-blocks=1", f"--trace={path}"
+run(causal.text(), square, *flags, results=2)
+loads = [x["args"] for x in json.loads(path.read_text())["traceEvents"] if x.get("cat") == "load"]
+key_tiles = Counter(x["item"] for x in loads if x["what"] == "K")
+assert list(key_tiles.values()) == [3, 2, 1, 3, 2, 1], key_tiles
 
 process, _ = attempt(causal.text(), inputs, f"--trace={path}", "--fa3-pipeline=trace-capacity=20")
 assert process.returncode == 0

@@ -2,8 +2,8 @@
 //
 // A CUDA driver that runs nothing and prints what it is asked. FAKE_FAIL names
 // a call that fails, FAKE_MAJOR is the compute capability, FAKE_NO_CONTEXT
-// leaves the thread without a context, and FAKE_ADDRESSES prints those of the
-// tensor maps.
+// leaves the thread without a context, FAKE_ADDRESSES prints those of the
+// tensor maps, and FAKE_EARLY marks the launches that may start early.
 //
 //===----------------------------------------------------------------------===//
 
@@ -88,10 +88,30 @@ int cuTensorMapEncodeTiled(void *map, int type, uint32_t rank, void *address,
   return finish("cuTensorMapEncodeTiled");
 }
 
+typedef struct {
+  unsigned grid[3], block[3], sharedBytes;
+  void *stream;
+  const int *attributes;
+  unsigned numAttributes;
+} Config;
+
+static void printLaunch(Config c) {
+  const int programmaticSerialization = 6;
+  if (getenv("FAKE_EARLY") && c.numAttributes == 1 &&
+      c.attributes[0] == programmaticSerialization && c.attributes[2] == 1)
+    printf("early ");
+  printf("launch %u blocks of %u on stream %p\n",
+         c.grid[0] * c.grid[1] * c.grid[2],
+         c.block[0] * c.block[1] * c.block[2], c.stream);
+}
+
+DEFINE_CALL(cuLaunchKernelEx, (const Config *config), printLaunch(*config))
+
 int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream) {
-  printf("launch %u blocks of %u on stream %p\n", gridX * gridY * gridZ,
-         blockX * blockY * blockZ, stream);
+  printLaunch((Config){.grid = {gridX, gridY, gridZ},
+                       .block = {blockX, blockY, blockZ},
+                       .stream = stream});
   return finish("cuLaunchKernel");
 }

@@ -25,6 +25,21 @@ struct alignas(64) EncodedTensorMap {
   std::array<unsigned char, 128> bytes;
 };
 
+/// `CUlaunchAttribute`.
+struct LaunchAttribute {
+  int id;
+  alignas(8) std::array<int, 16> value;
+};
+
+/// `CUlaunchConfig`.
+struct LaunchConfig {
+  std::array<unsigned, 3> grid, block;
+  unsigned sharedBytes;
+  void *stream;
+  const LaunchAttribute *attributes;
+  unsigned numAttributes;
+};
+
 /// One function of the driver.
 template <typename... Arguments>
 struct DriverCall {
@@ -42,6 +57,7 @@ struct Driver {
                        kCapabilityMinor = 76;
   static constexpr int kMaxDynamicSharedBytes = 8;
   static constexpr int kPointerDevice = 9;
+  static constexpr int kProgrammaticSerialization = 6;
   static constexpr int kJitErrorLog = 5, kJitErrorLogSize = 6;
   static constexpr int kUInt8 = 0, kUInt16 = 1, kUInt32 = 2;
   static constexpr int kNoInterleave = 0, kSwizzle128B = 3,
@@ -77,9 +93,8 @@ struct Driver {
              const uint64_t *, const uint32_t *, const uint32_t *, int, int,
              int, int>
       tensorMapEncode{"cuTensorMapEncodeTiled"};
-  DriverCall<Function, unsigned, unsigned, unsigned, unsigned, unsigned,
-             unsigned, unsigned, void *, void **, void **>
-      launchKernel{"cuLaunchKernel"};
+  DriverCall<const LaunchConfig *, Function, const void **, void **>
+      launchKernel{"cuLaunchKernelEx"};
 };
 
 /// Describes the nonzero `result` of the driver's function `name`.

@@ -24,6 +24,10 @@ constexpr int64_t kMaxIndex = (int64_t{1} << 30) - 1;
 
 constexpr size_t kMaxTensorMapRank = 5;
 
+/// A workspace starts with the counter of work items. Only a grid that has all
+/// resident blocks uses that.
+constexpr int64_t kCounterBytes = 4;
+
 struct Dimension {
   /// The size that the kernel was compiled for, or -1.
   int64_t size = -1;

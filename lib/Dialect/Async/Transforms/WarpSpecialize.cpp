@@ -46,6 +46,21 @@ static bool staysInWarp(Value flag) {
   });
 }
 
+/// Returns the number that the producer passes on for `next`. Where a branch
+/// makes its one result from it, the consumers need not repeat that work.
+static Value getPassedValue(tile::NextItemOp next) {
+  Operation *yield = next->getBlock()->getTerminator();
+  if (!isa<scf::IfOp>(next->getParentOp()) || yield->getNumOperands() != 1)
+    return next;
+  Value result = yield->getOperand(0);
+  bool followsAlone = llvm::all_of(
+      llvm::make_range(std::next(next->getIterator()), yield->getIterator()),
+      [](Operation &op) { return isa<arith::ArithDialect>(op.getDialect()); });
+  return followsAlone && result.getType().isIndex() && dependsOn(result, next)
+             ? result
+             : next;
+}
+
 namespace {
 /// Copies the loads, and the control flow and scalars that place them.
 class ProducerBuilder {
@@ -54,8 +69,14 @@ public:
       : b(OpBuilder::atBlockEnd(producer)) {}
 
   void copy(Block &block) {
-    for (Operation &op : block)
+    for (Operation &op : block) {
       copy(op);
+      // Each role would get another number, so the producer passes its own on.
+      for (auto next : block.getOps<tile::NextItemOp>())
+        if (Value passed = getPassedValue(next); passed.getDefiningOp() == &op)
+          SendOp::create(b, next.getLoc(), next.getRing(),
+                         mapping.lookup(passed));
+    }
   }
 
 private:
@@ -72,9 +93,7 @@ private:
                         load.getWrapsAttr(), load.getTable(),
                         mapping.lookupOrDefault(load.getLimit()));
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
-      // Each role would get another number, so the producer passes its own on.
       Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value());
-      SendOp::create(b, op.getLoc(), next.getRing(), item);
       mapping.map(next.getResult(), item);
     } else if (isa<scf::IfOp>(op) && onlyComputesTiles(&op)) {
       return;
@@ -227,8 +246,12 @@ static LogicalResult specialize(KernelOp kernel) {
   ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
   consumerBody.walk(replaceWithAcquire);
   consumerBody.walk([&](tile::NextItemOp next) {
+    Value passed = getPassedValue(next);
     rewriter.setInsertionPoint(next);
-    rewriter.replaceOpWithNewOp<ReceiveOp>(next, next.getRing());
+    Value received = ReceiveOp::create(rewriter, next.getLoc(), next.getRing());
+    passed.replaceAllUsesWith(received);
+    // Any other use of the item is now dead.
+    rewriter.replaceOp(next, received);
   });
   (void)runRegionDCE(rewriter, kernel.getBody());
   return success();

@@ -123,8 +123,10 @@ static std::optional<Plan> planStore(StoreOp store) {
   if (obstacle.empty())
     return Plan{store, withColumns(slot, store, hopper::kPanelColumns), 1,
                 Growth::Wider};
-  emitWarning(store.getLoc(), "storing this tile slowly, without TMA: ")
-      << obstacle;
+  // The narrowest tile is only four stores for a thread.
+  if (columns > hopper::kMmaColumnStep)
+    emitWarning(store.getLoc(), "storing this tile slowly, without TMA: ")
+        << obstacle;
   return std::nullopt;
 }
 
@@ -148,11 +150,15 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     InFlightDiagnostic error = emitError(kernel.getLoc());
     error << "needs " << bytes << " bytes of shared memory, but a block has "
           << hopper::kSharedMemoryBytes << ": ";
-    for (const Plan &plan : plans)
-      error << plan.getBytes() << " to "
-            << (isa<StoreOp>(plan.access) ? "store " : "load ") << plan.depth
-            << " of " << plan.slot.getDimSize(0) << "x"
-            << plan.slot.getDimSize(1) << ", ";
+    for (const Plan &plan : plans) {
+      error << plan.getBytes() << " to ";
+      if (isa<NextItemOp>(plan.access))
+        error << "pass on work items, ";
+      else
+        error << (isa<StoreOp>(plan.access) ? "store " : "load ") << plan.depth
+              << " of " << plan.slot.getDimSize(0) << "x"
+              << plan.slot.getDimSize(1) << ", ";
+    }
     return error << hopper::kBarrierBytes
                  << " for barriers; use smaller tiles or fewer stages";
   }

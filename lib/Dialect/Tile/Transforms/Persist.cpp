@@ -32,56 +32,69 @@ static bool dependsOnMemory(Value value) {
   return llvm::any_of(getProducers(value), llvm::IsaPred<tile::GatherOp>);
 }
 
-/// Builds a loop in which a block takes items until none is left, moves `b`
-/// into it and returns the item's position.
-static SmallVector<Value> takeOnDemand(IndexBuilder &b, ValueRange counts,
-                                       Value items) {
-  auto loop = scf::WhileOp::create(b, b.getIndexType(), ValueRange());
-  b.createBlock(&loop.getBefore());
-  Value next = tile::NextItemOp::create(b, /*ring=*/Value());
-  scf::ConditionOp::create(b, b.compare(arith::CmpIPredicate::ult, next, items),
-                           next);
-  Block *body = b.createBlock(&loop.getAfter(), {}, next.getType(), b.getLoc());
-  b.setInsertionPoint(scf::YieldOp::create(b));
-  SmallVector<Value> position = b.delinearize(body->getArgument(0), counts);
-  // Where later positions take longer, this leaves the short ones for the end.
-  position.back() = b.sub(b.sub(counts.back(), 1), position.back());
-  return position;
+namespace {
+/// A grid's work items, numbered with the last index varying fastest.
+struct Items {
+  /// Returns the item to start as number `turn`, or a number past the last.
+  Value choose(IndexBuilder &b, Value turn) const;
+  /// These build the loop over a block's items, move `b` into it, and return
+  /// the item.
+  Value deal(IndexBuilder &b, Value block) const;
+  Value takeOnDemand(IndexBuilder &b, Value block) const;
+
+  ValueRange counts;
+  Value count, residentBlocks;
+  /// Whether an item takes longer as its last index grows.
+  bool isUneven;
+};
+} // namespace
+
+/// Long items go first. A row is the items that differ only in the last index.
+/// They share loads, so rows go one by one. But the last rows, with about two
+/// items for each block, go side by side: their short items then fill the gaps
+/// at the end.
+Value Items::choose(IndexBuilder &b, Value turn) const {
+  if (!isUneven)
+    return turn;
+  Value length = counts.back();
+  Value lastRows = b.min(b.ceilDiv(b.mul(residentBlocks, 2), length),
+                         b.product(counts.drop_back()));
+  Value later = b.max(b.sub(b.sub(count, 1), turn), 0);
+  Value isLast = b.less(later, b.mul(lastRows, length));
+  Value divisor = b.select(isLast, lastRows, length);
+  Value slow = b.div(later, divisor), fast = b.rem(later, divisor);
+  Value rowsLeft = b.add(b.select(isLast, fast, slow), 1);
+  Value item = b.add(b.sub(count, b.mul(rowsLeft, length)),
+                     b.select(isLast, slow, fast));
+  return b.select(b.compare(arith::CmpIPredicate::ult, turn, count), item,
+                  count);
 }
 
-/// Likewise, for a loop over the items that are dealt to `block` of `blocks`.
-/// `uneven` says that the last index changes how long an item takes.
-static SmallVector<Value> deal(IndexBuilder &b, ValueRange counts, Value items,
-                               Value block, Value blocks, bool uneven) {
-  // Items are dealt out in hands of 1 << shift. Pairing them pays only when
-  // there are more than blocks.
-  Value shift = uneven ? b.select(b.less(blocks, items), 1, 0) : b.index(0);
-  auto timesHand = [&](Value x) {
-    return b.createOrFold<arith::ShLIOp>(x, shift);
-  };
-  Value hand = timesHand(b.index(1)), deal = timesHand(blocks);
-  Value first = timesHand(block);
-  Value lastHand = b.clamp(b.sub(b.rem(items, deal), first), 0, hand);
-  Value rounds = b.add(timesHand(b.div(items, deal)), lastHand);
-
-  auto loop = scf::ForOp::create(b, b.index(0), rounds, b.index(1));
+Value Items::deal(IndexBuilder &b, Value block) const {
+  auto loop = scf::ForOp::create(b, block, count, residentBlocks);
   b.setInsertionPointToStart(loop.getBody());
-  Value round = loop.getInductionVar();
-  Value deals = b.createOrFold<arith::ShRUIOp>(round, shift);
-  Value inHand = b.createOrFold<arith::AndIOp>(round, shift);
-  Value item = b.add(b.add(b.mul(deals, deal), first), inHand);
-  SmallVector<Value> position = b.delinearize(item, counts);
-  if (uneven) {
-    // Last, first, last but one, second: each pair sums to the same. Every
-    // other run goes backwards, so that runs of odd length pair their middles.
-    auto isEven = [&](Value x) { return b.equal(b.rem(x, 2), 0); };
-    Value last = b.sub(counts.back(), 1), step = position.back();
-    step =
-        b.select(isEven(b.div(item, counts.back())), step, b.sub(last, step));
-    Value half = b.div(step, 2);
-    position.back() = b.select(isEven(step), b.sub(last, half), half);
-  }
-  return position;
+  return loop.getInductionVar();
+}
+
+/// The first turns are the blocks' own, so a small grid needs no counter.
+Value Items::takeOnDemand(IndexBuilder &b, Value block) const {
+  Type index = b.getIndexType();
+  auto loop = scf::WhileOp::create(b, index, choose(b, block));
+  Value next =
+      b.createBlock(&loop.getBefore(), {}, index, b.getLoc())->getArgument(0);
+  scf::ConditionOp::create(b, b.compare(arith::CmpIPredicate::ult, next, count),
+                           next);
+  Block *body = b.createBlock(&loop.getAfter(), {}, index, b.getLoc());
+  auto more = scf::IfOp::create(b, index, b.less(residentBlocks, count),
+                                /*withElseRegion=*/true);
+  scf::YieldOp::create(b, more.getResults());
+  b.setInsertionPointToStart(more.thenBlock());
+  Value taken = tile::NextItemOp::create(b, /*ring=*/Value());
+  scf::YieldOp::create(b, choose(b, b.add(taken, residentBlocks)));
+  b.setInsertionPointToStart(more.elseBlock());
+  scf::YieldOp::create(b, count);
+  b.setInsertionPointToStart(body);
+  return body->getArgument(0);
 }
 
 static LogicalResult persist(KernelOp kernel) {
@@ -97,21 +110,23 @@ static LogicalResult persist(KernelOp kernel) {
     return dependsOn(bound, grid.getInductionVars().back());
   });
   SmallVector<Value> counts = grid.getUpperBound(b);
-  Value items = b.product(counts);
-  Value blocks = b.min(items, tile::ResidentBlocksOp::create(b));
-  auto resident = scf::ForallOp::create(b, ArrayRef<OpFoldResult>{blocks},
-                                        ValueRange(), std::nullopt);
+  Value count = b.product(counts);
+  Items items{counts, count, tile::ResidentBlocksOp::create(b), uneven};
+  OpFoldResult blocks = b.min(count, items.residentBlocks);
+  auto resident =
+      scf::ForallOp::create(b, ArrayRef(blocks), ValueRange(), std::nullopt);
   b.setInsertionPointToStart(resident.getBody());
   b.setLoc(NameLoc::get(b.getStringAttr(tile::kWorkItemName), b.getLoc()));
-  SmallVector<Value> position =
-      hasBound(grid, dependsOnMemory)
-          ? takeOnDemand(b, counts, items)
-          : deal(b, counts, items, resident.getInductionVar(0), blocks, uneven);
+  Value block = resident.getInductionVar(0);
+  Value item = uneven || hasBound(grid, dependsOnMemory)
+                   ? items.takeOnDemand(b, block)
+                   : items.deal(b, block);
+  SmallVector<Value> position = b.delinearize(item, counts);
 
   IRRewriter rewriter(b);
   rewriter.eraseOp(grid.getTerminator());
-  rewriter.inlineBlockBefore(grid.getBody(), b.getBlock()->getTerminator(),
-                             position);
+  rewriter.inlineBlockBefore(grid.getBody(), b.getBlock(),
+                             b.getInsertionPoint(), position);
   rewriter.eraseOp(grid);
   return success();
 }

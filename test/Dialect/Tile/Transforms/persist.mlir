@@ -9,9 +9,7 @@ gpu.module @kernels {
   // CHECK-NEXT:  %[[RESIDENT:.*]] = fa3_tile.resident_blocks
   // CHECK-NEXT:  %[[BLOCKS:.*]] = arith.minsi %[[ITEMS]], %[[RESIDENT]]
   // CHECK-NEXT:  scf.forall (%[[BLOCK:.*]]) in (%[[BLOCKS]])
-  // CHECK:         scf.for %[[ROUND:.*]] = %c0
-  // CHECK-NEXT:      %[[DEALT:.*]] = arith.muli %[[ROUND]], %[[BLOCKS]]
-  // CHECK-NEXT:      %[[ITEM:.*]] = arith.addi %[[DEALT]], %[[BLOCK]]
+  // CHECK-NEXT:    scf.for %[[ITEM:.*]] = %[[BLOCK]] to %[[ITEMS]] step %[[RESIDENT]]
   // CHECK-NEXT:      %[[J:.*]] = arith.remui %[[ITEM]], %arg2
   // CHECK-NEXT:      %[[I:.*]] = arith.divui %[[ITEM]], %arg2
   // CHECK-NEXT:      fa3_tile.store %{{.*}}, %arg0[%[[I]], %[[J]]]
@@ -24,17 +22,25 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: @on_demand
-  // CHECK:       scf.forall
-  // CHECK-NEXT:    scf.while
-  // CHECK-NEXT:      %[[ITEM:.*]] = fa3_tile.next_item
-  // CHECK-NEXT:      %[[MORE:.*]] = arith.cmpi ult, %[[ITEM]], %arg2
-  // CHECK-NEXT:      scf.condition(%[[MORE]]) %[[ITEM]]
+  // CHECK:       %[[ITEMS:.*]] = arith.muli %arg2, %arg2
+  // CHECK-NEXT:  %[[RESIDENT:.*]] = fa3_tile.resident_blocks
+  // CHECK:       scf.forall (%[[BLOCK:.*]]) in
+  // CHECK-NEXT:    scf.while (%[[ITEM:.*]] = %[[BLOCK]])
+  // CHECK-NEXT:      %[[EXISTS:.*]] = arith.cmpi ult, %[[ITEM]], %[[ITEMS]]
+  // CHECK-NEXT:      scf.condition(%[[EXISTS]]) %[[ITEM]]
   // CHECK:           fa3_tile.gather
+  // CHECK:           %[[MORE:.*]] = arith.cmpi slt, %[[RESIDENT]], %[[ITEMS]]
+  // CHECK-NEXT:      scf.if %[[MORE]]
+  // CHECK-NEXT:        %[[TAKEN:.*]] = fa3_tile.next_item
+  // CHECK-NEXT:        %[[NEXT:.*]] = arith.addi %[[TAKEN]], %[[RESIDENT]]
+  // CHECK-NEXT:        scf.yield %[[NEXT]]
+  // CHECK-NEXT:      else
+  // CHECK-NEXT:        scf.yield %[[ITEMS]]
   fa3.kernel @on_demand(%counts: memref<?xi32>, %out: !m, %rows: index) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %zero = arith.constant dense<0.0> : !t
-    scf.forall (%i) in (%rows) {
+    scf.forall (%i, %j) in (%rows, %rows) {
       %word = fa3_tile.gather %counts[%i : index] : memref<?xi32> -> i32
       %count = arith.index_cast %word : i32 to index
       scf.for %k = %c0 to %count step %c1 {
@@ -44,14 +50,12 @@ gpu.module @kernels {
     fa3.return
   }
 
+  // Tools/trace.py checks the order of these items.
   // CHECK-LABEL: @triangular
-  // CHECK:       scf.forall
-  // CHECK:         %[[SHIFT:.*]] = arith.select
-  // CHECK:         arith.shli %{{.*}}, %[[SHIFT]]
-  // CHECK:         scf.for
-  // CHECK:           %[[HALF:.*]] = arith.divui %{{.*}}, %c2
-  // CHECK:           %[[J:.*]] = arith.select %{{.*}}, %{{.*}}, %[[HALF]]
-  // CHECK-NEXT:      scf.for %{{.*}} = %c0 to %[[J]]
+  // CHECK:       scf.while
+  // CHECK:         %[[J:.*]] = arith.remui
+  // CHECK:         scf.for %{{.*}} = %c0 to %[[J]]
+  // CHECK:         fa3_tile.next_item
   fa3.kernel @triangular(%out: !m, %rows: index, %columns: index) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index

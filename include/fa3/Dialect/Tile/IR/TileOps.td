@@ -27,8 +27,9 @@ def Tile_ResidentBlocksOp : Tile_Op<"resident_blocks", [Pure]> {
 def Tile_NextItemOp : Tile_Op<"next_item", [MemoryEffects<[MemWrite]>]> {
   let summary = "Takes the next number from a counter that all blocks share";
   let description = [{
-    The counter starts at 0 with each launch. `ring` says where the number is
-    passed between the block's roles.
+    The counter starts at 0 with each launch whose grid has all resident blocks,
+    and others must not use it. `ring` says where the number is passed between
+    the block's roles.
   }];
   let arguments = (ins Optional<Tile_RingType>:$ring);
   let results = (outs Index:$result);

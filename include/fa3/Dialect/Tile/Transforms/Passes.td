@@ -29,12 +29,12 @@ def PersistPass : Pass<"fa3-persist"> {
     ```mlir
     scf.forall (%head, %tile) in (%heads, %tiles) { ... }
     // becomes
-    scf.forall (%block) in (%blocks) { scf.for %round = %c0 to %rounds { ... } }
+    scf.forall (%block) in (%blocks) { scf.for %item = %block to %items step %blocks { ... } }
     ```
 
-    Where the last index changes an item's trip count, blocks take its values in
-    pairs from both ends, so that they get equal work. Where a trip count comes
-    from memory, blocks take items on demand instead, with `fa3_tile.next_item`.
+    Where a trip count comes from memory or from the last index, blocks take
+    items on demand instead, with `fa3_tile.next_item`. The last index then
+    counts down across a few values of the others, so that short items come last.
   }];
   let dependentDialects = ["tile::TileDialect"];
 }
