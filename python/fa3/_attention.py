@@ -15,6 +15,8 @@ from ._variant import Regions, Variant
 MAX_HEAD_SIZE, MAX_INDEX = 256, 2**30 - 1
 ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
 _HEAD_ALIGNMENT = 8
+_LINE_END = ";"
+"""In the op's strings. Inductor copies those into comments, which a real one would end."""
 
 
 class Sequences(NamedTuple):
@@ -44,13 +46,13 @@ def _allocate(
 
 def _launch(kernel: _native.Kernel, inputs: list[Any], outputs: list[Tensor]) -> None:
     try:
-        enqueue(kernel, inputs + outputs)
+        enqueue(kernel, inputs, outputs)
     except _native.UnaddressableError:
         # Rare, so the runtime's own check is the only one that most calls pay for.
         copies = [
             make_addressable(x) if isinstance(x, Tensor) and x.dim() > 1 else x for x in inputs
         ]
-        enqueue(kernel, copies + outputs)
+        enqueue(kernel, copies, outputs)
 
 
 def _run(
@@ -95,7 +97,7 @@ def _run(
         len(blocks) // 2,
         tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]),
         len(integers),
-        Regions(score, mask, sink),
+        Regions(*[lines.replace(_LINE_END, "\n") for lines in (score, mask, sink)]),
         options,
         heads // kv_heads if heads != kv_heads and "pack-heads" in options else None,
         # A single page is as long as a sequence can be, which is no part of a variant.
@@ -142,17 +144,21 @@ _op.register_fake(_describe_results)
 _op.register_autograd(refuse_gradient)
 
 
-def _needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
-    """Whether something may be watching the call. If not, the op would only add host time."""
+def is_traced() -> bool:
+    """Whether something follows every op of PyTorch's that is called now."""
     if torch.compiler.is_compiling():
         return True
     if torch.autograd.forward_ad._current_level >= 0:
         refuse_gradient()
+    return bool(torch._C._len_torch_dispatch_stack() or torch._C._is_tracing())
+
+
+def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
+    """Whether something may be watching the call. If not, the op would only add host time."""
+    if is_traced():
+        return True
     records = torch.is_grad_enabled()
-    for x in tensors:
-        if type(x) is not Tensor or (records and x.requires_grad) or x.is_meta:
-            return True
-    return bool(torch._C._len_torch_dispatch_stack() or torch.jit.is_tracing())
+    return any(type(x) is not Tensor or (records and x.requires_grad) or x.is_meta for x in tensors)
 
 
 def check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor], shares_batch: bool) -> None:
@@ -214,9 +220,10 @@ def attend(
         q, k, v = [
             torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
         ]
-    results: list[Tensor] = (_op if _needs_dispatcher((q, k, v, *others)) else _run)(
+    score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
+    results: list[Tensor] = (_op if needs_dispatcher((q, k, v, *others)) else _run)(
         *(q, k, v, list(sequences), list(blocks), list(block_shape), list(tensors), list(integers)),
-        *(*regions, options, None if scale is None else float(scale)),
+        *(score, mask, sink, options, None if scale is None else float(scale)),
         *(has_lse, heads_first, sm_margin),
     )
     return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ._attention import MAX_INDEX, WHOLE_SEQUENCES, Sequences, attend
 from ._region import format_float
+from ._replay import replaying
 from ._variant import Regions
 
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
@@ -106,6 +107,7 @@ def attend_like_flash(
     return tuple(results) if has_lse else results[0]
 
 
+@replaying
 def flash_attn_func(
     q: Tensor,
     k: Tensor,
@@ -148,6 +150,7 @@ def flash_attn_func(
     )
 
 
+@replaying
 def flash_attn_varlen_func(
     q: Tensor,
     k: Tensor,

@@ -9,25 +9,49 @@ from torch import Tensor
 from ._append import Tokens, append, rotate
 from ._attention import Sequences, check
 from ._flash import attend_like_flash, check_integers, check_settings, write_options
+from ._replay import replaying
 
 _TILE_ROWS = 128
 """Up to so many rows for each KV head are one work item, too few without a split."""
 
+_SPLIT_SIZES = ((66, 512), (1056, 10240))
+"""At most so many work items with room for so many keys get several parts from `key-splits=0`.
+Others get one, which would still be merged."""
+
+
+def _choose_decode_options(
+    rows: int, items: int, capacity: int, head_size: int, num_splits: int, pack_gqa: bool
+) -> str:
+    splits = any(items <= most and capacity >= least for most, least in _SPLIT_SIZES)
+    options = write_options(num_splits if splits else num_splits or 1, pack_gqa)
+    if rows > _TILE_ROWS // 2:
+        return options
+    # The memory is fastest with no more than about 64 KB on their way to each multiprocessor.
+    return f"{options} block-m=64" + (" block-n=64" if head_size > 64 else "")
+
 
 def _choose_options(
-    queries: int | None, group: int, num_splits: int, pack_gqa: bool | None, is_invariant: bool
+    q: Tensor,
+    k_cache: Tensor,
+    sizes: tuple[int, int | None, int],
+    num_splits: int,
+    pack_gqa: bool | None,
 ) -> str:
-    """`queries` is the most that a sequence has, if that is known."""
-    if is_invariant:
-        return write_options(num_splits or 1, pack_gqa is not False)
+    """`sizes` are the batch's, the most queries of a sequence if known, and its room for keys."""
+    batch, queries, capacity = sizes
     if pack_gqa is None:
         pack_gqa = queries is None or queries < _TILE_ROWS
-    rows = None if queries is None else queries * (group if pack_gqa else 1)
-    if rows is None or rows > _TILE_ROWS:
+    heads, head_size = q.shape[-2:]
+    sharing = max(heads // max(k_cache.shape[2], 1), 1) if pack_gqa else 1
+    if queries is None or queries * sharing > _TILE_ROWS:
         return write_options(num_splits or 1, pack_gqa)
-    return write_options(num_splits, pack_gqa) + (" block-m=64" if rows <= 64 else "")
+    items = batch * heads // sharing
+    return _choose_decode_options(
+        queries * sharing, items, capacity, head_size, num_splits, pack_gqa
+    )
 
 
+@replaying
 def flash_attn_with_kvcache(
     q: Tensor,
     k_cache: Tensor,
@@ -98,8 +122,8 @@ def flash_attn_with_kvcache(
     elif pages is None:
         k_cache, v_cache = k_cache[:batch], v_cache[:batch]
     lengths = cache_seqlens
+    capacity = k_cache.shape[1] * (1 if pages is None else pages.shape[1])
     if not isinstance(lengths, Tensor):
-        capacity = k_cache.shape[1] * (1 if pages is None else pages.shape[1])
         length = capacity if lengths is None else lengths
         lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)
 
@@ -118,14 +142,17 @@ def flash_attn_with_kvcache(
         lengths = lengths + new.counts
 
     longest = q.shape[1] if cu_seqlens_q is None else max_seqlen_q
-    group = q.shape[-2] // max(k_cache.shape[2], 1)
+    if batch_invariant:
+        options = write_options(num_splits or 1, pack_gqa is not False)
+    else:
+        options = _choose_options(q, k_cache, (batch, longest, capacity), num_splits, pack_gqa)
     return attend_like_flash(
         (q, k_cache, v_cache),
         Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages),
         softmax_scale,
         (causal, window_size, attention_chunk),
         softcap,
-        _choose_options(longest, group, num_splits, pack_gqa, batch_invariant),
+        options,
         sm_margin,
         return_softmax_lse,
     )

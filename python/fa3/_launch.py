@@ -1,16 +1,27 @@
 """Launches kernels on PyTorch tensors."""
 
 import base64
+import contextvars
 import ctypes
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from . import _timeline
-from ._native import Kernel
+from ._native import Arguments, Kernel
 from ._plan import Plan, Step
 
 _TMA_ALIGNMENT = 16
+
+
+class Enqueued(NamedTuple):
+    arguments: Arguments
+    inputs: list[Any]
+    outputs: list[torch.Tensor]
+
+
+log: contextvars.ContextVar[list[Enqueued] | None] = contextvars.ContextVar("log", default=None)
+"""Gains each launch, if it is a list."""
 
 
 def _is_addressable(tensor: torch.Tensor) -> bool:
@@ -41,16 +52,26 @@ def make_addressable(tensor: torch.Tensor) -> torch.Tensor:
     return copy.expand(tensor.shape)
 
 
-def enqueue(kernel: Kernel, operands: list[Any]) -> Any:
-    """Launches on the current stream of the last operand's device, and returns any workspace."""
-    output = operands[-1]
-    device = output.get_device()
-    if device != torch.cuda.current_device():
-        with torch.cuda.device(device):
-            return enqueue(kernel, operands)
-    # The public call takes microseconds to make an object of the stream.
-    stream = torch._C._cuda_getCurrentRawStream(device)
-    return kernel.launch(operands, stream, lambda size: output.new_empty(size, dtype=torch.uint8))
+def find_stream(device: int) -> Any:
+    """Returns the current stream if it is of `device`, which has tensors, or else None."""
+    # The public calls take microseconds, to start CUDA and to make an object of the stream.
+    is_current = device == torch._C._cuda_getDevice()
+    return torch._C._cuda_getCurrentRawStream(device) if is_current else None
+
+
+def enqueue(kernel: Kernel, inputs: list[Any], outputs: list[torch.Tensor]) -> Any:
+    """Launches on the current stream of the outputs' device, and returns any workspace."""
+    stream = find_stream(outputs[0].get_device())
+    if stream is None:
+        with torch.cuda.device(outputs[0].device):
+            return enqueue(kernel, inputs, outputs)
+    arguments = kernel.pack(inputs + outputs)
+    size = arguments.workspace_size
+    workspace = outputs[0].new_empty(size, dtype=torch.uint8) if size else None
+    arguments.launch(0 if workspace is None else workspace.data_ptr(), stream)
+    if (launches := log.get()) is not None:
+        launches.append(Enqueued(arguments, inputs, outputs))
+    return workspace
 
 
 class Launch:
@@ -76,12 +97,12 @@ class Launch:
                 tensors[number] = _allocate_like(x, device, uses_tma)
             elif uses_tma:
                 tensors[number] = make_addressable(x)
-        enqueue(self._kernel, tensors)
-        outputs = tensors[self._num_inputs :]
+        inputs, outputs = tensors[: self._num_inputs], tensors[self._num_inputs :]
+        enqueue(self._kernel, inputs, outputs)
         recorder = _timeline.recorder.get()
         if recorder and self._recording and any(x.numel() for x in outputs):
             # The first launch was traced while it fetched its code.
-            workspace = enqueue(self._kernel, tensors).cpu()
+            workspace = enqueue(self._kernel, inputs, outputs).cpu()
             stamps = base64.b64encode(ctypes.string_at(workspace.data_ptr(), len(workspace)))
             recorder.recordings.append(self._recording | {"stamps": stamps.decode()})
         return outputs

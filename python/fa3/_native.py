@@ -9,13 +9,13 @@ import warnings
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._errors import CompileError, DeviceError
 
 _TYPES = {"f16": 0, "bf16": 1, "f32": 2, "i32": 3, "i64": 4, "index": 5, "i1": 6, "i8": 7, "i16": 8}
 _SCALAR_FORMATS = {"f32": "f4x", "i32": "i4x", "i64": "q", "index": "q"}
-_ARGUMENT_FORMAT = "QiiQQ"
+_ARGUMENT_FORMAT, _ARGUMENT_WORDS = "QiiQQ", 4
 """`Fa3Argument`."""
 _DIRECTORY = Path(__file__).parent
 
@@ -160,8 +160,8 @@ class Kernel:
         self._struct = struct.Struct(format)
         self._buffer = ctypes.c_int64 * (self._struct.size // 8)
 
-    def launch(self, operands: Sequence[Any], stream: int, allocate: Callable[[int], Any]) -> Any:
-        """Takes tensors and numbers. Returns any workspace, which is `allocate(bytes)`."""
+    def pack(self, operands: Sequence[Any]) -> "Arguments":
+        """Takes tensors and numbers."""
         buffer = self._buffer()
         base = ctypes.addressof(buffer)
         arguments: list[int] = []
@@ -177,15 +177,35 @@ class Kernel:
                 numbers.append(x)
         self._struct.pack_into(buffer, 0, *arguments, *numbers)
 
-        call, size = (self._handle, base, len(operands)), self._workspace_size
-        if size is None:
+        if self._workspace_size is None:
             # This compiler's kernels need the same for any arguments.
             needed = _size()
-            _check(_library.fa3KernelGetWorkspaceSize(*call, ctypes.byref(needed)))
-            size = self._workspace_size = needed.value
+            call = self._handle, base, len(operands), ctypes.byref(needed)
+            _check(_library.fa3KernelGetWorkspaceSize(*call))
+            self._workspace_size = needed.value
             # The GPU, or a CUDA graph, may need the code after this object is gone.
             self._destroy.detach()
-        workspace = allocate(size) if size else None
-        address = None if workspace is None else workspace.data_ptr()
-        _check(_library.fa3KernelLaunch(*call, address, size, stream))
-        return workspace
+        return Arguments(self._handle, buffer, len(operands), self._workspace_size)
+
+
+Move = tuple[int, int, int]
+"""The number of an operand, which of a list of addresses it lies after this time, and how far."""
+
+
+class Arguments(NamedTuple):
+    """A kernel with its `Fa3Argument`s."""
+
+    kernel: ctypes.c_void_p
+    words: "ctypes.Array[ctypes.c_int64]"
+    length: int
+    workspace_size: int
+
+    def launch(
+        self, workspace: int, stream: int, moves: Sequence[Move] = (), bases: Sequence[int] = ()
+    ) -> None:
+        kernel, words, length, workspace_size = self
+        # The copy points to the sizes and strides of the original, which threads share.
+        words = type(words).from_buffer_copy(words)
+        for operand, base, offset in moves:
+            words[_ARGUMENT_WORDS * operand] = bases[base] + offset
+        _check(_library.fa3KernelLaunch(kernel, words, length, workspace, workspace_size, stream))

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ._attention import attend
+from ._replay import replaying
 from ._variant import Regions
 
 _CAUSAL = "%past = arith.cmpi sle, %j, %i : index\n"
@@ -59,6 +60,7 @@ def autocast(*tensors: Tensor) -> list[Tensor]:
     return [x.to(torch.get_autocast_dtype(device)) if x.dtype in _FLOATS else x for x in tensors]
 
 
+@replaying
 def scaled_dot_product_attention(
     query: Tensor,
     key: Tensor,

@@ -254,21 +254,26 @@ def test_a_pinned_split_ignores_other_sequences(device):
     assert all(torch.equal(x[1:], y) for x, y in zip(together, alone, strict=True))
 
 
-@pytest.mark.parametrize(("batch", "keys", "parts"), [(1, 32768, 66), (200, 512, 1)])
+@pytest.mark.parametrize(
+    ("batch", "keys", "parts"),
+    [
+        *((1, 32768, 66), (33, 512, 2), (34, 512, 1), (33, 511, 1)),
+        *((528, 10240, 2), (529, 10240, 1), (528, 10239, 1)),
+    ],
+)
 def test_the_host_s_side_of_a_split(monkeypatch, batch, keys, parts):
     """Takes the path of CUDA tensors, up to the launches."""
     launches = []
-    monkeypatch.setattr(_launch, "enqueue", lambda _, operands: launches.append(operands))
-    monkeypatch.setattr(
-        _kernels,
-        "run_on_cpu",
-        lambda _, arguments, *__: _kernels._get_program(kernels[0].ir, kernels[0].options, 0).run(
-            q.device, arguments
-        ),
-    )
+    monkeypatch.setattr(_launch, "enqueue", lambda _, ins, outs: launches.append(ins + outs))
+
+    def run(text, options, arguments, *_):
+        assert ("key-splits" in options) == (parts > 1)
+        # The compiler would make one part just where the package asks for no split.
+        return _kernels._get_program(text, f"{options} key-splits=0", 0).run(q.device, arguments)
+
+    monkeypatch.setattr(_kernels, "run", run)
     q, k = draw("cpu", (batch, 1, 8, SIZE), (1, keys, KV_HEADS, SIZE))
-    with fa3.record_kernels() as kernels:
-        output, lse = attend(q, *[k.expand(batch, -1, -1, -1)] * 2, [keys] * batch)
+    output, lse = attend(q, *[k.expand(batch, -1, -1, -1)] * 2, [keys] * batch)
     split, merge = launches
     assert split[1].data_ptr() == k.data_ptr()
     assert [x.data_ptr() for x in split[-3:]] == [x.data_ptr() for x in merge[:3]]

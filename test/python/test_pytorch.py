@@ -53,6 +53,8 @@ def test_a_tracer_sees_the_op(attend):
     (x,) = draw("cpu", (2, 12, 6, 16))
     graph = make_fx(attend)(x)
     assert "fa3.attention" in graph.code
+    # Inductor copies the arguments into a comment, which a line break would end.
+    assert "\\n" not in graph.code
     assert torch.equal(graph(2 * x), attend(2 * x))
     described, real = attend(x.to("meta")), attend(x)
     assert (described.shape, described.stride()) == (real.shape, real.stride())

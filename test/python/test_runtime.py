@@ -24,12 +24,12 @@ sys.modules["fa3"] = types.ModuleType("fa3")
 sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
 from fa3._native import Kernel
 package, tensors, space, margin = pickle.load(sys.stdin.buffer)
-def fake(address, shape=(), strides=()):
+def fake(address, shape, strides):
     return types.SimpleNamespace(data_ptr=lambda: address, shape=shape, stride=lambda: strides)
 try:
     kernel = Kernel(package, [(x[0], len(x[2])) for x in tensors], margin)
     for _ in range(2):
-        kernel.launch([fake(*x[1:]) for x in tensors], 0x77, lambda _: fake(space))
+        kernel.pack([fake(*x[1:]) for x in tensors]).launch(space, 0x77)
 except Exception as error:
     print(f"{{type(error).__name__}}: {{error}}")
 """
@@ -92,16 +92,20 @@ def test_an_empty_input_gets_a_map_of_one_element():
     assert launch(operands(keys=0))[2] == "map 64/1@2 128/1@16 1/1@16"
 
 
-def with_lengths(**keywords):
-    tensors = operands()
-    tensors.insert(3, ("i32", 0x1004, (3,), (1,)))
-    return launch(tensors, package(sequences=("key_lengths",)), **keywords)
+def with_lengths(heads=300, **keywords):
+    tensors = operands(heads)
+    tensors.insert(3, ("i32", 0x1004, (heads,), (1,)))
+    lines = launch(tensors, package(sequences=("key_lengths",)), **keywords)
+    return [line for line in lines if not line.startswith(("load", "map"))]
+
+
+def test_a_small_grid_needs_no_counter_and_starts_early():
+    assert with_lengths(3, FAKE_EARLY="1") == ["early launch 9 blocks of 384 on stream 0x77"] * 2
 
 
 def test_each_launch_clears_its_workspace_on_its_stream():
-    calls = [line for line in with_lengths() if not line.startswith(("load", "map"))]
     clear = "set 4 bytes at 0x2000 to 0 on stream 0x77"
-    assert calls == [clear, "launch 9 blocks of 384 on stream 0x77"] * 2
+    assert with_lengths(FAKE_EARLY="1") == [clear, "launch 132 blocks of 384 on stream 0x77"] * 2
     failure = with_lengths(FAKE_FAIL="cuMemsetD8Async")[-1]
     assert failure == "DeviceError: cuMemsetD8Async failed with FAKE_ERROR"
 
@@ -127,7 +131,7 @@ def test_bad_workspace(address):
         "cuModuleGetFunction",
         "cuFuncSetAttribute",
         "cuTensorMapEncodeTiled",
-        "cuLaunchKernel",
+        "cuLaunchKernelEx",
     ],
 )
 def test_every_driver_failure_is_reported(call):
