@@ -1,7 +1,7 @@
 """FlashAttention-3's attention on a cache of keys and values."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -19,36 +19,34 @@ _SPLIT_SIZES = ((66, 512), (1056, 10240))
 Others get one, which would still be merged."""
 
 
-def _choose_decode_options(
-    rows: int, items: int, capacity: int, head_size: int, num_splits: int, pack_gqa: bool
-) -> str:
-    splits = any(items <= most and capacity >= least for most, least in _SPLIT_SIZES)
-    options = write_options(num_splits if splits else num_splits or 1, pack_gqa)
-    if rows > _TILE_ROWS // 2:
-        return options
-    # The memory is fastest with no more than about 64 KB on their way to each multiprocessor.
-    return f"{options} block-m=64" + (" block-n=64" if head_size > 64 else "")
+class _Batch(NamedTuple):
+    size: int
+    queries: int | None
+    """The most that a sequence has, if that is known."""
+    capacity: int
+    """A sequence's room for keys."""
+    is_paged: bool
 
 
 def _choose_options(
-    q: Tensor,
-    k_cache: Tensor,
-    sizes: tuple[int, int | None, int],
-    num_splits: int,
-    pack_gqa: bool | None,
+    q: Tensor, k_cache: Tensor, batch: _Batch, num_splits: int, pack_gqa: bool | None
 ) -> str:
-    """`sizes` are the batch's, the most queries of a sequence if known, and its room for keys."""
-    batch, queries, capacity = sizes
     if pack_gqa is None:
-        pack_gqa = queries is None or queries < _TILE_ROWS
+        pack_gqa = batch.queries is None or batch.queries < _TILE_ROWS
     heads, head_size = q.shape[-2:]
     sharing = max(heads // max(k_cache.shape[2], 1), 1) if pack_gqa else 1
-    if queries is None or queries * sharing > _TILE_ROWS:
+    if batch.queries is None or batch.queries * sharing > _TILE_ROWS:
         return write_options(num_splits or 1, pack_gqa)
-    items = batch * heads // sharing
-    return _choose_decode_options(
-        queries * sharing, items, capacity, head_size, num_splits, pack_gqa
-    )
+
+    items = batch.size * heads // sharing
+    splits = any(items <= most and batch.capacity >= least for most, least in _SPLIT_SIZES)
+    options = write_options(num_splits if splits else num_splits or 1, pack_gqa)
+    if batch.queries * sharing > _TILE_ROWS // 2:
+        return options
+    # The memory is fastest with about 64 KB on their way to each multiprocessor. Scattered pages
+    # take longer to come, and so need more.
+    has_short_tiles = head_size > 64 and not batch.is_paged
+    return f"{options} block-m=64" + (" block-n=64" if has_short_tiles else "")
 
 
 @replaying
@@ -145,7 +143,8 @@ def flash_attn_with_kvcache(
     if batch_invariant:
         options = write_options(num_splits or 1, pack_gqa is not False)
     else:
-        options = _choose_options(q, k_cache, (batch, longest, capacity), num_splits, pack_gqa)
+        sizes = _Batch(batch, longest, capacity, page_table is not None)
+        options = _choose_options(q, k_cache, sizes, num_splits, pack_gqa)
     return attend_like_flash(
         (q, k_cache, v_cache),
         Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages),
