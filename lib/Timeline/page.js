@@ -14,9 +14,10 @@ const KINDS = {
   item : [ "other", "#eef0f4" ],
   other : [ "other", "#eef0f4" ],
 };
-// Arithmetic and MMAs take these in the order in which their names appear.
+// Arithmetic and MMAs take these from the end of the alphabet, so that a name
+// keeps its color under another schedule.
 const PALETTES = {
-  compute : [ "#f2c94c", "#f59a7b", "#e58fb8", "#c9b37e", "#f7b267" ],
+  compute : [ "#f59a7b", "#e58fb8", "#f2c94c", "#c9b37e", "#f7b267" ],
   mma : [ "#7fb2f0", "#86cfe3" ],
 };
 
@@ -65,13 +66,16 @@ function readLaunches(events) {
 }
 
 function paint(launch) {
-  const names = {compute : [], mma : []};
-  for (const span of launch.tracks.flatMap((track) => track.spans)) {
-    const seen = names[span.kind], palette = PALETTES[span.kind];
-    if (seen && !seen.includes(span.what))
-      seen.push(span.what);
-    span.color = seen ? palette[seen.indexOf(span.what) % palette.length]
-                      : KINDS[span.kind][1];
+  const spans = launch.tracks.flatMap((track) => track.spans), names = {};
+  for (const kind in PALETTES) {
+    const own = spans.filter((span) => span.kind === kind);
+    names[kind] = [...new Set(own.map((span) => span.what)) ].sort().reverse();
+  }
+  for (const span of spans) {
+    const palette = PALETTES[span.kind];
+    span.color =
+        palette ? palette[names[span.kind].indexOf(span.what) % palette.length]
+                : KINDS[span.kind][1];
   }
 }
 

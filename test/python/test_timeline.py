@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import struct
+from pathlib import Path
 
 import fa3
 import pytest
@@ -102,6 +103,27 @@ def test_the_page_pans_and_zooms(page, device, tmp_path):
     assert read_spans(download.value.path(), "mma")
 
 
+def show(page, recording, directory):
+    path = directory / "t.html"
+    path.write_text(_native.write_timeline(path.name, [recording])["text"], "utf-8")
+    page.goto(path.as_uri())
+
+
+def test_the_page_shows_a_trace_from_an_h100(page, tmp_path):
+    """Of examples/causal.mlir with guard-softmax=false, for 128 queries and 1024 keys."""
+    recording = Path(__file__).with_name("Inputs") / "h100-recording.json"
+    show(page, json.loads(recording.read_text()), tmp_path)
+    assert page.inner_text("#warnings") == ""
+    tracks = page.evaluate("view.launch.tracks.map((track) => track.spans)")
+    for threads, mmas in ((1, 3), (4, 6)):
+        softmax = next(x for x in tracks[threads] if x["name"] == "softmax(4)")
+        middle = (softmax["begin"] + softmax["end"]) / 2
+        assert hover(page, middle, threads).startswith("softmax(4), in work item 0")
+        assert re.match(r"PV\(3\), in work item 0\n1,\d{3} cycles", hover(page, middle, mmas))
+    arrows = page.evaluate("view.launch.arrows.map((arrow) => arrow.name)")
+    assert arrows.count("barrier 1") >= 8 <= arrows.count("barrier 2")
+
+
 def test_the_page_shows_made_up_stamps_as_they_are(page, tmp_path):
     """The clock wraps around, a name is hostile, and the arrive is stamped after its sync."""
     sites = ['other ""', 'mma_start "M"', 'compute "</script>"', 'mma_wait "M"']
@@ -124,8 +146,7 @@ def test_the_page_shows_made_up_stamps_as_they_are(page, tmp_path):
         "stamps": base64.b64encode(stamps).decode(),
         "interpreted": False,
     }
-    (tmp_path / "t.html").write_text(_native.write_timeline("t.html", [recording])["text"], "utf-8")
-    page.goto((tmp_path / "t.html").as_uri())
+    show(page, recording, tmp_path)
 
     assert hover(page, 250, 1) == "</script>, in work item 0\n300 cycles, from 100 to 400"
     assert hover(page, 250, 2) == "M(0), in work item 0\n500 cycles, from 0 to 500"
