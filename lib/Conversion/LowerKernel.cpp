@@ -220,7 +220,8 @@ struct GlobalMemory {
     address = LLVM::SelectOp::create(b, isInside, address,
                                      LLVM::AddressOfOp::create(b, zero));
     auto element = LLVM::LoadOp::create(b, stored, address);
-    element.setInvariant(true);
+    // One in the same block could move above the wait for earlier kernels.
+    element.setInvariant(!isa<KernelOp, scf::ForallOp>(gather->getParentOp()));
 
     if (gather.getType() == stored)
       return element;

@@ -43,6 +43,7 @@ gpu.module @kernels {
 // CHECK-NEXT:    scf.if
 // CHECK:           llvm.load
 // CHECK-NOT:     nvvm.griddepcontrol
+// CHECK:         llvm.load %{{[0-9]+}} : !llvm.ptr<1> -> f32
 gpu.module @kernels {
   fa3.kernel @reads_in_a_branch(%m: memref<?xf32>) attributes {threads = 256 : i32} {
     %c0 = arith.constant 0 : index
@@ -52,6 +53,8 @@ gpu.module @kernels {
         %x = memref.load %m[%c0] : memref<?xf32>
         memref.store %x, %m[%block] : memref<?xf32>
       }
+      // This must not be invariant, or it could move above the wait.
+      %y = fa3_tile.gather %m[%c0 : index] : memref<?xf32> -> f32
     }
     fa3.return
   }

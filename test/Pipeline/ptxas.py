@@ -1,9 +1,13 @@
-"""ptxas assembles each default configuration with no spill and no serialized wgmma."""
+"""ptxas assembles each default configuration with no spill and no serialized wgmma.
+
+Each also waits for the kernel before it, ahead of any access to global memory.
+"""
 
 # REQUIRES: ptxas
 # RUN: %python %s %t %examples/variants
 
 import itertools
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -71,6 +75,8 @@ for attention, text, options in settings:
     ptx = subprocess.run(compile, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
     _, first, *others = ptx.split("\n.version")
     for kernel in (first, *others):
+        before_wait, _ = kernel.split("griddepcontrol.wait")
+        assert not re.search(r"(ld|st|atom)\.global|cp\.async", before_wait), (attention, options)
         Path(f"{sys.argv[1]}.ptx").write_text(".version" + kernel)
         assemble = [
             "ptxas",
