@@ -150,6 +150,8 @@ def is_traced() -> bool:
         return True
     if torch.autograd.forward_ad._current_level >= 0:
         refuse_gradient()
+    if torch._C._are_functorch_transforms_active():
+        raise NotImplementedError("fa3 does not work under vmap, grad and the rest of torch.func")
     return bool(torch._C._len_torch_dispatch_stack() or torch._C._is_tracing())
 
 

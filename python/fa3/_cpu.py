@@ -17,6 +17,9 @@ def run_on_cpu(
         torch.as_tensor(value, dtype=DTYPES[element], device="cpu").contiguous()
         for element, value in zip(elements, arguments, strict=True)
     ]
+    for number, x in enumerate(tensors):
+        if x.numel() and not x.data_ptr():
+            raise ValueError(f"argument {number} has no memory; it only stands for a tensor")
     results: list[torch.Tensor] = []
 
     def deliver(address: int, shape: list[int]) -> None:

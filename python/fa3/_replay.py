@@ -1,8 +1,9 @@
 """Repeats the launches of an earlier call that had the same settings, sizes and strides."""
 
 import functools
+import inspect
 from collections.abc import Callable
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, get_args
 
 import torch
 from torch import Tensor
@@ -75,17 +76,30 @@ class _Replay:
         return tuple(results) if self._is_tuple else results[0]
 
 
-def _record(call: Callable[[], Any], given: tuple[Any, ...]) -> tuple[Any, _Replay | None]:
-    tensors = [x for x in given if isinstance(x, Tensor)]
-    if needs_dispatcher(tensors) or not (_allocate_tensor and _allocate_bytes):
-        return call(), None
+def _is_told_by_key(value: Any, annotation: Any) -> bool:
+    """A tensor that stands for a number is read by the host, and may hold another next time."""
+    if isinstance(value, tuple):
+        return all(_is_told_by_key(x, int) for x in value)
+    if isinstance(value, Tensor):
+        return Tensor in (annotation, *get_args(annotation))
+    return value is None or isinstance(value, (int, float))
+
+
+def _record(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[Any, _Replay | None]:
     # The log also keeps the tensors alive, so that no two have had one address.
     launches: list[_launch.Enqueued] = []
     token = _launch.log.set(launches)
     try:
-        value = call()
+        value = function(*args, **kwargs)
     finally:
         _launch.log.reset(token)
+    tensors = [x for x in (*args, *kwargs.values()) if isinstance(x, Tensor)]
+    given = inspect.signature(function).bind(*args, **kwargs).arguments
+    is_told = all(_is_told_by_key(x, function.__annotations__[name]) for name, x in given.items())
+    if needs_dispatcher(tensors) or not (is_told and _allocate_tensor and _allocate_bytes):
+        return value, None
     try:
         return value, _Replay(tensors, launches, value)
     except LookupError:
@@ -99,7 +113,6 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
     """
     replays: dict[tuple[Any, ...], _Replay | None] = {}
 
-    @functools.wraps(function)
     def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Any:
         if is_traced() or _kernels.is_watched():
             return function(*args, **kwargs)
@@ -133,7 +146,9 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
             return function(*args, **kwargs)
         if len(replays) >= _MOST_REPLAYS:
             replays.clear()
-        value, replays[key] = _record(functools.partial(function, *args, **kwargs), given)
+        value, replays[key] = _record(function, args, kwargs)
         return value
 
-    return call
+    # torch.compile limits the recompilations of each code object.
+    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    return functools.wraps(function)(call)

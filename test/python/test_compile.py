@@ -78,6 +78,11 @@ def test_remarks_are_kept_and_warnings_raised():
         )
 
 
+def test_a_tensor_without_memory(function, inputs):
+    with pytest.raises(ValueError, match="argument 0 has no memory"):
+        torch.func.functionalize(function)(*inputs, 1.0)
+
+
 def test_bad_arguments(function, inputs):
     q, k, v = inputs
     with pytest.raises(

@@ -48,6 +48,23 @@ def test_compiles_to_one_graph_for_all_sizes(device, attend):
             assert torch.equal(compiled(x), attend(x) + 1)
 
 
+def test_each_function_has_its_own_limit_of_recompilations():
+    torch.compiler.reset()
+    (x,) = draw("cpu", (1, 4, 2, 16))
+    with torch._dynamo.config.patch(recompile_limit=1):
+        for attend in (fa3.flash_attn_func, fa3.scaled_dot_product_attention):
+            compiled = torch.compile(attend, fullgraph=True, backend="eager")
+            assert torch.equal(compiled(x, x, x), attend(x, x, x))
+
+
+@FUNCTIONS
+@pytest.mark.parametrize("transform", [torch.func.vmap, torch.func.grad, torch.func.functionalize])
+def test_a_transform_of_functions_is_refused(attend, transform):
+    (x,) = draw("cpu", (1, 2, 12, 6, 16))
+    with pytest.raises(NotImplementedError, match=r"torch\.func"):
+        transform(attend)(x if transform is torch.func.vmap else x[0])
+
+
 @FUNCTIONS
 def test_a_tracer_sees_the_op(attend):
     (x,) = draw("cpu", (2, 12, 6, 16))

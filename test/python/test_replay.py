@@ -7,6 +7,7 @@ from contract import draw
 from fa3 import _kernels, _launch, _native, _replay
 
 LENGTHS = [[300, 7], [5, 0], [299, 300]]
+WINDOW = torch.tensor(9), 3
 
 
 def decode(q, cache, lengths, **settings):
@@ -29,6 +30,11 @@ MADE_IN_FULL = {
     "copied": lambda q, k, _: fa3.flash_attn_func(q, k, k[..., ::2]),
     "a list": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=[9, 3]),
     "read by the host": lambda q, k, lengths: fa3.flash_attn_func(q, k, k, lengths[:1] / 300),
+    "a tensor as a size": lambda q, k, lengths: fa3.flash_attn_func(
+        q, k, k, attention_chunk=lengths[:1]
+    ),
+    "one tensor as two": lambda q, k, lengths: decode(q, k, lengths, softmax_scale=lengths[:1]),
+    "a tensor in a tuple": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=WINDOW),
     "one length": lambda q, k, _: decode(q, k, 9),
     "appended": lambda q, k, lengths: decode(q, k, lengths, k=k[:, :1] + 1, v=k[:, :1] + 2),
 }
