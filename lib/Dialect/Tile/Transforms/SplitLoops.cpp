@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/LinearExpr.h"
 
@@ -50,9 +51,18 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
     return emitRemark(branch.getLoc(), "loop not split: the condition is not "
                                        "linear in an index with step 1");
 
+  // Each copy adds to the time that the kernel takes to compile.
+  if (!loop.getOps<tile::TanhOp>().empty())
+    return emitRemark(branch.getLoc(),
+                      "loop not split: its tanh would branch in each part");
+
   IndexBuilder b(loop);
   IndexRange all{loop.getLowerBound(), loop.getUpperBound()};
   IndexRange taken = narrowRange(b, all, index, constraints.inequalities);
+  if (taken.begin != all.begin && taken.end != all.end)
+    return emitRemark(branch.getLoc(),
+                      "loop not split: the branch flips twice, "
+                      "and three copies would gain little");
   IRRewriter rewriter(b);
   ValueRange carried = loop.getInitArgs();
   if (taken.begin != all.begin)
@@ -73,9 +83,11 @@ static LogicalResult splitLoops(KernelOp kernel) {
     loop.getBody()->walk([&](scf::ForOp) { isInnermost = false; });
     if (!isInnermost || loop.getNumResults() == 0)
       return;
-    for (auto branch : loop.getOps<scf::IfOp>())
-      if (branch.elseBlock() && succeeded(split(loop, branch)))
+    for (auto branch : loop.getOps<scf::IfOp>()) {
+      bool isOnTiles = branch.getCondition().getDefiningOp<tile::AnyOp>();
+      if (!isOnTiles && branch.elseBlock() && succeeded(split(loop, branch)))
         return;
+    }
   });
   IRRewriter rewriter(kernel);
   (void)runRegionDCE(rewriter, kernel.getBody());

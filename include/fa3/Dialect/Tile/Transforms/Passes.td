@@ -87,6 +87,10 @@ def SplitLoopsPass : Pass<"fa3-split-loops"> {
     scf.for %j = %c0 to %m { plain }
     scf.for %j = %m to %n { masked }
     ```
+
+    A loop is left whole if the condition flips twice, as in a window, or if it
+    has a `tanh`. The copies would take twice as long to compile, and gain next
+    to nothing.
   }];
 }
 
