@@ -101,6 +101,25 @@ static bool continues(Agent &agent, scf::ForOp loop, int64_t index) {
              : index < end;
 }
 
+static bool onlyReads(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return effects && llvm::all_of(*effects, [](const auto &effect) {
+           return isa<MemoryEffects::Read>(effect.getEffect());
+         });
+}
+
+/// A loop that changes nothing but its numbers never ends once those recur.
+LogicalResult Agent::verifyProgress(Operation *loop, ValueRange yielded) {
+  if (!llvm::all_of(yielded.getTypes(),
+                    [](Type type) { return type.isIntOrIndex(); }))
+    return success();
+  if (frames.back().trips.insert(getIntegers(yielded)).second ||
+      !onlyReads(loop))
+    return success();
+  return fault(loop, "endless loop")
+         << role.name << " has been here before with the same values";
+}
+
 /// Ends the innermost block, and goes round again or on past its parent.
 LogicalResult Agent::leave() {
   Block *body = frames.pop_back_val().block;
@@ -112,6 +131,8 @@ LogicalResult Agent::leave() {
     bool isTest = body == loop.getBeforeBody();
     bool goesOn = !isTest || getInteger(yielded.front());
     yielded = yielded.drop_front(isTest);
+    if (!isTest && failed(verifyProgress(loop, yielded)))
+      return failure();
     if (goesOn) {
       Block *next = isTest ? loop.getAfterBody() : loop.getBeforeBody();
       forward(yielded, next->getArguments());
@@ -213,6 +234,7 @@ Progress Agent::step() {
       return Progress::Done;
     }
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    frame.trips.clear();
     forward(loop.getInits(), loop.getBeforeArguments());
     enter(*loop.getBeforeBody());
     return Progress::Done;

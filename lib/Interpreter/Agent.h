@@ -14,6 +14,7 @@
 
 #include <deque>
 #include <random>
+#include <set>
 
 namespace mlir::fa3::interpreter {
 
@@ -128,10 +129,13 @@ private:
   struct Frame {
     Block *block;
     Block::iterator next;
+    /// If `next` is an `scf.while`, the numbers that its trips have yielded.
+    std::set<SmallVector<int64_t>> trips{};
   };
 
   Progress execute(Operation *op);
   LogicalResult leave();
+  LogicalResult verifyProgress(Operation *loop, ValueRange yielded);
   void forward(ValueRange from, ValueRange to);
 
   size_t lastAwaited = 0;

@@ -4,6 +4,7 @@
 // RUN: not fa3-run %s --no-compile --entry=divide --random-inputs 2>&1 | FileCheck %s --check-prefix=DIVIDE
 // RUN: not fa3-run %s --no-compile --entry=counter --random-inputs 2>&1 | FileCheck %s --check-prefix=COUNTER
 // RUN: not fa3-run %s --no-compile --entry=load --random-inputs 2>&1 | FileCheck %s --check-prefix=LOAD
+// RUN: not fa3-run %s --no-compile --entry=cycle --random-inputs 2>&1 | FileCheck %s --check-prefix=CYCLE
 
 // Faults of sequential kernels.
 
@@ -27,6 +28,11 @@ func.func @overlap(%x: !t) -> !t {
 
 func.func @divide(%x: !t) -> !t {
   %y = fa3.launch @kernels::@divide outs(%x : !t) -> !t
+  return %y : !t
+}
+
+func.func @cycle(%x: !t) -> !t {
+  %y = fa3.launch @kernels::@cycle outs(%x : !t) -> !t
   return %y : !t
 }
 
@@ -74,6 +80,35 @@ gpu.module @kernels {
     scf.forall (%i) in (2) {
       // OVERLAP: faults.mlir:[[@LINE+1]]:{{.*}} race between blocks (seed 0, block [1]): another block also writes element [1, 0]
       fa3_tile.store %zero, %out[%i, %c0] dims [0, 1] : !t, memref<64x8xf32>
+    }
+    fa3.return
+  }
+
+  fa3.kernel @cycle(%out: memref<64x8xf32>) {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    %c3 = arith.constant 3 : index
+    // This loop ends each time, though its second run repeats its first.
+    scf.for %run = %c0 to %c2 step %c1 {
+      %last = scf.while (%i = %c0) : (index) -> index {
+        %more = arith.cmpi slt, %i, %c3 : index
+        scf.condition(%more) %i : index
+      } do {
+      ^bb0(%i: index):
+        %next = arith.addi %i, %c1 : index
+        scf.yield %next : index
+      }
+    }
+    // CYCLE: faults.mlir:[[@LINE+1]]:{{.*}} endless loop (seed 0): the block has been here before
+    %never = scf.while (%i = %c0) : (index) -> index {
+      %more = arith.cmpi slt, %i, %c3 : index
+      scf.condition(%more) %i : index
+    } do {
+    ^bb0(%i: index):
+      %next = arith.addi %i, %c1 : index
+      %wrapped = arith.remui %next, %c3 : index
+      scf.yield %wrapped : index
     }
     fa3.return
   }
