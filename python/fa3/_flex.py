@@ -8,6 +8,7 @@ from torch import Tensor
 
 from ._attention import attend
 from ._region import Captures, Value
+from ._replay import forbid_replay, replaying
 from ._sdpa import autocast, has_heads_first
 from ._tracer import trace
 from ._variant import Regions
@@ -31,6 +32,8 @@ def attend_with_mods(
         trace(captures, mask_mod, positions, "i1"),
         trace(captures, sink_mod, positions[:2], "f32"),
     )
+    if captures.needs_host:
+        forbid_replay()
     q, k, v = [x.transpose(1, 2) for x in qkv]
     return attend(
         q, k, v, regions, scale, tensors=captures.tensors, integers=captures.integers, **options
@@ -49,6 +52,7 @@ def _list_blocks(block_mask: Any, query: Tensor, key: Tensor) -> list[Tensor]:
     return [x.to(torch.int32).expand(*query.shape[:2], *x.shape[2:]) for x in lists]
 
 
+@replaying
 def flex_attention(
     query: Tensor,
     key: Tensor,

@@ -20,8 +20,10 @@ class Enqueued(NamedTuple):
     outputs: list[torch.Tensor]
 
 
-log: contextvars.ContextVar[list[Enqueued] | None] = contextvars.ContextVar("log", default=None)
-"""Gains each launch, if it is a list."""
+log: contextvars.ContextVar[list[Enqueued | None] | None] = contextvars.ContextVar(
+    "log", default=None
+)
+"""If it is a list, gains each launch, and None for work that is no launch."""
 
 
 def _is_addressable(tensor: torch.Tensor) -> bool:

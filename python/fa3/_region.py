@@ -46,6 +46,8 @@ class Captures:
         self.device = device
         self.tensors: list[Tensor] = []
         self.integers: list[int] = []
+        self.needs_host = False
+        """Whether PyTorch computed something, which may depend on a tensor's data."""
 
 
 class Value:

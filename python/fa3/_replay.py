@@ -10,6 +10,7 @@ from torch import Tensor
 
 from . import _kernels, _launch
 from ._attention import is_traced, needs_dispatcher
+from ._facts import OpaqueError, describe
 from ._native import UnaddressableError
 
 _MOST_REPLAYS, _SCRATCH_ALIGNMENT = 1024, 256
@@ -51,7 +52,7 @@ class _Replay:
             moves = [(number, *places[address]) for number, address in addresses.items()]
             self._launches.append((arguments, moves, self._reserve(arguments.workspace_size)))
         # The host may have read what no kernel did, and an empty tensor has no address of its own.
-        if unread or unwritten or not all(x.dim() and x.numel() for x in tensors + results):
+        if unread or unwritten or not all(x.numel() for x in tensors + results):
             raise LookupError
 
     def _reserve(self, size: int) -> int:
@@ -76,29 +77,35 @@ class _Replay:
         return tuple(results) if self._is_tuple else results[0]
 
 
-def _is_told_by_key(value: Any, annotation: Any) -> bool:
-    """A tensor that stands for a number is read by the host, and may hold another next time."""
-    if isinstance(value, tuple):
-        return all(_is_told_by_key(x, int) for x in value)
-    if isinstance(value, Tensor):
-        return Tensor in (annotation, *get_args(annotation))
-    return value is None or isinstance(value, (int, float))
+def _is_read_by_host(value: Any, annotation: Any) -> bool:
+    """Whether a tensor stands for a number. It may hold another next time."""
+    if isinstance(value, (tuple, list)):
+        return any(_is_read_by_host(x, int) for x in value)
+    return isinstance(value, Tensor) and Tensor not in (annotation, *get_args(annotation))
+
+
+def forbid_replay() -> None:
+    """Says that the host has computed on tensors in the current call."""
+    if not torch.compiler.is_compiling() and (launches := _launch.log.get()) is not None:
+        launches.append(None)
 
 
 def _record(
-    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    function: Callable[..., Any], args: Any, kwargs: Any, tensors: list[Tensor]
 ) -> tuple[Any, _Replay | None]:
     # The log also keeps the tensors alive, so that no two have had one address.
-    launches: list[_launch.Enqueued] = []
-    token = _launch.log.set(launches)
+    log: list[_launch.Enqueued | None] = []
+    token = _launch.log.set(log)
     try:
         value = function(*args, **kwargs)
     finally:
         _launch.log.reset(token)
-    tensors = [x for x in (*args, *kwargs.values()) if isinstance(x, Tensor)]
+    launches = [x for x in log if x is not None]
     given = inspect.signature(function).bind(*args, **kwargs).arguments
-    is_told = all(_is_told_by_key(x, function.__annotations__[name]) for name, x in given.items())
-    if needs_dispatcher(tensors) or not (is_told and _allocate_tensor and _allocate_bytes):
+    needs_host = len(launches) < len(log) or any(
+        _is_read_by_host(x, function.__annotations__[name]) for name, x in given.items()
+    )
+    if needs_host or needs_dispatcher(tensors) or not (_allocate_tensor and _allocate_bytes):
         return value, None
     try:
         return value, _Replay(tensors, launches, value)
@@ -116,26 +123,19 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
     def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Any:
         if is_traced() or _kernels.is_watched():
             return function(*args, **kwargs)
-        given: tuple[Any, ...] = (*args, *kwargs.values())
         casts = torch._C._is_any_autocast_enabled() and torch.is_autocast_enabled("cuda")
         facts = [tuple(kwargs), torch.is_grad_enabled(), casts and torch.get_autocast_dtype("cuda")]
-        addresses = []
-        for x in given:
-            if type(x) is Tensor:
-                addresses.append(x.data_ptr())
-                facts += x.shape, x.stride(), x.dtype, x.get_device(), x.requires_grad
-            elif issubclass(type(x), Tensor):
-                return function(*args, **kwargs)
-            else:
-                facts.append(x)
-        # Tensors that have one address cannot be told apart in a launch.
-        key = (*facts, *map(addresses.index, addresses))
+        tensors: list[Tensor] = []
         try:
-            replay, is_new = replays[key], False
-        except KeyError:
-            replay, is_new = None, True
-        except TypeError:  # A setting is a list.
+            describe((*args, *kwargs.values()), facts, tensors)
+        except OpaqueError:
             replay, is_new = None, False
+        else:
+            addresses = list(map(Tensor.data_ptr, tensors))
+            # Tensors that have one address cannot be told apart in a launch.
+            key = (*facts, *map(addresses.index, addresses))
+            replay = replays.get(key)
+            is_new = replay is None and key not in replays
 
         if replay and (stream := _launch.find_stream(replay.device)) is not None:
             try:
@@ -146,7 +146,7 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
             return function(*args, **kwargs)
         if len(replays) >= _MOST_REPLAYS:
             replays.clear()
-        value, replays[key] = _record(function, args, kwargs)
+        value, replays[key] = _record(function, args, kwargs, tensors)
         return value
 
     # torch.compile limits the recompilations of each code object.

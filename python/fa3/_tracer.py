@@ -47,7 +47,10 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         named = {key: self.translate(x) for key, x in keywords.items()}
         spelling = function.__name__
         # A stand-in's attributes, such as its type, are right.
-        if spelling == "__get__" or not _is_traced([*operands, *named.values()]):
+        if spelling == "__get__":
+            return function(*given, **keywords)
+        if not _is_traced([*operands, *named.values()]):
+            self._region.captures.needs_host = True
             return function(*given, **keywords)
 
         name, is_in_place = spelling.strip("_"), spelling[0] != "_" and spelling[-1] == "_"

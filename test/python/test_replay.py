@@ -1,10 +1,13 @@
 """Calls that repeat an earlier call's launches."""
 
+import math
+
 import fa3
 import pytest
 import torch
 from contract import draw
 from fa3 import _kernels, _launch, _native, _replay
+from torch.nn.attention.flex_attention import and_masks, create_block_mask
 
 LENGTHS = [[300, 7], [5, 0], [299, 300]]
 WINDOW = torch.tensor(9), 3
@@ -19,16 +22,46 @@ def by_heads(q, k, *others, **settings):
     return fa3.scaled_dot_product_attention(q, k, k, *others, enable_gqa=True, **settings)
 
 
+def flex(q, k, *others, **settings):
+    q, k = q.transpose(1, 2), k.transpose(1, 2)
+    return fa3.flex_attention(q, k, k, *others, enable_gqa=True, **settings)
+
+
+def is_past(b, h, i, j):
+    return j <= i
+
+
+def in_blocks(q, k, lengths):
+    mask_mod = and_masks(is_past, lambda b, h, i, j: j < lengths[b])
+    return flex(q, k, block_mask=create_block_mask(mask_mod, 2, None, 300, 300, q.device))
+
+
+def by_doubles(q, k, lengths):
+    doubles = lengths.double()
+    return flex(q, k, lambda s, b, *_: s / (1 + doubles[b]))
+
+
+def by_first_length(q, k, lengths):
+    return flex(q, k, mask_mod=lambda b, h, i, j: j < lengths[b] + int(lengths[0]))
+
+
 REPEATED = {
     "flash": lambda q, k, _: fa3.flash_attn_func(q, k, k, 0.3, True, return_attn_probs=True),
     "window": lambda q, k, _: fa3.flash_attn_func(k, k, q[:, :, 2:], window_size=(9, 3)),
     "mask": lambda q, k, _: by_heads(q, k, k[:, None, None, :, 0, 0].contiguous()),
     "split": lambda q, k, lengths: decode(q, k, lengths, num_splits=3),
+    "a list": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=[9, 3]),
+    "traced": lambda q, k, _: flex(q, k, lambda s, *_: torch.tanh(s / math.pi), mask_mod=is_past),
+    "captured": lambda q, k, lengths: flex(q, k, mask_mod=lambda b, h, i, j: j < lengths[b]),
+    "captured number": lambda q, k, lengths: flex(q, k, lambda s, *_, n=lengths[0]: s / n),
+    "blocks": in_blocks,
 }
 MADE_IN_FULL = {
     "padded": lambda q, k, _: fa3.flash_attn_func(q[..., :9], k[..., :9], k),
     "copied": lambda q, k, _: fa3.flash_attn_func(q, k, k[..., ::2]),
-    "a list": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=[9, 3]),
+    "captured, and read by the host": by_first_length,
+    "captured, and converted": by_doubles,
+    "a tensor in a list": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=list(WINDOW)),
     "read by the host": lambda q, k, lengths: fa3.flash_attn_func(q, k, k, lengths[:1] / 300),
     "a tensor as a size": lambda q, k, lengths: fa3.flash_attn_func(
         q, k, k, attention_chunk=lengths[:1]
@@ -89,6 +122,20 @@ def test_only_launches_are_repeated(name, launches, replays):
     assert second[1].data_ptr() in addresses or name == "padded"
     assert not addresses & {x.data_ptr() for x in first}
     assert (result[0] if name == "flash" else result).data_ptr() in launches[-1]
+
+
+def test_a_changed_capture_is_traced_again(launches, replays):
+    q, k, _ = draw_arguments("cpu", 0)
+
+    def is_near(b, h, i, j):
+        return i - j < window
+
+    counts = []
+    for window in (5, 5, 6, 5, 6):  # noqa: B007
+        flex(q, k, mask_mod=is_near)
+        counts.append(len(replays))
+    assert counts == [0, 1, 1, 2, 3]
+    assert replays[0] is replays[1] is not replays[2]
 
 
 def test_tensors_that_were_one_are_told_apart(launches):

@@ -3,6 +3,7 @@
 
 import functools
 import multiprocessing
+import operator
 import os
 import statistics
 import sys
@@ -20,7 +21,7 @@ from torch.nn.functional import scaled_dot_product_attention
 
 DEVICE, DTYPE = "cuda", torch.bfloat16
 # So few calls that the driver's queue never fills, which would make the host wait.
-HOST_CALLS, HOST_ROUNDS = 200, 15
+HOST_CALLS, HOST_ROUNDS = 200, 31
 LLAMA_3_8B = {
     "hidden_size": 4096,
     "intermediate_size": 14336,
@@ -63,20 +64,18 @@ def show_first_calls() -> None:
 
 
 def time_on_host(call: Callable[[], object]) -> float:
-    samples = []
-    for _ in range(HOST_ROUNDS):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(HOST_CALLS):
-            call()
-        samples.append((time.perf_counter() - start) / HOST_CALLS)
-    return statistics.median(samples)
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(HOST_CALLS):
+        call()
+    return (time.perf_counter() - start) / HOST_CALLS
 
 
 def show_host_times() -> None:
     print("A warm call's time on the host, in microseconds")
     x = torch.randn(1, 128, 8, 128, dtype=DTYPE, device=DEVICE)
     y = x.transpose(1, 2)
+    bias = torch.randn(1, 8, 128, 128, dtype=DTYPE, device=DEVICE)
     calls = {
         "PyTorch with cuDNN": lambda: scaled_dot_product_attention(y, y, y, is_causal=True),
         "flash_attn_func": lambda: fa3.flash_attn_func(x, x, x, causal=True),
@@ -84,10 +83,22 @@ def show_host_times() -> None:
             y, y, y, is_causal=True
         ),
         "flex_attention": lambda: fa3.flex_attention(y, y, y, mask_mod=lambda b, h, i, j: j <= i),
+        "PyTorch with cuDNN, bias": lambda: scaled_dot_product_attention(y, y, y, bias),
+        "scaled_dot_product_attention, bias": lambda: fa3.scaled_dot_product_attention(
+            y, y, y, bias
+        ),
+        "flex_attention, bias": lambda: fa3.flex_attention(
+            y, y, y, lambda s, b, h, i, j: s + bias[b, h, i, j]
+        ),
+        "flex_attention, traced anew": lambda: fa3.flex_attention(
+            y, y, y, mask_mod=lambda b, h, i, j: operator.le(j, i)
+        ),
     }
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
-        for name, call in calls.items():
-            print(f"  {name:30} {time_on_host(call) * 1e6:.1f}")
+        # In turns, since the host's speed drifts.
+        rounds = [[time_on_host(call) for call in calls.values()] for _ in range(HOST_ROUNDS)]
+    for name, samples in zip(calls, zip(*rounds, strict=True), strict=True):
+        print(f"  {name:36} {statistics.median(samples) * 1e6:.1f}")
 
 
 def show_prefill() -> None:
