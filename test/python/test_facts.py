@@ -106,7 +106,7 @@ OPAQUE = {
     "method": lambda s: s + TENSOR.item(),
     "getattr": lambda s: s + getattr(STATE, "size", 0),
     "object": lambda s, state=STATE: s + state.size,
-    "either object": lambda s: s + (STATE if s.shape else OTHER).size,
+    "either object": lambda s: ((STATE if s.shape else OTHER).size + s) * s - s,
     "attribute of an argument": lambda s, x=TENSOR: s + x.window,
     "inner function": lambda s: s + sum(setting for _ in range(2)),
     "undefined": lambda s: s + STATE.missing,
