@@ -8,7 +8,6 @@
 #include "Launch.h"
 
 #include <algorithm>
-#include <map>
 
 using namespace mlir::fa3::runtime;
 
@@ -73,20 +72,25 @@ std::string
 mlir::fa3::runtime::findMismatch(const std::vector<Operand> &operands,
                                  const std::vector<const int64_t *> &sizes) {
   struct Use {
-    int64_t value;
+    int64_t extent, value;
     size_t operand, dim;
   };
-  std::map<int64_t, Use> firstUses;
+  // Each launch comes here, and has too few extents for a map to pay.
+  std::vector<Use> firstUses;
+  firstUses.reserve(2 * kMaxTensorMapRank);
   for (size_t i = 0; i < operands.size(); ++i) {
     for (size_t dim = 0; dim < operands[i].dimensions.size(); ++dim) {
       auto [_, extent, divisor, excess] = operands[i].dimensions[dim];
       int64_t size = sizes[i][dim];
-      if (extent >= 0 && divisor == 1)
-        firstUses.try_emplace(extent, Use{size - excess, i, dim});
-      auto first = firstUses.find(extent);
-      if (first == firstUses.end())
+      auto first = std::find_if(
+          firstUses.begin(), firstUses.end(),
+          [wanted = extent](const Use &use) { return use.extent == wanted; });
+      if (first == firstUses.end()) {
+        if (extent >= 0 && divisor == 1)
+          firstUses.push_back({extent, size - excess, i, dim});
         continue;
-      const Use &use = first->second;
+      }
+      const Use &use = *first;
       int64_t wanted = (use.value + divisor - 1) / divisor + excess;
       if (size != wanted)
         return fail(Fa3InvalidArgument, "operand ", i, " has size ", size,
@@ -136,8 +140,9 @@ Status mlir::fa3::runtime::checkArguments(const KernelPackage &package,
   std::vector<const int64_t *> sizes;
   sizes.reserve(count);
   for (size_t i = 0; i < count; ++i) {
-    FA3_TRY(checkArgument(package.operands[i], arguments[i],
-                          "operand " + std::to_string(i)));
+    if (Status status = checkArgument(package.operands[i], arguments[i], "");
+        status.failed())
+      return fail(status.code, "operand ", i, status.message);
     sizes.push_back(arguments[i].sizes);
   }
   if (std::string mismatch = findMismatch(package.operands, sizes);

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import torch
-from torch import Tensor
+from torch import _C, Tensor
+from torch.autograd import forward_ad
+from torch.compiler import is_compiling
 
 from . import _kernels, _native
 from ._launch import enqueue, make_addressable
@@ -146,13 +148,13 @@ _op.register_autograd(refuse_gradient)
 
 def is_traced() -> bool:
     """Whether something follows every op of PyTorch's that is called now."""
-    if torch.compiler.is_compiling():
+    if is_compiling():
         return True
-    if torch.autograd.forward_ad._current_level >= 0:
+    if forward_ad._current_level >= 0:
         refuse_gradient()
-    if torch._C._are_functorch_transforms_active():
+    if _C._are_functorch_transforms_active():
         raise NotImplementedError("fa3 does not work under vmap, grad and the rest of torch.func")
-    return bool(torch._C._len_torch_dispatch_stack() or torch._C._is_tracing())
+    return bool(_C._len_torch_dispatch_stack() or _C._is_tracing())
 
 
 def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:

@@ -2,12 +2,12 @@
 
 import builtins
 import dis
-import functools
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from torch import Tensor
 
+_MOST_SCANS = 1024
 _READS_OF_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
 # By the start of an op's name: these write outside the function, or run code that is not scanned.
 _UNFOLLOWED = (
@@ -15,17 +15,10 @@ _UNFOLLOWED = (
     *("IMPORT_", "MAKE_FUNCTION", "MATCH_CLASS"),
 )
 
-
-class _Path(NamedTuple):
-    """A variable and a chain of attributes, such as `self.config.window`."""
-
-    name: str
-    cell: int | None
-    """The variable's place in the closure, unless it is global."""
-    attributes: tuple[str, ...] = ()
+_Path = tuple[str, int | None, tuple[str, ...]]
+"""A variable, its place in the closure if any, and a chain of attributes: `self.config.window`."""
 
 
-@functools.lru_cache(maxsize=1024)
 def _list_paths(code: CodeType) -> tuple[_Path, ...] | None:
     paths: list[_Path] = []
     is_in_path = False
@@ -35,10 +28,11 @@ def _list_paths(code: CodeType) -> tuple[_Path, ...] | None:
             return None
         if op.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
             cell = code.co_freevars.index(op.argval) if op.argval in code.co_freevars else None
-            paths.append(_Path(op.argval, cell))
+            paths.append((op.argval, cell, ()))
             is_in_path = True
         elif op.opname in _READS_OF_ATTRIBUTES and is_in_path:
-            paths[-1] = paths[-1]._replace(attributes=(*paths[-1].attributes, op.argval))
+            name, cell, attributes = paths.pop()
+            paths.append((name, cell, (*attributes, op.argval)))
         elif op.opname in _READS_OF_ATTRIBUTES and not hasattr(Tensor, op.argval):
             return None
         elif op.opname != "EXTENDED_ARG":
@@ -46,16 +40,31 @@ def _list_paths(code: CodeType) -> tuple[_Path, ...] | None:
     return tuple(dict.fromkeys(paths))
 
 
-def list_reads(function: FunctionType) -> list[Any] | None:
-    """Returns the values that with its code decide what a function does, or None if more may."""
-    paths = _list_paths(function.__code__)
-    if paths is None:
+class _Scan:
+    """Stands for a code object, whose own hash is slow."""
+
+    def __init__(self, code: CodeType) -> None:
+        self.code, self.paths = code, _list_paths(code)
+
+
+_scans: dict[int, _Scan] = {}
+"""By the id of the code, which the scan keeps alive."""
+
+
+def split(function: FunctionType) -> tuple[object, list[Any]] | None:
+    """Returns a label of a function's code and the values it reads, or None if it may read more."""
+    code = function.__code__
+    if (scan := _scans.get(id(code))) is None:
+        if len(_scans) >= _MOST_SCANS:
+            _scans.clear()
+        scan = _scans[id(code)] = _Scan(code)
+    if scan.paths is None:
         return None
     values: list[Any] = []
     if function.__defaults__ or function.__kwdefaults__:
         values += function.__defaults__, function.__kwdefaults__
     try:
-        for name, cell, attributes in paths:
+        for name, cell, attributes in scan.paths:
             if cell is not None:
                 value = (function.__closure__ or ())[cell].cell_contents
             elif name in function.__globals__:
@@ -67,4 +76,4 @@ def list_reads(function: FunctionType) -> list[Any] | None:
             values.append(value)
     except Exception:  # The call reports it, if it takes that branch.
         return None
-    return values
+    return scan, values

@@ -10,10 +10,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._closure import list_reads
+from . import _closure
 
 _MAX_DEPTH = 16
 _ATOMS = frozenset((type(None), bool, int, str, torch.dtype, torch.device))
+_FUNCTIONAL = vars(torch.nn.functional)
 _PURE_BUILTINS = (abs, bool, enumerate, float, int, len, max, min, pow, range, round, sum, zip)
 _BLOCK_MASK_FIELDS = (
     *("kv_num_blocks", "kv_indices", "full_kv_num_blocks", "full_kv_indices"),
@@ -36,10 +37,10 @@ def _identify_stateless_functions() -> frozenset[int]:
 def _take_apart(x: Any) -> tuple[Any, Sequence[Any]]:
     """Returns a label and parts that together stand for `x`."""
     kind = type(x)
-    if kind is FunctionType and x.__globals__ is not torch.nn.functional.__dict__:
-        if (reads := list_reads(x)) is None:
+    if kind is FunctionType and x.__globals__ is not _FUNCTIONAL:
+        if (pieces := _closure.split(x)) is None:
             raise OpaqueError
-        return x.__code__, reads
+        return pieces
     if kind in (tuple, list, torch.Size):
         return kind, x
     if kind is dict:

@@ -6,6 +6,7 @@ import ctypes
 from typing import Any, NamedTuple
 
 import torch
+from torch import _C
 
 from . import _timeline
 from ._native import Arguments, Kernel
@@ -57,8 +58,8 @@ def make_addressable(tensor: torch.Tensor) -> torch.Tensor:
 def find_stream(device: int) -> Any:
     """Returns the current stream if it is of `device`, which has tensors, or else None."""
     # The public calls take microseconds, to start CUDA and to make an object of the stream.
-    is_current = device == torch._C._cuda_getDevice()
-    return torch._C._cuda_getCurrentRawStream(device) if is_current else None
+    is_current = device == _C._cuda_getDevice()
+    return _C._cuda_getCurrentRawStream(device) if is_current else None
 
 
 def enqueue(kernel: Kernel, inputs: list[Any], outputs: list[torch.Tensor]) -> Any:
@@ -68,7 +69,7 @@ def enqueue(kernel: Kernel, inputs: list[Any], outputs: list[torch.Tensor]) -> A
         with torch.cuda.device(outputs[0].device):
             return enqueue(kernel, inputs, outputs)
     arguments = kernel.pack(inputs + outputs)
-    size = arguments.workspace_size
+    size = arguments.workspace_size.value
     workspace = outputs[0].new_empty(size, dtype=torch.uint8) if size else None
     arguments.launch(0 if workspace is None else workspace.data_ptr(), stream)
     if (launches := log.get()) is not None:

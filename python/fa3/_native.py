@@ -72,7 +72,6 @@ _library = ctypes.CDLL(str(_DIRECTORY / "libfa3.so"))
 _library.fa3KernelCreate.argtypes = (_text, _size, _pointer)
 _library.fa3KernelDestroy.argtypes = (_pointer,)
 _library.fa3KernelGetWorkspaceSize.argtypes = (_pointer, _pointer, _size, _pointer)
-_library.fa3KernelLaunch.argtypes = (_pointer, _pointer, _size, _pointer, _size, _pointer)
 _library.fa3GetLastError.restype = _text
 _library.fa3ProgramCreate.argtypes = (_String, _String, _String, _pointer)
 _library.fa3ProgramGetPackage.restype = _library.fa3ProgramGetWarnings.restype = _String
@@ -185,7 +184,7 @@ class Kernel:
             self._workspace_size = needed.value
             # The GPU, or a CUDA graph, may need the code after this object is gone.
             self._destroy.detach()
-        return Arguments(self._handle, buffer, len(operands), self._workspace_size)
+        return Arguments(self._handle, buffer, _size(len(operands)), _size(self._workspace_size))
 
 
 Move = tuple[int, int, int]
@@ -197,15 +196,19 @@ class Arguments(NamedTuple):
 
     kernel: ctypes.c_void_p
     words: "ctypes.Array[ctypes.c_int64]"
-    length: int
-    workspace_size: int
+    length: ctypes.c_size_t
+    workspace_size: ctypes.c_size_t
 
     def launch(
         self, workspace: int, stream: int, moves: Sequence[Move] = (), bases: Sequence[int] = ()
     ) -> None:
-        kernel, words, length, workspace_size = self
+        kernel, words, length, size = self
         # The copy points to the sizes and strides of the original, which threads share.
         words = type(words).from_buffer_copy(words)
         for operand, base, offset in moves:
             words[_ARGUMENT_WORDS * operand] = bases[base] + offset
-        _check(_library.fa3KernelLaunch(kernel, words, length, workspace, workspace_size, stream))
+        # Conversion by `argtypes` takes longer than the runtime does.
+        if status := _library.fa3KernelLaunch(
+            kernel, words, length, _pointer(workspace), size, _pointer(stream)
+        ):
+            _check(status)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, get_args
 
 import torch
-from torch import Tensor
+from torch import _C, Tensor
 
 from . import _kernels, _launch
 from ._attention import is_traced, needs_dispatcher
@@ -18,9 +18,9 @@ _MOST_REPLAYS, _SCRATCH_ALIGNMENT = 1024, 256
 _Parameters = ParamSpec("_Parameters")
 
 # The public calls take twice as long. A PyTorch that lacks these makes every call in full.
-_allocate_tensor: Any = getattr(torch._C._dynamo.guards, "_empty_strided_cuda", None)
-_allocate_bytes: Any = getattr(torch._C, "_cuda_cudaCachingAllocator_raw_alloc", None)
-_free_bytes: Any = getattr(torch._C, "_cuda_cudaCachingAllocator_raw_delete", None)
+_allocate_tensor: Any = getattr(_C._dynamo.guards, "_empty_strided_cuda", None)
+_allocate_bytes: Any = getattr(_C, "_cuda_cudaCachingAllocator_raw_alloc", None)
+_free_bytes: Any = getattr(_C, "_cuda_cudaCachingAllocator_raw_delete", None)
 
 
 class _Replay:
@@ -50,7 +50,7 @@ class _Replay:
             }
             unread -= set(addresses.values())
             moves = [(number, *places[address]) for number, address in addresses.items()]
-            self._launches.append((arguments, moves, self._reserve(arguments.workspace_size)))
+            self._launches.append((arguments, moves, self._reserve(arguments.workspace_size.value)))
         # The host may have read what no kernel did, and an empty tensor has no address of its own.
         if unread or unwritten or not all(x.numel() for x in tensors + results):
             raise LookupError
@@ -123,7 +123,7 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
     def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Any:
         if is_traced() or _kernels.is_watched():
             return function(*args, **kwargs)
-        casts = torch._C._is_any_autocast_enabled() and torch.is_autocast_enabled("cuda")
+        casts = _C._is_any_autocast_enabled() and torch.is_autocast_enabled("cuda")
         facts = [tuple(kwargs), torch.is_grad_enabled(), casts and torch.get_autocast_dtype("cuda")]
         tensors: list[Tensor] = []
         try:

@@ -104,7 +104,7 @@ def launches(monkeypatch):
     monkeypatch.setattr(
         _native._library,
         "fa3KernelLaunch",
-        lambda _, words, count, *__: made.append(words[: 4 * count : 4]) or 0,
+        lambda _, words, count, *__: made.append(words[: 4 * count.value : 4]) or 0,
     )
     return made
 
