@@ -140,6 +140,7 @@ Status mlir::fa3::runtime::checkArguments(const KernelPackage &package,
   std::vector<const int64_t *> sizes;
   sizes.reserve(count);
   for (size_t i = 0; i < count; ++i) {
+    // Only a failure pays for spelling the name.
     if (Status status = checkArgument(package.operands[i], arguments[i], "");
         status.failed())
       return fail(status.code, "operand ", i, status.message);
