@@ -8,6 +8,7 @@ import torch
 from torch import _C, Tensor
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
+from torch.nn import Parameter
 
 from . import _kernels, _native
 from ._launch import enqueue, make_addressable
@@ -162,7 +163,10 @@ def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
     if is_traced():
         return True
     records = torch.is_grad_enabled()
-    return any(type(x) is not Tensor or (records and x.requires_grad) or x.is_meta for x in tensors)
+    return any(
+        type(x) not in (Tensor, Parameter) or (records and x.requires_grad) or x.is_meta
+        for x in tensors
+    )
 
 
 def check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor], shares_batch: bool) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import Parameter
 
 from . import _closure
 
@@ -61,7 +62,7 @@ def describe(
     """Adds hashable `facts`, and the `tensors` that `values` are or hold, whose data is no fact."""
     for x in values:
         kind = type(x)
-        if kind is Tensor:
+        if kind is Tensor or kind is Parameter:
             tensors.append(x)
             facts += x.shape, x.stride(), x.dtype, x.get_device(), x.requires_grad
         elif kind in _ATOMS:

@@ -45,6 +45,12 @@ def by_first_length(q, k, lengths):
     return flex(q, k, mask_mod=lambda b, h, i, j: j < lengths[b] + int(lengths[0]))
 
 
+def by_parameter(q, k, lengths, records):
+    slopes = torch.nn.Parameter(lengths / 300)
+    with torch.set_grad_enabled(records):
+        return flex(q, k, lambda s, b, *_: s * slopes[b])
+
+
 REPEATED = {
     "flash": lambda q, k, _: fa3.flash_attn_func(q, k, k, 0.3, True, return_attn_probs=True),
     "window": lambda q, k, _: fa3.flash_attn_func(k, k, q[:, :, 2:], window_size=(9, 3)),
@@ -54,6 +60,7 @@ REPEATED = {
     "traced": lambda q, k, _: flex(q, k, lambda s, *_: torch.tanh(s / math.pi), mask_mod=is_past),
     "captured": lambda q, k, lengths: flex(q, k, mask_mod=lambda b, h, i, j: j < lengths[b]),
     "captured number": lambda q, k, lengths: flex(q, k, lambda s, *_, n=lengths[0]: s / n),
+    "parameter": lambda *x: by_parameter(*x, records=False),
     "blocks": in_blocks,
 }
 MADE_IN_FULL = {
@@ -136,6 +143,15 @@ def test_a_changed_capture_is_traced_again(launches, replays):
         counts.append(len(replays))
     assert counts == [0, 1, 1, 2, 3]
     assert replays[0] is replays[1] is not replays[2]
+
+
+def test_a_parameter_that_needs_a_gradient_is_not_replayed(launches, replays):
+    arguments = draw_arguments("cpu", 0)
+    for records in (False, True, True):
+        result = by_parameter(*arguments, records)
+    assert not replays
+    with pytest.raises(NotImplementedError, match="no derivatives"):
+        result.sum().backward()
 
 
 def test_tensors_that_were_one_are_told_apart(launches):
