@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.attention.flex_attention import BlockMask
 
-from ._flex import Mod, attend_with_mods
+from ._mods import Mod, attend_with_mods
 from ._sdpa import autocast
 
 
