@@ -1,7 +1,7 @@
 """The PyTorch op behind each of the package's attention functions."""
 
-import math
 from collections.abc import Sequence
+from ctypes import c_float
 from typing import Any, NamedTuple, NoReturn
 
 import torch
@@ -67,11 +67,12 @@ def _run(
     block_shape: Sequence[int],
     tensors: Sequence[Tensor],
     integers: Sequence[int],
+    floats: Sequence[float | Tensor],
+    scale: float | Tensor | None,
     score: str,
     mask: str,
     sink: str,
     options: str,
-    scale: float | None,
     has_lse: bool,
     heads_first: bool,
     sm_margin: int,
@@ -85,21 +86,23 @@ def _run(
         q = q.unflatten(-2, groups)
         outputs = [x.unflatten(-2, groups) for x in results]
         blocks = [x.unflatten(1, groups) for x in blocks]
-    if scale is not None and math.isclose(scale, head_size**-0.5):
-        scale = None
+    default_scale = head_size**-0.5
+    scale = default_scale if scale is None else float(scale)
+    has_scale = c_float(scale).value != c_float(default_scale).value
     pages = sequences[-1]
     variant = Variant(
         ELEMENTS[q.dtype],
         head_size,
         v.shape[-1],
         heads != kv_heads,
-        scale is not None,
+        has_scale,
         has_lse,
         tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences]),
         tuple(block_shape),
         len(blocks) // 2,
         tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]),
         len(integers),
+        len(floats),
         Regions(*[lines.replace(_LINE_END, "\n") for lines in (score, mask, sink)]),
         options,
         heads // kv_heads if heads != kv_heads and "pack-heads" in options else None,
@@ -108,7 +111,7 @@ def _run(
     )
 
     inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
-    inputs += [*tensors, *integers] if scale is None else [*tensors, *integers, scale]
+    inputs += [*tensors, *integers, *map(float, floats), *[scale] * has_scale]
     if q.is_cuda and "key-splits" not in options and not _kernels.is_watched():
         _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
         return results
@@ -123,17 +126,6 @@ def _run(
     ]
 
 
-# Earlier releases of PyTorch cannot infer the schema from these annotations.
-_op = torch.library.custom_op(
-    "fa3::attention",
-    _run,
-    mutates_args=(),
-    schema="(Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, "
-    "SymInt[] block_shape, Tensor[] tensors, SymInt[] integers, str score, str mask, str sink, "
-    "str options, float? scale, bool has_lse, bool heads_first, SymInt sm_margin) -> Tensor[]",
-)
-
-
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
     *_, has_lse, heads_first, _ = others
     return [x for x in _allocate(q, v, heads_first, has_lse) if x is not None]
@@ -143,8 +135,42 @@ def refuse_gradient(*_: Any) -> NoReturn:
     raise NotImplementedError("fa3 has no derivatives yet; use it under torch.no_grad()")
 
 
-_op.register_fake(_describe_results)
-_op.register_autograd(refuse_gradient)
+def _define_op(name: str, real: str, **settings: Any) -> Any:
+    """`real` is the type of the floats. PyTorch 2.6 cannot infer the schema from annotations."""
+    schema = (
+        "(Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, "
+        f"SymInt[] block_shape, Tensor[] tensors, SymInt[] integers, {real}[] floats, "
+        f"{real}? scale, str score, str mask, str sink, str options, bool has_lse, "
+        "bool heads_first, SymInt sm_margin) -> Tensor[]"
+    )
+    op = torch.library.custom_op(name, _run, mutates_args=(), schema=schema, **settings)
+    op.register_fake(_describe_results)
+    op.register_autograd(refuse_gradient)
+    return op
+
+
+_op = _define_op("fa3::attention", "float")
+# torch.compile specializes on a float that an op takes, so a float that changes travels in a CPU
+# tensor. The launch copies its value, which a CUDA graph would freeze.
+_dynamic_op = (
+    _define_op("fa3::dynamic_attention", "Tensor", tags=[torch.Tag.cudagraph_unsafe])
+    if torch.__version__ >= "2.8"
+    else None
+)
+
+
+def is_symbolic(x: float) -> bool:
+    """Whether torch.compile is building a graph that serves other values of `x` too."""
+    if not is_compiling() or _dynamic_op is None:
+        return False
+    from torch.fx.experimental.symbolic_shapes import has_static_value
+
+    return not has_static_value(x)
+
+
+def _box(x: float) -> Tensor:
+    # A product keeps `x` symbolic, unlike torch.tensor(x). Inductor would move rank 0 to the GPU.
+    return (torch.ones((), dtype=torch.float64, device="cpu") * x).view(1)
 
 
 def is_traced() -> bool:
@@ -207,6 +233,7 @@ def attend(
     *,
     tensors: Sequence[Tensor] = (),
     integers: Sequence[int] = (),
+    floats: Sequence[float] = (),
     sequences: Sequences = WHOLE_SEQUENCES,
     blocks: Sequence[Tensor] = (),
     block_shape: Sequence[int] = (),
@@ -229,9 +256,13 @@ def attend(
             torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
         ]
     score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
-    results: list[Tensor] = (_op if needs_dispatcher((q, k, v, *others)) else _run)(
+    op = _op if needs_dispatcher((q, k, v, *others)) else _run
+    scale = None if scale is None else float(scale)
+    if any(is_symbolic(x) for x in (*floats, scale) if x is not None):
+        op, floats = _dynamic_op, [_box(x) for x in floats]
+        scale = None if scale is None else _box(scale)
+    results: list[Tensor] = op(
         *(q, k, v, list(sequences), list(blocks), list(block_shape), list(tensors), list(integers)),
-        *(score, mask, sink, options, None if scale is None else float(scale)),
-        *(has_lse, heads_first, sm_margin),
+        *(list(floats), scale, score, mask, sink, options, has_lse, heads_first, sm_margin),
     )
     return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results

@@ -16,7 +16,8 @@ class Regions(NamedTuple):
     """The lines of each region, which may be empty.
 
     They can use the positions %b, %h, %i and %j, the lengths %queries and %keys, the scaled %score,
-    the tensors %t0... of the types !t0..., and the indices %n0.... Each ends in `attn.yield`.
+    the tensors %t0... of the types !t0..., the indices %n0... and the f32 scalars %f0.... Each ends
+    in `attn.yield`.
     """
 
     score: str = ""
@@ -41,6 +42,7 @@ class Variant(NamedTuple):
     tensors: tuple[tuple[str, int], ...]
     """The element type and the rank of each."""
     integers: int
+    floats: int
     regions: Regions
     options: str
     """The pipeline's."""
@@ -63,7 +65,7 @@ class Variant(NamedTuple):
             *lists * self.block_lists,
             *self.tensors,
             *[("index", 0)] * self.integers,
-            *[("f32", 0)] * self.has_scale,
+            *[("f32", 0)] * (self.floats + self.has_scale),
             query,
             *[("f32", query[1] - 1)] * self.has_lse,
         ]
@@ -78,6 +80,7 @@ class Variant(NamedTuple):
             *(f"{kind}_{part}" for kind in lists for part in ("counts", "indices")),
             *(f"t{number}" for number in range(len(self.tensors))),
             *(f"n{number}" for number in range(self.integers)),
+            *(f"f{number}" for number in range(self.floats)),
             *["scale"] * self.has_scale,
             *outputs,
         ]

@@ -24,7 +24,7 @@ def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
     compiled, compile = [], _native.compile_package
     monkeypatch.setattr(_native, "compile_package", lambda *x: compiled.append(x) or compile(*x))
     plain = Variant(
-        "f16", 16, 16, False, False, False, (None,) * 6, (), 0, (), 0, Regions(), "", None, None
+        "f16", 16, 16, False, False, False, (None,) * 6, (), 0, (), 0, 0, Regions(), "", None, None
     )
     variants = [plain, plain._replace(has_lse=True), plain._replace(options="block-n=16")]
     for variant in variants * 2:
