@@ -1,4 +1,8 @@
-"""Turns new tokens by their positions and writes them to a cache, without waiting for the GPU."""
+"""Turns new tokens by their positions and writes them to a cache, with no host synchronization.
+
+A mistake that only the device can see makes its sequence's length -1, for which a kernel gives NaN.
+Every index is clamped before its use, as one that is out of range would be a device assertion.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,40 +12,73 @@ from torch import Tensor
 
 
 class Tokens(NamedTuple):
-    """For each token of a batch, in order: its sequence, its place there, and whether it is one."""
+    """For each token of a batch, in order: its sequence and its position there."""
 
     sequence: Tensor
     position: Tensor
-    is_used: Tensor
+    batch: int
     counts: Tensor | int
     """Of each sequence."""
+    is_used: Tensor | None = None
+    """Whether some sequence has the token. Only packed tokens have this and the next."""
+    has_offsets: Tensor | None = None
+    """Whether each sequence's offsets are possible."""
 
     @staticmethod
     def of(x: Tensor, offsets: Tensor | None, batch: int) -> "Tokens":
         """`x` has 4 dimensions, or with `offsets` is packed into 3."""
-        rank, sequences = (4, x.shape[0]) if offsets is None else (3, offsets.shape[0] - 1)
-        if (x.dim(), sequences) != (rank, batch):
-            raise ValueError(f"new tokens of shape {list(x.shape)} are not {batch} sequences")
-        numbers = torch.arange(x.flatten(0, -3).shape[0], device=x.device)
+        total = x.flatten(0, -3).shape[0]
+        numbers = torch.arange(total, device=x.device)
         if offsets is None:
             length = max(x.shape[1], 1)
-            return Tokens(numbers // length, numbers % length, numbers >= 0, x.shape[1])
-        sequence = (torch.searchsorted(offsets, numbers, right=True) - 1).clamp(0, batch - 1)
-        is_used = (numbers >= offsets[0]) & (numbers < offsets[-1])
-        return Tokens(sequence, numbers - offsets[sequence], is_used, offsets.diff())
+            return Tokens(numbers // length, numbers % length, batch, x.shape[1])
+        offsets = offsets.contiguous()
+        found = torch.searchsorted(offsets, numbers, right=True) - 1
+        sequence = found.clamp(0, batch - 1)
+        starts, ends = offsets[:-1], offsets[1:]
+        # Where offsets decrease, no token's sequence is known.
+        has_offsets = (starts >= 0) & (ends <= total) & (starts <= ends).all()
+        position = numbers - offsets[sequence]
+        return Tokens(sequence, position, batch, ends - starts, sequence == found, has_offsets)
+
+    def all(self, flags: Tensor) -> Tensor:
+        """Returns, for each sequence, whether all of its tokens have their flag."""
+        if self.is_used is None:
+            return flags.view(self.batch, self.counts).all(1)
+        misses = self.sequence.new_zeros(self.batch)
+        misses = misses.index_add(0, self.sequence, (self.is_used & ~flags).long())
+        return (misses == 0) & self.has_offsets
 
 
-def rotate(x: Tensor, positions: Tensor, cos: Tensor, sin: Tensor, interleaved: bool) -> Tensor:
+class Rotary(NamedTuple):
     """Turns pairs of each head's first elements: neighbours, or those half of them apart."""
-    if cos.dim() != 2 or cos.shape != sin.shape or 2 * cos.shape[1] > x.shape[-1]:
-        raise ValueError("rotary_cos and rotary_sin must be [positions, up to half the head size]")
-    pairs, positions = cos.shape[1], positions.clamp(0, cos.shape[0] - 1)
-    cos, sin = [table[positions].float().view(*x.shape[:-2], 1, pairs) for table in (cos, sin)]
-    axis = -1 if interleaved else -2
-    turning = x[..., : 2 * pairs].float().unflatten(-1, (pairs, 2) if interleaved else (2, pairs))
-    first, second = turning.unbind(axis)
-    turned = torch.stack([first * cos - second * sin, first * sin + second * cos], axis)
-    return torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
+
+    cos: Tensor
+    sin: Tensor
+    interleaved: bool
+    moves_queries: bool
+    """If not, all of a sequence's queries have the position of its first new key."""
+
+    def turn(self, x: Tensor, positions: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
+        """Also returns whether the tables have all of each sequence's positions."""
+        length, pairs = self.cos.shape
+        rows = positions.clamp(0, length - 1)
+        cos, sin = [t[rows].float().view(*x.shape[:-2], 1, pairs) for t in (self.cos, self.sin)]
+        axis, shape = (-1, (pairs, 2)) if self.interleaved else (-2, (2, pairs))
+        first, second = x[..., : 2 * pairs].float().unflatten(-1, shape).unbind(axis)
+        turned = torch.stack([first * cos - second * sin, first * sin + second * cos], axis)
+        turned = torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
+        return turned, tokens.all(rows == positions)
+
+
+def rotate(
+    rotary: Rotary, q: Tensor, k: Tensor, queries: Tokens, keys: Tokens, origins: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Returns `q`, `k`, and whether the tables have all of each sequence's positions."""
+    steps = queries.position if rotary.moves_queries else torch.zeros_like(queries.position)
+    q, has_queries = rotary.turn(q, origins[queries.sequence] + steps, queries)
+    k, has_keys = rotary.turn(k, origins[keys.sequence] + keys.position, keys)
+    return q, k, has_queries & has_keys
 
 
 def append(
@@ -50,24 +87,31 @@ def append(
     tokens: Tokens,
     lengths: Tensor,
     pages: Tensor | None,
-) -> None:
-    """Writes each token after its sequence's length, unless that is outside of the cache."""
-    for cache, new in zip(caches, news, strict=True):
-        if new.dtype != cache.dtype or new.shape != (*news[0].shape[:-2], *cache.shape[2:]):
-            raise ValueError(f"{list(new.shape)} of {new.dtype} do not fit their cache")
+) -> Tensor:
+    """Returns the new lengths. A sequence that has no slot for one of its tokens writes none."""
     count, size = caches[0].shape[:2]
-    columns = 1 if pages is None else pages.shape[1]
-    if count * size * columns * tokens.sequence.shape[0] == 0:
-        return
-    place = lengths[tokens.sequence] + tokens.position
-    page = tokens.sequence
+    capacity = size * (1 if pages is None else pages.shape[1])
+    if count * capacity * tokens.sequence.shape[0] == 0:
+        is_sound = tokens.all(torch.zeros_like(tokens.sequence, dtype=torch.bool))
+        return torch.where(is_sound, lengths, -1)
+
+    wanted = lengths[tokens.sequence] + tokens.position
+    place = wanted.clamp(0, capacity - 1)
+    page, fits = tokens.sequence, place == wanted
     if pages is not None:
-        page = pages[page, (place // size).clamp(0, columns - 1)]
-    fits = tokens.is_used & (place >= 0) & (place < size * columns) & (page >= 0) & (page < count)
-    # Leaving a token out would take a wait. It repeats one that fits, or else what is there.
-    numbers = torch.arange(fits.shape[0], device=fits.device)
-    chosen = torch.where(fits, numbers, fits.int().argmax())
-    slots = page[chosen].clamp(0, count - 1), place[chosen] % size
-    writes = fits[chosen][:, None, None]
+        entry = pages[page, place // size]
+        page, place = entry.clamp(0, count - 1), place % size
+        fits &= page == entry
+    is_sound = tokens.all(fits)
+    writes = is_sound[tokens.sequence]
+    if tokens.is_used is not None:
+        writes &= tokens.is_used
+
+    # Dropping a token would make the shape depend on data, which needs a host synchronization.
+    # It repeats the write of another token instead, or else stores what its slot already holds.
+    numbers = torch.arange(writes.shape[0], device=writes.device)
+    chosen = torch.where(writes, numbers, writes.int().argmax())
+    slots, writes = (page[chosen], place[chosen]), writes[chosen][:, None, None]
     for cache, new in zip(caches, news, strict=True):
         cache[slots] = torch.where(writes, new.flatten(0, -3)[chosen], cache[slots])
+    return torch.where(is_sound, lengths + tokens.counts, -1)

@@ -8,14 +8,15 @@ import torch
 from torch import _C, Tensor
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
-from torch.nn import Parameter
 
 from . import _kernels, _native
+from ._checks import PLAIN_TYPES, check_operands, check_tensors
 from ._launch import enqueue, make_addressable
 from ._ops import DTYPES
 from ._variant import Regions, Variant
 
-MAX_HEAD_SIZE, MAX_INDEX = 256, 2**30 - 1
+MAX_INDEX = 2**30 - 1
+"""No sequence is longer."""
 ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
 _HEAD_ALIGNMENT = 8
 _LINE_END = ";"
@@ -111,7 +112,9 @@ def _run(
     )
 
     inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
-    inputs += [*tensors, *integers, *map(float, floats), *[scale] * has_scale]
+    # A view can be negated by a flag, which its memory does not show.
+    inputs = [x.resolve_neg() for x in (*inputs, *tensors)]
+    inputs += [*integers, *map(float, floats), *[scale] * has_scale]
     if q.is_cuda and "key-splits" not in options and not _kernels.is_watched():
         _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
         return results
@@ -190,38 +193,21 @@ def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
         return True
     records = torch.is_grad_enabled()
     return any(
-        type(x) not in (Tensor, Parameter) or (records and x.requires_grad) or x.is_meta
-        for x in tensors
+        type(x) not in PLAIN_TYPES or (records and x.requires_grad) or x.is_meta for x in tensors
     )
 
 
-def check(q: Tensor, k: Tensor, v: Tensor, others: Sequence[Tensor], shares_batch: bool) -> None:
-    dtype, device = q.dtype, q.device
-    if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
-        raise TypeError(
-            "the query, key and value must be all float16 or all bfloat16, but are "
-            f"{dtype}, {k.dtype} and {v.dtype}; convert them"
-        )
-    for x in (k, v, *others):
-        if x.device != device:
-            raise ValueError(f"the query is on {device}, but another tensor is on {x.device}")
-    if not (q.is_cuda or q.is_cpu or q.is_meta):
-        raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {device}")
-    q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
-    problem = None
-    if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
-        problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
-    elif q_shape[-1] != k_shape[-1]:
-        problem = "the query and key must have one head size"
-    elif q_shape[-2] != k_shape[-2] and (k_shape[-2] == 0 or q_shape[-2] % k_shape[-2] != 0):
-        problem = "the query's heads must be a multiple of the key's"
-    elif not (0 < q_shape[-1] <= MAX_HEAD_SIZE and 0 < v_shape[-1] <= MAX_HEAD_SIZE):
-        problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
-    if problem:
-        raise ValueError(
-            f"{problem}, but as [..., length, heads, head size] the query is {list(q_shape)}, "
-            f"the key {list(k_shape)} and the value {list(v_shape)}"
-        )
+def _call(op: Any, named: dict[str, Tensor], *arguments: Any) -> list[Tensor]:
+    """Blames a tensor subclass that does not pass the op on."""
+    try:
+        results: list[Tensor] = op(*arguments)
+    except (NotImplementedError, TypeError) as error:
+        for name, x in named.items():
+            if type(x) not in PLAIN_TYPES:
+                message = f"{name} is a {type(x).__name__}, which cannot run fa3's op"
+                raise TypeError(f"{message}; pass a plain tensor") from error
+        raise
+    return results
 
 
 def attend(
@@ -246,8 +232,12 @@ def attend(
 
     Returns the output, whose memory may have its `heads_first`, and then any LSE.
     """
+    named = {"the query": q, "the key": k, "the value": v}
+    named |= {f"tensor {number} of the scores and masks": x for number, x in enumerate(tensors)}
+    check_tensors(**named)
+    batching = (sequences.query_offsets, sequences.key_offsets, sequences.pages)
+    check_operands(q, k, v, shares_batch=all(x is None for x in batching))
     others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
-    check(q, k, v, others, sequences.query_offsets is None and sequences.pages is None)
     value_size = v.shape[-1]
     is_padded = q.shape[-1] % _HEAD_ALIGNMENT != 0 or value_size % _HEAD_ALIGNMENT != 0
     if is_padded:
@@ -261,7 +251,8 @@ def attend(
     if any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
-    results: list[Tensor] = op(
+    results = _call(
+        *(op, named),
         *(q, k, v, list(sequences), list(blocks), list(block_shape), list(tensors), list(integers)),
         *(list(floats), scale, score, mask, sink, options, has_lse, heads_first, sm_margin),
     )

@@ -64,7 +64,7 @@ def describe(
         kind = type(x)
         if kind is Tensor or kind is Parameter:
             tensors.append(x)
-            facts += x.shape, x.stride(), x.dtype, x.get_device(), x.requires_grad
+            facts += x.shape, x.stride(), x.dtype, x.get_device(), x.requires_grad, x.is_neg()
         elif kind in _ATOMS:
             facts += kind, x  # True equals 1.
         elif isinstance(x, float):

@@ -1,42 +1,108 @@
 """The forward functions of FlashAttention-3's Python interface."""
 
-import math
+import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 
-from ._attention import MAX_INDEX, WHOLE_SEQUENCES, Sequences, attend
-from ._region import format_float
+from ._attention import MAX_INDEX, WHOLE_SEQUENCES, Sequences, attend, is_symbolic
+from ._checks import (
+    check_flags,
+    check_integers,
+    check_tensors,
+    count_sequences,
+    read_float,
+    read_integer,
+    read_scale,
+)
 from ._replay import replaying
 from ._variant import Regions
 
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
 """
+_SOFT_CAP = """%ratio = arith.divf %score, %cap : f32
+%bounded = math.tanh %ratio : f32
+%limited = arith.mulf %bounded, %cap : f32
+attn.yield %limited : f32"""
 
 
-def _write_mask(causal: bool, window_size: Sequence[int], chunk: int) -> tuple[str, list[int]]:
+class Settings(NamedTuple):
+    """The arguments that FlashAttention's functions share, once they are checked."""
+
+    scale: float | None
+    causal: bool
+    window: tuple[int, int]
+    chunk: int
+    softcap: float
+    num_splits: int
+    pack_gqa: bool | None
+    sm_margin: int
+
+
+def _read_bound(name: str, x: Any, least: int = 0) -> int:
+    """No length or count passes `MAX_INDEX`, so any larger bound means the same as that."""
+    return min(read_integer(name, x, least), MAX_INDEX)
+
+
+def read_settings(
+    unsupported: tuple[Tensor | None, ...],
+    softmax_scale: float | None,
+    causal: bool,
+    window_size: Sequence[int],
+    attention_chunk: int,
+    softcap: float,
+    num_splits: int,
+    pack_gqa: bool | None,
+    sm_margin: int,
+) -> Settings:
+    for name, value in zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True):
+        if value is not None:
+            raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
+    check_flags(causal=causal, pack_gqa=pack_gqa)
+    try:
+        left, right = window_size
+    except (TypeError, ValueError):
+        raise TypeError(f"window_size must be (left, right), not {window_size!r}") from None
+    softcap = read_float("softcap", softcap)
+    if softcap < 0:
+        raise ValueError(f"softcap must not be negative, but is {softcap}")
+    return Settings(
+        read_scale("softmax_scale", softmax_scale),
+        causal,
+        (_read_bound("window_size[0]", left, -1), _read_bound("window_size[1]", right, -1)),
+        _read_bound("attention_chunk", attention_chunk),
+        softcap,
+        # It is part of the kernel, so torch.compile must specialize on it.
+        operator.index(read_integer("num_splits", num_splits)),
+        pack_gqa,
+        _read_bound("sm_margin", sm_margin),
+    )
+
+
+def write_mask(
+    causal: bool, window: tuple[int, int] = (-1, -1), chunk: int = 0
+) -> tuple[str, list[int]]:
     """Returns the mask's lines, and the integers that they use."""
-    left, right = window_size
+    left, right = window
     lines, integers = _OWN_KEY, []
     bounds = [("sle", "%own")] if causal or right == 0 else []
     if right > 0 and not causal:
         lines += "%last = arith.addi %own, %n0 : index\n"
         bounds.append(("sle", "%last"))
-        integers.append(min(right, MAX_INDEX))
+        integers.append(right)
     if left >= 0:
         lines += f"%first = arith.subi %own, %n{len(integers)} : index\n"
         bounds.append(("sge", "%first"))
-        integers.append(min(left, MAX_INDEX))
+        integers.append(left)
     if chunk > 0:
         size = f"%n{len(integers)}"
         lines += f"%chunk = arith.floordivsi %own, {size} : index\n"
         lines += f"%start = arith.muli %chunk, {size} : index\n"
         lines += f"%end = arith.addi %start, {size} : index\n"
         bounds += [("sge", "%start"), ("slt", "%end")]
-        integers.append(min(chunk, MAX_INDEX))
+        integers.append(chunk)
     keep = ""
     for number, (predicate, bound) in enumerate(bounds):
         lines += f"%within{number} = arith.cmpi {predicate}, %j, {bound} : index\n"
@@ -46,12 +112,13 @@ def _write_mask(causal: bool, window_size: Sequence[int], chunk: int) -> tuple[s
     return keep and f"{lines}attn.yield {keep} : i1", integers
 
 
-def _write_soft_cap(cap: float) -> str:
-    return f"""%cap = arith.constant {format_float(cap)} : f32
-%ratio = arith.divf %score, %cap : f32
-%bounded = math.tanh %ratio : f32
-%capped = arith.mulf %bounded, %cap : f32
-attn.yield %capped : f32"""
+def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
+    """Returns the score's lines, and the floats that they use. A constant cap is the faster."""
+    if not cap:
+        return "", []
+    if is_symbolic(cap):
+        return _SOFT_CAP.replace("%cap", "%f0"), [cap]
+    return f"%cap = arith.constant {cap:.17e} : f32\n{_SOFT_CAP}", []
 
 
 def write_options(num_splits: int, pack_gqa: bool | None) -> str:
@@ -59,52 +126,42 @@ def write_options(num_splits: int, pack_gqa: bool | None) -> str:
     return packing if num_splits == 1 else f"{packing} key-splits={num_splits}"
 
 
-def check_integers(rank: int = 1, **tensors: Tensor | None) -> None:
-    for name, x in tensors.items():
-        if x is not None and (x.dtype not in (torch.int32, torch.int64) or x.dim() != rank):
-            raise TypeError(f"{name} must be int32 or int64, of rank {rank}")
-
-
-def check_settings(
-    unsupported: tuple[Tensor | None, ...], softcap: float, chunk: int, splits: int, margin: int
-) -> None:
-    for name, value in zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True):
-        if value is not None:
-            raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
-    if not 0 <= softcap < math.inf or chunk < 0 or splits < 0 or not 0 <= margin <= MAX_INDEX:
-        raise ValueError(
-            "softcap, attention_chunk, num_splits and sm_margin must be finite and not negative"
-        )
-
-
 def attend_like_flash(
     qkv: tuple[Tensor, Tensor, Tensor],
     sequences: Sequences,
-    softmax_scale: float | None,
-    masking: tuple[bool, Sequence[int], int],
-    softcap: float,
+    settings: Settings,
     options: str,
-    sm_margin: int,
     has_lse: bool,
 ) -> Any:
-    """`masking` is `causal`, `window_size` and `attention_chunk`."""
-    offsets = (sequences.query_offsets, sequences.key_offsets, sequences.key_offsets)
-    for name, x, packing in zip("qkv", qkv, offsets, strict=True):
-        rank = 4 if packing is None else 3
-        if x.dim() != rank:
-            raise ValueError(f"{name} must have {rank} dimensions, but is {list(x.shape)}")
-    mask, integers = _write_mask(*masking)
+    score, floats = _write_soft_cap(settings.softcap)
+    mask, integers = write_mask(settings.causal, settings.window, settings.chunk)
     results = attend(
         *qkv,
-        Regions(_write_soft_cap(softcap) if softcap else "", mask),
-        softmax_scale,
+        Regions(score, mask),
+        settings.scale,
         integers=integers,
+        floats=floats,
         sequences=sequences,
         has_lse=bool(has_lse),
-        sm_margin=sm_margin,
+        sm_margin=settings.sm_margin,
         options=options,
     )
     return tuple(results) if has_lse else results[0]
+
+
+def _attend_to_batch(
+    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, settings: Settings, has_lse: bool
+) -> Any:
+    check_tensors(q=q, k=k, v=v)
+    batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
+    check_integers("cu_seqlens_k", sequences.key_offsets, q.device, batch + 1)
+    check_integers("seqused_q", sequences.query_lengths, q.device, batch)
+    check_integers("seqused_k", sequences.key_lengths, q.device, batch)
+    for name, x in (("k", k), ("v", v)):
+        if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
+            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
+    options = write_options(settings.num_splits, settings.pack_gqa)
+    return attend_like_flash((q, k, v), sequences, settings, options, has_lse)
 
 
 @replaying
@@ -136,18 +193,13 @@ def flash_attn_func(
 
     Results are always deterministic. `num_splits` and `pack_gqa` help where there are few queries.
     """
-    unsupported = (qv, q_descale, k_descale, v_descale)
-    check_settings(unsupported, softcap, attention_chunk, num_splits, sm_margin)
-    return attend_like_flash(
-        (q, k, v),
-        WHOLE_SEQUENCES,
-        softmax_scale,
-        (causal, window_size, attention_chunk),
-        softcap,
-        write_options(num_splits, pack_gqa),
-        sm_margin,
-        return_attn_probs,
+    check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
+    settings = read_settings(
+        (qv, q_descale, k_descale, v_descale),
+        *(softmax_scale, causal, window_size, attention_chunk, softcap),
+        *(num_splits, pack_gqa, sm_margin),
     )
+    return _attend_to_batch(q, k, v, WHOLE_SEQUENCES, settings, return_attn_probs)
 
 
 @replaying
@@ -181,21 +233,11 @@ def flash_attn_varlen_func(
     Sequence b has the tokens from `cu_seqlens[b]` up to `cu_seqlens[b + 1]`, or only the first
     `seqused[b]` of them. The longest lengths are not needed. The log-sum-exp is [heads, tokens].
     """
-    unsupported = (qv, q_descale, k_descale, v_descale)
-    check_settings(unsupported, softcap, attention_chunk, num_splits, sm_margin)
-    check_integers(
-        cu_seqlens_q=cu_seqlens_q,
-        cu_seqlens_k=cu_seqlens_k,
-        seqused_q=seqused_q,
-        seqused_k=seqused_k,
+    check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
+    settings = read_settings(
+        (qv, q_descale, k_descale, v_descale),
+        *(softmax_scale, causal, window_size, attention_chunk, softcap),
+        *(num_splits, pack_gqa, sm_margin),
     )
-    return attend_like_flash(
-        (q, k, v),
-        Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k),
-        softmax_scale,
-        (causal, window_size, attention_chunk),
-        softcap,
-        write_options(num_splits, pack_gqa),
-        sm_margin,
-        return_attn_probs,
-    )
+    sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
+    return _attend_to_batch(q, k, v, sequences, settings, return_attn_probs)

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ._append import Tokens, append, rotate
-from ._attention import Sequences, check
-from ._flash import attend_like_flash, check_integers, check_settings, write_options
+from ._append import Rotary, Tokens, append, rotate
+from ._attention import Sequences
+from ._cache_checks import check_caches, check_new_tokens, check_room, check_rotary, check_rows
+from ._checks import check_flags, check_integers, count_sequences, read_integer
+from ._flash import attend_like_flash, read_settings, write_options
 from ._replay import replaying
 
 _TILE_ROWS = 128
@@ -47,6 +49,23 @@ def _choose_options(
     # take longer to come, and so need more.
     has_short_tiles = head_size > 64 and not batch.is_paged
     return f"{options} block-m=64" + (" block-n=64" if has_short_tiles else "")
+
+
+def _estimate_longest(q: Tensor, batch: int, max_seqlen_q: Any) -> int | None:
+    """Returns the most queries that a sequence has, as a hint that never changes the result."""
+    length: int = q.shape[-3]
+    if q.dim() == 4:
+        return length
+    if isinstance(max_seqlen_q, Tensor):
+        # Reading it would synchronize. This is exact in decode, and a bound if none is empty.
+        return max(length - batch + 1, 1)
+    return None if max_seqlen_q is None else read_integer("max_seqlen_q", max_seqlen_q)
+
+
+def _choose_rows(table: Tensor, rows: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    """Returns those rows of a page table, and lengths that are -1 where there is no such row."""
+    inside = rows.clamp(0, table.shape[0] - 1)
+    return table[inside], torch.where(inside == rows, lengths, -1)
 
 
 @replaying
@@ -93,65 +112,69 @@ def flash_attn_with_kvcache(
 
     `num_splits` of 0 and `pack_gqa` of None choose by the sizes. With `batch_invariant`, a row's
     bits depend on nothing else in the batch. `scheduler_metadata` is not needed.
+
+    A sequence whose lengths or indices do not fit the cache or the rotary table gets NaN.
     """
-    unsupported = (qv, q_descale, k_descale, v_descale)
-    check_settings(unsupported, softcap, attention_chunk, num_splits, sm_margin)
-    check_integers(
-        cache_seqlens=None if isinstance(cache_seqlens, int) else cache_seqlens,
-        cache_batch_idx=cache_batch_idx,
-        cache_leftpad=cache_leftpad,
-        cu_seqlens_q=cu_seqlens_q,
-        cu_seqlens_k_new=cu_seqlens_k_new,
-        rotary_seqlens=rotary_seqlens,
+    check_flags(
+        rotary_interleaved=rotary_interleaved,
+        return_softmax_lse=return_softmax_lse,
+        batch_invariant=batch_invariant,
     )
-    check_integers(rank=2, page_table=page_table)
-    if k_cache.dim() != 4 or v_cache.dim() != 4 or q.dim() != (4 if cu_seqlens_q is None else 3):
-        raise ValueError("the caches must have 4 dimensions, and q 4 or, if it is packed, 3")
-    check(q, k_cache, v_cache, (), shares_batch=False)
+    settings = read_settings(
+        (qv, q_descale, k_descale, v_descale),
+        *(softmax_scale, causal, window_size, attention_chunk, softcap),
+        *(num_splits, pack_gqa, sm_margin),
+    )
+    check_caches(q, k_cache, v_cache)
+    batch = count_sequences("q", q, "cu_seqlens_q", cu_seqlens_q)
+    check_rows(k_cache, batch, cache_batch_idx, page_table)
+    check_integers("cache_leftpad", cache_leftpad, q.device, batch)
+    check_integers("rotary_seqlens", rotary_seqlens, q.device, batch)
+    longest = _estimate_longest(q, batch, max_seqlen_q)
     if (k is None) != (v is None) or (rotary_cos is None) != (rotary_sin is None):
         raise ValueError("k and v go together, and so do rotary_cos and rotary_sin")
     if (k is not None and cache_seqlens is None) or (rotary_cos is not None and k is None):
         raise ValueError("new k and v need cache_seqlens, and rotary_cos needs new k and v")
 
-    batch = q.shape[0] if cu_seqlens_q is None else cu_seqlens_q.shape[0] - 1
-    pages = page_table
-    if cache_batch_idx is not None:
-        pages = cache_batch_idx[:, None] if pages is None else pages[cache_batch_idx]
-    elif pages is None:
-        k_cache, v_cache = k_cache[:batch], v_cache[:batch]
+    capacity = k_cache.shape[1] * (1 if page_table is None else page_table.shape[1])
+    if isinstance(cache_seqlens, Tensor):
+        check_integers("cache_seqlens", cache_seqlens, q.device, batch)
+        length = None
+    else:
+        length = capacity if cache_seqlens is None else read_integer("cache_seqlens", cache_seqlens)
+    if k is not None:
+        check_new_tokens(k_cache, v_cache, k, v, cu_seqlens_k_new, batch)
+    check_room(length, k, capacity)
+    rotary = None
+    if rotary_cos is not None:
+        is_local = bool(causal) or max(settings.window) >= 0 or settings.chunk > 0
+        rotary = Rotary(rotary_cos, rotary_sin, rotary_interleaved, moves_queries=is_local)
+        check_rotary(rotary, q, k, length if rotary_seqlens is None else None)
+
     lengths = cache_seqlens
-    capacity = k_cache.shape[1] * (1 if pages is None else pages.shape[1])
-    if not isinstance(lengths, Tensor):
-        length = capacity if lengths is None else lengths
+    if length is not None:
         lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)
+    pages = page_table
+    if cache_batch_idx is None and pages is None:
+        k_cache, v_cache = k_cache[:batch], v_cache[:batch]
+    elif cache_batch_idx is not None and pages is None:
+        pages = cache_batch_idx[:, None]
+    elif cache_batch_idx is not None:
+        pages, lengths = _choose_rows(pages, cache_batch_idx, lengths)
 
-    if k is not None and v is not None:
+    if k is not None and v is not None and batch > 0:
         new = Tokens.of(k, cu_seqlens_k_new, batch)
-        if rotary_cos is not None and rotary_sin is not None:
+        if rotary is not None:
             origins = lengths if rotary_seqlens is None else rotary_seqlens
-            queries = Tokens.of(q, cu_seqlens_q, batch)
-            is_local = causal or max(window_size) >= 0 or attention_chunk > 0
-            angles = (rotary_cos, rotary_sin, rotary_interleaved)
-            q = rotate(
-                q, origins[queries.sequence] + (queries.position if is_local else 0), *angles
-            )
-            k = rotate(k, origins[new.sequence] + new.position, *angles)
-        append((k_cache, v_cache), (k, v), new, lengths, pages)
-        lengths = lengths + new.counts
+            q, k, is_inside = rotate(rotary, q, k, Tokens.of(q, cu_seqlens_q, batch), new, origins)
+            lengths = torch.where(is_inside, lengths, -1)
+        lengths = append((k_cache, v_cache), (k, v), new, lengths, pages)
 
-    longest = q.shape[1] if cu_seqlens_q is None else max_seqlen_q
     if batch_invariant:
-        options = write_options(num_splits or 1, pack_gqa is not False)
+        options = write_options(settings.num_splits or 1, pack_gqa is None or pack_gqa)
     else:
         sizes = _Batch(batch, longest, capacity, page_table is not None)
-        options = _choose_options(q, k_cache, sizes, num_splits, pack_gqa)
-    return attend_like_flash(
-        (q, k_cache, v_cache),
-        Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages),
-        softmax_scale,
-        (causal, window_size, attention_chunk),
-        softcap,
-        options,
-        sm_margin,
-        return_softmax_lse,
-    )
+        options = _choose_options(q, k_cache, sizes, settings.num_splits, pack_gqa)
+    sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages)
+    qkv = q, k_cache, v_cache
+    return attend_like_flash(qkv, sequences, settings, options, return_softmax_lse)

@@ -1,12 +1,13 @@
 """Merges the attentions of the same queries over different keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
 
 from . import _kernels
 from ._attention import ELEMENTS, refuse_gradient
+from ._checks import check_tensor
 
 
 def _write(element: str, size: int) -> str:
@@ -40,6 +41,22 @@ _op.register_fake(_allocate)
 _op.register_autograd(refuse_gradient)
 
 
+def _stack(name: str, parts: Tensor | Sequence[Tensor]) -> Tensor:
+    if isinstance(parts, Tensor) or not isinstance(parts, Iterable):
+        check_tensor(name, parts)
+        return parts
+    parts = list(parts)
+    if not parts:
+        raise ValueError(f"{name} is empty, but there must be at least one part")
+    for number, x in enumerate(parts):
+        check_tensor(f"{name}[{number}]", x, parts[0].device if number else None)
+        if x.shape != parts[0].shape:
+            raise ValueError(
+                f"{name}[{number}] is {list(x.shape)}, but {name}[0] is {list(parts[0].shape)}"
+            )
+    return torch.stack(parts)
+
+
 def merge_attention(
     outputs: Tensor | Sequence[Tensor], lses: Tensor | Sequence[Tensor]
 ) -> tuple[Tensor, Tensor]:
@@ -47,16 +64,19 @@ def merge_attention(
 
     An output is [..., length, heads, head size] and its LSE [..., heads, length], as the other
     functions give them. Each argument is a list of those, or a stack, which saves a copy.
+    A part whose LSE is infinite has no keys, and weighs nothing.
     """
-    parts, stacked = [x if isinstance(x, Tensor) else torch.stack(list(x)) for x in (outputs, lses)]
+    parts, stacked = _stack("outputs", outputs), _stack("lses", lses)
     if parts.dtype not in (torch.float16, torch.bfloat16, torch.float32):
-        raise TypeError(f"the outputs must be float16, bfloat16 or float32, not {parts.dtype}")
+        raise TypeError(f"outputs must be float16, bfloat16 or float32, not {parts.dtype}")
     if parts.dim() < 4 or stacked.dim() < 3 or stacked.mT.shape != parts.shape[:-1]:
         raise ValueError(
-            f"outputs of shape {list(parts.shape[1:])} do not go with LSEs of shape "
-            f"{list(stacked.shape[1:])}, or there are not as many"
+            f"outputs stack to {list(parts.shape)} and lses to {list(stacked.shape)}, but must be "
+            "[parts, ..., length, heads, head size] and [parts, ..., heads, length]"
         )
     if stacked.dtype != torch.float32 or stacked.device != parts.device:
-        raise TypeError("the LSEs must be float32, and on the outputs' device")
+        raise TypeError(
+            f"lses must be float32 on {parts.device}, not {stacked.dtype} on {stacked.device}"
+        )
     output, lse = _op(parts.flatten(1, -2), stacked.mT.flatten(1))
     return output.view(parts.shape[1:]), lse.view(parts.shape[1:-1]).mT

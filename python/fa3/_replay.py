@@ -128,10 +128,10 @@ def replaying(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any
         tensors: list[Tensor] = []
         try:
             describe((*args, *kwargs.values()), facts, tensors)
-        except OpaqueError:
+            addresses = list(map(Tensor.data_ptr, tensors))
+        except (OpaqueError, RuntimeError):  # Sparse and nested tensors lack an address or sizes.
             replay, is_new = None, False
         else:
-            addresses = list(map(Tensor.data_ptr, tensors))
             # Tensors that have one address cannot be told apart in a launch.
             key = (*facts, *map(addresses.index, addresses))
             replay = replays.get(key)

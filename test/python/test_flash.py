@@ -112,7 +112,7 @@ def test_unsupported_arguments_are_named(name):
         (lambda x: (x, x[:, :, :2], x[:, :, :2]), ValueError, "multiple of the key's"),
         (lambda x: (x, x[..., :8], x), ValueError, "one head size"),
         (lambda x: (x.repeat(1, 1, 1, 17),) * 3, ValueError, "from 1 to 256"),
-        (lambda x: (x, x.to("meta"), x), ValueError, "another tensor is on meta"),
+        (lambda x: (x, x.to("meta"), x), ValueError, "k must be on cpu .* but is on meta"),
     ],
 )
 def test_bad_operands(change, error, message):

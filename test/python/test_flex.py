@@ -1,12 +1,19 @@
 """fa3.flex_attention, whose functions are also run on whole tensors for the reference."""
 
+import inspect
 import math
 
 import fa3
 import pytest
 import torch
 from contract import check_bhsd, draw
-from torch.nn.attention.flex_attention import and_masks, create_block_mask, or_masks
+from torch.nn.attention.flex_attention import (
+    AuxOutput,
+    AuxRequest,
+    and_masks,
+    flex_attention,
+    or_masks,
+)
 
 BATCH, HEADS, QUERIES, KEYS = 2, 4, 70, 90
 
@@ -99,12 +106,22 @@ def test_a_tensor_can_be_indexed_in_steps():
     check(output, *qkv, lambda s, b, h, i, j: s + bias[h, i, j], None)
 
 
-def test_block_mask(device):
-    _, mask_mod = make_mods(device)["documents"]
-    blocks = create_block_mask(mask_mod, None, None, QUERIES, KEYS, device, BLOCK_SIZE=(64, 16))
+def test_pytorch_s_arguments(device):
+    ours, theirs = [
+        [(x.name, x.kind, x.default) for x in inspect.signature(function).parameters.values()]
+        for function in (fa3.flex_attention, flex_attention)
+    ]
+    assert ours[: len(theirs)] == theirs
+
     qkv = draw_qkv(device)
-    results = fa3.flex_attention(*qkv, block_mask=blocks, enable_gqa=True, return_lse=True)
-    check(results, *qkv, None, mask_mod)
+    settings = {"enable_gqa": True, "kernel_options": {"BLOCK_M": 16}}
+    for _ in range(2):
+        output, aux = fa3.flex_attention(*qkv, **settings, return_aux=AuxRequest(lse=True))
+        assert (type(aux), aux.max_scores) == (AuxOutput, None)
+        check((output, aux.lse), *qkv, None, None)
+    same, aux = fa3.flex_attention(*qkv, **settings, return_aux=AuxRequest())
+    assert torch.equal(same, output)
+    assert aux == AuxOutput()
 
 
 def test_one_kernel_serves_all_lengths_and_bounds_its_loop():

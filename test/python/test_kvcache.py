@@ -154,21 +154,6 @@ def test_left_padding_and_chosen_rows(device, rows):
     check_each(results, q, k, v, lengths, starts, causal=True)
 
 
-@pytest.mark.parametrize("entry", [-1, 4, 2**31 - 1, 2**32 + 1])
-def test_a_page_outside_the_cache_is_zeros_and_is_not_written(device, entry):
-    q, memory, new = draw(
-        device, (1, 1, 4, SIZE), (2, 6, 16, KV_HEADS, SIZE), (1, 1, KV_HEADS, SIZE)
-    )
-    memory[:, 0] = memory[:, 5] = math.nan
-    before, (k, v) = memory.clone(), memory[:, 1:5]
-    table = torch.tensor([[1, entry]], device=device)
-    results = fa3.flash_attn_with_kvcache(
-        q, k, v, new, new, cache_seqlens=20, page_table=table, return_softmax_lse=True
-    )
-    assert torch.equal(memory.view(torch.int16), before.view(torch.int16))
-    check_each(results, q, *(torch.cat([x[1], 0 * x[1]])[None] for x in (k, v)), [21])
-
-
 def turn(x, first, angles, interleaved, moves=True):
     """Rotary embedding of one sequence, as a product of complex numbers."""
     pairs = angles.shape[1]
@@ -357,7 +342,7 @@ def test_the_signature():
         ({"cache_seqlens": None}, ValueError, "need cache_seqlens"),
         ({"k_descale": torch.ones(1)}, NotImplementedError, "k_descale"),
         ({"page_table": torch.zeros(1, dtype=torch.int32)}, TypeError, "page_table must be"),
-        ({"v": torch.ones(1, 1, 2, 8).bfloat16()}, ValueError, "do not fit their cache"),
+        ({"v": torch.ones(1, 1, 2, 8).bfloat16()}, ValueError, "to fit v_cache"),
     ],
 )
 def test_a_bad_call_leaves_the_cache(change, error, message):

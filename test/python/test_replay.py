@@ -7,9 +7,10 @@ import pytest
 import torch
 from contract import draw
 from fa3 import _kernels, _launch, _native, _replay
-from torch.nn.attention.flex_attention import and_masks, create_block_mask
+from torch.nn.attention.flex_attention import AuxRequest, and_masks, create_block_mask
 
 LENGTHS = [[300, 7], [5, 0], [299, 300]]
+ROWS = torch.tensor([1, 0])
 WINDOW = torch.tensor(9), 3
 
 
@@ -31,9 +32,9 @@ def is_past(b, h, i, j):
     return j <= i
 
 
-def in_blocks(q, k, lengths):
+def in_blocks(q, k, lengths, size=128):
     mask_mod = and_masks(is_past, lambda b, h, i, j: j < lengths[b])
-    return flex(q, k, block_mask=create_block_mask(mask_mod, 2, None, 300, 300, q.device))
+    return flex(q, k, block_mask=create_block_mask(mask_mod, 2, None, 300, 300, q.device, size))
 
 
 def by_doubles(q, k, lengths):
@@ -62,6 +63,8 @@ REPEATED = {
     "captured number": lambda q, k, lengths: flex(q, k, lambda s, *_, n=lengths[0]: s / n),
     "parameter": lambda *x: by_parameter(*x, records=False),
     "blocks": in_blocks,
+    "aux": lambda q, k, _: flex(q, k, return_aux=AuxRequest(lse=True))[0],
+    "chosen rows": lambda q, k, lengths: decode(q, k, lengths, cache_batch_idx=ROWS.to(q.device)),
 }
 MADE_IN_FULL = {
     "padded": lambda q, k, _: fa3.flash_attn_func(q[..., :9], k[..., :9], k),
@@ -75,6 +78,8 @@ MADE_IN_FULL = {
     ),
     "one tensor as two": lambda q, k, lengths: decode(q, k, lengths, softmax_scale=lengths[:1]),
     "a tensor in a tuple": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=WINDOW),
+    "small blocks": lambda *x: in_blocks(*x, size=32),
+    "negated": lambda q, k, _: fa3.flash_attn_func(torch._neg_view(q), k, k),
     "one length": lambda q, k, _: decode(q, k, 9),
     "appended": lambda q, k, lengths: decode(q, k, lengths, k=k[:, :1] + 1, v=k[:, :1] + 2),
 }
@@ -147,8 +152,10 @@ def test_a_changed_capture_is_traced_again(launches, replays):
 
 def test_a_parameter_that_needs_a_gradient_is_not_replayed(launches, replays):
     arguments = draw_arguments("cpu", 0)
-    for records in (False, True, True):
-        result = by_parameter(*arguments, records)
+    by_parameter(*arguments, records=False)
+    replays.clear()
+    for _ in range(2):
+        result = by_parameter(*arguments, records=True)
     assert not replays
     with pytest.raises(NotImplementedError, match="no derivatives"):
         result.sum().backward()

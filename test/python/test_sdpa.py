@@ -1,10 +1,13 @@
 """fa3.scaled_dot_product_attention beside PyTorch's."""
 
+import math
+
 import fa3
 import pytest
 import torch
-from contract import draw, largest
+from contract import check_bhsd, draw, largest
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.bias import causal_lower_right, causal_upper_left
 
 
 def compare(*tensors, **keywords):
@@ -43,6 +46,21 @@ def test_masks(device, shape, dtype):
     compare(q, k, v, mask > -0.5 if dtype == torch.bool else mask.to(dtype), enable_gqa=True)
 
 
+@pytest.mark.filterwarnings("ignore:Lower right causal bias")
+@pytest.mark.parametrize(("queries", "keys"), [(4, 12), (70, 70), (12, 4)])
+@pytest.mark.parametrize("make", [causal_lower_right, causal_upper_left])
+def test_causal_biases(device, make, queries, keys):
+    q, k, v = draw(device, (2, 4, queries, 16), *[(2, 2, keys, 16)] * 2)
+    shift = keys - queries if make is causal_lower_right else 0
+    output = fa3.scaled_dot_product_attention(q, k, v, make(queries, keys), enable_gqa=True)
+    check_bhsd(output, q, k, v, modify=lambda s, i, j: s.masked_fill(j > i + shift, -math.inf))
+
+
+@pytest.mark.parametrize("heads", [(6, 2, 6), (6, 6, 3), (12, 2, 3), (6, 1, 2), (6, 3, 1)])
+def test_keys_and_values_with_different_heads(device, heads):
+    compare(*draw(device, *[(2, count, 20, 16) for count in heads]), enable_gqa=True)
+
+
 def test_the_output_is_laid_out_like_the_query(device):
     (x,) = draw(device, (2, 20, 20, 16))
     assert compare(x, x, x).is_contiguous()
@@ -54,6 +72,14 @@ def test_autocast(device):
     with torch.autocast(device, torch.bfloat16):
         output = fa3.scaled_dot_product_attention(x, x, x)
     assert torch.equal(output, compare(*[x.bfloat16()] * 3))
+
+
+def test_autocast_rounds_the_mask(device):
+    x, mask = draw(device, (1, 2, 20, 16), (20, 20), dtype=torch.float32)
+    mask += 1000
+    with torch.autocast(device, torch.bfloat16):
+        output = fa3.scaled_dot_product_attention(x, x, x, mask)
+    assert torch.equal(output, compare(*[x.bfloat16()] * 3, mask.bfloat16()))
 
 
 def test_refusals():

@@ -1,0 +1,144 @@
+"""Checks of the mistakes that the host can see. Each error names the user's argument."""
+
+import operator
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.compiler import is_compiling
+from torch.nn import Parameter
+
+MAX_HEAD_SIZE = 256
+PLAIN_TYPES = (Tensor, Parameter)
+_MAX_FLOAT = torch.finfo(torch.float32).max
+
+
+def _redefines_functions(kind: type) -> bool:
+    hook = next(x for x in kind.__mro__ if "__torch_function__" in vars(x))
+    is_disabled = vars(hook)["__torch_function__"] is torch._C._disabled_torch_function_impl
+    return hook is not Tensor and not is_disabled
+
+
+def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
+    """Checks that `x` is a strided tensor that means what its elements say.
+
+    A subclass with a `__torch_function__` may mean anything, as a `CausalBias` does. One with only
+    a `__torch_dispatch__` is handed the op, and so decides for itself.
+    """
+    if not isinstance(x, Tensor):
+        raise TypeError(f"{name} must be a tensor, not {type(x).__name__}")
+    if x.is_nested:
+        raise TypeError(f"{name} is a nested tensor; pack it and call flash_attn_varlen_func")
+    if type(x) not in PLAIN_TYPES and _redefines_functions(type(x)):
+        raise TypeError(
+            f"{name} is a {type(x).__name__}, which redefines PyTorch's functions; if its elements "
+            "are all that counts, pass it .as_subclass(torch.Tensor)"
+        )
+    if x.layout != torch.strided:
+        raise TypeError(f"{name} has the layout {x.layout}; pass it .to_dense()")
+    if device is not None and x.device != device:
+        raise ValueError(f"{name} must be on {device} like the other tensors, but is on {x.device}")
+    holds_data = not is_compiling() and type(x) in PLAIN_TYPES and not x.is_meta
+    if holds_data and not x.data_ptr() and x.numel():
+        raise ValueError(f"{name} has no memory; it only stands for a tensor")
+
+
+def check_tensors(**tensors: Any) -> None:
+    """Checks each tensor, and that all are on the device of the first."""
+    device = None
+    for name, x in tensors.items():
+        check_tensor(name, x, device)
+        device = x.device
+
+
+def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) -> None:
+    """Checks an optional tensor of lengths, offsets or indices. A size of None may be any."""
+    if x is None:
+        return
+    check_tensor(name, x, device)
+    if x.dtype not in (torch.int32, torch.int64) or x.dim() != len(shape):
+        raise TypeError(
+            f"{name} must be int32 or int64, of rank {len(shape)}, but is {x.dtype} of shape "
+            f"{list(x.shape)}"
+        )
+    for wanted, size in zip(shape, x.shape, strict=True):
+        if wanted is not None and wanted != size:
+            raise ValueError(
+                f"{name} has the shape {list(x.shape)}, but the batch calls for a size of {wanted}"
+            )
+
+
+def count_sequences(name: str, x: Tensor, offsets_name: str, offsets: Tensor | None) -> int:
+    """Returns the batch size of `x`, which is packed if it has `offsets`, and checks both."""
+    check_integers(offsets_name, offsets, x.device, None)
+    rank, reason = (4, "") if offsets is None else (3, f" to go with {offsets_name}")
+    if x.dim() != rank:
+        raise ValueError(f"{name} must have {rank} dimensions{reason}, but is {list(x.shape)}")
+    if offsets is not None and offsets.shape[0] == 0:
+        raise ValueError(f"{offsets_name} is empty, but must have one entry more than the batch")
+    size: int = x.shape[0] if offsets is None else offsets.shape[0] - 1
+    return size
+
+
+def check_operands(q: Tensor, k: Tensor, v: Tensor, shares_batch: bool) -> None:
+    """Checks that tensors of [..., length, heads, head size] can be attended."""
+    dtype = q.dtype
+    if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
+        raise TypeError(
+            "the query, key and value must be all float16 or all bfloat16, but are "
+            f"{dtype}, {k.dtype} and {v.dtype}; convert them"
+        )
+    if not (q.is_cuda or q.is_cpu or q.is_meta):
+        raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
+    q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
+    problem = None
+    if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
+        problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
+    elif q_shape[-1] != k_shape[-1]:
+        problem = "the query and key must have one head size"
+    elif q_shape[-2] != k_shape[-2] and (k_shape[-2] == 0 or q_shape[-2] % k_shape[-2] != 0):
+        problem = "the query's heads must be a multiple of the key's"
+    elif not (0 < q_shape[-1] <= MAX_HEAD_SIZE and 0 < v_shape[-1] <= MAX_HEAD_SIZE):
+        problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
+    if problem:
+        raise ValueError(
+            f"{problem}, but as [..., length, heads, head size] the query is {list(q_shape)}, "
+            f"the key {list(k_shape)} and the value {list(v_shape)}"
+        )
+
+
+def check_flags(**flags: Any) -> None:
+    """Catches, above all, a positional argument that has slipped into a flag's place."""
+    for name, x in flags.items():
+        if x is None or isinstance(x, (bool, torch.SymBool)):
+            continue
+        if (isinstance(x, Tensor) and x.numel() != 1) or x not in (0, 1):
+            raise TypeError(f"{name} must be True or False, not {x!r}")
+
+
+def read_integer(name: str, x: Any, least: int = 0) -> int:
+    """Takes anything that can index a list. What torch.compile made symbolic stays so."""
+    try:
+        integer: int = x if isinstance(x, (int, torch.SymInt)) else operator.index(x)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {x!r}") from None
+    if integer < least:
+        raise ValueError(f"{name} must be at least {least}, but is {integer}")
+    return integer
+
+
+def read_float(name: str, x: Any) -> float:
+    """Takes any real number, or a tensor of one, that a float32 can hold."""
+    if not isinstance(x, float):
+        is_number = x.numel() == 1 if isinstance(x, Tensor) else hasattr(x, "__float__")
+        if isinstance(x, bool) or not is_number:
+            raise TypeError(f"{name} must be a number, not {x!r}")
+        if is_compiling() and not isinstance(x, int):
+            return float(x)  # The compiler does not know its value.
+    if not -_MAX_FLOAT <= float(x) <= _MAX_FLOAT:
+        raise ValueError(f"{name} must be finite as a float32, but is {x}")
+    return float(x)
+
+
+def read_scale(name: str, x: Any) -> float | None:
+    return None if x is None else read_float(name, x)
