@@ -10,7 +10,6 @@ from torch.nn import Parameter
 
 MAX_HEAD_SIZE = 256
 PLAIN_TYPES = (Tensor, Parameter)
-_MAX_FLOAT = torch.finfo(torch.float32).max
 
 
 def _redefines_functions(kind: type) -> bool:
@@ -64,7 +63,8 @@ def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) 
     for wanted, size in zip(shape, x.shape, strict=True):
         if wanted is not None and wanted != size:
             raise ValueError(
-                f"{name} has the shape {list(x.shape)}, but the batch calls for a size of {wanted}"
+                f"{name} is {list(x.shape)}, but the batch size, which q or cu_seqlens_q gives, "
+                f"calls for {wanted} along its first dimension"
             )
 
 
@@ -129,13 +129,14 @@ def read_integer(name: str, x: Any, least: int = 0) -> int:
 
 def read_float(name: str, x: Any) -> float:
     """Takes any real number, or a tensor of one, that a float32 can hold."""
-    if not isinstance(x, float):
+    if isinstance(x, bool) or not isinstance(x, (int, float)):
         is_number = x.numel() == 1 if isinstance(x, Tensor) else hasattr(x, "__float__")
         if isinstance(x, bool) or not is_number:
             raise TypeError(f"{name} must be a number, not {x!r}")
-        if is_compiling() and not isinstance(x, int):
-            return float(x)  # The compiler does not know its value.
-    if not -_MAX_FLOAT <= float(x) <= _MAX_FLOAT:
+        if is_compiling():
+            return float(x)  # The compiler may not know its value.
+    largest = torch.finfo(torch.float32).max
+    if not -largest <= float(x) <= largest:
         raise ValueError(f"{name} must be finite as a float32, but is {x}")
     return float(x)
 

@@ -318,9 +318,16 @@ def test_merge(device, cuts):
     check(*fa3.merge_attention(outputs, lses), q, k, v)
 
 
-def test_merging_only_empty_parts(device):
+def test_an_empty_part_as_flash_attention_marks_it(device):
+    q, k, v = draw(device, *[(2, 9, 3, 16)] * 3)
+    output, lse = fa3.flash_attn_func(q, k, v, return_attn_probs=True)
+    check(*fa3.merge_attention([0 * output, output], [lse + math.inf, lse]), q, k, v)
+
+
+@pytest.mark.parametrize("empty", [-math.inf, math.inf])
+def test_merging_only_empty_parts(device, empty):
     parts = torch.full((2, 3, 1, 8), math.nan, device=device)
-    output, lse = fa3.merge_attention(parts, torch.full((2, 1, 3), -math.inf, device=device))
+    output, lse = fa3.merge_attention(parts, torch.full((2, 1, 3), empty, device=device))
     assert not output.any()
     assert lse.isneginf().all()
 
