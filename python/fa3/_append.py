@@ -59,26 +59,33 @@ class Rotary(NamedTuple):
     moves_queries: bool
     """If not, all of a sequence's queries have the position of its first new key."""
 
-    def turn(self, x: Tensor, positions: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        """Also returns whether the tables have all of each sequence's positions."""
-        length, pairs = self.cos.shape
-        rows = positions.clamp(0, length - 1)
-        cos, sin = [t[rows].float().view(*x.shape[:-2], 1, pairs) for t in (self.cos, self.sin)]
+    def look_up(self, tokens: Tokens, origins: Tensor, moves: bool) -> tuple[Tensor, ...]:
+        """Returns each token's cosines and sines, and whether each sequence's are in the tables."""
+        positions = origins[tokens.sequence] + (tokens.position if moves else 0)
+        rows = positions.clamp(0, self.cos.shape[0] - 1)
+        return self.cos[rows].float(), self.sin[rows].float(), tokens.all(rows == positions)
+
+    def turn(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+        pairs = cos.shape[1]
+        cos, sin = [factors.view(*x.shape[:-2], 1, pairs) for factors in (cos, sin)]
         axis, shape = (-1, (pairs, 2)) if self.interleaved else (-2, (2, pairs))
         first, second = x[..., : 2 * pairs].float().unflatten(-1, shape).unbind(axis)
         turned = torch.stack([first * cos - second * sin, first * sin + second * cos], axis)
-        turned = torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
-        return turned, tokens.all(rows == positions)
+        return torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
 
 
 def rotate(
-    rotary: Rotary, q: Tensor, k: Tensor, queries: Tokens, keys: Tokens, origins: Tensor
+    rotary: Rotary, q: Tensor, q_offsets: Tensor | None, k: Tensor, keys: Tokens, origins: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Returns `q`, `k`, and whether the tables have all of each sequence's positions."""
-    steps = queries.position if rotary.moves_queries else torch.zeros_like(queries.position)
-    q, has_queries = rotary.turn(q, origins[queries.sequence] + steps, queries)
-    k, has_keys = rotary.turn(k, origins[keys.sequence] + keys.position, keys)
-    return q, k, has_queries & has_keys
+    cos, sin, is_inside = rotary.look_up(keys, origins, moves=True)
+    k = rotary.turn(k, cos, sin)
+    is_alike = q.dim() == k.dim() == 4 and q.shape[1] == k.shape[1]
+    if not (is_alike and (rotary.moves_queries or q.shape[1] == 1)):
+        queries = Tokens.of(q, q_offsets, keys.batch)
+        cos, sin, has_queries = rotary.look_up(queries, origins, rotary.moves_queries)
+        is_inside &= has_queries
+    return rotary.turn(q, cos, sin), k, is_inside
 
 
 def append(

@@ -10,7 +10,7 @@ from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
 from . import _kernels, _native
-from ._checks import PLAIN_TYPES, check_operands, check_tensors
+from ._checks import PLAIN_TYPES, check_operands, check_tensor
 from ._launch import enqueue, make_addressable
 from ._ops import DTYPES
 from ._variant import Regions, Variant
@@ -113,7 +113,7 @@ def _run(
 
     inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
     # A view can be negated by a flag, which its memory does not show.
-    inputs = [x.resolve_neg() for x in (*inputs, *tensors)]
+    inputs = [x.resolve_neg() if x.is_neg() else x for x in (*inputs, *tensors)]
     inputs += [*integers, *map(float, floats), *[scale] * has_scale]
     if q.is_cuda and "key-splits" not in options and not _kernels.is_watched():
         _launch(_kernels.get_kernel(variant, sm_margin), inputs, outputs)
@@ -197,17 +197,13 @@ def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
     )
 
 
-def _call(op: Any, named: dict[str, Tensor], *arguments: Any) -> list[Tensor]:
-    """Blames a tensor subclass that does not pass the op on."""
-    try:
-        results: list[Tensor] = op(*arguments)
-    except (NotImplementedError, TypeError) as error:
-        for name, x in named.items():
-            if type(x) not in PLAIN_TYPES:
-                message = f"{name} is a {type(x).__name__}, which cannot run fa3's op"
-                raise TypeError(f"{message}; pass a plain tensor") from error
-        raise
-    return results
+def _blame_subclass(named: list[tuple[str, Tensor]], error: Exception) -> NoReturn:
+    """Names the tensor whose class did not pass the op on, if there is one."""
+    for name, x in named:
+        if type(x) not in PLAIN_TYPES:
+            message = f"{name} is a {type(x).__name__}, which cannot run fa3's op"
+            raise TypeError(f"{message}; pass a plain tensor") from error
+    raise error
 
 
 def attend(
@@ -232,11 +228,10 @@ def attend(
 
     Returns the output, whose memory may have its `heads_first`, and then any LSE.
     """
-    named = {"the query": q, "the key": k, "the value": v}
-    named |= {f"tensor {number} of the scores and masks": x for number, x in enumerate(tensors)}
-    check_tensors(**named)
-    batching = (sequences.query_offsets, sequences.key_offsets, sequences.pages)
-    check_operands(q, k, v, shares_batch=all(x is None for x in batching))
+    for x in tensors:
+        check_tensor("a tensor that a score or a mask reads", x, q.device)
+    is_batched = sequences.query_offsets is None and sequences.key_offsets is None
+    check_operands(q, k, v, shares_batch=is_batched and sequences.pages is None)
     others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
     value_size = v.shape[-1]
     is_padded = q.shape[-1] % _HEAD_ALIGNMENT != 0 or value_size % _HEAD_ALIGNMENT != 0
@@ -248,12 +243,16 @@ def attend(
     score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
     op = _op if needs_dispatcher((q, k, v, *others)) else _run
     scale = None if scale is None else float(scale)
-    if any(is_symbolic(x) for x in (*floats, scale) if x is not None):
+    if is_compiling() and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
-    results = _call(
-        *(op, named),
-        *(q, k, v, list(sequences), list(blocks), list(block_shape), list(tensors), list(integers)),
-        *(list(floats), scale, score, mask, sink, options, has_lse, heads_first, sm_margin),
-    )
+    try:
+        results: list[Tensor] = op(
+            *(q, k, v, list(sequences), list(blocks), list(block_shape)),
+            *(list(tensors), list(integers), list(floats), scale),
+            *(score, mask, sink, options, has_lse, heads_first, sm_margin),
+        )
+    except (NotImplementedError, TypeError) as error:
+        named = [("the query", q), ("the key", k), ("the value", v)]
+        _blame_subclass(named + [("a mask, or another operand,", x) for x in others], error)
     return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results

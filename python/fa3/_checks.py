@@ -24,11 +24,12 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
     A subclass with a `__torch_function__` may mean anything, as a `CausalBias` does. One with only
     a `__torch_dispatch__` is handed the op, and so decides for itself.
     """
-    if not isinstance(x, Tensor):
+    is_plain = type(x) in PLAIN_TYPES
+    if not is_plain and not isinstance(x, Tensor):
         raise TypeError(f"{name} must be a tensor, not {type(x).__name__}")
     if x.is_nested:
         raise TypeError(f"{name} is a nested tensor; pack it and call flash_attn_varlen_func")
-    if type(x) not in PLAIN_TYPES and _redefines_functions(type(x)):
+    if not is_plain and _redefines_functions(type(x)):
         raise TypeError(
             f"{name} is a {type(x).__name__}, which redefines PyTorch's functions; if its elements "
             "are all that counts, pass it .as_subclass(torch.Tensor)"
@@ -37,8 +38,7 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
         raise TypeError(f"{name} has the layout {x.layout}; pass it .to_dense()")
     if device is not None and x.device != device:
         raise ValueError(f"{name} must be on {device} like the other tensors, but is on {x.device}")
-    holds_data = not is_compiling() and type(x) in PLAIN_TYPES and not x.is_meta
-    if holds_data and not x.data_ptr() and x.numel():
+    if is_plain and not is_compiling() and not x.data_ptr() and x.numel() and not x.is_meta:
         raise ValueError(f"{name} has no memory; it only stands for a tensor")
 
 
@@ -47,7 +47,7 @@ def check_tensors(**tensors: Any) -> None:
     device = None
     for name, x in tensors.items():
         check_tensor(name, x, device)
-        device = x.device
+        device = x.device if device is None else device
 
 
 def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) -> None:
@@ -88,6 +88,8 @@ def check_operands(q: Tensor, k: Tensor, v: Tensor, shares_batch: bool) -> None:
             "the query, key and value must be all float16 or all bfloat16, but are "
             f"{dtype}, {k.dtype} and {v.dtype}; convert them"
         )
+    if not q.device == k.device == v.device:
+        raise ValueError(f"the query, key and value are on {q.device}, {k.device} and {v.device}")
     if not (q.is_cuda or q.is_cpu or q.is_meta):
         raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
     q_shape, k_shape, v_shape = q.shape, k.shape, v.shape

@@ -19,6 +19,7 @@ from ._checks import (
 from ._replay import replaying
 from ._variant import Regions
 
+_MAX_SPLITS = 1024
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
 """
@@ -68,14 +69,17 @@ def read_settings(
     softcap = read_float("softcap", softcap)
     if softcap < 0:
         raise ValueError(f"softcap must not be negative, but is {softcap}")
+    # It is part of the kernel, so torch.compile must specialize on it.
+    num_splits = operator.index(read_integer("num_splits", num_splits))
+    if num_splits > _MAX_SPLITS:
+        raise ValueError(f"num_splits must be at most {_MAX_SPLITS}, but is {num_splits}")
     return Settings(
         read_scale("softmax_scale", softmax_scale),
         causal,
         (_read_bound("window_size[0]", left, -1), _read_bound("window_size[1]", right, -1)),
         _read_bound("attention_chunk", attention_chunk),
         softcap,
-        # It is part of the kernel, so torch.compile must specialize on it.
-        operator.index(read_integer("num_splits", num_splits)),
+        num_splits,
         pack_gqa,
         _read_bound("sm_margin", sm_margin),
     )

@@ -166,7 +166,7 @@ def flash_attn_with_kvcache(
         new = Tokens.of(k, cu_seqlens_k_new, batch)
         if rotary is not None:
             origins = lengths if rotary_seqlens is None else rotary_seqlens
-            q, k, is_inside = rotate(rotary, q, k, Tokens.of(q, cu_seqlens_q, batch), new, origins)
+            q, k, is_inside = rotate(rotary, q, cu_seqlens_q, k, new, origins)
             lengths = torch.where(is_inside, lengths, -1)
         lengths = append((k_cache, v_cache), (k, v), new, lengths, pages)
 

@@ -74,6 +74,8 @@ def merge_attention(
             f"outputs stack to {list(parts.shape)} and lses to {list(stacked.shape)}, but must be "
             "[parts, ..., length, heads, head size] and [parts, ..., heads, length]"
         )
+    if parts.shape[-1] == 0:
+        raise ValueError("outputs must have a head size above 0")
     if stacked.dtype != torch.float32 or stacked.device != parts.device:
         raise TypeError(
             f"lses must be float32 on {parts.device}, not {stacked.dtype} on {stacked.device}"

@@ -81,7 +81,7 @@ MADE_IN_FULL = {
     "small blocks": lambda *x: in_blocks(*x, size=32),
     "negated": lambda q, k, _: fa3.flash_attn_func(torch._neg_view(q), k, k),
     "one length": lambda q, k, _: decode(q, k, 9),
-    "appended": lambda q, k, lengths: decode(q, k, lengths, k=k[:, :1] + 1, v=k[:, :1] + 2),
+    "appended": lambda q, k, lengths: decode(q, k, lengths // 2, k=k[:, :1] + 1, v=k[:, :1] + 2),
 }
 
 
