@@ -241,7 +241,7 @@ def attend(
             torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
         ]
     score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
-    op = _op if needs_dispatcher((q, k, v, *others)) else _run
+    op: Any = _op if needs_dispatcher((q, k, v, *others)) else _run
     scale = None if scale is None else float(scale)
     if is_compiling() and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
