@@ -1,0 +1,80 @@
+"""Small models of Transformers with random weights, under fa3 and under eager attention."""
+
+import fa3
+import pytest
+import torch
+
+transformers = pytest.importorskip("transformers")
+fa3.register_with_transformers()
+
+COMMON = {
+    "vocab_size": 50,
+    "num_hidden_layers": 2,
+    "hidden_size": 64,
+    "num_attention_heads": 4,
+    "initializer_range": 0.15,
+    "pad_token_id": 0,
+    "bos_token_id": None,
+    "eos_token_id": None,
+}
+DENSE = {"intermediate_size": 32}
+DECODER = DENSE | {"num_key_value_heads": 2, "head_dim": 16}
+MODELS = {
+    "llama": DECODER,
+    "gemma2": DECODER
+    | {"sliding_window": 6, "attn_logit_softcapping": 1.0, "query_pre_attn_scalar": 9},
+    "bert": DENSE,
+    "doge": DENSE | {"num_key_value_heads": 2},
+    "bloom": {},
+    "mpt": {},
+    "falcon": {},
+    "gptj": {"rotary_dim": 8},
+}
+PADDINGS = {
+    "none": None,
+    "right": [[1] * 14, [1] * 9 + [0] * 5],
+    "left": [[1] * 14, [0] * 5 + [1] * 9],
+    "gaps": [[1] * 14, [0, 1, 1, 0, 0] + [1] * 9],
+}
+
+
+def make_pair(name, device, **fields):
+    """The model with fa3 in f16, and with eager attention in f32."""
+    kind = (
+        transformers.AutoModelForMaskedLM if name == "bert" else transformers.AutoModelForCausalLM
+    )
+    pair = []
+    for implementation in ("fa3", "eager"):
+        torch.manual_seed(0)
+        config = transformers.AutoConfig.for_model(name, **COMMON | MODELS[name] | fields)
+        model = kind.from_config(config, attn_implementation=implementation)
+        pair.append(model.eval().requires_grad_(False).half().to(device))
+    return pair[0], pair[1].float()
+
+
+def make_inputs(padding, device):
+    tokens = torch.randint(3, 50, (2, 14), generator=torch.Generator().manual_seed(0))
+    mask = PADDINGS[padding] and torch.tensor(PADDINGS[padding], device=device)
+    return {"input_ids": tokens.to(device), "attention_mask": mask}
+
+
+def make_qkv(device, batch=1, queries=14, keys=14):
+    torch.manual_seed(0)
+    shapes = [(batch, heads, n, 16) for heads, n in ((4, queries), (2, keys), (2, keys))]
+    return [torch.randn(shape).half().to(device) for shape in shapes]
+
+
+def attend(qkv, mask=None, module=None, **arguments):
+    """Calls the attention function as a model does."""
+    function = transformers.AttentionInterface()["fa3"]
+    return function(module or torch.nn.Identity(), *qkv, mask, **arguments)[0]
+
+
+def attend_densely(qkv, is_visible):
+    q, k, v = [x.float().repeat_interleave(4 // x.shape[1], 1) for x in qkv]
+    scores = (q @ k.mT / 4).masked_fill(~is_visible.to(q.device), -torch.inf)
+    return (scores.softmax(-1) @ v).transpose(1, 2)
+
+
+def assert_close(ours, theirs):
+    torch.testing.assert_close(ours.float(), theirs, rtol=0, atol=0.03)
