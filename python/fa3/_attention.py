@@ -163,9 +163,11 @@ _dynamic_op = (
 
 
 def is_symbolic(x: float) -> bool:
-    """Whether torch.compile is building a graph that serves other values of `x` too."""
-    if not is_compiling() or _dynamic_op is None:
+    """Whether torch.compile may be building a graph that serves other values of `x` too."""
+    if not is_compiling():
         return False
+    if _dynamic_op is None:  # Dynamo cannot tell yet, and will specialize the op on `x`.
+        return True
     from torch.fx.experimental.symbolic_shapes import has_static_value
 
     return not has_static_value(x)
@@ -243,7 +245,8 @@ def attend(
     score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
     op: Any = _op if needs_dispatcher((q, k, v, *others)) else _run
     scale = None if scale is None else float(scale)
-    if is_compiling() and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
+    can_box = is_compiling() and _dynamic_op is not None
+    if can_box and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
     try:
