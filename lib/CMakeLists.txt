@@ -6,6 +6,7 @@ add_subdirectory(Runtime)
 add_fa3_library(FA3Support
   Support/IndexBuilder.cpp
   Support/LinearExpr.cpp
+  Support/OutputFiles.cpp
   UPSTREAM MLIRArithDialect MLIRSCFDialect)
 
 add_fa3_library(FA3KernelIR
@@ -46,7 +47,9 @@ add_fa3_library(FA3AsyncTransforms
 
 add_fa3_library(FA3Conversion
   Conversion/AccessesToThreads.cpp
+  Conversion/AccurateMath.cpp
   Conversion/ExpandMath.cpp
+  Conversion/KernelGlobals.cpp
   Conversion/KernelPackage.cpp
   Conversion/LaunchToRuntime.cpp
   Conversion/LowerKernel.cpp
@@ -89,12 +92,16 @@ add_fa3_library(FA3AttnIR
   Dialect/Attn/IR/Coverage.cpp
   Dialect/Attn/IR/JoinOps.cpp
   Dialect/Attn/IR/MergeOp.cpp
+  Dialect/Attn/IR/PlainReads.cpp
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)
 
 add_fa3_library(FA3AttnTransforms
   Dialect/Attn/Transforms/Decompose.cpp
   Dialect/Attn/Transforms/DeviceRegions.cpp
+  Dialect/Attn/Transforms/FloatTolerance.cpp
+  Dialect/Attn/Transforms/IntegerWidths.cpp
   Dialect/Attn/Transforms/KeySchedule.cpp
+  Dialect/Attn/Transforms/LaunchChecks.cpp
   Dialect/Attn/Transforms/MaskBounds.cpp
   Dialect/Attn/Transforms/MaskFormula.cpp
   Dialect/Attn/Transforms/MergeTiles.cpp
@@ -146,6 +153,7 @@ add_fa3_library(FA3Interpreter
   Interpreter/Tensor.cpp
   Interpreter/TensorOps.cpp
   Interpreter/TileOps.cpp
+  Interpreter/Windows.cpp
   LINKS FA3AsyncIR FA3AttnIR FA3KernelIR)
 
 add_fa3_library(FA3Runner

@@ -3,7 +3,6 @@ add_fa3_tool(fa3-opt runOpt fa3-opt/fa3-opt.cpp)
 add_fa3_tool(fa3-run runRunner
   fa3-run/fa3-run.cpp
   fa3-run/Npy.cpp
-  fa3-run/OutputFiles.cpp
   fa3-run/RandomInput.cpp
   fa3-run/Stages.cpp)
 

@@ -45,6 +45,7 @@ typedef enum Fa3Type {
   Fa3I1 = 6,
   Fa3I8 = 7,
   Fa3I16 = 8,
+  Fa3F64 = 9,
 } Fa3Type;
 
 /// A tensor in device memory, or a scalar in host memory with rank 0.
@@ -59,7 +60,8 @@ typedef struct Fa3Argument {
 
 typedef struct Fa3Kernel Fa3Kernel;
 
-/// Reads a kernel that the compiler has packaged. The bytes are copied.
+/// Reads a kernel that the compiler has packaged, and checks that it is whole.
+/// The bytes are copied.
 Fa3Status fa3KernelCreate(const void *package, size_t size, Fa3Kernel **kernel);
 
 /// Frees a kernel, or does nothing with null. No launch of it may be unfinished

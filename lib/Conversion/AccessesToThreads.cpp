@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -39,6 +40,34 @@ struct GatherLowering : ThreadPattern<GatherOp> {
           return GatherOp::create(b, type.getElementType(), op.getSource(),
                                   indices);
         });
+  }
+};
+
+/// The block's threads take turns at the pairs of neighbours, and then agree.
+struct IsSortedLowering : ThreadPattern<IsSortedOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, IsSortedOp op,
+                           Adaptor) const override {
+    Value list = op.getSource();
+    Value pairs = b.sub(b.createOrFold<memref::DimOp>(list, 0), 1);
+    Value threads = b.index((ids.numConsumers + 1) * hopper::kWarpgroupSize);
+    auto loop =
+        scf::ForOp::create(b, ids.inBlock, pairs, threads, b.boolean(true));
+    b.setInsertionPointToStart(loop.getBody());
+    Value first = memref::LoadOp::create(b, list, loop.getInductionVar());
+    Value second =
+        memref::LoadOp::create(b, list, b.add(loop.getInductionVar(), 1));
+    Value rises = b.compare(arith::CmpIPredicate::sle, first, second);
+    scf::YieldOp::create(b, b.both(rises, loop.getRegionIterArg(0)));
+    b.setInsertionPointAfter(loop);
+
+    Value own = arith::ExtUIOp::create(b, b.getI32Type(), loop.getResult(0));
+    auto all = NVVM::BarrierOp::create(
+        b, b.getI32Type(), /*barrierId=*/Value(), /*numberOfThreads=*/Value(),
+        b.getAttr<NVVM::BarrierReductionAttr>(NVVM::BarrierReduction::AND),
+        own);
+    return {b.compare(arith::CmpIPredicate::ne, all.getRes(), b.i32(0))};
   }
 };
 
@@ -178,6 +207,6 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 void fa3::populateAccessToThreadPatterns(const TypeConverter &converter,
                                          const ThreadIds &ids,
                                          RewritePatternSet &patterns) {
-  patterns.add<GatherLowering, ReadLowering, StageLowering, StoreLowering>(
-      converter, patterns.getContext(), ids);
+  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, StageLowering,
+               StoreLowering>(converter, patterns.getContext(), ids);
 }

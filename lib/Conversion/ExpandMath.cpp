@@ -1,15 +1,25 @@
 //===- ExpandMath.cpp -----------------------------------------------------===//
 //
-// Implements the expansion of `math` ops.
+// Implements the expansion of `math` ops, in one of three ways:
+//
+// - `exp2`, and with the `afn` flag `exp` and `log2`, take the special-function
+//   unit.
+// - The other exponentials and logarithms, `tanh`, `erf` and powers take
+//   upstream's f32 polynomials, which are a few ulps off.
+// - The rest, whose f32 expansions fail on large or small arguments, and all
+//   functions in f64, take those of AccurateMath.h.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ExpandMath.h"
 
+#include "AccurateMath.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -61,36 +71,91 @@ static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
 /// Upstream's expansion is right only for a positive base.
 static LogicalResult expandPower(math::PowFOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  auto constant = [&](double x) {
-    return tile::createFloatConstant(b, op.getType(), x);
-  };
-  auto is = [&](Value x, Value y) -> Value {
-    return arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, x, y);
-  };
-  auto isWhole = [&](Value x) { return is(x, math::FloorOp::create(b, x)); };
-  Value base = op.getLhs(), exponent = op.getRhs(),
-        size = math::AbsFOp::create(b, base);
-  Value log = math::Log2Op::create(b, size);
+  Value base = op.getLhs(), exponent = op.getRhs();
+  Value log = math::Log2Op::create(b, math::AbsFOp::create(b, base));
   Value power =
       math::Exp2Op::create(b, arith::MulFOp::create(b, log, exponent));
-  Value isEven = isWhole(arith::MulFOp::create(b, exponent, constant(0.5)));
-  Value ofNegative = arith::SelectOp::create(b, isEven, power,
-                                             arith::NegFOp::create(b, power));
-  ofNegative =
-      arith::SelectOp::create(b, isWhole(exponent), ofNegative, constant(NAN));
-  power = arith::SelectOp::create(b, is(base, size), power, ofNegative);
-  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, is(exponent, constant(0)),
-                                               constant(1), power);
+  rewriter.replaceOp(op, finishPower(b, base, exponent, power));
   return success();
 }
 
+/// Upstream's logarithms take a denormal for the least normal number, so this
+/// scales one up first.
+static void scaleDenormals(Operation *log) {
+  ImplicitLocOpBuilder b(log->getLoc(), log);
+  Value x = log->getOperand(0), result = log->getResult(0);
+  auto constant = [&](double value) {
+    return tile::createFloatConstant(b, x.getType(), value);
+  };
+  Value isDenormal = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
+                                           constant(0x1p-126));
+  auto choose = [&](double ofDenormal, double otherwise) -> Value {
+    Value first = constant(ofDenormal);
+    return arith::SelectOp::create(b, isDenormal, first, constant(otherwise));
+  };
+  log->setOperand(0, arith::MulFOp::create(b, x, choose(0x1p24, 1)));
+  b.setInsertionPointAfter(log);
+  double unit = isa<math::LogOp>(log) ? llvm::numbers::ln2 : 1;
+  auto unscaled = arith::SubFOp::create(b, result, choose(24 * unit, 0));
+  result.replaceAllUsesExcept(unscaled, unscaled);
+}
+
 static bool needsExpansion(Operation *op) {
+  if (isa<arith::RemFOp>(op))
+    return true;
   return isa_and_present<math::MathDialect>(op->getDialect()) &&
          !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
               math::CountLeadingZerosOp, math::CountTrailingZerosOp,
               math::CtPopOp, math::IsFiniteOp, math::IsInfOp, math::IsNaNOp,
               math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
               math::RsqrtOp, math::SqrtOp, math::TruncOp>(op);
+}
+
+/// Whether the f64 `value` is one that an f32 can hold.
+static bool fitsF32(Value value) {
+  APFloat constant(0.0);
+  if (!matchPattern(value, m_ConstantFloat(&constant)))
+    return value.getDefiningOp<arith::ExtFOp>() != nullptr;
+  bool losesInfo = false;
+  constant.convert(APFloat::IEEEsingle(), APFloat::rmTowardZero, &losesInfo);
+  return !losesInfo;
+}
+
+/// Returns the result of `op` computed in f64, or null if it has a faster way.
+static Value useF64(Operation *op) {
+  Type type = op->getResult(0).getType();
+  // An exponent that is a constant integer becomes a few multiplications.
+  bool hasFasterWay =
+      isa<math::ErfOp, math::ExpOp, math::Exp2Op, math::ExpM1Op, math::LogOp,
+          math::Log10Op, math::Log1pOp, math::Log2Op, math::PowFOp,
+          math::TanhOp>(op) ||
+      (isa<math::FPowIOp>(op) && matchPattern(op->getOperand(1), m_Constant()));
+  if (!isa<FloatType>(type) || (type.isF32() && hasFasterWay))
+    return {};
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto convert = [&](Value x, Type to) {
+    return convertScalarToDtype(b, op->getLoc(), x, to,
+                                /*isUnsignedCast=*/false);
+  };
+  SmallVector<Value> operands;
+  for (Value x : op->getOperands()) {
+    if (x.getType().isF64() && !fitsF32(x))
+      return {};
+    operands.push_back(convert(x, b.getF64Type()));
+  }
+  Value result = buildAccurately(b, op, operands);
+  return result ? convert(result, type) : result;
+}
+
+/// Replaces each op that needs expansion with what `build` returns, if any.
+static void replaceMath(Operation *root,
+                        function_ref<Value(Operation *)> build) {
+  root->walk([&](Operation *op) {
+    if (Value result = needsExpansion(op) ? build(op) : Value()) {
+      op->getResult(0).replaceAllUsesWith(result);
+      op->erase();
+    }
+  });
 }
 
 static void applyToMath(Operation *root, RewritePatternSet patterns) {
@@ -107,20 +172,19 @@ static void applyToMath(Operation *root, RewritePatternSet patterns) {
 }
 
 LogicalResult fa3::expandMath(Operation *root) {
+  replaceMath(root, useF64);
+
   RewritePatternSet toSimplerMath(root->getContext());
-  math::populateExpansionPatterns(
-      toSimplerMath,
-      {"acosh", "asinh", "atanh", "cosh", "fpowi", "sinh", "tan"});
+  math::populateExpansionPatterns(toSimplerMath, {"fpowi"});
   toSimplerMath.add(expandClamp).add(expandLog10).add(expandPower);
   applyToMath(root, std::move(toSimplerMath));
 
-  root->walk([&](Operation *op) {
-    if (Value result = useHardware(op)) {
-      op->getResult(0).replaceAllUsesWith(result);
-      op->erase();
-    }
+  replaceMath(root, useHardware);
+  root->walk([](Operation *op) {
+    if (isa<math::LogOp, math::Log2Op>(op) &&
+        op->getResult(0).getType().isF32())
+      scaleDenormals(op);
   });
-
   RewritePatternSet toPolynomials(root->getContext());
   populateMathPolynomialApproximationPatterns(toPolynomials);
   applyToMath(root, std::move(toPolynomials));

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "KernelGlobals.h"
 #include "Stamps.h"
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
@@ -219,10 +220,9 @@ struct GlobalMemory {
     Value address = getAddress(b, gather.getIndices());
     address = LLVM::SelectOp::create(b, isInside, address,
                                      LLVM::AddressOfOp::create(b, zero));
+    // The load is not invariant, and so no `ld.global.nc`: the kernel before
+    // this one may still write the memory after this one has started.
     auto element = LLVM::LoadOp::create(b, stored, address);
-    // One in the same block could move above the wait for earlier kernels.
-    element.setInvariant(!isa<KernelOp, scf::ForallOp>(gather->getParentOp()));
-
     if (gather.getType() == stored)
       return element;
     Value clear = arith::ConstantIntOp::create(b, stored, 0);
@@ -234,19 +234,6 @@ struct GlobalMemory {
   SmallVector<Value> sizes{}, strides{};
 };
 } // namespace
-
-/// Returns a global that is zero in any element type.
-static LLVM::GlobalOp getZero(KernelOp kernel) {
-  constexpr StringLiteral name = "fa3_zero";
-  if (auto known = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
-          kernel->getParentOp(), StringAttr::get(kernel.getContext(), name)))
-    return known;
-  IndexBuilder b(kernel);
-  return LLVM::GlobalOp::create(
-      b, b.getI64Type(), /*isConstant=*/true, LLVM::Linkage::Internal, name,
-      b.getI64IntegerAttr(0), sizeof(int64_t),
-      static_cast<unsigned>(NVVM::NVVMMemorySpace::Global));
-}
 
 void KernelLowering::lowerMemRef(BlockArgument argument) {
   auto type = cast<MemRefType>(argument.getType());
@@ -324,6 +311,7 @@ void KernelLowering::inlineGrid() {
 
 void KernelLowering::run(AffineMap grid) {
   awaitEarlierKernels();
+  lowerNanCopies(kernel);
   ArrayAttr maps = lowerTensorMaps();
   for (BlockArgument argument : arguments) {
     if (isa<MemRefType>(argument.getType()))

@@ -35,8 +35,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 
-static constexpr unsigned kIndexBits = 32;
-
 namespace {
 /// Upstream's dynamic shared memory is not aligned for swizzled panels.
 struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
@@ -159,7 +157,7 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
       [&](scf::ForOp loop) { loop->setAttr("loop_annotation", annotation); });
 
   LowerToLLVMOptions options(context);
-  options.overrideIndexBitwidth(kIndexBits);
+  options.overrideIndexBitwidth(hopper::kIndexBits);
   LLVMTypeConverter converter(context, options);
   addNVGPUTypes(converter);
 

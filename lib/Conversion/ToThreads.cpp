@@ -185,7 +185,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
       [&](Operation *op) { return converter.isLegal(op); });
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
   target
-      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp,
+      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::CopyNanOp,
                   async::SharedMemoryOp, async::StampOp, async::TensorMapOp>();
   target.addDynamicallyLegalOp<tile::GatherOp>(
       [&](Operation *op) { return converter.isLegal(op); });

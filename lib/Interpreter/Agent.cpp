@@ -181,7 +181,8 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
     if (isa<RankedTensorType>(type) && !takesShared && !datum.tensor)
       return op->emitOpError("cannot read a tile in shared memory");
     if (isa<MemRefType>(type) && !datum.tensor &&
-        isa<tile::LoadOp, tile::GatherOp, tile::StoreOp, async::ProduceOp>(op))
+        isa<tile::LoadOp, tile::GatherOp, tile::IsSortedOp, tile::StoreOp,
+            async::ProduceOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&

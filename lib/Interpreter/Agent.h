@@ -43,6 +43,8 @@ struct Launch {
 
   const InterpreterOptions &options;
   std::mt19937_64 random;
+  /// An `attn` op that is in no kernel has the host's.
+  unsigned indexBits = 64;
   /// The memrefs that may be written, and which block wrote each element.
   DenseMap<Tensor *, std::vector<int32_t>> writers;
   /// How many blocks have started, and how many there are.
@@ -156,12 +158,15 @@ std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
 LogicalResult runRoles(Agent &parent, async::RolesOp roles);
 
 /// Returns the elements of `memory` in a window of `shape` at `origin`, whose
-/// dimensions run along `dims`. Those outside, or in the rows from `limit` on,
-/// are zero. The window wraps if `op` does.
+/// dimensions run along `dims`. Those outside are zero. If `op` loads a tile,
+/// the window wraps and skips rows as that does.
 FailureOr<TensorRef> loadWindow(Agent &agent, Operation *op,
                                 const Tensor &memory, ArrayRef<int64_t> origin,
-                                ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
-                                Value limit = {});
+                                ArrayRef<int64_t> dims,
+                                ArrayRef<int64_t> shape);
+
+/// `spans` has a begin and an end for each.
+bool isInSpans(int64_t position, ArrayRef<int64_t> spans);
 
 /// Returns the view of `attn.join`.
 TensorRef join(const Tensor &source, const Wrapping &wrapping);

@@ -46,12 +46,12 @@ bool fa3::hasShapeOf(Type type, ArrayRef<int64_t> shape) {
                 : shape.empty();
 }
 
-Rounding::Rounding(Type type) {
+Rounding::Rounding(Type type, unsigned indexBits) {
   if (auto real = dyn_cast<FloatType>(type)) {
     semantics = &real.getFloatSemantics();
     bits = APFloat::semanticsPrecision(*semantics);
   } else {
-    bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    bits = type.isIndex() ? indexBits : type.getIntOrFloatBitWidth();
   }
 }
 

@@ -67,7 +67,7 @@ static Progress execute(Agent &agent, ProduceOp op) {
   for (int64_t panel = 0; panel < panels.count; ++panel) {
     FailureOr<TensorRef> window =
         loadWindow(agent, op, agent.getTensor(op.getSource()), origin, dims,
-                   {panels.lines, panels.width}, op.getLimit());
+                   {panels.lines, panels.width});
     if (failed(window))
       return Progress::Failed;
     llvm::append_range(elements, (*window)->elements);

@@ -58,7 +58,9 @@ class Execution {
 public:
   Execution(Agent &agent, Operation *op, Domain domain, Coverage coverage = {})
       : agent(agent), op(op), domain(std::move(domain)),
-        coverage(std::move(coverage)), sizes(this->domain.count, -1) {}
+        coverage(std::move(coverage)), sizes(this->domain.count, -1),
+        plainReads(
+            getPlainReads(op, this->domain, this->coverage.rowsPerQuery)) {}
 
   /// Calls `body` for each query. `readsOutputs` says whether they hold state.
   LogicalResult forEachRow(bool readsOutputs,
@@ -67,7 +69,8 @@ public:
   /// Returns the current query's scores, which are -inf where masked.
   FailureOr<std::vector<double>> getScores();
 
-  /// Adds the rows of V, times `weights`, to `factor` times the first result.
+  /// Adds the rows of V, times `weights`, to `factor` times the first result. A
+  /// row of weight 0 may hold anything.
   void accumulate(ArrayRef<double> weights, double factor);
 
   /// Adds the sink, if there is one, to a row's scaled max and its sum. Returns
@@ -89,6 +92,11 @@ private:
   int64_t read(Value tensor, ArrayRef<int64_t> position) const;
   /// Moves to a row of the output.
   void seek(ArrayRef<int64_t> position);
+  /// Returns the place of the current row in a tensor of a list of blocks.
+  SmallVector<int64_t> locateInList(BlockList list, Value tensor) const;
+  /// Whether the current row's counts fit their lists, and its sequence the
+  /// tensors that the regions index by its positions.
+  bool fitsTensors() const;
   /// Returns how many of the lists, from the masked one on, it takes to find
   /// the block of `key`, or 0 if it is in none.
   size_t findBlock(int64_t key) const;
@@ -100,6 +108,9 @@ private:
   /// `row` has the batch positions, and the query's within its sequence.
   SmallVector<int64_t> sizes, row;
   int64_t numQueries = 0, numKeys = 0;
+  SmallVector<PlainRead> plainReads;
+  /// False if something that the current row's sequence reads is out of range.
+  bool isValid = true;
 };
 } // namespace
 
@@ -114,31 +125,38 @@ void Execution::seek(ArrayRef<int64_t> position) {
   row = place;
   numQueries = sizes[domain.query];
   numKeys = std::max<int64_t>(sizes[domain.key], 0);
+  isValid = true;
   auto readUpTo = [&](Value tensor, int64_t index, int64_t high) {
-    return std::clamp<int64_t>(read(tensor, index), 0, high);
+    int64_t element = read(tensor, index);
+    isValid &= 0 <= element && element <= high;
+    return std::clamp<int64_t>(element, 0, high);
   };
   auto readRows = [&, unit = coverage.rowsPerQuery](Value tensor, int64_t index,
                                                     int64_t high) {
     return readUpTo(tensor, index, high / unit) * unit;
   };
+  bool isSorted = true, isInSequence = !coverage.queries.offsets;
   if (Value offsets = coverage.queries.offsets) {
     int64_t total = std::exchange(numQueries, 0);
     for (int64_t sequence = 0; sequence + 1 < agent.getTensor(offsets).size();
          ++sequence) {
-      int64_t start = readRows(offsets, sequence, total),
-              end = readRows(offsets, sequence + 1, total);
-      if (start <= place.back() && place.back() < end) {
-        row[0] = place[0] = sequence;
-        row.back() = place.back() - start;
-        numQueries = end - start;
-      }
+      isSorted &= read(offsets, sequence) <= read(offsets, sequence + 1);
+      int64_t query = position.back() / coverage.rowsPerQuery;
+      if (query < read(offsets, sequence) ||
+          query >= read(offsets, sequence + 1))
+        continue;
+      int64_t start = readRows(offsets, sequence, total);
+      isInSequence = true;
+      row[0] = place[0] = sequence;
+      row.back() = position.back() - start;
+      numQueries = readRows(offsets, sequence + 1, total) - start;
     }
   }
   place.push_back(0);
   if (Value offsets = coverage.keys.offsets) {
-    place.back() = readUpTo(offsets, row[0], numKeys);
-    numKeys = std::max<int64_t>(
-        readUpTo(offsets, row[0] + 1, numKeys) - place.back(), 0);
+    int64_t end = readUpTo(offsets, row[0] + 1, numKeys);
+    place.back() = readUpTo(offsets, row[0], end);
+    numKeys = end - place.back();
   }
   if (Value lengths = coverage.queries.lengths)
     numQueries = readRows(lengths, row[0], numQueries);
@@ -149,6 +167,7 @@ void Execution::seek(ArrayRef<int64_t> position) {
     place.back() += skipped;
     numKeys -= skipped;
   }
+  isValid = isSorted && (!isInSequence || (isValid && fitsTensors()));
   // Any way to share out the keys will do.
   if (coverage.isSplit && row[domain.numBatch - 1] != 0)
     numKeys = 0;
@@ -158,19 +177,34 @@ void Execution::seek(ArrayRef<int64_t> position) {
     tensor.seek(place);
 }
 
+SmallVector<int64_t> Execution::locateInList(BlockList list,
+                                             Value tensor) const {
+  SmallVector<int64_t> position;
+  for (unsigned dim : llvm::seq(agent.getTensor(list.counts).shape.size() - 1))
+    position.push_back(BlockList::getLoop(tensor, dim) ? row[dim] : 0);
+  position.push_back(row.back() / coverage.blockShape[0]);
+  return position;
+}
+
+bool Execution::fitsTensors() const {
+  auto fitsList = [&](BlockList list) {
+    int64_t count = read(list.counts, locateInList(list, list.counts));
+    return 0 <= count && count <= agent.getTensor(list.indices).shape.back();
+  };
+  auto fitsRead = [&](PlainRead plain) {
+    int64_t length =
+        plain.loop == domain.key ? numKeys : numQueries / coverage.rowsPerQuery;
+    return !coverage.hasOwnLengths(domain, plain.loop) ||
+           length <= agent.getTensor(plain.op.getTensor()).shape[plain.dim];
+  };
+  return llvm::all_of(coverage.lists, fitsList) &&
+         llvm::all_of(plainReads, fitsRead);
+}
+
 size_t Execution::findBlock(int64_t key) const {
   for (auto [number, list] : llvm::enumerate(coverage.lists)) {
-    auto getPosition = [&, list = list](Value tensor) {
-      SmallVector<int64_t> position;
-      for (unsigned dim :
-           llvm::seq(agent.getTensor(list.counts).shape.size() - 1))
-        position.push_back(BlockList::getLoop(tensor, dim) ? row[dim] : 0);
-      position.push_back(row.back() / coverage.blockShape[0]);
-      return position;
-    };
-    int64_t count = std::min(read(list.counts, getPosition(list.counts)),
-                             agent.getTensor(list.indices).shape.back());
-    SmallVector<int64_t> entry = getPosition(list.indices);
+    int64_t count = read(list.counts, locateInList(list, list.counts));
+    SmallVector<int64_t> entry = locateInList(list, list.indices);
     for (entry.push_back(0); entry.back() < count; ++entry.back())
       if (read(list.indices, entry) == key / coverage.blockShape[1])
         return number + 1;
@@ -207,6 +241,14 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
     }
     tensors.emplace_back(tensor, map);
   }
+
+  for (auto [read, dim, loop] : plainReads)
+    if (int64_t size = agent.getTensor(read.getTensor()).shape[dim];
+        size < sizes[loop] && !coverage.hasOwnLengths(domain, loop) &&
+        !op->getParentOfType<KernelOp>())
+      return emitError(read.getLoc(), "this tensor has size ")
+             << size << " in dimension " << dim << ", but needs at least "
+             << sizes[loop];
 
   SmallVector<int64_t> rows(ArrayRef<int64_t>(sizes).take_front(domain.key));
   if (!domain.accesses.back().second.isFunctionOfDim(0))
@@ -250,6 +292,9 @@ FailureOr<TensorRef> Execution::evaluate(Region &region,
 }
 
 FailureOr<std::vector<double>> Execution::getScores() {
+  // One score of NaN makes all of a row's results so.
+  if (!isValid)
+    return std::vector<double>{NAN};
   if (numKeys == 0)
     return std::vector<double>();
   TensorRef products = makeTensor(numKeys);
@@ -296,8 +341,8 @@ void Execution::accumulate(ArrayRef<double> weights, double factor) {
   for (int64_t inner : llvm::seq(getValueSize()))
     result.at(0, inner) = factor == 0 ? 0 : factor * result.at(0, inner);
   for (auto [key, weight] : llvm::enumerate(weights))
-    for (int64_t inner : llvm::seq(getValueSize()))
-      result.at(0, inner) += weight * values.at(key, inner);
+    for (int64_t inner : llvm::seq(weight == 0 ? 0 : getValueSize()))
+      result.at(0, inner) += isValid ? weight * values.at(key, inner) : NAN;
 }
 
 void Execution::setLse(size_t first, double max, double sum) {

@@ -70,8 +70,6 @@ static const llvm::StringMap<Function> &getFunctions() {
       FA3_REAL("arith.minimumf", propagateNaN(o, std::fmin(o.x(), o.y()))),
       FA3_REAL("arith.extf", o.x()),
       FA3_REAL("arith.truncf", o.x()),
-      FA3_REAL("arith.sitofp", o.a()),
-      FA3_REAL("arith.uitofp", o.ua()),
       FA3_REAL("math.absf", std::abs(o.x())),
       FA3_REAL("math.acos", std::acos(o.x())),
       FA3_REAL("math.asin", std::asin(o.x())),
@@ -166,6 +164,18 @@ static Function getFunction(Operation *op) {
       return boolean(
           arith::applyCmpPredicate(predicate, APFloat(o.x()), APFloat(o.y())));
     };
+  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+    return [op](const Operands &o) {
+      // Through a double, a large integer would be rounded twice.
+      auto type = cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+      APFloat x(type.getFloatSemantics());
+      x.convertFromAPInt(APInt(o.width, o.ua()), isa<arith::SIToFPOp>(op),
+                         APFloat::rmNearestTiesToEven);
+      return real(x.convertToDouble());
+    };
+  if (auto narrow = dyn_cast<arith::TruncFOp>(op);
+      narrow && narrow.getRoundingmode())
+    return nullptr;
   if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
     return [map = apply.getMap()](const Operands &o) -> std::optional<Element> {
       Builder b(map.getContext());
@@ -198,10 +208,13 @@ static LogicalResult apply(Agent &agent, Operation *op,
 
   Operands operands;
   operands.elements.resize(inputs.size());
-  if (!inputs.empty() && getElementTypeOrSelf(op->getOperand(0)).isInteger())
+  unsigned indexBits = agent.launch.indexBits;
+  if (!inputs.empty()) {
+    Type first = getElementTypeOrSelf(op->getOperand(0));
     operands.width =
-        getElementTypeOrSelf(op->getOperand(0)).getIntOrFloatBitWidth();
-  Rounding round(getElementTypeOrSelf(op->getResult(0)));
+        first.isIndex() ? indexBits : first.getIntOrFloatBitWidth();
+  }
+  Rounding round(getElementTypeOrSelf(op->getResult(0)), indexBits);
   TensorRef result = makeTensor(shape);
   for (auto [index, element] : llvm::enumerate(result->elements)) {
     for (auto [operand, input] : llvm::zip(operands.elements, inputs))
@@ -231,8 +244,9 @@ std::optional<Progress> interpreter::executeElementwiseOp(Agent &agent,
       value = splat.getSplatValue<Attribute>();
     if (!isa<FloatAttr, IntegerAttr>(value))
       return std::nullopt;
+    Rounding round(getElementTypeOrSelf(constant), agent.launch.indexBits);
     agent.set(constant, makeTensor(agent.getLocalShape(constant.getType()),
-                                   toElement(value)));
+                                   round(toElement(value))));
     return Progress::Done;
   }
   Function function = getFunction(op);

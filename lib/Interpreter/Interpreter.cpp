@@ -25,16 +25,17 @@ SmallVector<Value> fa3::getInputs(Operation *op) {
 }
 
 static LogicalResult verifyOperands(LaunchOp launch, ArrayRef<Array> operands) {
+  std::vector<runtime::Operand> described = describeOperands(launch);
   std::vector<const int64_t *> sizes;
-  for (auto [number, operand] : llvm::enumerate(operands)) {
+  for (auto [description, operand] : llvm::zip(described, operands)) {
     sizes.push_back(operand.shape.data());
     if (int64_t index = operand.element.isIndex() ? operand.get(0).integer : 0;
         index > runtime::kMaxIndex || index < -runtime::kMaxIndex)
-      return emitError(launch.getLoc(), "operand ")
-             << number << " is " << index << ", but an index is at most "
+      return emitError(launch.getLoc(), description.name)
+             << " is " << index << ", but an index is at most "
              << runtime::kMaxIndex << " in size; pass it as an i64";
   }
-  std::string mismatch = runtime::findMismatch(describeOperands(launch), sizes);
+  std::string mismatch = runtime::findMismatch(described, sizes);
   return mismatch.empty() ? success() : emitError(launch.getLoc(), mismatch);
 }
 
@@ -61,6 +62,7 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
     agent.launch.writers[outputs.back().get()].assign(operand.size(), -1);
   }
   Launch &shared = agent.launch;
+  shared.indexBits = hopper::kIndexBits;
   shared.trace = kernel.getTraceAttr();
   if (shared.trace)
     shared.stamps.resize(shared.trace.getWorkspaceBytes() / sizeof(Stamp));

@@ -1,7 +1,7 @@
 //===- MergeAndJoinOps.cpp ------------------------------------------------===//
 //
-// Executes `attn.merge`, `attn.join` and `attn.part` as their descriptions
-// define them.
+// Executes `attn.merge`, and the views `attn.join`, `attn.part` and
+// `attn.keep_spans`, as their descriptions define them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +39,7 @@ TensorRef interpreter::join(const Tensor &source, const Wrapping &wrapping) {
   forEachJoined(
       source, *joined, wrapping, [&](int64_t to, std::optional<int64_t> from) {
         if (!from || source.isWritten(*from))
-          joined->write(to, from ? source.elements[*from] : Element());
+          joined->write(to, from ? source.elements[*from] : real(NAN));
       });
   return joined;
 }
@@ -67,6 +67,17 @@ static LogicalResult execute(Agent &agent, PartOp op) {
   return success();
 }
 
+static LogicalResult execute(Agent &agent, KeepSpansOp op) {
+  auto result = std::make_shared<Tensor>(agent.getTensor(op.getSource()));
+  SmallVector<int64_t> spans = agent.getIntegers(op.getSpans());
+  agent.set(op, result);
+  return forEachPosition(result->shape, [&](ArrayRef<int64_t> position) {
+    if (!isInSpans(position[op.getDim()], spans))
+      result->write(*result->locate(position), Element());
+    return success();
+  });
+}
+
 static LogicalResult execute(Agent &agent, MergeOp op) {
   const Tensor &parts = agent.getTensor(op.getParts());
   for (auto [operand, map] : llvm::zip(op->getOpOperands(), op.getMaps())) {
@@ -89,9 +100,7 @@ static LogicalResult execute(Agent &agent, MergeOp op) {
     };
     auto counted =
         llvm::filter_to_vector(llvm::seq(parts.shape[0]), [&](int64_t part) {
-          return getTotal(part) != 0 &&
-                 lses.at(part, row).real !=
-                     -std::numeric_limits<double>::infinity();
+          return getTotal(part) != 0 && !std::isinf(lses.at(part, row).real);
         });
     double max = std::numeric_limits<float>::lowest(), sum = 0;
     for (int64_t part : counted)
@@ -118,7 +127,7 @@ static LogicalResult execute(Agent &agent, MergeOp op) {
 std::optional<Progress> interpreter::executeMergeOrJoinOp(Agent &agent,
                                                           Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<JoinOp, PartOp, MergeOp>(
+      .Case<JoinOp, PartOp, KeepSpansOp, MergeOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

@@ -11,6 +11,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
@@ -203,17 +205,39 @@ static LogicalResult load(Agent &agent, nvgpu::TmaAsyncLoadOp op,
                                         std::move((*window)->elements));
 }
 
+static LogicalResult load(Agent &agent, async::CopyNanOp op, size_t barrier) {
+  int64_t lines = agent.getInteger(op.getLines());
+  if (lines < 1 || lines > hopper::kSwizzleLines)
+    return agent.fault(op, "out of bounds")
+           << "this copies " << lines << " lines";
+  FailureOr<Span> span =
+      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
+              lines * hopper::kPanelRowBytes, hopper::kPanelRowBytes);
+  if (failed(span))
+    return failure();
+  // Each byte may be the first of an element.
+  return agent.multiprocessor.startCopy(op, agent.role, barrier, *span,
+                                        std::vector(span->size, real(NAN)));
+}
+
 static LogicalResult execute(Agent &agent, nvgpu::TmaAsyncStoreOp op) {
   FailureOr<Box> box = getBox(agent, op, op.getSrc());
   if (failed(box))
     return failure();
+  int64_t elementBytes =
+      getElementBytes(op.getSrc().getType().getElementType());
+  int64_t columns = box->global->shape.back();
+  if (columns * elementBytes % 16 != 0 && box->origin.back() < columns &&
+      box->origin.back() + box->shape.back() > columns)
+    return agent.fault(op, "out of bounds")
+           << "TMA writes whole chunks of 16 bytes, and so past rows of "
+           << columns << " elements";
   auto read = agent.multiprocessor.startRead(op, agent.role, box->shared);
   if (failed(read))
     return failure();
   agent.storeReads.back().push_back(*read);
   const Tensor &memory = agent.multiprocessor.getMemory();
   TensorRef window = makeUnwritten(box->shape);
-  int64_t elementBytes = box->shared.size / window->size();
   for (int64_t index : llvm::seq(window->size()))
     if (int64_t from = box->shared.begin + index * elementBytes;
         memory.isWritten(from))
@@ -279,7 +303,7 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
                             agent.getInteger(wait.getPhaseParity()) != 0);
         });
       })
-      .Case([&](nvgpu::TmaAsyncLoadOp copy) {
+      .Case<nvgpu::TmaAsyncLoadOp, async::CopyNanOp>([&](auto copy) {
         return onBarrier(agent, copy, [&](size_t barrier) {
           return toProgress(load(agent, copy, barrier));
         });

@@ -46,6 +46,16 @@ std::optional<int64_t> Wrapping::locate(const Tensor &memory,
   return memory.locate(at);
 }
 
+bool Wrapping::isMissing(const Tensor &memory,
+                         ArrayRef<int64_t> position) const {
+  if (!table || memory.shape[inner] == 0)
+    return false;
+  std::optional<int64_t> entry =
+      table->locate({position[outer], position[inner] / memory.shape[inner]});
+  return entry && static_cast<uint64_t>(table->elements[*entry].integer) >=
+                      static_cast<uint64_t>(memory.shape[outer]);
+}
+
 std::string Tensor::describe(int64_t index) const {
   SmallVector<int64_t> position(shape.size());
   for (auto [at, size] :

@@ -54,6 +54,9 @@ struct Wrapping {
   std::optional<int64_t> locate(const Tensor &memory,
                                 ArrayRef<int64_t> position) const;
 
+  /// Whether the table's entry for `position` names no run.
+  bool isMissing(const Tensor &memory, ArrayRef<int64_t> position) const;
+
   int64_t outer, inner;
   const Tensor *table;
 };

@@ -16,90 +16,6 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 using namespace mlir::fa3::tile;
 
-static std::optional<Wrapping> getWrapping(Agent &agent, Operation *op) {
-  auto describe = [&](auto access, Value table) -> std::optional<Wrapping> {
-    if (!access.getWraps())
-      return std::nullopt;
-    return Wrapping{*access.getWraps(),
-                    getLineDim(access.getDims(), access.getIndices().size()),
-                    table ? &agent.getTensor(table) : nullptr};
-  };
-  return TypeSwitch<Operation *, std::optional<Wrapping>>(op)
-      .Case<LoadOp, async::ProduceOp>(
-          [&](auto load) { return describe(load, load.getTable()); })
-      .Case([&](StoreOp store) { return describe(store, Value()); })
-      .Default(std::nullopt);
-}
-
-/// Calls `visit` with the indices, in a window and in `memory`, of each element
-/// that both have.
-static LogicalResult
-forEachInWindow(const Tensor &memory, std::optional<Wrapping> wrapping,
-                ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
-                ArrayRef<int64_t> shape,
-                function_ref<LogicalResult(int64_t, int64_t)> visit) {
-  SmallVector<int64_t> at(origin);
-  int64_t next = 0;
-  return forEachPosition(shape, [&](ArrayRef<int64_t> position) {
-    for (auto [dim, step] : llvm::zip(dims, position))
-      at[dim] = origin[dim] + static_cast<uint64_t>(step);
-    std::optional<int64_t> index =
-        wrapping ? wrapping->locate(memory, at) : memory.locate(at);
-    ++next;
-    return index ? visit(next - 1, *index) : success();
-  });
-}
-
-FailureOr<TensorRef>
-interpreter::loadWindow(Agent &agent, Operation *op, const Tensor &memory,
-                        ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
-                        ArrayRef<int64_t> shape, Value limit) {
-  TensorRef window = makeTensor(shape);
-  SmallVector<int64_t> inside(shape);
-  if (limit)
-    inside[0] = std::min(inside[0], agent.getInteger(limit));
-  if (failed(forEachInWindow(
-          memory, getWrapping(agent, op), origin, dims, inside,
-          [&](int64_t to, int64_t from) -> LogicalResult {
-            if (!memory.isWritten(from))
-              return agent.fault(op, "read of unwritten memory")
-                     << "nothing has written element " << memory.describe(from);
-            window->elements[to] = memory.elements[from];
-            return success();
-          })))
-    return failure();
-  return window;
-}
-
-LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
-                                       Tensor &memory, ArrayRef<int64_t> origin,
-                                       ArrayRef<int64_t> dims,
-                                       const Tensor &window, int64_t rows) {
-  auto writers = agent.launch.writers.find(&memory);
-  if (writers == agent.launch.writers.end())
-    return agent.fault(op, "out of bounds")
-           << "this writes to an input of the launch";
-  if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
-    return agent.fault(op, "out of bounds")
-           << "a store cannot start at a negative index";
-  SmallVector<int64_t> inside = window.shape;
-  inside[0] = std::min(inside[0], rows);
-  return forEachInWindow(
-      memory, getWrapping(agent, op), origin, dims, inside,
-      [&](int64_t from, int64_t to) -> LogicalResult {
-        if (!window.isWritten(from))
-          return agent.fault(op, "read of unwritten memory")
-                 << "nothing has written what is stored to element "
-                 << memory.describe(to);
-        int32_t earlier = std::exchange(writers->second[to], agent.block);
-        if (earlier >= 0 && earlier != agent.block)
-          return agent.fault(op, "race between blocks")
-                 << "another block also writes element " << memory.describe(to);
-        memory.write(to, window.elements[from]);
-        return success();
-      });
-}
-
 /// Returns `rows` rows of a tile, and adds to `spans` the shared memory that
 /// they come from.
 static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
@@ -198,7 +114,7 @@ static LogicalResult execute(Agent &agent, LoadOp op) {
   FailureOr<TensorRef> tile =
       loadWindow(agent, op, agent.getTensor(op.getSource()),
                  agent.getIntegers(op.getIndices()), op.getDims(),
-                 op.getType().getShape(), op.getLimit());
+                 op.getType().getShape());
   if (succeeded(tile))
     agent.set(op, *tile);
   return tile;
@@ -263,7 +179,7 @@ static LogicalResult execute(Agent &agent, IotaOp op) {
   uint64_t firstRow = getFirstRow(agent, op.getType());
   ArrayRef<int64_t> steps = op.getSteps();
   Type type = op.getStart().getType();
-  Rounding round(type);
+  Rounding round(type, agent.launch.indexBits);
   return generate(agent, op, [&](uint64_t row, uint64_t column) {
     uint64_t amount = (firstRow + row) * steps[0] + column * steps[1];
     return round(type.isF32() ? real(start.real + static_cast<int64_t>(amount))
@@ -330,6 +246,14 @@ static LogicalResult execute(Agent &agent, AnyOp op) {
   return success();
 }
 
+static LogicalResult execute(Agent &agent, IsSortedOp op) {
+  bool isSorted = llvm::is_sorted(
+      agent.getTensor(op.getSource()).elements,
+      [](Element x, Element y) { return x.integer < y.integer; });
+  agent.setInteger(op, isSorted ? -1 : 0);
+  return agent.verifyWritten(op, op.getSource());
+}
+
 static LogicalResult execute(Agent &agent, KeepSpanOp op) {
   Tensor &source = agent.getTensor(op.getSource());
   Element rest = agent.getTensor(op.getRest()).elements[0];
@@ -371,7 +295,8 @@ static LogicalResult verifyRows(Agent &agent, Operation *op) {
 std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<AnyOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp, ReadOp>(
+      .Case<AnyOp, IsSortedOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp,
+            ReadOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, KeepSpanOp, AdjustRowsOp,
             ConvertLayoutOp>([&](auto typed) {

@@ -376,7 +376,9 @@ static LogicalResult verifySignature(func::FuncOp function) {
   for (Type type : function.getArgumentTypes())
     if (!fits(type, /*mayBeScalar=*/true))
       return emitError(function.getLoc(), "cannot take a value of type ")
-             << type << "; use integers, floats up to f32, and tensors of them";
+             << type
+             << "; use integers, floats of 16 bits or more, and tensors of "
+                "them";
   for (Type type : function.getResultTypes())
     if (!fits(type, /*mayBeScalar=*/false))
       return emitError(function.getLoc(), "cannot return a value of type ")

@@ -1,7 +1,7 @@
 # The runtime depends on neither LLVM nor a CUDA toolkit. The compiler links the
 # archive, and compiled programs the shared library, which has only the C names.
 add_library(FA3RuntimeObjects OBJECT
-  Driver.cpp Generated.cpp Launch.cpp Recipe.cpp Runtime.cpp)
+  Driver.cpp Generated.cpp Launch.cpp Recipe.cpp Runtime.cpp Staging.cpp)
 
 add_library(FA3RuntimeArchive STATIC $<TARGET_OBJECTS:FA3RuntimeObjects>)
 target_link_libraries(FA3RuntimeArchive PUBLIC ${CMAKE_DL_LIBS})

@@ -41,9 +41,9 @@ static Status load() {
           driver.pointerGetAttribute, driver.memoryAllocate, driver.memoryFree,
           driver.streamAllocate, driver.streamFree, driver.streamSynchronize,
           driver.memorySet, driver.copyToDevice, driver.copyToHost,
-          driver.moduleLoad, driver.moduleUnload, driver.moduleGetFunction,
-          driver.functionSetAttribute, driver.tensorMapEncode,
-          driver.launchKernel);
+          driver.copy2D, driver.moduleLoad, driver.moduleUnload,
+          driver.moduleGetFunction, driver.functionSetAttribute,
+          driver.tensorMapEncode, driver.launchKernel);
   if (missing)
     return fail(Fa3NoDevice, "the NVIDIA driver has no ", missing,
                 "; fa3 needs one for CUDA 12.3 or later");

@@ -24,14 +24,14 @@ Fa3Status fa3GeneratedPrintError() {
 
 Fa3Status fa3GeneratedCheck(const char *name, const Fa3Argument *argument,
                             Fa3Type type, int32_t rank, const int64_t *sizes) {
-  Operand operand{type, {}};
+  Operand operand{type, {}, {}, name};
   for (int32_t dim = 0; dim < rank; ++dim) {
     if (sizes[dim] < 0 && sizes[dim] != INT64_MIN)
       return report(fail(Fa3InvalidArgument, name, " would have size ",
                          sizes[dim], " in dimension ", dim));
     operand.dimensions.push_back({std::max<int64_t>(sizes[dim], -1)});
   }
-  return report(checkArgument(operand, *argument, name));
+  return report(checkArgument(operand, *argument));
 }
 
 /// Returns -1 for a count that no tensor has.

@@ -15,12 +15,12 @@ static constexpr int64_t kTmaStrideLimit = int64_t{1} << 40;
 
 static const char *getName(int64_t type) {
   constexpr const char *names[] = {"f16",   "bf16", "f32", "i32", "i64",
-                                   "index", "i1",   "i8",  "i16"};
-  return type >= 0 && type <= Fa3I16 ? names[type] : "of an unknown type";
+                                   "index", "i1",   "i8",  "i16", "f64"};
+  return type >= 0 && type <= Fa3F64 ? names[type] : "of an unknown type";
 }
 
 int64_t mlir::fa3::runtime::getBytes(Fa3Type type) {
-  constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2};
+  constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2, 8};
   return bytes[type];
 }
 
@@ -34,10 +34,9 @@ static int64_t getIndex(const Fa3Argument &argument) {
 }
 
 Status mlir::fa3::runtime::checkArgument(const Operand &operand,
-                                         const Fa3Argument &argument,
-                                         std::string_view name) {
+                                         const Fa3Argument &argument) {
   auto invalid = [&](const auto &...parts) {
-    return fail(Fa3InvalidArgument, name, parts...);
+    return fail(Fa3InvalidArgument, operand.name, parts...);
   };
   if (argument.type != operand.type)
     return invalid(" is ", getName(argument.type), ", but must be ",
@@ -78,37 +77,45 @@ mlir::fa3::runtime::findMismatch(const std::vector<Operand> &operands,
   // Each launch comes here, and has too few extents for a map to pay.
   std::vector<Use> firstUses;
   firstUses.reserve(2 * kMaxTensorMapRank);
+  auto find = [&](int64_t extent) {
+    auto use = std::find_if(firstUses.begin(), firstUses.end(),
+                            [&](const Use &x) { return x.extent == extent; });
+    return use == firstUses.end() ? nullptr : &*use;
+  };
+  auto explain = [&](size_t operand, size_t dim, const char *demand,
+                     int64_t wanted, const Use &use) {
+    return fail(Fa3InvalidArgument, operands[operand].name, " has size ",
+                sizes[operand][dim], " in dimension ", dim, ", but needs ",
+                demand, wanted, " to match the ", sizes[use.operand][use.dim],
+                " in dimension ", use.dim, " of ", operands[use.operand].name)
+        .message;
+  };
   for (size_t i = 0; i < operands.size(); ++i) {
     for (size_t dim = 0; dim < operands[i].dimensions.size(); ++dim) {
       auto [_, extent, divisor, excess] = operands[i].dimensions[dim];
-      int64_t size = sizes[i][dim];
-      auto first = std::find_if(
-          firstUses.begin(), firstUses.end(),
-          [wanted = extent](const Use &use) { return use.extent == wanted; });
-      if (first == firstUses.end()) {
-        if (extent >= 0 && divisor == 1)
-          firstUses.push_back({extent, size - excess, i, dim});
-        continue;
+      if (const Use *use = find(extent)) {
+        int64_t wanted = (use->value + divisor - 1) / divisor + excess;
+        if (sizes[i][dim] != wanted)
+          return explain(i, dim, "", wanted, *use);
+      } else if (extent >= 0 && divisor == 1) {
+        firstUses.push_back({extent, sizes[i][dim] - excess, i, dim});
       }
-      const Use &use = *first;
-      int64_t wanted = (use.value + divisor - 1) / divisor + excess;
-      if (size != wanted)
-        return fail(Fa3InvalidArgument, "operand ", i, " has size ", size,
-                    " in dimension ", dim, ", but needs ", wanted,
-                    " to match the ", sizes[use.operand][use.dim],
-                    " in dimension ", use.dim, " of operand ", use.operand)
-            .message;
     }
   }
+  for (size_t i = 0; i < operands.size(); ++i)
+    for (auto [dim, extent] : operands[i].reaches)
+      if (const Use *use = find(extent); use && sizes[i][dim] < use->value)
+        return explain(i, dim, "at least ", use->value, *use);
   return {};
 }
 
-static Status checkAddressable(const Fa3Argument &argument, int64_t number) {
+Status mlir::fa3::runtime::checkAddressable(const Fa3Argument &argument,
+                                            std::string_view name) {
   if (isEmpty(argument))
     return {};
   auto unaddressable = [&](const auto &...parts) {
-    return fail(Fa3Unaddressable, "TMA cannot address operand ", number, ": ",
-                parts..., "; copy it to aligned memory with padded rows");
+    return fail(Fa3Unaddressable, "TMA cannot address ", name, ": ", parts...,
+                "; copy it to aligned memory with padded rows");
   };
   if (reinterpret_cast<uintptr_t>(argument.data) % kTmaAlignment != 0)
     return unaddressable("its address is not a multiple of 16");
@@ -140,17 +147,12 @@ Status mlir::fa3::runtime::checkArguments(const KernelPackage &package,
   std::vector<const int64_t *> sizes;
   sizes.reserve(count);
   for (size_t i = 0; i < count; ++i) {
-    // Only a failure pays for spelling the name.
-    if (Status status = checkArgument(package.operands[i], arguments[i], "");
-        status.failed())
-      return fail(status.code, "operand ", i, status.message);
+    FA3_TRY(checkArgument(package.operands[i], arguments[i]));
     sizes.push_back(arguments[i].sizes);
   }
   if (std::string mismatch = findMismatch(package.operands, sizes);
       !mismatch.empty())
     return {Fa3InvalidArgument, mismatch};
-  for (const TensorMap &map : package.tensorMaps)
-    FA3_TRY(checkAddressable(arguments[map.operand], map.operand));
   return {};
 }
 

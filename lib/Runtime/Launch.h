@@ -14,11 +14,14 @@ namespace mlir::fa3::runtime {
 
 int64_t getBytes(Fa3Type type);
 
-/// Checks the type, the sizes and the address of the argument called `name`.
-Status checkArgument(const Operand &operand, const Fa3Argument &argument,
-                     std::string_view name);
+/// Checks the type, the sizes and the address of an argument.
+Status checkArgument(const Operand &operand, const Fa3Argument &argument);
 
-/// Checks that the kernel can take these arguments, without using the driver.
+/// Checks that TMA can address a checked argument, which is called `name`.
+Status checkAddressable(const Fa3Argument &argument, std::string_view name);
+
+/// Checks all arguments, and their sizes against each other, without using the
+/// driver. Their alignment is another matter.
 Status checkArguments(const KernelPackage &package,
                       const Fa3Argument *arguments, size_t count);
 

@@ -2,6 +2,7 @@
 //
 // Writes and reads kernel packages: a magic word, a version, and then each
 // field as little-endian 64-bit words, with a length before a list or string.
+// The last word is a checksum of all before it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,9 +15,17 @@ using namespace mlir::fa3::runtime;
 static constexpr std::string_view kMagic = "FA3KERNL";
 static constexpr size_t kWordBytes = 8;
 
+/// FNV-1a. Each step is a bijection, so no change of one byte goes unnoticed.
+static int64_t getChecksum(std::string_view bytes) {
+  uint64_t hash = 0xCBF29CE484222325;
+  for (unsigned char byte : bytes)
+    hash = (hash ^ byte) * 0x100000001B3;
+  return static_cast<int64_t>(hash);
+}
+
 /// Lists the fields once, for both directions.
 template <typename Archive, typename Package>
-static void transfer(Archive &archive, Package &package) {
+static void transfer(Archive &archive, Package &package, int64_t version) {
   auto word = [&](auto &value) { archive.word(value); };
   archive.string(package.name);
   word(package.threads);
@@ -31,6 +40,13 @@ static void transfer(Archive &archive, Package &package) {
       word(dimension.divisor);
       word(dimension.excess);
     });
+    if (version == 1)
+      return;
+    archive.list(operand.reaches, [&](auto &reach) {
+      word(reach.dim);
+      word(reach.extent);
+    });
+    archive.string(operand.name);
   });
   archive.list(package.tensorMaps, [&](auto &map) {
     word(map.operand);
@@ -101,8 +117,9 @@ struct Reader {
 
 std::string KernelPackage::serialize() const {
   Writer writer{std::string(kMagic)};
-  writer.word(kRecipeVersion);
-  transfer(writer, *this);
+  writer.word(kPackageVersion);
+  transfer(writer, *this, kPackageVersion);
+  writer.word(getChecksum(writer.bytes));
   return writer.bytes;
 }
 
@@ -114,8 +131,11 @@ static bool isConsistent(const KernelPackage &package) {
   size_t symbols = 1;
   for (const Operand &operand : package.operands) {
     symbols += operand.dimensions.size();
-    if (!isBelow(operand.type, Fa3I16 + 1))
+    if (!isBelow(operand.type, Fa3F64 + 1))
       return false;
+    for (const Reach &reach : operand.reaches)
+      if (!isBelow(reach.dim, operand.dimensions.size()))
+        return false;
     for (const Dimension &dimension : operand.dimensions)
       if (dimension.divisor == 0 ||
           !isBelow(dimension.divisor, kMaxIndex + 1) ||
@@ -144,11 +164,21 @@ std::string KernelPackage::deserialize(std::string_view bytes) {
     return "this is not an fa3 kernel";
   int64_t version = 0;
   reader.word(version);
-  if (!reader.truncated && version != kRecipeVersion)
+  if (!reader.truncated && (version < 1 || version > kPackageVersion))
     return "the kernel has format version " + std::to_string(version) +
-           ", but this runtime reads version " + std::to_string(kRecipeVersion);
-  transfer(reader, *this);
-  if (reader.truncated || !reader.rest.empty() || !isConsistent(*this))
+           ", but this runtime reads versions 1 to " +
+           std::to_string(kPackageVersion);
+  transfer(reader, *this, version);
+  int64_t expected =
+              getChecksum(bytes.substr(0, bytes.size() - reader.rest.size())),
+          stored = expected;
+  if (version == 1)
+    for (size_t number = 0; number < operands.size(); ++number)
+      operands[number].name = nameOperand(number);
+  else
+    reader.word(stored);
+  if (reader.truncated || !reader.rest.empty() || stored != expected ||
+      !isConsistent(*this))
     return "the kernel is truncated or damaged";
   return {};
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Launch.h"
+#include "Staging.h"
 #include "fa3/Runtime/Generated.h"
 
 #include <atomic>
@@ -100,6 +101,16 @@ static Status checkCall(const Fa3Kernel *kernel, const Fa3Argument *arguments,
   return checkArguments(kernel->package, arguments, count);
 }
 
+/// For the callers who choose their own buffers, and get no hidden copies.
+static Status checkDirectCall(const Fa3Kernel *kernel,
+                              const Fa3Argument *arguments, size_t count) {
+  FA3_TRY(checkCall(kernel, arguments, count));
+  for (const TensorMap &map : kernel->package.tensorMaps)
+    FA3_TRY(checkAddressable(arguments[map.operand],
+                             kernel->package.operands[map.operand].name));
+  return {};
+}
+
 namespace {
 /// Where a launch goes, and what it does beside enqueueing the kernel.
 struct Submission {
@@ -107,6 +118,8 @@ struct Submission {
   /// Without one, any that is needed comes from the stream's memory pool.
   void *workspace = nullptr;
   bool waits = false;
+  /// Whether there may be arguments that TMA cannot address.
+  bool stages = false;
 };
 } // namespace
 
@@ -129,17 +142,23 @@ static Status launchKernel(Fa3Kernel *kernel, const Fa3Argument *arguments,
   if (!loaded.function)
     FA3_TRY(load(*driver, package, loaded));
   lock.unlock();
-  auto [stream, workspace, waits] = submission;
+  void *stream = submission.stream, *workspace = submission.workspace;
   bool allocates = !workspace && package.workspaceBytes > 0;
   if (allocates)
     FA3_TRY(driver->streamAllocate(&workspace, package.workspaceBytes, stream));
-  Status launched = launch(*driver, loaded.function, package, arguments,
-                           std::max(loaded.residentBlocks - kernel->margin, 1),
-                           workspace, stream);
+  auto enqueue = [&](const Fa3Argument *addressable) {
+    return launch(*driver, loaded.function, package, addressable,
+                  std::max(loaded.residentBlocks - kernel->margin, 1),
+                  workspace, stream);
+  };
+  Status launched =
+      submission.stages
+          ? withStagedCopies(*driver, package, arguments, stream, enqueue)
+          : enqueue(arguments);
   Status freed = allocates ? driver->streamFree(workspace, stream) : Status();
   FA3_TRY(launched);
   FA3_TRY(freed);
-  return waits ? driver->streamSynchronize(stream) : Status();
+  return submission.waits ? driver->streamSynchronize(stream) : Status();
 }
 
 Fa3Status fa3KernelCreate(const void *package, size_t size,
@@ -183,7 +202,7 @@ Fa3Status fa3KernelSetMargin(Fa3Kernel *kernel, int32_t multiprocessors) {
 Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
                                     const Fa3Argument *arguments, size_t count,
                                     size_t *size) {
-  Status status = size ? checkCall(kernel, arguments, count)
+  Status status = size ? checkDirectCall(kernel, arguments, count)
                        : fail(Fa3InvalidArgument, "the result is null");
   if (!status.failed())
     *size = kernel->package.workspaceBytes;
@@ -193,7 +212,8 @@ Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
 Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
                           size_t count, void *workspace, size_t workspaceSize,
                           void *stream) {
-  if (Status status = checkCall(kernel, arguments, count); status.failed())
+  if (Status status = checkDirectCall(kernel, arguments, count);
+      status.failed())
     return report(status);
   if (auto needed = static_cast<size_t>(kernel->package.workspaceBytes);
       needed > 0 &&
@@ -216,7 +236,9 @@ Fa3Status fa3GeneratedLaunch(Fa3Kernel **cache, const void *package,
   lock.unlock();
   if (Status status = checkCall(kernel, arguments, count); status.failed())
     return report(status);
-  return report(launchKernel(kernel, arguments, {stream, nullptr, waits != 0}));
+  return report(launchKernel(
+      kernel, arguments,
+      {stream, /*workspace=*/nullptr, waits != 0, /*stages=*/true}));
 }
 
 const char *fa3GetLastError() { return lastError.c_str(); }

@@ -39,13 +39,17 @@ Value IndexBuilder::boolean(bool x) {
 }
 
 Value IndexBuilder::clampToIndex(Value x, Index high) {
-  if (x.getType().isInteger(64)) {
-    Value zero = arith::ConstantIntOp::create(*this, 0, 64);
-    x = clamp(x, zero, arith::ConstantIntOp::create(*this, INT32_MAX, 64));
-  }
+  if (x.getType().isInteger(64))
+    x = clamp(x, i64(0), i64(INT32_MAX));
   if (!x.getType().isIndex())
     x = createOrFold<arith::IndexCastOp>(getIndexType(), x);
   return clamp(x, 0, high);
+}
+
+Value IndexBuilder::isAtMost(Value x, Value high) {
+  if (!x.getType().isIndex())
+    high = createOrFold<arith::IndexCastOp>(x.getType(), high);
+  return compare(Predicate::ule, x, high);
 }
 
 Value IndexBuilder::product(ValueRange factors) {
@@ -67,13 +71,16 @@ SmallVector<Value> IndexBuilder::delinearize(Value linear, ValueRange sizes) {
   return position;
 }
 
-void IndexBuilder::forEach(Index begin, Index end, int64_t step,
-                           function_ref<void(Value)> body) {
-  Value bounds[] = {index(begin), index(end), index(step)};
-  auto loop = scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2]);
+Value IndexBuilder::choose(Value condition, function_ref<Value()> body,
+                           function_ref<Value()> otherwise) {
+  auto branch = scf::IfOp::create(*this, getIndexType(), condition,
+                                  /*withElseRegion=*/true);
   InsertionGuard guard(*this);
-  setInsertionPointToStart(loop.getBody());
-  body(loop.getInductionVar());
+  setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(*this, body());
+  setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(*this, otherwise());
+  return branch.getResult(0);
 }
 
 void IndexBuilder::when(Value condition, function_ref<void()> body,

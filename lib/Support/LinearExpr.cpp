@@ -12,48 +12,106 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
+static constexpr unsigned kMaxOps = 128, kMaxTerms = 16;
+static constexpr int64_t kMaxWeight = int64_t{1} << 20,
+                         kMaxConstant = int64_t{1} << 40;
+
+/// What an i64 term saturates at. A small expression's 32-bit terms add up to
+/// less than 2^56.
+static constexpr int64_t kMaxProduct = int64_t{1} << 60;
+
+static bool isWithin(int64_t x, int64_t limit) {
+  return -limit <= x && x <= limit;
+}
+
 bool fa3::isWideInteger(Type type) {
   return type.isIndex() || type.isInteger(32) || type.isInteger(64);
 }
 
-bool LinearExpr::isPlainArithmetic(Operation *op) {
-  if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
-    return false;
-  auto isSmall = [](Value x) {
-    return llvm::isInt<31>(getConstantIntValue(x).value_or(0));
-  };
-
-  Type type = op->getResult(0).getType();
-  if (!isWideInteger(type) || !llvm::all_of(op->getOperands(), isSmall))
-    return false;
-  return !type.isInteger(32) ||
-         cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap();
+static bool isArithmetic(Operation *op) {
+  return isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
+         isWideInteger(op->getResult(0).getType());
 }
 
-LinearExpr LinearExpr::of(Value value) {
-  if (std::optional<int64_t> constant = getConstantIntValue(value);
-      constant && llvm::isInt<32>(*constant))
-    return *constant;
-  Operation *op = value.getDefiningOp();
-  if (isPlainArithmetic(op)) {
-    LinearExpr lhs = of(op->getOperand(0)), rhs = of(op->getOperand(1));
-    if (!isa<arith::MulIOp>(op))
-      return isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
-    if (lhs.terms.empty() || rhs.terms.empty())
-      return lhs.terms.empty() ? rhs * lhs.constant : lhs * rhs.constant;
+bool LinearExpr::isPlainArithmetic(Operation *op) {
+  return isArithmetic(op) &&
+         (op->getResult(0).getType().isIndex() ||
+          cast<arith::ArithIntegerOverflowFlagsInterface>(op)
+              .hasNoSignedWrap());
+}
+
+/// Applies an op that `isArithmetic`, if the result is linear and small.
+static std::optional<LinearExpr> apply(Operation *op, LinearExpr lhs,
+                                       LinearExpr rhs) {
+  if (isa<arith::MulIOp>(op)) {
+    if (lhs.terms.empty())
+      std::swap(lhs, rhs);
+    if (!rhs.terms.empty() || !isWithin(rhs.constant, kMaxWeight))
+      return std::nullopt;
+    lhs = lhs * rhs.constant;
+  } else {
+    lhs = isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
   }
-  // Where an integer becomes an index, that index is the term.
-  if (isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op) &&
-      !value.getType().isIndex() && isWideInteger(op->getOperand(0).getType()))
-    return of(op->getOperand(0));
+  return lhs.isSmall() ? std::optional(lhs) : std::nullopt;
+}
+
+/// Each op that is visited takes one from `budget`, which so bounds both the
+/// time and the depth. `mayWrap` is null if nothing may.
+static LinearExpr expand(Value value, unsigned &budget, bool *mayWrap) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value);
+      constant && isWithin(*constant, kMaxConstant))
+    return *constant;
   LinearExpr leaf;
   leaf.terms[value] = 1;
-  return leaf;
+  Operation *op = value.getDefiningOp();
+  if (!op || budget == 0)
+    return leaf;
+  --budget;
+
+  // Where an integer becomes an index, that index is the term.
+  if (isa<arith::IndexCastOp, arith::ExtSIOp>(op) &&
+      !value.getType().isIndex() && isWideInteger(value.getType()) &&
+      isWideInteger(op->getOperand(0).getType()))
+    return expand(op->getOperand(0), budget, mayWrap);
+  if (!LinearExpr::isPlainArithmetic(op)) {
+    if (!mayWrap || !isArithmetic(op) || !value.getType().isInteger(64))
+      return leaf;
+    *mayWrap = true;
+  }
+  LinearExpr lhs = expand(op->getOperand(0), budget, mayWrap);
+  return apply(op, lhs, expand(op->getOperand(1), budget, mayWrap))
+      .value_or(leaf);
+}
+
+static LinearExpr expand(Value value, bool *mayWrap) {
+  unsigned budget = kMaxOps;
+  LinearExpr expr = expand(value, budget, mayWrap);
+  expr.isWide = !value.getType().isIndex();
+  return expr;
+}
+
+LinearExpr LinearExpr::of(Value value) { return expand(value, nullptr); }
+
+LinearExpr LinearExpr::assumingNoWrap(Value value, bool &mayWrap) {
+  return expand(value, &mayWrap);
+}
+
+bool LinearExpr::isSmall() const {
+  return terms.size() <= kMaxTerms && isWithin(constant, kMaxConstant) &&
+         llvm::all_of(terms, [](auto term) {
+           return isWithin(term.second, kMaxWeight);
+         });
+}
+
+unsigned LinearExpr::countI64Terms() const {
+  return llvm::count_if(
+      terms, [](auto term) { return term.first.getType().isInteger(64); });
 }
 
 LinearExpr LinearExpr::operator+(const LinearExpr &other) const {
   LinearExpr sum = *this;
   sum.constant += other.constant;
+  sum.isWide |= other.isWide;
   for (auto [value, weight] : other.terms)
     sum.terms[value] += weight;
   sum.terms.remove_if([](const auto &term) { return term.second == 0; });
@@ -65,19 +123,36 @@ LinearExpr LinearExpr::operator-(const LinearExpr &other) const {
 }
 
 LinearExpr LinearExpr::operator*(int64_t factor) const {
+  assert(isWithin(factor, 2 * kMaxWeight) && "the product could overflow");
   LinearExpr product = constant * factor;
+  product.isWide = isWide;
   if (factor != 0)
     for (auto [value, weight] : terms)
       product.terms[value] = weight * factor;
   return product;
 }
 
+Value fa3::widenTerm(IndexBuilder &b, Value term, int64_t weight) {
+  Type type = term.getType(), i64 = b.getI64Type();
+  if (type.isIndex())
+    return b.createOrFold<arith::IndexCastOp>(i64, term);
+  if (type.isInteger(1))
+    return b.createOrFold<arith::ExtUIOp>(i64, term);
+  if (type != i64)
+    return b.createOrFold<arith::ExtSIOp>(i64, term);
+  int64_t limit = kMaxProduct / std::abs(weight);
+  return b.clamp(term, b.i64(-limit), b.i64(limit));
+}
+
 Value LinearExpr::materialize(IndexBuilder &b) const {
-  Value sum = b.index(0);
-  for (auto [value, weight] : terms)
-    sum = weight < 0 ? b.sub(sum, b.mul(value, -weight))
-                     : b.add(b.mul(value, weight), sum);
-  return b.add(sum, constant);
+  auto number = [&](int64_t x) { return isWide ? b.i64(x) : b.index(x); };
+  Value sum = number(0);
+  for (auto [value, weight] : terms) {
+    Value term = isWide ? widenTerm(b, value, weight) : value;
+    term = b.mul(term, number(std::abs(weight)));
+    sum = weight < 0 ? b.sub(sum, term) : b.add(term, sum);
+  }
+  return b.add(sum, number(constant));
 }
 
 static SmallVector<LinearExpr> getInequalities(arith::CmpIOp compare,
@@ -104,47 +179,48 @@ static SmallVector<LinearExpr> getInequalities(arith::CmpIOp compare,
   }
 }
 
-/// Whether a kernel's 32-bit index can hold what i32 or i64 arithmetic did.
-static bool fitsIndex(const LinearExpr &expr) {
-  return llvm::isInt<31>(expr.constant) &&
-         llvm::all_of(expr.terms, [](auto term) {
-           return term.first.getType().isIndex() &&
-                  llvm::isInt<16>(term.second);
-         });
-}
-
-static void collect(Value condition, bool negated,
-                    function_ref<bool(Value)> isUsable, Constraints &result) {
-  if (matchPattern(condition, m_Constant())) {
-    if (matchPattern(condition, m_Zero()) != negated)
-      result.inequalities.push_back(-1);
-    return;
-  }
-  Operation *op = condition.getDefiningOp();
+/// Returns the condition that `op` inverts, or null.
+static Value getInverted(Operation *op) {
   if (isa_and_present<arith::XOrIOp>(op))
     for (unsigned side : {0, 1})
       if (matchPattern(op->getOperand(side), m_One()))
-        return collect(op->getOperand(1 - side), !negated, isUsable, result);
-  if (negated ? isa_and_present<arith::OrIOp>(op)
-              : isa_and_present<arith::AndIOp>(op)) {
-    for (Value operand : op->getOperands())
-      collect(operand, negated, isUsable, result);
-    return;
-  }
-  SmallVector<LinearExpr> found;
-  if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op))
-    found = getInequalities(compare, negated);
-  if (!found.empty() && fitsIndex(found.front()) &&
-      llvm::all_of(llvm::make_first_range(found.front().terms), isUsable))
-    result.inequalities.append(found);
-  else
-    result.exact = false;
+        return op->getOperand(1 - side);
+  return {};
 }
 
 Constraints Constraints::of(Value condition,
                             function_ref<bool(Value)> isUsable) {
   Constraints result;
-  collect(condition, /*negated=*/false, isUsable, result);
+  // Each is a condition that must hold, or if its flag is set must not.
+  using Conjunct = std::pair<Value, int>;
+  SmallVector<Conjunct> pending = {{condition, false}};
+  DenseSet<Conjunct> seen;
+  while (!pending.empty()) {
+    Conjunct conjunct = pending.pop_back_val();
+    if (!seen.insert(conjunct).second)
+      continue;
+    auto [value, negated] = conjunct;
+    Operation *op = value.getDefiningOp();
+    if (matchPattern(value, m_Constant())) {
+      if (matchPattern(value, m_Zero()) != bool(negated))
+        result.inequalities.push_back(-1);
+    } else if (Value inverted = getInverted(op)) {
+      pending.emplace_back(inverted, !negated);
+    } else if (negated ? isa_and_present<arith::OrIOp>(op)
+                       : isa_and_present<arith::AndIOp>(op)) {
+      for (Value operand : llvm::reverse(op->getOperands()))
+        pending.emplace_back(operand, negated);
+    } else {
+      SmallVector<LinearExpr> found;
+      if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op))
+        found = getInequalities(compare, negated);
+      if (!found.empty() && found[0].countI64Terms() <= 1 &&
+          llvm::all_of(llvm::make_first_range(found[0].terms), isUsable))
+        result.inequalities.append(found);
+      else
+        result.exact = false;
+    }
+  }
   return result;
 }
 
@@ -159,6 +235,7 @@ IndexRange fa3::narrowRange(IndexBuilder &b, IndexRange range, Value variable,
   };
   auto [begin, end] = range;
   for (LinearExpr rest : inequalities) {
+    assert(!rest.isWide && "the bounds are computed as indices");
     int64_t weight = rest.terms.lookup(variable);
     rest.terms.erase(variable);
     if (weight > 0)

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 from ._errors import CompileError, DeviceError
 
-_TYPES = {"f16": 0, "bf16": 1, "f32": 2, "i32": 3, "i64": 4, "index": 5, "i1": 6, "i8": 7, "i16": 8}
-_SCALAR_FORMATS = {"f32": "f4x", "i32": "i4x", "i64": "q", "index": "q"}
+_TYPES = ("f16", "bf16", "f32", "i32", "i64", "index", "i1", "i8", "i16", "f64")
+"""In the order of `Fa3Type`."""
+_SCALAR_FORMATS = {"f32": "f4x", "f64": "d", "i32": "i4x", "i64": "q", "index": "q"}
 _ARGUMENT_FORMAT, _ARGUMENT_WORDS = "QiiQQ", 4
 """`Fa3Argument`."""
 _DIRECTORY = Path(__file__).parent
@@ -154,7 +155,7 @@ class Kernel:
         # One buffer holds the arguments, and after them the numbers that they point to.
         format, self._operands = "=" + _ARGUMENT_FORMAT * len(signature), []
         for element, rank in signature:
-            self._operands.append((_TYPES[element], rank, struct.calcsize(format)))
+            self._operands.append((_TYPES.index(element), rank, struct.calcsize(format)))
             format += f"{2 * rank}q" if rank else _SCALAR_FORMATS[element]
         self._struct = struct.Struct(format)
         self._buffer = ctypes.c_int64 * (self._struct.size // 8)

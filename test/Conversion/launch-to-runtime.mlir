@@ -25,7 +25,7 @@ gpu.binary @kernels [#gpu.object<#nvvm.target, assembly = "code">]
 // CHECK:         llvm.call @fa3GeneratedPrintError
 // CHECK:         cf.assert
 // CHECK:         llvm.mlir.addressof @[[CACHE]] :
-// CHECK:       llvm.mlir.global internal constant @fa3_bytes("FA3KERNL{{.*}}code")
+// CHECK:       llvm.mlir.global internal constant @fa3_bytes("FA3KERNL{{.*}}code{{.*}}")
 func.func @twice(%scale: f32, %out: !t) {
   fa3.launch @kernels::@k ins(%scale : f32) outs(%out : !t) recipe #recipe
   fa3.launch @kernels::@k ins(%scale : f32) outs(%out : !t) recipe #recipe

@@ -52,12 +52,12 @@ func.func @buffer(%x: !t, %bias: memref<128xf32>) -> !t {
 // -----
 
 !t = tensor<2x128x64xf16>
-func.func @doubles(%x: !t, %sinks: tensor<2xf64>) -> !t {
-  // expected-error @below {{uses a value of type 'tensor<2xf64>' from outside; a kernel takes integers, indices and floats up to f32}}
+func.func @bytes(%x: !t, %sinks: tensor<2xf8E5M2>) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) sink {
     %h = attn.index 0
-    %wide = tensor.extract %sinks[%h] : tensor<2xf64>
-    %sink = arith.truncf %wide : f64 to f32
+    %narrow = tensor.extract %sinks[%h] : tensor<2xf8E5M2>
+    // expected-error @below {{cannot run in an attention's region on the GPU; it has only f16, bf16, f32, f64}}
+    %sink = arith.extf %narrow : f8E5M2 to f32
     attn.yield %sink : f32
   }
   return %o : !t
@@ -89,11 +89,11 @@ func.func @lengths_of_transposed_values(%x: !t, %v: !turned, %lengths: tensor<2x
 // -----
 
 !t = tensor<128x64xf16>
-func.func @needs_libdevice(%x: !t) -> !t {
+func.func @function_in_f64(%x: !t) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
   ^bb0(%s: f32):
     %wide = arith.extf %s : f32 to f64
-    // expected-error @below {{'math.sin' op on 'f64' has no expansion for the GPU}}
+    // expected-error @below {{'math.sin' op cannot run in an attention's region on the GPU; it has no such function in f64}}
     %sine = math.sin %wide : f64
     %t = arith.truncf %sine : f64 to f32
     attn.yield %t : f32
@@ -103,13 +103,27 @@ func.func @needs_libdevice(%x: !t) -> !t {
 
 // -----
 
-!t = tensor<?x64xf16>
-func.func @wide_index(%x: !t) -> !t {
+!t = tensor<128x64xf16>
+func.func @rounding_mode(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
+  ^bb0(%s: f32):
+    // expected-error @below {{it rounds only to nearest}}
+    %narrow = arith.truncf %s downward : f32 to f16
+    %t = arith.extf %narrow : f16 to f32
+    attn.yield %t : f32
+  }
+  return %o : !t
+}
+
+// -----
+
+!t = tensor<2x40x64xf16>
+func.func @short_tensor(%x: !t, %visible: tensor<1x40xi1>) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) mask {
-    %j = attn.index 1
-    // expected-error @below {{the index 1099511627776 does not fit}}
-    %far = arith.constant 1099511627776 : index
-    %keep = arith.cmpi slt, %j, %far : index
+    %h = attn.index 0
+    %j = attn.index 2
+    // expected-error @below {{dimension 0 of this 'tensor<1x40xi1>' is indexed by a loop of 2 positions}}
+    %keep = tensor.extract %visible[%h, %j] : tensor<1x40xi1>
     attn.yield %keep : i1
   }
   return %o : !t

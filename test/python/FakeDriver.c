@@ -67,6 +67,24 @@ DEFINE_CALL(cuMemcpyHtoD_v2, (void *to, void *from, size_t size),
 DEFINE_CALL(cuMemcpyDtoH_v2, (void *to, void *from, size_t size),
             memcpy(to, from, size))
 
+typedef struct {
+  size_t x, y;
+  int memoryType;
+  char *host, *address, *array;
+  size_t pitch;
+} End;
+
+typedef struct {
+  End from, to;
+  size_t width, height;
+} Copy2D;
+
+int cuMemcpy2DAsync_v2(const Copy2D *copy, void *stream) {
+  printf("copy %zu rows of %zu bytes, from a pitch of %zu to one of %zu\n",
+         copy->height, copy->width, copy->from.pitch, copy->to.pitch);
+  return finish("cuMemcpy2DAsync_v2");
+}
+
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   const char *major = getenv("FAKE_MAJOR");
   const int multiprocessorCount = 16, capabilityMajor = 75;

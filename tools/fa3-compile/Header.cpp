@@ -21,7 +21,10 @@ static std::pair<std::string, std::string> describeScalar(Type type) {
   std::string code =
       "Fa3" + StringRef(llvm::formatv("{0}", type).str()).upper();
   if (isa<FloatType>(type))
-    return {type.isF32() ? "float" : "uint16_t", code};
+    return {type.isF64()   ? "double"
+            : type.isF32() ? "float"
+                           : "uint16_t",
+            code};
   unsigned width = type.getIntOrFloatBitWidth();
   return {width == 1 ? "bool" : llvm::formatv("int{0}_t", width).str(), code};
 }

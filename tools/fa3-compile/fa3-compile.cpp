@@ -10,6 +10,7 @@
 #include "fa3/Conversion/KernelPackage.h"
 #include "fa3/Program/Compilation.h"
 #include "fa3/Program/Entry.h"
+#include "fa3/Support/OutputFiles.h"
 
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -127,17 +128,6 @@ static FailureOr<Files> emitObject(func::FuncOp function,
       {header.str().str(), writeHeader(name, function.getFunctionType())}};
 }
 
-/// Replaces no file before all have been written beside their places.
-static llvm::Error write(ArrayRef<File> files) {
-  if (files.empty())
-    return llvm::Error::success();
-  return llvm::writeToOutput(files.front().path, [&](raw_ostream &os) {
-    os << files.front().contents;
-    os.flush();
-    return write(files.drop_front());
-  });
-}
-
 static FailureOr<Files> compile(Compilation &compilation,
                                 const Options &options) {
   Emit emit =
@@ -180,7 +170,10 @@ int fa3::runCompiler(int argc, char **argv, DialectRegistry &registry) {
   llvm::errs() << compilation.remarks << compilation.diagnostics;
   if (failed(files))
     return EXIT_FAILURE;
-  if (llvm::Error error = write(*files))
+  OutputFiles outputs;
+  for (const File &file : *files)
+    outputs.add(file.path, [&](raw_ostream &os) { os << file.contents; });
+  if (llvm::Error error = outputs.commit())
     return failed(fail(toString(std::move(error))));
   return EXIT_SUCCESS;
 }

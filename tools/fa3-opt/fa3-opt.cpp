@@ -6,6 +6,7 @@
 
 #include "../Tools.h"
 #include "fa3/Pipeline.h"
+#include "fa3/Support/OutputFiles.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"
@@ -85,11 +86,9 @@ int fa3::runOpt(int argc, char **argv, DialectRegistry &registry) {
                        .succeeded();
   if (!succeeded && outputName != "-")
     return EXIT_FAILURE;
-  if (llvm::Error failure =
-          llvm::writeToOutput(outputName, [&](raw_ostream &out) {
-            out << output;
-            return llvm::Error::success();
-          }))
+  fa3::OutputFiles files;
+  files.add(outputName, [&](raw_ostream &out) { out << output; });
+  if (llvm::Error failure = files.commit())
     return fail(toString(std::move(failure)));
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,11 +6,11 @@
 
 #include "../Tools.h"
 #include "Npy.h"
-#include "OutputFiles.h"
 #include "RandomInput.h"
 #include "Stages.h"
 #include "fa3/Pipeline.h"
 #include "fa3/Runner/Runner.h"
+#include "fa3/Support/OutputFiles.h"
 #include "fa3/Timeline/Timeline.h"
 
 #include "mlir/Parser/Parser.h"

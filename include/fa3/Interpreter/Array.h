@@ -36,7 +36,7 @@ bool hasShapeOf(Type type, ArrayRef<int64_t> shape);
 /// Rounds to the nearest value of a float type, and wraps to an integer type.
 class Rounding {
 public:
-  explicit Rounding(Type type);
+  explicit Rounding(Type type, unsigned indexBits = 64);
   Element operator()(Element x) const;
 
 private:

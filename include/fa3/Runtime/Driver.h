@@ -40,6 +40,23 @@ struct LaunchConfig {
   unsigned numAttributes;
 };
 
+/// `CUDA_MEMCPY2D`, between two unified addresses.
+struct Copy2D {
+  struct End {
+    End(const void *address = nullptr, int64_t pitch = 0)
+        : address(address), pitch(pitch) {}
+
+    size_t x = 0, y = 0;
+    /// `CU_MEMORYTYPE_UNIFIED`.
+    int memoryType = 4;
+    const void *host = nullptr, *address, *array = nullptr;
+    size_t pitch;
+  };
+
+  End source, dest;
+  size_t widthInBytes = 0, height = 0;
+};
+
 /// One function of the driver.
 template <typename... Arguments>
 struct DriverCall {
@@ -83,6 +100,7 @@ struct Driver {
   DriverCall<void *> streamSynchronize{"cuStreamSynchronize"};
   DriverCall<void *, const void *, size_t> copyToDevice{"cuMemcpyHtoD_v2"};
   DriverCall<void *, const void *, size_t> copyToHost{"cuMemcpyDtoH_v2"};
+  DriverCall<const Copy2D *, void *> copy2D{"cuMemcpy2DAsync_v2"};
   DriverCall<void *, unsigned char, size_t, void *> memorySet{
       "cuMemsetD8Async"};
   DriverCall<Module> moduleUnload{"cuModuleUnload"};

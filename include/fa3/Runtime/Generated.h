@@ -33,7 +33,8 @@ Fa3Status fa3GeneratedSlice(const char *name, const Fa3Argument *source,
                             Fa3Argument *view);
 
 /// Launches the kernel in `package`, which is kept in `*cache`, and takes any
-/// workspace from the stream's memory pool. Waits for it if `waits` is not 0.
+/// workspace from the stream's memory pool, and likewise room to copy what TMA
+/// cannot address. Waits for it if `waits` is not 0.
 Fa3Status fa3GeneratedLaunch(Fa3Kernel **cache, const void *package,
                              size_t size, const Fa3Argument *arguments,
                              size_t count, void *stream, int32_t waits);

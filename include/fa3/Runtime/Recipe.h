@@ -16,8 +16,11 @@
 
 namespace mlir::fa3::runtime {
 
-/// The version of `#fa3.recipe`, of the parameters it implies, and of packages.
+/// The version of `#fa3.recipe`, and of the parameters that it implies.
 constexpr unsigned kRecipeVersion = 1;
+
+/// Version 1 has no checksum, and its operands no names and no reaches.
+constexpr int64_t kPackageVersion = 2;
 
 /// Kernels compute indices in 32 bits. This leaves room to add two.
 constexpr int64_t kMaxIndex = (int64_t{1} << 30) - 1;
@@ -36,11 +39,25 @@ struct Dimension {
   int64_t extent = -1, divisor = 1, excess = 0;
 };
 
+/// Says that the kernel reads dimension `dim` at each position below `extent`,
+/// so that its size must be at least that.
+struct Reach {
+  int64_t dim = 0, extent = 0;
+};
+
 struct Operand {
   int64_t type = Fa3F32;
   /// Empty for a scalar.
   std::vector<Dimension> dimensions;
+  std::vector<Reach> reaches{};
+  /// What errors call the operand.
+  std::string name{};
 };
+
+/// Returns the name of an operand that has none of its own.
+inline std::string nameOperand(size_t number) {
+  return "operand " + std::to_string(number);
+}
 
 /// Given each operand's sizes, says which of them contradict their extents, or
 /// returns an empty string.

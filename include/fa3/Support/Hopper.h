@@ -27,6 +27,9 @@ constexpr int64_t kMaxTmaRank = 5;
 constexpr int64_t kMaxTmaBox = 256;
 constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 
+/// The width of `index` in a kernel.
+constexpr unsigned kIndexBits = 32;
+
 /// Named barrier 0 is the whole block's. Each consumer has one of each of
 /// these.
 constexpr int64_t kFirstTurnBarrier = 1;

@@ -27,6 +27,7 @@ public:
 
   Value index(Index x);
   Value i32(Index x);
+  Value i64(int64_t x) { return arith::ConstantIntOp::create(*this, x, 64); }
 
   Value add(Index x, Index y) { return binary<arith::AddIOp>(x, y); }
   Value sub(Index x, Index y) { return binary<arith::SubIOp>(x, y); }
@@ -55,6 +56,10 @@ public:
   /// Casts a signed integer of any type to an index from 0 to `high`.
   Value clampToIndex(Value x, Index high);
 
+  /// Builds whether a signed integer of any type lies from 0 to `high`, an
+  /// index that is not negative.
+  Value isAtMost(Value x, Value high);
+
   Value product(ValueRange factors);
 
   /// Splits `linear` into a position in `sizes`, the last varying fastest.
@@ -65,9 +70,9 @@ public:
   void when(Value condition, function_ref<void()> body,
             function_ref<void()> otherwise = {});
 
-  /// Builds an `scf.for` that carries nothing, likewise.
-  void forEach(Index begin, Index end, int64_t step,
-               function_ref<void(Value)> body);
+  /// The same for one that gives an index, which each side returns.
+  Value choose(Value condition, function_ref<Value()> body,
+               function_ref<Value()> otherwise);
 
 private:
   template <typename OpT>

@@ -109,12 +109,7 @@ LogicalResult RolesOp::verifyRegions() {
 }
 
 LogicalResult ProduceOp::verify() {
-  if (failed(tile::verifyWrapping(*this, getSource().getType(), getDims(),
-                                  getWraps(), getTable())))
-    return failure();
-  return tile::verifyAccess(*this, getRing().getType().getSlot(),
-                            getSource().getType(), getIndices(), getDims(),
-                            getLimit(), getRing());
+  return tile::verifyLoad(*this, getRing().getType().getSlot());
 }
 
 LogicalResult ReleaseOp::verify() {

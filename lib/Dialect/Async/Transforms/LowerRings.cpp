@@ -67,6 +67,9 @@ private:
   Slot awaitFree(Value ring, Counters &counters);
   Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
+  /// Orders what a consumer's threads have done to shared memory before the TMA
+  /// copies that its leader starts or allows next.
+  void syncWithTma();
   void release(Slot slot);
   /// Returns the memref of the number that a slot holds.
   Value viewNumber(Slot slot);
@@ -142,6 +145,15 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
+/// TMA works in the async proxy, which a barrier alone does not order with the
+/// generic proxy of the threads' own loads and stores.
+void RingLowering::syncWithTma() {
+  NVVM::FenceProxyOp::create(
+      b, NVVM::ProxyKind::async_shared,
+      b.getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
+  ConsumerSyncOp::create(b);
+}
+
 void RingLowering::release(Slot slot) {
   // Only this kind of arrival takes a predicate. LLVM would thread the ring's
   // counter through a branch, and ptxas then take it to differ between threads.
@@ -205,7 +217,7 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   tma.load({produce.getSource(), produce.getIndices(),
             produce.getDims()[1 - panels.contiguous], panels, slot.offset,
             panels.lines, produce.getLimit(), produce.getWraps(),
-            produce.getTable()},
+            produce.getTable(), produce.getElseNan(), produce.getSpans()},
            full, slot.barrier);
   produce.erase();
 }
@@ -221,7 +233,7 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
     b.setInsertionPoint(user);
     // The leader speaks for the other warps, which must have read by then.
     if (threadsRead)
-      ConsumerSyncOp::create(b);
+      syncWithTma();
     release(slot);
     user->erase();
   }
@@ -242,10 +254,7 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
   });
   ConsumerSyncOp::create(b);
   StageOp::create(b, store.getValue(), shared, offset);
-  NVVM::FenceProxyOp::create(
-      b, NVVM::ProxyKind::async_shared,
-      b.getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
-  ConsumerSyncOp::create(b);
+  syncWithTma();
   ifLeader([&] {
     int64_t rowDim = store.getDims().front();
     Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
@@ -395,6 +404,7 @@ LogicalResult RingLowering::run() {
     return failure();
   if (rings.empty())
     return success();
+  b.setInsertionPointAfter(rings.back());
   allocate(rings);
 
   for (Region &role : roles->getRegions()) {

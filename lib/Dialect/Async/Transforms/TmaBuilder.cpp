@@ -1,7 +1,10 @@
 //===- TmaBuilder.cpp -----------------------------------------------------===//
 //
-// Implements the TMA copies of a tile. TMA stops only at a tensor's edge, so a
-// tile that ends sooner moves in boxes of eight lines and of one.
+// Implements the TMA copies of a tile. Most tiles move in one box for each
+// panel, or for each page. But TMA stops only at a tensor's edge. So a tile of
+// which only some lines are wanted goes through a loop, in boxes of eight lines
+// and of one, and a load takes the zeros for its other lines from outside the
+// tensor.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,7 +47,7 @@ void TmaBuilder::prefetchTensorMaps() {
 /// Copies `count` lines of each panel from line `first` on, which is at
 /// `coordinate` in global memory, and likewise in each of `runs`.
 void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
-                           Value coordinate, Copy copy, int64_t runs) {
+                           Value coordinate, const Copy &copy, int64_t runs) {
   const tile::Panels &panels = transfer.panels;
   SmallVector<int64_t> shape(transfer.indices.size(), 1);
   shape[transfer.lineDim] = count;
@@ -65,29 +68,8 @@ void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
     Value view = memref::ViewOp::create(
         b, box, shared, b.add(offset, panel * panels.getPanelBytes()),
         ValueRange());
-    copy(getTensorMap(transfer.memory, box), view, coordinates);
+    copy.build(getTensorMap(transfer.memory, box), view, coordinates);
   }
-}
-
-void TmaBuilder::copyInPieces(const Transfer &transfer, bool fillsRest,
-                              Copy copy) {
-  Value limit = b.max(transfer.limit, 0);
-  Value start = transfer.indices[transfer.lineDim];
-  auto copyPiece = [&](Value line, int64_t count) {
-    Value coordinate = b.add(start, line);
-    // Zeros come from before the tensor's first line.
-    if (fillsRest)
-      coordinate = b.select(b.less(line, limit), coordinate, -kGroup);
-    copyLines(transfer, line, count, coordinate, copy);
-  };
-  Value cut = b.sub(limit, b.rem(limit, kGroup));
-  b.forEach(0, fillsRest ? b.index(transfer.lines) : cut, kGroup,
-            [&](Value line) {
-              b.when(b.compare(arith::CmpIPredicate::ne, line, cut),
-                     [&] { copyPiece(line, kGroup); });
-            });
-  b.forEach(cut, fillsRest ? b.add(cut, kGroup) : limit, 1,
-            [&](Value line) { copyPiece(line, 1); });
 }
 
 /// Builds the position along `wraps` of a run of lines, or -1 if the table
@@ -113,24 +95,46 @@ Value TmaBuilder::findRun(const Transfer &transfer, Value number,
 /// most `room`, and returns how many.
 Value TmaBuilder::copyLargestBox(const Transfer &transfer, Value first,
                                  Value room, ArrayRef<int64_t> boxes,
-                                 Copy copy) {
+                                 const Copy &copy) {
   if (boxes.size() == 1) {
     copyLines(transfer, first, boxes.front(),
               transfer.indices[transfer.lineDim], copy);
     return b.index(boxes.front());
   }
-  auto branch =
-      scf::IfOp::create(b, b.getIndexType(), b.less(room, boxes.front()),
-                        /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  for (auto [side, choices] :
-       {std::pair(branch.thenBlock(), boxes.drop_front()),
-        std::pair(branch.elseBlock(), boxes.take_front())}) {
-    b.setInsertionPointToStart(side);
-    scf::YieldOp::create(b,
-                         copyLargestBox(transfer, first, room, choices, copy));
-  }
-  return branch.getResult(0);
+  return b.choose(
+      b.less(room, boxes.front()),
+      [&] {
+        return copyLargestBox(transfer, first, room, boxes.drop_front(), copy);
+      },
+      [&] {
+        return copyLargestBox(transfer, first, room, boxes.take_front(), copy);
+      });
+}
+
+/// Fills up to `room` lines from `first` on with NaN, and returns how many.
+Value TmaBuilder::copyNan(const Transfer &transfer, Value first, Value room,
+                          const Copy &copy) {
+  Value count = b.min(room, kGroup);
+  Value offset = b.add(transfer.offset, b.mul(first, hopper::kPanelRowBytes));
+  for (int64_t panel : llvm::seq(transfer.panels.count))
+    CopyNanOp::create(b, shared,
+                      b.add(offset, panel * transfer.panels.getPanelBytes()),
+                      count, copy.barriers, copy.barrier);
+  return count;
+}
+
+/// Builds whether neither `limit`, which may be null, nor the spans skip a
+/// line.
+Value TmaBuilder::wantsAllLines(const Transfer &transfer, Value limit) {
+  auto reachesEnd = [&](Value end) {
+    return b.compare(arith::CmpIPredicate::sge, end, transfer.lines);
+  };
+  Value isCovered = b.boolean(transfer.spans.empty());
+  for (size_t i = 0; i < transfer.spans.size(); i += 2)
+    isCovered = b.either(
+        b.both(b.less(transfer.spans[i], 1), reachesEnd(transfer.spans[i + 1])),
+        isCovered);
+  return limit ? b.both(reachesEnd(limit), isCovered) : isCovered;
 }
 
 /// Builds how many of the lines are before the limit and in a run.
@@ -147,10 +151,11 @@ Value TmaBuilder::countLinesInRuns(const Transfer &transfer) {
   return transfer.limit ? b.min(count, transfer.limit) : count;
 }
 
-/// Copies all lines in boxes of `size`, none of which leaves its run. A few
-/// runs are found at a time, so that the reads of the table overlap.
-void TmaBuilder::copyEqualBoxes(const Transfer &transfer, int64_t size,
-                                Copy copy) {
+/// Copies lines in boxes of `size`, none of which leaves its run, and returns
+/// how many. That is all, unless the table lacks a run. A few runs are found at
+/// a time, so that the reads of the table overlap.
+Value TmaBuilder::copyEqualBoxes(const Transfer &transfer, int64_t size,
+                                 const Copy &copy) {
   int64_t length =
       cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
   int64_t count = transfer.lines / size,
@@ -159,40 +164,49 @@ void TmaBuilder::copyEqualBoxes(const Transfer &transfer, int64_t size,
   while (count % perTrip != 0)
     --perTrip;
   Value start = b.div(transfer.indices[transfer.lineDim], size);
-  b.forEach(0, count, perTrip, [&](Value first) {
-    auto pieces = llvm::map_to_vector(llvm::seq(perTrip), [&](int64_t i) {
-      Value box = b.add(b.add(start, first), i);
-      Transfer piece = transfer;
-      piece.indices[*transfer.wraps] =
-          findRun(transfer, b.div(box, length / size), /*isInTable=*/true);
-      piece.indices[transfer.lineDim] = b.mul(b.rem(box, length / size), size);
-      return piece;
-    });
+  Value bounds[] = {b.index(0), b.index(count), b.index(perTrip)};
+  auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], bounds[0]);
+  b.setInsertionPointToStart(loop.getBody());
+  Value first = loop.getInductionVar(), done = loop.getRegionIterArg(0);
+  Value goesOn = transfer.elseNan ? b.equal(done, first) : b.boolean(true);
+  auto pieces = llvm::map_to_vector(llvm::seq(perTrip), [&](int64_t i) {
+    Value box = b.add(b.add(start, first), i);
+    Value run =
+        findRun(transfer, b.div(box, length / size), /*isInTable=*/true);
+    if (transfer.elseNan)
+      goesOn = b.both(b.compare(arith::CmpIPredicate::ne, run, -1), goesOn);
+    Transfer piece = transfer;
+    piece.indices[*transfer.wraps] = run;
+    piece.indices[transfer.lineDim] = b.mul(b.rem(box, length / size), size);
+    return piece;
+  });
+  b.when(goesOn, [&] {
     for (auto [i, piece] : llvm::enumerate(pieces))
       copyLines(piece, b.mul(b.add(first, static_cast<int64_t>(i)), size), size,
                 piece.indices[transfer.lineDim], copy);
   });
+  scf::YieldOp::create(b, b.select(goesOn, b.add(first, perTrip), done));
+  b.setInsertionPointAfter(loop);
+  return transfer.elseNan ? b.mul(loop.getResult(0), size)
+                          : b.index(transfer.lines);
 }
 
 /// Takes the shortest way that the tile's place in the runs allows.
-void TmaBuilder::copyWrapped(const Transfer &transfer, bool fillsRest,
-                             Copy copy) {
-  auto inAnyBoxes = [&] { copyAnyBoxes(transfer, fillsRest, copy); };
+void TmaBuilder::copyWrapped(const Transfer &transfer, const Copy &copy) {
   int64_t length =
       cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
   if (length < 1)
-    return inAnyBoxes();
+    return copyAnyBoxes(transfer, b.index(0), copy);
   int64_t size = std::gcd(length, transfer.lines);
   bool isOneBox =
       size == length && !transfer.table && *transfer.wraps < transfer.lineDim;
   if (!isOneBox && size % kGroup != 0)
-    return inAnyBoxes();
+    return copyAnyBoxes(transfer, b.index(0), copy);
 
   Value start = transfer.indices[transfer.lineDim];
   Value isRegular = b.equal(b.rem(start, size), 0);
-  if (Value limit = isOneBox ? transfer.limit : countLinesInRuns(transfer))
-    isRegular = b.both(
-        isRegular, b.compare(arith::CmpIPredicate::sge, limit, transfer.lines));
+  Value limit = isOneBox ? transfer.limit : countLinesInRuns(transfer);
+  isRegular = b.both(isRegular, wantsAllLines(transfer, limit));
   if (transfer.table)
     isRegular = b.both(
         isRegular,
@@ -205,14 +219,25 @@ void TmaBuilder::copyWrapped(const Transfer &transfer, bool fillsRest,
     runs.indices[*transfer.wraps] = findRun(transfer, b.div(start, length));
     copyLines(runs, b.index(0), length, b.index(0), copy,
               transfer.lines / length);
+    return b.index(transfer.lines);
   };
-  b.when(isRegular, regularly, inAnyBoxes);
+  Value done = b.choose(isRegular, regularly, [&] { return b.index(0); });
+  b.when(b.less(done, transfer.lines),
+         [&] { copyAnyBoxes(transfer, done, copy); });
 }
 
-/// A box cannot cross the end of a run, so a run of static length gets a box of
-/// its own size. Zeros come from before the first run.
-void TmaBuilder::copyAnyBoxes(const Transfer &transfer, bool fillsRest,
-                              Copy copy) {
+/// Copies one box of at most `room` lines from `line` on, or zeros unless they
+/// are wanted, and returns how many lines it has. A box cannot cross the end of
+/// a run, so a run of static length gets a box of its own size.
+Value TmaBuilder::copyPiece(const Transfer &transfer, Value line, Value room,
+                            Value isWanted, const Copy &copy) {
+  Transfer piece = transfer;
+  Value position = b.add(transfer.indices[transfer.lineDim], line);
+  if (!transfer.wraps) {
+    piece.indices[transfer.lineDim] = b.select(isWanted, position, -kGroup);
+    return copyLargestBox(piece, line, room, {kGroup, 1}, copy);
+  }
+
   Value length =
       b.createOrFold<memref::DimOp>(transfer.memory, transfer.lineDim);
   SmallVector<int64_t> boxes = {
@@ -221,59 +246,79 @@ void TmaBuilder::copyAnyBoxes(const Transfer &transfer, bool fillsRest,
       kGroup, 1};
   llvm::sort(boxes, std::greater());
   boxes.erase(llvm::unique(boxes), boxes.end());
-
-  Value start = transfer.indices[transfer.lineDim];
-  Value limit = countLinesInRuns(transfer);
   length = b.max(length, 1);
+  Value inRun = b.rem(position, length),
+        run = findRun(transfer, b.div(position, length));
+  piece.indices[transfer.lineDim] = inRun;
+  piece.indices[*transfer.wraps] = b.select(isWanted, run, -1);
+  room = b.select(isWanted, b.min(room, b.sub(length, inRun)), room);
+  auto inBox = [&] { return copyLargestBox(piece, line, room, boxes, copy); };
+  if (!transfer.elseNan)
+    return inBox();
+  return b.choose(
+      b.both(isWanted, b.equal(run, -1)),
+      [&] { return copyNan(transfer, line, room, copy); }, inBox);
+}
+
+/// Copies the lines from `first` on, in pieces that cross neither the limit nor
+/// the edge of a span.
+void TmaBuilder::copyAnyBoxes(const Transfer &transfer, Value first,
+                              const Copy &copy) {
+  Value lines = b.index(transfer.lines);
+  Value limit = transfer.wraps   ? countLinesInRuns(transfer)
+                : transfer.limit ? b.min(transfer.limit, lines)
+                                 : lines;
 
   Type index = b.getIndexType();
-  auto loop = scf::WhileOp::create(b, index, b.index(0));
+  auto loop = scf::WhileOp::create(b, index, first);
   OpBuilder::InsertionGuard guard(b);
   Value next =
       b.createBlock(&loop.getBefore(), {}, index, b.getLoc())->getArgument(0);
-  scf::ConditionOp::create(
-      b, b.less(next, fillsRest ? b.index(transfer.lines) : limit), next);
+  scf::ConditionOp::create(b, b.less(next, copy.isLoad() ? lines : limit),
+                           next);
 
   Value line =
       b.createBlock(&loop.getAfter(), {}, index, b.getLoc())->getArgument(0);
-  Value position = b.add(start, line), isInside = b.less(line, limit);
-  Value inRun = b.rem(position, length),
-        run = findRun(transfer, b.div(position, length));
-  Transfer piece = transfer;
-  piece.indices[transfer.lineDim] = inRun;
-  piece.indices[*transfer.wraps] = b.select(isInside, run, -1);
-  Value ofRun = b.sub(length, inRun);
-  Value inside = b.min(ofRun, b.sub(limit, line));
-  Value room = b.select(isInside, inside, b.sub(transfer.lines, line));
-  scf::YieldOp::create(
-      b, b.add(line, copyLargestBox(piece, line, room, boxes, copy)));
+  Value isWanted = copy.isLoad() ? b.less(line, limit) : b.boolean(true);
+  Value end = b.select(isWanted, limit, lines);
+  Value isInSpan = b.boolean(transfer.spans.empty());
+  for (size_t i = 0; i < transfer.spans.size(); i += 2) {
+    Value begin = transfer.spans[i], past = transfer.spans[i + 1];
+    Value isBefore = b.less(line, begin), isUnfinished = b.less(line, past);
+    isInSpan = b.either(
+        b.both(b.bitXor(isBefore, b.boolean(true)), isUnfinished), isInSpan);
+    end = b.min(end,
+                b.select(isBefore, begin, b.select(isUnfinished, past, end)));
+  }
+  Value count = copyPiece(transfer, line, b.sub(end, line),
+                          b.both(isWanted, isInSpan), copy);
+  scf::YieldOp::create(b, b.add(line, count));
 }
 
-void TmaBuilder::copyAll(const Transfer &transfer, bool fillsRest, Copy copy) {
+void TmaBuilder::copyAll(const Transfer &transfer, const Copy &copy) {
   if (transfer.wraps)
-    return copyWrapped(transfer, fillsRest, copy);
+    return copyWrapped(transfer, copy);
   auto copyWhole = [&] {
     copyLines(transfer, b.index(0), transfer.lines,
               transfer.indices[transfer.lineDim], copy);
   };
-  if (!transfer.limit)
+  if (!transfer.limit && transfer.spans.empty())
     return copyWhole();
-  b.when(
-      b.less(transfer.limit, transfer.lines),
-      [&] { copyInPieces(transfer, fillsRest, copy); }, copyWhole);
+  b.when(wantsAllLines(transfer, transfer.limit), copyWhole,
+         [&] { copyAnyBoxes(transfer, b.index(0), copy); });
 }
 
 void TmaBuilder::load(const Transfer &transfer, Value barriers, Value barrier) {
-  copyAll(transfer, /*fillsRest=*/true,
-          [&](Value map, Value view, ValueRange coordinates) {
-            nvgpu::TmaAsyncLoadOp::create(b, view, barriers, map, coordinates,
-                                          barrier, Value(), Value());
-          });
+  auto build = [&](Value map, Value view, ValueRange coordinates) {
+    nvgpu::TmaAsyncLoadOp::create(b, view, barriers, map, coordinates, barrier,
+                                  Value(), Value());
+  };
+  copyAll(transfer, {build, barriers, barrier});
 }
 
 void TmaBuilder::store(const Transfer &transfer) {
-  copyAll(transfer, /*fillsRest=*/false,
-          [&](Value map, Value view, ValueRange coordinates) {
-            nvgpu::TmaAsyncStoreOp::create(b, view, map, coordinates, Value());
-          });
+  auto build = [&](Value map, Value view, ValueRange coordinates) {
+    nvgpu::TmaAsyncStoreOp::create(b, view, map, coordinates, Value());
+  };
+  copyAll(transfer, {build});
 }

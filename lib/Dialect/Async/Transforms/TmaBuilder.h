@@ -27,6 +27,8 @@ struct Transfer {
   /// As in `fa3_tile.load`.
   std::optional<uint32_t> wraps;
   Value table;
+  bool elseNan = false;
+  SmallVector<Value> spans{};
 };
 
 class TmaBuilder {
@@ -35,27 +37,40 @@ public:
   /// `registers` are the producer's.
   TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers);
 
-  /// Brings the bytes of all lines, with zeros from the limit on.
+  /// Brings the bytes of all lines, with zeros in those that are skipped.
   void load(const Transfer &transfer, Value barriers, Value barrier);
   void store(const Transfer &transfer);
   /// Starts to fetch the maps of the copies that have been built.
   void prefetchTensorMaps();
 
 private:
-  /// Builds one copy, from a tensor map, a memref and coordinates.
-  using Copy = function_ref<void(Value, Value, ValueRange)>;
+  /// What differs between loads and stores.
+  struct Copy {
+    bool isLoad() const { return barriers != nullptr; }
 
-  void copyAll(const Transfer &transfer, bool fillsRest, Copy copy);
-  void copyInPieces(const Transfer &transfer, bool fillsRest, Copy copy);
-  void copyWrapped(const Transfer &transfer, bool fillsRest, Copy copy);
-  void copyEqualBoxes(const Transfer &transfer, int64_t size, Copy copy);
-  void copyAnyBoxes(const Transfer &transfer, bool fillsRest, Copy copy);
-  Value countLinesInRuns(const Transfer &transfer);
+    /// Builds one copy, from a tensor map, a memref and coordinates.
+    function_ref<void(Value, Value, ValueRange)> build;
+    /// Where a load counts its bytes.
+    Value barriers{}, barrier{};
+  };
+
+  void copyAll(const Transfer &transfer, const Copy &copy);
+  void copyWrapped(const Transfer &transfer, const Copy &copy);
+  Value copyEqualBoxes(const Transfer &transfer, int64_t size,
+                       const Copy &copy);
+  void copyAnyBoxes(const Transfer &transfer, Value first, const Copy &copy);
+  Value copyPiece(const Transfer &transfer, Value line, Value room,
+                  Value isWanted, const Copy &copy);
   Value copyLargestBox(const Transfer &transfer, Value first, Value room,
-                       ArrayRef<int64_t> boxes, Copy copy);
-  Value findRun(const Transfer &transfer, Value number, bool isInTable = false);
+                       ArrayRef<int64_t> boxes, const Copy &copy);
+  Value copyNan(const Transfer &transfer, Value first, Value room,
+                const Copy &copy);
   void copyLines(const Transfer &transfer, Value first, int64_t count,
-                 Value coordinate, Copy copy, int64_t runs = 1);
+                 Value coordinate, const Copy &copy, int64_t runs = 1);
+
+  Value wantsAllLines(const Transfer &transfer, Value limit);
+  Value countLinesInRuns(const Transfer &transfer);
+  Value findRun(const Transfer &transfer, Value number, bool isInTable = false);
   Value getTensorMap(Value memory, MemRefType box);
 
   IndexBuilder &b;

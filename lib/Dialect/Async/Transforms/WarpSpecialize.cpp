@@ -90,8 +90,9 @@ private:
     if (auto load = dyn_cast<tile::LoadOp>(op)) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
                         mapScalars(load.getIndices()), load.getDims(),
-                        load.getWrapsAttr(), load.getTable(),
-                        mapping.lookupOrDefault(load.getLimit()));
+                        load.getWrapsAttr(), load.getTable(), load.getElseNan(),
+                        mapping.lookupOrDefault(load.getLimit()),
+                        mapScalars(load.getSpans()));
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
       Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value());
       mapping.map(next.getResult(), item);
@@ -163,7 +164,8 @@ static LogicalResult verifySpecializable(Operation *op) {
       return op->emitOpError("needs a tile whose rows are in registers; run "
                              "--fa3-assign-layouts first");
   }
-  if (isa<tile::RingOp>(op) && !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
+  if (isa<tile::RingOp, tile::IsSortedOp>(op) &&
+      !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
     return op->emitOpError("must be outside of loops and branches");
   if (isa<tile::RingOp, tile::StoreOp>(op) || isControlFlow(op))
     return success();
@@ -213,7 +215,7 @@ static void recomputeScalars(Region &role) {
       ops.insert_range(getProducers(value));
   IRMapping mapping;
   for (Operation *op : ops)
-    if (!op->hasTrait<OpTrait::ConstantLike>() &&
+    if (!op->hasTrait<OpTrait::ConstantLike>() && !isa<tile::IsSortedOp>(op) &&
         isa<KernelOp>(op->getParentOp()))
       b.clone(*op, mapping);
   for (Value value : used)
@@ -239,7 +241,7 @@ static LogicalResult specialize(KernelOp kernel) {
                                consumers, registers.consumer);
   Block &consumerBody = roles.getConsumers().emplaceBlock();
   for (Operation &op : llvm::make_early_inc_range(body->without_terminator()))
-    if (!isa<tile::RingOp, RolesOp>(op))
+    if (!isa<tile::RingOp, tile::IsSortedOp, RolesOp>(op))
       op.moveBefore(&consumerBody, consumerBody.end());
 
   recomputeScalars(roles.getConsumers());
@@ -254,6 +256,11 @@ static LogicalResult specialize(KernelOp kernel) {
     rewriter.replaceOp(next, received);
   });
   (void)runRegionDCE(rewriter, kernel.getBody());
+  // Here their reads do not hold up the setting up of the rings.
+  for (auto sorted : llvm::to_vector(kernel.getOps<tile::IsSortedOp>()))
+    if (llvm::all_of(sorted->getUsers(),
+                     [&](Operation *user) { return roles->isAncestor(user); }))
+      sorted->moveBefore(roles);
   return success();
 }
 

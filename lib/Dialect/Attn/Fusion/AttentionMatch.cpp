@@ -7,6 +7,7 @@
 #include "AttentionMatch.h"
 
 #include "OperandChoice.h"
+#include "RegionBuilder.h"
 #include "ScoreSplit.h"
 #include "SoftmaxMatch.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -16,6 +17,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
+
+static constexpr StringLiteral kRounded =
+    "rounded to fewer than 16 bits, or not to nearest";
 
 namespace {
 class Matcher {
@@ -30,6 +34,7 @@ private:
   LogicalResult findWeights(Contraction &pv);
   void explainWeights(Value formula);
   LogicalResult findProduct();
+  LogicalResult verifyPrecision(Value formula);
   SmallVector<Source> findOutputs(const Access &sum);
   std::optional<Access> findLse();
   LogicalResult chooseLoops(const AxisRoles &roles);
@@ -84,6 +89,8 @@ void Matcher::explainWeights(Value formula) {
   }
   if (isNear && isCarried)
     decline() << "the softmax is already online: a loop carries its state";
+  else if (isNear && formulas.contains(formula, Kind::Rounding))
+    decline() << "the weights, or a step toward them, are " << kRounded;
   else if (isNear)
     decline() << "the weights are not just exponentials over their sum along "
                  "the keys";
@@ -132,7 +139,30 @@ LogicalResult Matcher::findProduct() {
     if (part.getDefiningOp<arith::BitcastOp>() && dependsOnProduct(part))
       return decline()
              << "the scores go through a bitcast, so cannot be widened";
+    if (formulas.getTerm(part, Kind::Rounding) && dependsOnProduct(part))
+      return decline() << "the scores are " << kRounded;
   }
+  return success();
+}
+
+/// The tensor cores sum in f32, and the softmax takes an f32. So the scores may
+/// be f64 only in between.
+LogicalResult Matcher::verifyPrecision(Value formula) {
+  auto computesInF64 = [&](Value part) {
+    return part.getType().isF64() && part == withoutCasts(part) &&
+           dependsOnProduct(part);
+  };
+  SetVector<Value> ofScores = getParts(weights.scores);
+  auto isWideSoftmax = [&](Value part) {
+    return (formulas.getTerm(part, Kind::Softmax) ||
+            isa<math::ExpOp, math::Exp2Op>(part.getDefiningOp())) &&
+           !ofScores.contains(part) && computesInF64(part);
+  };
+  if (product.getType().isF64() ||
+      (llvm::any_of(getParts(formula), isWideSoftmax) &&
+       llvm::any_of(ofScores, computesInF64)))
+    return decline()
+           << "the scores need f64 in the first matmul or the softmax";
   return success();
 }
 
@@ -348,7 +378,7 @@ LogicalResult Matcher::run(bool finiteMasks) {
   bool isNear = !weights.unnormalized || !weights.unnormalized->shifts.empty();
   if (!isNear && !formulas.contains(weights.scores, Kind::Contraction))
     return failure();
-  if (failed(findProduct()))
+  if (failed(findProduct()) || failed(verifyPrecision(tracer.trace(pv->lhs))))
     return failure();
 
   AxisRoles roles{tracer.key, {}, tracer.getAccesses(product).front(), pv->lhs};
@@ -382,6 +412,10 @@ LogicalResult Matcher::run(bool finiteMasks) {
       (match.operands.lse && failed(findDelayed())))
     return failure();
   splitScores(finiteMasks);
+  for (Value formula : {match.score, match.mask})
+    if (formula && !canBuildRegion(formula, tracer))
+      return decline() << "the scores or the mask need an op that a kernel "
+                          "lacks, such as a function in f64";
   return success();
 }
 

@@ -6,9 +6,11 @@
 
 #include "Formula.h"
 
+#include "../Transforms/DeviceRegions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -31,6 +33,14 @@ SetVector<Value> attn::getParts(Value value) {
   SetVector<Value> found;
   collect(value, found);
   return found;
+}
+
+bool attn::roundsCoarsely(Operation *op) {
+  auto narrow = dyn_cast<arith::TruncFOp>(op);
+  return (narrow && narrow.getRoundingmode()) ||
+         llvm::any_of(op->getResultTypes(), [](Type type) {
+           return isNarrowFloat(getElementTypeOrSelf(type));
+         });
 }
 
 Value attn::withoutCasts(Value value) {
@@ -85,6 +95,8 @@ Value Formulas::apply(Operation *op, Type type, ValueRange operands) {
   if (auto narrow = dyn_cast<arith::TruncFOp>(op);
       narrow && !narrow.getRoundingmode() && getFloat(operands[0]))
     return convertFloat(operands[0], type);
+  if (roundsCoarsely(op))
+    return createTerm({Kind::Rounding}, type, operands);
   return simplify(clone(b, op, type, operands));
 }
 

@@ -35,6 +35,10 @@ struct Term {
     /// Some reduction along `coordinate`. If it has a `combiner`, the operands
     /// are its first value and what is combined with that.
     Reduction,
+    /// Some function of the operands that rounds as no kernel does: to fewer
+    /// than
+    /// 16 bits, or not to nearest. Nothing may look through it.
+    Rounding,
     /// The argument of a score region.
     Product,
   };
@@ -95,7 +99,11 @@ private:
 /// Returns `value` and all that it is made of, operands first.
 SetVector<Value> getParts(Value value);
 
-/// Looks through conversions between float types.
+/// Whether `op` has a float result that a kernel may not just compute more
+/// precisely.
+bool roundsCoarsely(Operation *op);
+
+/// Looks through conversions between float types of 16 bits or more.
 Value withoutCasts(Value value);
 
 /// Returns the float that `value` always is, if it is one.

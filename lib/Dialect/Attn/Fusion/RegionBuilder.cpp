@@ -6,14 +6,65 @@
 
 #include "RegionBuilder.h"
 
+#include "../Transforms/DeviceRegions.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
+
+/// Whether a region can do the last step of `formula`.
+static bool isComputable(Value formula, const Formulas &formulas) {
+  const Term *term = formulas.getTerm(formula);
+  Operation *op = formula.getDefiningOp();
+  if (!term)
+    return isa<affine::AffineApplyOp>(op) || explainUnsupported(op).empty();
+  Type type = formula.getType();
+  return getRuntimeType(type) &&
+         (term->kind != Kind::Load || !type.isIndex()) &&
+         !llvm::is_contained({Kind::Reduction, Kind::Softmax, Kind::Rounding},
+                             term->kind);
+}
+
+/// Returns the parts that a region takes from the host as they are. Above each
+/// part that it cannot compute, that is the first that it can be given. The
+/// same goes for a read of f64, which TMA cannot load.
+static DenseSet<Value> findHostParts(Value formula, const Tracer &tracer) {
+  const Formulas &formulas = tracer.formulas;
+  DenseSet<Value> hostParts, stuck;
+  for (Value part : getParts(formula)) {
+    Type type = part.getType();
+    if (isComputable(part, formulas) &&
+        !(formulas.getTerm(part) && type.isF64()) &&
+        llvm::none_of(part.getDefiningOp()->getOperands(),
+                      [&](Value x) { return stuck.contains(x); }))
+      continue;
+    bool isStored = !type.isIndex() && !tracer.getAccesses(part).empty();
+    bool isPassable = getRuntimeType(type) &&
+                      (!type.isF64() || !isComputable(part, formulas)) &&
+                      (isStored || formulas.isUniform(part));
+    (isPassable ? hostParts : stuck).insert(part);
+  }
+  return hostParts;
+}
+
+bool attn::canBuildRegion(Value formula, const Tracer &tracer) {
+  DenseSet<Value> hostParts = findHostParts(formula, tracer);
+  SetVector<Value> needed;
+  needed.insert(formula);
+  for (size_t i = 0; i < needed.size(); ++i) {
+    Value part = needed[i];
+    if (hostParts.contains(part))
+      continue;
+    if (!isComputable(part, tracer.formulas))
+      return false;
+    needed.insert_range(part.getDefiningOp()->getOperands());
+  }
+  return true;
+}
 
 namespace {
 class RegionBuilder {
@@ -24,12 +75,11 @@ public:
         outside(region.getParentOp()) {}
 
   void yield(Value formula) {
-    findHostParts(formula);
+    hostParts = findHostParts(formula, tracer);
     YieldOp::create(inside, build(formula, inside));
   }
 
 private:
-  void findHostParts(Value formula);
   Value build(Value formula, IndexBuilder &b);
   Value buildTerm(Value formula, const Term &term, IndexBuilder &b);
   Value buildRead(const Access &access);
@@ -45,31 +95,6 @@ private:
   DenseMap<std::pair<Value, IndexBuilder *>, Value> built;
 };
 } // namespace
-
-/// Chooses, above each part that no kernel can compute or be given, the first
-/// that it can be given.
-void RegionBuilder::findHostParts(Value formula) {
-  DenseSet<Value> stuck;
-  for (Value part : getParts(formula)) {
-    Operation *op = part.getDefiningOp();
-    const Term *term = formulas.getTerm(part);
-    Type type = part.getType();
-    bool isPassable = getRuntimeType(type).has_value();
-    bool needsHost = llvm::any_of(op->getOperands(),
-                                  [&](Value x) { return stuck.contains(x); }) ||
-                     (isa<math::MathDialect>(op->getDialect()) && type.isF64());
-    if (term && term->kind == Kind::Load)
-      needsHost |= !isPassable || type.isIndex();
-    else if (term)
-      needsHost |= !isPassable || term->kind == Kind::Reduction ||
-                   term->kind == Kind::Softmax;
-    if (!needsHost)
-      continue;
-    bool isStored = !type.isIndex() && !tracer.getAccesses(part).empty();
-    (isPassable && (isStored || formulas.isUniform(part)) ? hostParts : stuck)
-        .insert(part);
-  }
-}
 
 Value RegionBuilder::buildSize(const Size &size) {
   return getValueOrCreateConstantIndexOp(
@@ -123,7 +148,8 @@ Value RegionBuilder::buildTerm(Value formula, const Term &term,
     return inside.getBlock()->getArgument(0);
   case Kind::Reduction:
   case Kind::Softmax:
-    return buildRead(tracer.getAccesses(formula).front());
+  case Kind::Rounding:
+    break;
   case Kind::Load:
   case Kind::Contraction:
     return tensor::ExtractOp::create(
@@ -131,7 +157,7 @@ Value RegionBuilder::buildTerm(Value formula, const Term &term,
         llvm::map_to_vector(formula.getDefiningOp()->getOperands(),
                             [&](Value index) { return build(index, b); }));
   }
-  llvm_unreachable("a term has one of those kinds");
+  llvm_unreachable("a region takes this term from the host");
 }
 
 Value RegionBuilder::build(Value formula, IndexBuilder &b) {

@@ -17,6 +17,9 @@ namespace mlir::fa3::attn {
 void buildRegion(Region &region, Value formula, const Tracer &tracer,
                  const LoopNest &nest);
 
+/// Whether a kernel can compute, or be given, all that `formula` needs.
+bool canBuildRegion(Value formula, const Tracer &tracer);
+
 } // namespace mlir::fa3::attn
 
 #endif // FA3_LIB_DIALECT_ATTN_FUSION_REGIONBUILDER_H

@@ -18,6 +18,9 @@ static constexpr double kHighestFiniteMask = -9984;
 Value attn::widenScores(Formulas &formulas, Value scores, Value product,
                         Value replacement) {
   Type f32 = replacement.getType();
+  auto widen = [&](Type type) {
+    return isa<FloatType>(type) && !type.isF64() ? f32 : type;
+  };
   IRMapping widened;
   widened.map(product, replacement);
   for (Value part : getParts(scores)) {
@@ -27,14 +30,16 @@ Value attn::widenScores(Formulas &formulas, Value scores, Value product,
         }))
       continue;
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value x) {
-      x = widened.lookupOrDefault(x);
-      return isa<FloatType>(x.getType()) ? formulas.convertFloat(x, f32) : x;
+      Value same = widened.lookupOrDefault(x);
+      return isa<FloatType>(x.getType())
+                 ? formulas.convertFloat(same, widen(x.getType()))
+                 : same;
     });
-    Type type = isa<FloatType>(part.getType()) ? f32 : part.getType();
+    Type type = widen(part.getType());
     if (const Term *load = formulas.getTerm(part))
       widened.map(part, formulas.createTerm(*load, part.getType(), operands));
     else if (isa<arith::ExtFOp, arith::TruncFOp>(op))
-      widened.map(part, operands.front());
+      widened.map(part, formulas.convertFloat(operands.front(), type));
     else
       widened.map(part, formulas.apply(op, type, operands));
   }

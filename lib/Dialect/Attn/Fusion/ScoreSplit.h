@@ -13,8 +13,8 @@
 namespace mlir::fa3::attn {
 
 /// Returns `scores` with `product` replaced by an f32, and with all that
-/// depends on it computed in f32. Other parts keep the types they were written
-/// in.
+/// depends on it computed in f32, unless it is f64. Other parts keep the types
+/// they were written in.
 Value widenScores(Formulas &formulas, Value scores, Value product,
                   Value replacement);
 

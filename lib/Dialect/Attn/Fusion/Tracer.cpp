@@ -6,6 +6,7 @@
 
 #include "Tracer.h"
 
+#include "../Transforms/DeviceRegions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -30,13 +31,13 @@ static bool isFormulaOp(Operation *op) {
               op->getDialect()));
 }
 
-static Value getYielded(linalg::LinalgOp op, unsigned result) {
+static Value getResultInBody(linalg::LinalgOp op, unsigned result) {
   return op.getBlock()->getTerminator()->getOperand(result);
 }
 
 /// Returns what a reduction's last op combines with the running value.
 static Value getCombined(linalg::LinalgOp op, unsigned result) {
-  Operation *combiner = getYielded(op, result).getDefiningOp();
+  Operation *combiner = getResultInBody(op, result).getDefiningOp();
   Value running = op.getRegionOutputArgs()[result];
   if (!combiner || combiner->getNumOperands() != 2 ||
       !llvm::is_contained(combiner->getOperands(), running))
@@ -48,7 +49,9 @@ bool attn::isContraction(Operation *op) {
   auto linalg = dyn_cast_if_present<linalg::LinalgOp>(op);
   if (!linalg || linalg.getNumDpsInputs() != 2 || op->getNumResults() != 1 ||
       linalg.getNumReductionLoops() == 0 ||
-      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))
+      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>) ||
+      llvm::any_of(llvm::make_pointer_range(*linalg.getBlock()),
+                   roundsCoarsely))
     return false;
   auto uncast = [](Value value) {
     while (
@@ -56,7 +59,7 @@ bool attn::isContraction(Operation *op) {
       value = value.getDefiningOp()->getOperand(0);
     return value;
   };
-  Operation *product = getYielded(linalg, 0).getDefiningOp();
+  Operation *product = getResultInBody(linalg, 0).getDefiningOp();
   if (Value term = getCombined(linalg, 0); term && isa<arith::AddFOp>(product))
     product = uncast(term).getDefiningOp<arith::MulFOp>();
   else if (!isa_and_present<math::FmaOp>(product) ||
@@ -244,14 +247,14 @@ Value Tracer::buildStructured(const Access &access) {
   unsigned result = cast<OpResult>(access.tensor).getResultNumber();
   Body body(*this, op, *iteration);
   if (!iteration->reduced)
-    return body.trace(getYielded(op, result));
+    return body.trace(getResultInBody(op, result));
 
   Term reduction{Kind::Reduction, access.tensor, *iteration->reduced};
   SmallVector<Value> operands = {
       body.traceOperand(*op.getDpsInitOperand(result))};
   Value combined = getCombined(op, result);
   if (Value formula = combined ? body.trace(combined) : Value()) {
-    reduction.combiner = getYielded(op, result).getDefiningOp();
+    reduction.combiner = getResultInBody(op, result).getDefiningOp();
     operands.push_back(formula);
   } else {
     for (OpOperand *input : op.getDpsInputOperands())
@@ -314,6 +317,11 @@ Value Tracer::trace(const Access &access) {
     return formula;
   llvm::SaveAndRestore deeper(depth, depth + 1);
   Value built = isExhausted() ? Value() : build(access);
+  // A sum or a softmax in a narrow type is not the one that attention has.
+  if (built && isNarrowFloat(built.getType()) &&
+      (formulas.getTerm(built, Kind::Reduction) ||
+       formulas.getTerm(built, Kind::Softmax)))
+    built = formulas.createTerm({Kind::Rounding}, built.getType(), built);
   formula = built ? built : buildLoad(access);
   accesses[formula].push_back(access);
   return formula;

@@ -19,7 +19,7 @@ using namespace mlir::fa3::attn;
 
 void AttnDialect::initialize() {
   addOperations<AttentionOp, OnlineStepOp, NormalizeOp, MergeOp, JoinOp, PartOp,
-                IndexOp, LengthOp, YieldOp>();
+                KeepSpansOp, IndexOp, LengthOp, YieldOp>();
 }
 
 Value fa3::attn::getYielded(Region &region) {

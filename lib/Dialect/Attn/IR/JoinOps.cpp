@@ -1,6 +1,7 @@
 //===- JoinOps.cpp --------------------------------------------------------===//
 //
-// Implements `attn.join` and `attn.part`.
+// Implements the views that become parts of loads and stores: `attn.join`,
+// `attn.part` and `attn.keep_spans`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,5 +66,14 @@ LogicalResult PartOp::verify() {
   auto join = getLike().getDefiningOp<JoinOp>();
   if (!join || join.getTable() || join.getSource().getType() != getType())
     return emitOpError("must undo a join that has no table");
+  return success();
+}
+
+LogicalResult KeepSpansOp::verify() {
+  if (getDim() >= getType().getRank() || getSpans().empty() ||
+      getSpans().size() % 2 != 0)
+    return emitOpError(
+        "needs a dimension of its source, and a begin and an end "
+        "for each of one or more spans");
   return success();
 }

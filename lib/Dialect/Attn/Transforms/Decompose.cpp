@@ -66,6 +66,16 @@ private:
   /// Clones an op on scalars, which may read and measure the kernel's tensors.
   LogicalResult convertScalars(Operation *op);
 
+  /// The loop that a tile's rows or columns run along, and how many there are.
+  struct TileDim {
+    unsigned loop;
+    Extent extent;
+  };
+
+  /// Loads the tile of Q, K or V that `operand` of a step is a slice for.
+  Value load(StringRef name, OpOperand &operand, TileDim rows, TileDim columns,
+             OpFoldResult limit = {});
+
   /// Returns the tile for a state operand of a step.
   FailureOr<Value> getState(Value state, OpOperand &use);
   SmallVector<Value> getIndices(tensor::ExtractSliceOp slice);
@@ -107,30 +117,40 @@ FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
       ArrayRef<int64_t>{shape.queries.padded, columns});
 }
 
+Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
+                       TileDim columns, OpFoldResult limit) {
+  auto step = cast<OnlineStepOp>(operand.getOwner());
+  Domain domain = step.getDomain();
+  tensor::ExtractSliceOp slice = getSlice(operand);
+  OpBuilder::InsertionGuard guard(b);
+  setName(b, name, step);
+  SmallVector<Value> spans;
+  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
+    for (Value bound : kept.getSpans())
+      spans.push_back(mapping.lookup(bound));
+  // A slice from before the key loop is loaded there, once.
+  else if (slice->getBlock() == step->getParentOp()->getBlock() &&
+           isa<scf::ForOp>(step->getParentOp()))
+    b.setInsertionPoint(b.getBlock()->getParentOp());
+
+  auto type = RankedTensorType::get({rows.extent.padded, columns.extent.padded},
+                                    slice.getType().getElementType());
+  JoinOp join = getJoin(slice);
+  Value table = join ? mapping.lookupOrNull(join.getTable()) : Value();
+  // NaN in K reaches just the rows that see a missing page. In V it would also
+  // reach those that do not, so there the page is zero.
+  bool elseNan = table && &operand != &step.getValueMutable();
+  return tile::LoadOp::create(
+      b, type, mapping.lookup(slice.getSource()), getIndices(slice),
+      {domain.getDim(operand, rows.loop), domain.getDim(operand, columns.loop)},
+      join ? join.getOuterAttr() : IntegerAttr(), table, elseNan,
+      getScalar(limit), spans, /*ring=*/Value());
+}
+
 LogicalResult Decomposer::convert(OnlineStepOp step) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
-  auto load = [&](StringRef name, OpOperand &operand, unsigned rowLoop,
-                  Extent rows, unsigned columnLoop, Extent columns,
-                  OpFoldResult limit = {}) -> Value {
-    tensor::ExtractSliceOp slice = getSlice(operand);
-    OpBuilder::InsertionGuard guard(b);
-    setName(b, name, step);
-    // A slice from before the key loop is loaded there, once.
-    if (slice->getBlock() == step->getParentOp()->getBlock() &&
-        isa<scf::ForOp>(step->getParentOp()))
-      b.setInsertionPoint(b.getBlock()->getParentOp());
-    auto type = RankedTensorType::get({rows.padded, columns.padded},
-                                      slice.getType().getElementType());
-    JoinOp join = getJoin(slice);
-    return tile::LoadOp::create(
-        b, type, mapping.lookup(slice.getSource()), getIndices(slice),
-        {domain.getDim(operand, rowLoop), domain.getDim(operand, columnLoop)},
-        join ? join.getOuterAttr() : IntegerAttr(),
-        join ? mapping.lookupOrNull(join.getTable()) : Value(),
-        getScalar(limit),
-        /*ring=*/Value());
-  };
+  TileDim keys{domain.key, shape.keys}, head{domain.head, shape.head};
 
   SmallVector<Value> state;
   for (OpOperand &init : step.getDpsInitsMutable()) {
@@ -139,10 +159,9 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       return failure();
     state.push_back(*tile);
   }
-  Value q = load("Q", step.getQueryMutable(), domain.query, shape.queries,
-                 domain.head, shape.head);
-  Value k = load("K", step.getKeyMutable(), domain.head, shape.head, domain.key,
-                 shape.keys);
+  Value q =
+      load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
+  Value k = load("K", step.getKeyMutable(), head, keys);
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
   setName(b, "QK", step);
@@ -162,8 +181,8 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       getLimit(getSlice(values), domain.getDim(values, domain.key), shape.keys);
   OnlineState next =
       algebra.accumulate(step, scores, {state[0], state[1], state[2]}, [&] {
-        return load("V", values, domain.key, shape.keys, domain.valueHead,
-                    shape.valueHead, limit);
+        return load("V", values, keys, {domain.valueHead, shape.valueHead},
+                    limit);
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
   return success();
@@ -279,7 +298,7 @@ LogicalResult Decomposer::convert(scf::ForallOp grid) {
 
 LogicalResult Decomposer::convertScalars(Operation *op) {
   WalkResult checked = op->walk([&](Operation *nested) -> WalkResult {
-    if (isa<tensor::DimOp, tensor::ExtractOp>(nested))
+    if (isa<tensor::DimOp, tensor::ExtractOp, tile::IsSortedOp>(nested))
       return verifySource(nested, mapping);
     if (llvm::none_of(nested->getOperandTypes(), llvm::IsaPred<TensorType>))
       return WalkResult::advance();
@@ -323,8 +342,8 @@ LogicalResult Decomposer::convert(Operation *op) {
       })
       .Case([&](MergeOp merge) { return buildMergeTiles(b, merge, mapping); })
       // These become tiles where they are used, when the shape is known.
-      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp, PartOp>(
-          [](auto) { return success(); })
+      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp,
+            KeepSpansOp, PartOp>([](auto) { return success(); })
       .Default([&](Operation *) { return convertScalars(op); });
 }
 

@@ -6,11 +6,10 @@
 
 #include "DeviceRegions.h"
 
-#include "fa3/Runtime/Recipe.h"
+#include "FloatTolerance.h"
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -25,6 +24,28 @@ bool attn::isScalarArithmetic(Operation *op) {
              op->getDialect()) &&
          llvm::all_of(op->getOperandTypes(), isScalar) &&
          llvm::all_of(op->getResultTypes(), isScalar);
+}
+
+bool attn::isNarrowFloat(Type type) {
+  return isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 16;
+}
+
+StringRef attn::explainUnsupported(Operation *op) {
+  if (!isScalarArithmetic(op) || op->getNumResults() != 1)
+    return "use scalar arith and math ops and tensor.extract there";
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (isa<FloatType>(type)
+            ? !isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type)
+            : !type.isIndex() && type.getIntOrFloatBitWidth() > 64)
+      return "it has only f16, bf16, f32, f64 and integers of up to 64 bits";
+  if (auto narrow = dyn_cast<arith::TruncFOp>(op);
+      narrow && narrow.getRoundingmode())
+    return "it rounds only to nearest; leave out the rounding mode";
+  if (op->getResult(0).getType().isF64() &&
+      (isTranscendental(op) || isa<arith::RemFOp>(op)))
+    return "it has no such function in f64; convert the operands to f32";
+  return {};
 }
 
 /// Moves `op`, with all of its region that it needs, before the attention, if
@@ -66,8 +87,8 @@ static void widenCaptures(Region &region) {
         }
       }
     }
-    if (!type.isSignlessIntOrFloat() || type.getIntOrFloatBitWidth() >= 32 ||
-        matchPattern(value, m_Constant()))
+    if (!type.isSignlessIntOrFloat() || isNarrowFloat(type) ||
+        type.getIntOrFloatBitWidth() >= 32 || matchPattern(value, m_Constant()))
       continue;
     if (isa<FloatType>(type))
       same = arith::TruncFOp::create(
@@ -81,55 +102,6 @@ static void widenCaptures(Region &region) {
   }
 }
 
-/// A launch checks that sizes and index arguments are small, but not what is
-/// cast from an integer. This computes such an index, and all that is made of
-/// it, in i64.
-static void widenUncheckedIndices(Block &body) {
-  // Uses, since an i64 may also have some to which it is no index.
-  DenseSet<OpOperand *> widened;
-  for (Operation &op : llvm::make_early_inc_range(body)) {
-    IndexBuilder b(&op);
-    Type i64 = b.getI64Type();
-    auto isWidened = [&](OpOperand &use) { return widened.contains(&use); };
-    if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
-      Value source = op.getOperand(0), result = op.getResult(0);
-      bool makesIndex = result.getType().isIndex();
-      if (makesIndex ? source.getType().getIntOrFloatBitWidth() < 32
-                     : !isWidened(op.getOpOperand(0)))
-        continue;
-      Value same = convertScalarToDtype(b, op.getLoc(), source,
-                                        makesIndex ? i64 : result.getType(),
-                                        isa<arith::IndexCastUIOp>(op));
-      for (OpOperand &use : result.getUses())
-        if (makesIndex)
-          widened.insert(&use);
-      result.replaceAllUsesWith(same);
-      widened.erase(&op.getOpOperand(0));
-      op.erase();
-    } else if (llvm::none_of(op.getOpOperands(), isWidened)) {
-      continue;
-    } else if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
-      // Any position outside of the tensor serves as well as another.
-      Value before = arith::ConstantIntOp::create(b, -1, 64);
-      Value past = arith::ConstantIntOp::create(b, runtime::kMaxIndex, 64);
-      for (OpOperand &index : read.getIndicesMutable())
-        if (isWidened(index))
-          index.set(arith::IndexCastOp::create(
-              b, b.getIndexType(), b.clamp(index.get(), before, past)));
-    } else {
-      for (OpOperand &operand : op.getOpOperands())
-        if (operand.get().getType().isIndex())
-          operand.set(b.createOrFold<arith::IndexCastOp>(i64, operand.get()));
-      for (Value result : op.getResults()) {
-        if (result.getType().isIndex()) {
-          result.setType(i64);
-          widened.insert_range(llvm::make_pointer_range(result.getUses()));
-        }
-      }
-    }
-  }
-}
-
 LogicalResult attn::prepareRegions(AttentionOp attention) {
   attention->walk([](affine::AffineApplyOp apply) {
     OpBuilder b(apply);
@@ -139,17 +111,26 @@ LogicalResult attn::prepareRegions(AttentionOp attention) {
       apply.erase();
     }
   });
+  int64_t count = -1;
+  attention->walk([&](Operation *) { ++count; });
+  if (count > kMaxRegionOps)
+    return attention.emitOpError("has ")
+           << count << " ops in its regions, but the limit is " << kMaxRegionOps
+           << "; compute a part beforehand, and read it from a tensor";
+
   for (Region &region : attention->getRegions()) {
     if (region.empty())
       continue;
-    for (Operation &op : llvm::make_early_inc_range(region.front()))
-      if (!isa<IndexOp, LengthOp, YieldOp, tensor::ExtractOp>(op) &&
-          !isScalarArithmetic(&op) && !moveToHost(&op))
+    for (Operation &op : llvm::make_early_inc_range(region.front())) {
+      if (isa<IndexOp, LengthOp, YieldOp, tensor::ExtractOp>(op))
+        continue;
+      if (StringRef reason = explainUnsupported(&op);
+          !reason.empty() && !moveToHost(&op))
         return op.emitOpError(
-            "cannot run in an attention's region on the GPU; use scalar "
-            "arith and math ops and tensor.extract there");
+                   "cannot run in an attention's region on the GPU; ")
+               << reason;
+    }
     widenCaptures(region);
-    widenUncheckedIndices(region.front());
   }
   return success();
 }

@@ -12,10 +12,20 @@
 
 namespace mlir::fa3::attn {
 
+/// A kernel's code grows by up to a hundred instructions for each.
+constexpr int64_t kMaxRegionOps = 10000;
+
 bool isScalarArithmetic(Operation *op);
 
-/// Leaves in the regions only scalar `arith` and `math` and reads of tensors,
-/// with the same meaning on a device whose `index` has 32 bits.
+/// Whether `type` is a float of fewer than 16 bits.
+bool isNarrowFloat(Type type);
+
+/// Says why a kernel cannot compute the scalar `op` as it is written, or
+/// returns an empty string.
+StringRef explainUnsupported(Operation *op);
+
+/// Leaves in the regions only the scalar `arith` and `math` that a kernel can
+/// compute, and reads of tensors.
 LogicalResult prepareRegions(AttentionOp attention);
 
 } // namespace mlir::fa3::attn

@@ -33,6 +33,24 @@ static void mergePrefixes(IndexBuilder &b, SmallVector<IndexRange> &ranges) {
   }
 }
 
+SmallVector<IndexRange> attn::findSeenKeys(IndexBuilder &b, OnlineStepOp step,
+                                           const MaskFormula &formula,
+                                           const Lengths &lengths) {
+  SmallVector<IndexRange> seen =
+      solveMask(b, step, formula, {b.index(0), lengths.queries}, lengths.keys)
+          .possible;
+  mergePrefixes(b, seen);
+  if (llvm::any_of(seen, [](IndexRange x) { return !x.begin && !x.end; }))
+    return {};
+  // A last tile that only the keys' end cuts short can still move in one box.
+  Value never = b.index(INT32_MAX);
+  for (auto &[begin, end] : seen) {
+    begin = begin ? begin : b.index(0);
+    end = end ? b.select(b.less(end, lengths.keys), end, never) : never;
+  }
+  return seen;
+}
+
 /// Builds sorted ranges that do not overlap and hold the same indices.
 static void separate(IndexBuilder &b, MutableArrayRef<IndexRange> ranges) {
   for (size_t last = ranges.size() - 1; last > 0; --last) {
@@ -114,12 +132,14 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
   };
   int64_t tilesPerBlock = coverage.blockShape[1] / tileKeys;
   Value numTiles = b.ceilDiv(keys, tileKeys), numEntries = b.index(0);
+  Value isValid = b.boolean(true);
   SmallVector<Row> rows;
   for (BlockList list : coverage.lists) {
     int64_t numBatch = cast<ShapedType>(list.counts.getType()).getRank() - 1;
     Value count = tensor::ExtractOp::create(b, list.counts,
                                             getRow(list.counts, numBatch));
     Value room = b.createOrFold<tensor::DimOp>(list.indices, numBatch + 1);
+    isValid = b.both(b.isAtMost(count, room), isValid);
     count = b.clampToIndex(count, b.select(b.less(0, keys), room, 0));
     rows.push_back({list.indices, count, getRow(list.indices, numBatch)});
     numEntries = b.add(count, numEntries);
@@ -148,5 +168,5 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
     return KeyTile{b.select(exists, number, 0), b.both(exists, isWhole),
                    exists};
   };
-  return {{b.index(0), b.mul(numEntries, tilesPerBlock)}, getTile};
+  return {{b.index(0), b.mul(numEntries, tilesPerBlock)}, getTile, isValid};
 }

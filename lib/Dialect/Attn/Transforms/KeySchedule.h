@@ -8,8 +8,8 @@
 #ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_KEYSCHEDULE_H
 #define FA3_LIB_DIALECT_ATTN_TRANSFORMS_KEYSCHEDULE_H
 
+#include "MaskFormula.h"
 #include "Sequences.h"
-#include "fa3/Support/LinearExpr.h"
 
 namespace mlir::fa3::attn {
 
@@ -29,6 +29,8 @@ struct KeySchedule {
 
   IndexRange trips;
   std::function<KeyTile(IndexBuilder &, Value trip)> getTile;
+  /// Null, or whether each count of blocks fits its list.
+  Value isValid{};
 };
 
 /// A sequence's numbers of queries and of keys.
@@ -39,14 +41,27 @@ struct Lengths {
 /// Ranges of keys, which may be empty or overlap. A null end of one is that of
 /// the sequence.
 struct VisibleKeys {
-  /// Some row may see these, and every row sees those.
-  SmallVector<IndexRange> possible, certain;
+  /// Keys that at least one row may see.
+  SmallVector<IndexRange> possible;
+  /// Keys that every row sees, which need no mask.
+  SmallVector<IndexRange> certain;
 };
 
-/// Builds what the mask of `step` leaves visible to `rows` of the first `keys`
-/// keys, and reports its formula in a remark.
+/// Builds what `formula`, which is the mask of `step`, leaves visible to `rows`
+/// of the first `keys` keys.
 VisibleKeys solveMask(IndexBuilder &b, OnlineStepOp step,
-                      const Lengths &lengths, IndexRange rows, Value keys);
+                      const MaskFormula &formula, IndexRange rows, Value keys);
+
+/// Builds the ranges of keys that some query of the sequence may see. Returns
+/// none if that is known to be all keys. No range ends just because the keys
+/// do.
+SmallVector<IndexRange> findSeenKeys(IndexBuilder &b, OnlineStepOp step,
+                                     const MaskFormula &formula,
+                                     const Lengths &lengths);
+
+/// Says in a remark which keys `formula` has a query visit.
+void reportMask(OnlineStepOp step, const MaskFormula &formula,
+                const Lengths &lengths);
 
 /// Visits each tile of `tileKeys` that has a possibly visible key.
 KeySchedule scheduleByMask(IndexBuilder &b, VisibleKeys visible, Value keys,

@@ -30,12 +30,11 @@ public:
   /// The first errs by being too large.
   IndexRange solve(ArrayRef<Inequality> shape, bool everyRow);
 
+  /// Builds whether the conditions under which `formula` is right hold.
+  Value isApplicable(const MaskFormula &formula);
+
 private:
   Value evaluate(Value value, bool atLastRow);
-  Value widen(Value value);
-  Value wide(int64_t value) {
-    return arith::ConstantIntOp::create(b, value, 64);
-  }
 
   IndexBuilder &b;
   Region &mask;
@@ -60,39 +59,49 @@ Value Solver::evaluate(Value value, bool atLastRow) {
   return copy->getResult(0);
 }
 
-Value Solver::widen(Value value) {
-  Type type = value.getType(), i64 = b.getI64Type();
-  if (type.isIndex())
-    return b.createOrFold<arith::IndexCastOp>(i64, value);
-  if (type.isInteger(1))
-    return b.createOrFold<arith::ExtUIOp>(i64, value);
-  if (type != i64)
-    return b.createOrFold<arith::ExtSIOp>(i64, value);
-  // An "infinite" window must not overflow when a position is added to it.
-  return b.clamp(value, wide(INT64_MIN / 2), wide(INT64_MAX / 2));
+Value Solver::isApplicable(const MaskFormula &formula) {
+  Value holds = b.boolean(true);
+  for (Value scalar : formula.positives) {
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(scalar.getType()));
+    holds = b.both(b.less(zero, scalar), holds);
+  }
+  // A monotonic value is small in all rows if it is in the first and the last.
+  for (Value small : formula.smalls) {
+    for (bool atLastRow : {false, true}) {
+      Value value = evaluate(small, atLastRow);
+      Value clamped = b.clamp(value, b.i64(INT32_MIN), b.i64(INT32_MAX));
+      holds = b.both(b.equal(value, clamped), holds);
+    }
+  }
+  return holds;
 }
 
 /// Whether the arithmetic for `inequality` may not fit a kernel's index.
 static bool needs64Bits(const Inequality &inequality) {
-  return std::abs(inequality.keyWeight) > 1 ||
+  return inequality.rest.isWide || std::abs(inequality.keyWeight) > 1 ||
          (inequality.key && !inequality.key.getDefiningOp<IndexOp>()) ||
-         !llvm::isInt<30>(inequality.rest.constant) ||
          llvm::any_of(inequality.rest.terms, [](auto term) {
            return !term.first.getType().isIndex() || std::abs(term.second) > 1;
          });
+}
+
+/// Whether `x` is at most `y` for all values of their terms.
+static bool isNeverAbove(const LinearExpr &x, const LinearExpr &y) {
+  LinearExpr room = y - x;
+  return room.terms.empty() && room.constant >= 0;
 }
 
 IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
   IndexRange range;
   for (const Inequality &inequality : shape) {
     bool isWide = needs64Bits(inequality);
-    auto constant = [&](int64_t x) { return isWide ? wide(x) : b.index(x); };
+    auto constant = [&](int64_t x) { return isWide ? b.i64(x) : b.index(x); };
     Value rest = constant(inequality.rest.constant);
     for (auto [term, trend] :
          llvm::zip(inequality.rest.terms, inequality.trends)) {
       Value value = evaluate(term.first, (trend * term.second > 0) != everyRow);
-      value =
-          b.mul(isWide ? widen(value) : value, constant(std::abs(term.second)));
+      value = b.mul(isWide ? widenTerm(b, value, term.second) : value,
+                    constant(std::abs(term.second)));
       rest = term.second > 0 ? b.add(value, rest) : b.sub(rest, value);
     }
     if (!inequality.key) {
@@ -107,11 +116,16 @@ IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
         b.createOrFold<arith::FloorDivSIOp>(rest, constant(std::abs(weight)));
     bound = weight > 0 ? b.sub(constant(0), bound) : b.add(bound, constant(1));
     if (auto quotient = KeyQuotient::match(inequality.key, loops)) {
-      auto cap = [&](Value x) { return b.clamp(x, wide(0), wide(INT32_MAX)); };
+      auto cap = [&](Value x) {
+        return b.clamp(x, b.i64(0), b.i64(INT32_MAX));
+      };
       Value times = cap(bound);
-      bound = b.sub(b.mul(times, cap(widen(quotient->divisor))),
-                    wide(quotient->shift));
+      bound = b.sub(b.mul(times, cap(widenTerm(b, quotient->divisor))),
+                    b.i64(quotient->shift));
     }
+    if (weight > 0 ? isNeverAbove(LinearExpr::of(bound), 0)
+                   : isNeverAbove(LinearExpr::of(keys), LinearExpr::of(bound)))
+      continue;
     bound = b.clampToIndex(bound, keys);
     if (weight > 0)
       range.begin = range.begin ? b.max(range.begin, bound) : bound;
@@ -201,8 +215,8 @@ std::string Speller::spell(const Union &shapes) {
              : llvm::join(llvm::map_to_vector(shapes, spellShape), ", or ");
 }
 
-static void report(OnlineStepOp step, const MaskFormula &formula,
-                   const Lengths &lengths) {
+void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
+                      const Lengths &lengths) {
   Speller speller(step, lengths);
   InFlightDiagnostic remark = emitRemark(step.getLoc(), "mask: ");
   if (formula.possible.size() == 1 && formula.possible[0].empty())
@@ -219,6 +233,8 @@ static void report(OnlineStepOp step, const MaskFormula &formula,
   else
     remark << "; all of them run the mask, except where "
            << speller.spell(formula.certain);
+  if (formula.exceedsBudget)
+    remark << "; a part of it is too large to solve, and runs for each element";
   for (Operation &op : step.getMask().getOps())
     if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
         op.getResult(0).getType().isInteger(32) &&
@@ -231,18 +247,10 @@ static void report(OnlineStepOp step, const MaskFormula &formula,
 }
 
 VisibleKeys attn::solveMask(IndexBuilder &b, OnlineStepOp step,
-                            const Lengths &lengths, IndexRange rows,
+                            const MaskFormula &formula, IndexRange rows,
                             Value keys) {
-  MaskFormula formula(step);
-  if (!step.getMask().empty())
-    report(step, formula, lengths);
-
-  Value isValid = b.boolean(true);
-  for (Value scalar : formula.positives) {
-    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(scalar.getType()));
-    isValid = b.both(b.less(zero, scalar), isValid);
-  }
   Solver solver(b, step, rows, keys);
+  Value isValid = solver.isApplicable(formula);
   VisibleKeys visible;
   for (ArrayRef<Inequality> shape : formula.possible) {
     auto [begin, end] = solver.solve(shape, /*everyRow=*/false);

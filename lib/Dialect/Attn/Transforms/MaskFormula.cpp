@@ -1,6 +1,8 @@
 //===- MaskFormula.cpp ----------------------------------------------------===//
 //
-// Implements the reading of a mask as a formula.
+// Implements the reading of a mask as a formula. Each condition is read once,
+// and each comparison within a budget, so the time is linear in the mask. What
+// is not understood, or exceeds a budget, bounds nothing.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +11,7 @@
 #include "NormalizeRegion.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -18,6 +21,12 @@ using Predicate = arith::CmpIPredicate;
 /// Each shape costs scalar work for every work item.
 static constexpr size_t kMaxShapes = 8;
 
+/// For one comparison. Each `min`, `max` or `abs` in it doubles its steps.
+static constexpr unsigned kMaxSteps = 128;
+
+/// Of conditions within conditions, which the reader follows by recursion.
+static constexpr unsigned kMaxDepth = 256;
+
 std::optional<KeyQuotient> KeyQuotient::match(Value value, const Loops &loops) {
   Operation *op = value.getDefiningOp();
   if (!isa_and_present<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp>(
@@ -25,7 +34,7 @@ std::optional<KeyQuotient> KeyQuotient::match(Value value, const Loops &loops) {
       op->getOperand(1).getParentRegion() == op->getParentRegion())
     return std::nullopt;
   LinearExpr dividend = LinearExpr::of(op->getOperand(0));
-  if (dividend.terms.size() != 1 || dividend.constant < 0 ||
+  if (dividend.terms.size() != 1 || !llvm::isUInt<30>(dividend.constant) ||
       dividend.terms.front().second != 1)
     return std::nullopt;
   auto index = dividend.terms.front().first.getDefiningOp<IndexOp>();
@@ -55,28 +64,65 @@ public:
   Bounds read(Value condition, bool negated);
 
 private:
+  Bounds readLogic(Operation *op, bool negated);
   Bounds readComparison(arith::CmpIOp compare, bool negated);
   /// Reads the condition that `expr` is not negative.
   Bounds readInequality(LinearExpr expr, bool negated);
+  Bounds readExtremum(LinearExpr expr, Value term);
   Bounds join(bool isConjunction, Bounds x, const Bounds &y);
   Bounds unknown();
+
+  /// Returns `value` as an expression, and records what keeps it from wrapping.
+  std::optional<LinearExpr> expand(Value value);
+  /// Makes the formula depend on the i64 terms of `expr` being small, if they
+  /// can be checked for a whole work item.
+  bool requireSmall(const LinearExpr &expr);
+  /// Counts a step, and returns whether the comparison's budget allows it.
+  bool takeStep();
 
   /// Returns 1 if `value` rises with the query, -1 if it falls and 0 if it is
   /// the same for the whole work item.
   std::optional<int> getTrend(Value value);
-  std::optional<int> getTrend(const LinearExpr &expr);
+  /// The same for a value that is a sum of such terms.
+  std::optional<int> getTrendOfSum(Value value);
   bool isOutside(Value value) const { return value.getParentRegion() != &mask; }
 
   Region &mask;
   Loops loops;
   MaskFormula &formula;
   DenseMap<std::pair<Value, int>, Bounds> known;
+  unsigned steps = 0, depth = 0;
 };
 } // namespace
 
 Bounds Reader::unknown() {
   formula.isExact = false;
   return {Union(1), Union()};
+}
+
+bool Reader::takeStep() {
+  formula.exceedsBudget |= ++steps > kMaxSteps;
+  return steps <= kMaxSteps;
+}
+
+bool Reader::requireSmall(const LinearExpr &expr) {
+  for (Value term : llvm::make_first_range(expr.terms)) {
+    // A quotient of the key's position is no larger than that.
+    if (!term.getType().isInteger(64) || KeyQuotient::match(term, loops))
+      continue;
+    if (!getTrend(term))
+      return false;
+    formula.smalls.insert(term);
+  }
+  return true;
+}
+
+std::optional<LinearExpr> Reader::expand(Value value) {
+  bool mayWrap = false;
+  LinearExpr expr = LinearExpr::assumingNoWrap(value, mayWrap);
+  if (mayWrap && !requireSmall(expr))
+    return std::nullopt;
+  return expr;
 }
 
 static Union intersect(const Union &x, const Union &y) {
@@ -105,12 +151,18 @@ Bounds Reader::join(bool isConjunction, Bounds x, const Bounds &y) {
              return shape.size() > kMaxShapes * kMaxShapes;
            });
   };
-  return isTooLarge(x.possible) || isTooLarge(x.certain) ? unknown() : x;
+  if (!isTooLarge(x.possible) && !isTooLarge(x.certain))
+    return x;
+  formula.exceedsBudget = true;
+  return unknown();
 }
 
-std::optional<int> Reader::getTrend(const LinearExpr &expr) {
+std::optional<int> Reader::getTrendOfSum(Value value) {
+  std::optional<LinearExpr> expr = expand(value);
+  if (!expr)
+    return std::nullopt;
   int trend = 0;
-  for (auto [term, weight] : expr.terms) {
+  for (auto [term, weight] : expr->terms) {
     std::optional<int> own = getTrend(term);
     if (!own || *own * weight * trend < 0)
       return std::nullopt;
@@ -126,43 +178,61 @@ std::optional<int> Reader::getTrend(Value value) {
   Operation *op = value.getDefiningOp();
   if (auto index = dyn_cast<IndexOp>(op))
     return index.getLoop() == loops.query ? std::optional(1) : std::nullopt;
-  if (op->getNumOperands() == 0 || !isWideInteger(op->getOperand(0).getType()))
+  if (op->getNumOperands() == 0 ||
+      !isWideInteger(op->getOperand(0).getType()) || !takeStep())
     return std::nullopt;
   Value x = op->getOperand(0), y = op->getOperands().back();
   if (isa<arith::IndexCastOp>(op))
-    return getTrend(LinearExpr::of(x));
+    return getTrendOfSum(x);
   if (isa<arith::MulIOp>(op) && isOutside(x))
     std::swap(x, y);
+  bool mayWrap = isa<arith::MulIOp>(op) && !LinearExpr::isPlainArithmetic(op);
   bool keepsTrend =
       isa<arith::DivSIOp, arith::FloorDivSIOp, arith::CeilDivSIOp>(op) ||
       (isa<arith::DivUIOp, arith::CeilDivUIOp>(op) && isNonNegative(x)) ||
-      (isa<arith::MulIOp>(op) && LinearExpr::isPlainArithmetic(op));
+      (isa<arith::MulIOp>(op) && (!mayWrap || x.getType().isInteger(64)));
   if (!keepsTrend || !isOutside(y))
     return std::nullopt;
-  std::optional<int> trend = getTrend(LinearExpr::of(x));
-  if (trend)
-    formula.positives.insert(y);
+  std::optional<int> trend = getTrendOfSum(x);
+  if (!trend)
+    return std::nullopt;
+  formula.positives.insert(y);
+  if (mayWrap)
+    formula.smalls.insert_range(std::array{x, y});
   return trend;
 }
 
+/// A multiple of the larger of two values is the larger of their multiples. So
+/// an inequality with a `min`, `max` or `abs` is two inequalities without it.
+Bounds Reader::readExtremum(LinearExpr expr, Value term) {
+  Operation *op = term.getDefiningOp();
+  int64_t weight = expr.terms.lookup(term);
+  expr.terms.erase(term);
+  // The side that loses may be far from the other.
+  expr.isWide = true;
+  std::optional<LinearExpr> x = expand(op->getOperand(0)),
+                            y = expand(op->getOperands().back());
+  if (!x || !y)
+    return unknown();
+  if (isa<math::AbsIOp>(op))
+    y = *x * -1;
+  Bounds first = readInequality(expr + *x * weight, false);
+  return join(isa<arith::MinSIOp>(op) == (weight > 0), first,
+              readInequality(expr + *y * weight, false));
+}
+
 Bounds Reader::readInequality(LinearExpr expr, bool negated) {
+  if (!takeStep() || !expr.isSmall())
+    return unknown();
   if (negated)
     expr = expr * -1 - 1;
-  Inequality inequality{{}, 0, expr.constant, {}};
-  for (auto [term, weight] : expr.terms) {
-    // A multiple of the larger of two is the larger of their multiples.
-    Operation *op = term.getDefiningOp();
+  for (Value term : llvm::make_first_range(expr.terms))
     if (!isOutside(term) &&
-        isa<arith::MaxSIOp, arith::MinSIOp, math::AbsIOp>(op)) {
-      expr.terms.erase(term);
-      LinearExpr x = LinearExpr::of(op->getOperand(0));
-      LinearExpr y =
-          isa<math::AbsIOp>(op) ? x * -1 : LinearExpr::of(op->getOperand(1));
-      Bounds first = readInequality(expr + x * weight, false);
-      return join(isa<arith::MinSIOp>(op) == (weight > 0), first,
-                  readInequality(expr + y * weight, false));
-    }
-  }
+        isa<arith::MaxSIOp, arith::MinSIOp, math::AbsIOp>(term.getDefiningOp()))
+      return readExtremum(expr, term);
+
+  Inequality inequality{{}, 0, expr.constant, {}};
+  inequality.rest.isWide = expr.isWide;
   for (auto [term, weight] : expr.terms) {
     auto index = term.getDefiningOp<IndexOp>();
     std::optional<KeyQuotient> quotient = KeyQuotient::match(term, loops);
@@ -181,6 +251,8 @@ Bounds Reader::readInequality(LinearExpr expr, bool negated) {
       return unknown();
     }
   }
+  if (inequality.rest.countI64Terms() > 1 && !requireSmall(inequality.rest))
+    return unknown();
   if (inequality.keyWeight == 0)
     inequality.key = nullptr;
   Union shapes = {{inequality}};
@@ -191,7 +263,10 @@ Bounds Reader::readComparison(arith::CmpIOp compare, bool negated) {
   Value lhs = compare.getLhs(), rhs = compare.getRhs();
   if (!isWideInteger(lhs.getType()))
     return unknown();
-  LinearExpr excess = LinearExpr::of(lhs) - LinearExpr::of(rhs);
+  std::optional<LinearExpr> left = expand(lhs), right = expand(rhs);
+  if (!left || !right)
+    return unknown();
+  LinearExpr excess = *left - *right;
   auto both = [&](const LinearExpr &x, const LinearExpr &y) {
     Bounds first = readInequality(x, negated);
     return join(!negated, first, readInequality(y, negated));
@@ -215,24 +290,12 @@ Bounds Reader::readComparison(arith::CmpIOp compare, bool negated) {
       return unknown();
     formula.positives.insert(rhs);
     negated ^= predicate == Predicate::uge || predicate == Predicate::ugt;
-    return both(LinearExpr::of(lhs),
-                excess * -1 - (predicate == Predicate::ult ||
-                               predicate == Predicate::uge));
+    return both(*left, excess * -1 - (predicate == Predicate::ult ||
+                                      predicate == Predicate::uge));
   }
 }
 
-Bounds Reader::read(Value condition, bool negated) {
-  if (matchPattern(condition, m_Constant()))
-    return Bounds::constant(matchPattern(condition, m_Zero()) == negated);
-  if (isOutside(condition)) {
-    LinearExpr flag = -1;
-    flag.terms[condition] = 1;
-    return readInequality(flag, negated);
-  }
-  if (auto found = known.find({condition, negated}); found != known.end())
-    return found->second;
-
-  Operation *op = condition.getDefiningOp();
+Bounds Reader::readLogic(Operation *op, bool negated) {
   auto choose = [&](Value flag, const Bounds &ifSet, const Bounds &ifClear) {
     Bounds first = join(true, read(flag, false), ifSet);
     return join(false, first, join(true, read(flag, true), ifClear));
@@ -240,23 +303,44 @@ Bounds Reader::read(Value condition, bool negated) {
   auto readOperand = [&](unsigned i, bool flipped = false) {
     return read(op->getOperand(i), negated != flipped);
   };
-  Bounds bounds;
-  if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
-    bounds = readComparison(compare, negated);
-  } else if (isa<arith::AndIOp, arith::OrIOp>(op)) {
-    bounds = readOperand(0);
-    bounds = join(isa<arith::AndIOp>(op) != negated, bounds, readOperand(1));
-  } else if (isa<arith::XOrIOp>(op)) {
-    bounds = readOperand(0, /*flipped=*/true);
-    bounds = choose(op->getOperand(1), bounds,
-                    matchPattern(op->getOperand(1), m_One()) ? bounds
-                                                             : readOperand(0));
-  } else if (isa<arith::SelectOp>(op)) {
-    bounds = readOperand(1);
-    bounds = choose(op->getOperand(0), bounds, readOperand(2));
-  } else {
-    bounds = unknown();
+  if (isa<arith::AndIOp, arith::OrIOp>(op)) {
+    Bounds first = readOperand(0);
+    return join(isa<arith::AndIOp>(op) != negated, first, readOperand(1));
   }
+  if (isa<arith::XOrIOp>(op)) {
+    Bounds flipped = readOperand(0, /*flipped=*/true);
+    return choose(op->getOperand(1), flipped,
+                  matchPattern(op->getOperand(1), m_One()) ? flipped
+                                                           : readOperand(0));
+  }
+  if (isa<arith::SelectOp>(op)) {
+    Bounds ifSet = readOperand(1);
+    return choose(op->getOperand(0), ifSet, readOperand(2));
+  }
+  return unknown();
+}
+
+Bounds Reader::read(Value condition, bool negated) {
+  if (matchPattern(condition, m_Constant()))
+    return Bounds::constant(matchPattern(condition, m_Zero()) == negated);
+  steps = 0;
+  if (isOutside(condition)) {
+    LinearExpr flag = -1;
+    flag.terms[condition] = 1;
+    return readInequality(flag, negated);
+  }
+  if (auto found = known.find({condition, negated}); found != known.end())
+    return found->second;
+  if (depth == kMaxDepth) {
+    formula.exceedsBudget = true;
+    return unknown();
+  }
+
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  Operation *op = condition.getDefiningOp();
+  auto compare = dyn_cast<arith::CmpIOp>(op);
+  Bounds bounds =
+      compare ? readComparison(compare, negated) : readLogic(op, negated);
   return known[{condition, negated}] = bounds;
 }
 

@@ -44,8 +44,13 @@ struct MaskFormula {
   Union possible, certain;
   /// Whether those two are the same.
   bool isExact = true;
+  /// Whether a part of the mask was too large to read.
+  bool exceedsBudget = false;
   /// The formula is right only where these scalars are positive.
   SetVector<Value> positives;
+  /// And only where these i64 values fit 32 bits, so that no arithmetic on them
+  /// wraps around. Each is a scalar, or monotonic in the query's position.
+  SetVector<Value> smalls;
 };
 
 /// Whether the mask is absent or one straight edge, such as the causal one.

@@ -91,7 +91,8 @@ Value Merger::gather(Value source, Value part, RankedTensorType like) {
   return element.isF32() ? read : arith::ExtFOp::create(b, like, read);
 }
 
-/// A part that is empty, or past the last, gets zeros and an LSE of -inf.
+/// A part that is empty, or past the last, gets zeros and an LSE of -inf. Other
+/// kernels mark an empty one with +inf.
 Merger::Part Merger::read(Value number, Value numParts) {
   Value lse = gather(merge.getLses(), number, perRow);
   Value total = merge.getTotals()
@@ -99,6 +100,9 @@ Merger::Part Merger::read(Value number, Value numParts) {
                     : b.select(spread(b, b.less(number, numParts), perRow),
                                constant(1), constant(0));
   Value weighs = arith::CmpFOp::create(b, Predicate::UNE, total, constant(0));
+  weighs =
+      b.both(arith::CmpFOp::create(b, Predicate::UNE, lse, constant(kInfinity)),
+             weighs);
   lse = b.select(weighs, lse, constant(-kInfinity));
   Value counts =
       arith::CmpFOp::create(b, Predicate::UNE, lse, constant(-kInfinity));

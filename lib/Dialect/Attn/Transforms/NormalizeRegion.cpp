@@ -1,14 +1,12 @@
 //===- NormalizeRegion.cpp ------------------------------------------------===//
 //
-// Implements the respelling of arithmetic on positions, from the ranges of
-// their values.
+// Implements the respelling of arithmetic on positions.
 //
 //===----------------------------------------------------------------------===//
 
 #include "NormalizeRegion.h"
 
 #include "fa3/Dialect/Attn/IR/Attn.h"
-#include "fa3/Runtime/Recipe.h"
 #include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -32,29 +30,6 @@ bool attn::isNonNegative(Value value) {
          });
 }
 
-/// Whether `expr` fits an i32 for all the indices that a kernel allows.
-static bool fitsWord(const LinearExpr &expr) {
-  int64_t low = expr.constant, high = expr.constant;
-  for (auto [term, weight] : expr.terms) {
-    if (!term.getType().isIndex() || std::abs(weight) > 2)
-      return false;
-    int64_t reach = std::abs(weight) * runtime::kMaxIndex;
-    low -= weight < 0 || !isPosition(term) ? reach : 0;
-    high += weight > 0 || !isPosition(term) ? reach : 0;
-  }
-  return llvm::isInt<32>(low) && llvm::isInt<32>(high);
-}
-
-static void markIfExact(Operation *op) {
-  LinearExpr x = LinearExpr::of(op->getOperand(0)),
-             y = LinearExpr::of(op->getOperand(1));
-  auto flagged = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  if (fitsWord(isa<arith::AddIOp>(op) ? x + y : x - y))
-    op->setAttr(flagged.getIntegerOverflowAttrName(),
-                arith::IntegerOverflowFlagsAttr::get(
-                    op->getContext(), arith::IntegerOverflowFlags::nsw));
-}
-
 static void makeSigned(arith::CmpIOp compare) {
   using Predicate = arith::CmpIPredicate;
   static constexpr std::pair<Predicate, Predicate> twins[] = {
@@ -74,9 +49,6 @@ static Value respell(Operation *op) {
     return {};
   IndexBuilder b(op);
   Value x = op->getOperand(0), y = op->getOperands().back();
-  if (isa<arith::IndexCastUIOp>(op) && x.getType().isIndex() &&
-      isNonNegative(x))
-    return arith::IndexCastOp::create(b, op->getResult(0).getType(), x);
   if (uint64_t bits = getConstantIntValue(y).value_or(-1);
       isa<arith::ShRUIOp, arith::ShRSIOp>(op) && bits < 30 && isNonNegative(x))
     return b.div(x, arith::ConstantOp::create(
@@ -87,7 +59,8 @@ static Value respell(Operation *op) {
   Operation *rem = y.getDefiningOp();
   if (!isa<arith::SubIOp>(op) ||
       !isa_and_present<arith::RemUIOp, arith::RemSIOp>(rem) ||
-      rem->getOperand(0) != x)
+      rem->getOperand(0) != x ||
+      (isa<arith::RemUIOp>(rem) && !isNonNegative(x)))
     return {};
   y = rem->getOperand(1);
   Value quotient =
@@ -103,9 +76,6 @@ void attn::normalizeRegion(Region &region) {
       op.erase();
     } else if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
       makeSigned(compare);
-    } else if (isa<arith::AddIOp, arith::SubIOp>(op) &&
-               op.getResult(0).getType().isInteger(32)) {
-      markIfExact(&op);
     }
   }
 }

@@ -15,8 +15,8 @@ namespace mlir::fa3::attn {
 /// Whether `value` is known not to be negative, as positions and sizes are not.
 bool isNonNegative(Value value);
 
-/// Makes unsigned ops signed and shifts divisions where that changes nothing,
-/// and marks the i32 arithmetic that cannot wrap around.
+/// Makes unsigned comparisons signed and shifts divisions, where that changes
+/// nothing.
 void normalizeRegion(Region &region);
 
 } // namespace mlir::fa3::attn

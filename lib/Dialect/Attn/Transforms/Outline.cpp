@@ -6,6 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceRegions.h"
+#include "FloatTolerance.h"
+#include "IntegerWidths.h"
+#include "LaunchChecks.h"
 #include "Utils.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
@@ -47,9 +50,12 @@ struct Captures {
   SetVector<Operation *> recomputed;
 
 private:
-  bool recompute(Value value) {
+  /// A scalar that takes a longer chain of ops is passed instead.
+  static constexpr unsigned kMaxDepth = 64;
+
+  bool recompute(Value value, unsigned depth = 0) {
     Operation *op = value.getDefiningOp();
-    if (!op)
+    if (!op || depth == kMaxDepth)
       return false;
     if (recomputed.contains(op))
       return true;
@@ -57,9 +63,10 @@ private:
     if (auto dim = dyn_cast<tensor::DimOp>(op))
       possible = llvm::is_contained(attention.getOperands(), dim.getSource()) &&
                  dim.getConstantIndex() && recompute(dim.getIndex());
-    else if (isScalarArithmetic(op))
-      possible = llvm::all_of(
-          op->getOperands(), [&](Value operand) { return recompute(operand); });
+    else if (explainUnsupported(op).empty())
+      possible = llvm::all_of(op->getOperands(), [&](Value operand) {
+        return recompute(operand, depth + 1);
+      });
     if (possible)
       recomputed.insert(op);
     return possible;
@@ -75,19 +82,10 @@ static LogicalResult verifyCaptures(const Captures &captures) {
     if (!getRuntimeType(element) || (tensor && element.isIndex()))
       return captures.attention->emitOpError("uses a value of type ")
              << type
-             << " from outside; a kernel takes integers, indices and floats up "
-                "to f32, and ranked tensors of those integers and floats";
+             << " from outside; a kernel takes integers, indices and floats of "
+                "16 bits or more, and ranked tensors of those integers and "
+                "floats";
   }
-  auto ops = llvm::to_vector(captures.recomputed);
-  captures.attention->walk([&](Operation *op) { ops.push_back(op); });
-  for (Operation *op : ops)
-    if (auto index = dyn_cast<arith::ConstantIndexOp>(op);
-        index && !op->use_empty())
-      if (index.value() > runtime::kMaxIndex ||
-          index.value() < -runtime::kMaxIndex)
-        return emitError(op->getLoc(), "the index ")
-               << index.value() << " does not fit the GPU's limit of "
-               << runtime::kMaxIndex << "; compute in i64";
   return success();
 }
 
@@ -118,34 +116,6 @@ static Value createEmptyLike(ImplicitLocOpBuilder &b, Value like, Type type) {
 
 static Value convertInto(ImplicitLocOpBuilder &b, Value source, Value dest) {
   return linalg::CopyOp::create(b, source, dest).getResult(0);
-}
-
-/// Returns the sizes of the launch's tensors, over the loops and one more name
-/// for each size that they leave free.
-static ArrayAttr getExtents(const Captures &captures) {
-  AttentionOp attention = captures.attention;
-  Domain domain = attention.getDomain();
-  SmallVector<SmallVector<AffineExpr>> inputs =
-      attention.getCoverage().getSizes(domain);
-  for (Value value : captures.passed)
-    if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
-      inputs.emplace_back(tensor.getRank());
-
-  Builder b(attention.getContext());
-  SmallVector<AffineMap> maps;
-  unsigned names = domain.count;
-  for (SmallVector<AffineExpr> &sizes : inputs) {
-    for (AffineExpr &size : sizes)
-      size = size ? size : b.getAffineDimExpr(names++);
-    maps.push_back(AffineMap::get(names, 0, sizes, b.getContext()));
-  }
-  auto all = llvm::to_vector(llvm::make_second_range(domain.accesses));
-  if (domain.isPaged)
-    for (AffineMap &cache : MutableArrayRef(all).slice(1, 2))
-      cache = cache.replace(b.getAffineDimExpr(0), b.getAffineDimExpr(names),
-                            names + 1, 0);
-  all.insert(all.begin() + 3, maps.begin(), maps.end());
-  return b.getAffineMapArrayAttr(all);
 }
 
 /// Builds a kernel that takes `operands`: the op's inputs, the values that it
@@ -237,7 +207,7 @@ static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
   if (failed(verifySequences(attention)) || failed(prepareRegions(attention)))
     return failure();
   Captures captures(attention);
-  if (failed(verifyCaptures(captures)))
+  if (failed(verifyCaptures(captures)) || failed(verifyPlainReads(attention)))
     return failure();
 
   ImplicitLocOpBuilder b(attention.getLoc(), attention);
@@ -256,10 +226,13 @@ static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
   KernelOp kernel = buildKernel(
       attention, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
       captures.passed.getArrayRef(), captures.recomputed.getArrayRef());
+  chooseIntegerWidths(kernel);
+  roundFunctionsCorrectly(kernel);
 
   auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(),
                                  kernels.insert(kernel), inputs, outputs,
-                                 getExtents(captures), RecipeAttr());
+                                 /*extents=*/ArrayAttr(), RecipeAttr());
+  addChecks(launch, attention, captures.passed.getArrayRef());
   SmallVector<Value> results = launch.getResults();
   if (widensOutput)
     results.front() = convertInto(b, results.front(), attention.getOutput());

@@ -85,7 +85,8 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
     Value tile =
         tile::LoadOp::create(named, like.clone(stored), source, indices, dims,
                              /*wraps=*/IntegerAttr(), /*table=*/Value(),
-                             /*limit=*/Value(), /*ring=*/Value());
+                             /*else_nan=*/false, /*limit=*/Value(),
+                             /*spans=*/ValueRange(), /*ring=*/Value());
     if (stored == op.getType())
       return tile;
     return b.compare(arith::CmpIPredicate::ne, tile,
@@ -121,15 +122,20 @@ Value RegionEvaluator::foldIotas(Operation &op, ArrayRef<Value> operands,
   Type type = like.getElementType();
   if (isa<arith::MulIOp>(op) && LinearExpr::isPlainArithmetic(&op)) {
     std::optional<int64_t> factor = getConstantIntValue(operands[1]);
-    if (!factor)
+    if (!factor || !llvm::isInt<32>(*factor))
       return {};
     result = {result[0] * *factor, result[1] * *factor};
   } else if (LinearExpr::isPlainArithmetic(&op)) {
     int64_t sign = isa<arith::SubIOp>(op) ? -1 : 1;
     result = {result[0] + sign * steps[1][0], result[1] + sign * steps[1][1]};
-  } else if (isa<arith::IndexCastOp, arith::ExtSIOp>(op)
-                 ? !isWideInteger(type)
-                 : !fastMath || !isa<arith::SIToFPOp>(op) || !type.isF32()) {
+  } else if (isa<arith::IndexCastOp, arith::ExtSIOp>(op)) {
+    // LLVM compares extended values in 32 bits, but not the elements of an
+    // iota.
+    bool isOnlyCompared =
+        llvm::all_of(op.getUsers(), llvm::IsaPred<arith::CmpIOp>);
+    if (!isWideInteger(type) || (type.isInteger(64) && isOnlyCompared))
+      return {};
+  } else if (!isa<arith::SIToFPOp>(op) || !type.isF32() || !mayRewrite(op)) {
     return {};
   }
   // Within a tile, an f32 must count exactly.
@@ -200,7 +206,7 @@ Value RegionEvaluator::apply(Operation &op, ArrayRef<Value> given,
       return tile::AdjustRowsOp::create(
           b, tile::Combiner::Mul, operands[0],
           spread(b, operands[1], like.clone({like.getDimSize(0), 1})));
-    if (fastMath && operands[0].getType() == like)
+    if (mayRewrite(op) && operands[0].getType() == like)
       if (Value folded = foldFactors(op, operands))
         return folded;
   }
@@ -208,7 +214,7 @@ Value RegionEvaluator::apply(Operation &op, ArrayRef<Value> given,
   for (Value &operand : operands)
     operand = spread(b, operand, like);
   Operation *result = clone(b, &op, like, operands);
-  if (fastMath && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op)) {
+  if (mayRewrite(op) && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op)) {
     auto flagged = cast<arith::ArithFastMathInterface>(result);
     result->setAttr(flagged.getFastMathAttrName(),
                     b.getAttr<arith::FastMathFlagsAttr>(
@@ -218,47 +224,61 @@ Value RegionEvaluator::apply(Operation &op, ArrayRef<Value> given,
   return result->getResult(0);
 }
 
+Value RegionEvaluator::build(Operation &op, ArrayRef<Value> operands,
+                             const Loops &loops, ArrayRef<int64_t> tileShape) {
+  Type element = op.getResult(0).getType();
+  if (auto index = dyn_cast<IndexOp>(op)) {
+    bool isRow = index.getLoop() == loops.query,
+         isColumn = index.getLoop() == loops.key;
+    if (!isRow && !isColumn)
+      return b.index(0);
+    auto type = RankedTensorType::get(
+        {isRow ? tileShape[0] : 1, isColumn ? tileShape[1] : 1}, element);
+    return tile::IotaOp::create(b, type, b.index(0),
+                                ArrayRef<int64_t>{isRow, isColumn});
+  }
+
+  std::array<int64_t, 2> shape = {1, 1};
+  for (Value operand : operands)
+    if (auto type = dyn_cast<RankedTensorType>(operand.getType()))
+      shape = {std::max(shape[0], type.getDimSize(0)),
+               std::max(shape[1], type.getDimSize(1))};
+  auto like = RankedTensorType::get(shape, element);
+  auto extract = dyn_cast<tensor::ExtractOp>(op);
+  if (like.getNumElements() > 1)
+    return extract ? read(extract, operands, loops, like)
+                   : apply(op, operands, like);
+  if (extract)
+    return tile::GatherOp::create(b, element, operands[0],
+                                  operands.drop_front());
+  return clone(b, &op, element, operands)->getResult(0);
+}
+
+void RegionEvaluator::evaluate(ArrayRef<Value> values, const Loops &loops,
+                               Value products, function_ref<void(Value)> use) {
+  auto type = cast<RankedTensorType>(products.getType());
+  IRMapping built = outside;
+  Block::iterator next;
+  for (Value value : values) {
+    if (!built.contains(value) && next == Block::iterator()) {
+      Block &body = *value.getParentBlock();
+      tolerances = getTolerances(body.getParentOp());
+      built.map(body.getArguments(), ValueRange(products));
+      next = body.begin();
+    }
+    for (; !built.contains(value); ++next) {
+      auto operands = llvm::map_to_vector(
+          next->getOperands(), [&](Value x) { return built.lookup(x); });
+      built.map(next->getResult(0),
+                build(*next, operands, loops, type.getShape()));
+    }
+    use(spread(b, built.lookup(value), type));
+  }
+}
+
 Value RegionEvaluator::evaluate(Value value, const Loops &loops,
                                 Value products) {
-  if (Value scalar = outside.lookupOrNull(value))
-    return spread(b, scalar, products.getType());
-  Block &body = *value.getParentBlock();
-  ArrayRef<int64_t> whole = cast<ShapedType>(products.getType()).getShape();
-  IRMapping values = outside;
-  values.map(body.getArguments(), ValueRange(products));
-  for (Operation &op : body.without_terminator()) {
-    if (values.contains(value))
-      break;
-    auto operands = llvm::map_to_vector(
-        op.getOperands(), [&](Value x) { return values.lookup(x); });
-    std::array<int64_t, 2> shape = {1, 1};
-    for (Value operand : operands)
-      if (auto type = dyn_cast<RankedTensorType>(operand.getType()))
-        shape = {std::max(shape[0], type.getDimSize(0)),
-                 std::max(shape[1], type.getDimSize(1))};
-    Type element = op.getResult(0).getType();
-    auto like = RankedTensorType::get(shape, element);
-
-    Value result;
-    auto extract = dyn_cast<tensor::ExtractOp>(op);
-    if (auto index = dyn_cast<IndexOp>(op)) {
-      bool isRow = index.getLoop() == loops.query,
-           isColumn = index.getLoop() == loops.key;
-      result = b.index(0);
-      if (isRow || isColumn)
-        result = tile::IotaOp::create(
-            b, like.clone({isRow ? whole[0] : 1, isColumn ? whole[1] : 1}),
-            result, ArrayRef<int64_t>{isRow, isColumn});
-    } else if (like.getNumElements() > 1) {
-      result = extract ? read(extract, operands, loops, like)
-                       : apply(op, operands, like);
-    } else if (extract) {
-      result = tile::GatherOp::create(b, element, operands[0],
-                                      ArrayRef(operands).drop_front());
-    } else {
-      result = clone(b, &op, element, operands)->getResult(0);
-    }
-    values.map(op.getResult(0), result);
-  }
-  return spread(b, values.lookup(value), products.getType());
+  Value result;
+  evaluate(value, loops, products, [&](Value tile) { result = tile; });
+  return result;
 }

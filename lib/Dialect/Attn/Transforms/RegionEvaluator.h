@@ -7,6 +7,7 @@
 #ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_REGIONEVALUATOR_H
 #define FA3_LIB_DIALECT_ATTN_TRANSFORMS_REGIONEVALUATOR_H
 
+#include "FloatTolerance.h"
 #include "fa3/Dialect/Attn/IR/Attn.h"
 #include "fa3/Support/IndexBuilder.h"
 
@@ -40,9 +41,16 @@ public:
   /// are the region's argument if it has one.
   Value evaluate(Value value, const Loops &loops, Value products);
 
+  /// The same for several values of one region, which share their parts. `use`
+  /// is given each tile as soon as it is built.
+  void evaluate(ArrayRef<Value> values, const Loops &loops, Value products,
+                function_ref<void(Value)> use);
+
   const IRMapping &outside;
 
 private:
+  Value build(Operation &op, ArrayRef<Value> operands, const Loops &loops,
+              ArrayRef<int64_t> tileShape);
   Value apply(Operation &op, ArrayRef<Value> operands, RankedTensorType like);
   Value read(tensor::ExtractOp op, ArrayRef<Value> operands, const Loops &loops,
              RankedTensorType like);
@@ -50,8 +58,14 @@ private:
                   RankedTensorType like);
   Value foldFactors(Operation &op, ArrayRef<Value> operands);
 
+  /// Whether `op` may be computed in a way that rounds differently.
+  bool mayRewrite(Operation &op) const {
+    return fastMath && tolerances.lookup(&op) == Tolerance::Rewrites;
+  }
+
   IndexBuilder &b;
   bool fastMath;
+  Tolerances tolerances;
 };
 
 } // namespace mlir::fa3::attn

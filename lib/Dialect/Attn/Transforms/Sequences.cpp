@@ -9,9 +9,13 @@
 // from `start / tileRows + s` on. That leaves room for all of its tiles and at
 // most one idle slot, and needs no running total of tiles: the grid follows
 // from the sizes alone, and a slot finds its segment by bisection.
+//
+// Offsets that decrease would have that miss some rows and cover others twice.
+// Then all rows are one segment, which is not valid.
 
 #include "Sequences.h"
 
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -23,16 +27,24 @@ WorkItems::WorkItems(IndexBuilder &b, OnlineStepOp step,
                      ArrayRef<OpFoldResult> sizes, int64_t tileRows)
     : b(b), loops(step.getDomain().numBatch), coverage(step.getCoverage()),
       sizes(getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes)),
-      tileRows(tileRows) {}
-
-/// Builds an element of `tensor`, from 0 to `high`. One outside of it is 0.
-Value WorkItems::read(Value tensor, Value index, Value high) {
-  return b.clampToIndex(tensor::ExtractOp::create(b, tensor, index), high);
+      tileRows(tileRows) {
+  if (Value offsets = coverage.queries.offsets)
+    areSorted = tile::IsSortedOp::create(b, offsets);
 }
 
-Value WorkItems::readRows(Value tensor, Value index, Value high) {
+/// Builds an element of `tensor`, clamped from 0 to `high`, and clears
+/// `isValid` if that changes it. One outside of the tensor is 0.
+Value WorkItems::read(Value tensor, Value index, Value high, Value *isValid) {
+  Value element = tensor::ExtractOp::create(b, tensor, index);
+  if (isValid)
+    *isValid = b.both(b.isAtMost(element, high), *isValid);
+  return b.clampToIndex(element, high);
+}
+
+Value WorkItems::readRows(Value tensor, Value index, Value high,
+                          Value *isValid) {
   int64_t unit = coverage.rowsPerQuery;
-  return b.mul(read(tensor, index, b.div(high, unit)), unit);
+  return b.mul(read(tensor, index, b.div(high, unit), isValid), unit);
 }
 
 Value WorkItems::countOffsets() {
@@ -77,41 +89,63 @@ Value WorkItems::findSegment(Value slot) {
       .getResult(0);
 }
 
-WorkItem WorkItems::locate(ValueRange position) {
-  Value zero = b.index(0), queries = sizes[loops.query],
-        keys = sizes[loops.key];
-  WorkItem item{position.drop_back(),
-                position.back(),
-                queries,
-                {zero, queries},
-                {zero, keys}};
-  if (Value offsets = coverage.queries.offsets) {
-    Value segment = findSegment(position.back()), sequence = b.sub(segment, 1);
-    Value start = readRows(offsets, sequence, queries);
-    Value hasEnd = b.less(segment, countOffsets());
-    Value end = b.select(hasEnd, readRows(offsets, segment, queries), queries);
-    Value rows = b.max(b.sub(end, start), 0);
-    item.batch.insert(item.batch.begin(), sequence);
-    item.number = b.sub(position.back(), getFirstSlot(segment, start));
-    item.rows = b.max(rows, b.mul(item.number, tileRows));
-    item.queries = {start,
-                    b.select(b.both(hasEnd, b.less(0, segment)), rows, 0)};
-  }
+/// Moves `item`, whose number is still its slot, to its segment. Returns
+/// whether that is a sequence.
+Value WorkItems::locatePacked(WorkItem &item) {
+  Value offsets = coverage.queries.offsets, total = sizes[loops.query];
+  Value segment = b.select(areSorted, findSegment(item.number), 0);
+  Value sequence = b.sub(segment, 1);
+  Value start = readRows(offsets, sequence, total, &item.isValid);
+  Value hasEnd = b.both(areSorted, b.less(segment, countOffsets()));
+  Value end =
+      b.select(hasEnd, readRows(offsets, segment, total, &item.isValid), total);
+  Value rows = b.sub(end, start),
+        isSequence = b.both(hasEnd, b.less(0, segment));
+  item.batch.insert(item.batch.begin(), sequence);
+  item.number = b.sub(item.number, getFirstSlot(segment, start));
+  item.rows = b.max(rows, b.mul(item.number, tileRows));
+  item.queries = {start, b.select(isSequence, rows, 0)};
+  return isSequence;
+}
+
+void WorkItems::narrowKeys(WorkItem &item) {
+  Span &keys = item.keys;
   if (Value offsets = coverage.keys.offsets) {
-    Value start = read(offsets, item.batch[0], keys);
-    Value end = read(offsets, b.add(item.batch[0], 1), keys);
-    item.keys = {start, b.max(b.sub(end, start), 0)};
+    Value end =
+        read(offsets, b.add(item.batch[0], 1), keys.length, &item.isValid);
+    Value start = read(offsets, item.batch[0], end, &item.isValid);
+    keys = {start, b.sub(end, start)};
   }
-  if (Value lengths = coverage.queries.lengths)
-    item.queries.length = readRows(lengths, item.batch[0], item.queries.length);
   if (Value lengths = coverage.keys.lengths)
-    item.keys.length = read(lengths, item.batch[0], item.keys.length);
+    keys.length = read(lengths, item.batch[0], keys.length, &item.isValid);
+  if (Value starts = coverage.keyStarts) {
+    Value skipped = read(starts, item.batch[0], keys.length, &item.isValid);
+    keys = {b.add(keys.start, skipped), b.sub(keys.length, skipped)};
+  }
+}
+
+WorkItem WorkItems::locate(ValueRange position, ArrayRef<PlainRead> reads) {
+  Value zero = b.index(0), queries = sizes[loops.query];
+  WorkItem item{
+      position.drop_back(), position.back(),          queries,
+      {zero, queries},      {zero, sizes[loops.key]}, b.boolean(true)};
+  Value isSequence = coverage.queries.offsets ? locatePacked(item) : Value();
+  if (Value lengths = coverage.queries.lengths)
+    item.queries.length =
+        readRows(lengths, item.batch[0], item.queries.length, &item.isValid);
+  narrowKeys(item);
   if (coverage.isSplit)
     item.numParts = sizes[loops.numBatch - 1];
-  if (Value starts = coverage.keyStarts) {
-    Value skipped = read(starts, item.batch[0], item.keys.length);
-    item.keys = {b.add(item.keys.start, skipped),
-                 b.sub(item.keys.length, skipped)};
+
+  for (PlainRead read : reads) {
+    Value length = read.loop == loops.key
+                       ? item.keys.length
+                       : b.div(item.queries.length, coverage.rowsPerQuery);
+    Value size = b.createOrFold<tensor::DimOp>(read.op.getTensor(), read.dim);
+    item.isValid = b.both(b.isAtMost(length, size), item.isValid);
   }
+  // The rows outside of all sequences have read nothing that counts.
+  if (isSequence)
+    item.isValid = b.select(isSequence, item.isValid, areSorted);
   return item;
 }

@@ -27,12 +27,15 @@ struct WorkItem {
   /// does not start past them.
   Value rows;
   Span queries, keys;
+  /// False if what the device read for the sequence is out of range.
+  Value isValid;
   /// Null, or how many positions of the last batch loop share out the keys.
   Value numParts{};
 };
 
 /// A grid of work items that covers each row of the output once. Whatever
-/// offsets and lengths hold, they lead nowhere outside the tensors.
+/// offsets and lengths hold, they lead nowhere outside the tensors: they are
+/// clamped, and an item for which that changed one is not valid.
 class WorkItems {
 public:
   /// `sizes` are those of the loops, and a tile has `tileRows` queries.
@@ -40,12 +43,16 @@ public:
             int64_t tileRows);
 
   SmallVector<OpFoldResult> getCounts();
-  WorkItem locate(ValueRange position);
+  /// `reads` are those of the regions, whose tensors the sequence must fit.
+  WorkItem locate(ValueRange position, ArrayRef<PlainRead> reads);
 
 private:
-  Value read(Value tensor, Value index, Value high);
+  Value read(Value tensor, Value index, Value high, Value *isValid = nullptr);
   /// The same for the queries' offsets and lengths, in rows.
-  Value readRows(Value tensor, Value index, Value high);
+  Value readRows(Value tensor, Value index, Value high,
+                 Value *isValid = nullptr);
+  Value locatePacked(WorkItem &item);
+  void narrowKeys(WorkItem &item);
   Value countOffsets();
   Value getFirstSlot(Value segment, Value start);
   Value findSegment(Value slot);
@@ -55,6 +62,8 @@ private:
   Coverage coverage;
   SmallVector<Value> sizes;
   int64_t tileRows;
+  /// Null, or whether the queries' offsets never decrease.
+  Value areSorted;
 };
 
 } // namespace mlir::fa3::attn

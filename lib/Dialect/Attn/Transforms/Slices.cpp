@@ -60,7 +60,9 @@ OpFoldResult attn::getLimit(tensor::ExtractSliceOp slice, unsigned dim,
 }
 
 tensor::ExtractSliceOp attn::getSlice(OpOperand &operand) {
-  return operand.get().getDefiningOp<tensor::ExtractSliceOp>();
+  auto kept = operand.get().getDefiningOp<KeepSpansOp>();
+  return (kept ? kept.getSource() : operand.get())
+      .getDefiningOp<tensor::ExtractSliceOp>();
 }
 
 JoinOp attn::getJoin(tensor::ExtractSliceOp slice) {
@@ -90,6 +92,11 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
     isTile = llvm::is_contained(
         {domain.query, domain.key},
         domain.getMap(operand).getDimPosition(join.getInner()));
+  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
+    isTile &=
+        isa<OnlineStepOp>(operand.getOwner()) &&
+        &operand == &cast<OnlineStepOp>(operand.getOwner()).getValueMutable() &&
+        kept.getDim() == domain.getDim(operand, domain.key);
   if (!isTile)
     return operand.getOwner()->emitOpError(
         "must work on slices of the kernel's tensors; run --fa3-tile first");

@@ -32,6 +32,7 @@ FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
 /// nothing.
 OpFoldResult getLimit(tensor::ExtractSliceOp slice, unsigned dim, Extent rows);
 
+/// Returns the slice that `operand` is, or keeps some spans of.
 tensor::ExtractSliceOp getSlice(OpOperand &operand);
 
 /// Returns the join whose result `slice` is taken from, if there is one.

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "KeySchedule.h"
 #include "MaskFormula.h"
 #include "NormalizeRegion.h"
@@ -16,6 +17,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TILEPASS
@@ -45,6 +47,11 @@ struct Window {
 
   Value getSize(IndexBuilder &b, unsigned loop) const {
     return getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[loop]);
+  }
+
+  Value getOffset(Operation *user, unsigned loop) const {
+    OpBuilder b(user);
+    return getValueOrCreateConstantIndexOp(b, user->getLoc(), offsets[loop]);
   }
 
   SmallVector<OpFoldResult> offsets, sizes;
@@ -142,21 +149,58 @@ static void refineMask(OnlineStepOp tiled, const KeyTile &tile,
   yield.getValueMutable().set(keep);
 }
 
+/// Has a tiled step take V as zero outside of the `seen` ranges of keys. Its
+/// tile starts at key `first`. A list of blocks overrules the mask, and so the
+/// ranges, where it says that a tile `isListedWhole`.
+static void skipUnseenValues(OnlineStepOp tiled, ArrayRef<IndexRange> seen,
+                             Value first, Value isListedWhole) {
+  Domain domain = tiled.getDomain();
+  OpOperand &values = tiled.getValueMutable();
+  // TMA cannot stop inside a tensor's last dimension.
+  unsigned dim = domain.getDim(values, domain.key);
+  if (seen.empty() || dim + 1 == domain.getMap(values).getNumResults())
+    return;
+  IndexBuilder b(tiled);
+  SmallVector<Value> spans;
+  for (auto [begin, end] : seen)
+    spans.append({b.sub(begin, first), b.sub(end, first)});
+  if (isListedWhole && !isZeroInteger(isListedWhole))
+    spans.append({b.index(0), b.select(isListedWhole, INT32_MAX, 0)});
+  values.set(KeepSpansOp::create(b, values.get(), dim, spans));
+}
+
 /// Whether the last keys are likely to hold a row's max, which had best be
 /// found first: under a bias by position, or in a window, whose first tile
 /// shows some rows no key at all.
-static bool prefersBackward(OnlineStepOp step) {
+static bool prefersBackward(OnlineStepOp step, const MaskFormula &formula) {
   unsigned key = step.getDomain().key;
   for (auto index : step.getScore().getOps<IndexOp>())
     if (index.getLoop() == key &&
         !llvm::all_of(index->getUsers(), llvm::IsaPred<tensor::ExtractOp>))
       return true;
-  return llvm::all_of(MaskFormula(step).possible,
-                      [](ArrayRef<Inequality> shape) {
-                        return llvm::any_of(shape, [](const Inequality &x) {
-                          return x.keyWeight > 0;
-                        });
-                      });
+  return llvm::all_of(formula.possible, [](ArrayRef<Inequality> shape) {
+    return llvm::any_of(shape,
+                        [](const Inequality &x) { return x.keyWeight > 0; });
+  });
+}
+
+/// Builds the state that the queries of `window` start from. Unless the work
+/// item `isValid` its sums are NaN, which makes all of its results so.
+static SmallVector<Value> buildState(IndexBuilder &b, OnlineStepOp step,
+                                     const Window &window, Value isValid) {
+  Domain domain = step.getDomain();
+  SmallVector<Value> state;
+  for (OpOperand &init : step.getDpsInitsMutable()) {
+    auto sizes =
+        applyPermutationMap<OpFoldResult>(domain.getMap(init), window.sizes);
+    Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
+    Value start = init.get().getDefiningOp<linalg::FillOp>().value();
+    if (&init == &step.getSumMutable() && !matchPattern(isValid, m_One()))
+      start = b.select(isValid, start,
+                       tile::createFloatConstant(b, b.getF32Type(), NAN));
+    state.push_back(linalg::FillOp::create(b, start, empty).getResult(0));
+  }
+  return state;
 }
 
 /// Builds the loop over the keys that the queries of `window` can see.
@@ -164,16 +208,6 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
                                const WorkItem &item, Window window,
                                TileShape shape, StringRef keyOrder) {
   Domain domain = step.getDomain();
-  SmallVector<Value> state;
-  for (OpOperand &init : step.getDpsInitsMutable()) {
-    auto sizes =
-        applyPermutationMap<OpFoldResult>(domain.getMap(init), window.sizes);
-    Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
-    auto fill = init.get().getDefiningOp<linalg::FillOp>();
-    state.push_back(
-        linalg::FillOp::create(b, fill.value(), empty).getResult(0));
-  }
-
   Coverage coverage = step.getCoverage();
   OnlineStepOp own = specialize(b, step, item);
   Value firstRow = b.mul(item.number, shape.queries);
@@ -182,24 +216,34 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
   Value keys = item.keys.length;
   if (coverage.queries.offsets || coverage.queries.lengths)
     keys = b.select(b.less(0, usedRows), keys, 0);
+  MaskFormula formula(own);
+  Lengths lengths{item.queries.length, item.keys.length};
+  if (coverage.lists.empty() && !own.getMask().empty())
+    reportMask(own, formula, lengths);
   KeySchedule schedule =
       coverage.lists.empty()
-          ? scheduleByMask(
-                b,
-                solveMask(b, own, {item.queries.length, item.keys.length},
-                          {firstRow, b.add(firstRow, numRows)}, keys),
-                keys, shape.keys)
+          ? scheduleByMask(b,
+                           solveMask(b, own, formula,
+                                     {firstRow, b.add(firstRow, numRows)},
+                                     keys),
+                           keys, shape.keys)
           : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+  SmallVector<IndexRange> seen = findSeenKeys(b, own, formula, lengths);
 
   if (item.numParts)
     schedule.keepPart(b, item.batch.back(), item.numParts);
-  if (keyOrder == "auto" ? prefersBackward(own) : keyOrder == "backward")
+  if (keyOrder == "auto" ? prefersBackward(own, formula)
+                         : keyOrder == "backward")
     schedule.reverse(b);
 
+  SmallVector<Value> state = buildState(
+      b, step, window,
+      schedule.isValid ? b.both(schedule.isValid, item.isValid) : item.isValid);
   auto loop = scf::ForOp::create(b, schedule.trips.begin, schedule.trips.end,
                                  b.index(1), state);
   b.setInsertionPointToStart(loop.getBody());
   KeyTile tile = schedule.getTile(b, loop.getInductionVar());
+  Value isListedWhole = coverage.lists.empty() ? Value() : tile.isWhole;
   if (coverage.queries.lengths)
     tile.isWhole = b.both(
         b.compare(arith::CmpIPredicate::sge, usedRows, numRows), tile.isWhole);
@@ -214,8 +258,26 @@ static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
   moveToSequence(tiled, operands.take_front(), domain.query,
                  item.queries.start);
   moveToSequence(tiled, operands.slice(1, 2), domain.key, item.keys.start);
+  skipUnseenValues(tiled, seen, window.getOffset(tiled, domain.key),
+                   isListedWhole);
   b.setInsertionPointAfter(loop);
   return loop.getResults();
+}
+
+/// Returns the plain reads whose tensors only the device can find too short. A
+/// launch checks the others.
+static SmallVector<PlainRead> getUncheckedReads(OnlineStepOp step,
+                                                NormalizeOp normalize) {
+  Domain domain = step.getDomain();
+  Coverage coverage = step.getCoverage();
+  if (auto paged = step.getKey().getDefiningOp<JoinOp>())
+    coverage.pages = paged.getTable();
+  auto reads = getPlainReads(step, domain, coverage.rowsPerQuery);
+  reads.append(getPlainReads(normalize, domain, coverage.rowsPerQuery));
+  llvm::erase_if(reads, [&](PlainRead read) {
+    return !coverage.hasOwnLengths(domain, read.loop);
+  });
+  return reads;
 }
 
 static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
@@ -233,7 +295,8 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
       scf::ForallOp::create(b, items.getCounts(), normalize.getDpsInits(),
                             /*mapping=*/std::nullopt);
   b.setInsertionPointToStart(grid.getBody());
-  WorkItem item = items.locate(grid.getInductionVars());
+  WorkItem item =
+      items.locate(grid.getInductionVars(), getUncheckedReads(step, normalize));
   for (auto [loop, position] : llvm::enumerate(item.batch))
     window.narrow(b, loop, position, 1);
   window.sizes[domain.query] = getAsOpFoldResult(item.rows);

@@ -21,6 +21,8 @@ namespace {
 struct Edge {
   LinearExpr origin;
   int64_t perRow, perColumn;
+  /// Null, or a scalar under which the edge hides nothing.
+  Value isOff{};
 };
 } // namespace
 
@@ -37,12 +39,13 @@ static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
   SmallVector<Edge> edges;
   for (const LinearExpr &inequality : constraints.inequalities) {
     LinearExpr origin = inequality.constant;
+    origin.isWide = inequality.isWide;
     SmallVector<int64_t> weights(domain.count);
     for (auto [value, weight] : inequality.terms) {
       if (auto index = value.getDefiningOp<IndexOp>())
         weights[index.getLoop()] += weight;
       else
-        origin = origin + LinearExpr::of(outside.lookup(value)) * weight;
+        origin.terms[outside.lookup(value)] += weight;
     }
     if (std::abs(weights[domain.key]) > 1 ||
         std::abs(weights[domain.query]) > 1)
@@ -52,6 +55,17 @@ static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
   return edges;
 }
 
+/// Builds the origin of `edge`, plus `shift`, as an index. Past a tile's rows
+/// and columns its size does not matter, so a wide one is clamped.
+static Value buildOrigin(IndexBuilder &b, const Edge &edge, int64_t shift) {
+  constexpr int64_t far = 2 * hopper::kMaxTmaBox;
+  Value origin = (edge.origin + shift).materialize(b);
+  if (edge.origin.isWide)
+    origin = b.createOrFold<arith::IndexCastOp>(
+        b.getIndexType(), b.clamp(origin, b.i64(-far), b.i64(far)));
+  return edge.isOff ? b.select(edge.isOff, far, origin) : origin;
+}
+
 /// Keeps the scores that are inside all `edges`, and makes the rest `hidden`.
 static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
                         Value hidden) {
@@ -59,18 +73,17 @@ static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
     return scores;
   auto type = cast<RankedTensorType>(scores.getType());
   auto rows = RankedTensorType::get({type.getDimSize(0), 1}, b.getIndexType());
-  auto perRow = [&](const LinearExpr &start, int64_t step) -> Value {
-    return tile::IotaOp::create(b, rows, start.materialize(b),
-                                ArrayRef<int64_t>{step, 0});
+  auto perRow = [&](Value start, int64_t step) -> Value {
+    return tile::IotaOp::create(b, rows, start, ArrayRef<int64_t>{step, 0});
   };
   Value begin, end;
   for (const Edge &edge : edges) {
     if (edge.perColumn > 0) {
-      Value limit = perRow(edge.origin * -1, -edge.perRow);
+      Value limit = perRow(b.sub(0, buildOrigin(b, edge, 0)), -edge.perRow);
       begin = begin ? b.max(begin, limit) : limit;
       continue;
     }
-    Value limit = perRow(edge.origin + 1, edge.perRow);
+    Value limit = perRow(buildOrigin(b, edge, 1), edge.perRow);
     if (edge.perColumn == 0) {
       Value zero = spread(b, b.index(0), rows);
       Value isInside = b.less(zero, limit);
@@ -97,6 +110,8 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
     isWhole = regions.outside.lookup(either.getLhs());
     keep = either.getRhs();
   }
+  // A ragged tile takes the masked path even where the mask is off.
+  Value isOff = keysLeft && keep && !isZeroInteger(isWhole) ? isWhole : Value();
   if (keysLeft)
     isWhole = b.both(
         b.compare(arith::CmpIPredicate::sge, keysLeft, type.getDimSize(1)),
@@ -106,24 +121,29 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
     SmallVector<Edge> edges;
     if (keysLeft)
       edges.push_back({LinearExpr::of(keysLeft) - 1, 0, -1});
-    SetVector<Value> conditions;
+    SetVector<Value> conjuncts;
     if (keep)
-      conditions.insert(keep);
+      conjuncts.insert(keep);
+    SmallVector<Value> perElement;
+    for (size_t i = 0; i < conjuncts.size(); ++i) {
+      Value condition = conjuncts[i];
+      if (auto both = condition.getDefiningOp<arith::AndIOp>();
+          both && both->getParentOp() == step)
+        conjuncts.insert_range(both.getOperands());
+      else if (auto straight = getEdges(step, condition, regions.outside))
+        for (const Edge &edge : *straight)
+          edges.push_back({edge.origin, edge.perRow, edge.perColumn, isOff});
+      else
+        perElement.push_back(condition);
+    }
     Value kept = scores;
     Value hidden = tile::createFloatConstant(
         b, b.getF32Type(), -std::numeric_limits<double>::infinity());
-    for (size_t i = 0; i < conditions.size(); ++i) {
-      Value condition = conditions[i];
-      if (auto straight = getEdges(step, condition, regions.outside)) {
-        edges.append(*straight);
-      } else if (auto both = condition.getDefiningOp<arith::AndIOp>();
-                 both && both->getParentOp() == step) {
-        conditions.insert_range(both.getOperands());
-      } else {
-        Value visible = regions.evaluate(condition, step.getDomain(), scores);
-        kept = b.select(visible, kept, spread(b, hidden, type));
-      }
-    }
+    regions.evaluate(perElement, step.getDomain(), scores, [&](Value visible) {
+      if (isOff)
+        visible = b.either(visible, spread(b, isOff, type));
+      kept = b.select(visible, kept, spread(b, hidden, type));
+    });
     return keepInside(b, edges, kept, hidden);
   };
   if (isZeroInteger(isWhole))

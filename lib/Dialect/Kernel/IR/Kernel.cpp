@@ -134,7 +134,38 @@ bool fa3::hasLoweredKernel(gpu::GPUModuleOp module) {
 // LaunchOp
 //===----------------------------------------------------------------------===//
 
+ArrayRef<int64_t> LaunchOp::getReaches() {
+  auto reaches = (*this)->getAttrOfType<DenseI64ArrayAttr>(
+      KernelDialect::getReachesAttrName());
+  return reaches ? reaches.asArrayRef() : ArrayRef<int64_t>();
+}
+
+ArrayRef<Attribute> LaunchOp::getNames() {
+  auto names =
+      (*this)->getAttrOfType<ArrayAttr>(KernelDialect::getNamesAttrName());
+  return names ? names.getValue() : ArrayRef<Attribute>();
+}
+
+static LogicalResult verifyDescriptions(LaunchOp launch) {
+  ArrayRef<Attribute> names = launch.getNames();
+  if (!names.empty() && (names.size() != launch.getNumOperands() ||
+                         !llvm::all_of(names, llvm::IsaPred<StringAttr>)))
+    return launch.emitOpError("fa3.names must have a string for each operand");
+  for (ArrayRef<int64_t> rest = launch.getReaches(); !rest.empty();
+       rest = rest.drop_front(3)) {
+    ShapedType type;
+    if (rest.size() >= 3 && rest[0] >= 0 && rest[0] < launch.getNumOperands())
+      type = dyn_cast<ShapedType>(launch.getOperand(rest[0]).getType());
+    if (!type || rest[1] < 0 || rest[1] >= type.getRank())
+      return launch.emitOpError("fa3.reaches must have triples of an operand, "
+                                "a dimension and an extent");
+  }
+  return success();
+}
+
 LogicalResult LaunchOp::verify() {
+  if (failed(verifyDescriptions(*this)))
+    return failure();
   if (getKernel().getNestedReferences().size() != 1)
     return emitOpError("must name its kernel as @module::@kernel");
 

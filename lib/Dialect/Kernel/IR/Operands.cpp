@@ -18,7 +18,7 @@ std::optional<Fa3Type> fa3::getRuntimeType(Type type) {
       {b.getF32Type(), Fa3F32}, {b.getI32Type(), Fa3I32},
       {b.getI64Type(), Fa3I64}, {b.getIndexType(), Fa3Index},
       {b.getI1Type(), Fa3I1},   {b.getI8Type(), Fa3I8},
-      {b.getI16Type(), Fa3I16}};
+      {b.getI16Type(), Fa3I16}, {b.getF64Type(), Fa3F64}};
   for (auto [known, code] : types)
     if (type == known)
       return code;
@@ -49,8 +49,11 @@ std::vector<runtime::Operand> fa3::describeOperands(LaunchOp launch) {
   ArrayRef<Attribute> extents;
   if (ArrayAttr attr = launch.getExtentsAttr())
     extents = attr.getValue();
-  for (Type type : launch.getOperandTypes()) {
+  ArrayRef<Attribute> names = launch.getNames();
+  for (auto [number, type] : llvm::enumerate(launch.getOperandTypes())) {
     runtime::Operand &operand = operands.emplace_back();
+    operand.name = names.empty() ? runtime::nameOperand(number)
+                                 : cast<StringAttr>(names[number]).str();
     operand.type = *getRuntimeType(getElementTypeOrSelf(type));
     auto shaped = dyn_cast<ShapedType>(type);
     if (!shaped)
@@ -64,5 +67,8 @@ std::vector<runtime::Operand> fa3::describeOperands(LaunchOp launch) {
       operand.dimensions.back().size = ShapedType::isDynamic(size) ? -1 : size;
     }
   }
+  for (ArrayRef<int64_t> rest = launch.getReaches(); !rest.empty();
+       rest = rest.drop_front(3))
+    operands[rest[0]].reaches.push_back({rest[1], rest[2]});
   return operands;
 }

@@ -44,7 +44,7 @@ Value tile::createFloatConstant(ImplicitLocOpBuilder &b, Type type,
 
 LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
                                  MemRefType memory, ValueRange indices,
-                                 ArrayRef<int64_t> dims, Value limit,
+                                 ArrayRef<int64_t> dims, bool skipsRows,
                                  Value ring) {
   int64_t rank = memory.getRank();
   if (static_cast<int64_t>(indices.size()) != rank)
@@ -69,7 +69,7 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
       slot.getElementType() != tile.getElementType() ||
       (isa<StoreOp>(op) ? spare < 0 : spare != 0))
     return op->emitOpError("moves a ") << tile << " through slots of " << slot;
-  if (limit && ringType.getPanels().contiguous != 1)
+  if (skipsRows && ringType.getPanels().contiguous != 1)
     return op->emitOpError("can limit only rows that are contiguous");
   if (rank > hopper::kMaxTmaRank)
     return op->emitOpError("goes through TMA, which addresses at most ")
@@ -93,13 +93,7 @@ LogicalResult tile::verifyWrapping(Operation *op, MemRefType memory,
   return success();
 }
 
-LogicalResult LoadOp::verify() {
-  if (failed(verifyWrapping(*this, getSource().getType(), getDims(), getWraps(),
-                            getTable())))
-    return failure();
-  return verifyAccess(*this, getType(), getSource().getType(), getIndices(),
-                      getDims(), getLimit(), getRing());
-}
+LogicalResult LoadOp::verify() { return verifyLoad(*this, getType()); }
 
 LogicalResult GatherOp::verify() {
   MemRefType memory = getSource().getType();
@@ -118,7 +112,8 @@ LogicalResult StoreOp::verify() {
   if (failed(verifyWrapping(*this, getDest().getType(), getDims(), getWraps())))
     return failure();
   return verifyAccess(*this, getValue().getType(), getDest().getType(),
-                      getIndices(), getDims(), getLimit(), getRing());
+                      getIndices(), getDims(), getLimit() != nullptr,
+                      getRing());
 }
 
 LogicalResult tile::verifyProduct(Operation *op, RankedTensorType a,

@@ -10,6 +10,7 @@
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/IndexBuilder.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::fa3 {
@@ -23,6 +24,9 @@ using namespace mlir::fa3::tile;
 
 /// Keeps all of a kernel's mbarriers within `hopper::kBarrierBytes`.
 static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
+
+/// A TMA store writes whole chunks of 16 bytes, also past the end of a row.
+static constexpr int64_t kChunkColumns = 8;
 
 namespace {
 /// How a ring grows if there is room, the most rewarding first.
@@ -74,7 +78,8 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   bool feedsMma = llvm::any_of(load->getUsers(), llvm::IsaPred<MmaOp>);
   if (slot && feedsMma && slot.getElementType().isF32())
     obstacle = "it is f32; set compute-type to bf16 or f16, or stop-at=tile";
-  if (slot && load.getLimit() && Panels(slot).contiguous != 1)
+  if (slot && (load.getLimit() || !load.getSpans().empty()) &&
+      Panels(slot).contiguous != 1)
     obstacle = "its length ends inside the tensor's last dimension; transpose "
                "the tensor";
   if (!obstacle.empty())
@@ -120,6 +125,9 @@ static std::optional<Plan> planStore(StoreOp store) {
                      (memory.isDynamicDim(memory.getRank() - 1) ||
                       memory.getShape().back() > columns))))
     obstacle = "its columns are not a multiple of 64";
+  else if (slot && !memory.isDynamicDim(memory.getRank() - 1) &&
+           memory.getShape().back() % kChunkColumns != 0)
+    obstacle = "TMA would write past its rows, whose size is no multiple of 8";
   if (obstacle.empty())
     return Plan{store, withColumns(slot, store, hopper::kPanelColumns), 1,
                 Growth::Wider};
@@ -176,6 +184,21 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     bytes += plan->getBytes() - before;
   }
   return success();
+}
+
+/// Has the threads do a store themselves where its rows, whose size is dynamic,
+/// end inside a chunk.
+static void guardRowEnds(StoreOp store) {
+  int64_t last = store.getDest().getType().getRank() - 1;
+  if (!store.getDest().getType().isDynamicDim(last))
+    return;
+  IndexBuilder b(store);
+  b.setInsertionPointAfter(store);
+  Value columns = memref::DimOp::create(b, store.getDest(), last);
+  b.when(
+      b.equal(b.rem(columns, kChunkColumns), 0),
+      [&] { store->moveBefore(b.getBlock()->getTerminator()); },
+      [&] { cast<StoreOp>(b.clone(*store)).getRingMutable().clear(); });
 }
 
 /// Stores a tile that is wider than its slot in several rounds.
@@ -240,9 +263,12 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         .Case<LoadOp, StoreOp, NextItemOp>(
             [&](auto op) { op.getRingMutable().assign(ring); });
   }
-  for (const Plan &plan : plans)
-    if (auto store = dyn_cast<StoreOp>(plan.access))
+  for (const Plan &plan : plans) {
+    if (auto store = dyn_cast<StoreOp>(plan.access)) {
+      guardRowEnds(store);
       splitToFit(store);
+    }
+  }
   return success();
 }
 

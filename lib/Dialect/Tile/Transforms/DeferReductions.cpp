@@ -32,12 +32,11 @@ static void deferReduction(scf::ForOp loop, BlockArgument carried) {
   OpOperand *init = loop.getTiedLoopInit(carried);
   if (!carried.hasOneUse() || *carried.user_begin() != firstUser ||
       !reduce.getInit().hasOneUse() || !reduce->hasOneUse() ||
-      !matchPattern(init->get(), m_AnyZeroFloat()) ||
       reduce.getSource().getType().getDimSize(1) % hopper::kMmaColumnStep !=
           0) {
     emitRemark(reduce.getLoc(),
-               "not deferred: it must start at zero, add whole "
-               "groups of 8 columns and not be read in the loop");
+               "not deferred: it must add whole groups of 8 columns and not be "
+               "read in the loop");
     return;
   }
 
@@ -45,8 +44,16 @@ static void deferReduction(scf::ForOp loop, BlockArgument carried) {
   RankedTensorType parts =
       rows.clone({rows.getDimSize(0), hopper::kMmaColumnStep});
   ImplicitLocOpBuilder b(reduce.getLoc(), loop);
-  Value zero = init->get(), result = loop.getTiedLoopResult(carried);
-  init->set(createFloatConstant(b, parts, 0));
+  Value zero = createFloatConstant(b, rows, 0),
+        result = loop.getTiedLoopResult(carried);
+  // Each partial sum starts with its share, which a power of two keeps exact.
+  if (matchPattern(init->get(), m_AnyZeroFloat())) {
+    init->set(createFloatConstant(b, parts, 0));
+  } else {
+    Value share = createFloatConstant(b, rows, 1.0 / hopper::kMmaColumnStep);
+    init->set(BroadcastOp::create(
+        b, parts, arith::MulFOp::create(b, init->get(), share)));
+  }
   if (scale) {
     OpOperand &factor =
         scale->getOpOperand(1 - carried.use_begin()->getOperandNumber());

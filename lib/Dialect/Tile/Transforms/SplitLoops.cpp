@@ -47,7 +47,8 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
         return v == index || loop.isDefinedOutsideOfLoop(v);
       });
   if (!constraints.exact || !isOneInteger(loop.getStep()) ||
-      !index.getType().isIndex() || loop.getUnsignedCmp())
+      !index.getType().isIndex() || loop.getUnsignedCmp() ||
+      llvm::any_of(constraints.inequalities, std::mem_fn(&LinearExpr::isWide)))
     return emitRemark(branch.getLoc(), "loop not split: the condition is not "
                                        "linear in an index with step 1");
 

@@ -17,18 +17,18 @@
 !row = tensor<4x512xf32>
 
 // Queries from 128 t see keys from 128 t - 99 to 128 t + 127. The unsigned
-// comparison is understood as well.
+// comparison is understood as well. No query sees the keys from 512 on.
 
 // CHECK-LABEL: @window
 // CHECK:       scf.forall (%[[H:.*]], %[[T:.*]]) in (4, 4) shared_outs(%[[OUT:.*]] = %arg0)
 // CHECK:         %[[I:.*]] = arith.muli %[[T]], %c128
-// CHECK:         linalg.fill {{.*}} -> tensor<1x128x64xf32>
 // CHECK:         %[[BEFORE:.*]] = arith.subi %c99, %[[I]]
 // CHECK:         %[[FIRST:.*]] = arith.subi %c0, %[[BEFORE]]
 // CHECK:         %[[RAISED:.*]] = arith.maxsi %[[FIRST]], %c0
 // CHECK:         %[[CLAMPED:.*]] = arith.minsi %[[RAISED]], %c1000
 // CHECK:         %[[LOWER:.*]] = arith.divui %[[CLAMPED]], %c64
 // CHECK:         %[[UPPER:.*]] = arith.select %{{.*}}, %{{.*}}, %[[LOWER]]
+// CHECK:         linalg.fill {{.*}} -> tensor<1x128x64xf32>
 // CHECK:         tensor.extract_slice %arg0[%[[H]], %[[I]], 0] [1, 128, 64]
 // CHECK:         %[[STATE:.*]]:3 = scf.for %[[U:.*]] = %[[LOWER]] to %[[UPPER]] step
 // CHECK:           %[[WHOLE:.*]] = arith.andi
@@ -36,7 +36,9 @@
 // CHECK:           %[[LEFT:.*]] = arith.subi %c1000, %[[J]]
 // CHECK:           %[[SIZE:.*]] = arith.minsi %[[LEFT]], %c64
 // CHECK:           tensor.extract_slice %arg1[%[[H]], %[[J]], 0] [1, %[[SIZE]], 64]
-// CHECK:           attn.online_step
+// CHECK:           %[[SEEN:.*]] = arith.subi %c512, %[[J]]
+// CHECK:           %[[V:.*]] = attn.keep_spans %{{.*}} dim 1[%{{.*}}, %[[SEEN]]]
+// CHECK:           attn.online_step ins(%{{.*}}, %{{.*}}, %[[V]] :
 // CHECK:             arith.addi %{{.*}}, %[[I]]
 // CHECK:             arith.addi %{{.*}}, %[[J]]
 // CHECK:             arith.ori %[[WHOLE]]

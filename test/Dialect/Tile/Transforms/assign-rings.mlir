@@ -13,7 +13,14 @@
 // CHECK-NEXT:  fa3_tile.load {{.*}} via(%[[A]]
 // CHECK:       fa3_tile.load {{.*}} via(%[[B]]
 // CHECK:       fa3_tile.load {{.*}} via(%[[INNER]]
-// CHECK:       fa3_tile.store {{.*}} via(%[[OUT]]
+// CHECK:       %[[COLUMNS:.*]] = memref.dim %arg1, %c1
+// CHECK:       %[[EXCESS:.*]] = arith.remui %[[COLUMNS]], %c8
+// CHECK:       %[[IS_WHOLE:.*]] = arith.cmpi eq, %[[EXCESS]], %c0
+// CHECK-NEXT:  scf.if %[[IS_WHOLE]] {
+// CHECK-NEXT:    fa3_tile.store {{.*}} via(%[[OUT]]
+// CHECK-NEXT:  } else {
+// CHECK-NEXT:    fa3_tile.store {{.*}} dims [0, 1] :
+// CHECK-NEXT:  }
 // CHECK-NEXT:  fa3_tile.store {{.*}} dims [1, 0] :
 gpu.module @kernels {
   fa3.kernel @rings(%in: !m, %out: !m, %i: index) {
@@ -28,6 +35,19 @@ gpu.module @kernels {
       // expected-warning @below {{storing this tile slowly, without TMA: its rows are not contiguous}}
       fa3_tile.store %narrow, %out[%j, %i] dims [1, 0] : !t, !m
     }
+    fa3.return
+  }
+}
+
+// -----
+
+// CHECK-LABEL: @short_rows
+// CHECK-NOT:   via
+gpu.module @kernels {
+  fa3.kernel @short_rows(%out: memref<?x20xf16>, %i: index) {
+    %zero = arith.constant dense<0.0> : tensor<64x32xf16>
+    // expected-warning @below {{TMA would write past its rows, whose size is no multiple of 8}}
+    fa3_tile.store %zero, %out[%i, %i] dims [0, 1] : tensor<64x32xf16>, memref<?x20xf16>
     fa3.return
   }
 }

@@ -21,11 +21,25 @@ func.func @rescaled_sum(%p: !tile, %alpha: !row, %from: index, %to: index, %by: 
 }
 
 // CHECK-LABEL: @starts_elsewhere
-// CHECK-NOT:   64x8
+// CHECK:       %[[EIGHTH:.*]] = arith.constant dense<1.250000e-01>
+// CHECK-NEXT:  %[[SHARE:.*]] = arith.mulf %arg1, %[[EIGHTH]]
+// CHECK-NEXT:  %[[START:.*]] = fa3_tile.broadcast %[[SHARE]]
+// CHECK-NEXT:  iter_args(%{{.*}} = %[[START]]) -> (tensor<64x8xf32>)
 func.func @starts_elsewhere(%p: !tile, %init: !row, %from: index, %to: index, %by: index) -> !row {
   %total = scf.for %j = %from to %to step %by iter_args(%sum = %init) -> !row {
-    // expected-remark @below {{not deferred: it must start at zero}}
     %next = fa3_tile.reduce add %p, %sum : !tile -> !row
+    scf.yield %next : !row
+  }
+  return %total : !row
+}
+
+// CHECK-LABEL: @read_in_loop
+// CHECK-NOT:   64x8
+func.func @read_in_loop(%p: !tile, %init: !row, %from: index, %to: index, %by: index) -> !row {
+  %total = scf.for %j = %from to %to step %by iter_args(%sum = %init) -> !row {
+    %square = arith.mulf %sum, %sum : !row
+    // expected-remark @below {{not deferred: it must add whole groups of 8 columns and not be read in the loop}}
+    %next = fa3_tile.reduce add %p, %square : !tile -> !row
     scf.yield %next : !row
   }
   return %total : !row

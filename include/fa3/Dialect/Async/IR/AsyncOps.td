@@ -37,6 +37,9 @@ def Async_SharedBytes : ConfinedType<MemRefRankOf<[I8], [1]>,
 def Async_TensorMap : Type<
     CPred<"::llvm::isa<::mlir::nvgpu::TensorMapDescriptorType>($_self)">,
     "TMA descriptor", "::mlir::nvgpu::TensorMapDescriptorType">;
+def Async_Barriers : Type<
+    CPred<"::llvm::isa<::mlir::nvgpu::MBarrierGroupType>($_self)">,
+    "group of mbarriers", "::mlir::nvgpu::MBarrierGroupType">;
 
 class Async_Op<string mnemonic, list<Trait> traits = []>
     : Op<Async_Dialect, mnemonic, traits> {
@@ -104,10 +107,12 @@ def Async_ProduceOp : Async_Op<"produce", [
   let arguments = (ins Tile_RingType:$ring, AnyMemRef:$source,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
                        OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
-                       Optional<Index>:$limit);
+                       UnitAttr:$else_nan, Optional<Index>:$limit,
+                       Variadic<Index>:$spans);
   let assemblyFormat = [{
     $ring `,` $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
-    (`by` `(` $table^ `:` type($table) `)`)? (`limit` $limit^)? attr-dict
+    (`by` `(` $table^ `:` type($table) `)`)? (`else_nan` $else_nan^)?
+    (`limit` $limit^)? (`spans` `[` $spans^ `]`)? attr-dict
     `:` qualified(type($ring)) `,` type($source)
   }];
   let hasVerifier = 1;
@@ -200,6 +205,20 @@ def Async_TensorMapOp : Async_Op<"tensor_map", [Pure]> {
   let results = (outs Async_TensorMap:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
   let hasVerifier = 1;
+}
+
+def Async_CopyNanOp : Async_Op<"copy_nan"> {
+  let summary = "Starts to fill 1 to 8 lines at a byte offset with NaN";
+  let description = [{
+    Like a TMA load, it counts its bytes on one of `barriers` when it is done.
+  }];
+  let arguments = (ins Arg<Async_SharedBytes, "", [MemWrite]>:$memory,
+                       Index:$offset, Index:$lines, Async_Barriers:$barriers,
+                       Index:$mbarId);
+  let assemblyFormat = [{
+    $memory `[` $offset `]` `lines` $lines `,` $barriers `[` $mbarId `]` attr-dict
+    `:` type($memory) `,` type($barriers)
+  }];
 }
 
 def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {

@@ -60,6 +60,14 @@ struct Coverage {
   /// Null stands for any size.
   SmallVector<SmallVector<AffineExpr>> getSizes(const Loops &loops) const;
 
+  /// Whether the device finds the trip count of `loop`, for each sequence.
+  bool hasOwnLengths(const Loops &loops, unsigned loop) const {
+    if (loop == loops.query)
+      return queries.offsets || queries.lengths;
+    return loop == loops.key &&
+           (keys.offsets || keys.lengths || keyStarts || pages);
+  }
+
   Sequences queries, keys;
   /// None, the masked blocks, or those and then the whole ones.
   SmallVector<BlockList, 2> lists;
@@ -108,6 +116,17 @@ namespace mlir::fa3::attn {
 /// Verifies the ranks and static sizes of the operands in `coverage`.
 LogicalResult verifyCoverage(Operation *op, const Coverage &coverage,
                              const Domain &domain);
+
+/// A read in a region whose index in dimension `dim` is the position in `loop`.
+struct PlainRead {
+  tensor::ExtractOp op;
+  unsigned dim, loop;
+};
+
+/// Returns one read for each tensor, dimension and loop. The position of a
+/// query is that of its row over `rowsPerQuery`.
+SmallVector<PlainRead> getPlainReads(Operation *op, const Loops &loops,
+                                     int64_t rowsPerQuery = 1);
 
 /// Replaces each `attn.length` of `loop` in the regions of `op`.
 void bindLength(Operation *op, unsigned loop, function_ref<Value()> getLength);

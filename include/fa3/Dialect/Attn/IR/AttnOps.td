@@ -101,6 +101,11 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     without keys has a `total` of 0. The contents of the `outs` operands are
     ignored.
 
+    A sequence's rows are NaN if its offsets, lengths or start, or a count of its
+    blocks, lie outside what they measure, or if a region indexes a tensor by a
+    position that the tensor lacks. So are the rows that see a key whose page does
+    not exist, and all rows if the queries' offsets decrease.
+
     ```mlir
     %o, %lse = attn.attention
         ins(%q, %k, %v : !qkv, !qkv, !qkv) outs(%o0, %lse0 : !qkv, !lse)
@@ -169,7 +174,8 @@ def Attn_MergeOp : Attn_Op<"merge", [
     `parts` is `[parts, rows, value size]`. Its row r of part p weighs
     `exp(lses[p, r])`, times `totals[p, r]` if that is given. `output` is the
     weighted mean, and `lse` the logarithm of the weights' sum. A part of weight
-    0 may hold anything, and if all are so the results are 0 and -inf.
+    0 may hold anything, and if all are so the results are 0 and -inf. An LSE of
+    +inf, which other kernels give a row without keys, also weighs 0.
 
     ```mlir
     %o, %lse = attn.merge ins(%parts, %lses : tensor<2x?x128xbf16>, tensor<2x?xf32>)
@@ -202,7 +208,7 @@ def Attn_JoinOp : Attn_Op<"join", [Pure]> {
     where n is the source's size there, in run `p floordiv n`. The runs are the
     positions along `outer`, where the result has size 1. Or the result has a
     position along `outer` for each row of `table`, whose entries name the runs.
-    An entry that names none gives zeros.
+    An entry that names none gives NaN.
 
     The passes make this op inside a kernel, where it becomes part of the loads
     and stores. Nothing is copied.
@@ -231,6 +237,21 @@ def Attn_PartOp : Attn_Op<"part", [
   let assemblyFormat = [{
     $source `like` $like attr-dict `from` type($source) `to` type($result)
   }];
+  let hasVerifier = 1;
+}
+
+def Attn_KeepSpansOp : Attn_Op<"keep_spans", [
+    Pure, AllTypesMatch<["source", "result"]>]> {
+  let summary = "Makes a tensor zero outside some spans of one dimension";
+  let description = [{
+    Each span is its first position along `dim` and the one past its last.
+    `--fa3-tile` puts this op on a slice of V, to leave out the keys that no query
+    can see: a weight of 0 would not cancel a NaN in them. It becomes part of the
+    load.
+  }];
+  let arguments = (ins Attn_Tensor:$source, I32Attr:$dim, Variadic<Index>:$spans);
+  let results = (outs Attn_Tensor:$result);
+  let assemblyFormat = "$source `dim` $dim `[` $spans `]` attr-dict `:` type($source)";
   let hasVerifier = 1;
 }
 

@@ -25,7 +25,7 @@ def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
     ```
 
     The result refines the input: a row that is all masked gives 0 and not NaN,
-    and intermediates are f32 even where they were narrower.
+    and 16-bit intermediates become f32. A rounding to fewer bits always stays.
   }];
   let options = [
     Option<"finiteMasks", "finite-masks", "bool", "false",
@@ -54,6 +54,10 @@ def SplitKeysPass : Pass<"fa3-split-keys"> {
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
   let summary = "Move each attention into a kernel and leave a launch";
   let description = [{
+    A kernel's `index` has 32 bits, so a range analysis moves each 64-bit op of the
+    regions to `index` or to i64. A `math` function whose result feeds a
+    comparison, a rounding, a remainder or a conversion moves to f64.
+
     ```mlir
     %o = attn.attention ins(%q, %k, %v) outs(%o0) scale(%scale)
     // becomes
@@ -104,7 +108,8 @@ def TilePass : Pass<"fa3-tile"> {
     The key loop visits only the tiles that the mask, or the lists of blocks, can
     leave visible, and a remark says which those are. A tile's mask becomes
     `whole || mask`, where `whole` is a scalar. Offsets and lengths become the
-    places and sizes of slices.
+    places and sizes of slices; where they are out of range, the sums start as
+    NaN. V is zero at the keys that the mask's bounds hide from a whole sequence.
 
     ```mlir
     %state:3 = attn.online_step ...
@@ -123,7 +128,8 @@ def TilePass : Pass<"fa3-tile"> {
            "Keys in a tile, or 0 to choose the most that fit">,
     Option<"keyOrder", "key-order", "std::string", "\"auto\"",
            "The order of the key tiles: forward, backward or auto">];
-  let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect"];
+  let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect",
+                           "tile::TileDialect"];
 }
 
 def DecomposePass : Pass<"fa3-decompose"> {

@@ -26,6 +26,9 @@ def Kernel_Dialect : Dialect {
   let extraClassDeclaration = [{
     /// Names the recipe on a lowered kernel, until it moves to the launches.
     static StringRef getRecipeAttrName() { return "fa3.recipe"; }
+    /// These two are described with `fa3.launch`.
+    static StringRef getReachesAttrName() { return "fa3.reaches"; }
+    static StringRef getNamesAttrName() { return "fa3.names"; }
   }];
 }
 
@@ -165,11 +168,11 @@ def Kernel_ReturnOp : Kernel_Op<"return", [
   let hasVerifier = 1;
 }
 
-def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32]>;
+def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32, F64]>;
 class Kernel_BufferOf<list<Type> elements>
     : AnyTypeOf<[RankedTensorOf<elements>, MemRefOf<elements>]>;
 def Kernel_Input
-    : Kernel_BufferOf<[F16, BF16, F32, I1, I8, I16, I32, I64]>;
+    : Kernel_BufferOf<[F16, BF16, F32, F64, I1, I8, I16, I32, I64]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,
@@ -183,6 +186,11 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
 
     `extents` has a map for each shaped operand. It gives each size as `d`,
     `d + c` or `d ceildiv c` of some name `d`, which the runtime checks.
+
+    Two attributes are discardable, as launches that were stored without them
+    must still parse. `fa3.reaches` lists triples of an operand, one of its
+    dimensions, and a name in `extents` that its size must be at least.
+    `fa3.names` has what errors call each operand.
 
     ```mlir
     %o = fa3.launch @attention::@attention
@@ -207,6 +215,10 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
 
     /// Returns how to read the kernel's stamps, or null if it makes none.
     TraceAttr getTrace();
+
+    /// These return the attributes of the same names, or empty lists.
+    ArrayRef<int64_t> getReaches();
+    ArrayRef<Attribute> getNames();
   }];
   let hasVerifier = 1;
 }

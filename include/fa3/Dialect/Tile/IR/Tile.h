@@ -91,7 +91,7 @@ Value createFloatConstant(ImplicitLocOpBuilder &b, Type type, double value);
 /// Verifies that a tile can lie at `indices` of `memory`, along `dims`.
 LogicalResult verifyAccess(Operation *op, RankedTensorType tile,
                            MemRefType memory, ValueRange indices,
-                           ArrayRef<int64_t> dims, Value limit, Value ring);
+                           ArrayRef<int64_t> dims, bool skipsRows, Value ring);
 
 /// Returns the one of `dims` along which a tile's lines follow each other in a
 /// memref of `rank`.
@@ -103,6 +103,22 @@ inline int64_t getLineDim(ArrayRef<int64_t> dims, int64_t rank) {
 LogicalResult verifyWrapping(Operation *op, MemRefType memory,
                              ArrayRef<int64_t> dims,
                              std::optional<uint32_t> wraps, Value table = {});
+
+/// Verifies a `load`, or an op that loads the same `tile`.
+template <typename OpT>
+LogicalResult verifyLoad(OpT op, RankedTensorType tile) {
+  auto memory = cast<MemRefType>(op.getSource().getType());
+  if (op.getSpans().size() % 2 != 0)
+    return op.emitOpError("needs a begin and an end for each span");
+  if (op.getElseNan() &&
+      (!op.getTable() || !isa<FloatType>(memory.getElementType())))
+    return op.emitOpError("can give NaN only for floats, through a table");
+  if (failed(verifyWrapping(op, memory, op.getDims(), op.getWraps(),
+                            op.getTable())))
+    return failure();
+  return verifyAccess(op, tile, memory, op.getIndices(), op.getDims(),
+                      op.getLimit() || !op.getSpans().empty(), op.getRing());
+}
 
 /// Verifies the shapes and element types of `result = a * b`.
 LogicalResult verifyProduct(Operation *op, RankedTensorType a,

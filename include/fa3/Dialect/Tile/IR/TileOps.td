@@ -49,12 +49,15 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   let description = [{
     The tile starts at `indices`. Its rows run along dimension `dims[0]` of the
     source and its columns along `dims[1]`. Elements past the source's edge are
-    zero, and so are the rows from `limit` on, whose memory is not read. `ring`
-    says where the tile is staged and does not change the result.
+    zero. So are the rows from `limit` on and, if there are `spans`, those in
+    none of them; their memory is not read. A span is a first row and the row
+    past its last. `ring` says where the tile is staged and does not change the
+    result.
 
     With `wraps`, the tile's lines go on past the end of their dimension, at its
     start in the next position of dimension `wraps`. With a `table`, the index
-    there is a row of it, whose entries name the positions in turn.
+    there is a row of it, whose entries name the positions in turn. An entry that
+    names none gives zeros, or with `else_nan` NaN.
 
     ```mlir
     %kt = fa3_tile.load %k[%head, %key, %c0] dims [2, 1]
@@ -64,11 +67,13 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
                        OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
-                       Optional<Index>:$limit, Optional<Tile_RingType>:$ring);
+                       UnitAttr:$else_nan, Optional<Index>:$limit,
+                       Variadic<Index>:$spans, Optional<Tile_RingType>:$ring);
   let results = (outs Tile_Any:$result);
   let assemblyFormat = [{
     $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
-    (`by` `(` $table^ `:` type($table) `)`)? (`limit` $limit^)?
+    (`by` `(` $table^ `:` type($table) `)`)? (`else_nan` $else_nan^)?
+    (`limit` $limit^)? (`spans` `[` $spans^ `]`)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($source) `->` type($result)
   }];
@@ -92,6 +97,19 @@ def Tile_GatherOp : Tile_Op<"gather", [Pure]> {
     $source `[` $indices `:` type($indices) `]` attr-dict
     `:` type($source) `->` type($result)
   }];
+}
+
+def Tile_IsSortedOp : Tile_Op<"is_sorted", [Pure]> {
+  let summary = "Whether no element of a list of integers is less than the one before";
+  let description = [{
+    All of a block's threads share the work. So the op must stand outside of the
+    block's loops and branches, and runs before its roles part.
+  }];
+  let arguments = (ins AnyTypeOf<[1DTensorOf<[I32, I64]>,
+                                  MemRefRankOf<[I32, I64], [1]>]>:$source);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source)";
+  let hasVerifier = 0;
 }
 
 def Tile_StoreOp : Tile_Op<"store", [AttrSizedOperandSegments]> {

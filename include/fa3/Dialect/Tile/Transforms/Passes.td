@@ -49,13 +49,15 @@ def AssignRingsPass : Pass<"fa3-assign-rings"> {
     %k = fa3_tile.load %keys[%j, %c0] dims [1, 0] via(%ring)
     ```
 
-    A 16-bit store is staged in one slot. The memory that is left goes, in this
+    A 16-bit store is staged in one slot, unless its tensor's rows end inside a
+    chunk of 16 bytes, which TMA would write whole. The memory that is left goes, in this
     order, to a second slot for B operands and for other tiles that a loop
     loads, to staging a store in fewer rounds, and to a second slot for A.
   }];
   let options = [
     ListOption<"depths", "depths", "unsigned",
                "Slots for the B operand of each MMA in turn; 0 chooses">];
+  let dependentDialects = ["memref::MemRefDialect", "scf::SCFDialect"];
 }
 
 def SoftwarePipelinePass : Pass<"fa3-software-pipeline"> {

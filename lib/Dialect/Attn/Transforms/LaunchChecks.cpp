@@ -1,0 +1,122 @@
+//===- LaunchChecks.cpp ---------------------------------------------------===//
+//
+// Implements the description of a launch's operands.
+//
+//===----------------------------------------------------------------------===//
+
+#include "LaunchChecks.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// Returns the plain reads along the loops whose trip counts the host knows.
+static SmallVector<PlainRead> getCheckedReads(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  Coverage coverage = attention.getCoverage();
+  return llvm::filter_to_vector(
+      getPlainReads(attention, domain), [&](PlainRead read) {
+        return !coverage.hasOwnLengths(domain, read.loop);
+      });
+}
+
+LogicalResult attn::verifyPlainReads(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  for (auto [read, dim, loop] : getCheckedReads(attention)) {
+    int64_t size = read.getTensor().getType().getDimSize(dim),
+            positions = domain.getStaticSize(loop);
+    if (ShapedType::isStatic(size) && ShapedType::isStatic(positions) &&
+        size < positions)
+      return emitError(read.getLoc(), "dimension ")
+             << dim << " of this " << read.getTensor().getType()
+             << " is indexed by a loop of " << positions
+             << " positions; to broadcast it, index it with a constant 0";
+  }
+  return success();
+}
+
+/// Returns the sizes of the launch's tensors, over the loops and one more name
+/// for each size that they leave free.
+static ArrayAttr getExtents(AttentionOp attention, ArrayRef<Value> captured) {
+  Domain domain = attention.getDomain();
+  SmallVector<SmallVector<AffineExpr>> inputs =
+      attention.getCoverage().getSizes(domain);
+  for (Value value : captured)
+    if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
+      inputs.emplace_back(tensor.getRank());
+
+  Builder b(attention.getContext());
+  SmallVector<AffineMap> maps;
+  unsigned names = domain.count;
+  for (SmallVector<AffineExpr> &sizes : inputs) {
+    for (AffineExpr &size : sizes)
+      size = size ? size : b.getAffineDimExpr(names++);
+    maps.push_back(AffineMap::get(names, 0, sizes, b.getContext()));
+  }
+  auto all = llvm::to_vector(llvm::make_second_range(domain.accesses));
+  if (domain.isPaged)
+    for (AffineMap &cache : MutableArrayRef(all).slice(1, 2))
+      cache = cache.replace(b.getAffineDimExpr(0), b.getAffineDimExpr(names),
+                            names + 1, 0);
+  all.insert(all.begin() + 3, maps.begin(), maps.end());
+  return b.getAffineMapArrayAttr(all);
+}
+
+/// Returns what each operand of the launch is to the attention.
+static SmallVector<StringRef> getRoles(AttentionOp op, size_t numCaptured) {
+  SmallVector<StringRef> roles = {"the query", "the key", "the value"};
+  auto add = [&](StringRef role, Value operand) {
+    if (operand)
+      roles.push_back(role);
+  };
+  add("query_offsets", op.getQueryOffsets());
+  add("query_lengths", op.getQueryLengths());
+  add("key_offsets", op.getKeyOffsets());
+  add("key_lengths", op.getKeyLengths());
+  add("key_starts", op.getKeyStarts());
+  for (size_t i : llvm::seq(op.getBlocks().size()))
+    roles.push_back(i % 2 == 0 ? "counts of blocks" : "indices of blocks");
+  add("pages", op.getPages());
+  roles.append(numCaptured, "used in a region");
+  add("the output", op.getOutput());
+  add("the LSE", op.getLse());
+  add("the total", op.getTotal());
+  return roles;
+}
+
+/// An input that is an argument of the function goes by its number there.
+static ArrayAttr getNames(LaunchOp launch, ArrayRef<StringRef> roles) {
+  Builder b(launch.getContext());
+  SmallVector<Attribute> names;
+  for (auto [operand, role] : llvm::zip_equal(launch->getOpOperands(), roles)) {
+    std::string name = runtime::nameOperand(operand.getOperandNumber());
+    if (auto argument = dyn_cast<BlockArgument>(operand.get());
+        argument && launch.isDpsInput(&operand) &&
+        argument.getOwner()->isEntryBlock() &&
+        isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
+      name = llvm::formatv("argument {0}", argument.getArgNumber());
+    names.push_back(b.getStringAttr(name + " (" + role + ")"));
+  }
+  return b.getArrayAttr(names);
+}
+
+void attn::addChecks(LaunchOp launch, AttentionOp attention,
+                     ArrayRef<Value> captured) {
+  launch.setExtentsAttr(getExtents(attention, captured));
+  launch->setAttr(KernelDialect::getNamesAttrName(),
+                  getNames(launch, getRoles(attention, captured.size())));
+
+  SmallVector<int64_t> reaches;
+  for (auto [read, dim, loop] : getCheckedReads(attention)) {
+    const Value *tensor = llvm::find(captured, read.getTensor());
+    assert(tensor != captured.end() &&
+           "a launch passes each tensor that is read");
+    reaches.append(
+        {attention.getNumDpsInputs() + (tensor - captured.begin()), dim, loop});
+  }
+  if (!reaches.empty())
+    launch->setAttr(KernelDialect::getReachesAttrName(),
+                    DenseI64ArrayAttr::get(launch.getContext(), reaches));
+}

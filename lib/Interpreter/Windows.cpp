@@ -1,0 +1,136 @@
+//===- Windows.cpp --------------------------------------------------------===//
+//
+// Moves boxes of elements between global memory and tiles, for every level's
+// loads and stores.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Agent.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::interpreter;
+using namespace mlir::fa3::tile;
+
+namespace {
+/// The clauses of a tile's load or store, with their values. A TMA copy has
+/// none.
+struct Clauses {
+  Clauses(Agent &agent, Operation *op);
+
+  bool wantsRow(int64_t row) const {
+    return row < limit && (spans.empty() || isInSpans(row, spans));
+  }
+
+  std::optional<int64_t> locate(const Tensor &memory,
+                                ArrayRef<int64_t> position) const {
+    return wrapping ? wrapping->locate(memory, position)
+                    : memory.locate(position);
+  }
+
+  std::optional<Wrapping> wrapping;
+  bool elseNan = false;
+  int64_t limit = INT64_MAX;
+  SmallVector<int64_t> spans;
+};
+} // namespace
+
+Clauses::Clauses(Agent &agent, Operation *op) {
+  auto readWrapping = [&](auto access, Value table) {
+    if (access.getWraps())
+      wrapping = {*access.getWraps(),
+                  getLineDim(access.getDims(), access.getIndices().size()),
+                  table ? &agent.getTensor(table) : nullptr};
+  };
+  TypeSwitch<Operation *>(op)
+      .Case<LoadOp, async::ProduceOp>([&](auto load) {
+        readWrapping(load, load.getTable());
+        elseNan = load.getElseNan();
+        if (load.getLimit())
+          limit = agent.getInteger(load.getLimit());
+        spans = agent.getIntegers(load.getSpans());
+      })
+      .Case([&](StoreOp store) { readWrapping(store, Value()); });
+}
+
+bool interpreter::isInSpans(int64_t position, ArrayRef<int64_t> spans) {
+  for (size_t i = 0; i < spans.size(); i += 2)
+    if (spans[i] <= position && position < spans[i + 1])
+      return true;
+  return false;
+}
+
+/// Calls `visit` with the index of each element of a window, its row there, and
+/// its position in memory.
+static LogicalResult forEachInWindow(
+    ArrayRef<int64_t> origin, ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
+    function_ref<LogicalResult(int64_t, int64_t, ArrayRef<int64_t>)> visit) {
+  SmallVector<int64_t> at(origin);
+  int64_t index = 0;
+  return forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+    for (auto [dim, step] : llvm::zip(dims, position))
+      at[dim] = origin[dim] + static_cast<uint64_t>(step);
+    return visit(index++, position.front(), at);
+  });
+}
+
+FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
+                                             const Tensor &memory,
+                                             ArrayRef<int64_t> origin,
+                                             ArrayRef<int64_t> dims,
+                                             ArrayRef<int64_t> shape) {
+  Clauses clauses(agent, op);
+  TensorRef window = makeTensor(shape);
+  auto load = [&](int64_t to, int64_t row,
+                  ArrayRef<int64_t> at) -> LogicalResult {
+    if (!clauses.wantsRow(row))
+      return success();
+    std::optional<int64_t> from = clauses.locate(memory, at);
+    if (from && !memory.isWritten(*from))
+      return agent.fault(op, "read of unwritten memory")
+             << "nothing has written element " << memory.describe(*from);
+    if (from)
+      window->elements[to] = memory.elements[*from];
+    else if (clauses.elseNan && clauses.wrapping->isMissing(memory, at))
+      window->elements[to] = real(NAN);
+    return success();
+  };
+  if (failed(forEachInWindow(origin, dims, shape, load)))
+    return failure();
+  return window;
+}
+
+LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
+                                       Tensor &memory, ArrayRef<int64_t> origin,
+                                       ArrayRef<int64_t> dims,
+                                       const Tensor &window, int64_t rows) {
+  auto writers = agent.launch.writers.find(&memory);
+  if (writers == agent.launch.writers.end())
+    return agent.fault(op, "out of bounds")
+           << "this writes to an input of the launch";
+  if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
+    return agent.fault(op, "out of bounds")
+           << "a store cannot start at a negative index";
+  Clauses clauses(agent, op);
+  auto store = [&](int64_t from, int64_t row,
+                   ArrayRef<int64_t> at) -> LogicalResult {
+    std::optional<int64_t> to = clauses.locate(memory, at);
+    if (!to || row >= rows)
+      return success();
+    if (!window.isWritten(from))
+      return agent.fault(op, "read of unwritten memory")
+             << "nothing has written what is stored to element "
+             << memory.describe(*to);
+    int32_t earlier = std::exchange(writers->second[*to], agent.block);
+    if (earlier >= 0 && earlier != agent.block)
+      return agent.fault(op, "race between blocks")
+             << "another block also writes element " << memory.describe(*to);
+    memory.write(*to, window.elements[from]);
+    return success();
+  };
+  return forEachInWindow(origin, dims, window.shape, store);
+}
