@@ -37,8 +37,9 @@ static DenseSet<Value> findHostParts(Value formula, const Tracer &tracer) {
   DenseSet<Value> hostParts, stuck;
   for (Value part : getParts(formula)) {
     Type type = part.getType();
-    if (isComputable(part, formulas) &&
-        !(formulas.getTerm(part) && type.isF64()) &&
+    bool isWideRead =
+        type.isF64() && formulas.getTerm(part) && !formulas.isUniform(part);
+    if (isComputable(part, formulas) && !isWideRead &&
         llvm::none_of(part.getDefiningOp()->getOperands(),
                       [&](Value x) { return stuck.contains(x); }))
       continue;

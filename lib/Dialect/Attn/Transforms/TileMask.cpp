@@ -98,6 +98,22 @@ static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
   return tile::KeepSpanOp::create(b, scores, begin, end, hidden);
 }
 
+/// Builds `scores` where `skips`, which may be null, holds, and else
+/// `change()`.
+static Value unless(IndexBuilder &b, Value skips, Value scores,
+                    function_ref<Value()> change) {
+  if (!skips || isZeroInteger(skips))
+    return change();
+  auto branch =
+      scf::IfOp::create(b, scores.getType(), skips, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(b, scores);
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, change());
+  return branch.getResult(0);
+}
+
 Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
                       OnlineStepOp step, Value scores, Value keysLeft) {
   Value keep = getYielded(step.getMask());
@@ -136,23 +152,19 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
       else
         perElement.push_back(condition);
     }
-    Value kept = scores;
     Value hidden = tile::createFloatConstant(
         b, b.getF32Type(), -std::numeric_limits<double>::infinity());
-    regions.evaluate(perElement, step.getDomain(), scores, [&](Value visible) {
-      if (isOff)
-        visible = b.either(visible, spread(b, isOff, type));
-      kept = b.select(visible, kept, spread(b, hidden, type));
-    });
+    auto hideElements = [&] {
+      Value kept = scores;
+      regions.evaluate(
+          perElement, step.getDomain(), scores, [&](Value visible) {
+            kept = b.select(visible, kept, spread(b, hidden, type));
+          });
+      return kept;
+    };
+    Value kept =
+        perElement.empty() ? scores : unless(b, isOff, scores, hideElements);
     return keepInside(b, edges, kept, hidden);
   };
-  if (isZeroInteger(isWhole))
-    return hide();
-  auto branch = scf::IfOp::create(b, type, isWhole, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(b, scores);
-  b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, hide());
-  return branch.getResult(0);
+  return unless(b, isWhole, scores, hide);
 }
