@@ -15,10 +15,12 @@ HARMLESS_FOR_ATTENTION = frozenset(
         *("position_embeddings", "use_cache", "past_key_values", "cache_params", "cache_position"),
         # What is meant for another part of the model.
         *("decoder_input_ids", "decoder_inputs_embeds", "decoder_attention_mask"),
-        *("decoder_position_ids", "encoder_outputs", "image_attention_mask", "image_sizes"),
-        *("cross_attention_gate", "interpolate_pos_encoding"),
-        # What a tokenizer says about its text.
+        *("decoder_position_ids", "encoder_outputs", "image_attention_mask"),
+        *("cross_attention_gate", "interpolate_pos_encoding", "second_per_grid_ts", "rope_deltas"),
+        # What a tokenizer or a processor returns for the use of the caller.
         *("special_tokens_mask", "offset_mapping", "length", "overflow_to_sample_mapping"),
+        *("image_sizes", "original_sizes", "reshaped_input_sizes", "pixel_mask", "audio_lengths"),
+        *("num_crops", "num_tiles", "num_patches", "num_soft_tokens_per_image", "video_metadata"),
         # Hints for other kernels. fa3's are deterministic.
         *("max_length_q", "max_length_k", "deterministic", "kernel_options"),
     ]

@@ -40,6 +40,18 @@ def test_generate(device, name, padding, cache):
     assert_same_text(*(model.generate(**make_inputs(padding, device), **options) for model in pair))
 
 
+@pytest.mark.parametrize(("name", "padding"), [("llama", "left"), ("bert", "right")])
+def test_nan_under_padding_has_no_effect(device, name, padding):
+    ours, _ = make_pair(name, device)
+    tokens, mask = make_inputs(padding, device).values()
+    states, is_token = ours.get_input_embeddings()(tokens), mask.bool()
+    clean, dirty = (
+        ours(inputs_embeds=x, attention_mask=mask).logits[is_token]
+        for x in (states, states.masked_fill(~is_token[..., None], torch.nan))
+    )
+    assert torch.equal(clean, dirty)
+
+
 @pytest.mark.parametrize("padding", ["none", "left"])
 @pytest.mark.parametrize("name", ["doge", "bloom", "mpt", "falcon", "gptj"])
 def test_a_model_that_computes_on_its_mask(device, name, padding):
