@@ -27,7 +27,7 @@ def run_on_cpu(
         ctypes.memmove(result.data_ptr(), address, result.numel() * result.element_size())
         results.append(result)
 
-    reply = _native.interpret(source, [(x.data_ptr(), x.shape) for x in tensors], deliver)
+    reply = _native.interpret(source, tensors, deliver)
     if "result" not in reply:
         raise ValueError(reply["diagnostics"].strip())
     if recorder := _timeline.recorder.get():

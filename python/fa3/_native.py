@@ -5,11 +5,13 @@ import functools
 import json
 import os
 import struct
+import threading
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ._errors import CompileError, DeviceError
 
@@ -19,6 +21,8 @@ _SCALAR_FORMATS = {"f32": "f4x", "f64": "d", "i32": "i4x", "i64": "q", "index": 
 _ARGUMENT_FORMAT, _ARGUMENT_WORDS = "QiiQQ", 4
 """`Fa3Argument`."""
 _DIRECTORY = Path(__file__).parent
+
+_Result = TypeVar("_Result")
 
 
 class UnaddressableError(ValueError):
@@ -89,23 +93,51 @@ def read_build_id() -> str:
     return (_DIRECTORY / "libfa3.sha256").read_text()
 
 
+def _call_interruptibly(function: Callable[[], _Result]) -> _Result:
+    """Lets Ctrl-C end the wait for native code, which would otherwise have to return first.
+
+    Python handles signals only in the main thread, and between bytecodes. An abandoned call runs
+    to its end in the background.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return function()
+    outcome: Future[_Result] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name="fa3 compiler", daemon=True).start()
+    return outcome.result()
+
+
 def compile_package(text: str, options: str) -> bytes:
     """Compiles a function that is one launch."""
-    program = _pointer()
-    strings = [_String(x, len(x)) for x in (text.encode(), b"", options.encode())]
-    _check(_library.fa3ProgramCreate(*strings, ctypes.byref(program)))
-    try:
-        if message := _library.fa3ProgramGetWarnings(program).read():
-            warnings.warn(message.decode(errors="replace"), stacklevel=2)
-        return bytes(_library.fa3ProgramGetPackage(program, ctypes.c_ssize_t(0)).read())
-    finally:
-        _library.fa3ProgramDestroy(program)
+
+    def compile() -> tuple[bytes, bytes]:
+        program = _pointer()
+        strings = [_String(x, len(x)) for x in (text.encode(), b"", options.encode())]
+        _check(_library.fa3ProgramCreate(*strings, ctypes.byref(program)))
+        try:
+            package = _library.fa3ProgramGetPackage(program, ctypes.c_ssize_t(0))
+            return package.read(), _library.fa3ProgramGetWarnings(program).read()
+        finally:
+            _library.fa3ProgramDestroy(program)
+
+    package, message = _call_interruptibly(compile)
+    if message:
+        warnings.warn(message.decode(errors="replace"), stacklevel=2)
+    return package
 
 
 def _request(function: Callable[..., None], source: Source, *arguments: Any) -> dict[str, Any]:
     """Returns the `diagnostics`, the `remarks` and, on success, a `result`."""
     replies: list[bytes] = []
-    function(ctypes.byref(source), *arguments, _Receiver(replies.append))
+    _call_interruptibly(
+        lambda: function(ctypes.byref(source), *arguments, _Receiver(replies.append))
+    )
     reply: dict[str, Any] = json.loads(replies[0])
     return reply
 
@@ -116,18 +148,17 @@ def compile_to_plan(source: Source) -> dict[str, Any]:
 
 def interpret(
     source: Source,
-    arguments: Sequence[tuple[int, Sequence[int]]],
+    arguments: Sequence[Any],
     deliver: Callable[[int, list[int]], None],
 ) -> dict[str, Any]:
-    """Arguments and results are row-major arrays, each given by its address and shape."""
-    arrays = [
-        _HostArray(address, len(shape), (ctypes.c_int64 * len(shape))(*shape))
-        for address, shape in arguments
-    ]
-    deliverer = _Deliverer(lambda array: deliver(array[0].data, array[0].shape[: array[0].rank]))
-    return _request(
-        _library.fa3PythonInterpret, source, (_HostArray * len(arrays))(*arrays), deliverer
+    """Takes contiguous tensors. Each result is delivered as an address and a shape."""
+    arrays = (_HostArray * len(arguments))(
+        *[(x.data_ptr(), x.dim(), (ctypes.c_int64 * x.dim())(*x.shape)) for x in arguments]
     )
+    # An abandoned call may read the tensors after this one has returned.
+    arrays.tensors = arguments  # type: ignore[attr-defined]
+    deliverer = _Deliverer(lambda array: deliver(array[0].data, array[0].shape[: array[0].rank]))
+    return _request(_library.fa3PythonInterpret, source, arrays, deliverer)
 
 
 def write_timeline(name: str, recordings: list[dict[str, Any]]) -> dict[str, Any]:

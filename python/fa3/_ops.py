@@ -51,7 +51,8 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
     "arith.ori": operator.or_,
     "arith.xori": operator.xor,
     "arith.index_cast": int,
-    "arith.sitofp": float,
+    "arith.extui": int,
+    "arith.sitofp": int,
     "arith.extf": float,
     "arith.truncf": float,
     "arith.negf": operator.neg,
@@ -62,13 +63,24 @@ _SCALAR_OPS: dict[str, Callable[..., Any]] = {
     "math.sqrt": _on_floats(torch.sqrt),
     "math.rsqrt": _on_floats(torch.rsqrt),
 }
+_UNSIGNED_OPS = ("arith.divui", "arith.extui")
+
+
+def _count_bits(element: str) -> int:
+    return 64 if element == "index" else int(element[1:])
 
 
 def round_to(element: str, value: Any) -> Any:
-    """Returns a Python number as the scalar type `element` holds it."""
-    if DTYPES[element].is_floating_point:
-        return torch.tensor(float(value), dtype=DTYPES[element]).item()
-    return value & 1 if element == "i1" else value
+    """Returns a Python number as the scalar type `element` holds it. An i1 is 0 or 1."""
+    if element == "i1":
+        return value & 1
+    if not DTYPES[element].is_floating_point:
+        half = 2 ** (_count_bits(element) - 1)
+        return (value + half) % (2 * half) - half
+    # Through a double, a large integer would be rounded twice.
+    if isinstance(value, int) and abs(value) < 2**63:
+        return torch.tensor(value, device="cpu").to(DTYPES[element]).item()
+    return torch.tensor(float(value), dtype=DTYPES[element], device="cpu").item()
 
 
 def _fill_sizes(type: Type, dynamic: tuple[int, ...]) -> list[int]:
@@ -150,11 +162,17 @@ def _prepare_scalar_op(step: Step, type: Type, plan: Plan) -> Callable[..., Any]
         return lambda _, x, dim: x.shape[dim]
     if step.op == "tensor.extract":
         return lambda _, x, *indices: x[indices].item()
-    if step.op == "arith.extui":
-        mask = 2 ** int(plan.types[step.operands[0]].element[1:]) - 1
-        return lambda _, x: x & mask
     function = _SCALAR_OPS.get(step.op)
-    return function and (lambda _, *xs: round_to(type.element, function(*xs)))
+    if function is None or "roundingmode" in step.attributes:
+        return None
+    source = plan.types[step.operands[0]].element
+
+    def read(x: Any) -> Any:
+        if step.op in _UNSIGNED_OPS:
+            return x % 2 ** _count_bits(source)
+        return -x if source == "i1" else x
+
+    return lambda _, *xs: round_to(type.element, function(*map(read, xs)))
 
 
 def prepare(step: Step, plan: Plan, sm_margin: int) -> Runner | None:

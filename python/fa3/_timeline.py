@@ -22,6 +22,17 @@ class Recorder(NamedTuple):
 recorder: contextvars.ContextVar[Recorder | None] = contextvars.ContextVar("recorder", default=None)
 
 
+def _write(path: Path, text: str) -> None:
+    """Replaces a regular file in one step, also at the end of a link, and writes to a pipe."""
+    if path.exists() and not path.is_file():
+        path.write_text(text, encoding="utf-8")
+        return
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(dir=path.parent) as beside:
+        Path(beside, path.name).write_text(text, encoding="utf-8")
+        os.replace(Path(beside, path.name), path)
+
+
 @contextlib.contextmanager
 def record_timeline(
     path: str | os.PathLike[str], *, block: int = 0, capacity: int = 16384
@@ -43,8 +54,6 @@ def record_timeline(
     reply = _native.write_timeline(path.name, own.recordings)
     if "error" in reply:
         raise ValueError(reply["error"])
-    with tempfile.TemporaryDirectory(dir=path.parent) as beside:
-        Path(beside, path.name).write_text(reply["text"], encoding="utf-8")
-        os.replace(Path(beside, path.name), path)
+    _write(path, reply["text"])
     for warning in reply["warnings"]:
         warnings.warn(warning, stacklevel=3)

@@ -103,6 +103,13 @@ wait_for_stores = r".*cp.async.bulk.wait_group.*\n"
 expect(mutant(MBARRIER, wait_for_stores, ""), "slot refilled while in use", "still reading")
 expect(mutant(MBARRIER, wait_for_stores, "", -1), "unfinished copy")
 
+# Overflow the 32 bits of a kernel's index, which then gives a division by zero.
+overflow = r"""%half = arith.constant 65536 : index
+%wrapped = arith.muli %half, %half : index
+%quotient = arith.divui %half, %wrapped : index
+\g<0>"""
+expect(mutant(MBARRIER, r".*mbarrier.create.*\n", overflow), "undefined arithmetic")
+
 # Go out of bounds: of shared memory, and of a group of barriers.
 far = r"%far = arith.constant 1048576 : index\n\1%far"
 expect(mutant(MBARRIER, r"(.*fa3_async.view \S+\[)%\w+", far), "out of bounds", "at offset 1048576")

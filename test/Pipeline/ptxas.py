@@ -1,6 +1,7 @@
 """ptxas assembles each default configuration with no spill and no serialized wgmma.
 
-Each also waits for the kernel before it, ahead of any access to global memory.
+Each also waits for the kernel before it, ahead of any access to global memory. As that one may
+still write when this one starts, no load may take memory for read-only.
 """
 
 # REQUIRES: ptxas
@@ -77,6 +78,7 @@ for attention, text, options in settings:
     for kernel in (first, *others):
         before_wait, _ = kernel.split("griddepcontrol.wait")
         assert not re.search(r"(ld|st|atom)\.global|cp\.async", before_wait), (attention, options)
+        assert "ld.global.nc" not in kernel, (attention, options)
         Path(f"{sys.argv[1]}.ptx").write_text(".version" + kernel)
         assemble = [
             "ptxas",

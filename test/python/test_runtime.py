@@ -4,17 +4,21 @@ import base64
 import functools
 import os
 import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
 
+import contract
 import fa3
 import pytest
-from fa3 import _native
+import torch
+from fa3 import _launch, _native
 from programs import Attention
 
 PACKAGE = Path(fa3.__file__).parent
 FAKE_DRIVER = PACKAGE.parents[1] / "test" / "fake-driver"
+VERSION_1 = (Path(__file__).parent / "Inputs" / "package-version-1.bin").read_bytes()
 
 # A process has one driver, so each case gets its own. It leaves out fa3's __init__, since
 # PyTorch might load the real driver.
@@ -154,7 +158,7 @@ def test_not_a_hopper():
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        (tensor(3, 500, element="f16"), "operand 2 is f16, but must be bf16"),
+        (tensor(3, 500, element="f16"), "argument 2 (the value) is f16, but must be bf16"),
         (("bf16", 0x1000, (500, 128), (128, 1)), "has rank 2, but must have rank 3"),
         (
             tensor(3, 500, head_size=64),
@@ -162,11 +166,11 @@ def test_not_a_hopper():
         ),
         (
             tensor(3, 499),
-            "size 499 in dimension 1, but needs 500 to match the 500 in dimension 1 of operand 1",
+            "size 499 in dimension 1, but needs 500 to match the 500 in dimension 1 of argument 1",
         ),
         (tensor(3, 2**30), "sizes go from 0 to 1073741823"),
         (tensor(3, 500, address=0), "null or misaligned address"),
-        (tensor(3, 500, address=0x1002), "TMA cannot address operand 2: its address"),
+        (tensor(3, 500, address=0x1002), "TMA cannot address argument 2 (the value): its"),
         (tensor(3, 500, strides=(65000, 130, 1)), "the stride of dimension 1, 130 elements"),
         (tensor(3, 500, strides=(128000, 256, 2)), "its last dimension has stride 2"),
     ],
@@ -191,11 +195,36 @@ def test_bad_packages():
     whole = package()
     with pytest.raises(ValueError, match="not an fa3 kernel"):
         _native.Kernel(b"\x7fELF" + whole, [])
-    with pytest.raises(ValueError, match="format version 2, but this runtime reads version 1"):
-        _native.Kernel(whole[:8] + b"\2" + whole[9:], [])
+    with pytest.raises(
+        ValueError, match="format version 3, but this runtime reads versions 1 to 2"
+    ):
+        _native.Kernel(whole[:8] + b"\3" + whole[9:], [])
     for size in [*range(8, 1000, 7), len(whole) - 1]:
         with pytest.raises(ValueError, match="truncated or damaged"):
             _native.Kernel(whole[:size], [])
+
+
+def test_a_package_with_any_bit_flipped_is_refused():
+    whole = package()
+    for bit in [*range(8 * 200), *random.Random(0).sample(range(8 * len(whole)), 500)]:
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        with pytest.raises(ValueError, match=r"not an fa3 kernel|format version|damaged"):
+            _native.Kernel(bytes(damaged), [])
+
+
+def test_a_package_of_version_1_still_launches():
+    square = "f16", 0x1000, (16, 16), (16, 1)
+    assert launch([square] * 4, VERSION_1)[-1] == "launch 1 blocks of 256 on stream 0x77"
+    (line,) = launch([*[square] * 3, ("bf16", *square[1:])], VERSION_1)
+    assert line == "ValueError: operand 3 is bf16, but must be f16"
+
+
+@pytest.mark.gpu
+def test_a_package_of_version_1_still_gives_attention():
+    *inputs, output = contract.draw("cuda", *[(16, 16)] * 4, dtype=torch.float16)
+    _launch.enqueue(_native.Kernel(VERSION_1, [("f16", 2)] * 4), inputs, [output])
+    contract.check_bhsd(*(x[None, None] for x in (output, *inputs)))
 
 
 @pytest.mark.parametrize(("margin", "blocks"), [(32, 100), (500, 1)])

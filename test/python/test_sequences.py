@@ -139,26 +139,76 @@ def test_a_cache_with_nan_beyond_its_lengths(device):
     contract.check(attention, outputs[0][3:], q[3:], k[3:, :48], v[3:, :48])
 
 
-def test_offsets_and_lengths_past_the_tensors_are_clamped(device):
-    function = compiled(Attention(sequences=ALL))
-    x = torch.randn(200, 1, 128, generator=torch.manual_seed(0)).bfloat16().to(device)
-    wild = integers([-7, 90, 2**31 - 1, 2**31 - 1], device), integers([2**31 - 1, 500, -1], device)
-    tame = integers([0, 90, 200, 200], device), integers([90, 110, 0], device)
-    assert all(map(torch.equal, function(x, x, x, *wild, *wild), function(x, x, x, *tame, *tame)))
+@pytest.mark.parametrize("options", ["", "key-splits=2"])
+@pytest.mark.parametrize(
+    ("clause", "values"),
+    [
+        ("query_offsets", [0, 90, 2**31 - 1]),
+        ("query_lengths", [90, 111]),
+        ("query_lengths", [90, -1]),
+        ("key_offsets", [0, 90, 201]),
+        ("key_offsets", [0, 90, 89]),
+        ("key_lengths", [90, 2**31 - 1]),
+        ("key_lengths", [90, -5]),
+        ("key_starts", [0, 111]),
+        ("key_starts", [0, -1]),
+    ],
+)
+def test_a_value_out_of_range_makes_its_sequence_nan(device, options, clause, values):
+    right = dict.fromkeys(PACKED, (0, 90, 200)) | {"key_starts": (0, 0)}
+    names = (*ALL, "key_starts")
+    function = compiled(Attention(head_size=16, sequences=names), options)
+    (x,) = contract.draw(device, (200, 1, 16))
+
+    def run(given):
+        return function(x, x, x, *(integers(given.get(name, (90, 110)), device) for name in names))
+
+    (output, lse), (expected, expected_lse) = run(right | {clause: values}), run(right)
+    assert torch.equal(output[:90], expected[:90])
+    assert torch.equal(lse[:, :90], expected_lse[:, :90])
+    assert output[90:].isnan().all()
+    assert lse[:, 90:].isnan().all()
+
+
+@pytest.mark.parametrize("offsets", [[0, 150, 70, 200], [0, 70, 200, 0, 0], [*range(500), 498]])
+def test_query_offsets_that_decrease_make_all_rows_nan(device, offsets):
+    (x,) = contract.draw(device, (600, 1, 16))
+    offsets = integers(offsets, device)
+    function = compiled(Attention(head_size=16, sequences=PACKED), "block-m=64 block-n=16")
+    assert all(result.isnan().all() for result in function(x, x, x, offsets, offsets))
+
+
+@pytest.mark.parametrize("options", ["", "pack-heads=true"])
+@pytest.mark.parametrize("position", ["%i", "%j"])
+def test_a_sequence_longer_than_a_tensor_that_it_indexes_is_nan(device, position, options):
+    attention = Attention(
+        head_size=16,
+        layout="bshgd",
+        static={"g": 2},
+        sequences=PACKED,
+        arguments=("%bias: tensor<?xf32>",),
+        score=f"%read = tensor.extract %bias[{position}] : tensor<?xf32>\n"
+        "%new = arith.addf %score, %read : f32",
+    )
+    q, kv = contract.draw(device, (61, 1, 2, 16), (61, 1, 16))
+    offsets, bias = integers([0, 30, 61], device), torch.zeros(30, device=device)
+    output, _ = compiled(attention, options)(q, kv, kv, offsets, offsets, bias)
+    assert output[:30].isfinite().all()
+    assert output[30:].isnan().all()
 
 
 def test_sizes_that_disagree(device):
     x = torch.zeros(9, 1, 128, dtype=torch.bfloat16, device=device)
     offsets, lengths = integers([0, 4, 9], device), integers([4, 5, 0], device)
-    with pytest.raises(ValueError, match="operand 4 has size 3 in dimension 0, but needs 2 to"):
+    with pytest.raises(ValueError, match=r"argument 4 \(query_lengths\) has size 3 in dimension 0"):
         compiled(Attention(sequences=ALL))(x, x, x, offsets, lengths, offsets, lengths)
 
 
 @pytest.mark.gpu
-def test_offsets_out_of_order_end():
+def test_wild_offsets_end_in_nan():
     x = torch.randn(5000, 4, 128, dtype=torch.bfloat16, device="cuda")
     offsets = torch.randint(-100, 6000, (50,), generator=torch.manual_seed(0)).int().cuda()
-    compiled(Attention(sequences=PACKED))(x, x, x, offsets, offsets)
+    assert compiled(Attention(sequences=PACKED))(x, x, x, offsets, offsets)[0].isnan().all()
     run_and_check(Attention(sequences=PACKED), "cuda", [5], [5])
 
 

@@ -18,6 +18,10 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
+/// A thread repeats an op for each of its scores, in each copy of the key loop.
+/// At either limit a kernel takes minutes to compile.
+static constexpr int64_t kMaxOps = 10000, kMaxFunctions = 128;
+
 bool attn::isScalarArithmetic(Operation *op) {
   auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
   return isa_and_present<arith::ArithDialect, math::MathDialect>(
@@ -102,6 +106,26 @@ static void widenCaptures(Region &region) {
   }
 }
 
+static LogicalResult verifySize(AttentionOp attention) {
+  int64_t ops = 0, functions = 0;
+  for (Region &region : attention->getRegions()) {
+    region.walk([&](Operation *op) {
+      ++ops;
+      functions += isTranscendental(op) || isa<arith::RemFOp>(op);
+    });
+  }
+  auto refuse = [&](int64_t count, StringRef what, int64_t limit) {
+    return emitError(attention.getLoc(), "this attention's regions have ")
+           << count << what << ", but the limit is " << limit
+           << "; compute a part beforehand, and read it from a tensor";
+  };
+  if (ops > kMaxOps)
+    return refuse(ops, " ops", kMaxOps);
+  if (functions > kMaxFunctions)
+    return refuse(functions, " functions such as exp", kMaxFunctions);
+  return success();
+}
+
 LogicalResult attn::prepareRegions(AttentionOp attention) {
   attention->walk([](affine::AffineApplyOp apply) {
     OpBuilder b(apply);
@@ -111,13 +135,8 @@ LogicalResult attn::prepareRegions(AttentionOp attention) {
       apply.erase();
     }
   });
-  int64_t count = -1;
-  attention->walk([&](Operation *) { ++count; });
-  if (count > kMaxRegionOps)
-    return attention.emitOpError("has ")
-           << count << " ops in its regions, but the limit is " << kMaxRegionOps
-           << "; compute a part beforehand, and read it from a tensor";
-
+  if (failed(verifySize(attention)))
+    return failure();
   for (Region &region : attention->getRegions()) {
     if (region.empty())
       continue;

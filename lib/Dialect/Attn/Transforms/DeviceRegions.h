@@ -12,9 +12,6 @@
 
 namespace mlir::fa3::attn {
 
-/// A kernel's code grows by up to a hundred instructions for each.
-constexpr int64_t kMaxRegionOps = 10000;
-
 bool isScalarArithmetic(Operation *op);
 
 /// Whether `type` is a float of fewer than 16 bits.

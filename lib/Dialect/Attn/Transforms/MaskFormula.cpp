@@ -120,6 +120,12 @@ bool Reader::requireSmall(const LinearExpr &expr) {
 std::optional<LinearExpr> Reader::expand(Value value) {
   bool mayWrap = false;
   LinearExpr expr = LinearExpr::assumingNoWrap(value, mayWrap);
+  // A sum stays a term only where it is too large to take apart.
+  for (Value term : llvm::make_first_range(expr.terms))
+    formula.exceedsBudget |=
+        !isOutside(term) &&
+        LinearExpr::isPlainArithmetic(term.getDefiningOp()) &&
+        !term.getDefiningOp<arith::MulIOp>();
   if (mayWrap && !requireSmall(expr))
     return std::nullopt;
   return expr;
