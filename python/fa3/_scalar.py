@@ -1,204 +1,256 @@
-"""What PyTorch's elementwise functions compute, as ops on a region's values."""
+"""PyTorch's elementwise functions by name, with their arguments."""
 
-from collections.abc import Callable
+from math import inf
 from typing import Any
 
 import torch
 
-from ._region import Region, Value, refuse
+from . import _arithmetic as basic
+from . import _formulas as formulas
+from ._conversions import ALIASING, COPYING
+from ._location import refuse
+from ._promotion import convert_checked, promote, unify
+from ._region import HALVES, LIMITS, Function, Region, Value
 
 _ALIASES = {
     "absolute": "abs",
     "and": "bitwise_and",
     "clip": "clamp",
     "divide": "div",
+    "expit": "sigmoid",
+    "fix": "trunc",
     "floordiv": "floor_divide",
+    "greater": "gt",
+    "greater_equal": "ge",
     "invert": "bitwise_not",
+    "less": "lt",
+    "less_equal": "le",
+    "logsigmoid": "log_sigmoid",
+    "lshift": "bitwise_left_shift",
     "mod": "remainder",
     "multiply": "mul",
     "negative": "neg",
+    "not_equal": "ne",
     "or": "bitwise_or",
+    "rshift": "bitwise_right_shift",
+    "sgn": "sign",
     "subtract": "sub",
-    "truediv": "div",
     "true_divide": "div",
+    "truediv": "div",
     "xor": "bitwise_xor",
-    "max": "maximum",
-    "min": "minimum",
 }
-# The op for integers, and the one for floats.
-_ARITHMETIC = {
-    "add": ("addi", "addf"),
-    "sub": ("subi", "subf"),
-    "mul": ("muli", "mulf"),
-    "maximum": ("maxsi", "maximumf"),
-    "minimum": ("minsi", "minimumf"),
-    "floor_divide": ("floordivsi", None),
-    "bitwise_and": ("andi", None),
-    "bitwise_or": ("ori", None),
-    "bitwise_xor": ("xori", None),
-    "lshift": ("shli", None),
-    "rshift": ("shrsi", None),
+_OPERAND_NAMES = ("self", "input", "other", "exponent", "end", "weight", "tensor1", "tensor2")
+"""The keywords for tensor operands, in the order of their positions."""
+
+
+def _bind(function: Function, name: str) -> Function:
+    return lambda *operands: function(name, *operands)
+
+
+_MATH = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc")
+_TRIGONOMETRY = ("sin", "cos", "tan", "asin", "acos", "atan")
+_HYPERBOLIC = ("sinh", "cosh", "asinh", "acosh", "atanh")
+_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+
+# The next four tables give each function's number of tensor operands, and what it computes.
+_EXACT: dict[str, tuple[int, Function]] = {
+    **{name: (2, _bind(basic.compare, name)) for name in _COMPARISONS},
+    **{name: (1, _bind(formulas.round_with, name)) for name in ("floor", "ceil", "trunc")},
+    "abs": (1, basic.absolute),
+    "bitwise_and": (2, basic.bitwise_and),
+    "bitwise_left_shift": (2, basic.shift_left),
+    "bitwise_not": (1, basic.bitwise_not),
+    "bitwise_or": (2, basic.bitwise_or),
+    "bitwise_right_shift": (2, basic.shift_right),
+    "bitwise_xor": (2, basic.bitwise_xor),
+    "fmax": (2, basic.fmax),
+    "fmin": (2, basic.fmin),
+    "fmod": (2, basic.fmod),
+    "isfinite": (1, formulas.isfinite),
+    "isinf": (1, formulas.isinf),
+    "isnan": (1, lambda x: basic.compare("ne", x, x)),
+    "isneginf": (1, lambda x: formulas.is_infinity(x, -inf)),
+    "isposinf": (1, lambda x: formulas.is_infinity(x, inf)),
+    "maximum": (2, basic.maximum),
+    "minimum": (2, basic.minimum),
+    "neg": (1, basic.neg),
+    "relu": (1, lambda x: basic.maximum(x, 0)),
+    "relu6": (1, formulas.relu6),
+    "sign": (1, formulas.sign),
+    "signbit": (1, formulas.signbit),
 }
-_KEEP_NATURAL = ("add", "mul", "maximum", "minimum", "floor_divide", "rshift")
-_COMPARISONS = {
-    "eq": ("eq", "oeq"),
-    "ne": ("ne", "une"),
-    "lt": ("slt", "olt"),
-    "le": ("sle", "ole"),
-    "gt": ("sgt", "ogt"),
-    "ge": ("sge", "oge"),
+"""Their results on 16-bit floats need no rounding."""
+
+_ROUNDED: dict[str, tuple[int, Function]] = {
+    "add": (2, lambda x, y, *, alpha=None: basic.add(x, formulas.scale(y, alpha))),
+    "addcmul": (
+        3,
+        lambda x, y, z, *, value=None: basic.add(x, basic.mul(formulas.scale(y, value), z)),
+    ),
+    "div": (2, formulas.div),
+    "floor_divide": (2, basic.floor_divide),
+    "hardtanh": (1, formulas.hardtanh),
+    "mul": (2, formulas.multiply),
+    "pow": (2, basic.power),
+    "remainder": (2, basic.remainder),
+    "round": (1, formulas.round_to_even),
+    "rsub": (2, lambda x, y, *, alpha=None: basic.sub(y, formulas.scale(x, alpha))),
+    "sub": (2, lambda x, y, *, alpha=None: basic.sub(x, formulas.scale(y, alpha))),
 }
-_MATH = ("ceil", "cos", "exp", "exp2", "floor", "log", "log2", "rsqrt", "sin", "sqrt", "tanh")
-_CONVERSIONS = {"bool": "i1", "int": "i32", "long": "i64"} | dict.fromkeys(
-    ("float", "double", "half", "bfloat16"), "f32"
-)
-_TYPES = {torch.bool: "i1", torch.int32: "i32", torch.int64: "i64"} | dict.fromkeys(
-    (torch.float16, torch.bfloat16, torch.float32, torch.float64), "f32"
-)
-_MAX_UNROLLED_POWER = 8
+
+_REAL: dict[str, tuple[int, Function]] = {
+    "copysign": (2, _bind(basic.math, "copysign")),
+    "frac": (1, lambda x: basic.sub(x, basic.math("trunc", x))),
+    "hardsigmoid": (1, formulas.hardsigmoid),
+    "hardswish": (1, formulas.hardswish),
+    "leaky_relu": (1, formulas.leaky_relu),
+    "lerp": (3, formulas.lerp),
+    "reciprocal": (1, lambda x: basic.divide(1, x)),
+    "rsqrt": (1, basic.rsqrt),
+    "sqrt": (1, _bind(basic.math, "sqrt")),
+}
+"""These promote integers to floats."""
+
+_TRANSCENDENTAL: dict[str, tuple[int, Function]] = {
+    **{name: (1, _bind(basic.math, name)) for name in (*_MATH, *_TRIGONOMETRY, *_HYPERBOLIC)},
+    "atan2": (2, _bind(basic.math, "atan2")),
+    "celu": (1, formulas.celu),
+    "elu": (1, formulas.elu),
+    "gelu": (1, formulas.gelu),
+    "log_sigmoid": (1, formulas.log_sigmoid),
+    "logaddexp": (2, formulas.logaddexp),
+    "logit": (1, formulas.logit),
+    "mish": (1, formulas.mish),
+    "selu": (1, formulas.selu),
+    "sigmoid": (1, formulas.sigmoid),
+    "silu": (1, formulas.silu),
+    "softplus": (1, formulas.softplus),
+    "tanh": (1, formulas.tanh),
+}
+"""These do too, and the compiler has none of them in f64."""
+
+_PROMOTING = _EXACT | _ROUNDED | _REAL | _TRANSCENDENTAL
+_SCALING = ("mul", "div", "floor_divide")
+"""PyTorch does not round their Python operands to 16 bits, as it does those of the others."""
 
 
-def _promote(region: Region, x: Any, y: Any, least: str = "i1") -> tuple[Value, Value]:
-    """Gives two operands one type. Python's integers stay exact until that is known."""
-    x, y = (z if isinstance(z, int) and not isinstance(z, bool) else region.lift(z) for z in (x, y))
-    types = [least, *(z.type if isinstance(z, Value) else "index" for z in (x, y))]
-    if "f32" not in types:
-        x, y = region.lift(x), region.lift(y)
-        types = [least, x.type, y.type]
-    if "index" in types and "i32" in types:
-        types.append("i64")
-    type = next(name for name in ("f32", "i64", "i32", "index", "i1") if name in types)
-    return region.convert(x, type), region.convert(y, type)
+def _apply_promoting(region: Region, name: str, *given: Any, **named: Any) -> Value:
+    count, function = _PROMOTING[name]
+    given = (*given, *[named.pop(key) for key in _OPERAND_NAMES if key in named])
+    operands = [region.lift(x) for x in given[:count]]
+    dtype = promote(operands)
+    is_quotient = name == "div" and named.get("rounding_mode") is None
+    if dtype in LIMITS and (is_quotient or name in _REAL or name in _TRANSCENDENTAL):
+        dtype = torch.get_default_dtype()
+    if dtype not in HALVES:
+        values = [region.convert(x, dtype) for x in operands]
+        if name in _TRANSCENDENTAL:
+            basic.refuse_float64(name, values[0])
+        return function(*values, *given[count:], **named)
+
+    values = [
+        region.convert(x, dtype).relabel(torch.float32)
+        if isinstance(x, Value) or name not in _SCALING
+        else region.convert(x, torch.float32)
+        for x in operands
+    ]
+    result = function(*values, *given[count:], **named)
+    if result.dtype == torch.bool:
+        return result
+    return result.relabel(dtype) if name in _EXACT else region.convert(result, dtype)
 
 
-def _apply_arithmetic(region: Region, name: str, x: Any, y: Any) -> Value:
-    x, y = _promote(region, x, y)
-    op = _ARITHMETIC[name][1 if x.type == "f32" else 0]
-    if op is None and name == "floor_divide":
-        return apply(region, "floor", apply(region, "div", x, y))
-    if op is None or (x.type == "i1" and not name.startswith(("bitwise", "mul"))):
-        refuse(f"{name} of {'floats' if x.type == 'f32' else 'booleans'}")
-    is_natural = name in _KEEP_NATURAL and x.is_natural and y.is_natural
-    op = "divui" if op == "floordivsi" and is_natural else op
-    return region.emit(f"arith.{op} {x.name}, {y.name} : {x.type}", x.type, is_natural)
+def _where(region: Region, condition: Any, input: Any, other: Any) -> Value:
+    return basic.select(region.convert(condition, torch.bool), *unify(region, input, other))
 
 
-def _compare(region: Region, name: str, x: Any, y: Any) -> Value:
-    # Transformers writes "every key" so.
-    if name == "ge" and isinstance(x, Value) and isinstance(y, int) and x.is_natural and y == 0:
-        return region.constant(True, "i1")
-    x, y = _promote(region, x, y, "i1" if name in ("eq", "ne") else "index")
-    op = f"cmpf {_COMPARISONS[name][1]}" if x.type == "f32" else f"cmpi {_COMPARISONS[name][0]}"
-    return region.emit(f"arith.{op}, {x.name}, {y.name} : {x.type}", "i1")
+def _masked_fill(region: Region, input: Any, mask: Any, value: Any) -> Value:
+    x = region.lift(input)
+    filling = convert_checked(region, value, x.dtype)
+    return basic.select(region.convert(mask, torch.bool), filling, x)
 
 
-def _divide(region: Region, x: Any, y: Any, rounding_mode: str | None = None) -> Value:
-    if rounding_mode == "floor":
-        return apply(region, "floor_divide", x, y)
-    if rounding_mode is not None:
-        refuse(f"div with rounding_mode={rounding_mode!r}")
-    x, y = _promote(region, x, y, "f32")
-    return region.emit(f"arith.divf {x.name}, {y.name} : f32", "f32")
+def _clamp(region: Region, input: Any, min: Any = None, max: Any = None) -> Value:
+    if min is None and max is None:
+        refuse("clamp with no bounds")
+    x, *bounds = unify(region, input, *[bound for bound in (min, max) if bound is not None])
+    x = x if min is None else basic.maximum(x, bounds[0])
+    return x if max is None else basic.minimum(x, bounds[-1])
 
 
-def _take_remainder(region: Region, x: Any, y: Any) -> Value:
-    x, y = _promote(region, x, y, "index")
-    if x.type != "f32" and x.is_natural and y.is_natural:
-        return region.emit(f"arith.remui {x.name}, {y.name} : {x.type}", x.type, True)
-    return apply(region, "sub", x, apply(region, "mul", apply(region, "floor_divide", x, y), y))
-
-
-def _raise(region: Region, x: Any, y: Any) -> Value:
-    if isinstance(y, (int, float)) and 1 <= y <= _MAX_UNROLLED_POWER and y == int(y):
-        power = x = region.convert(x, "f32") if isinstance(y, float) else region.lift(x)
-        for _ in range(int(y) - 1):
-            power = apply(region, "mul", power, x)
-        return power
-    x, y = (z if isinstance(z, (int, float)) else region.lift(z) for z in (x, y))
-    if not any(z.type == "f32" if isinstance(z, Value) else isinstance(z, float) for z in (x, y)):
-        refuse("a power of integers, which PyTorch rounds; make one of them a float")
-    if isinstance(x, (int, float)) and x == 2:
-        return apply(region, "exp2", y)
-    x, y = _promote(region, x, y, "f32")
-    return region.emit(f"math.powf {x.name}, {y.name} : f32", "f32")
-
-
-def _select(region: Region, condition: Any, x: Any, y: Any) -> Value:
-    flag = region.convert(condition, "i1")
-    x, y = _promote(region, x, y)
-    text = f"arith.select {flag.name}, {x.name}, {y.name} : {x.type}"
-    return region.emit(text, x.type, x.is_natural and y.is_natural)
-
-
-def _clamp(region: Region, x: Any, min: Any = None, max: Any = None) -> Value:
-    x = x if min is None else apply(region, "maximum", x, min)
-    return region.lift(x if max is None else apply(region, "minimum", x, max))
-
-
-def _take_magnitude(region: Region, x: Any) -> Value:
-    x = region.lift(x)
-    op = "absf" if x.type == "f32" else "absi"
-    return region.emit(f"math.{op} {x.name} : {x.type}", x.type, True)
-
-
-def _convert(region: Region, x: Value, *targets: Any, **named: Any) -> Value:
-    """Every float is an f32, and every device the kernel's."""
-    for target in (*targets, named.get("dtype")):
-        if isinstance(target, torch.dtype):
-            if target not in _TYPES:
-                refuse(f"a conversion to {target}")
-            x = region.convert(x, _TYPES[target])
+def _nan_to_num(
+    region: Region, input: Any, nan: Any = None, posinf: Any = None, neginf: Any = None
+) -> Value:
+    x: Value = region.lift(input)
+    if not x.is_float:
+        return x
+    largest = torch.finfo(x.dtype).max
+    cases = [
+        (basic.compare("ne", x, x), 0 if nan is None else nan),
+        (formulas.is_infinity(x, inf), largest if posinf is None else posinf),
+        (formulas.is_infinity(x, -inf), -largest if neginf is None else neginf),
+    ]
+    for condition, replacement in cases:
+        x = basic.select(condition, region.convert(replacement, x.dtype), x)
     return x
 
 
-def _fill(value: int) -> Callable[..., Value]:
-    def fill(region: Region, x: Value, *_: Any, dtype: Any = None, device: Any = None) -> Value:
-        return _convert(region, region.constant(value, x.type), dtype)
-
-    return fill
+def _divide_number(region: Region, input: Value, other: Any) -> Value:
+    """`other / input` for a Python number, which PyTorch rounds twice."""
+    return apply(region, "mul", apply(region, "reciprocal", input), other)
 
 
-_COMPOSITES: dict[str, Callable[..., Value]] = {
-    "abs": _take_magnitude,
-    "bitwise_not": lambda r, x: apply(r, "xor", x, r.constant(-1, x.type)),
+def _softsign(region: Region, input: Value) -> Value:
+    return apply(region, "div", input, apply(region, "add", apply(region, "abs", input), 1))
+
+
+def _pick_extreme(name: str) -> Function:
+    def pick(region: Region, input: Any, other: Any) -> Value:
+        if isinstance(other, int):
+            refuse(f"{name[:3]} along a dimension; use clamp for a bound that is a number")
+        return apply(region, name, input, other)
+
+    return pick
+
+
+def _apply_logical(function: Function) -> Function:
+    return lambda region, input, other: function(
+        region.convert(input, torch.bool), region.convert(other, torch.bool)
+    )
+
+
+_OTHERS: dict[str, Function] = {
+    **ALIASING,
+    **COPYING,
     "clamp": _clamp,
-    "clamp_max": lambda r, x, max: _clamp(r, x, max=max),
-    "clamp_min": lambda r, x, min: _clamp(r, x, min),
-    "div": _divide,
-    "logical_and": lambda r, x, y: apply(r, "and", r.convert(x, "i1"), r.convert(y, "i1")),
-    "logical_not": lambda r, x: apply(r, "invert", r.convert(x, "i1")),
-    "logical_or": lambda r, x, y: apply(r, "or", r.convert(x, "i1"), r.convert(y, "i1")),
-    "logical_xor": lambda r, x, y: apply(r, "xor", r.convert(x, "i1"), r.convert(y, "i1")),
-    "masked_fill": lambda r, x, mask, value: _select(r, mask, value, x),
-    "neg": lambda r, x: apply(r, "mul", x, r.constant(-1, x.type)),
-    "new_ones": _fill(1),
-    "new_zeros": _fill(0),
-    "ones_like": _fill(1),
-    "pow": _raise,
-    "reciprocal": lambda r, x: _divide(r, 1, x),
-    "relu": lambda r, x, inplace=False: _clamp(r, x, 0),
-    "remainder": _take_remainder,
-    "sigmoid": lambda r, x: _divide(
-        r, 1, apply(r, "add", apply(r, "exp", apply(r, "neg", x)), 1.0)
-    ),
-    "square": lambda r, x: _raise(r, x, 2),
-    "to": _convert,
-    "where": _select,
-    "zeros_like": _fill(0),
+    "clamp_max": lambda region, input, max: _clamp(region, input, max=max),
+    "clamp_min": lambda region, input, min: _clamp(region, input, min),
+    "logical_and": _apply_logical(basic.bitwise_and),
+    "logical_not": lambda region, input: basic.bitwise_not(region.convert(input, torch.bool)),
+    "logical_or": _apply_logical(basic.bitwise_or),
+    "logical_xor": _apply_logical(basic.bitwise_xor),
+    "masked_fill": _masked_fill,
+    "max": _pick_extreme("maximum"),
+    "min": _pick_extreme("minimum"),
+    "nan_to_num": _nan_to_num,
+    "rdiv": _divide_number,
+    "softsign": _softsign,
+    "square": lambda region, input: apply(region, "pow", input, 2),
+    "Tensor.where": lambda region, input, condition, other: _where(region, condition, input, other),
+    "where": _where,
 }
 
 
-def apply(region: Region, name: str, *operands: Any, **named: Any) -> Value:
+def apply(region: Region, name: str, /, *given: Any, **named: Any) -> Value:
     """Builds what the PyTorch function `name` computes."""
-    name = _ALIASES.get(name, name)
-    if name in _COMPOSITES:
-        return _COMPOSITES[name](region, *operands, **named)
-    if name in _ARITHMETIC and len(operands) == 2 and not named:
-        return _apply_arithmetic(region, name, *operands)
-    if name in _COMPARISONS and not named:
-        return _compare(region, name, *operands)
-    if name in _CONVERSIONS:
-        return region.convert(operands[0], _CONVERSIONS[name])
-    if name in _MATH and not named:
-        return region.emit(f"math.{name} {region.convert(operands[0], 'f32').name} : f32", "f32")
-    refuse(f"{name} with these arguments" if name in _ARITHMETIC or named else name)
+    name = name.removeprefix("special_")
+    name = _ALIASES.get(name, f"a{name[3:]}" if name.startswith("arc") else name)
+    if name not in _PROMOTING and name not in _OTHERS:
+        refuse(name)
+    try:
+        if name in _PROMOTING:
+            return _apply_promoting(region, name, *given, **named)
+        return _OTHERS[name](region, *given, **named)
+    except TypeError:
+        # The signatures above hold every argument that is honoured, so none is dropped.
+        refuse(f"{name} with these arguments")

@@ -139,12 +139,10 @@ def test_one_kernel_serves_all_lengths_and_bounds_its_loop():
     [
         (lambda s, b, h, i, j: torch.lgamma(s), "lgamma"),
         (lambda s, b, h, i, j: s.cumsum(0), "cumsum"),
-        (lambda s, b, h, i, j: s * 2**-h, "a power of integers"),
         (lambda s, b, h, i, j: s if i > j else -s, "a branch on a value"),
         (lambda s, b, h, i, j: math.tanh(s), "a value's use as a Python number"),
         (lambda s, b, h, i, j: s + torch.ones(3), r"a tensor of shape \[3\] as a number"),
-        (lambda s, b, h, i, j: s + torch.ones(3, 3)[i], "a tensor with too few indices"),
-        (lambda s, b, h, i, j: torch.add(s, s, alpha=2), "add with these arguments"),
+        (lambda s, b, h, i, j: s + torch.ones(4, 4)[i], "a tensor with too few indices"),
     ],
 )
 def test_what_cannot_be_traced_is_named_with_its_line(score_mod, message):

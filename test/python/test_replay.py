@@ -62,6 +62,7 @@ REPEATED = {
     "captured": lambda q, k, lengths: flex(q, k, mask_mod=lambda b, h, i, j: j < lengths[b]),
     "captured number": lambda q, k, lengths: flex(q, k, lambda s, *_, n=lengths[0]: s / n),
     "parameter": lambda *x: by_parameter(*x, records=False),
+    "captured doubles": by_doubles,
     "blocks": in_blocks,
     "aux": lambda q, k, _: flex(q, k, return_aux=AuxRequest(lse=True))[0],
     "chosen rows": lambda q, k, lengths: decode(q, k, lengths, cache_batch_idx=ROWS.to(q.device)),
@@ -70,7 +71,6 @@ MADE_IN_FULL = {
     "padded": lambda q, k, _: fa3.flash_attn_func(q[..., :9], k[..., :9], k),
     "copied": lambda q, k, _: fa3.flash_attn_func(q, k, k[..., ::2]),
     "captured, and read by the host": by_first_length,
-    "captured, and converted": by_doubles,
     "a tensor in a list": lambda q, k, _: fa3.flash_attn_func(q, k, k, window_size=list(WINDOW)),
     "read by the host": lambda q, k, lengths: fa3.flash_attn_func(q, k, k, lengths[:1] / 300),
     "a tensor as a size": lambda q, k, lengths: fa3.flash_attn_func(
