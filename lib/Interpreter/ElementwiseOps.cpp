@@ -143,7 +143,7 @@ static const llvm::StringMap<Function> &getFunctions() {
       FA3_INTEGER_IF("arith.shli", o.ub() < o.width, o.ua() << o.ub()),
       FA3_INTEGER_IF("arith.shrui", o.ub() < o.width, o.ua() >> o.ub()),
       FA3_INTEGER_IF("arith.shrsi", o.ub() < o.width, o.a() >> o.ub()),
-      FA3_INTEGER_IF("arith.fptosi", std::abs(o.x()) < 0x1p63,
+      FA3_INTEGER_IF("arith.fptosi", o.x() >= -0x1p63 && o.x() < 0x1p63,
                      static_cast<int64_t>(o.x())),
       FA3_INTEGER_IF("arith.fptoui", o.x() > -1 && o.x() < 0x1p64,
                      static_cast<uint64_t>(o.x())),

@@ -77,7 +77,8 @@ tables = "".join(
 calls = "".join(
     f"""%z{n} = llvm.call @f{n}(%x, %y) : (f32, f32) -> f32
     %wide{n} = llvm.fpext %z{n} : f32 to f64
-    llvm.call @printf(%format, %wide{n}) vararg(!llvm.func<void (ptr, ...)>) : (!llvm.ptr, f64) -> ()
+    llvm.call @printf(%format, %wide{n}) vararg(!llvm.func<void (ptr, ...)>)
+        : (!llvm.ptr, f64) -> ()
     """
     for n in range(len(CASES))
 )

@@ -100,7 +100,7 @@ def test_bad_arguments(function, inputs):
 def test_sizes_that_must_match(function, inputs):
     q, k, v = inputs
     with pytest.raises(
-        ValueError, match="operand 2 has size 6 in dimension 1, but needs 7 to match the 7"
+        ValueError, match=r"argument 2 \(the value\) has size 6 in dimension 1, but needs 7"
     ):
         function(q, k, v[:, :6], 1.0)
 

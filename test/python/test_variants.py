@@ -1,5 +1,6 @@
 """The examples in examples/variants, and other uses of the regions, meet the contract."""
 
+import dataclasses
 import functools
 import math
 from dataclasses import replace
@@ -94,7 +95,7 @@ def test_documents(device, options):
 
 
 def test_blocks_that_are_not_listed_are_not_read(device):
-    """Nor do counts and entries that make no sense lead outside the tensors."""
+    """An entry that names no block is skipped. A count that its list cannot have gives NaN."""
     q, k, v = contract.random_inputs(FULL, device, b=1, m=300, n=300)
     poisoned = v.clone()
     poisoned[:, 128:256] = math.nan
@@ -102,10 +103,15 @@ def test_blocks_that_are_not_listed_are_not_read(device):
     def integers(*values):
         return torch.tensor(values, dtype=torch.int32, device=device)[None, None]
 
-    masked = integers(9, -1, 2), integers([-1, 0, 3], [1, 1, 1], [2**31 - 1, 2, 1])
-    whole = integers(0, 1, 1), integers([1], [0], [0])
-    output = example("documents")(q, k, poisoned, integers(*[0] * 300)[0], *masked, *whole)
+    def attend(*counts):
+        masked = integers(*counts), integers([-1, 0, 3], [1, 1, 1], [2**31 - 1, 2, 1])
+        whole = integers(0, 1, 1), integers([1], [0], [0])
+        return example("documents")(q, k, poisoned, integers(*[0] * 300)[0], *masked, *whole)
+
+    output, mistaken = attend(3, 0, 2), attend(4, -1, 2)
     contract.check(TOP_LEFT, output, q, k, v, modify=keeping(lambda i, j: j // 128 != 1))
+    assert mistaken[:, :256].isnan().all()
+    assert torch.equal(mistaken[:, 256:], output[:, 256:])
 
 
 @pytest.mark.parametrize("size", [1, 12, 1000])
@@ -226,13 +232,18 @@ def test_the_lowest_float_is_a_bias_and_no_mask(device):
     contract.check(attention, (output, lse), q, k, v, modify=adding(lambda *_: bias))
 
 
-@pytest.mark.parametrize("indices", ["%i, %j", "%j, %i"])
-def test_a_read_outside_its_tensor_gives_zero(device, indices):
+@pytest.mark.parametrize("indices", ["%row, %column", "%column, %row"])
+def test_a_computed_read_outside_its_tensor_gives_zero(device, indices):
     attention = with_bias("?x?xf32", indices)
+    shifts = """%c16 = arith.constant 16 : index
+    %row = arith.addi %i, %c16 : index
+    %column = arith.addi %j, %c16 : index
+    """
+    attention = dataclasses.replace(attention, score=shifts + attention.score)
     function = fa3.compile(attention.text())
     inputs = contract.random_inputs(attention, device, b=1, h=1, m=70, n=200)
     inside = torch.full((48, 48), math.nan, device=device)[:40, :40].fill_(3)
-    modify = adding(lambda i, j: 3 * ((i < 40) & (j < 40)))
+    modify = adding(lambda i, j: 3 * ((i < 24) & (j < 24)))
     contract.check(attention, function(*inputs, inside), *inputs, modify=modify)
     contract.check(attention, function(*inputs, inside[:, :0]), *inputs)
 
