@@ -177,13 +177,12 @@ def _attend(
     if block_indices is not None:  # MiniMax-M3's
         if (size := getattr(config, "index_block_size", None)) is None:
             refuse("block_indices without an index_block_size in the model's config")
-        mask_mod = _intersect(
-            mask_mod, _read_picks("block_indices", block_indices, size, query, key)
-        )
+        is_picked = _read_picks("block_indices", block_indices, size, query, key)
+        mask_mod = _intersect(mask_mod, is_picked)
+    biases = []
+    if position_bias is not None:
+        biases.append(_read_dense("position_bias", position_bias, query, key))
 
-    biases = (
-        [] if position_bias is None else [_read_dense("position_bias", position_bias, query, key)]
-    )
     terms = qkv, mask_mod, biases, scaling, softcap, None if s_aux is None else s_aux.flatten()
     if source is None or source.dense is not None:
         output = _run(attention_mask, *terms)

@@ -4,16 +4,10 @@ import types
 
 import pytest
 import torch
-from tiny_models import (
-    assert_close,
-    attend,
-    attend_densely,
-    make_inputs,
-    make_pair,
-    make_qkv,
-    transformers,
-)
+from tiny_models import assert_close, attend, attend_densely, make_inputs, make_pair, make_qkv
 from torch.nn.attention.flex_attention import BlockMask
+
+transformers = pytest.importorskip("transformers")
 
 EAGER = 'use attn_implementation="eager"'
 QUERIES, KEYS = torch.arange(14)[:, None], torch.arange(14)
@@ -75,6 +69,7 @@ def test_the_kernel_s_limits_say_to_use_eager():
     [
         ({"is_causal": True}, KEYS <= QUERIES),
         ({"is_causal": False}, KEYS >= 0),
+        ({}, KEYS >= 0),
         ({"is_causal": True, "sliding_window": 3}, (KEYS <= QUERIES) & (KEYS > QUERIES - 3)),
     ],
 )

@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import torch
@@ -29,11 +29,11 @@ def _last(size: Any) -> int:
     return int(size[-1] if isinstance(size, (list, tuple)) else size)
 
 
-def make_tokens(*shape: int) -> Tensor:
+def _make_tokens(*shape: int) -> Tensor:
     return torch.randint(5, 28, shape)
 
 
-def make_mask(length: int, padding: int = PADDING) -> Tensor:
+def _make_mask(length: int, padding: int = PADDING) -> Tensor:
     """The last row is padded on the right."""
     mask = torch.ones(BATCH, length, dtype=torch.long)
     mask[-1, length - padding :] = 0
@@ -59,7 +59,7 @@ def _guess_images(config: Any) -> Iterator[Inputs]:
     yield {
         "pixel_values": torch.randn(BATCH, 1, 4, channels, height, width),
         "aspect_ratio_ids": torch.ones(BATCH, 1, dtype=torch.long),
-        "aspect_ratio_mask": make_mask(4, 2)[:, None],
+        "aspect_ratio_mask": _make_mask(4, 2)[:, None],
     }
 
     # Towers that take any resolution are given patches.
@@ -72,12 +72,12 @@ def _guess_images(config: Any) -> Iterator[Inputs]:
         yield {"hidden_states": patches, "grid_thw": grid}
     yield {
         "pixel_values": torch.randn(BATCH, 16, area),
-        "pixel_attention_mask": make_mask(16, 8),
+        "pixel_attention_mask": _make_mask(16, 8),
         "spatial_shapes": torch.tensor([[4, 4], [2, 4]]),
     }
     yield {
         "flattened_patches": torch.rand(BATCH, 16, 2 + area),
-        "attention_mask": make_mask(16),
+        "attention_mask": _make_mask(16),
     }
     places = torch.cartesian_prod(torch.arange(6), torch.arange(6)).expand(BATCH, -1, -1)
     yield {
@@ -92,14 +92,14 @@ def _guess_sounds(config: Any) -> Iterator[Inputs]:
     names = ("num_mel_bins", "feature_projection_input_dim", "input_feat_per_channel", "input_dim")
     bins = _find(configs, *names, "feature_size", "input_size", default=80)
     for name, frames in (("input_features", 64), ("input_values", 4000)):
-        mask = make_mask(frames, frames // 4)
+        mask = _make_mask(frames, frames // 4)
         masks = ("attention_mask", "input_features_mask", "feature_attention_mask", "padding_mask")
         shapes = [(frames, bins), (bins, frames)] if frames == 64 else [(frames,), (1, frames)]
         for shape in shapes:
             yield {name: torch.randn(BATCH, *shape)} | dict.fromkeys(masks, mask)
     # Whisper and its like take one length alone.
     if positions := _find(configs, "max_source_positions"):
-        mask = make_mask(2 * positions, positions // 2)
+        mask = _make_mask(2 * positions, positions // 2)
         yield {"input_features": torch.randn(BATCH, bins, 2 * positions)} | dict.fromkeys(
             masks, mask
         )
@@ -110,7 +110,7 @@ def _guess_sounds(config: Any) -> Iterator[Inputs]:
 def _guess_others(config: Any) -> Iterator[Inputs]:
     width = _find([config], "hidden_size", "d_model", default=64)
     for name in ("inputs_embeds", "hidden_states", "inputs"):
-        yield {name: torch.randn(BATCH, LENGTH, width), "attention_mask": make_mask(LENGTH)}
+        yield {name: torch.randn(BATCH, LENGTH, width), "attention_mask": _make_mask(LENGTH)}
     length = _find([config], "context_length", default=64)
     if lags := _find([config], "lags_sequence"):
         past, future = (BATCH, length + max(lags)), (BATCH, config.prediction_length)
@@ -130,7 +130,21 @@ def _add_placeholders(text: Inputs, token: int, count: int) -> Inputs:
     ids = text["input_ids"]
     ids = torch.cat([ids[:, :2], torch.full((BATCH, count), token), ids[:, 2:]], 1)
     kinds = dict.fromkeys(("token_type_ids", "mm_token_type_ids"), (ids == token).long())
-    return text | kinds | {"input_ids": ids, "attention_mask": make_mask(ids.shape[1])}
+    return text | kinds | {"input_ids": ids, "attention_mask": _make_mask(ids.shape[1])}
+
+
+def _make_extras(config: Any, takes: Container[str]) -> Inputs:
+    """What a model gets beside its main input, if it takes it."""
+    extras = {
+        "bbox": _make_tokens(BATCH, LENGTH, 4).sort().values,
+        "qformer_input_ids": _make_tokens(BATCH, 9),
+    }
+    if "decoder_input_ids" not in takes:
+        return extras
+    mask = _make_mask(9, 2)
+    if hasattr(config, "canvas_length"):  # A diffusion decoder's mask covers the prompt too.
+        mask = torch.cat([_make_mask(LENGTH), _make_mask(9, 0)], 1)
+    return extras | {"decoder_input_ids": _make_tokens(BATCH, 9), "decoder_attention_mask": mask}
 
 
 def guess_inputs(model: Any, placeholders: int) -> Iterator[tuple[Inputs, bool]]:
@@ -139,20 +153,11 @@ def guess_inputs(model: Any, placeholders: int) -> Iterator[tuple[Inputs, bool]]
     torch.manual_seed(0)
     text: Inputs = {}
     if "input_ids" in takes:
-        text = {"input_ids": make_tokens(BATCH, LENGTH), "attention_mask": make_mask(LENGTH)}
-    seconds = {
-        "decoder_input_ids": make_tokens(BATCH, 9),
-        "decoder_attention_mask": make_mask(9, 2),
-    }
-
-    seconds = seconds if "decoder_input_ids" in takes else {}
-    if seconds and hasattr(config, "canvas_length"):  # This decoder's mask covers the prompt too.
-        seconds["decoder_attention_mask"] = torch.cat([make_mask(LENGTH), make_mask(9, 0)], 1)
-    seconds["bbox"] = make_tokens(BATCH, LENGTH, 4).sort().values
-    seconds["qformer_input_ids"] = make_tokens(BATCH, 9)
+        text = {"input_ids": _make_tokens(BATCH, LENGTH), "attention_mask": _make_mask(LENGTH)}
+    extras = _make_extras(config, takes)
 
     def keep(inputs: Inputs) -> Inputs:
-        return {name: x for name, x in (inputs | seconds).items() if name in takes}
+        return {name: x for name, x in (inputs | extras).items() if name in takes}
 
     is_multimodal = False
     for kind, guesses in (("image", _guess_images), ("audio", _guess_sounds)):
