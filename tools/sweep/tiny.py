@@ -73,6 +73,8 @@ _EXCEPTIONS: dict[str, Fields] = {
     "llava_next|llava_next_video|llava_onevision": {"image_grid_pinpoints": [[56, 56]]},
     "mimi": {"upsample_groups": 1, "codebook_dim": 8, "vector_quantization_hidden_dimension": 8},
     "minimax_m3_vl_text": {"layer_types": ["full_attention", "minimax_m3_sparse"]},
+    "mllama_vision_model": {"intermediate_layers_indices": [1], "vision_output_dim": 128},
+    "mllama_text_model": {"cross_attention_layers": [1]},
     "mistral4": {"head_dim": 32},
     "patchtsmixer": {"self_attn": True},
     "pix2struct_vision_model": {"patch_embed_hidden_size": 768},
