@@ -156,21 +156,22 @@ def absolute(x: Value) -> Value:
     return x if x.low >= 0 else x.region.apply("math.absi", x, bounds=(0, max(-x.low, x.high)))
 
 
-def maximum(x: Operand, y: Operand) -> Value:
-    """A NaN in either operand is the result."""
-    x, y = _pair(x, y)
+def _pick(name: str, x: Value, y: Value) -> Value:
+    """Builds "max" or "min". A NaN in either operand is the result."""
+    is_max = name == "max"
     if x.dtype == torch.bool:
-        return bitwise_or(x, y)
-    op = "maximumf" if x.is_float else "maxsi" if _is_signed(x) else "maxui"
-    return _build(op, x, y, (max(x.low, y.low), max(x.high, y.high)))
+        return bitwise_or(x, y) if is_max else bitwise_and(x, y)
+    suffix = "imumf" if x.is_float else "si" if _is_signed(x) else "ui"
+    pick = max if is_max else min
+    return _build(name + suffix, x, y, (pick(x.low, y.low), pick(x.high, y.high)))
+
+
+def maximum(x: Operand, y: Operand) -> Value:
+    return _pick("max", *_pair(x, y))
 
 
 def minimum(x: Operand, y: Operand) -> Value:
-    x, y = _pair(x, y)
-    if x.dtype == torch.bool:
-        return bitwise_and(x, y)
-    op = "minimumf" if x.is_float else "minsi" if _is_signed(x) else "minui"
-    return _build(op, x, y, (min(x.low, y.low), min(x.high, y.high)))
+    return _pick("min", *_pair(x, y))
 
 
 def fmax(x: Value, y: Value) -> Value:

@@ -56,7 +56,7 @@ def count_bits(dtype: torch.dtype) -> int:
     return (high - low).bit_length()
 
 
-def format_float(value: float, type: str = "f32") -> str:
+def _format_float(value: float, type: str) -> str:
     if math.isfinite(value):
         return f"{value:.17e}"
     kind = 2 if math.isnan(value) else 0 if value > 0 else 1
@@ -142,7 +142,7 @@ class Region:
             return self.convert(self.constant(x, torch.float32), dtype)
         type = _TYPES[dtype]
         if dtype not in LIMITS:
-            text = format_float(float(x), type)
+            text = _format_float(float(x), type)
             return Value(self, self._define(f"arith.constant {text} : {type}"), dtype)
         whole = int(x)
         return Value(self, self._define(f"arith.constant {whole} : {type}"), dtype, (whole, whole))

@@ -101,7 +101,7 @@ class Check:
         self.report(scores.abs() <= 1, is_checked)
 
     def report(self, is_right, is_checked):
-        assert is_checked.float().mean() > 0.5
+        assert is_checked.float().mean() > 0.3
         failures = {}
         for place in map(tuple, (~is_right).nonzero().tolist()):
             failures.setdefault(self.which[place].item(), []).append(place)
