@@ -44,7 +44,7 @@ ADVICE = 'use attn_implementation="eager"'
 TOLERANCE, MOST_NOISE, SEEDS = 0.01, 0.03, 3
 
 # With these, eager attention is no reference: it sees future tokens, or averages padding.
-LEAKS_WITHOUT_MASK = ("moshi",)
+LEAKS_WITHOUT_MASK = ("moshi", "moshi_depth", "kyutai_speech_to_text")
 READS_LEFT_PADDING = ("minimax_m3_vl", "minimax_m3_vl_text", "qwen2_audio")
 
 Run = Callable[[Any], list[Tensor]]
