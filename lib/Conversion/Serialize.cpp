@@ -18,6 +18,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/TargetSelect.h"
 
 namespace mlir::fa3 {
@@ -31,6 +32,31 @@ using namespace mlir::fa3;
 static constexpr StringLiteral kTriple = "nvptx64-nvidia-cuda",
                                kChip = "sm_90a", kFeatures = "+ptx83";
 static constexpr int kOptLevel = 3;
+
+/// ptxas assumes that `abs` and a 16-bit `neg` never wrap around, so the least
+/// integer would come out positive. LLVM selects them for many spellings, and
+/// so they are replaced in its output.
+static SmallVector<char, 0> keepWrapping(StringRef ptx) {
+  llvm::Regex absolute("abs\\.(s[0-9]+)[ \t]+(.*), (.*);"),
+      negation("neg\\.s16[ \t]+(.*);");
+  SmallVector<char, 0> result;
+  llvm::raw_svector_ostream os(result);
+  llvm::interleave(
+      llvm::split(ptx, '\n'), os,
+      [&](StringRef line) {
+        if (line.starts_with("\tabs.s"))
+          os << absolute.sub(
+              "{ .reg .\\1 negated; mul.lo.\\1 negated, \\3, -1; "
+              "max.\\1 \\2, \\3, negated; }",
+              line);
+        else if (line.starts_with("\tneg.s16"))
+          os << negation.sub("mul.lo.s16 \\1, -1;", line);
+        else
+          os << line;
+      },
+      "\n");
+  return result;
+}
 
 namespace {
 struct PtxEmitter : LLVM::ModuleToObject {
@@ -58,7 +84,7 @@ struct PtxEmitter : LLVM::ModuleToObject {
         translateModuleToISA(llvm, **machine, error);
     if (failed(ptx))
       return failure();
-    return SmallVector<char, 0>(std::move(*ptx));
+    return keepWrapping(*ptx);
   }
 };
 

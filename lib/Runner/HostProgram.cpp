@@ -84,11 +84,12 @@ static void *allocate(int64_t bytes) {
 static void release(void *) {}
 
 /// Older C runtimes lack this. It returns its 16 bits in a float's register.
-template <typename Real>
-static float truncateToBF16(Real value) {
+template <typename Real, APFloat::Semantics Target>
+static float truncateTo(Real value) {
   APFloat rounded(value);
   bool inexact = false;
-  rounded.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &inexact);
+  rounded.convert(APFloat::EnumToSemantics(Target),
+                  APFloat::rmNearestTiesToEven, &inexact);
   return llvm::bit_cast<float>(
       static_cast<uint32_t>(rounded.bitcastToAPInt().getZExtValue()));
 }
@@ -106,8 +107,9 @@ static llvm::orc::SymbolMap getSymbols(llvm::orc::MangleAndInterner mangle) {
   define(host::kCheck, check);
   define("_mlir_memref_to_llvm_alloc", allocate);
   define("_mlir_memref_to_llvm_free", release);
-  define("__truncsfbf2", truncateToBF16<float>);
-  define("__truncdfbf2", truncateToBF16<double>);
+  define("__truncsfbf2", truncateTo<float, APFloat::S_BFloat>);
+  define("__truncdfbf2", truncateTo<double, APFloat::S_BFloat>);
+  define("__truncdfhf2", truncateTo<double, APFloat::S_IEEEhalf>);
   return symbols;
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from . import _native, _ops, _timeline
+from ._checks import check_tensor
 from ._cpu import run_on_cpu
 from ._errors import CompileError
 from ._gpu import GpuProgram
@@ -32,6 +33,7 @@ def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
     if not isinstance(value, torch.Tensor) or value.dtype != _ops.DTYPES[type.element]:
         found = value.dtype if isinstance(value, torch.Tensor) else value.__class__.__name__
         raise TypeError(f"{name} must be a {type}, but is {found}")
+    check_tensor(name, value)
     shape = type.shape or []
     if value.dim() != len(shape) or any(
         wanted not in (None, size) for wanted, size in zip(shape, value.shape, strict=True)
@@ -41,7 +43,7 @@ def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
         raise NotImplementedError(
             f"{name} requires a gradient, but fa3 has no backward; use torch.no_grad()"
         )
-    return value
+    return value.resolve_neg()
 
 
 def _find_device(arguments: list[Any]) -> torch.device:

@@ -153,7 +153,10 @@ def interpret(
 ) -> dict[str, Any]:
     """Takes contiguous tensors. Each result is delivered as an address and a shape."""
     arrays = (_HostArray * len(arguments))(
-        *[(x.data_ptr(), x.dim(), (ctypes.c_int64 * x.dim())(*x.shape)) for x in arguments]
+        *[
+            _HostArray(x.data_ptr(), x.dim(), (ctypes.c_int64 * x.dim())(*x.shape))
+            for x in arguments
+        ]
     )
     # An abandoned call may read the tensors after this one has returned.
     arrays.tensors = arguments  # type: ignore[attr-defined]

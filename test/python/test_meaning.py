@@ -100,6 +100,23 @@ def test_an_i64_wraps_around(device):
         assert_sees(run(device, window), j <= i + window)
 
 
+@pytest.mark.parametrize("bits", [8, 16, 32, 64])
+@pytest.mark.parametrize("op", ["math.absi %x", "arith.subi %zero, %x"])
+def test_the_least_integer_stays_negative(device, op, bits):
+    run = masked(
+        f"""%zero = arith.constant 0 : i{bits}
+        %x = tensor.extract %table[%j] : tensor<?xi{bits}>
+        %y = {op} : i{bits}
+        %wide = arith.index_cast %y : i{bits} to index
+        %keep = arith.cmpi slt, %wide, %i : index""",
+        f"%table: tensor<?xi{bits}>",
+    )
+    table = torch.tensor(
+        [-(2 ** (bits - 1)), -100] * (KEYS // 2), dtype=getattr(torch, f"int{bits}")
+    )
+    assert_sees(run(device, table), table != -100)
+
+
 def test_a_cast_to_a_byte_and_back_wraps_around(device):
     run = masked(
         """%nine = arith.constant 9 : index
