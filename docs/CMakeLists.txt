@@ -7,6 +7,7 @@ include "fa3/Dialect/Attn/Transforms/Passes.td"
 include "fa3/Dialect/Tile/Transforms/Passes.td"
 include "fa3/Dialect/Async/Transforms/Passes.td"
 include "fa3/Conversion/Passes.td"
+include "fa3/Target/Passes.td"
 ]])
 
 set(LLVM_TARGET_DEFINITIONS ${include}/fa3/Dialect/Attn/IR/AttnOps.td)

@@ -7,11 +7,11 @@
 
 #include "fa3-c/Compiler.h"
 
-#include "fa3/Conversion/KernelPackage.h"
-#include "fa3/Program/Compilation.h"
-#include "fa3/Program/Entry.h"
+#include "fa3/Pipeline/Compilation.h"
 #include "fa3/Runtime/Generated.h"
 #include "fa3/Runtime/Status.h"
+#include "fa3/Target/Program/Entry.h"
+#include "fa3/Target/Program/KernelPackage.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"

@@ -13,6 +13,7 @@
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
+#include "fa3/Target/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -117,6 +118,7 @@ void fa3::registerPasses() {
   registerTilePasses();
   registerAsyncPasses();
   registerLoweringPasses();
+  registerTargetPasses();
   PassPipelineRegistration<PipelineOptions>(
       "fa3-pipeline", "Compile each attention to a launch of an sm_90a kernel",
       buildPipeline);

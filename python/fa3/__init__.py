@@ -1,15 +1,15 @@
 """Attention on NVIDIA Hopper GPUs, compiled for each variant."""
 
-from ._errors import CompileError, DeviceError
-from ._flash import flash_attn_func, flash_attn_varlen_func
-from ._flex import flex_attention
-from ._function import Function, compile
-from ._kernels import KernelInfo, record_kernels
-from ._kvcache import flash_attn_with_kvcache
-from ._merge import merge_attention
-from ._sdpa import scaled_dot_product_attention
-from ._timeline import record_timeline
-from ._transformers import register_with_transformers
+from ._functions.compiled import Function, compile
+from ._functions.flash import flash_attn_func, flash_attn_varlen_func
+from ._functions.flex import flex_attention
+from ._functions.hugging_face import register_with_transformers
+from ._functions.kvcache import flash_attn_with_kvcache
+from ._functions.merge import merge_attention
+from ._functions.sdpa import scaled_dot_product_attention
+from ._runtime.errors import CompileError, DeviceError
+from ._runtime.programs import KernelInfo, record_kernels
+from ._runtime.timeline import record_timeline
 
 __all__ = [
     "CompileError",

@@ -10,10 +10,10 @@ from typing import Any
 
 import torch
 
-from . import _ops, _timing
-from ._errors import CompileError, DeviceError
-from ._function import compile
-from ._plan import Type
+from ._functions.compiled import compile
+from ._runtime import ops, timing
+from ._runtime.errors import CompileError, DeviceError
+from ._runtime.plan import Type
 
 __all__: list[str] = []
 
@@ -54,7 +54,7 @@ def _search(fixed: str, measure: Callable[[list[str]], dict[str, float]]) -> str
 
 
 def _make_input(text: str, type: Type, device: str) -> Any:
-    dtype = _ops.DTYPES[type.element]
+    dtype = ops.DTYPES[type.element]
     if type.shape is None:
         return float(text) if dtype.is_floating_point else int(text)
     if not text.startswith("random:"):
@@ -95,8 +95,8 @@ def _tune(text: str, entry: str | None, fixed: str, specs: Sequence[str]) -> str
                 function = compile(text, options=options, entry=entry)
             except CompileError:
                 continue  # It does not fit the registers or the shared memory.
-            contenders[options] = _timing.Contender(function, input_sets)
-        seconds = _timing.time_bursts(contenders)
+            contenders[options] = timing.Contender(function, input_sets)
+        seconds = timing.time_bursts(contenders)
         for options, time in seconds.items():
             print(f"{time * 1e6:10.1f} us  {options or '(the defaults)'}", file=sys.stderr)
         return seconds

@@ -7,8 +7,8 @@
 
 #include "Plan.h"
 #include "Recording.h"
-#include "fa3/Program/Compilation.h"
-#include "fa3/Runner/Runner.h"
+#include "fa3/Interpreter/Runner.h"
+#include "fa3/Pipeline/Compilation.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

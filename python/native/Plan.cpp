@@ -7,7 +7,7 @@
 #include "Plan.h"
 #include "Recording.h"
 
-#include "fa3/Conversion/KernelPackage.h"
+#include "fa3/Target/Program/KernelPackage.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/Base64.h"

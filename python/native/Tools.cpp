@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../../tools/Tools.h"
-#include "fa3/Runner/Runner.h"
+#include "fa3/Interpreter/Runner.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"

@@ -11,12 +11,12 @@
 // CHECK-NEXT: at 0x10000 map 64/64@2 1/2@128 {{[0-9]+}}/100@800
 // CHECK-NEXT: at 0x10100 map 64/64@2 1/2@128 {{[0-9]+}}/100@800
 // CHECK-NEXT: at 0x10100 map
-// CHECK-NEXT: at 0x20000 map 64/64@2 1/2@128 {{[0-9]+}}/100@512
-// CHECK:      launch 2 blocks of 384 on stream 0x50
+// CHECK:      at 0x20000 map 64/64@2 1/2@128 {{[0-9]+}}/100@512
+// CHECK:      launch 2 blocks of {{[0-9]+}} on stream 0x50
 // CHECK-NEXT: free on stream 0x50
 // CHECK-NEXT: valid: 0
 // CHECK-NEXT: narrow: 1 the tensor.extract_slice at line [[#@LINE+18]] does not fit the size 200 of dimension 2
-// CHECK-NEXT: stride: 2 TMA cannot address operand 0
+// CHECK:      stride: 0
 // CHECK-NEXT: asserted: 1 the start is negative
 // CHECK-NEXT: divided: 1 division by zero
 

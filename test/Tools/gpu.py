@@ -1,7 +1,7 @@
 """fa3-run on the GPU, with ops on the host around the launch."""
 
 # REQUIRES: hopper, numpy
-# RUN: %python %s %S/../Interpreter/regions.mlir
+# RUN: %python %s %S/../Interpreter/Device/regions.mlir
 
 import sys
 from pathlib import Path

@@ -6,8 +6,8 @@ import os
 import fa3
 import pytest
 import torch
-from fa3 import _cache, _kernels, _native
-from fa3._variant import Regions, Variant
+from fa3._functions.variant import Regions, Variant
+from fa3._runtime import disk_cache, native, programs
 
 
 @pytest.fixture(autouse=True)
@@ -17,21 +17,21 @@ def directory(tmp_path, monkeypatch):
 
 
 def is_stored(key):
-    return _cache.fetch(key, lambda: b"made again") != b"made again"
+    return disk_cache.fetch(key, lambda: b"made again") != b"made again"
 
 
 def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
-    compiled, compile = [], _native.compile_package
-    monkeypatch.setattr(_native, "compile_package", lambda *x: compiled.append(x) or compile(*x))
+    compiled, compile = [], native.compile_package
+    monkeypatch.setattr(native, "compile_package", lambda *x: compiled.append(x) or compile(*x))
     plain = Variant(
         "f16", 16, 16, False, False, False, (None,) * 6, (), 0, (), 0, 0, Regions(), "", None, None
     )
     variants = [plain, plain._replace(has_lse=True), plain._replace(options="block-n=16")]
     for variant in variants * 2:
-        _kernels.get_kernel.__wrapped__(variant, 0)
+        programs.get_kernel.__wrapped__(variant, 0)
     assert len(compiled) == 3
-    monkeypatch.setattr(_native, "read_build_id", lambda: "another build")
-    _kernels.get_kernel.__wrapped__(plain, 0)
+    monkeypatch.setattr(native, "read_build_id", lambda: "another build")
+    programs.get_kernel.__wrapped__(plain, 0)
     assert len(compiled) == 4
 
 
@@ -53,17 +53,17 @@ def test_lengths_and_batch_sizes_share_a_kernel():
     ],
 )
 def test_a_damaged_entry_is_replaced(directory, damage):
-    _cache.fetch("key", lambda: b"first")
+    disk_cache.fetch("key", lambda: b"first")
     (path,) = directory.iterdir()
     path.write_bytes(damage(path.read_bytes()))
-    assert _cache.fetch("key", lambda: b"second") == b"second"
-    assert _cache.fetch("key", lambda: b"third") == b"second"
+    assert disk_cache.fetch("key", lambda: b"second") == b"second"
+    assert disk_cache.fetch("key", lambda: b"third") == b"second"
 
 
 def test_a_directory_that_cannot_be_written(directory):
     # Permissions would not stop root.
     directory.write_text("a file")
-    assert _cache.fetch("key", lambda: b"made") == b"made"
+    assert disk_cache.fetch("key", lambda: b"made") == b"made"
 
 
 def test_the_entries_used_longest_ago_go_first(directory, monkeypatch):
@@ -71,24 +71,24 @@ def test_the_entries_used_longest_ago_go_first(directory, monkeypatch):
     directory.mkdir()
     (directory / "notes.txt").write_bytes(bytes(2**21))
     for key in "abc":
-        _cache.fetch(key, lambda: bytes(300_000))
+        disk_cache.fetch(key, lambda: bytes(300_000))
         for path in directory.iterdir():
             os.utime(path, (0, path.stat().st_mtime - 10))
     assert is_stored("a")
-    _cache.fetch("d", lambda: bytes(300_000))
+    disk_cache.fetch("d", lambda: bytes(300_000))
     assert [is_stored(key) for key in "acdb"] == [True, True, True, False]
     assert (directory / "notes.txt").exists()
 
 
 def test_a_limit_of_zero_turns_it_off(directory, monkeypatch):
     monkeypatch.setenv("FA3_CACHE_MB", "0")
-    _cache.fetch("key", lambda: b"made")
+    disk_cache.fetch("key", lambda: b"made")
     assert not directory.exists()
 
 
 def churn(worker):
     contents = [bytes([(worker + step) % 7]) * 200_000 for step in range(60)]
-    return all(_cache.fetch(str(x[0]), lambda x=x: x) == x for x in contents)
+    return all(disk_cache.fetch(str(x[0]), lambda x=x: x) == x for x in contents)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -96,7 +96,9 @@ def test_a_kernel_takes_the_arguments_in_their_order(name):
     score_mod, mask_mod = make_mods("cpu")[name]
     with fa3.record_kernels() as kernels:
         fa3.flex_attention(*draw_qkv("cpu"), score_mod, None, 0.3, True, True, mask_mod=mask_mod)
-    plan = fa3._native.compile_to_plan(fa3._native.Source.of(kernels[0].ir))["result"]
+    plan = fa3._runtime.native.compile_to_plan(fa3._runtime.native.Source.of(kernels[0].ir))[
+        "result"
+    ]
     assert [step["operands"] for step in plan["steps"][:-1]] == [plan["arguments"]]
 
 

@@ -9,7 +9,7 @@ import fa3
 import pytest
 import torch
 from contract import draw, largest
-from fa3 import _kernels, _launch
+from fa3._runtime import launch, programs
 from test_flash import check
 
 KV_HEADS, SIZE = 2, 32
@@ -249,14 +249,14 @@ def test_a_pinned_split_ignores_other_sequences(device):
 def test_the_host_s_side_of_a_split(monkeypatch, batch, keys, parts):
     """Takes the path of CUDA tensors, up to the launches."""
     launches = []
-    monkeypatch.setattr(_launch, "enqueue", lambda _, ins, outs: launches.append(ins + outs))
+    monkeypatch.setattr(launch, "enqueue", lambda _, ins, outs: launches.append(ins + outs))
 
     def run(text, options, arguments, *_):
         assert ("key-splits" in options) == (parts > 1)
         # The compiler would make one part just where the package asks for no split.
-        return _kernels._get_program(text, f"{options} key-splits=0", 0).run(q.device, arguments)
+        return programs._get_program(text, f"{options} key-splits=0", 0).run(q.device, arguments)
 
-    monkeypatch.setattr(_kernels, "run", run)
+    monkeypatch.setattr(programs, "run", run)
     q, k = draw("cpu", (batch, 1, 8, SIZE), (1, keys, KV_HEADS, SIZE))
     output, lse = attend(q, *[k.expand(batch, -1, -1, -1)] * 2, [keys] * batch)
     split, merge = launches

@@ -28,6 +28,18 @@ def test_a_mask_that_shares_its_parts_is_not_expanded(device):
     assert_sees(run(device), (i + j) * 2**59 <= j)
 
 
+def test_sums_of_quotients_are_not_expanded(device):
+    lines = [f"%c{n} = arith.constant {n} : index" for n in (2, 3)] + ["%x0 = attn.index 0"]
+    expected, j = POSITIONS
+    for n in range(60):
+        lines += [f"%q{d}_{n} = arith.divui %x{n}, %c{d} : index" for d in (2, 3)]
+        lines += [f"%sum{n} = arith.addi %q2_{n}, %q3_{n} : index"]
+        lines += [f"%x{n + 1} = arith.addi %sum{n}, %i : index"]
+        expected = expected // 2 + expected // 3 + POSITIONS[0]
+    run = masked("\n".join([*lines, "%keep = arith.cmpi ule, %j, %x60 : index"]))
+    assert_sees(run(device), j <= expected)
+
+
 def test_a_mask_past_the_budget_runs_for_each_element_and_keeps_its_other_bounds(device):
     starts = range(3, 60, 2)
     lines = ["%one = arith.constant 1 : index", "%i0 = arith.constant 0 : index"]

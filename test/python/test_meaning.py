@@ -268,6 +268,31 @@ def test_a_sine_of_a_large_angle_has_the_accuracy_of_f32(device, name):
     torch.testing.assert_close(run(device, angles)[1].double(), expected, rtol=0, atol=2e-6)
 
 
+def test_the_angle_of_a_sine_is_computed_as_written(device):
+    run = scored(
+        """%x = tensor.extract %angles[%i, %j] : tensor<?x?xf32>
+        %seven = arith.constant 7.0 : f32
+        %angle = arith.divf %x, %seven : f32
+        %new = math.sin %angle : f32""",
+        "%angles: tensor<?x?xf32>",
+    )
+    i, j = POSITIONS
+    angles = (j - i + 2**23).float()
+    expected = (angles / 7).double().sin().logsumexp(-1)
+    torch.testing.assert_close(run(device, angles)[1].double(), expected, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("divisor", [1e-39, 3.0])
+def test_a_scalar_divisor_may_be_denormal(device, divisor):
+    run = scored(
+        "%x = tensor.extract %t[%i, %j] : tensor<?x?xf32>\n%new = arith.divf %x, %divisor : f32",
+        "%t: tensor<?x?xf32>, %divisor: f32",
+    )
+    dividends = (sum(POSITIONS) % 5 * divisor).float()
+    expected = (dividends / divisor).logsumexp(-1)
+    torch.testing.assert_close(run(device, dividends, divisor)[1], expected)
+
+
 def test_a_tensor_that_is_too_small_is_an_error(device):
     run = masked("%keep = tensor.extract %visible[%j] : tensor<?xi1>", "%visible: tensor<?xi1>")
     message = r"argument 5 \(used in a region\) has size 30 in dimension 0, but needs at least 48"

@@ -161,6 +161,8 @@ def test_keys_that_no_query_sees_may_hold_anything(device, entry, masks, hidden,
         ({"cu_seqlens_k": [0, 10, 20, 19]}, slice(8, 12)),
         ({"cu_seqlens_q": [0, 4, 8, 13]}, slice(8, 12)),
         ({"cu_seqlens_q": [0, 8, 4, 12]}, slice(0, 12)),
+        ({"cu_seqlens_q": [20, 24, 28, 32]}, slice(0, 12)),
+        ({"cu_seqlens_q": [-9, -8, -7, -6]}, slice(0, 12)),
     ],
     ids=str,
 )

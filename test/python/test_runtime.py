@@ -13,7 +13,8 @@ import contract
 import fa3
 import pytest
 import torch
-from fa3 import _launch, _native
+from fa3._runtime import native
+from fa3._runtime.launch import enqueue
 from programs import Attention
 
 PACKAGE = Path(fa3.__file__).parent
@@ -26,7 +27,7 @@ LAUNCH_TWICE = f"""
 import pickle, sys, types
 sys.modules["fa3"] = types.ModuleType("fa3")
 sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
-from fa3._native import Kernel
+from fa3._runtime.native import Kernel
 package, tensors, space, margin = pickle.load(sys.stdin.buffer)
 def fake(address, shape, strides):
     return types.SimpleNamespace(data_ptr=lambda: address, shape=shape, stride=lambda: strides)
@@ -42,7 +43,7 @@ except Exception as error:
 @functools.cache
 def package(options="", sequences=()):
     text = Attention(layout="hsd", lse=False, sequences=sequences).text()
-    steps = _native.compile_to_plan(_native.Source.of(text, options))["result"]["steps"]
+    steps = native.compile_to_plan(native.Source.of(text, options))["result"]["steps"]
     return base64.b64decode(
         next(s for s in steps if s["op"] == "fa3.launch")["attributes"]["package"]
     )
@@ -194,14 +195,14 @@ def test_too_much_work():
 def test_bad_packages():
     whole = package()
     with pytest.raises(ValueError, match="not an fa3 kernel"):
-        _native.Kernel(b"\x7fELF" + whole, [])
+        native.Kernel(b"\x7fELF" + whole, [])
     with pytest.raises(
         ValueError, match="format version 3, but this runtime reads versions 1 to 2"
     ):
-        _native.Kernel(whole[:8] + b"\3" + whole[9:], [])
+        native.Kernel(whole[:8] + b"\3" + whole[9:], [])
     for size in [*range(8, 1000, 7), len(whole) - 1]:
         with pytest.raises(ValueError, match="truncated or damaged"):
-            _native.Kernel(whole[:size], [])
+            native.Kernel(whole[:size], [])
 
 
 def test_a_package_with_any_bit_flipped_is_refused():
@@ -210,7 +211,7 @@ def test_a_package_with_any_bit_flipped_is_refused():
         damaged = bytearray(whole)
         damaged[bit // 8] ^= 1 << bit % 8
         with pytest.raises(ValueError, match=r"not an fa3 kernel|format version|damaged"):
-            _native.Kernel(bytes(damaged), [])
+            native.Kernel(bytes(damaged), [])
 
 
 def test_a_package_of_version_1_still_launches():
@@ -223,7 +224,7 @@ def test_a_package_of_version_1_still_launches():
 @pytest.mark.gpu
 def test_a_package_of_version_1_still_gives_attention():
     *inputs, output = contract.draw("cuda", *[(16, 16)] * 4, dtype=torch.float16)
-    _launch.enqueue(_native.Kernel(VERSION_1, [("f16", 2)] * 4), inputs, [output])
+    enqueue(native.Kernel(VERSION_1, [("f16", 2)] * 4), inputs, [output])
     contract.check_bhsd(*(x[None, None] for x in (output, *inputs)))
 
 

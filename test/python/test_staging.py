@@ -5,7 +5,7 @@ import ctypes
 import contract
 import pytest
 import torch
-from fa3 import _native
+from fa3._runtime import native
 
 pytestmark = pytest.mark.gpu
 TYPES = {torch.bfloat16: 1, torch.float32: 2}
@@ -22,8 +22,8 @@ class Argument(ctypes.Structure):
 
 
 def launch(text, *tensors):
-    library, program = _native._library, ctypes.c_void_p()
-    strings = [_native._String(x, len(x)) for x in (text.encode(), b"", b"")]
+    library, program = native._library, ctypes.c_void_p()
+    strings = [native._String(x, len(x)) for x in (text.encode(), b"", b"")]
     assert library.fa3ProgramCreate(*strings, ctypes.byref(program)) == 0
     arguments = (Argument * len(tensors))()
     for number, x in enumerate(tensors):

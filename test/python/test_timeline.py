@@ -11,7 +11,7 @@ import fa3
 import pytest
 import torch
 from contract import draw
-from fa3 import _native
+from fa3._runtime import native
 from programs import Attention
 
 
@@ -105,7 +105,7 @@ def test_the_page_pans_and_zooms(page, device, tmp_path):
 
 def show(page, recording, directory):
     path = directory / "t.html"
-    path.write_text(_native.write_timeline(path.name, [recording])["text"], "utf-8")
+    path.write_text(native.write_timeline(path.name, [recording])["text"], "utf-8")
     page.goto(path.as_uri())
 
 

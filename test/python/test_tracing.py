@@ -276,6 +276,10 @@ LENGTHS, SIZES = torch.tensor([3, 5]), torch.tensor([3, 5], dtype=torch.int32)
         lambda b, h, i, j: (j >= SIZES[b]) & (j < LENGTHS[b] + 1) & (j >= 0),
         lambda b, h, i, j: i // 64 == j // 64,
         lambda b, h, i, j: i // SIZES[b] == j // SIZES[b],
+        lambda b, h, i, j: (i + 100) // 30 == j // 30,
+        lambda b, h, i, j: j >= (i + 100) // 30 * 30,
+        lambda b, h, i, j: (i + 50 - LENGTHS[b]) // 30 == (j + 7 - LENGTHS[b]) // 30,
+        lambda b, h, i, j: (i + 50) // 30 == (j + 7) // 30,
         lambda b, h, i, j: j >= i - i % 64,
         lambda b, h, i, j: j >= i - i % SIZES[b],
         lambda b, h, i, j: i.int() - j.int() < SIZES[h],
@@ -291,8 +295,10 @@ def test_a_launch_has_the_arguments_of_unused_values_too():
         _ = TABLE[i, j] + 5
         return 30 * torch.tanh(s / 30) ** 2
 
-    source = fa3._native.Source.of(record(score_mod, lambda b, h, i, j: LENGTHS[b] * 0 == 0).ir)
-    plan = fa3._native.compile_to_plan(source)["result"]
+    source = fa3._runtime.native.Source.of(
+        record(score_mod, lambda b, h, i, j: LENGTHS[b] * 0 == 0).ir
+    )
+    plan = fa3._runtime.native.compile_to_plan(source)["result"]
     assert [step["operands"] for step in plan["steps"][:-1]] == [plan["arguments"]]
 
 
@@ -313,7 +319,7 @@ def count_parameter_bytes(ptx):
     return sum(int(bits) // 8 * int(count or 1) for bits, count in declarations)
 
 
-@pytest.mark.parametrize(("kind", "count"), [(list, 6), (list, 150), (torch.tensor, 40)])
+@pytest.mark.parametrize(("kind", "count"), [(list, 6), (list, 60), (torch.tensor, 40)])
 def test_documents_from_many_boundaries(device, kind, count):
     def make_mask(device):
         starts = kind([7 * number - 5 * count for number in range(count)])

@@ -13,7 +13,7 @@ import peers
 import plot
 import serving
 import torch
-from fa3 import _timing as timing
+from fa3._runtime import timing
 
 SUITES = {
     suite.__name__: suite

@@ -11,7 +11,7 @@ from typing import Any
 import fa3
 import peers
 import torch
-from fa3._timing import Attend
+from fa3._runtime.timing import Attend
 
 VARIANTS = Path(__file__).parents[2] / "examples" / "variants"
 DTYPES = {"bf16": torch.bfloat16, "f16": torch.float16}

@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 import fa3
 import torch
 import transformers
-from fa3 import _timing as timing
+from fa3._runtime import timing
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 

@@ -5,7 +5,7 @@ import importlib.util
 from typing import Any
 
 import torch
-from fa3._timing import Attend
+from fa3._runtime.timing import Attend
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from torch.nn.functional import scaled_dot_product_attention

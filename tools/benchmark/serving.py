@@ -9,7 +9,7 @@ import fa3
 import peers
 import torch
 from cases import Case, draw_inputs
-from fa3._timing import Attend
+from fa3._runtime.timing import Attend
 
 HEADS, KV_HEADS, HEAD_SIZE, PAGE_SIZE = 32, 8, 128, 16
 

@@ -7,10 +7,10 @@
 
 #include "../Tools.h"
 #include "Header.h"
-#include "fa3/Conversion/KernelPackage.h"
-#include "fa3/Program/Compilation.h"
-#include "fa3/Program/Entry.h"
+#include "fa3/Pipeline/Compilation.h"
 #include "fa3/Support/OutputFiles.h"
+#include "fa3/Target/Program/Entry.h"
+#include "fa3/Target/Program/KernelPackage.h"
 
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Target/LLVMIR/Export.h"

@@ -8,8 +8,8 @@
 #include "Npy.h"
 #include "RandomInput.h"
 #include "Stages.h"
+#include "fa3/Interpreter/Runner.h"
 #include "fa3/Pipeline.h"
-#include "fa3/Runner/Runner.h"
 #include "fa3/Support/OutputFiles.h"
 #include "fa3/Timeline/Timeline.h"
 

@@ -1,6 +1,6 @@
 //===- Passes.h -------------------------------------------------*- C++ -*-===//
 //
-// Declares the passes from concurrent tile programs down to PTX.
+// Declares the passes that take a program from one level to the next.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,6 @@
 //===- Passes.td -------------------------------------------*- tablegen -*-===//
 //
-// The passes from concurrent tile programs down to PTX.
+// The passes that take a program from one level to the next.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,6 +8,56 @@
 #define FA3_CONVERSION_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
+  let summary = "Fuse matmul, softmax and matmul into attn.attention";
+  let description = [{
+    Follows a contraction's operands back through views, transposes, broadcasts
+    and elementwise ops. Work between the first matmul and the softmax moves
+    into the score and mask regions. A near miss gets a remark.
+
+    ```mlir
+    %s = linalg.matmul ins(%q, %kt) outs(%zero)
+    %p = linalg.softmax dimension(1) ins(%s) outs(%empty)
+    %o = linalg.matmul ins(%p, %v) outs(%zero)
+    // becomes
+    %o = attn.attention ins(%q, %kt, %v) outs(%empty) maps [...]
+    ```
+
+    The result refines the input: a row that is all masked gives 0 and not NaN,
+    and 16-bit intermediates become f32. A rounding to fewer bits always stays.
+  }];
+  let options = [
+    Option<"finiteMasks", "finite-masks", "bool", "false",
+           "Take a choice of -10000 or less for a mask, as if it were -inf">];
+  let dependentDialects = ["attn::AttnDialect", "linalg::LinalgDialect"];
+}
+
+def DecomposePass : Pass<"fa3-decompose"> {
+  let summary = "Turn a tiled kernel into loads, MMAs and arithmetic on tiles";
+  let description = [{
+    The last pass that knows attention. The kernel's tensors become memrefs, and
+    ragged slices become whole tiles under a mask.
+
+    ```mlir
+    %state:3 = attn.online_step ins(%q, %k, %v) ...
+    // becomes
+    %s = fa3_tile.mma %q, %k
+    ...  // score, mask, running max, exp2, running sum
+    %acc = fa3_tile.mma %p, %v, %rescaled
+    ```
+  }];
+  let options = [
+    Option<"fastMath", "fast-math", "bool", "true",
+           "Fold the scale into an FMA, and approximate exp2, log2 and 1/x">,
+    Option<"lazyRescale", "lazy-rescale", "bool", "true",
+           "Move a row's max only when a score exceeds it by a factor of 256">,
+    Option<"guardSoftmax", "guard-softmax", "bool", "true",
+           "Look for a tile's max only if its row sums show that it may have "
+           "to move. Takes effect with the other two">];
+  let dependentDialects = ["tile::TileDialect", "math::MathDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect"];
+}
 
 def ToThreadsPass : Pass<"fa3-to-threads"> {
   let summary = "Rewrite a block's program as the program of one thread";
@@ -52,23 +102,6 @@ def ToNVVMPass : Pass<"fa3-to-nvvm"> {
   }];
   let dependentDialects = ["LLVM::LLVMDialect", "NVVM::NVVMDialect",
                            "cf::ControlFlowDialect", "memref::MemRefDialect"];
-}
-
-def SerializePass : Pass<"fa3-serialize", "ModuleOp"> {
-  let summary = "Compile fa3's kernels to gpu.binary ops";
-  let description = [{
-    Each launch gets its kernel's recipe. Other `gpu.module`s are left alone.
-
-    ```mlir
-    gpu.module @m { llvm.func @k(...) attributes {fa3.recipe = ...} }
-    // becomes
-    gpu.binary @m [#gpu.object<#nvvm.target<chip = "sm_90a">, assembly = "...">]
-    ```
-  }];
-  let options = [
-    Option<"format", "format", "std::string", "\"isa\"",
-           "isa for PTX, or bin for a cubin, which needs ptxas">];
-  let dependentDialects = ["gpu::GPUDialect", "NVVM::NVVMDialect"];
 }
 
 def LaunchToRuntimePass : Pass<"fa3-launch-to-runtime", "ModuleOp"> {

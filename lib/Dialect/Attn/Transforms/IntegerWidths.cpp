@@ -25,7 +25,7 @@
 
 #include "IntegerWidths.h"
 
-#include "DeviceRegions.h"
+#include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"

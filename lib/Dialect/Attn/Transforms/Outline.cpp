@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "DeviceRegions.h"
-#include "FloatTolerance.h"
 #include "IntegerWidths.h"
 #include "LaunchChecks.h"
-#include "Utils.h"
+#include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
+#include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 

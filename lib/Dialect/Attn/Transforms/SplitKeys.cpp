@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Utils.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Support/Hopper.h"

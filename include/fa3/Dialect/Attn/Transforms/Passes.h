@@ -1,6 +1,6 @@
 //===- Passes.h -------------------------------------------------*- C++ -*-===//
 //
-// Declares the passes that know attention.
+// Declares the passes that rewrite attention within the `attn` dialect.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,6 @@
 //===- Passes.td -------------------------------------------*- tablegen -*-===//
 //
-// The passes that know attention.
+// The passes that rewrite attention within the `attn` dialect.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,30 +8,6 @@
 #define FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
-
-def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
-  let summary = "Fuse matmul, softmax and matmul into attn.attention";
-  let description = [{
-    Follows a contraction's operands back through views, transposes, broadcasts
-    and elementwise ops. Work between the first matmul and the softmax moves
-    into the score and mask regions. A near miss gets a remark.
-
-    ```mlir
-    %s = linalg.matmul ins(%q, %kt) outs(%zero)
-    %p = linalg.softmax dimension(1) ins(%s) outs(%empty)
-    %o = linalg.matmul ins(%p, %v) outs(%zero)
-    // becomes
-    %o = attn.attention ins(%q, %kt, %v) outs(%empty) maps [...]
-    ```
-
-    The result refines the input: a row that is all masked gives 0 and not NaN,
-    and 16-bit intermediates become f32. A rounding to fewer bits always stays.
-  }];
-  let options = [
-    Option<"finiteMasks", "finite-masks", "bool", "false",
-           "Take a choice of -10000 or less for a mask, as if it were -inf">];
-  let dependentDialects = ["attn::AttnDialect", "linalg::LinalgDialect"];
-}
 
 def SplitKeysPass : Pass<"fa3-split-keys"> {
   let summary = "Share out each attention's keys among parts, and merge those";
@@ -130,32 +106,6 @@ def TilePass : Pass<"fa3-tile"> {
            "The order of the key tiles: forward, backward or auto">];
   let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect",
                            "tile::TileDialect"];
-}
-
-def DecomposePass : Pass<"fa3-decompose"> {
-  let summary = "Turn a tiled kernel into loads, MMAs and arithmetic on tiles";
-  let description = [{
-    The last pass that knows attention. The kernel's tensors become memrefs, and
-    ragged slices become whole tiles under a mask.
-
-    ```mlir
-    %state:3 = attn.online_step ins(%q, %k, %v) ...
-    // becomes
-    %s = fa3_tile.mma %q, %k
-    ...  // score, mask, running max, exp2, running sum
-    %acc = fa3_tile.mma %p, %v, %rescaled
-    ```
-  }];
-  let options = [
-    Option<"fastMath", "fast-math", "bool", "true",
-           "Fold the scale into an FMA, and approximate exp2, log2 and 1/x">,
-    Option<"lazyRescale", "lazy-rescale", "bool", "true",
-           "Move a row's max only when a score exceeds it by a factor of 256">,
-    Option<"guardSoftmax", "guard-softmax", "bool", "true",
-           "Look for a tile's max only if its row sums show that it may have "
-           "to move. Takes effect with the other two">];
-  let dependentDialects = ["tile::TileDialect", "math::MathDialect",
-                           "memref::MemRefDialect", "scf::SCFDialect"];
 }
 
 #endif // FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD

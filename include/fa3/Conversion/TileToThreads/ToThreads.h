@@ -1,0 +1,116 @@
+//===- ToThreads.h ----------------------------------------------*- C++ -*-===//
+//
+// What the patterns share that rewrite a block's program as a thread's.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_CONVERSION_TILETOTHREADS_TOTHREADS_H
+#define FA3_CONVERSION_TILETOTHREADS_TOTHREADS_H
+
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Support/IndexBuilder.h"
+
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::fa3 {
+
+/// Where a thread stands in its block. All are of type `index`.
+struct ThreadIds {
+  /// Builds the ids for a block of a producer and `consumers` consumers.
+  ThreadIds(IndexBuilder &b, int64_t consumers);
+
+  /// Returns the same ids, but LLVM cannot hoist what is made of them, which
+  /// would keep registers from the tiles all through the loops.
+  ThreadIds pinned(IndexBuilder &b) const;
+
+  int64_t numConsumers;
+  Value inBlock;
+  /// Counted from the first consumer thread.
+  Value inConsumers;
+  Value inWarpgroup;
+
+  /// The consumer's number, -1 in the producer. ptxas knows it is warp-uniform.
+  Value consumer;
+
+private:
+  void setThread(IndexBuilder &b, Value word);
+};
+
+/// A pattern for an op that all threads of a role run together.
+template <typename OpT>
+class ThreadPattern : public OpConversionPattern<OpT> {
+public:
+  using Adaptor = typename OpConversionPattern<OpT>::OneToNOpAdaptor;
+
+  ThreadPattern(const TypeConverter &converter, MLIRContext *context,
+                const ThreadIds &ids)
+      : OpConversionPattern<OpT>(converter, context), ids(ids) {}
+
+  LogicalResult
+  matchAndRewrite(OpT op, Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const final {
+    IndexBuilder b(op.getLoc(), rewriter);
+    SmallVector<Value> scalars = lower(b, op, adaptor);
+    if (op->getNumResults() == 0)
+      rewriter.eraseOp(op);
+    else
+      rewriter.replaceOpWithMultiple(op, {scalars});
+    return success();
+  }
+
+protected:
+  /// Builds one thread's part of `op`, and returns its part of the result.
+  virtual SmallVector<Value> lower(IndexBuilder &b, OpT op,
+                                   Adaptor adaptor) const = 0;
+
+  const ThreadIds &ids;
+};
+
+/// A row and a column.
+using Position = std::array<int64_t, 2>;
+
+/// Returns the position of each of a thread's elements, relative to its first.
+SmallVector<Position> getOffsets(RankedTensorType type);
+
+/// Builds the row or column of a thread's first element.
+Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
+                const ThreadIds &ids);
+
+/// Builds whether `flag` holds in any thread of the warp.
+Value voteAny(IndexBuilder &b, Value flag);
+
+/// Builds a branch that gives `rare()` if `needed` holds in any thread of the
+/// warp, and otherwise `usual()`. Both give values of `types`.
+SmallVector<Value> branchOnVote(IndexBuilder &b, Value needed, TypeRange types,
+                                function_ref<SmallVector<Value>()> rare,
+                                function_ref<SmallVector<Value>()> usual);
+
+/// Packs neighbouring 16-bit floats into 32-bit registers.
+SmallVector<Value> packPairs(IndexBuilder &b, ValueRange elements);
+
+/// Returns `registers` through an empty asm, which LLVM neither speculates nor
+/// moves across other side effects.
+SmallVector<Value> pin(IndexBuilder &b, ValueRange registers);
+
+/// Builds the address of a memref in shared memory, as an `index`.
+Value getSharedAddress(IndexBuilder &b, Value memory);
+
+void populateTileToThreadPatterns(const TypeConverter &converter,
+                                  const ThreadIds &ids,
+                                  RewritePatternSet &patterns);
+void populateAccessToThreadPatterns(const TypeConverter &converter,
+                                    const ThreadIds &ids,
+                                    RewritePatternSet &patterns);
+void populateTanhToThreadPattern(const TypeConverter &converter,
+                                 const ThreadIds &ids,
+                                 RewritePatternSet &patterns);
+void populateMmaToThreadPatterns(const TypeConverter &converter,
+                                 const ThreadIds &ids,
+                                 RewritePatternSet &patterns);
+void populateRoleToThreadPatterns(const TypeConverter &converter,
+                                  const ThreadIds &ids,
+                                  RewritePatternSet &patterns);
+
+} // namespace mlir::fa3
+
+#endif // FA3_CONVERSION_TILETOTHREADS_TOTHREADS_H

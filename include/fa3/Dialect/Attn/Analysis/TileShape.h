@@ -1,0 +1,25 @@
+//===- TileShape.h ----------------------------------------------*- C++ -*-===//
+//
+// Chooses how many queries and keys a tile has.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_ANALYSIS_TILESHAPE_H
+#define FA3_DIALECT_ATTN_ANALYSIS_TILESHAPE_H
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+
+namespace mlir::fa3::attn {
+
+struct TileShape {
+  int64_t queries, keys;
+};
+
+/// Fills in the sizes of `given` that are 0, with the largest that fit the
+/// registers and the shared memory.
+FailureOr<TileShape> chooseTileShape(OnlineStepOp step, NormalizeOp normalize,
+                                     TileShape given);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_DIALECT_ATTN_ANALYSIS_TILESHAPE_H

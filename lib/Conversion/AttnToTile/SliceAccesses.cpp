@@ -1,0 +1,132 @@
+//===- SliceAccesses.cpp --------------------------------------------------===//
+//
+// Implements the checks and measures of slices.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SliceAccesses.h"
+
+#include "fa3/Support/Hopper.h"
+#include "fa3/Support/LinearExpr.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+FailureOr<Extent> attn::getExtent(tensor::ExtractSliceOp slice, unsigned dim,
+                                  int64_t step, StringRef what) {
+  OpFoldResult size = slice.getMixedSizes()[dim], left = size;
+  std::optional<int64_t> bound = getConstantIntValue(size);
+  bool isStatic = bound.has_value();
+  if (auto min = isStatic ? nullptr
+                          : cast<Value>(size).getDefiningOp<arith::MinSIOp>()) {
+    bound = getConstantIntValue(min.getRhs());
+    left = min.getLhs();
+  }
+  if (!bound)
+    return emitError(slice.getLoc(), "the ")
+           << what << " must be static on the GPU";
+  if (*bound <= 0 || *bound > hopper::kMaxTmaBox)
+    return emitError(slice.getLoc(), "the ")
+           << what << " is " << *bound << ", but must be from 1 to "
+           << hopper::kMaxTmaBox;
+  if (*bound % step == 0)
+    return Extent{*bound, isStatic ? OpFoldResult() : left};
+  if (!isStatic || !isZeroInteger(slice.getMixedOffsets()[dim]))
+    return emitError(slice.getLoc(), "the ")
+           << what << " is " << *bound << ", but must be a multiple of "
+           << step;
+  return Extent{static_cast<int64_t>(llvm::alignTo(*bound, step)), left};
+}
+
+OpFoldResult attn::getLimit(tensor::ExtractSliceOp slice, unsigned dim,
+                            Extent rows) {
+  if (!rows.left)
+    return {};
+  auto toExpr = [](OpFoldResult x) {
+    std::optional<int64_t> constant = getConstantIntValue(x);
+    return constant ? LinearExpr(*constant) : LinearExpr::of(cast<Value>(x));
+  };
+  LinearExpr end = toExpr(rows.left) + toExpr(slice.getMixedOffsets()[dim]);
+  // Sizes that share a loop are equal, so any tensor's will do.
+  bool isEdge =
+      end.terms.empty()
+          ? end.constant >= slice.getSourceType().getDimSize(dim)
+          : end.constant == 0 && end.terms.size() == 1 &&
+                end.terms.front().second == 1 &&
+                end.terms.front().first.getDefiningOp<tensor::DimOp>();
+  return isEdge ? OpFoldResult() : rows.left;
+}
+
+tensor::ExtractSliceOp attn::getSlice(OpOperand &operand) {
+  auto kept = operand.get().getDefiningOp<KeepSpansOp>();
+  return (kept ? kept.getSource() : operand.get())
+      .getDefiningOp<tensor::ExtractSliceOp>();
+}
+
+JoinOp attn::getJoin(tensor::ExtractSliceOp slice) {
+  Value source = slice.getSource();
+  if (auto shared = dyn_cast<BlockArgument>(source))
+    if (auto grid = dyn_cast<scf::ForallOp>(shared.getOwner()->getParentOp()))
+      source = grid.getTiedOpOperand(shared)->get();
+  return source.getDefiningOp<JoinOp>();
+}
+
+Value attn::lookThroughJoin(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_present<JoinOp, PartOp>(op) ? op->getOperand(0) : value;
+}
+
+LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
+  tensor::ExtractSliceOp slice = getSlice(operand);
+  Value whole = slice ? lookThroughJoin(slice.getSource()) : Value();
+  bool isTile = isa_and_present<BlockArgument>(whole) &&
+                !isa<scf::ForOp>(whole.getParentBlock()->getParentOp()) &&
+                slice.hasUnitStride() && slice.getDroppedDims().none();
+  for (unsigned loop : llvm::seq(domain.numBatch))
+    isTile &= domain.getStaticSize(loop) == 1 ||
+              !domain.getMap(operand).isFunctionOfDim(loop);
+  // Rows are the only thing that can wrap around.
+  if (JoinOp join = isTile ? getJoin(slice) : JoinOp())
+    isTile = llvm::is_contained(
+        {domain.query, domain.key},
+        domain.getMap(operand).getDimPosition(join.getInner()));
+  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
+    isTile &=
+        isa<OnlineStepOp>(operand.getOwner()) &&
+        &operand == &cast<OnlineStepOp>(operand.getOwner()).getValueMutable() &&
+        kept.getDim() == domain.getDim(operand, domain.key);
+  if (!isTile)
+    return operand.getOwner()->emitOpError(
+        "must work on slices of the kernel's tensors; run --fa3-tile first");
+  return success();
+}
+
+FailureOr<StepShape> attn::getShape(OnlineStepOp step) {
+  Domain domain = step.getDomain();
+  for (OpOperand &operand : step->getOpOperands().take_front(3))
+    if (failed(verifySlice(operand, domain)))
+      return failure();
+  if (!step.getCoverage().empty())
+    return step.emitOpError("has sequences or blocks; run --fa3-tile first");
+
+  StepShape shape;
+  auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
+                     int64_t multiple, StringRef what) {
+    FailureOr<Extent> found = getExtent(
+        getSlice(operand), domain.getDim(operand, loop), multiple, what);
+    extent = found.value_or(Extent());
+    return succeeded(found);
+  };
+  if (measure(shape.queries, step.getQueryMutable(), domain.query,
+              hopper::kMmaRows, "number of queries in a tile (block-m)") &&
+      measure(shape.keys, step.getKeyMutable(), domain.key, hopper::kMmaDepth,
+              "number of keys in a tile (block-n)") &&
+      measure(shape.head, step.getQueryMutable(), domain.head,
+              hopper::kMmaDepth, "head size of Q and K") &&
+      measure(shape.valueHead, step.getValueMutable(), domain.valueHead,
+              hopper::kMmaDepth, "head size of V"))
+    return shape;
+  return failure();
+}

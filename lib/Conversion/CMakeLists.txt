@@ -1,0 +1,5 @@
+add_subdirectory(LinalgToAttn)
+add_subdirectory(AttnToTile)
+add_subdirectory(TileToThreads)
+add_subdirectory(KernelToNVVM)
+add_subdirectory(LaunchToRuntime)

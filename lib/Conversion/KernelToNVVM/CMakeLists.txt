@@ -1,0 +1,12 @@
+add_fa3_library(FA3KernelToNVVM
+  AccurateMath.cpp
+  ExpandMath.cpp
+  KernelGlobals.cpp
+  LowerKernel.cpp
+  Stamps.cpp
+  ToNVVM.cpp
+  LINKS FA3TileToThreads
+  UPSTREAM MLIRAffineUtils MLIRArithToLLVM MLIRArithTransforms
+           MLIRControlFlowToLLVM MLIRMathToLLVM MLIRMathTransforms
+           MLIRMemRefToLLVM MLIRNVGPUToNVVM MLIRNVVMToLLVM MLIRSCFToControlFlow
+           MLIRUBToLLVM)

@@ -1,0 +1,57 @@
+//===- KernelGlobals.cpp --------------------------------------------------===//
+//
+// Implements a kernel's constants in global memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KernelGlobals.h"
+
+#include "fa3/Conversion/TileToThreads/ToThreads.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using NVVM::NVVMMemorySpace;
+
+/// Returns the global `name`, in which each of so many `bytes` is `byte`.
+static LLVM::GlobalOp getFilled(KernelOp kernel, StringRef name, int64_t bytes,
+                                char byte) {
+  IndexBuilder b(kernel);
+  if (auto known = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
+          kernel->getParentOp(), b.getStringAttr(name)))
+    return known;
+  return LLVM::GlobalOp::create(
+      b, LLVM::LLVMArrayType::get(b.getI8Type(), bytes), /*isConstant=*/true,
+      LLVM::Linkage::Internal, name, b.getStringAttr(std::string(bytes, byte)),
+      /*alignment=*/16, static_cast<unsigned>(NVVMMemorySpace::Global));
+}
+
+LLVM::GlobalOp fa3::getZero(KernelOp kernel) {
+  return getFilled(kernel, "fa3_zero", sizeof(int64_t), 0);
+}
+
+void fa3::lowerNanCopies(KernelOp kernel) {
+  kernel.walk([&](async::CopyNanOp copy) {
+    // All bits set are a NaN in every float type, and under any swizzle.
+    LLVM::GlobalOp nans =
+        getFilled(kernel, "fa3_nan", hopper::kPanelAlignment, '\xFF');
+    IndexBuilder b(copy);
+    auto toPointer = [&](Value address, NVVMMemorySpace space) -> Value {
+      return LLVM::IntToPtrOp::create(
+          b, b.getType<LLVM::LLVMPointerType>(static_cast<unsigned>(space)),
+          address);
+    };
+    Value offset =
+        b.add(getSharedAddress(b, copy.getMemory()), copy.getOffset());
+    Value dest = toPointer(b.i32(offset), NVVMMemorySpace::SharedCluster);
+    Value barrier =
+        toPointer(nvgpu::MBarrierGetOp::create(
+                      b, b.getI32Type(), copy.getBarriers(), copy.getMbarId()),
+                  NVVMMemorySpace::Shared);
+    Value bytes = b.i32(b.mul(copy.getLines(), hopper::kPanelRowBytes));
+    NVVM::CpAsyncBulkGlobalToSharedClusterOp::create(
+        b, dest, LLVM::AddressOfOp::create(b, nans), barrier, bytes,
+        /*multicastMask=*/Value(), /*l2CacheHint=*/Value());
+    copy.erase();
+  });
+}

@@ -1,0 +1,255 @@
+//===- AccessMapper.cpp ---------------------------------------------------===//
+//
+// Implements the following of positions through indexing maps and views.
+//
+//===----------------------------------------------------------------------===//
+
+#include "AccessMapper.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::fa3::attn;
+
+bool fa3::attn::isTensorArithmetic(Operation *op) {
+  return op &&
+         isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1 &&
+         isa<RankedTensorType>(op->getResult(0).getType());
+}
+
+static bool isPlainTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding();
+}
+
+/// Returns `op` if it is a linalg op that only computes values.
+static linalg::LinalgOp getPlainOp(Operation *op) {
+  auto plain = dyn_cast_if_present<linalg::LinalgOp>(op);
+  auto isPlain = [](Type type) {
+    return !isa<ShapedType>(type) || isPlainTensor(type);
+  };
+  if (!plain || !llvm::all_of(op->getOperandTypes(), isPlain) ||
+      !isMemoryEffectFree(op))
+    return {};
+  return plain;
+}
+
+Coordinate AccessMapper::createAxis(const SymbolicSize &size) {
+  Coordinate coordinate;
+  coordinate.append({static_cast<unsigned>(axes.size()), 1, size});
+  axes.push_back(size);
+  return coordinate;
+}
+
+Access AccessMapper::createAccess(Value tensor) {
+  Access access{tensor, {}};
+  for (const SymbolicSize &size : sizes.getShape(tensor))
+    access.position.push_back(createAxis(size));
+  return access;
+}
+
+Access AccessMapper::createAccess(Value tensor, Coordinates position) {
+  for (auto [dim, coordinate] : llvm::enumerate(position))
+    coordinate.isWhole = coordinate.offset == 0 &&
+                         coordinate.getSize() == sizes.getDim(tensor, dim);
+  return {tensor, position};
+}
+
+std::optional<Access>
+AccessMapper::crossReshape(Operation *op, const Access &access, Value other) {
+  if (!isPlainTensor(access.tensor.getType()) ||
+      !isPlainTensor(other.getType()))
+    return std::nullopt;
+  if (isa<tensor::CastOp>(op))
+    return Access{other, access.position};
+  if (!isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::ReshapeOp>(
+          op))
+    return std::nullopt;
+
+  // The numbers of dimensions on both sides that hold the same elements.
+  SmallVector<SymbolicSize> from = sizes.getShape(access.tensor),
+                            to = sizes.getShape(other);
+  SmallVector<std::pair<size_t, size_t>> groups;
+  TypeSwitch<Operation *>(op)
+      .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>([&](auto view) {
+        for (const ReassociationIndices &group : view.getReassociationIndices())
+          groups.emplace_back(from.size() > to.size() ? group.size() : 1,
+                              from.size() > to.size() ? 1 : group.size());
+      });
+  if (groups.empty())
+    groups.emplace_back(from.size(), to.size());
+
+  Access result{other, {}};
+  size_t done = 0;
+  for (auto [numFrom, numTo] : groups) {
+    std::optional<Coordinates> part =
+        reshape(ArrayRef(access.position).slice(done, numFrom),
+                ArrayRef(from).slice(done, numFrom),
+                ArrayRef(to).slice(result.position.size(), numTo));
+    if (!part)
+      return std::nullopt;
+    llvm::append_range(result.position, *part);
+    done += numFrom;
+  }
+  return result;
+}
+
+std::optional<Access> AccessMapper::getViewed(const Access &access) {
+  Operation *op = access.tensor.getDefiningOp();
+  if (!op || op->getNumOperands() == 0)
+    return std::nullopt;
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  if (!slice)
+    return crossReshape(op, access, op->getOperand(0));
+  if (!slice.hasUnitStride() || !isPlainTensor(slice.getSourceType()))
+    return std::nullopt;
+
+  Access source{slice.getSource(), {}};
+  ArrayRef<Coordinate> kept = access.position;
+  llvm::SmallBitVector dropped = slice.getDroppedDims();
+  for (auto [dim, offset, size] :
+       llvm::enumerate(slice.getMixedOffsets(), slice.getMixedSizes())) {
+    int64_t start = getConstantIntValue(offset).value_or(-1);
+    if (!llvm::isUInt<31>(start))
+      return std::nullopt;
+    Coordinate coordinate = dropped[dim] ? Coordinate() : kept.consume_front();
+    coordinate.offset += start;
+    coordinate.isWhole &= start == 0 && sizes.getInteger(size) ==
+                                            sizes.getDim(source.tensor, dim);
+    source.position.push_back(coordinate);
+  }
+  return source;
+}
+
+/// Names the loops that `map` picks for `position`. Its other results may only
+/// index dimensions of size 1.
+static std::optional<SmallVector<std::optional<Coordinate>>>
+nameLoops(AffineMap map, ArrayRef<Coordinate> position) {
+  SmallVector<std::optional<Coordinate>> loops(map.getNumDims());
+  for (auto [expr, coordinate] : llvm::zip(map.getResults(), position)) {
+    auto loop = dyn_cast<AffineDimExpr>(expr);
+    if (loop ? loops[loop.getPosition()].has_value()
+             : expr != 0 || coordinate != Coordinate())
+      return std::nullopt;
+    if (loop)
+      loops[loop.getPosition()] = coordinate;
+  }
+  return loops;
+}
+
+static SymbolicSize getLoopSize(SizeAnalysis &sizes, linalg::LinalgOp op,
+                                unsigned loop) {
+  if (int64_t size = op.getStaticLoopRanges()[loop]; ShapedType::isStatic(size))
+    return size;
+  std::optional<SymbolicSize> best;
+  for (OpOperand &operand : op->getOpOperands())
+    if (std::optional<unsigned> dim =
+            op.getMatchingIndexingMap(&operand).getResultPosition(
+                getAffineDimExpr(loop, op.getContext())))
+      if (SymbolicSize size = sizes.getDim(operand.get(), *dim);
+          !best || ShapedType::isStatic(size.getStatic()))
+        best = size;
+  return *best;
+}
+
+std::optional<AccessMapper::Iteration> AccessMapper::getIteration(
+    const Access &result,
+    function_ref<Coordinate(const SymbolicSize &)> nameReduced) {
+  linalg::LinalgOp op = getPlainOp(result.tensor.getDefiningOp());
+  if (!op)
+    return std::nullopt;
+  auto loops =
+      nameLoops(op.getIndexingMapMatchingResult(cast<OpResult>(result.tensor)),
+                result.position);
+  if (!loops)
+    return std::nullopt;
+  Iteration iteration;
+  bool hasLongReduction = false;
+  for (auto [loop, coordinate, type] :
+       llvm::enumerate(*loops, op.getIteratorTypesArray())) {
+    if (!coordinate) {
+      SymbolicSize size = getLoopSize(sizes, op, loop);
+      bool reduces = type == utils::IteratorType::reduction;
+      if (size != 1 && (!reduces || std::exchange(hasLongReduction, true)))
+        return std::nullopt;
+      coordinate = size == 1 ? Coordinate() : nameReduced(size);
+      if (size != 1 || (reduces && !iteration.reduced))
+        iteration.reduced = coordinate;
+    }
+    iteration.loops.push_back(*coordinate);
+  }
+  return iteration;
+}
+
+static std::optional<Coordinate> evaluate(AffineExpr expr,
+                                          ArrayRef<Coordinate> loops) {
+  if (auto loop = dyn_cast<AffineDimExpr>(expr))
+    return loops[loop.getPosition()];
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  auto constant = dyn_cast<AffineConstantExpr>(binary ? binary.getRHS() : expr);
+  std::optional<Coordinate> x =
+      binary ? evaluate(binary.getLHS(), loops) : Coordinate();
+  if (!x || !constant || !llvm::isUInt<31>(constant.getValue()))
+    return std::nullopt;
+  if (!binary || expr.getKind() == AffineExprKind::Add) {
+    x->offset += constant.getValue();
+    return x;
+  }
+  auto parts = x->divide(constant.getValue());
+  if (parts && expr.getKind() == AffineExprKind::FloorDiv)
+    return parts->first;
+  if (parts && expr.getKind() == AffineExprKind::Mod)
+    return parts->second;
+  return std::nullopt;
+}
+
+std::optional<Access> AccessMapper::getOperand(OpOperand &operand,
+                                               ArrayRef<Coordinate> loops) {
+  AffineMap map = cast<linalg::LinalgOp>(operand.getOwner())
+                      .getMatchingIndexingMap(&operand);
+  Access access{operand.get(), {}};
+  for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
+    std::optional<Coordinate> coordinate = evaluate(expr, loops);
+    if (!coordinate)
+      return std::nullopt;
+    if (!isa<AffineDimExpr>(expr))
+      coordinate->isWhole =
+          coordinate->offset == 0 &&
+          coordinate->getSize() == sizes.getDim(access.tensor, dim);
+    access.position.push_back(*coordinate);
+  }
+  return access;
+}
+
+SmallVector<Access> AccessMapper::getResults(OpOperand &use,
+                                             ArrayRef<Coordinate> position) {
+  Operation *user = use.getOwner();
+  if (isTensorArithmetic(user))
+    return {{user->getResult(0), position}};
+  SmallVector<Access> results;
+  linalg::LinalgOp op = getPlainOp(user);
+  if (!op) {
+    if (use.getOperandNumber() == 0 && user->getNumResults() == 1)
+      if (auto view =
+              crossReshape(user, {use.get(), position}, user->getResult(0)))
+        results.push_back(*view);
+    return results;
+  }
+  auto named = nameLoops(op.getMatchingIndexingMap(&use), position);
+  if (!named || !op.isDpsInput(&use))
+    return results;
+  Coordinates loops;
+  for (auto [loop, coordinate] : llvm::enumerate(*named)) {
+    if (!coordinate && getLoopSize(sizes, op, loop) != 1)
+      return results;
+    loops.push_back(coordinate.value_or(Coordinate()));
+  }
+  for (OpOperand &init : op.getDpsInitsMutable())
+    if (std::optional<Access> access = getOperand(init, loops))
+      results.push_back({op.getTiedOpResult(&init), access->position});
+  return results;
+}

@@ -1,0 +1,367 @@
+//===- ElementTracer.cpp --------------------------------------------------===//
+//
+// Implements the reading of ops as formulas.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ElementTracer.h"
+
+#include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+using Kind = Term::Kind;
+
+static constexpr unsigned kMaxDepth = 512, kMaxSteps = 8192;
+
+static bool isFormulaOp(Operation *op) {
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
+  return op && op->getNumResults() == 1 &&
+         llvm::all_of(op->getOperandTypes(), isScalar) &&
+         llvm::all_of(op->getResultTypes(), isScalar) &&
+         (isa<affine::AffineApplyOp>(op) ||
+          isa_and_present<arith::ArithDialect, math::MathDialect>(
+              op->getDialect()));
+}
+
+static Value getResultInBody(linalg::LinalgOp op, unsigned result) {
+  return op.getBlock()->getTerminator()->getOperand(result);
+}
+
+/// Returns what a reduction's last op combines with the running value.
+static Value getCombined(linalg::LinalgOp op, unsigned result) {
+  Operation *combiner = getResultInBody(op, result).getDefiningOp();
+  Value running = op.getRegionOutputArgs()[result];
+  if (!combiner || combiner->getNumOperands() != 2 ||
+      !llvm::is_contained(combiner->getOperands(), running))
+    return {};
+  return combiner->getOperand(combiner->getOperand(0) == running ? 1 : 0);
+}
+
+bool attn::isContraction(Operation *op) {
+  auto linalg = dyn_cast_if_present<linalg::LinalgOp>(op);
+  if (!linalg || linalg.getNumDpsInputs() != 2 || op->getNumResults() != 1 ||
+      linalg.getNumReductionLoops() == 0 ||
+      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>) ||
+      llvm::any_of(llvm::make_pointer_range(*linalg.getBlock()),
+                   roundsCoarsely))
+    return false;
+  auto uncast = [](Value value) {
+    while (
+        isa_and_present<arith::ExtFOp, arith::TruncFOp>(value.getDefiningOp()))
+      value = value.getDefiningOp()->getOperand(0);
+    return value;
+  };
+  Operation *product = getResultInBody(linalg, 0).getDefiningOp();
+  if (Value term = getCombined(linalg, 0); term && isa<arith::AddFOp>(product))
+    product = uncast(term).getDefiningOp<arith::MulFOp>();
+  else if (!isa_and_present<math::FmaOp>(product) ||
+           product->getOperand(2) != linalg.getRegionOutputArgs().front())
+    return false;
+  if (!product)
+    return false;
+  std::array<Value, 2> factors = {uncast(product->getOperand(0)),
+                                  uncast(product->getOperand(1))};
+  return std::is_permutation(factors.begin(), factors.end(),
+                             linalg.getBlock()->args_begin());
+}
+
+/// Reads the scalars in a linalg op, at one iteration. Null is one that cannot
+/// be read.
+class ElementTracer::Body {
+public:
+  Body(ElementTracer &tracer, linalg::LinalgOp op,
+       const AccessMapper::Iteration &iteration)
+      : tracer(tracer), formulas(tracer.formulas), op(op),
+        iteration(iteration) {}
+
+  Value trace(Value value) {
+    if (!op->isAncestor(value.getParentBlock()->getParentOp()))
+      return tracer.traceScalar(value);
+    if (auto found = known.find(value); found != known.end())
+      return found->second;
+    llvm::SaveAndRestore deeper(tracer.depth, tracer.depth + 1);
+    Value formula = tracer.isExhausted() ? Value() : build(value);
+    return known[value] = formula;
+  }
+
+  Value traceOperand(OpOperand &operand) {
+    if (op.isScalar(&operand))
+      return tracer.traceScalar(operand.get());
+    auto access = tracer.mapper.getOperand(operand, iteration.loops);
+    return access ? tracer.trace(*access) : Value();
+  }
+
+private:
+  Value build(Value value);
+  Value buildRead(tensor::ExtractOp read, ValueRange indices);
+  std::optional<Coordinate> getCoordinate(Value formula) const;
+  bool undoesBroadcast(arith::SelectOp select) const;
+
+  ElementTracer &tracer;
+  ElementFormulas &formulas;
+  linalg::LinalgOp op;
+  const AccessMapper::Iteration &iteration;
+  DenseMap<Value, Value> known;
+};
+
+/// Whether `select` is `size == 1 ? 0 : position`, for a position below `size`.
+bool ElementTracer::Body::undoesBroadcast(arith::SelectOp select) const {
+  auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
+  const Term *position =
+      formulas.getTerm(select.getFalseValue(), Kind::Position);
+  const Term *size = test ? formulas.getTerm(test.getLhs()) : nullptr;
+  return size && position && test.getPredicate() == arith::CmpIPredicate::eq &&
+         matchPattern(test.getRhs(), m_One()) &&
+         matchPattern(select.getTrueValue(), m_Zero()) &&
+         size->size == position->coordinate.getSize();
+}
+
+/// Returns the coordinate that an integer always equals.
+std::optional<Coordinate>
+ElementTracer::Body::getCoordinate(Value formula) const {
+  if (const Term *position = formulas.getTerm(formula, Kind::Position))
+    return position->coordinate;
+  Operation *last = formula.getDefiningOp();
+  if (!formula.getType().isIndex() && !formula.getType().isInteger(64))
+    return std::nullopt;
+  if (isa<arith::IndexCastOp>(last))
+    return getCoordinate(last->getOperand(0));
+  if (auto select = dyn_cast<arith::SelectOp>(last);
+      select && undoesBroadcast(select))
+    return getCoordinate(select.getFalseValue());
+
+  bool isBinary = last->getNumOperands() == 2;
+  int64_t constant =
+      getConstantIntValue(isBinary ? last->getOperand(1) : formula)
+          .value_or(-1);
+  if (!llvm::isUInt<31>(constant))
+    return std::nullopt;
+  std::optional<Coordinate> x =
+      isBinary ? getCoordinate(last->getOperand(0)) : Coordinate();
+  if (x && isa<arith::ConstantOp, arith::AddIOp>(last)) {
+    x->offset += constant;
+    return x;
+  }
+  auto parts = x ? x->divide(constant) : std::nullopt;
+  if (parts && isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(last))
+    return parts->first;
+  if (parts && isa<arith::RemSIOp, arith::RemUIOp>(last))
+    return parts->second;
+  return std::nullopt;
+}
+
+Value ElementTracer::Body::buildRead(tensor::ExtractOp read,
+                                     ValueRange indices) {
+  if (op->isAncestor(read.getTensor().getParentBlock()->getParentOp()))
+    return {};
+  Coordinates position;
+  for (Value index : indices) {
+    std::optional<Coordinate> coordinate = getCoordinate(index);
+    if (!coordinate)
+      return formulas.createTerm({Kind::Load, read.getTensor()}, read.getType(),
+                                 indices);
+    position.push_back(*coordinate);
+  }
+  return tracer.trace(tracer.mapper.createAccess(read.getTensor(), position));
+}
+
+Value ElementTracer::Body::build(Value value) {
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    OpOperand *operand = op.getMatchingOpOperand(argument);
+    return iteration.reduced && op.isDpsInit(operand) ? Value()
+                                                      : traceOperand(*operand);
+  }
+  Operation *inner = value.getDefiningOp();
+  if (auto index = dyn_cast<linalg::IndexOp>(inner))
+    return formulas.getPosition(iteration.loops[index.getDim()]);
+  if (inner->hasTrait<OpTrait::ConstantLike>())
+    return isFormulaOp(inner) ? tracer.traceScalar(value) : Value();
+  if (isa<tensor::DimOp>(inner)) {
+    Term size{Kind::Size};
+    size.size = tracer.mapper.sizes.getInteger(value);
+    bool isKnownOutside = llvm::none_of(
+        tracer.mapper.sizes.getSources(size.size), [&](Value source) {
+          return op->isAncestor(source.getParentBlock()->getParentOp());
+        });
+    return isKnownOutside ? formulas.createTerm(size, value.getType())
+                          : Value();
+  }
+
+  auto read = dyn_cast<tensor::ExtractOp>(inner);
+  if (!read && !isFormulaOp(inner))
+    return {};
+  SmallVector<Value> operands;
+  for (Value operand : inner->getOperands().drop_front(read ? 1 : 0))
+    if (!operands.emplace_back(trace(operand)))
+      return {};
+  if (read)
+    return buildRead(read, operands);
+  // PyTorch asks of each index whether it counts from the end.
+  if (auto test = dyn_cast<arith::CmpIOp>(inner);
+      test && test.getPredicate() == arith::CmpIPredicate::slt &&
+      matchPattern(operands[1], m_Zero()) && getCoordinate(operands[0]))
+    return formulas.getConstant(BoolAttr::get(op.getContext(), false));
+  return formulas.apply(inner, value.getType(), operands);
+}
+
+bool ElementTracer::isExhausted() {
+  return depth > kMaxDepth || ++steps > kMaxSteps;
+}
+
+Value ElementTracer::traceScalar(Value scalar, unsigned levels) {
+  if (Value formula = scalars.lookup(scalar))
+    return formula;
+  if (TypedAttr constant; matchPattern(scalar, m_Constant(&constant)) &&
+                          isa<IntegerAttr, FloatAttr>(constant))
+    return formulas.getConstant(constant);
+  if (Operation *op = scalar.getDefiningOp(); isFormulaOp(op) && levels > 0) {
+    Value formula =
+        formulas.apply(op, scalar.getType(),
+                       llvm::map_to_vector(op->getOperands(), [&](Value x) {
+                         return traceScalar(x, levels - 1);
+                       }));
+    if (matchPattern(formula, m_Constant()))
+      return scalars[scalar] = formula;
+  }
+  Term term{Kind::Scalar, scalar};
+  if (scalar.getType().isIndex())
+    term.size = mapper.sizes.getInteger(scalar);
+  return scalars[scalar] = formulas.createTerm(term, scalar.getType());
+}
+
+Value ElementTracer::buildStructured(const Access &access) {
+  auto iteration = mapper.getIteration(access, [&](const SymbolicSize &size) {
+    bool differs = ShapedType::isStatic(size.getStatic()) &&
+                   ShapedType::isStatic(key.getSize().getStatic()) &&
+                   size != key.getSize();
+    return differs || access.sharesAxisWith(key) ? mapper.createAxis(size)
+                                                 : key;
+  });
+  if (!iteration)
+    return {};
+  auto op = access.tensor.getDefiningOp<linalg::LinalgOp>();
+  unsigned result = cast<OpResult>(access.tensor).getResultNumber();
+  Body body(*this, op, *iteration);
+  if (!iteration->reduced)
+    return body.trace(getResultInBody(op, result));
+
+  Term reduction{Kind::Reduction, access.tensor, *iteration->reduced};
+  SmallVector<Value> operands = {
+      body.traceOperand(*op.getDpsInitOperand(result))};
+  Value combined = getCombined(op, result);
+  if (Value formula = combined ? body.trace(combined) : Value()) {
+    reduction.combiner = getResultInBody(op, result).getDefiningOp();
+    operands.push_back(formula);
+  } else {
+    for (OpOperand *input : op.getDpsInputOperands())
+      operands.push_back(body.traceOperand(*input));
+  }
+  if (llvm::is_contained(operands, Value()))
+    return {};
+  // It may vary where its operands do not, by what is unknown in its body.
+  for (const Coordinate &coordinate : access.position)
+    operands.push_back(formulas.getPosition(coordinate));
+  return formulas.createTerm(reduction, getElementTypeOrSelf(access.tensor),
+                             operands);
+}
+
+Value ElementTracer::build(const Access &access) {
+  Operation *producer = access.tensor.getDefiningOp();
+  Type type = getElementTypeOrSelf(access.tensor);
+  if (!producer || isContraction(producer))
+    return {};
+  if (ElementsAttr constant; matchPattern(producer, m_Constant(&constant)))
+    return constants.getElement(formulas, constant, access.position);
+  if (isa<tensor::SplatOp>(producer) ||
+      (isa<tensor::FromElementsOp>(producer) &&
+       producer->getNumOperands() == 1))
+    return traceScalar(producer->getOperand(0));
+  if (std::optional<Access> viewed = mapper.getViewed(access))
+    return trace(*viewed);
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(producer)) {
+    if (!isa<RankedTensorType>(softmax.getInput().getType()))
+      return {};
+    const Coordinate &along = access.position[softmax.getDimension()];
+    return formulas.createTerm({Kind::Softmax, access.tensor, along}, type,
+                               {trace({softmax.getInput(), access.position}),
+                                formulas.getPosition(along)});
+  }
+  if (!isTensorArithmetic(producer))
+    return buildStructured(access);
+  return formulas.apply(
+      producer, type,
+      llvm::map_to_vector(producer->getOperands(), [&](Value x) {
+        return isa<TensorType>(x.getType()) ? trace({x, access.position})
+                                            : traceScalar(x);
+      }));
+}
+
+Value ElementTracer::buildLoad(const Access &access) {
+  auto indices = llvm::map_to_vector(access.position, [&](const Coordinate &x) {
+    return formulas.getPosition(x);
+  });
+  Kind kind = isContraction(access.tensor.getDefiningOp()) ? Kind::Contraction
+                                                           : Kind::Load;
+  return formulas.createTerm({kind, access.tensor},
+                             getElementTypeOrSelf(access.tensor), indices);
+}
+
+Value ElementTracer::trace(const Access &access) {
+  Value &formula =
+      elements[{access.tensor.getAsOpaquePointer(), access.position}];
+  if (formula)
+    return formula;
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  Value built = isExhausted() ? Value() : build(access);
+  // A sum or a softmax in a narrow type is not the one that attention has.
+  if (built && isNarrowFloat(built.getType()) &&
+      (formulas.getTerm(built, Kind::Reduction) ||
+       formulas.getTerm(built, Kind::Softmax)))
+    built = formulas.createTerm({Kind::Rounding}, built.getType(), built);
+  formula = built ? built : buildLoad(access);
+  accesses[formula].push_back(access);
+  return formula;
+}
+
+ArrayRef<Access> ElementTracer::getAccesses(Value formula) const {
+  auto found = accesses.find(formula);
+  return found == accesses.end() ? ArrayRef<Access>() : ArrayRef(found->second);
+}
+
+void ElementTracer::traceUsers(
+    const Access &start, function_ref<bool(const Access &, Value)> visit) {
+  std::deque<Access> pending = {start};
+  DenseSet<Value> seen;
+  for (; !pending.empty() && !isExhausted(); pending.pop_front())
+    for (OpOperand &use : pending.front().tensor.getUses())
+      for (const Access &result :
+           mapper.getResults(use, pending.front().position))
+        if (!isContraction(use.getOwner()) &&
+            seen.insert(result.tensor).second && visit(result, trace(result)))
+          pending.push_back(result);
+}
+
+std::optional<Contraction> ElementTracer::split(const Access &result) {
+  auto iteration = mapper.getIteration(result, [&](const SymbolicSize &size) {
+    return mapper.createAxis(size);
+  });
+  if (!iteration || !iteration->reduced)
+    return std::nullopt;
+  SmallVector<Access> operands;
+  for (OpOperand &operand : result.tensor.getDefiningOp()->getOpOperands()) {
+    std::optional<Access> access = mapper.getOperand(operand, iteration->loops);
+    if (!access)
+      return std::nullopt;
+    operands.push_back(*access);
+  }
+  return Contraction{operands[0], operands[1], operands[2],
+                     *iteration->reduced};
+}

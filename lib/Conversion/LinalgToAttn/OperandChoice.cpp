@@ -1,0 +1,212 @@
+//===- OperandChoice.cpp --------------------------------------------------===//
+//
+// Implements the choice of an attention's operands.
+//
+//===----------------------------------------------------------------------===//
+
+#include "OperandChoice.h"
+
+#include "fa3/Support/Hopper.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// TMA's 16 bytes, in the elements that kernels read.
+static constexpr int64_t kAlignment = 8;
+
+/// Appends the sources of `operand`, which is to be multiplied by `factor`, the
+/// nearest first.
+static void appendSources(ElementTracer &tracer, const Access &operand,
+                          Value factor, bool mayScale,
+                          SmallVectorImpl<Source> &sources) {
+  ElementFormulas &formulas = tracer.formulas;
+  Type f32 = Float32Type::get(operand.tensor.getContext());
+  sources.push_back({operand, factor});
+  for (Value formula = tracer.trace(operand);;) {
+    for (const Access &access : llvm::reverse(tracer.getAccesses(formula)))
+      sources.push_back({access, factor});
+    Operation *op = formula.getDefiningOp();
+    if (!isa<arith::ExtFOp, arith::TruncFOp, arith::AddFOp, arith::MulFOp,
+             arith::DivFOp>(op))
+      break;
+    formula = op->getOperand(0);
+    Value other = op->getOperands().back();
+    if (isa<arith::MulFOp>(op) && formulas.isUniform(formula))
+      std::swap(formula, other);
+    if (isa<arith::ExtFOp, arith::TruncFOp>(op) ||
+        (isa<arith::AddFOp>(op) && isZero(other)))
+      continue;
+    if (!mayScale || isa<arith::AddFOp>(op) || !formulas.isUniform(other))
+      break;
+    factor = formulas.apply(
+        op, f32,
+        {factor ? factor : formulas.getConstant(FloatAttr::get(f32, 1.0)),
+         formulas.convertFloat(other, f32)});
+  }
+}
+
+SmallVector<Source> attn::findSources(ElementTracer &tracer,
+                                      const Access &operand, bool mayScale) {
+  SmallVector<Source> sources;
+  appendSources(tracer, operand, nullptr, mayScale, sources);
+  // Nothing may say how a reshape's dynamic sizes pair up. Casts and scales
+  // before it can be skipped all the same.
+  Source last = sources.back();
+  if (auto reshape = last.access.tensor.getDefiningOp<tensor::ReshapeOp>();
+      reshape && reshape.getSource().getType().hasRank()) {
+    Access whole = tracer.mapper.createAccess(reshape.getSource());
+    SmallVector<Source> earlier;
+    appendSources(tracer, whole, last.factor, mayScale, earlier);
+    for (const Source &source : earlier)
+      if (source.access.position == whole.position)
+        sources.push_back(
+            {{last.access.tensor, last.access.position, source.access.tensor},
+             source.factor});
+  }
+  std::reverse(sources.begin(), sources.end());
+  return sources;
+}
+
+/// Returns the dimension that is contiguous, if there is one.
+static std::optional<size_t> getLastDim(const Access &access) {
+  for (size_t dim : llvm::reverse(llvm::seq(access.position.size())))
+    if (access.position[dim] != Coordinate())
+      return dim;
+  return std::nullopt;
+}
+
+static bool isAligned(const Source &source) {
+  const Access &access = source.access;
+  std::optional<size_t> dim = getLastDim(access);
+  if (!dim)
+    return true;
+  int64_t size = cast<ShapedType>(access.tensor.getType()).getDimSize(*dim);
+  return access.position[*dim].offset % kAlignment == 0 &&
+         (ShapedType::isDynamic(size) || size % kAlignment == 0);
+}
+
+/// Returns those of `sources` whose contiguous axis `isAlongTile`, or else the
+/// last, with the aligned ones first.
+template <typename Test>
+static SmallVector<Source> getAddressable(ArrayRef<Source> sources,
+                                          Test isAlongTile) {
+  auto found = llvm::filter_to_vector(sources, [&](const Source &source) {
+    std::optional<size_t> dim = getLastDim(source.access);
+    if (!dim)
+      return true;
+    ArrayRef<Digit> digits = source.access.position[*dim].digits;
+    return !digits.empty() && isAlongTile(Coordinate{{digits.back()}});
+  });
+  if (found.empty())
+    found.push_back(sources.back());
+  auto ordered = llvm::filter_to_vector(found, isAligned);
+  llvm::copy_if(found, std::back_inserter(ordered), std::not_fn(isAligned));
+  return ordered;
+}
+
+namespace {
+/// Searches the tensors that each operand could be.
+struct Search {
+  using Picks = std::array<const Source *, 4>;
+
+  static OperandChoice describe(const Picks &picks) {
+    return {{picks[0]->access, picks[1]->access, picks[2]->access,
+             picks[3]->access, std::nullopt},
+            picks[0]->factor,
+            picks[1]->factor};
+  }
+
+  /// Returns the highest rank that the operands then have, if they fit
+  /// together.
+  std::optional<size_t> getRank(const Picks &picks) const {
+    AttentionOperands operands = describe(picks).operands;
+    std::optional<LoopNest> nest = LoopNest::create(operands, roles, mapper);
+    return nest ? std::optional(nest->getLoops().numBatch + 2) : std::nullopt;
+  }
+
+  /// Starts from the nearest tensors of `type`, and moves each operand as far
+  /// as the others allow.
+  std::optional<OperandChoice> run(Type type) const {
+    auto fits = [&](size_t operand, const Source &source) {
+      auto tensor = cast<RankedTensorType>(source.access.tensor.getType());
+      Type element = source.access.getElementType();
+      return !tensor.getEncoding() &&
+             (operand < 3
+                  ? element == type
+                  : element.isF16() || element.isBF16() || element.isF32());
+    };
+    Picks picks{};
+    for (auto [operand, sources] : llvm::enumerate(lists))
+      for (const Source &source : sources)
+        if (fits(operand, source))
+          picks[operand] = &source;
+    std::optional<size_t> first =
+        llvm::is_contained(picks, nullptr) ? std::nullopt : getRank(picks);
+    if (!first)
+      return std::nullopt;
+
+    // Grouped heads need a loop more than the output's layout does.
+    size_t limit = std::max<size_t>(*first, hopper::kMaxTmaRank);
+    for (size_t operand : {1, 2, 0, 3}) {
+      for (const Source &source : lists[operand]) {
+        Picks tried = picks;
+        tried[operand] = &source;
+        if (fits(operand, source) && getRank(tried).value_or(-1) <= limit) {
+          picks = tried;
+          break;
+        }
+      }
+    }
+    return describe(picks);
+  }
+
+  std::array<SmallVector<Source>, 4> lists;
+  const AxisRoles &roles;
+  const AccessMapper &mapper;
+};
+} // namespace
+
+std::optional<OperandChoice> OperandChoice::make(const Candidates &candidates,
+                                                 const AxisRoles &roles,
+                                                 const AccessMapper &mapper) {
+  const Access &key = candidates.key.back().access;
+  auto isValueHead = [&](const Coordinate &x) {
+    return !roles.weights.sharesAxisWith(x);
+  };
+  Search addressable{{getAddressable(candidates.query,
+                                     [&](const Coordinate &x) {
+                                       return x == roles.head ||
+                                              !key.sharesAxisWith(x);
+                                     }),
+                      getAddressable(candidates.key,
+                                     [&](const Coordinate &x) {
+                                       return x == roles.head || x == roles.key;
+                                     }),
+                      getAddressable(candidates.value,
+                                     [&](const Coordinate &x) {
+                                       return x == roles.key || isValueHead(x);
+                                     }),
+                      getAddressable(candidates.output, isValueHead)},
+                     roles,
+                     mapper};
+  Search nearest{{{{candidates.query.back()},
+                   {candidates.key.back()},
+                   {candidates.value.back()},
+                   {candidates.output.back()}}},
+                 roles,
+                 mapper};
+
+  Builder b(key.tensor.getContext());
+  SetVector<Type> types;
+  for (const Source &source : candidates.query)
+    if (Type type = source.access.getElementType();
+        type.isF16() || type.isBF16())
+      types.insert(type);
+  types.insert(b.getF32Type());
+  for (Type type : types)
+    for (const Search *search : {&addressable, &nearest})
+      if (std::optional<OperandChoice> choice = search->run(type))
+        return choice;
+  return std::nullopt;
+}

@@ -1,0 +1,216 @@
+//===- AccessesToThreads.cpp ----------------------------------------------===//
+//
+// Lowers the reads and writes of memory that threads do themselves, and not
+// TMA.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Conversion/TileToThreads/ToThreads.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::tile;
+
+/// The swizzle permutes pieces of a line that are this large.
+static constexpr int64_t kChunkBytes = 16;
+
+static Value toSharedPointer(IndexBuilder &b, Value address) {
+  auto type = b.getType<LLVM::LLVMPointerType>(
+      static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
+  return LLVM::IntToPtrOp::create(b, type, address);
+}
+
+namespace {
+struct GatherLowering : ThreadPattern<GatherOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, GatherOp op,
+                           Adaptor adaptor) const override {
+    auto type = cast<RankedTensorType>(op.getType());
+    return llvm::map_to_vector(
+        llvm::seq(getOffsets(type).size()), [&](size_t i) -> Value {
+          auto indices =
+              llvm::map_to_vector(adaptor.getIndices(), [&](ValueRange all) {
+                return all[all.size() == 1 ? 0 : i];
+              });
+          return GatherOp::create(b, type.getElementType(), op.getSource(),
+                                  indices);
+        });
+  }
+};
+
+/// The block's threads take turns at the pairs of neighbours, and then agree.
+struct IsSortedLowering : ThreadPattern<IsSortedOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, IsSortedOp op,
+                           Adaptor) const override {
+    Value list = op.getSource();
+    Value pairs = b.sub(b.createOrFold<memref::DimOp>(list, 0), 1);
+    Value threads = b.index((ids.numConsumers + 1) * hopper::kWarpgroupSize);
+    auto loop =
+        scf::ForOp::create(b, ids.inBlock, pairs, threads, b.boolean(true));
+    b.setInsertionPointToStart(loop.getBody());
+    Value first = memref::LoadOp::create(b, list, loop.getInductionVar());
+    Value second =
+        memref::LoadOp::create(b, list, b.add(loop.getInductionVar(), 1));
+    Value rises = b.compare(arith::CmpIPredicate::sle, first, second);
+    scf::YieldOp::create(b, b.both(rises, loop.getRegionIterArg(0)));
+    b.setInsertionPointAfter(loop);
+
+    Value own = arith::ExtUIOp::create(b, b.getI32Type(), loop.getResult(0));
+    auto all = NVVM::BarrierOp::create(
+        b, b.getI32Type(), /*barrierId=*/Value(), /*numberOfThreads=*/Value(),
+        b.getAttr<NVVM::BarrierReductionAttr>(NVVM::BarrierReduction::AND),
+        own);
+    // Only after a vote does ptxas know the flag to be warp-uniform. Otherwise
+    // all that depends on it, down to the wgmma descriptors, leaves the uniform
+    // registers, which slows the key loop by 3%.
+    return {voteAny(
+        b, b.compare(arith::CmpIPredicate::ne, all.getRes(), b.i32(0)))};
+  }
+};
+
+/// Reads two neighbouring elements per thread and instruction.
+struct ReadLowering : ThreadPattern<ReadOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, ReadOp op,
+                           Adaptor adaptor) const override {
+    Panels panels(op.getSource().getType());
+    Value row = getOrigin(b, op.getType(), /*dim=*/0, ids);
+    Value column = getOrigin(b, op.getType(), /*dim=*/1, ids);
+    Value swizzle = b.mul(b.rem(row, hopper::kSwizzleLines), kChunkBytes);
+    Value line =
+        b.add(b.mul(row, hopper::kPanelRowBytes), adaptor.getSource().front());
+    Value first =
+        b.add(b.bitXor(b.mul(column, panels.elementBytes), swizzle), line);
+    // For a slot that never changes, LLVM would hoist every address.
+    first = pin(b, b.i32(first)).front();
+
+    auto pairType = VectorType::get(2, op.getType().getElementType());
+    SmallVector<Value> elements;
+    Value pair;
+    for (auto [i, position] : llvm::enumerate(getOffsets(op.getType()))) {
+      if (i % 2 == 0) {
+        // The bits of the offset within a line are none of `column`'s.
+        int64_t offset = panels.getElementOffset(position[0], position[1]);
+        int64_t inLine = offset % hopper::kPanelRowBytes;
+        Value swizzled = b.bitXor(first, b.i32(inLine));
+        Value address = b.add(swizzled, b.i32(offset - inLine));
+        pair = LLVM::LoadOp::create(b, pairType, toSharedPointer(b, address));
+      }
+      elements.push_back(LLVM::ExtractElementOp::create(
+          b, pair, b.i32(static_cast<int64_t>(i % 2))));
+    }
+    return elements;
+  }
+};
+
+/// A store that is not staged: each thread writes its own elements.
+struct StoreLowering : ThreadPattern<StoreOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, StoreOp op,
+                           Adaptor adaptor) const override {
+    RankedTensorType type = op.getValue().getType();
+    ThreadIds ids = this->ids.pinned(b);
+    // Of the lanes that share a row's value, the first writes it.
+    Value isWriter = hasFragment(type, Fragment::Row)
+                         ? b.equal(b.rem(ids.inBlock, 4), 0)
+                         : b.boolean(true);
+    Value firstRow = getOrigin(b, type, /*dim=*/0, ids);
+    SmallVector<Value> first = op.getIndices(), sizes;
+    for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
+      first[dim] = b.add(first[dim], getOrigin(b, type, tileDim, ids));
+    for (size_t dim : llvm::seq(first.size()))
+      sizes.push_back(b.createOrFold<memref::DimOp>(op.getDest(), dim));
+
+    auto locate = [&](Position offset) {
+      SmallVector<Value> indices = first;
+      for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
+        indices[dim] = b.add(indices[dim], offset[tileDim]);
+      if (std::optional<uint32_t> outer = op.getWraps()) {
+        int64_t inner = getLineDim(op.getDims(), sizes.size());
+        Value length = b.max(sizes[inner], 1);
+        indices[*outer] = b.add(indices[*outer], b.div(indices[inner], length));
+        indices[inner] = b.rem(indices[inner], length);
+      }
+      return indices;
+    };
+    auto isInside = [&](Position offset) {
+      Value inside = b.boolean(true);
+      for (auto [index, size] : llvm::zip(locate(offset), sizes))
+        inside =
+            b.both(b.compare(arith::CmpIPredicate::ult, index, size), inside);
+      return inside;
+    };
+
+    llvm::MapVector<int64_t, SmallVector<std::pair<Position, Value>>> rows;
+    for (auto [offset, value] : llvm::zip(getOffsets(type), adaptor.getValue()))
+      rows[offset[0]].emplace_back(offset, value);
+    for (const auto &[row, elements] : rows) {
+      Value writes = isWriter;
+      if (op.getLimit())
+        writes = b.both(b.less(b.add(firstRow, row), op.getLimit()), writes);
+      // A row whose first element is outside has none inside.
+      b.when(b.both(isInside({row, 0}), writes), [&, &elements = elements] {
+        for (const auto &element : elements)
+          b.when(isInside(element.first), [&] {
+            memref::StoreOp::create(b, element.second, op.getDest(),
+                                    locate(element.first));
+          });
+      });
+    }
+    return {};
+  }
+};
+
+/// Writes 16 x 16 elements per warp and instruction.
+struct StageLowering : ThreadPattern<async::StageOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, async::StageOp op,
+                           Adaptor adaptor) const override {
+    constexpr int64_t groupsPerPanel = 4;
+    ThreadIds ids = this->ids.pinned(b);
+    int64_t panelBytes =
+        op.getValue().getType().getDimSize(0) * hopper::kPanelRowBytes;
+    // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
+    Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
+    Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
+    Value row = b.add(firstRow, b.rem(lane, 16));
+    Value start = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
+    Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
+    Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
+
+    Value first =
+        b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
+
+    SmallVector<Value> registers = packPairs(b, adaptor.getValue());
+    for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
+      Value inPanel =
+          b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
+      Value address =
+          b.add(inPanel, b.i32(group / groupsPerPanel * panelBytes));
+      NVVM::StMatrixOp::create(b, toSharedPointer(b, address),
+                               ArrayRef(registers).slice(group * 4, 4),
+                               NVVM::MMALayout::row,
+                               b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
+                               NVVM::LdStMatrixEltType::B16);
+    }
+    return {};
+  }
+};
+} // namespace
+
+void fa3::populateAccessToThreadPatterns(const TypeConverter &converter,
+                                         const ThreadIds &ids,
+                                         RewritePatternSet &patterns) {
+  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, StageLowering,
+               StoreLowering>(converter, patterns.getContext(), ids);
+}

@@ -1,0 +1,8 @@
+add_fa3_library(FA3TileToThreads
+  AccessesToThreads.cpp
+  MmaToThreads.cpp
+  RolesToThreads.cpp
+  TanhToThreads.cpp
+  TilesToThreads.cpp
+  ToThreads.cpp
+  LINKS FA3AsyncIR FA3KernelIR FA3Support)

@@ -1,0 +1,127 @@
+//===- RolesToThreads.cpp -------------------------------------------------===//
+//
+// Lowers roles to branches on the warpgroup, and their meetings to named
+// barriers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Conversion/TileToThreads/ToThreads.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::async;
+
+using hopper::kFirstSyncBarrier;
+using hopper::kFirstTurnBarrier;
+
+/// A turn is passed by one warpgroup and awaited by another.
+static constexpr int64_t kThreadsPerTurn = 2 * hopper::kWarpgroupSize;
+
+static void waitAtBarrier(IndexBuilder &b, Value barrier, int64_t threads) {
+  Value id = b.i32(barrier);
+  NVVM::BarrierOp::create(b, TypeRange(), id, b.i32(threads), {}, Value());
+}
+
+namespace {
+struct RolesLowering : OpConversionPattern<RolesOp> {
+  RolesLowering(const TypeConverter &converter, MLIRContext *context,
+                const ThreadIds &ids)
+      : OpConversionPattern(converter, context), ids(ids) {}
+
+  LogicalResult
+  matchAndRewrite(RolesOp roles, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    using Action = NVVM::SetMaxRegisterAction;
+    IndexBuilder b(roles.getLoc(), rewriter);
+    auto setRegisters = [&](unsigned count, Action action) {
+      if (roles.getProducerRegisters() != roles.getConsumerRegisters())
+        NVVM::SetMaxRegisterOp::create(b, count, action);
+    };
+    auto inlineRole = [&](Region &role) {
+      rewriter.inlineBlockBefore(&role.front(), b.getBlock()->getTerminator());
+    };
+
+    // ptxas honours setmaxnreg only in the two sides of one branch.
+    auto branch = scf::IfOp::create(b, b.equal(ids.consumer, -1),
+                                    /*withElseRegion=*/true);
+    b.setInsertionPointToStart(branch.thenBlock());
+    setRegisters(roles.getProducerRegisters(), Action::decrease);
+    b.when(b.less(ids.inBlock, hopper::kWarpSize), [&] {
+      b.when(NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
+             [&] { inlineRole(roles.getProducer()); });
+    });
+    b.setInsertionPointToStart(branch.elseBlock());
+    setRegisters(roles.getConsumerRegisters(), Action::increase);
+    inlineRole(roles.getConsumers());
+    rewriter.eraseOp(roles);
+    return success();
+  }
+
+  const ThreadIds &ids;
+};
+
+struct ConsumerIdLowering : ThreadPattern<ConsumerIdOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &, ConsumerIdOp,
+                           Adaptor) const override {
+    return {ids.consumer};
+  }
+};
+
+struct LeaderLowering : ThreadPattern<LeaderOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, LeaderOp op,
+                           Adaptor) const override {
+    if (op.getOfBlock())
+      return {b.equal(ids.inBlock, 0)};
+    bool isRare = llvm::all_of(op->getUsers(), llvm::IsaPred<scf::IfOp>);
+    return {b.equal((isRare ? ids.pinned(b) : ids).inWarpgroup, 0)};
+  }
+};
+
+struct TurnWaitLowering : ThreadPattern<TurnWaitOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, TurnWaitOp,
+                           Adaptor) const override {
+    waitAtBarrier(b, b.add(ids.consumer, kFirstTurnBarrier), kThreadsPerTurn);
+    return {};
+  }
+};
+
+struct TurnPassLowering : ThreadPattern<TurnPassOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, TurnPassOp,
+                           Adaptor) const override {
+    Value next = b.rem(b.add(ids.consumer, 1), ids.numConsumers);
+    Value id = b.i32(b.add(next, kFirstTurnBarrier));
+    NVVM::BarrierArriveOp::create(b, id, b.i32(kThreadsPerTurn));
+    return {};
+  }
+};
+
+struct ConsumerSyncLowering : ThreadPattern<ConsumerSyncOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, ConsumerSyncOp,
+                           Adaptor) const override {
+    waitAtBarrier(b, b.add(ids.consumer, kFirstSyncBarrier),
+                  hopper::kWarpgroupSize);
+    return {};
+  }
+};
+} // namespace
+
+void fa3::populateRoleToThreadPatterns(const TypeConverter &converter,
+                                       const ThreadIds &ids,
+                                       RewritePatternSet &patterns) {
+  patterns.add<ConsumerIdLowering, ConsumerSyncLowering, LeaderLowering,
+               RolesLowering, TurnPassLowering, TurnWaitLowering>(
+      converter, patterns.getContext(), ids);
+}

@@ -1,0 +1,211 @@
+//===- ToThreads.cpp ------------------------------------------------------===//
+//
+// Rewrites a block's program as one thread's, in which a tile is as many
+// scalars as the thread holds.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Conversion/TileToThreads/ToThreads.h"
+
+#include "fa3/Conversion/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_TOTHREADSPASS
+#include "fa3/Conversion/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+void ThreadIds::setThread(IndexBuilder &b, Value word) {
+  inBlock = arith::IndexCastOp::create(b, b.getIndexType(), word);
+  inConsumers = b.sub(inBlock, hopper::kWarpgroupSize);
+  inWarpgroup = b.rem(inBlock, hopper::kWarpgroupSize);
+}
+
+ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
+  ThreadIds copy = *this;
+  copy.setThread(b, pin(b, b.i32(inBlock)).front());
+  return copy;
+}
+
+ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
+    : numConsumers(consumers) {
+  setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
+  // Taking it from lane 0 lets ptxas keep it, and all descriptors made from it,
+  // in uniform registers.
+  SmallVector<Value> operands = {b.i32(-1),
+                                 b.i32(b.div(inBlock, hopper::kWarpgroupSize)),
+                                 b.i32(0), b.i32(hopper::kWarpSize - 1)};
+  Value warpgroup =
+      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
+                           operands[2], operands[3], NVVM::ShflKind::idx, {});
+  warpgroup = arith::IndexCastOp::create(b, b.getIndexType(), warpgroup);
+  consumer = b.sub(warpgroup, 1);
+}
+
+SmallVector<Position> fa3::getOffsets(RankedTensorType type) {
+  auto layout = tile::getLayout<tile::RegistersAttr>(type);
+  AffineMap map = layout.getPositionMap();
+  return llvm::map_to_vector(
+      llvm::seq(layout.getNumElements(type.getDimSize(1))),
+      [&](int64_t element) {
+        SmallVector<int64_t, 4> position = map.compose({0, element});
+        return Position{position[0], position[1]};
+      });
+}
+
+/// Builds an expression of the thread. Unlike upstream's expansion, this knows
+/// that nothing in a layout is negative.
+static Value expand(IndexBuilder &b, AffineExpr expr, Value thread) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return b.index(constant.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return dim.getPosition() == 0 ? thread : b.index(0);
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Value lhs = expand(b, binary.getLHS(), thread);
+  Value rhs = expand(b, binary.getRHS(), thread);
+  if (expr.getKind() == AffineExprKind::Add)
+    return b.add(lhs, rhs);
+  if (expr.getKind() == AffineExprKind::Mul)
+    return b.mul(lhs, rhs);
+  return expr.getKind() == AffineExprKind::Mod ? b.rem(lhs, rhs)
+                                               : b.div(lhs, rhs);
+}
+
+Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
+                     const ThreadIds &ids) {
+  AffineMap map = tile::getLayout<tile::RegistersAttr>(type).getPositionMap();
+  return expand(b, map.getResult(dim), ids.inConsumers);
+}
+
+Value fa3::voteAny(IndexBuilder &b, Value flag) {
+  return NVVM::VoteSyncOp::create(b, b.getI1Type(), b.i32(-1), flag,
+                                  NVVM::VoteSyncKind::any);
+}
+
+SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
+                                     TypeRange types,
+                                     function_ref<SmallVector<Value>()> rare,
+                                     function_ref<SmallVector<Value>()> usual) {
+  auto branch =
+      scf::IfOp::create(b, types, voteAny(b, needed), /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  // Otherwise LLVM would do the work always, and select afterwards.
+  scf::YieldOp::create(b, pin(b, rare()));
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, usual());
+  return branch.getResults();
+}
+
+SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
+  Value empty =
+      LLVM::PoisonOp::create(b, VectorType::get(2, elements[0].getType()));
+  Value lanes[] = {b.i32(0), b.i32(1)};
+  SmallVector<Value> registers;
+  for (size_t i = 0; i < elements.size(); i += 2) {
+    Value pair = LLVM::InsertElementOp::create(b, empty, elements[i], lanes[0]);
+    pair = LLVM::InsertElementOp::create(b, pair, elements[i + 1], lanes[1]);
+    registers.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
+  }
+  return registers;
+}
+
+Value fa3::getSharedAddress(IndexBuilder &b, Value memory) {
+  return memref::ExtractAlignedPointerAsIndexOp::create(b, memory);
+}
+
+static LogicalResult convertTile(RankedTensorType type,
+                                 SmallVectorImpl<Type> &scalars) {
+  MLIRContext *context = type.getContext();
+  // A tile in shared memory is its address.
+  if (tile::getLayout<tile::SharedAttr>(type)) {
+    scalars.push_back(IndexType::get(context));
+    return success();
+  }
+  auto layout = tile::getLayout<tile::RegistersAttr>(type);
+  if (!layout || !tile::isTile(type))
+    return failure();
+  int64_t count = layout.getNumElements(type.getDimSize(1));
+  if (layout.getFragment() == tile::Fragment::Operand)
+    scalars.append(count / 2, IntegerType::get(context, 32));
+  else
+    scalars.append(count, type.getElementType());
+  return success();
+}
+
+/// Checks that `op` has the layouts that its pattern relies on.
+static LogicalResult verifyLayouts(Operation *op) {
+  bool takesAnyLayout =
+      isa_and_present<async::AsyncDialect, scf::SCFDialect>(op->getDialect()) ||
+      isa<tile::ConvertLayoutOp, tile::ReadOp>(op);
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
+    auto tensor = dyn_cast<TensorType>(type);
+    if (!tensor)
+      continue;
+    if (!tile::isTile(type) || !cast<RankedTensorType>(type).getEncoding())
+      return op->emitOpError("has no layout; run --fa3-assign-layouts first");
+    if (!takesAnyLayout && (!tile::getLayout<tile::RegistersAttr>(type) ||
+                            tile::hasFragment(type, tile::Fragment::Operand)))
+      return op->emitOpError("cannot be lowered for ") << type;
+  }
+  return success();
+}
+
+static LogicalResult convertToThreads(KernelOp kernel) {
+  auto roles = kernel.getBlockBody()->getOps<async::RolesOp>();
+  if (roles.empty())
+    return kernel.emitOpError("has no roles; run --fa3-warp-specialize first");
+  if (kernel.walk([](Operation *op) { return WalkResult(verifyLayouts(op)); })
+          .wasInterrupted())
+    return failure();
+  int64_t consumers = (*roles.begin()).getCount();
+  kernel.setThreads((consumers + 1) * hopper::kWarpgroupSize);
+
+  IndexBuilder b(kernel);
+  b.setInsertionPointToStart(kernel.getBlockBody());
+  ThreadIds ids(b, consumers);
+
+  TypeConverter converter;
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion(convertTile);
+  converter.addConversion(
+      [](async::PendingType type, SmallVectorImpl<Type> &scalars) {
+        return convertTile(type.getTile(), scalars);
+      });
+
+  ConversionTarget target(*kernel.getContext());
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return converter.isLegal(op); });
+  target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
+  target
+      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::CopyNanOp,
+                  async::SharedMemoryOp, async::StampOp, async::TensorMapOp>();
+  target.addDynamicallyLegalOp<tile::GatherOp>(
+      [&](Operation *op) { return converter.isLegal(op); });
+
+  RewritePatternSet patterns(kernel.getContext());
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       target);
+  populateTileToThreadPatterns(converter, ids, patterns);
+  populateAccessToThreadPatterns(converter, ids, patterns);
+  populateTanhToThreadPattern(converter, ids, patterns);
+  populateMmaToThreadPatterns(converter, ids, patterns);
+  populateRoleToThreadPatterns(converter, ids, patterns);
+  return applyFullConversion(kernel, target, std::move(patterns));
+}
+
+namespace {
+struct ToThreads : fa3::impl::ToThreadsPassBase<ToThreads> {
+  void runOnOperation() override {
+    if (failed(forEachKernel(getOperation(), convertToThreads)))
+      signalPassFailure();
+  }
+};
+} // namespace

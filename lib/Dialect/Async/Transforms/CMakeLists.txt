@@ -1,0 +1,9 @@
+add_fa3_library(FA3AsyncTransforms
+  AsyncMma.cpp
+  Instrument.cpp
+  LowerRings.cpp
+  PingPong.cpp
+  TmaBuilder.cpp
+  WarpSpecialize.cpp
+  LINKS FA3AsyncIR FA3KernelIR FA3Support
+  UPSTREAM MLIRNVVMDialect)

@@ -1,0 +1,12 @@
+add_fa3_library(FA3AttnAnalysis
+  DeviceRegions.cpp
+  FloatTolerance.cpp
+  KeySchedule.cpp
+  MaskBounds.cpp
+  MaskFormula.cpp
+  NormalizeRegion.cpp
+  Regions.cpp
+  TileShape.cpp
+  WorkItems.cpp
+  LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
+  UPSTREAM MLIRAffineUtils MLIRLinalgDialect MLIRTransformUtils)

@@ -1,0 +1,275 @@
+//===- MaskBounds.cpp -----------------------------------------------------===//
+//
+// Solves a mask's formula for the keys that a tile of queries sees, and says
+// what it found.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
+#include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Runtime/Recipe.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+namespace {
+/// Builds ranges of keys. A null end of a range is that of the sequence.
+class Solver {
+public:
+  Solver(IndexBuilder &b, OnlineStepOp step, IndexRange rows, Value keys)
+      : b(b), mask(step.getMask()), loops(step.getDomain().numBatch),
+        rows{rows.begin, b.sub(rows.end, 1)}, keys(keys) {}
+
+  /// Returns the keys that are inside `shape` for any row, or for `everyRow`.
+  /// The first errs by being too large.
+  IndexRange solve(ArrayRef<Inequality> shape, bool everyRow);
+
+  /// Builds whether the conditions under which `formula` is right hold.
+  Value isApplicable(const MaskFormula &formula);
+
+private:
+  Value evaluate(Value value, bool atLastRow);
+
+  IndexBuilder &b;
+  Region &mask;
+  Loops loops;
+  std::array<Value, 2> rows;
+  Value keys;
+  std::array<IRMapping, 2> atRow;
+};
+} // namespace
+
+Value Solver::evaluate(Value value, bool atLastRow) {
+  IRMapping &known = atRow[atLastRow];
+  if (value.getParentRegion() != &mask || known.contains(value))
+    return known.lookupOrDefault(value);
+  Operation *op = value.getDefiningOp();
+  if (isa<IndexOp>(op))
+    return rows[atLastRow];
+  for (Value operand : op->getOperands())
+    known.map(operand, evaluate(operand, atLastRow));
+  Operation *copy = b.clone(*op, known);
+  avoidDivisionByZero(copy);
+  return copy->getResult(0);
+}
+
+Value Solver::isApplicable(const MaskFormula &formula) {
+  Value holds = b.boolean(true);
+  for (Value scalar : formula.positives) {
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(scalar.getType()));
+    holds = b.both(b.less(zero, scalar), holds);
+  }
+  // A monotonic value is small in all rows if it is in the first and the last.
+  for (Value small : formula.smalls) {
+    for (bool atLastRow : {false, true}) {
+      Value value = evaluate(small, atLastRow);
+      Value clamped = b.clamp(value, b.i64(INT32_MIN), b.i64(INT32_MAX));
+      holds = b.both(b.equal(value, clamped), holds);
+    }
+  }
+  for (const KeyQuotient &quotient : formula.quotients) {
+    Value shift = quotient.shift.materialize(b);
+    Value least = b.i64(quotient.floors ? -runtime::kMaxIndex : 0);
+    Value clamped = b.clamp(shift, least, b.i64(runtime::kMaxIndex));
+    holds = b.both(b.equal(shift, clamped), holds);
+  }
+  return holds;
+}
+
+/// Whether the arithmetic for `inequality` may not fit a kernel's index.
+static bool needs64Bits(const Inequality &inequality) {
+  return inequality.rest.isWide || std::abs(inequality.keyWeight) > 1 ||
+         (inequality.key && !inequality.key.getDefiningOp<IndexOp>()) ||
+         llvm::any_of(inequality.rest.terms, [](auto term) {
+           return !term.first.getType().isIndex() || std::abs(term.second) > 1;
+         });
+}
+
+/// Whether `x` is at most `y` for all values of their terms.
+static bool isNeverAbove(const LinearExpr &x, const LinearExpr &y) {
+  LinearExpr room = y - x;
+  return room.terms.empty() && room.constant >= 0;
+}
+
+IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
+  IndexRange range;
+  for (const Inequality &inequality : shape) {
+    bool isWide = needs64Bits(inequality);
+    auto constant = [&](int64_t x) { return isWide ? b.i64(x) : b.index(x); };
+    Value rest = constant(inequality.rest.constant);
+    for (auto [term, trend] :
+         llvm::zip(inequality.rest.terms, inequality.trends)) {
+      Value value = evaluate(term.first, (trend * term.second > 0) != everyRow);
+      value = b.mul(isWide ? widenTerm(b, value, term.second) : value,
+                    constant(std::abs(term.second)));
+      rest = term.second > 0 ? b.add(value, rest) : b.sub(rest, value);
+    }
+    if (!inequality.key) {
+      range.end =
+          b.select(b.less(rest, constant(0)), 0, range.end ? range.end : keys);
+      continue;
+    }
+
+    // The first key at which the inequality holds, or at which it stops to.
+    int64_t weight = inequality.keyWeight;
+    Value bound =
+        b.createOrFold<arith::FloorDivSIOp>(rest, constant(std::abs(weight)));
+    bound = weight > 0 ? b.sub(constant(0), bound) : b.add(bound, constant(1));
+    if (auto quotient = KeyQuotient::match(inequality.key, loops)) {
+      auto cap = [&](Value x) {
+        return b.clamp(x, b.i64(-INT32_MAX), b.i64(INT32_MAX));
+      };
+      Value times = cap(bound);
+      bound = b.sub(b.mul(times, cap(widenTerm(b, quotient->divisor))),
+                    quotient->shift.materialize(b));
+    }
+    if (weight > 0 ? isNeverAbove(LinearExpr::of(bound), 0)
+                   : isNeverAbove(LinearExpr::of(keys), LinearExpr::of(bound)))
+      continue;
+    bound = b.clampToIndex(bound, keys);
+    if (weight > 0)
+      range.begin = range.begin ? b.max(range.begin, bound) : bound;
+    else
+      range.end = range.end ? b.min(range.end, bound) : bound;
+  }
+  return range;
+}
+
+namespace {
+/// Spells a formula, and names the scalars in it.
+class Speller {
+public:
+  Speller(OnlineStepOp step, const Lengths &lengths)
+      : mask(step.getMask()), loops(step.getDomain().numBatch),
+        lengths(lengths) {}
+
+  std::string spell(const Union &shapes);
+
+  /// The scalars that are called s0, s1 and so on.
+  SetVector<Value> scalars;
+
+private:
+  std::string spell(Value term);
+  std::string spell(const LinearExpr &expr);
+  std::string spell(const Inequality &inequality);
+
+  Region &mask;
+  Loops loops;
+  Lengths lengths;
+};
+} // namespace
+
+std::string Speller::spell(Value term) {
+  if (term == lengths.queries || term == lengths.keys)
+    return term == lengths.keys ? "Sk" : "Sq";
+  if (term.getParentRegion() != &mask) {
+    scalars.insert(term);
+    return "s" + std::to_string(llvm::find(scalars, term) - scalars.begin());
+  }
+  Operation *op = term.getDefiningOp();
+  if (auto index = dyn_cast<IndexOp>(op))
+    return index.getLoop() == loops.key ? "j" : "i";
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    bool mayWrap = false;
+    std::string text = spell(LinearExpr::assumingNoWrap(operand, mayWrap));
+    return StringRef(text).contains(' ') ? "(" + text + ")" : text;
+  });
+  if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
+    return llvm::join(operands, " ceildiv ");
+  return llvm::join(operands, isa<arith::MulIOp>(op) ? " * " : " / ");
+}
+
+std::string Speller::spell(const LinearExpr &expr) {
+  std::string text;
+  auto append = [&](int64_t weight, const std::string &name) {
+    text +=
+        weight < 0 ? (text.empty() ? "-" : " - ") : (text.empty() ? "" : " + ");
+    text += name;
+  };
+  for (auto [term, weight] : expr.terms)
+    append(weight,
+           spell(term) + (std::abs(weight) == 1
+                              ? ""
+                              : " * " + std::to_string(std::abs(weight))));
+  if (expr.constant != 0 || text.empty())
+    append(expr.constant, std::to_string(std::abs(expr.constant)));
+  return text;
+}
+
+std::string Speller::spell(const Inequality &inequality) {
+  LinearExpr key;
+  if (inequality.key)
+    key.terms[inequality.key] = std::abs(inequality.keyWeight);
+  std::string left = spell(key);
+  return inequality.keyWeight > 0 ? left + " >= " + spell(inequality.rest * -1)
+                                  : left + " <= " + spell(inequality.rest);
+}
+
+std::string Speller::spell(const Union &shapes) {
+  auto spellShape = [&](ArrayRef<Inequality> shape) {
+    return llvm::join(llvm::map_to_vector(
+                          shape, [&](const Inequality &x) { return spell(x); }),
+                      " and ");
+  };
+  return shapes.empty()
+             ? "never"
+             : llvm::join(llvm::map_to_vector(shapes, spellShape), ", or ");
+}
+
+void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
+                      const Lengths &lengths) {
+  Speller speller(step, lengths);
+  InFlightDiagnostic remark = emitRemark(step.getLoc(), "mask: ");
+  if (formula.possible.size() == 1 && formula.possible[0].empty())
+    remark << "every key tile is visited, as no bound on the keys follows from "
+              "the positions";
+  else
+    remark << "query i visits only tiles with a key j where "
+           << speller.spell(formula.possible);
+  if (formula.isExact)
+    remark << "; tiles wholly inside run no mask code";
+  else if (formula.certain.empty())
+    remark
+        << "; all of them run the mask, unless a list of blocks says otherwise";
+  else
+    remark << "; all of them run the mask, except where "
+           << speller.spell(formula.certain);
+  if (formula.exceedsBudget)
+    remark << "; a part of it is too large to solve, and runs for each element";
+  for (Operation &op : step.getMask().getOps())
+    if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
+        op.getResult(0).getType().isInteger(32) &&
+        !LinearExpr::isPlainArithmetic(&op))
+      remark.attachNote(op.getLoc())
+          << "this may wrap around; mark it overflow<nsw> if not";
+  for (auto [number, scalar] : llvm::enumerate(speller.scalars))
+    if (scalar.getLoc() != step.getLoc())
+      remark.attachNote(scalar.getLoc()) << "s" << number << " is this";
+}
+
+VisibleKeys attn::solveMask(IndexBuilder &b, OnlineStepOp step,
+                            const MaskFormula &formula, IndexRange rows,
+                            Value keys) {
+  Solver solver(b, step, rows, keys);
+  Value isValid = solver.isApplicable(formula);
+  VisibleKeys visible;
+  for (ArrayRef<Inequality> shape : formula.possible) {
+    auto [begin, end] = solver.solve(shape, /*everyRow=*/false);
+    visible.possible.push_back({begin ? b.select(isValid, begin, 0) : begin,
+                                end ? b.select(isValid, end, keys) : end});
+  }
+  for (ArrayRef<Inequality> shape : formula.certain) {
+    auto [begin, end] = solver.solve(shape, /*everyRow=*/true);
+    if (!matchPattern(isValid, m_One()))
+      end = b.select(isValid, end ? end : keys, 0);
+    visible.certain.push_back({begin, end});
+  }
+  return visible;
+}

@@ -1,0 +1,152 @@
+//===- TileShape.cpp ------------------------------------------------------===//
+//
+// Implements the model of the registers and the shared memory that a tile of
+// attention takes. Later passes check the real budgets.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
+
+#include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Support/Hopper.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+namespace {
+class Model {
+public:
+  Model(OnlineStepOp step, NormalizeOp normalize);
+
+  bool fits(TileShape shape) const;
+  /// Returns a shape for more than two consumers, if one suits.
+  std::optional<TileShape> getTallShape() const;
+
+private:
+  int64_t countRegisters(int64_t keys) const;
+  int64_t countSharedBytes(TileShape shape) const;
+
+  int64_t headSize, valueSize, numQueries, numKeys;
+  bool isMasked;
+  /// The bytes of an element of each tensor that is read in dense tiles.
+  SmallVector<int64_t> denseBytes;
+  /// What the regions' reads keep in a thread's registers for every four keys.
+  int64_t readRegisters = 0;
+  /// Whether the kernel needs next to no registers beside its tiles.
+  bool isLean;
+};
+} // namespace
+
+Model::Model(OnlineStepOp step, NormalizeOp normalize) {
+  Domain domain = step.getDomain();
+  auto getPadded = [&](unsigned loop) {
+    return llvm::alignTo(
+        std::clamp<int64_t>(domain.getStaticSize(loop), 1, hopper::kMaxTmaBox),
+        hopper::kMmaDepth);
+  };
+  headSize = getPadded(domain.head);
+  valueSize = getPadded(domain.valueHead);
+  numQueries = domain.getStaticSize(domain.query);
+  numKeys = domain.getStaticSize(domain.key);
+  isMasked = !step.getMask().empty();
+
+  bool reads = false;
+  step.walk([&](tensor::ExtractOp read) {
+    reads = true;
+    ReadPattern pattern = getReadPattern(read, domain);
+    if (pattern == ReadPattern::Dense)
+      denseBytes.push_back(
+          llvm::divideCeil(read.getType().getIntOrFloatBitWidth(), 8));
+    if (pattern != ReadPattern::PerRow)
+      readRegisters += pattern == ReadPattern::PerColumn ? 1 : 2;
+  });
+  // Each thing ruled out here makes ptxas spill with more than two consumers.
+  isLean = step.getScore().empty() && !reads && step.getCoverage().empty() &&
+           llvm::none_of(step.getOperands(),
+                         [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
+           normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
+           !normalize.getOutput().getType().getElementType().isF32();
+}
+
+/// With small heads the exponentials take as long as the MMAs, and more
+/// consumers keep both units busy. Three are fastest on long rows. Four take
+/// narrower tiles, which waste less at a diagonal and at a short row's ends.
+std::optional<TileShape> Model::getTallShape() const {
+  if (!isLean || std::max(headSize, valueSize) > 64)
+    return std::nullopt;
+  bool isShort =
+      ShapedType::isDynamic(numQueries)
+          ? isMasked
+          : numQueries <= (isMasked ? 4096 : 2048) && numQueries % 256 == 0;
+  TileShape shape = isShort ? TileShape{256, 64} : TileShape{192, 128};
+  if (ShapedType::isStatic(numKeys) && numKeys % shape.keys != 0)
+    return std::nullopt;
+  return shape;
+}
+
+/// A thread holds half a row of f32 scores and of output, and the last tile's
+/// 16-bit weights.
+int64_t Model::countRegisters(int64_t keys) const {
+  return keys / 2 + valueSize / 2 + keys / 4 + keys / 4 * readRegisters +
+         hopper::kReservedRegisters;
+}
+
+/// Counts two slots for what the key loop loads, and the least for the rest.
+int64_t Model::countSharedBytes(TileShape shape) const {
+  auto getBytes = [](int64_t lines, int64_t lineBytes) -> int64_t {
+    return lines * llvm::alignTo(lineBytes, hopper::kPanelRowBytes);
+  };
+  int64_t perStep =
+      getBytes(shape.keys, 2 * headSize) + getBytes(shape.keys, 2 * valueSize);
+  for (int64_t bytes : denseBytes)
+    perStep += getBytes(shape.queries, shape.keys * bytes);
+  int64_t staging = shape.queries * hopper::kPanelRowBytes;
+  return getBytes(shape.queries, 2 * headSize) + 2 * perStep + staging +
+         hopper::kBarrierBytes + hopper::kPanelAlignment;
+}
+
+bool Model::fits(TileShape shape) const {
+  int64_t consumers = std::clamp<int64_t>(shape.queries / hopper::kMmaRows, 1,
+                                          hopper::kMaxConsumers);
+  // TMA would bring the rest of a dense tile's last panel for nothing.
+  bool fillsPanels = llvm::all_of(denseBytes, [&](int64_t bytes) {
+    return shape.keys * bytes % hopper::kPanelRowBytes == 0 || shape.keys <= 64;
+  });
+  return fillsPanels && countSharedBytes(shape) <= hopper::kSharedMemoryBytes &&
+         countRegisters(shape.keys) <=
+             hopper::splitRegisters(consumers).consumer;
+}
+
+FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
+                                           NormalizeOp normalize,
+                                           TileShape given) {
+  Model model(step, normalize);
+  SmallVector<TileShape> shapes;
+  if (std::optional<TileShape> tall = model.getTallShape();
+      tall && !given.queries)
+    shapes.push_back(*tall);
+  for (int64_t queries : {128, 64})
+    for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
+      shapes.push_back({queries, keys});
+  for (TileShape &shape : shapes)
+    shape = {given.queries ? given.queries : shape.queries,
+             given.keys ? given.keys : shape.keys};
+
+  if (ArrayRef<int64_t> block = step.getCoverage().blockShape; !block.empty()) {
+    llvm::erase_if(shapes, [&](TileShape shape) {
+      return block[0] % shape.queries != 0 || block[1] % shape.keys != 0;
+    });
+    if (shapes.empty())
+      return emitError(step.getLoc(), "tiles must divide the blocks of ")
+             << block[0] << " queries by " << block[1]
+             << " keys; block-m is a multiple of 64, and block-n one of 16";
+  }
+  const TileShape *found =
+      llvm::find_if(shapes, [&](TileShape shape) { return model.fits(shape); });
+  // Where none fits, the pass that runs out of room shows the budget.
+  return found != shapes.end() ? *found
+         : given.keys          ? shapes.front()
+                               : shapes.back();
+}

@@ -1,0 +1,4 @@
+add_subdirectory(Kernel)
+add_subdirectory(Tile)
+add_subdirectory(Async)
+add_subdirectory(Attn)

@@ -1,0 +1,6 @@
+add_fa3_library(FA3KernelIR
+  Bufferization.cpp
+  Kernel.cpp
+  Operands.cpp
+  LINKS FA3RuntimeArchive
+  UPSTREAM MLIRBufferizationDialect MLIRGPUDialect)

@@ -1,0 +1,3 @@
+add_fa3_library(FA3TileIR
+  TileLayouts.cpp
+  TileOps.cpp)

@@ -1,0 +1,9 @@
+add_fa3_library(FA3TileTransforms
+  AssignLayouts.cpp
+  AssignRings.cpp
+  DeferReductions.cpp
+  Persist.cpp
+  SoftwarePipeline.cpp
+  SplitLoops.cpp
+  LINKS FA3KernelIR FA3Support FA3TileIR
+  UPSTREAM MLIRSCFTransforms)

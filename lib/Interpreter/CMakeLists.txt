@@ -1,0 +1,2 @@
+add_subdirectory(Device)
+add_subdirectory(Host)

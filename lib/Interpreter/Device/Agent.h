@@ -1,0 +1,192 @@
+//===- Agent.h --------------------------------------------------*- C++ -*-===//
+//
+// One thread of control in the interpreter: a sequential program, the producer,
+// or a consumer. It keeps its own stack, so that it can stop at any op.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_INTERPRETER_DEVICE_AGENT_H
+#define FA3_LIB_INTERPRETER_DEVICE_AGENT_H
+
+#include "Multiprocessor.h"
+#include "fa3/Dialect/Async/IR/Async.h"
+#include "fa3/Interpreter/Interpreter.h"
+
+#include <deque>
+#include <random>
+#include <set>
+
+namespace mlir::fa3::interpreter {
+
+/// Barriers that were created together, or the part of them in one ring slot.
+struct BarrierGroup {
+  size_t first = 0;
+  int64_t count = 0;
+};
+
+/// What an SSA value holds. Which fields are set follows from its defining op.
+struct Datum {
+  /// A scalar, tensor or tile, a global memref, or a tensor map's memref.
+  TensorRef tensor;
+  /// A memref, a ring or a tile in shared memory.
+  std::optional<Span> shared = std::nullopt;
+  /// A group of mbarriers, or the full and empty barriers of a ring.
+  BarrierGroup full{}, empty{};
+  /// Counts the MMAs of an agent, for a pending tile.
+  int64_t mmaNumber = 0;
+};
+
+/// What all agents of one launch share.
+struct Launch {
+  explicit Launch(const InterpreterOptions &options)
+      : options(options), random(options.seed) {}
+
+  const InterpreterOptions &options;
+  std::mt19937_64 random;
+  /// An `attn` op that is in no kernel has the host's.
+  unsigned indexBits = 64;
+  /// The memrefs that may be written, and which block wrote each element.
+  DenseMap<Tensor *, std::vector<int32_t>> writers;
+  /// How many blocks have started, and how many there are.
+  int32_t numBlocks = 0, gridSize = 1;
+  /// If the kernel is traced, its workspace. The clock counts the roles' steps.
+  TraceAttr trace;
+  std::vector<Stamp> stamps;
+  uint32_t clock = 0;
+};
+
+class Agent {
+public:
+  /// Makes the agent that runs a block, or what is outside of all blocks.
+  Agent(Launch &launch, Multiprocessor &multiprocessor);
+  /// Makes an agent that sees the values of `parent`.
+  Agent(const Agent &parent, Multiprocessor &multiprocessor, std::string name);
+
+  /// These two run to the end, with no other agent beside them.
+  LogicalResult run(Block &body);
+  LogicalResult runAlone(Operation *op);
+
+  /// For a scheduler: enters `block`, and then tries one op at a time.
+  void enter(Block &block) { frames.push_back({&block, block.begin()}); }
+  bool hasEnded() const { return frames.empty(); }
+  Progress step();
+  Operation *getCurrentOp() const { return &*frames.back().next; }
+
+  const Datum &get(Value value) const { return values.at(value); }
+  Tensor &getTensor(Value value) const { return *get(value).tensor; }
+  int64_t getInteger(OpFoldResult value) const;
+  SmallVector<int64_t> getIntegers(ArrayRef<OpFoldResult> all) const;
+  SmallVector<int64_t> getIntegers(ValueRange all) const {
+    return getIntegers(SmallVector<OpFoldResult>(all));
+  }
+  void set(Value value, Datum datum) { values[value] = std::move(datum); }
+  void set(Value value, TensorRef tensor) {
+    set(value, Datum{std::move(tensor)});
+  }
+  void setInteger(Value value, int64_t x) {
+    set(value, makeTensor({}, integer(x)));
+  }
+
+  /// Returns the shape of this agent's part of a value: a consumer holds 64
+  /// rows of a tile in registers.
+  SmallVector<int64_t> getLocalShape(Type type) const;
+  int64_t getFirstRow() const {
+    return consumer.value_or(0) * hopper::kMmaRows;
+  }
+
+  /// Makes this consumer `id`, which keeps its rows of the tiles that it has.
+  void becomeConsumer(int64_t id);
+
+  /// Tries a wait on an mbarrier.
+  Progress wait(Operation *op, size_t barrier, bool parity);
+
+  InFlightDiagnostic fault(Operation *op, StringRef kind) const {
+    return multiprocessor.fault(op, kind);
+  }
+  /// Fails if any element of `value` is one that nothing wrote.
+  LogicalResult verifyWritten(Operation *op, Value value) const;
+
+  Launch &launch;
+  Multiprocessor &multiprocessor;
+  Role role;
+  int32_t block = 0;
+  /// The first number that `fa3_tile.next_item` has not passed over yet.
+  int64_t nextItem = 0;
+  std::optional<int64_t> consumer;
+  int64_t numConsumers = 0;
+
+  /// Says what the current op is blocked on.
+  std::string explainBlock() const;
+  /// How many tiles this agent has produced into or acquired from each ring.
+  DenseMap<Value, int64_t> ringCounts;
+
+  /// Unfinished reads of shared memory, oldest first.
+  std::deque<Multiprocessor::ReadHandle> mmaReads;
+  int64_t numMmas = 0;
+  uint32_t numStamps = 0;
+  /// By commit group. The last is still open.
+  std::deque<SmallVector<Multiprocessor::ReadHandle>> storeReads{1};
+
+private:
+  struct Frame {
+    Block *block;
+    Block::iterator next;
+    /// If `next` is an `scf.while`, the numbers that its trips have yielded.
+    std::set<SmallVector<int64_t>> trips{};
+  };
+
+  Progress execute(Operation *op);
+  LogicalResult leave();
+  LogicalResult verifyProgress(Operation *loop, ValueRange yielded);
+  void forward(ValueRange from, ValueRange to);
+
+  size_t lastAwaited = 0;
+  DenseMap<Value, Datum> values;
+  SmallVector<Frame> frames;
+};
+
+// Each of these executes the ops of one family, and declines the others.
+std::optional<Progress> executeElementwiseOp(Agent &agent, Operation *op);
+std::optional<Progress> executeTensorOp(Agent &agent, Operation *op);
+std::optional<Progress> executeAttnOp(Agent &agent, Operation *op);
+std::optional<Progress> executeMergeOrJoinOp(Agent &agent, Operation *op);
+std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
+std::optional<Progress> executeAsyncOp(Agent &agent, Operation *op);
+std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
+
+/// Runs the producer and the consumers to their ends, in a seeded order.
+LogicalResult runRoles(Agent &parent, async::RolesOp roles);
+
+/// Returns the elements of `memory` in a window of `shape` at `origin`, whose
+/// dimensions run along `dims`. Those outside are zero. If `op` loads a tile,
+/// the window wraps and skips rows as that does.
+FailureOr<TensorRef> loadWindow(Agent &agent, Operation *op,
+                                const Tensor &memory, ArrayRef<int64_t> origin,
+                                ArrayRef<int64_t> dims,
+                                ArrayRef<int64_t> shape);
+
+/// `spans` has a begin and an end for each.
+bool isInSpans(int64_t position, ArrayRef<int64_t> spans);
+
+/// Returns the view of `attn.join`.
+TensorRef join(const Tensor &source, const Wrapping &wrapping);
+
+/// Reads single elements for `op`, which has a source and then its indices.
+LogicalResult gather(Agent &agent, Operation *op);
+
+/// These two pass a number through a line of shared memory.
+LogicalResult writeNumber(Agent &agent, Operation *op, Span line, Value number);
+LogicalResult readNumber(Agent &agent, Operation *op, Span line);
+
+/// The inverse of `loadWindow`. Elements outside, or past `rows`, are dropped.
+LogicalResult storeWindow(Agent &agent, Operation *op, Tensor &memory,
+                          ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
+                          const Tensor &window, int64_t rows = INT64_MAX);
+
+/// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
+FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
+multiply(Agent &agent, Operation *op, Value a, Value b, Value acc);
+
+} // namespace mlir::fa3::interpreter
+
+#endif // FA3_LIB_INTERPRETER_DEVICE_AGENT_H

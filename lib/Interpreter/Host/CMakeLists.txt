@@ -1,0 +1,13 @@
+add_fa3_library(FA3HostInterpreter
+  GpuExecutor.cpp
+  HostCalls.cpp
+  HostLowering.cpp
+  HostProgram.cpp
+  Runner.cpp
+  LINKS FA3DeviceInterpreter FA3Support FA3TargetProgram
+  UPSTREAM MLIRAffineToStandard MLIRArithValueBoundsOpInterfaceImpl
+           MLIRBufferizationTransforms MLIRControlFlowTransforms
+           MLIRExecutionEngine MLIRFuncToLLVM MLIRIndexToLLVM
+           MLIRLinalgTransforms MLIRMathToLibm MLIRMemRefTransforms
+           MLIRReconcileUnrealizedCasts MLIRTensorInferTypeOpInterfaceImpl
+           MLIRTensorTransforms)

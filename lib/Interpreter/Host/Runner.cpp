@@ -1,0 +1,140 @@
+//===- Runner.cpp ---------------------------------------------------------===//
+//
+// Moves values between a caller, the host's compiled code, and whatever
+// executes fa3's ops.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Interpreter/Runner.h"
+
+#include "HostCalls.h"
+#include "HostProgram.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+
+Executor fa3::getCpuExecutor(const InterpreterOptions &options) {
+  return [options](Operation *op, ArrayRef<Array> inputs) {
+    return interpret(op, inputs, options);
+  };
+}
+
+FailureOr<func::FuncOp> fa3::findEntry(ModuleOp module, StringRef name) {
+  auto candidates = llvm::filter_to_vector(
+      module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
+        return !function.isExternal() &&
+               (name.empty() ? function.isPublic()
+                             : function.getName() == name);
+      });
+  if (candidates.size() == 1)
+    return candidates.front();
+  if (!name.empty())
+    return emitError(module.getLoc(), "there is no function @") << name;
+  return emitError(module.getLoc(), "there are ")
+         << candidates.size() << " public functions; name the entry";
+}
+
+LogicalResult fa3::keepOnly(func::FuncOp entry) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  for (auto function : module.getOps<func::FuncOp>())
+    function.setPrivate();
+  entry.setPublic();
+  auto manager = PassManager::on<ModuleOp>(module.getContext());
+  manager.addPass(createSymbolDCEPass());
+  return manager.run(module);
+}
+
+static LogicalResult verifyPassable(Operation *op, TypeRange types) {
+  for (Type type : types) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!isElementType(tensor && !tensor.getEncoding() ? tensor.getElementType()
+                                                       : type))
+      return emitError(op->getLoc(), "cannot run with a value of type ")
+             << type << "; use numbers and ranked tensors of them";
+  }
+  return success();
+}
+
+LogicalResult fa3::verifyRunnable(func::FuncOp function) {
+  return success(
+      succeeded(verifyPassable(function, function.getArgumentTypes())) &&
+      succeeded(verifyPassable(function, function.getResultTypes())));
+}
+
+static FailureOr<SmallVector<Array>>
+read(Location loc, ArrayRef<HostBuffer> buffers, TypeRange types) {
+  SmallVector<Array> arrays;
+  for (auto [buffer, type] : llvm::zip(buffers, types)) {
+    if (!countElements(buffer.shape))
+      return emitError(loc,
+                       "a tensor has a negative size or too many elements");
+    Array &array =
+        arrays.emplace_back(getElementTypeOrSelf(type), buffer.shape);
+    std::copy_n(buffer.data, array.bytes.size(), array.bytes.begin());
+  }
+  return arrays;
+}
+
+static void write(ArrayRef<Array> arrays, ArrayRef<HostBuffer> buffers) {
+  for (auto [array, buffer] :
+       llvm::zip(arrays, buffers.take_back(arrays.size())))
+    llvm::copy(array.bytes, buffer.data);
+}
+
+Runner::Runner() = default;
+Runner::~Runner() = default;
+
+FailureOr<SmallVector<Array>> Runner::run(func::FuncOp function,
+                                          ArrayRef<Array> arguments,
+                                          const Executor &execute) {
+  Location loc = function.getLoc();
+  if (failed(verifyRunnable(function)))
+    return failure();
+  if (arguments.size() != function.getNumArguments())
+    return emitError(loc, "takes ") << function.getNumArguments()
+                                    << " arguments, not " << arguments.size();
+  for (auto [number, argument, type] :
+       llvm::enumerate(arguments, function.getArgumentTypes()))
+    if (argument.element != getElementTypeOrSelf(type) ||
+        !hasShapeOf(type, argument.shape))
+      return emitError(loc, "argument ") << number << " must be a " << type
+                                         << ", but is a " << argument.getType();
+  SmallVector<Operation *> ops =
+      host::getCalledOps(function->getParentOfType<ModuleOp>());
+  for (Operation *op : ops)
+    if (failed(verifyPassable(op, ValueRange(getInputs(op)).getTypes())))
+      return failure();
+
+  OwningOpRef<ModuleOp> module = host::isolate(function);
+  std::string text;
+  llvm::raw_string_ostream(text) << *module;
+  if (!host || text != hostText) {
+    host = HostProgram::compile(*module);
+    hostText = text;
+  }
+
+  FailureOr<SmallVector<Array>> results = failure();
+  auto serve = [&](int64_t callee,
+                   ArrayRef<HostBuffer> buffers) -> LogicalResult {
+    if (callee == host::kFetchArguments) {
+      write(arguments, buffers);
+      return success();
+    }
+    if (callee == host::kDeliverResults)
+      return results = read(loc, buffers, function.getResultTypes());
+    Operation *op = ops[callee];
+    auto values =
+        read(op->getLoc(), buffers, ValueRange(getInputs(op)).getTypes());
+    if (succeeded(values))
+      values = execute(op, *values);
+    if (succeeded(values))
+      write(*values, buffers);
+    return values;
+  };
+  if (!host || failed(host->run(arguments, serve)))
+    return failure();
+  return results;
+}

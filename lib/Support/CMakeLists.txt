@@ -1,0 +1,5 @@
+add_fa3_library(FA3Support
+  IndexBuilder.cpp
+  LinearExpr.cpp
+  OutputFiles.cpp
+  UPSTREAM MLIRArithDialect MLIRSCFDialect)

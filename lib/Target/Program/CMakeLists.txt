@@ -1,0 +1,4 @@
+add_fa3_library(FA3TargetProgram
+  Entry.cpp
+  KernelPackage.cpp
+  LINKS FA3KernelIR)

@@ -1,0 +1,246 @@
+"""The forward functions of FlashAttention-3's Python interface."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from .._runtime.native import MAX_INDEX
+from .._tracing.modes import is_symbolic
+from .attention import WHOLE_SEQUENCES, Sequences, attend
+from .checks import (
+    check_flags,
+    check_integers,
+    check_tensors,
+    count_sequences,
+    read_float,
+    read_integer,
+    read_scale,
+)
+from .variant import Regions
+
+_MAX_SPLITS = 1024
+_OWN_KEY = """%shift = arith.subi %keys, %queries : index
+%own = arith.addi %i, %shift : index
+"""
+_SOFT_CAP = """%ratio = arith.divf %score, %cap : f32
+%bounded = math.tanh %ratio : f32
+%limited = arith.mulf %bounded, %cap : f32
+attn.yield %limited : f32"""
+
+
+class Settings(NamedTuple):
+    """The arguments that FlashAttention's functions share, once they are checked."""
+
+    scale: float | None
+    causal: bool
+    window: tuple[int, int]
+    chunk: int
+    softcap: float
+    num_splits: int
+    pack_gqa: bool | None
+    sm_margin: int
+
+
+def _read_bound(name: str, x: Any, least: int = 0) -> int:
+    """No length or count passes `MAX_INDEX`, so any larger bound means the same as that."""
+    return min(read_integer(name, x, least), MAX_INDEX)
+
+
+def read_settings(
+    unsupported: tuple[Tensor | None, ...],
+    softmax_scale: float | None,
+    causal: bool,
+    window_size: Sequence[int],
+    attention_chunk: int,
+    softcap: float,
+    num_splits: int,
+    pack_gqa: bool | None,
+    sm_margin: int,
+) -> Settings:
+    for name, value in zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True):
+        if value is not None:
+            raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
+    check_flags(causal=causal, pack_gqa=pack_gqa)
+    try:
+        left, right = window_size
+    except (TypeError, ValueError):
+        raise TypeError(f"window_size must be (left, right), not {window_size!r}") from None
+    softcap = read_float("softcap", softcap)
+    if softcap < 0:
+        raise ValueError(f"softcap must not be negative, but is {softcap}")
+    # It is part of the kernel, so torch.compile must specialize on it.
+    num_splits = operator.index(read_integer("num_splits", num_splits))
+    if num_splits > _MAX_SPLITS:
+        raise ValueError(f"num_splits must be at most {_MAX_SPLITS}, but is {num_splits}")
+    return Settings(
+        read_scale("softmax_scale", softmax_scale),
+        causal,
+        (_read_bound("window_size[0]", left, -1), _read_bound("window_size[1]", right, -1)),
+        _read_bound("attention_chunk", attention_chunk),
+        softcap,
+        num_splits,
+        pack_gqa,
+        _read_bound("sm_margin", sm_margin),
+    )
+
+
+def write_mask(
+    causal: bool, window: tuple[int, int] = (-1, -1), chunk: int = 0
+) -> tuple[str, list[int]]:
+    """Returns the mask's lines, and the integers that they use."""
+    left, right = window
+    lines, integers = _OWN_KEY, []
+    bounds = [("sle", "%own")] if causal or right == 0 else []
+    if right > 0 and not causal:
+        lines += "%last = arith.addi %own, %n0 : index\n"
+        bounds.append(("sle", "%last"))
+        integers.append(right)
+    if left >= 0:
+        lines += f"%first = arith.subi %own, %n{len(integers)} : index\n"
+        bounds.append(("sge", "%first"))
+        integers.append(left)
+    if chunk > 0:
+        size = f"%n{len(integers)}"
+        lines += f"%chunk = arith.floordivsi %own, {size} : index\n"
+        lines += f"%start = arith.muli %chunk, {size} : index\n"
+        lines += f"%end = arith.addi %start, {size} : index\n"
+        bounds += [("sge", "%start"), ("slt", "%end")]
+        integers.append(chunk)
+    keep = ""
+    for number, (predicate, bound) in enumerate(bounds):
+        lines += f"%within{number} = arith.cmpi {predicate}, %j, {bound} : index\n"
+        if keep:
+            lines += f"%keep{number} = arith.andi {keep}, %within{number} : i1\n"
+        keep = f"%keep{number}" if keep else "%within0"
+    return keep and f"{lines}attn.yield {keep} : i1", integers
+
+
+def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
+    """Returns the score's lines, and the floats that they use. A constant cap is the faster."""
+    if not cap:
+        return "", []
+    if is_symbolic(cap):
+        return _SOFT_CAP.replace("%cap", "%f0"), [cap]
+    return f"%cap = arith.constant {cap:.17e} : f32\n{_SOFT_CAP}", []
+
+
+def write_options(num_splits: int, pack_gqa: bool | None) -> str:
+    packing = "pack-heads=true" if pack_gqa else ""
+    return packing if num_splits == 1 else f"{packing} key-splits={num_splits}"
+
+
+def attend_like_flash(
+    qkv: tuple[Tensor, Tensor, Tensor],
+    sequences: Sequences,
+    settings: Settings,
+    options: str,
+    has_lse: bool,
+) -> Any:
+    score, floats = _write_soft_cap(settings.softcap)
+    mask, integers = write_mask(settings.causal, settings.window, settings.chunk)
+    results = attend(
+        *qkv,
+        Regions(score, mask),
+        settings.scale,
+        integers=integers,
+        floats=floats,
+        sequences=sequences,
+        has_lse=bool(has_lse),
+        sm_margin=settings.sm_margin,
+        options=options,
+    )
+    return tuple(results) if has_lse else results[0]
+
+
+def _attend_to_batch(
+    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, settings: Settings, has_lse: bool
+) -> Any:
+    check_tensors(q=q, k=k, v=v)
+    batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
+    check_integers("cu_seqlens_k", sequences.key_offsets, q.device, batch + 1)
+    check_integers("seqused_q", sequences.query_lengths, q.device, batch)
+    check_integers("seqused_k", sequences.key_lengths, q.device, batch)
+    for name, x in (("k", k), ("v", v)):
+        if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
+            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
+    options = write_options(settings.num_splits, settings.pack_gqa)
+    return attend_like_flash((q, k, v), sequences, settings, options, has_lse)
+
+
+def flash_attn_func(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    softmax_scale: float | None = None,
+    causal: bool = False,
+    qv: Tensor | None = None,
+    q_descale: Tensor | None = None,
+    k_descale: Tensor | None = None,
+    v_descale: Tensor | None = None,
+    window_size: Sequence[int] = (-1, -1),
+    attention_chunk: int = 0,
+    softcap: float = 0.0,
+    num_splits: int = 1,
+    pack_gqa: bool | None = None,
+    deterministic: bool = False,
+    sm_margin: int = 0,
+    return_attn_probs: bool = False,
+) -> Any:
+    """Attention on [batch, length, heads, head size]. `k` and `v` may have fewer heads.
+
+    Masks align the last query with the last key. Around its own key, a query sees `window_size`
+    keys to the left and to the right, where -1 is any number, and only its own `attention_chunk`.
+    `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
+    and the log-sum-exp, of shape [batch, heads, length].
+
+    Results are always deterministic. `num_splits` and `pack_gqa` help where there are few queries.
+    """
+    check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
+    settings = read_settings(
+        (qv, q_descale, k_descale, v_descale),
+        *(softmax_scale, causal, window_size, attention_chunk, softcap),
+        *(num_splits, pack_gqa, sm_margin),
+    )
+    return _attend_to_batch(q, k, v, WHOLE_SEQUENCES, settings, return_attn_probs)
+
+
+def flash_attn_varlen_func(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    cu_seqlens_q: Tensor,
+    cu_seqlens_k: Tensor,
+    max_seqlen_q: int,
+    max_seqlen_k: int,
+    seqused_q: Tensor | None = None,
+    seqused_k: Tensor | None = None,
+    softmax_scale: float | None = None,
+    causal: bool = False,
+    qv: Tensor | None = None,
+    q_descale: Tensor | None = None,
+    k_descale: Tensor | None = None,
+    v_descale: Tensor | None = None,
+    window_size: Sequence[int] = (-1, -1),
+    attention_chunk: int = 0,
+    softcap: float = 0.0,
+    num_splits: int = 1,
+    pack_gqa: bool | None = None,
+    deterministic: bool = False,
+    sm_margin: int = 0,
+    return_attn_probs: bool = False,
+) -> Any:
+    """`flash_attn_func` on sequences that are packed into [tokens, heads, head size].
+
+    Sequence b has the tokens from `cu_seqlens[b]` up to `cu_seqlens[b + 1]`, or only the first
+    `seqused[b]` of them. The longest lengths are not needed. The log-sum-exp is [heads, tokens].
+    """
+    check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
+    settings = read_settings(
+        (qv, q_descale, k_descale, v_descale),
+        *(softmax_scale, causal, window_size, attention_chunk, softcap),
+        *(num_splits, pack_gqa, sm_margin),
+    )
+    sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
+    return _attend_to_batch(q, k, v, sequences, settings, return_attn_probs)

@@ -1,0 +1,82 @@
+"""Attention with scores and masks that are Python functions, as in FlexAttention."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from torch import Tensor
+
+from .block_mask import describe_block_mask
+from .checks import check_flags, check_tensors, read_scale
+from .mods import Mod, attend_with_mods
+from .sdpa import autocast, has_heads_first
+
+
+def _attend_with_aux(request: Any, *arguments: Any, mask_mod: Mod | None) -> tuple[Tensor, Any]:
+    """Calls `flex_attention` again for plain tensors, which are all that a replay returns."""
+    if not hasattr(request, "lse"):
+        raise TypeError(f"return_aux must be an AuxRequest, not {request!r}")
+    if request.max_scores:
+        raise NotImplementedError("fa3 does not support max_scores in return_aux; ask only for lse")
+    # PyTorch 2.6 has neither AuxRequest nor this.
+    from torch.nn.attention.flex_attention import AuxOutput
+
+    results = flex_attention(*(*arguments, request.lse), mask_mod=mask_mod)
+    output, lse = results if request.lse else (results, None)
+    return output, AuxOutput(lse=lse)
+
+
+def flex_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    score_mod: Mod | None = None,
+    block_mask: Any = None,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+    return_lse: bool = False,
+    kernel_options: Mapping[str, Any] | None = None,
+    *,
+    return_aux: Any = None,
+    mask_mod: Mod | None = None,
+) -> Any:
+    """Attention on [batch, heads, length, head size], in float16 or bfloat16.
+
+    `score_mod(score, batch, head, query, key)` gives the score that enters the softmax, and
+    `mask_mod(batch, head, query, key)` whether a query sees a key. Both may read tensors that they
+    capture. Where the mask is arithmetic on the positions, hidden tiles are skipped with no
+    `block_mask`; for others, pass a FlexAttention `BlockMask` in place of `mask_mod`.
+
+    `return_aux=AuxRequest(lse=True)` or `return_lse` adds the log-sum-exp to the result.
+    `kernel_options` tune PyTorch's kernels, and have no effect here.
+    """
+    check_flags(enable_gqa=enable_gqa, return_lse=return_lse)
+    if kernel_options is not None and not isinstance(kernel_options, Mapping):
+        raise TypeError(f"kernel_options must be a dictionary, not {kernel_options!r}")
+    if return_aux is not None:
+        if return_lse:
+            raise ValueError("return_aux replaces return_lse; pass only one of them")
+        arguments = query, key, value, score_mod, block_mask, scale, enable_gqa
+        return _attend_with_aux(return_aux, *arguments, mask_mod=mask_mod)
+    for name, mod in (("score_mod", score_mod), ("mask_mod", mask_mod)):
+        if mod is not None and not callable(mod):
+            raise TypeError(f"{name} must be a function, not a {type(mod).__name__}")
+    check_tensors(query=query, key=key, value=value)
+    scale = read_scale("scale", scale)
+
+    qkv = autocast(query, key, value)
+    if any(x.dim() != 4 for x in qkv):
+        raise ValueError("the query, key and value must have 4 dimensions")
+    if not enable_gqa and query.shape[1] != key.shape[1]:
+        raise ValueError(
+            f"the query has {query.shape[1]} heads and the key {key.shape[1]}; pass enable_gqa=True"
+        )
+    if key.shape[0] == 1 and value.shape[0] == 1:
+        qkv[1:] = [x.expand(query.shape[0], -1, -1, -1) for x in qkv[1:]]
+    options: dict[str, Any] = {}
+    if block_mask is not None:
+        if mask_mod is not None:
+            raise ValueError("a block_mask has a mask_mod of its own; pass only one of them")
+        mask_mod, options = describe_block_mask(block_mask, query, key)
+    options |= {"has_lse": bool(return_lse), "heads_first": has_heads_first(query)}
+    output, *lse = attend_with_mods(qkv, scale, score_mod, mask_mod, **options)
+    return (output.transpose(1, 2), *lse) if return_lse else output.transpose(1, 2)

@@ -1,0 +1,230 @@
+"""An attention implementation for Hugging Face Transformers."""
+
+import functools
+import sys
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .._runtime.errors import CompileError
+from .block_mask import describe_block_mask
+from .checks import MAX_HEAD_SIZE
+from .model_arguments import ADVICE, HARMLESS_FOR_ATTENTION, refuse, refuse_others
+from .model_mask import LazyMask, MaskSource, make_mask, materialize
+from .mods import Mod, attend_with_mods
+from .packing import Hints, find_packing
+from .sdpa import autocast
+
+_NAME = "fa3"
+
+
+def _check(query: Tensor, key: Tensor, value: Tensor) -> None:
+    """The kernel's own errors would advise what the user of a model cannot do."""
+    if query.dim() != 4:
+        refuse(f"a query of shape {list(query.shape)}")
+    if (size := max(query.shape[3], value.shape[3])) > MAX_HEAD_SIZE:
+        raise ValueError(f"fa3's head sizes go from 1 to {MAX_HEAD_SIZE}, not to {size}; {ADVICE}")
+    if not (query.dtype == key.dtype == value.dtype in (torch.float16, torch.bfloat16)):
+        raise TypeError(
+            "the query, key and value must be all float16 or all bfloat16, but are "
+            f"{query.dtype}, {key.dtype} and {value.dtype}; convert the model, or {ADVICE}"
+        )
+
+
+def _read_dense(name: str, tensor: Tensor, query: Tensor, key: Tensor) -> Mod:
+    shape = (*query.shape[:3], key.shape[2])
+    dense = tensor[..., : shape[3]]
+    if dense.dim() != 4 or any(
+        [x != 1 and x != y for x, y in zip(dense.shape, shape, strict=True)]
+    ):
+        raise ValueError(
+            f"{name} must have 4 dimensions and broadcast to {list(shape)}, "
+            f"but is {list(tensor.shape)}"
+        )
+    dense = dense.expand(shape)
+    return lambda *position: dense[position]
+
+
+def _read_picks(name: str, picks: Tensor, block_size: int, query: Tensor, key: Tensor) -> Mod:
+    """Takes the blocks of keys that a sparse attention's indexer has picked for each query.
+
+    They are [batch, groups of heads, queries, picks], and a negative entry picks nothing.
+    """
+    batch, heads, queries, _ = query.shape
+    if picks.dim() != 4 or picks.shape[::2] != (batch, queries) or heads % picks.shape[1]:
+        refuse(f"{name} of this shape for a query of shape {list(query.shape)}")
+    blocks, group_size = -(-key.shape[2] // block_size), heads // picks.shape[1]
+    is_picked = picks.new_zeros((*picks.shape[:3], blocks + 1), dtype=torch.bool)
+    is_picked.scatter_(-1, torch.where(picks < 0, blocks, picks).long(), True)
+    return lambda b, h, i, j: is_picked[
+        b, h // group_size, i, j // block_size if block_size > 1 else j
+    ]
+
+
+def _choose_mask(query: Tensor, key: Tensor, is_causal: bool, window: int | None) -> Mod | None:
+    """For a model that makes no mask. The last query is aligned with the last key."""
+    shift = key.shape[2] - query.shape[2]
+    if window is None:
+        return (lambda b, h, i, j: j <= i + shift) if is_causal else None
+    right = 0 if is_causal else window - 1
+    return lambda b, h, i, j: (j > i + shift - window) & (j <= i + shift + right)
+
+
+def _intersect(first: Mod | None, second: Mod | None) -> Mod | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return lambda *position: first(*position) & second(*position)
+
+
+def _run(
+    mask: Any,
+    qkv: list[Tensor],
+    mask_mod: Mod | None,
+    biases: list[Mod],
+    scale: float | None,
+    softcap: float | None,
+    sinks: Tensor | None,
+) -> Tensor:
+    """Attends under the model's `mask`, and what its other arguments add to that."""
+    query, key, _ = qkv
+    options: dict[str, Any] = {}
+    if isinstance(mask, MaskSource):
+        mask_mod = _intersect(mask.is_visible, mask_mod)
+    elif isinstance(mask, Tensor):
+        read = _read_dense("attention_mask", materialize(mask), query, key)
+        if mask.dtype == torch.bool:
+            mask_mod = _intersect(read, mask_mod)
+        else:
+            biases = [*biases, read]
+    elif mask is not None:
+        # A BlockMask's full blocks run no mask code, so only the score can hide more keys.
+        if (is_visible := mask_mod) is not None:
+            biases = [
+                *biases,
+                lambda *position: torch.where(is_visible(*position), 0.0, -torch.inf),
+            ]
+        mask_mod, options = describe_block_mask(mask, query, key)
+
+    def score_mod(score: Any, *position: Any) -> Any:
+        if softcap:
+            score = (score / softcap).tanh() * softcap
+        for bias in biases:
+            score = score + bias(*position)
+        return score
+
+    (output,) = attend_with_mods(
+        qkv,
+        scale,
+        score_mod if softcap or biases else None,
+        mask_mod,
+        None if sinks is None else lambda b, h: sinks[h],
+        **options,
+    )
+    return output
+
+
+def _attend(
+    module: torch.nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Any,
+    dropout: float = 0.0,
+    scaling: float | None = None,
+    is_causal: bool | None = None,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    s_aux: Tensor | None = None,
+    position_bias: Tensor | None = None,
+    indices: Tensor | None = None,
+    block_indices: Tensor | None = None,
+    cu_seq_lens_q: Tensor | None = None,
+    cu_seq_lens_k: Tensor | None = None,
+    seq_idx: Tensor | None = None,
+    position_ids: Tensor | None = None,
+    **others: Any,
+) -> tuple[Tensor, None]:
+    """The function that Transformers' `AttentionInterface` calls."""
+    if dropout:
+        raise NotImplementedError(f"fa3 does not support dropout; call model.eval(), or {ADVICE}")
+    refuse_others(others, HARMLESS_FOR_ATTENTION)
+    qkv = autocast(query, key, value)
+    _check(*qkv)
+    if s_aux is not None and s_aux.numel() != query.shape[1]:
+        refuse(f"s_aux of shape {list(s_aux.shape)} for {query.shape[1]} heads")
+    # Eager attention without a mask sees every key, as Mllama's cross-attention expects.
+    is_causal = getattr(module, "is_causal", False) if is_causal is None else is_causal
+
+    source, hints = None, Hints(cu_seq_lens_q, cu_seq_lens_k, seq_idx, position_ids)
+    if isinstance(attention_mask, LazyMask) and attention_mask.source.fits(query, key):
+        source = attention_mask.source
+    elif attention_mask is not None:
+        # Whoever writes a mask out may mean tokens to see across positions that restart.
+        hints = Hints(cu_seq_lens_q, cu_seq_lens_k)
+        # Such a mask does not say which of the keys are the queries' own tokens.
+        if cu_seq_lens_q is not None and is_causal and query.shape[2] != key.shape[2]:
+            refuse("cu_seq_lens_q beside a 4-D mask with more keys than queries")
+    mask_mod, is_invalid = find_packing(hints, source, query, key, is_causal)
+    config = getattr(module, "config", None)
+    if attention_mask is None:
+        # DiffusionGemma's decoder passes the window of its cache, and means to see every key.
+        if not is_causal and getattr(config, "model_type", "") == "diffusion_gemma_text":
+            sliding_window = None
+        mask_mod = _intersect(_choose_mask(query, key, is_causal, sliding_window), mask_mod)
+    if indices is not None:  # DeepSeek-V3.2's
+        mask_mod = _intersect(mask_mod, _read_picks("indices", indices[:, None], 1, query, key))
+    if block_indices is not None:  # MiniMax-M3's
+        if (size := getattr(config, "index_block_size", None)) is None:
+            refuse("block_indices without an index_block_size in the model's config")
+        is_picked = _read_picks("block_indices", block_indices, size, query, key)
+        mask_mod = _intersect(mask_mod, is_picked)
+    biases = []
+    if position_bias is not None:
+        biases.append(_read_dense("position_bias", position_bias, query, key))
+
+    terms = qkv, mask_mod, biases, scaling, softcap, None if s_aux is None else s_aux.flatten()
+    if source is None or source.dense is not None:
+        output = _run(attention_mask, *terms)
+    else:
+        try:
+            output = _run(source, *terms)
+        except CompileError:  # A model's own mask function may use any of PyTorch's ops.
+            output = _run(attention_mask, *terms)
+    if is_invalid is not None:
+        output = output.masked_fill(is_invalid.to(output.device), torch.nan)
+    return output, None
+
+
+def _extend_tables(model_class: type) -> None:
+    """Falcon and its like never call the attention function, and look up the class of a layer by
+    the implementation's name. They get their eager layer."""
+    for base in model_class.__mro__:
+        for name, table in getattr(sys.modules.get(base.__module__), "__dict__", {}).items():
+            if name.endswith("ATTENTION_CLASSES") and isinstance(table, dict) and "eager" in table:
+                table.setdefault(_NAME, table["eager"])
+
+
+@functools.cache
+def _watch_new_models() -> None:
+    """Transformers imports a model's module only on demand, and has no hook for that."""
+    from transformers import PreTrainedModel
+
+    initialize = PreTrainedModel.__init__
+
+    @functools.wraps(initialize)
+    def initialize_and_extend(model: PreTrainedModel, *given: Any, **keywords: Any) -> None:
+        initialize(model, *given, **keywords)
+        if model.config._attn_implementation == _NAME:
+            _extend_tables(type(model))
+
+    PreTrainedModel.__init__ = initialize_and_extend
+
+
+def register_with_transformers() -> None:
+    """Lets Transformers' models take `attn_implementation="fa3"`."""
+    import transformers
+
+    transformers.AttentionInterface.register(_NAME, _attend)
+    transformers.AttentionMaskInterface.register(_NAME, make_mask)
+    _watch_new_models()

@@ -1,0 +1,85 @@
+"""Merges the attentions of the same queries over different keys."""
+
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor
+
+from .._runtime import programs
+from .._tracing.modes import refuse_gradient
+from .attention import ELEMENTS
+from .checks import check_tensor
+
+
+def _write(element: str, size: int) -> str:
+    return f"""!parts = tensor<?x?x{size}x{element}>
+!lses = tensor<?x?xf32>
+!output = tensor<?x{size}x{element}>
+!lse = tensor<?xf32>
+
+func.func @merge(%parts: !parts, %lses: !lses, %output: !output, %lse: !lse) -> (!output, !lse) {{
+  %results:2 = attn.merge ins(%parts, %lses : !parts, !lses) outs(%output, %lse : !output, !lse)
+      -> !output, !lse
+  return %results#0, %results#1 : !output, !lse
+}}
+"""
+
+
+def _allocate(parts: Tensor, lses: Tensor) -> list[Tensor]:
+    return [parts.new_empty(parts.shape[1:]), lses.new_empty(lses.shape[1:])]
+
+
+def _run(parts: Tensor, lses: Tensor) -> list[Tensor]:
+    element, arguments = ELEMENTS[parts.dtype], [parts, lses, *_allocate(parts, lses)]
+    results = programs.run(_write(element, parts.shape[-1]), "", arguments, [element, "f32"] * 2, 2)
+    return [x.contiguous() for x in results]
+
+
+_op = torch.library.custom_op(
+    "fa3::merge", _run, mutates_args=(), schema="(Tensor parts, Tensor lses) -> Tensor[]"
+)
+_op.register_fake(_allocate)
+_op.register_autograd(refuse_gradient)
+
+
+def _stack(name: str, parts: Tensor | Sequence[Tensor]) -> Tensor:
+    if isinstance(parts, Tensor) or not isinstance(parts, Iterable):
+        check_tensor(name, parts)
+        return parts
+    parts = list(parts)
+    if not parts:
+        raise ValueError(f"{name} is empty, but there must be at least one part")
+    for number, x in enumerate(parts):
+        check_tensor(f"{name}[{number}]", x, parts[0].device if number else None)
+        if x.shape != parts[0].shape:
+            raise ValueError(
+                f"{name}[{number}] is {list(x.shape)}, but {name}[0] is {list(parts[0].shape)}"
+            )
+    return torch.stack(parts)
+
+
+def merge_attention(
+    outputs: Tensor | Sequence[Tensor], lses: Tensor | Sequence[Tensor]
+) -> tuple[Tensor, Tensor]:
+    """Returns the output and the LSE over all keys, from those over each part of them.
+
+    An output is [..., length, heads, head size] and its LSE [..., heads, length], as the other
+    functions give them. Each argument is a list of those, or a stack, which saves a copy.
+    A part whose LSE is infinite has no keys, and weighs nothing.
+    """
+    parts, stacked = _stack("outputs", outputs), _stack("lses", lses)
+    if parts.dtype not in (torch.float16, torch.bfloat16, torch.float32):
+        raise TypeError(f"outputs must be float16, bfloat16 or float32, not {parts.dtype}")
+    if parts.dim() < 4 or stacked.dim() < 3 or stacked.mT.shape != parts.shape[:-1]:
+        raise ValueError(
+            f"outputs stack to {list(parts.shape)} and lses to {list(stacked.shape)}, but must be "
+            "[parts, ..., length, heads, head size] and [parts, ..., heads, length]"
+        )
+    if parts.shape[-1] == 0:
+        raise ValueError("outputs must have a head size above 0")
+    if stacked.dtype != torch.float32 or stacked.device != parts.device:
+        raise TypeError(
+            f"lses must be float32 on {parts.device}, not {stacked.dtype} on {stacked.device}"
+        )
+    output, lse = _op(parts.flatten(1, -2), stacked.mT.flatten(1))
+    return output.view(parts.shape[1:]), lse.view(parts.shape[1:-1]).mT

@@ -1,0 +1,183 @@
+"""PyTorch's `scaled_dot_product_attention`."""
+
+import math
+import operator
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .attention import attend
+from .checks import PLAIN_TYPES, check_flags, check_tensor, check_tensors, read_scale
+from .flash import write_mask
+from .variant import Regions
+
+_CAUSAL = "%past = arith.cmpi sle, %j, %i : index\n"
+_FLOATS = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32"}
+
+
+def _write_regions(mask: Tensor | None, is_causal: bool) -> Regions:
+    causal = f"{_CAUSAL}attn.yield %past : i1" if is_causal else ""
+    if mask is None:
+        return Regions(mask=causal)
+    row, column = "%zero" if mask.shape[2] == 1 else "%i", "%zero" if mask.shape[3] == 1 else "%j"
+    read = f"""%zero = arith.constant 0 : index
+%read = tensor.extract %t0[%b, %h, {row}, {column}] : !t0
+"""
+    if mask.dtype == torch.bool and is_causal:
+        return Regions(
+            mask=f"{read}{_CAUSAL}%both = arith.andi %past, %read : i1\nattn.yield %both : i1"
+        )
+    if mask.dtype == torch.bool:
+        return Regions(mask=f"{read}attn.yield %read : i1")
+    if mask.dtype not in _FLOATS:
+        raise TypeError(f"attn_mask must be bool, float16, bfloat16 or float32, not {mask.dtype}")
+    bias = "%read"
+    if mask.dtype != torch.float32:
+        read, bias = f"{read}%bias = arith.extf %read : {_FLOATS[mask.dtype]} to f32\n", "%bias"
+    return Regions(f"{read}%sum = arith.addf %score, {bias} : f32\nattn.yield %sum : f32", causal)
+
+
+def _spread(x: Tensor, batch: tuple[int, ...], heads: int) -> Tensor:
+    """Broadcasts to [batch, heads, rows, columns]. Only merging several batches may copy."""
+    shape = (heads, *x.shape[-2:])
+    if len(batch) == 1 and x.shape == (*batch, *shape):
+        return x
+    return x.expand(*batch, *shape).reshape(math.prod(batch), *shape)
+
+
+def _count_heads(x: Tensor) -> int:
+    heads: int = x.shape[-3] if x.dim() > 2 else 1
+    return heads
+
+
+def _match_heads(query: Tensor, key: Tensor, value: Tensor, enable_gqa: bool) -> tuple[int, int]:
+    """Returns the number of query heads, and one number of heads for both the key and the value."""
+    heads, key_heads, value_heads = [_count_heads(x) for x in (query, key, value)]
+    kv_heads = value_heads if key_heads == 1 else key_heads
+    heads = kv_heads if heads == 1 else heads
+    for name, count in (("key", key_heads), ("value", value_heads)):
+        if count == 1 or count == heads:
+            continue
+        if count == 0 or heads % count != 0:
+            raise ValueError(f"the query's {heads} heads are no multiple of the {name}'s {count}")
+        if not enable_gqa:
+            raise ValueError(
+                f"the query has {heads} heads and the {name} {count}; pass enable_gqa=True"
+            )
+    if value_heads != 1 and value_heads != kv_heads:
+        kv_heads = math.lcm(operator.index(key_heads), operator.index(value_heads))
+    return heads, kv_heads
+
+
+def _repeat_heads(x: Tensor, heads: int) -> Tensor:
+    """A kernel has as many heads of values as of keys. One head broadcasts with no copy."""
+    count = _count_heads(x)
+    return x if count == 1 or count == heads else x.repeat_interleave(heads // count, -3)
+
+
+def _broadcast_batches(query: Tensor, key: Tensor, value: Tensor) -> tuple[int, ...]:
+    batch: tuple[int, ...] = query.shape[:-3]
+    if key.shape[:-3] == batch and value.shape[:-3] == batch:
+        return batch
+    try:
+        return tuple(torch.broadcast_shapes(batch, key.shape[:-3], value.shape[:-3]))
+    except RuntimeError:
+        raise ValueError(
+            f"the batches of the query {list(query.shape)}, the key {list(key.shape)} and the "
+            f"value {list(value.shape)} do not broadcast"
+        ) from None
+
+
+def _is_causal_bias(mask: Any) -> bool:
+    if mask is None or type(mask) in PLAIN_TYPES:
+        return False
+    from torch.nn.attention.bias import CausalBias  # It is slow to import.
+
+    return isinstance(mask, CausalBias)
+
+
+def _write_causal_bias(bias: Any, is_causal: bool, queries: int, keys: int) -> Regions:
+    if is_causal:
+        raise ValueError("attn_mask is a causal bias, which does not go with is_causal")
+    if (bias.seq_len_q, bias.seq_len_kv) != (queries, keys):
+        raise ValueError(
+            f"attn_mask is a bias for {bias.seq_len_q} queries and {bias.seq_len_kv} keys, but "
+            f"there are {queries} and {keys}"
+        )
+    if bias.variant.name == "UPPER_LEFT":
+        return _write_regions(None, is_causal=True)
+    return Regions(mask=write_mask(causal=True)[0])
+
+
+def _check_mask(mask: Tensor, scores: tuple[int, ...], device: torch.device) -> None:
+    check_tensor("attn_mask", mask, device)
+    pairs = zip(reversed(mask.shape), reversed(scores), strict=False)
+    if mask.dim() > len(scores) or any(size != 1 and size != wanted for size, wanted in pairs):
+        raise ValueError(
+            f"attn_mask is {list(mask.shape)}, which does not broadcast to the scores' "
+            f"[..., heads, queries, keys] of {list(scores)}"
+        )
+
+
+def has_heads_first(query: Tensor) -> bool:
+    """Takes [batch, heads, length, head size]. The branch makes torch.compile decide."""
+    return True if query.stride(1) >= query.stride(2) else False  # noqa: SIM210
+
+
+def autocast(*tensors: Tensor) -> list[Tensor]:
+    """Converts the tensors as an enabled autocast does for PyTorch's own attention."""
+    device = "cuda" if tensors[0].is_cuda else "cpu"
+    if not torch.is_autocast_enabled(device):
+        return list(tensors)
+    return [x.to(torch.get_autocast_dtype(device)) if x.dtype in _FLOATS else x for x in tensors]
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+) -> Tensor:
+    """Attention on [..., heads, length, head size], in float16 or bfloat16.
+
+    `attn_mask` is True where a query sees a key, is added to the scores, or is a `CausalBias`.
+    `is_causal` aligns the first query with the first key. With `enable_gqa`, `key` and `value` may
+    have fewer heads.
+    """
+    if dropout_p != 0:
+        raise NotImplementedError("fa3 does not support dropout_p; leave it as 0")
+    check_flags(is_causal=is_causal, enable_gqa=enable_gqa)
+    check_tensors(query=query, key=key, value=value)
+    query, key, value = autocast(query, key, value)
+    rank = max(query.dim(), key.dim(), value.dim())
+    if min(query.dim(), key.dim(), value.dim()) < 2:
+        raise ValueError("the query, key and value must have at least 2 dimensions")
+    batch = _broadcast_batches(query, key, value)
+    heads, kv_heads = _match_heads(query, key, value, enable_gqa)
+    q = _spread(query, batch, heads)
+    k, v = [_spread(_repeat_heads(x, kv_heads), batch, kv_heads) for x in (key, value)]
+
+    lengths, masks = (q.shape[2], k.shape[2]), []
+    if _is_causal_bias(attn_mask):
+        regions = _write_causal_bias(attn_mask, is_causal, *lengths)
+    elif attn_mask is None:
+        regions = _write_regions(None, is_causal)
+    else:
+        _check_mask(attn_mask, (*batch, heads, *lengths), q.device)
+        masks = [_spread(torch.atleast_2d(*autocast(attn_mask)), batch, heads)]
+        regions = _write_regions(masks[0], is_causal)
+    (output,) = attend(
+        *(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2)),
+        regions,
+        read_scale("scale", scale),
+        tensors=masks,
+        heads_first=has_heads_first(q),
+    )
+    output = output.transpose(1, 2)
+    return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

@@ -1,0 +1,1 @@
+"""Compiles IR with the native library, keeps the result, and runs it on PyTorch's tensors."""

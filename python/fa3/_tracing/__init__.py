@@ -1,0 +1,1 @@
+"""Turns Python functions on scores and positions into the regions of an attention."""

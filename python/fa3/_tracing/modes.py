@@ -1,0 +1,36 @@
+"""Finds out whether one of PyTorch's own tracers or transforms is watching a call."""
+
+from typing import Any, NoReturn
+
+import torch
+from torch import _C
+from torch.autograd import forward_ad
+from torch.compiler import is_compiling
+
+HAS_DYNAMIC_FLOATS = torch.__version__ >= "2.8"
+
+
+def refuse_gradient(*_: Any) -> NoReturn:
+    raise NotImplementedError("fa3 has no derivatives yet; use it under torch.no_grad()")
+
+
+def is_symbolic(x: float) -> bool:
+    """Whether torch.compile may be building a graph that serves other values of `x` too."""
+    if not is_compiling():
+        return False
+    if not HAS_DYNAMIC_FLOATS:  # Dynamo cannot tell yet, and will specialize the op on `x`.
+        return True
+    from torch.fx.experimental.symbolic_shapes import has_static_value
+
+    return not has_static_value(x)
+
+
+def is_traced() -> bool:
+    """Whether something follows every op of PyTorch's that is called now."""
+    if is_compiling():
+        return True
+    if forward_ad._current_level >= 0:
+        refuse_gradient()
+    if _C._are_functorch_transforms_active():
+        raise NotImplementedError("fa3 does not work under vmap, grad and the rest of torch.func")
+    return bool(_C._len_torch_dispatch_stack() or _C._is_tracing())
