@@ -2,7 +2,7 @@
 # library that holds the compiler and the runtime and needs no LLVM installed.
 set(package ${PROJECT_BINARY_DIR}/python/fa3)
 
-add_library(FA3Python MODULE native/Bridge.cpp native/Plan.cpp
+add_library(FA3Python MODULE native/Bridge.cpp native/Calls.cpp
             native/Recording.cpp native/Tools.cpp)
 get_property(tools GLOBAL PROPERTY FA3_TOOL_OBJECTS)
 target_link_libraries(FA3Python PRIVATE ${tools})

@@ -8,7 +8,7 @@ add_fa3_tool(fa3-run runRunner
 
 add_fa3_tool(fa3-compile runCompiler
   fa3-compile/fa3-compile.cpp
-  fa3-compile/Header.cpp)
+  fa3-compile/Object.cpp)
 
 add_fa3_tool(fa3-lsp-server runLspServer fa3-lsp-server/fa3-lsp-server.cpp)
 
@@ -20,3 +20,11 @@ if(FA3_SHARED_MLIR)
   target_link_libraries(FA3Plugin PRIVATE FA3Compiler)
   install(TARGETS FA3Plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
+
+# Runs during the build, to compile the kernels that the runtime holds.
+add_executable(fa3-embed fa3-embed/fa3-embed.cpp)
+add_dependencies(fa3-embed FA3Generated)
+set_target_properties(fa3-embed PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+fa3_get_upstream(upstream)
+target_link_libraries(fa3-embed PRIVATE FA3Pipeline ${upstream})

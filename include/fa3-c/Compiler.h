@@ -21,8 +21,8 @@ typedef struct Fa3Program Fa3Program;
 
 /// Compiles the function `entry` of `text`, or if that is empty the only public
 /// one, with the `options` of `--fa3-pipeline`. Beside attention it may only
-/// make views and compute scalars. This needs no GPU. After `Fa3CompileError`
-/// the last error holds the diagnostics.
+/// make views, copy, fill and compute scalars. This needs no GPU. After
+/// `Fa3CompileError` the last error holds the diagnostics.
 Fa3Status fa3ProgramCreate(MlirStringRef text, MlirStringRef entry,
                            MlirStringRef options, Fa3Program **program);
 
@@ -35,20 +35,24 @@ void fa3ProgramDestroy(Fa3Program *program);
 Fa3Status fa3ProgramLaunch(Fa3Program *program, const Fa3Argument *arguments,
                            size_t count, void *stream);
 
+/// Returns the whole function as a kernel that the program owns, to set a
+/// margin or to launch with a workspace of the caller's.
+Fa3Kernel *fa3ProgramGetKernel(Fa3Program *program);
+
 /// The strings that the following return live as long as the program.
 
 /// Returns the compiler's warnings, or its remarks.
 MlirStringRef fa3ProgramGetWarnings(const Fa3Program *program);
 MlirStringRef fa3ProgramGetRemarks(const Fa3Program *program);
 
-/// Returns how many launch ops the function has.
+/// Returns how many launch ops the pipeline has made: one for each attention.
 intptr_t fa3ProgramGetNumLaunches(const Fa3Program *program);
 
 /// Returns what `fa3KernelCreate` reads for a launch, to keep or to launch with
 /// a workspace of the caller's. Past the last launch it is empty.
 MlirStringRef fa3ProgramGetPackage(const Fa3Program *program, intptr_t launch);
 
-/// Returns the PTX or the cubin in that package.
+/// Returns the PTX or the cubin of that package's kernel for all sizes.
 MlirStringRef fa3ProgramGetImage(const Fa3Program *program, intptr_t launch);
 
 #ifdef __cplusplus

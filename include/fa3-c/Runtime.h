@@ -20,8 +20,9 @@ typedef enum Fa3Status {
   Fa3Success = 0,
   /// An argument's type, rank or size does not fit the kernel.
   Fa3InvalidArgument = 1,
-  /// TMA cannot address a tensor. A copy can be, if its last dimension is
-  /// contiguous and its address and other strides are multiples of 16 bytes.
+  /// TMA cannot address a tensor, and the workspace has no room for a copy. TMA
+  /// needs a contiguous last dimension, and an address and other strides that
+  /// are multiples of 16 bytes.
   Fa3Unaddressable = 2,
   /// The bytes are not a kernel that this runtime can read.
   Fa3InvalidKernel = 3,
@@ -58,35 +59,48 @@ typedef struct Fa3Argument {
   const int64_t *strides;
 } Fa3Argument;
 
+/// A compiled call. It may hold several GPU kernels, and choose among them by
+/// the sizes of its arguments.
 typedef struct Fa3Kernel Fa3Kernel;
 
 /// Reads a kernel that the compiler has packaged, and checks that it is whole.
 /// The bytes are copied.
 Fa3Status fa3KernelCreate(const void *package, size_t size, Fa3Kernel **kernel);
 
+/// The same, unless `*kernel` is already set. Threads may share that variable.
+Fa3Status fa3KernelCreateOnce(const void *package, size_t size,
+                              Fa3Kernel **kernel);
+
 /// Frees a kernel, or does nothing with null. No launch of it may be unfinished
 /// or part of a CUDA graph that is still in use.
 void fa3KernelDestroy(Fa3Kernel *kernel);
 
-/// Makes later launches leave so many multiprocessors free for other work. They
-/// always take one, and a kernel compiled with `persist=false` takes all.
+/// Makes later launches plan for so many multiprocessors fewer, which the
+/// attention then leaves free for other work. It always takes one, and with
+/// `persist=false` all.
 Fa3Status fa3KernelSetMargin(Fa3Kernel *kernel, int32_t multiprocessors);
 
 /// Gives the bytes of device memory that a launch with these arguments needs
-/// for itself, which are often none.
+/// for itself. They depend on the sizes, the strides, the margin and the
+/// device.
 Fa3Status fa3KernelGetWorkspaceSize(const Fa3Kernel *kernel,
                                     const Fa3Argument *arguments, size_t count,
                                     size_t *size);
 
-/// Enqueues the kernel on `stream`, a `CUstream`, with the operands of its
-/// launch op: inputs, then outputs. Uses the thread's current context or, if it
-/// has none, the primary context of the device that holds the outputs.
+/// Enqueues the kernel on `stream`, a `CUstream`, with its inputs and then its
+/// outputs. Uses the thread's current context or, if it has none, the primary
+/// context of the device that holds the outputs.
 ///
 /// `workspace` is aligned to 16 bytes, or null if none is needed. It may hold
 /// anything, but launches that can run at the same time must not share it.
 Fa3Status fa3KernelLaunch(Fa3Kernel *kernel, const Fa3Argument *arguments,
                           size_t count, void *workspace, size_t workspaceSize,
                           void *stream);
+
+/// The same, with a workspace from a stream-ordered memory pool of the
+/// runtime's.
+Fa3Status fa3KernelLaunchPooled(Fa3Kernel *kernel, const Fa3Argument *arguments,
+                                size_t count, void *stream);
 
 /// Explains this thread's last failure. Valid until its next one.
 const char *fa3GetLastError(void);

@@ -41,12 +41,13 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::init(false)};
   Option<bool> packHeads{
       *this, "pack-heads",
-      Help("Give the query heads of one KV head the rows of one tile"),
+      Help("Give the query heads of one KV head the rows of one tile; if it is "
+           "not set, each call's sizes decide"),
       llvm::cl::init(false)};
   Option<unsigned> keySplits{
       *this, "key-splits",
       Help("Parts to share out the keys among; 0 chooses, 1 does not split"),
-      llvm::cl::init(1)};
+      llvm::cl::init(0)};
   Option<unsigned> blockM{
       *this, "block-m",
       Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),
@@ -108,7 +109,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 void buildPipeline(OpPassManager &manager, const PipelineOptions &options);
 
 /// The first half of that pipeline. It leaves each attention as a launch, whose
-/// kernel is in a `gpu.module` of its own, and changes the host's code no more.
+/// kernels are each in a `gpu.module` of their own, and changes the host's code
+/// no more.
 void buildOutliningPipeline(OpPassManager &manager,
                             const PipelineOptions &options);
 

@@ -1,99 +1,46 @@
 //===- Compiler.cpp -------------------------------------------------------===//
 //
-// Implements the C interface for compiling. A program's host code is what
-// `fa3-compile` would put in an object file, run by upstream's JIT.
+// The C interface for compiling. A program is the package that `fa3-compile`
+// would put in an object file.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fa3-c/Compiler.h"
 
 #include "fa3/Pipeline/Compilation.h"
-#include "fa3/Runtime/Generated.h"
-#include "fa3/Runtime/Status.h"
-#include "fa3/Target/Program/Entry.h"
-#include "fa3/Target/Program/KernelPackage.h"
+#include "fa3/Runtime/GpuDevice.h"
+#include "fa3/Target/Program/Translation.h"
 #include "mlir/CAPI/Support.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/ExecutionEngine/ExecutionEngine.h"
-#include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using runtime::report;
 
-static constexpr StringLiteral kEntryName = "entry";
-
 struct Fa3Program {
-  ~Fa3Program() {
-    for (Fa3Kernel **cache : caches)
-      fa3KernelDestroy(*cache);
-  }
-
   std::string warnings, remarks;
+  /// Of each launch op.
   std::vector<std::string> packages, images;
-  size_t numParameters = 0;
-  std::unique_ptr<ExecutionEngine> engine;
-  Fa3Status (*launch)(const Fa3Argument *, void *) = nullptr;
-  std::vector<Fa3Kernel **> caches;
+  Fa3Kernel whole;
 };
 
-static llvm::orc::SymbolMap getSymbols(llvm::orc::MangleAndInterner mangle) {
-  llvm::orc::SymbolMap symbols;
-  auto define = [&](StringRef name, auto *function) {
-    symbols[mangle(name)] = {llvm::orc::ExecutorAddr::fromPtr(function),
-                             llvm::JITSymbolFlags::Exported};
-  };
-  define("fa3GeneratedFail", fa3GeneratedFail);
-  define("fa3GeneratedCheck", fa3GeneratedCheck);
-  define("fa3GeneratedReshape", fa3GeneratedReshape);
-  define("fa3GeneratedSlice", fa3GeneratedSlice);
-  define("fa3GeneratedLaunch", fa3GeneratedLaunch);
-  return symbols;
-}
-
-static llvm::Error load(const Entry &entry, Fa3Program &program) {
-  static llvm::once_flag initialized;
-  llvm::call_once(initialized, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-  });
-  ModuleOp module = *entry.module;
-  for (const std::string &cache : entry.caches)
-    module.lookupSymbol<LLVM::GlobalOp>(cache).setLinkage(
-        LLVM::Linkage::External);
-  ExecutionEngineOptions options;
-  options.enableGDBNotificationListener = false;
-  options.enablePerfNotificationListener = false;
-  if (llvm::Error error =
-          ExecutionEngine::create(module, options).moveInto(program.engine))
-    return error;
-  program.engine->registerSymbols(getSymbols);
-
-  void *address = nullptr;
-  if (llvm::Error error = program.engine->lookup(kEntryName).moveInto(address))
-    return error;
-  program.launch = reinterpret_cast<decltype(program.launch)>(address);
-  for (const std::string &cache : entry.caches) {
-    if (llvm::Error error = program.engine->lookup(cache).moveInto(address))
-      return error;
-    program.caches.push_back(static_cast<Fa3Kernel **>(address));
-  }
-  return llvm::Error::success();
-}
-
 static LogicalResult build(Compilation &compilation, Fa3Program &program) {
-  func::FuncOp function = compilation.getEntry();
-  FailureOr<Entry> entry = Entry::lower(function, kEntryName);
-  if (failed(entry))
+  func::FuncOp function = compilation.getEntries().front();
+  // The copies that become launches have operands that no document promises.
+  auto launches = llvm::to_vector(function.front().getOps<LaunchOp>());
+  if (failed(compilation.outlineCopies()) ||
+      failed(compilation.compileKernels()))
     return failure();
-  if (llvm::Error error = load(*entry, program))
-    return emitError(function.getLoc(), "cannot compile the host's code: ")
-           << toString(std::move(error));
-  for (auto launch : function.front().getOps<LaunchOp>()) {
-    program.packages.push_back(*packageKernel(launch));
-    program.images.push_back(getImage(launch).str());
+  FailureOr<Translation> whole = Translation::of(function);
+  if (failed(whole) || failed(whole->serialize(function.getLoc())))
+    return failure();
+  program.whole.package = std::move(whole->package);
+  for (LaunchOp launch : launches) {
+    FailureOr<Translation> call = Translation::of(launch);
+    if (failed(call))
+      return failure();
+    program.packages.push_back(call->package.serialize());
+    program.images.push_back(call->getGeneralImages().front().str());
   }
-  program.numParameters = function.getNumArguments() + function.getNumResults();
   program.warnings = compilation.diagnostics;
   program.remarks = compilation.remarks;
   return success();
@@ -107,9 +54,9 @@ Fa3Status fa3ProgramCreate(MlirStringRef text, MlirStringRef entry,
   Compilation compilation;
   auto created = std::make_unique<Fa3Program>();
   // A remark may say why ops were not fused.
-  if (failed(compilation.run(
+  if (failed(compilation.outline(
           llvm::MemoryBuffer::getMemBufferCopy(unwrap(text), "<mlir>"),
-          unwrap(entry), unwrap(options))) ||
+          unwrap(entry).str(), unwrap(options))) ||
       failed(build(compilation, *created)))
     return report(
         {Fa3CompileError, compilation.diagnostics + compilation.remarks});
@@ -119,16 +66,14 @@ Fa3Status fa3ProgramCreate(MlirStringRef text, MlirStringRef entry,
 
 void fa3ProgramDestroy(Fa3Program *program) { delete program; }
 
+Fa3Kernel *fa3ProgramGetKernel(Fa3Program *program) {
+  return program ? &program->whole : nullptr;
+}
+
 Fa3Status fa3ProgramLaunch(Fa3Program *program, const Fa3Argument *arguments,
                            size_t count, void *stream) {
-  if (!program || (!arguments && count > 0))
-    return report(
-        {Fa3InvalidArgument, "the program or its arguments are null"});
-  if (count != program->numParameters)
-    return report(runtime::fail(Fa3InvalidArgument, "the function has ",
-                                program->numParameters,
-                                " arguments and results, not ", count));
-  return program->launch(arguments, stream);
+  return fa3KernelLaunchPooled(fa3ProgramGetKernel(program), arguments, count,
+                               stream);
 }
 
 MlirStringRef fa3ProgramGetWarnings(const Fa3Program *program) {

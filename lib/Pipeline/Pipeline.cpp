@@ -74,9 +74,12 @@ static void addKernelPasses(OpPassManager &kernel,
 void fa3::buildOutliningPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
-  if (options.keySplits != 1)
-    manager.addPass(createSplitKeysPass({options.keySplits}));
   manager.addPass(createOutlinePass({options.computeType}));
+  std::string packHeads = !options.packHeads.hasValue() ? "auto"
+                          : options.packHeads           ? "true"
+                                                        : "false";
+  manager.addPass(
+      createSchedulePass({packHeads, options.keySplits, options.blockM}));
 }
 
 void fa3::buildKernelPipeline(OpPassManager &manager,
@@ -88,6 +91,7 @@ void fa3::buildKernelPipeline(OpPassManager &manager,
   module.addPass(createLowerKernelPass());
   module.addPass(createToNVVMPass());
   manager.addPass(createSerializePass({options.format}));
+  manager.addPass(createPackagePass());
 }
 
 void fa3::buildPipeline(OpPassManager &manager,

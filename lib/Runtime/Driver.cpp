@@ -41,7 +41,8 @@ static Status load() {
           driver.pointerGetAttribute, driver.memoryAllocate, driver.memoryFree,
           driver.streamAllocate, driver.streamFree, driver.streamSynchronize,
           driver.memorySet, driver.copyToDevice, driver.copyToHost,
-          driver.copy2D, driver.moduleLoad, driver.moduleUnload,
+          driver.exchangeCaptureMode, driver.poolCreate,
+          driver.poolSetAttribute, driver.moduleLoad, driver.moduleUnload,
           driver.moduleGetFunction, driver.functionSetAttribute,
           driver.tensorMapEncode, driver.launchKernel);
   if (missing)

@@ -1,6 +1,6 @@
 //===- Launch.h -------------------------------------------------*- C++ -*-===//
 //
-// Follows a kernel's recipe for one set of arguments.
+// Follows a kernel's recipe for one set of operands.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,30 +12,20 @@
 
 namespace mlir::fa3::runtime {
 
-int64_t getBytes(Fa3Type type);
+/// A kernel and the operands of one launch, whose sizes have been checked.
+struct Launch {
+  /// Works out the size of the grid.
+  Status countBlocks(int64_t residentBlocks, int64_t &blocks) const;
 
-/// Checks the type, the sizes and the address of an argument.
-Status checkArgument(const Operand &operand, const Fa3Argument &argument);
+  /// Encodes the parameters, and enqueues `function`. TMA must be able to
+  /// address the operands that have tensor maps.
+  Status enqueue(const Driver &driver, KernelFunction function,
+                 int64_t residentBlocks, void *workspace, void *stream) const;
 
-/// Checks that TMA can address a checked argument, which is called `name`.
-Status checkAddressable(const Fa3Argument &argument, std::string_view name);
-
-/// Checks all arguments, and their sizes against each other, without using the
-/// driver. Their alignment is another matter.
-Status checkArguments(const KernelPackage &package,
-                      const Fa3Argument *arguments, size_t count);
-
-/// Returns the address of an output that has elements, or null.
-void *findOutput(const KernelPackage &package, const Fa3Argument *arguments);
-
-/// Works out the size of the grid for checked arguments.
-Status countBlocks(const KernelPackage &package, const Fa3Argument *arguments,
-                   int64_t residentBlocks, int64_t &blocks);
-
-/// Encodes the parameters for checked arguments, and launches `function`.
-Status launch(const Driver &driver, Function function,
-              const KernelPackage &package, const Fa3Argument *arguments,
-              int64_t residentBlocks, void *workspace, void *stream);
+  const Kernel &kernel;
+  const Fa3Argument *operands;
+  size_t count;
+};
 
 } // namespace mlir::fa3::runtime
 

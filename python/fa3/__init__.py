@@ -8,7 +8,7 @@ from ._functions.kvcache import flash_attn_with_kvcache
 from ._functions.merge import merge_attention
 from ._functions.sdpa import scaled_dot_product_attention
 from ._runtime.errors import CompileError, DeviceError
-from ._runtime.programs import KernelInfo, record_kernels
+from ._runtime.kernel_info import KernelInfo, record_kernels
 from ._runtime.timeline import record_timeline
 
 __all__ = [

@@ -11,9 +11,9 @@ from typing import Any
 import torch
 
 from ._functions.compiled import compile
-from ._runtime import ops, timing
+from ._runtime import timing
 from ._runtime.errors import CompileError, DeviceError
-from ._runtime.plan import Type
+from ._runtime.types import Type
 
 __all__: list[str] = []
 
@@ -54,7 +54,7 @@ def _search(fixed: str, measure: Callable[[list[str]], dict[str, float]]) -> str
 
 
 def _make_input(text: str, type: Type, device: str) -> Any:
-    dtype = ops.DTYPES[type.element]
+    dtype = type.dtype
     if type.shape is None:
         return float(text) if dtype.is_floating_point else int(text)
     if not text.startswith("random:"):
@@ -78,8 +78,7 @@ def _repeat_past_cache(inputs: list[Any]) -> list[list[Any]]:
 
 
 def _tune(text: str, entry: str | None, fixed: str, specs: Sequence[str]) -> str:
-    plan = compile(text, options=fixed, entry=entry)._plan
-    types = [plan.types[number] for number in plan.arguments]
+    types = compile(text, options=fixed, entry=entry)._program.arguments
     if len(specs) != len(types):
         raise ValueError(f"the function needs {len(types)} --input, not {len(specs)}")
     if not torch.cuda.is_available():

@@ -15,15 +15,18 @@ using namespace mlir;
 using namespace mlir::fa3;
 namespace json = llvm::json;
 
-json::Value fa3::describeRecording(LaunchOp launch, ArrayRef<Stamp> stamps,
-                                   bool isInterpreted) {
+void fa3::reply(Receiver receive, json::Object object) {
+  receive(llvm::formatv("{0}", json::Value(std::move(object))).str().c_str());
+}
+
+json::Value fa3::describeRecording(StringRef kernel, StringRef trace,
+                                   ArrayRef<Stamp> stamps, bool isInterpreted) {
   StringRef bytes(reinterpret_cast<const char *>(stamps.data()),
                   stamps.size() * sizeof(Stamp));
-  return json::Object{
-      {"kernel", json::fixUTF8(launch.getKernel().getLeafReference())},
-      {"trace", llvm::formatv("{0}", launch.getTrace()).str()},
-      {"stamps", llvm::encodeBase64(bytes)},
-      {"interpreted", isInterpreted}};
+  return json::Object{{"kernel", json::fixUTF8(kernel)},
+                      {"trace", trace.str()},
+                      {"stamps", llvm::encodeBase64(bytes)},
+                      {"interpreted", isInterpreted}};
 }
 
 static timeline::Recording read(const json::Object &described,
@@ -41,7 +44,7 @@ static timeline::Recording read(const json::Object &described,
 /// Takes an array of recordings. Gives JSON with an `error`, or with the `text`
 /// for a file called `name` and `warnings`.
 extern "C" void fa3PythonWriteTimeline(const char *name, const char *described,
-                                       void (*receive)(const char *)) {
+                                       Receiver receive) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<KernelDialect>();
   json::Value parsed = llvm::cantFail(json::parse(described));
@@ -49,16 +52,16 @@ extern "C" void fa3PythonWriteTimeline(const char *name, const char *described,
   for (const json::Value &recording : *parsed.getAsArray())
     recordings.push_back(read(*recording.getAsObject(), context));
 
-  json::Object reply;
+  json::Object result;
   if (llvm::Expected<timeline::Timeline> decoded =
           timeline::decode(recordings)) {
     std::string text;
     llvm::raw_string_ostream os(text);
     timeline::write(os, *decoded, *timeline::chooseFormat(name));
-    reply = json::Object{{"text", std::move(text)},
-                         {"warnings", decoded->warnings}};
+    result = json::Object{{"text", std::move(text)},
+                          {"warnings", decoded->warnings}};
   } else {
-    reply["error"] = toString(decoded.takeError());
+    result["error"] = toString(decoded.takeError());
   }
-  receive(llvm::formatv("{0}", json::Value(std::move(reply))).str().c_str());
+  reply(receive, std::move(result));
 }

@@ -12,10 +12,15 @@
 
 namespace mlir::fa3 {
 
+/// Is how Python gets a reply, as the text of JSON.
+using Receiver = void (*)(const char *);
+
+void reply(Receiver receive, llvm::json::Object object);
+
 /// Returns the name of the `kernel`, the text of its `trace`, its `stamps` in
 /// base64, and whether it was `interpreted`.
-llvm::json::Value describeRecording(LaunchOp launch, ArrayRef<Stamp> stamps,
-                                    bool isInterpreted);
+llvm::json::Value describeRecording(StringRef kernel, StringRef trace,
+                                    ArrayRef<Stamp> stamps, bool isInterpreted);
 
 } // namespace mlir::fa3
 

@@ -49,7 +49,11 @@ DEFINE_CALL(cuFuncSetAttribute, (void *function), )
 DEFINE_CALL(cuMemAlloc_v2, (void **address, size_t size),
             *address = calloc(size, 1))
 DEFINE_CALL(cuMemFree_v2, (void *address), free(address))
-DEFINE_CALL(cuMemAllocAsync, (void **address, size_t size, void *stream),
+DEFINE_CALL(cuThreadExchangeStreamCaptureMode, (int *mode), )
+DEFINE_CALL(cuMemPoolCreate, (void **pool), *pool = &handle)
+DEFINE_CALL(cuMemPoolSetAttribute, (void *pool), )
+DEFINE_CALL(cuMemAllocFromPoolAsync,
+            (void **address, size_t size, void *pool, void *stream),
             *address = calloc(size, 1);
             printf("allocate %zu bytes on stream %p\n", size, stream))
 DEFINE_CALL(cuMemFreeAsync, (void *address, void *stream), free(address);
@@ -66,24 +70,6 @@ DEFINE_CALL(cuMemcpyHtoD_v2, (void *to, void *from, size_t size),
             memcpy(to, from, size))
 DEFINE_CALL(cuMemcpyDtoH_v2, (void *to, void *from, size_t size),
             memcpy(to, from, size))
-
-typedef struct {
-  size_t x, y;
-  int memoryType;
-  char *host, *address, *array;
-  size_t pitch;
-} End;
-
-typedef struct {
-  End from, to;
-  size_t width, height;
-} Copy2D;
-
-int cuMemcpy2DAsync_v2(const Copy2D *copy, void *stream) {
-  printf("copy %zu rows of %zu bytes, from a pitch of %zu to one of %zu\n",
-         copy->height, copy->width, copy->from.pitch, copy->to.pitch);
-  return finish("cuMemcpy2DAsync_v2");
-}
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   const char *major = getenv("FAKE_MAJOR");

@@ -6,8 +6,9 @@ import os
 import fa3
 import pytest
 import torch
-from fa3._functions.variant import Regions, Variant
-from fa3._runtime import disk_cache, native, programs
+from fa3._functions.variant import Variant
+from fa3._runtime import disk_cache, native
+from fa3._runtime.source import Source
 
 
 @pytest.fixture(autouse=True)
@@ -21,18 +22,18 @@ def is_stored(key):
 
 
 def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
-    compiled, compile = [], native.compile_package
-    monkeypatch.setattr(native, "compile_package", lambda *x: compiled.append(x) or compile(*x))
-    plain = Variant(
-        "f16", 16, 16, False, False, False, (None,) * 6, (), 0, (), 0, 0, Regions(), "", None, None
-    )
-    variants = [plain, plain._replace(has_lse=True), plain._replace(options="block-n=16")]
-    for variant in variants * 2:
-        programs.get_kernel.__wrapped__(variant, 0)
+    compiled, request = [], native.request
+    monkeypatch.setattr(native, "request", lambda *x: compiled.append(x) or request(*x))
+    plain = Source(Variant("f16", 16, 16).text(), is_cached=True)
+    with_lse = plain._replace(text=Variant("f16", 16, 16, has_lse=True).text())
+    for source in [plain, with_lse, plain.adding("block-n=16")] * 2:
+        source.compile_kernel(0)
     assert len(compiled) == 3
-    monkeypatch.setattr(native, "read_build_id", lambda: "another build")
-    programs.get_kernel.__wrapped__(plain, 0)
+    assert plain.read_image(0) != plain.read_image(1)
     assert len(compiled) == 4
+    monkeypatch.setattr(native, "read_build_id", lambda: "another build")
+    plain.compile_kernel(0)
+    assert len(compiled) == 5
 
 
 def test_lengths_and_batch_sizes_share_a_kernel():

@@ -1,6 +1,5 @@
 """The runtime's C interface, against FakeDriver.c."""
 
-import base64
 import functools
 import os
 import pickle
@@ -9,44 +8,39 @@ import subprocess
 import sys
 from pathlib import Path
 
+import c_api
 import contract
 import fa3
 import pytest
 import torch
-from fa3._runtime import native
-from fa3._runtime.launch import enqueue
 from programs import Attention
 
 PACKAGE = Path(fa3.__file__).parent
 FAKE_DRIVER = PACKAGE.parents[1] / "test" / "fake-driver"
 VERSION_1 = (Path(__file__).parent / "Inputs" / "package-version-1.bin").read_bytes()
 
-# A process has one driver, so each case gets its own. It leaves out fa3's __init__, since
-# PyTorch might load the real driver.
+LIBRARY = c_api.Library(PACKAGE / "libfa3.so")
+
+# A process has one driver, so each case gets its own, with no PyTorch to load the real one.
 LAUNCH_TWICE = f"""
-import pickle, sys, types
-sys.modules["fa3"] = types.ModuleType("fa3")
-sys.modules["fa3"].__path__ = [{str(PACKAGE)!r}]
-from fa3._runtime.native import Kernel
-package, tensors, space, margin = pickle.load(sys.stdin.buffer)
-def fake(address, shape, strides):
-    return types.SimpleNamespace(data_ptr=lambda: address, shape=shape, stride=lambda: strides)
+import pickle, sys, c_api
+package, tensors, workspace, margin = pickle.load(sys.stdin.buffer)
+library = c_api.Library({str(PACKAGE / "libfa3.so")!r})
 try:
-    kernel = Kernel(package, [(x[0], len(x[2])) for x in tensors], margin)
+    kernel = library.load(package)
+    library.call("fa3KernelSetMargin", kernel, margin)
     for _ in range(2):
-        kernel.pack([fake(*x[1:]) for x in tensors]).launch(space, 0x77)
-except Exception as error:
-    print(f"{{type(error).__name__}}: {{error}}")
+        library.launch(kernel, tensors, workspace, 0x77)
+except c_api.Error as error:
+    print(error)
 """
+ONE_KERNEL = "key-splits=1 block-m=128"
 
 
 @functools.cache
-def package(options="", sequences=()):
+def package(options=ONE_KERNEL, sequences=()):
     text = Attention(layout="hsd", lse=False, sequences=sequences).text()
-    steps = native.compile_to_plan(native.Source.of(text, options))["result"]["steps"]
-    return base64.b64decode(
-        next(s for s in steps if s["op"] == "fa3.launch")["attributes"]["package"]
-    )
+    return LIBRARY.get_package(LIBRARY.compile(text, options))
 
 
 def tensor(heads, length, element="bf16", address=0x1000, strides=None, head_size=128):
@@ -62,12 +56,13 @@ def operands(heads=3, queries=300, keys=500):
     ]
 
 
-def launch(tensors, kernel=None, workspace=0x2000, margin=0, **environment):
+def launch(tensors, kernel=None, workspace=(0x2000, 4), margin=0, **environment):
     result = subprocess.run(
         [sys.executable, "-c", LAUNCH_TWICE],
         input=pickle.dumps((package() if kernel is None else kernel, tensors, workspace, margin)),
         env=os.environ | {"LD_LIBRARY_PATH": str(FAKE_DRIVER)} | environment,
         stdout=subprocess.PIPE,
+        cwd=Path(__file__).parent,
         check=True,
     )
     return result.stdout.decode().splitlines()
@@ -86,7 +81,7 @@ def test_follows_the_recipe_and_loads_once():
 
 @pytest.mark.parametrize(("options", "blocks"), [("", 132), ("persist=0", 210000)])
 def test_grid(options, blocks):
-    assert launch(operands(heads=70000), package(options))[-1].startswith(f"launch {blocks} ")
+    assert launch(operands(heads=70000), package(f"{ONE_KERNEL} {options}"))[-1].startswith(f"launch {blocks} ")
 
 
 def test_empty_results_launch_nothing():
@@ -112,13 +107,13 @@ def test_each_launch_clears_its_workspace_on_its_stream():
     clear = "set 4 bytes at 0x2000 to 0 on stream 0x77"
     assert with_lengths(FAKE_EARLY="1") == [clear, "launch 132 blocks of 384 on stream 0x77"] * 2
     failure = with_lengths(FAKE_FAIL="cuMemsetD8Async")[-1]
-    assert failure == "DeviceError: cuMemsetD8Async failed with FAKE_ERROR"
+    assert failure == "DriverError: cuMemsetD8Async failed with FAKE_ERROR"
 
 
-@pytest.mark.parametrize("address", [None, 0x2004])
-def test_bad_workspace(address):
-    assert with_lengths(workspace=address) == [
-        "ValueError: the kernel needs a workspace of 4 bytes, aligned to 16"
+@pytest.mark.parametrize("workspace", [(None, 4), (0x2004, 4), (0x2000, 3)])
+def test_bad_workspace(workspace):
+    assert with_lengths(workspace=workspace) == [
+        "InvalidArgument: the call needs a workspace of 4 bytes, aligned to 16"
     ]
 
 
@@ -141,18 +136,18 @@ def test_bad_workspace(address):
 )
 def test_every_driver_failure_is_reported(call):
     lines = launch(operands(), FAKE_FAIL=call, FAKE_NO_CONTEXT="1")
-    assert lines[-1] == f"DeviceError: {call} failed with FAKE_ERROR"
+    assert lines[-1] == f"DriverError: {call} failed with FAKE_ERROR"
 
 
 def test_no_gpu():
     assert launch(operands(), FAKE_FAIL="cuInit") == [
-        "DeviceError: fa3 needs a Hopper GPU, but found none: cuInit failed with FAKE_ERROR"
+        "NoDevice: fa3 needs a Hopper GPU, but found none: cuInit failed with FAKE_ERROR"
     ]
 
 
 def test_not_a_hopper():
     assert launch(operands(), FAKE_MAJOR="8") == [
-        "DeviceError: fa3 needs a Hopper GPU (compute capability 9.0), but a fake GPU has 8.0"
+        "NoDevice: fa3 needs a Hopper GPU (compute capability 9.0), but a fake GPU has 8.0"
     ]
 
 
@@ -180,12 +175,12 @@ def test_bad_operand(value, message):
     tensors = operands()
     tensors[2] = value
     (line,) = launch(tensors)
-    assert line.startswith("UnaddressableError" if "TMA" in line else "ValueError")
+    assert line.startswith("Unaddressable" if "TMA" in line else "InvalidArgument")
     assert message in line
 
 
 def test_wrong_number_of_operands():
-    assert launch(operands()[:3]) == ["ValueError: the kernel takes 4 operands, not 3"]
+    assert launch(operands()[:3]) == ["InvalidArgument: the call takes 4 inputs and outputs, not 3"]
 
 
 def test_too_much_work():
@@ -194,15 +189,15 @@ def test_too_much_work():
 
 def test_bad_packages():
     whole = package()
-    with pytest.raises(ValueError, match="not an fa3 kernel"):
-        native.Kernel(b"\x7fELF" + whole, [])
+    with pytest.raises(c_api.Error, match="not an fa3 kernel"):
+        LIBRARY.load(b"\x7fELF" + whole)
     with pytest.raises(
-        ValueError, match="format version 3, but this runtime reads versions 1 to 2"
+        c_api.Error, match="format version 3, but this runtime reads versions 1 to 2"
     ):
-        native.Kernel(whole[:8] + b"\3" + whole[9:], [])
+        LIBRARY.load(whole[:8] + b"\3" + whole[9:])
     for size in [*range(8, 1000, 7), len(whole) - 1]:
-        with pytest.raises(ValueError, match="truncated or damaged"):
-            native.Kernel(whole[:size], [])
+        with pytest.raises(c_api.Error, match="truncated or damaged"):
+            LIBRARY.load(whole[:size])
 
 
 def test_a_package_with_any_bit_flipped_is_refused():
@@ -210,24 +205,59 @@ def test_a_package_with_any_bit_flipped_is_refused():
     for bit in [*range(8 * 200), *random.Random(0).sample(range(8 * len(whole)), 500)]:
         damaged = bytearray(whole)
         damaged[bit // 8] ^= 1 << bit % 8
-        with pytest.raises(ValueError, match=r"not an fa3 kernel|format version|damaged"):
-            native.Kernel(bytes(damaged), [])
+        with pytest.raises(c_api.Error, match=r"not an fa3 kernel|format version|damaged"):
+            LIBRARY.load(bytes(damaged))
 
 
 def test_a_package_of_version_1_still_launches():
     square = "f16", 0x1000, (16, 16), (16, 1)
     assert launch([square] * 4, VERSION_1)[-1] == "launch 1 blocks of 256 on stream 0x77"
     (line,) = launch([*[square] * 3, ("bf16", *square[1:])], VERSION_1)
-    assert line == "ValueError: operand 3 is bf16, but must be f16"
+    assert line == "InvalidArgument: operand 3 is bf16, but must be f16"
 
 
 @pytest.mark.gpu
 def test_a_package_of_version_1_still_gives_attention():
     *inputs, output = contract.draw("cuda", *[(16, 16)] * 4, dtype=torch.float16)
-    enqueue(native.Kernel(VERSION_1, [("f16", 2)] * 4), inputs, [output])
+    LIBRARY.launch(LIBRARY.load(VERSION_1), [c_api.describe(x) for x in (*inputs, output)])
     contract.check_bhsd(*(x[None, None] for x in (output, *inputs)))
 
 
 @pytest.mark.parametrize(("margin", "blocks"), [(32, 100), (500, 1)])
 def test_a_margin_leaves_multiprocessors_free(margin, blocks):
     assert launch(operands(heads=70000), margin=margin)[-1].startswith(f"launch {blocks} ")
+
+
+def list_launches(heads, queries, keys, **keywords):
+    """Of a call with no options, as pairs of blocks and threads."""
+    lines = launch(operands(heads, queries, keys), package(""), None, **keywords)
+    launches = [line.split() for line in lines if line.startswith("launch")]
+    return [(int(x[1]), int(x[4])) for x in launches[: len(launches) // 2]]
+
+
+@pytest.mark.parametrize(("margin", "parts"), [(0, 16), (18, 14), (100, 4)])
+def test_decode_splits_its_keys_over_the_multiprocessors_that_are_left(margin, parts):
+    attention, _merge = list_launches(8, 1, 8192, margin=margin)
+    assert attention[0] == min(8 * max(parts, 1), 132 - margin)
+    assert attention[1] == 256
+
+
+def test_a_call_that_fills_the_device_is_one_launch():
+    assert list_launches(64, 4096, 4096) == [(132, 384)]
+    assert list_launches(256, 1, 1024) == [(132, 256)]
+
+
+def test_the_pool_serves_a_caller_with_no_workspace_in_the_order_of_the_stream():
+    lines = launch(operands(8, 1, 8192), package(""), None)
+    steps = [line.split()[0] for line in lines if line.endswith("on stream 0x77")]
+    assert steps == ["allocate", "launch", "launch", "free"] * 2
+
+
+def test_what_tma_cannot_address_is_copied_in_and_out():
+    tensors = operands()
+    tensors[2] = tensor(3, 500, address=0x1002)
+    tensors[3] = tensor(3, 300, strides=(39000, 130, 1))
+    lines = launch(tensors, workspace=(0x2000, 2**20))
+    launches = [line for line in lines if line.startswith("launch")]
+    assert len(launches) == 6
+    assert launches[1].startswith("launch 9 blocks of 384")

@@ -1,44 +1,22 @@
 """The C API and generated code take any strides, and write nothing beside their outputs."""
 
-import ctypes
+from pathlib import Path
 
+import c_api
 import contract
+import fa3
 import pytest
 import torch
-from fa3._runtime import native
 
 pytestmark = pytest.mark.gpu
-TYPES = {torch.bfloat16: 1, torch.float32: 2}
-
-
-class Argument(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("type", ctypes.c_int),
-        ("rank", ctypes.c_int32),
-        ("sizes", ctypes.POINTER(ctypes.c_int64)),
-        ("strides", ctypes.POINTER(ctypes.c_int64)),
-    )
 
 
 def launch(text, *tensors):
-    library, program = native._library, ctypes.c_void_p()
-    strings = [native._String(x, len(x)) for x in (text.encode(), b"", b"")]
-    assert library.fa3ProgramCreate(*strings, ctypes.byref(program)) == 0
-    arguments = (Argument * len(tensors))()
-    for number, x in enumerate(tensors):
-        array = ctypes.c_int64 * x.dim()
-        arguments[number] = (
-            x.data_ptr(),
-            TYPES[x.dtype],
-            x.dim(),
-            array(*x.shape),
-            array(*x.stride()),
-        )
-    status = library.fa3ProgramLaunch(program, arguments, ctypes.c_size_t(len(tensors)), None)
-    assert status == 0, library.fa3GetLastError()
+    library = c_api.Library(Path(fa3.__file__).with_name("libfa3.so"))
+    program = library.compile(text)
+    library.call("fa3ProgramLaunch", program, *c_api.pack([*map(c_api.describe, tensors)]), None)
     torch.cuda.synchronize()
-    library.fa3ProgramDestroy(program)
+    library.c.fa3ProgramDestroy(program)
 
 
 def write(size):

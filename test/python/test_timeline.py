@@ -105,7 +105,9 @@ def test_the_page_pans_and_zooms(page, device, tmp_path):
 
 def show(page, recording, directory):
     path = directory / "t.html"
-    path.write_text(native.write_timeline(path.name, [recording])["text"], "utf-8")
+    write = native.library.fa3PythonWriteTimeline
+    reply = native.request(write, b"t.html", json.dumps([recording]).encode())
+    path.write_text(reply["text"], "utf-8")
     page.goto(path.as_uri())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from fa3 import tune
-from fa3._runtime.plan import Type
+from fa3._runtime.types import Type
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "variants" / "window.mlir"
 

@@ -6,23 +6,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Tools.h"
-#include "Header.h"
+#include "Object.h"
 #include "fa3/Pipeline/Compilation.h"
 #include "fa3/Support/OutputFiles.h"
-#include "fa3/Target/Program/Entry.h"
-#include "fa3/Target/Program/KernelPackage.h"
+#include "fa3/Target/Program/Translation.h"
 
 #include "mlir/Support/FileUtilities.h"
-#include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
-#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -47,12 +40,13 @@ struct Options {
       cl::cat(category)};
   cl::opt<std::string> header{"header", cl::desc("Where the header goes"),
                               cl::value_desc("file"), cl::cat(category)};
-  cl::opt<std::string> name{
-      "name", cl::desc("The function's name in C, if not its own"),
+  cl::list<std::string> names{
+      "name", cl::desc("The next entry's name in C, if not its own"),
       cl::cat(category)};
-  cl::opt<std::string> entry{"entry",
-                             cl::desc("The function, if several are public"),
-                             cl::cat(category)};
+  cl::list<std::string> entries{
+      "entry",
+      cl::desc("A function to compile, if several are public; may be repeated"),
+      cl::cat(category)};
   cl::opt<std::string> pipeline{"fa3-pipeline", cl::ValueOptional,
                                 cl::desc("The pipeline's options"),
                                 cl::cat(category)};
@@ -69,43 +63,53 @@ static LogicalResult fail(const Twine &message) {
   return failure();
 }
 
-static FailureOr<Files> emitImages(func::FuncOp function, Emit emit,
+/// Without a program to choose, only the kernels that serve all sizes are of
+/// use.
+static FailureOr<Files> emitImages(Compilation &compilation,
+                                   ArrayRef<LaunchOp> launches, Emit emit,
                                    StringRef path) {
-  SetVector<StringRef> images;
-  function->getParentOp()->walk(
-      [&](LaunchOp launch) { images.insert(getImage(launch)); });
-  if (images.contains(""))
-    return emitError(function.getLoc(), "stop-at leaves no binary to write");
+  llvm::MapVector<Attribute, std::string> images;
+  for (LaunchOp launch : launches) {
+    FailureOr<Translation> call = Translation::of(launch);
+    if (failed(call))
+      return failure();
+    for (auto [kernel, inner] :
+         llvm::zip(call->package.kernels, call->launches)) {
+      Attribute key = inner
+                          ? Attribute(inner.getKernel())
+                          : StringAttr::get(launch.getContext(), kernel.image);
+      if (kernel.isAlternative || images.contains(key))
+        continue;
+      FailureOr<runtime::Kernel> compiled =
+          inner ? compilation.compileKernel(inner)
+                : FailureOr<runtime::Kernel>(kernel);
+      if (failed(compiled))
+        return failure();
+      images[key] = compiled->image;
+    }
+  }
   if (emit == Emit::Cubin && images.size() > 1)
-    return emitError(function.getLoc(),
+    return emitError(launches.front()->getParentOp()->getLoc(),
                      "a cubin holds one kernel, but there are ")
            << images.size() << "; write an object file with format=bin";
-  return Files{{path.str(), llvm::join(images, "")}};
+  return Files{{path.str(), llvm::join(llvm::make_second_range(images), "")}};
 }
 
-/// Compiles for any processor of this machine's architecture.
-static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-assemble(llvm::Module &module) {
-  llvm::InitializeNativeTarget();
-  llvm::InitializeNativeTargetAsmPrinter();
-  llvm::orc::JITTargetMachineBuilder builder{
-      llvm::Triple(llvm::sys::getProcessTriple())};
-  builder.setRelocationModel(llvm::Reloc::PIC_)
-      .setCodeModel(llvm::CodeModel::Small);
-  auto machine = builder.createTargetMachine();
-  if (!machine)
-    return machine.takeError();
-  module.setDataLayout((*machine)->createDataLayout());
-  module.setTargetTriple((*machine)->getTargetTriple());
-  return llvm::orc::SimpleCompiler(**machine)(module);
-}
-
-static FailureOr<Files> emitObject(func::FuncOp function,
+static FailureOr<Files> emitObject(Compilation &compilation,
                                    const Options &options) {
-  StringRef name = options.name.empty() ? function.getName() : options.name;
-  if (name == "main" || !llvm::Regex("^[A-Za-z_][A-Za-z0-9_]*$").match(name))
-    return emitError(function.getLoc(), "a C function cannot be called '")
-           << name << "'; pass --name";
+  SmallVector<ObjectEntry> entries;
+  for (auto [number, function] : llvm::enumerate(compilation.getEntries())) {
+    func::FuncOp entry = function;
+    StringRef name =
+        options.names.empty() ? entry.getName() : options.names[number];
+    if (name == "main" ||
+        !llvm::Regex("^[A-Za-z_][A-Za-z0-9_]*$").match(name) ||
+        llvm::any_of(entries,
+                     [&](const ObjectEntry &x) { return x.name == name; }))
+      return emitError(entry.getLoc(), "a C function cannot be called '")
+             << name << "'; pass --name";
+    entries.push_back({name.str(), entry.getFunctionType(), ""});
+  }
   SmallString<128> header(options.header.empty() ? options.output
                                                  : options.header);
   if (options.header.empty() && options.output != "-")
@@ -113,19 +117,23 @@ static FailureOr<Files> emitObject(func::FuncOp function,
   if (header == options.output)
     return fail("the header needs a file of its own; pass --header");
 
-  FailureOr<Entry> entry = Entry::lower(function, getEntrySymbol(name));
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module =
-      succeeded(entry) ? translateModuleToLLVMIR(*entry->module, context, name)
-                       : nullptr;
-  if (!module)
+  if (failed(compilation.outlineCopies()) ||
+      failed(compilation.compileKernels()))
     return failure();
-  auto object = assemble(*module);
+  for (auto [entry, function] : llvm::zip(entries, compilation.getEntries())) {
+    FailureOr<Translation> whole = Translation::of(func::FuncOp(function));
+    FailureOr<std::string> bytes = failure();
+    if (succeeded(whole))
+      bytes = whole->serialize(function->getLoc());
+    if (failed(bytes))
+      return failure();
+    entry.package = *bytes;
+  }
+  llvm::Expected<std::string> object = writeObject(entries);
   if (!object)
     return fail(toString(object.takeError()));
-  return Files{
-      {options.output, (*object)->getBuffer().str()},
-      {header.str().str(), writeHeader(name, function.getFunctionType())}};
+  return Files{{options.output, *object},
+               {header.str().str(), writeHeader(entries)}};
 }
 
 static FailureOr<Files> compile(Compilation &compilation,
@@ -137,7 +145,8 @@ static FailureOr<Files> compile(Compilation &compilation,
                 .Case(".cubin", Emit::Cubin)
                 .Case(".o", Emit::Object)
                 .Default(Emit::Ptx);
-  if (emit != Emit::Object && !(options.header.empty() && options.name.empty()))
+  if (emit != Emit::Object &&
+      !(options.header.empty() && options.names.empty()))
     return fail("--header and --name need --emit=object");
   std::string error, pipeline = options.pipeline;
   std::unique_ptr<llvm::MemoryBuffer> text =
@@ -146,17 +155,25 @@ static FailureOr<Files> compile(Compilation &compilation,
     return fail(error);
   if (emit != Emit::Object)
     pipeline += emit == Emit::Cubin ? " format=bin" : " format=isa";
-  if (failed(compilation.run(std::move(text), options.entry,
-                             StringRef(pipeline).trim())))
+  SmallVector<std::string> entries(options.entries.begin(),
+                                   options.entries.end());
+  entries.resize(std::max<size_t>(entries.size(), 1));
+  if (!options.names.empty() && options.names.size() != entries.size())
+    return fail("--name goes with each --entry, or with none");
+  if (failed(compilation.outline(std::move(text), entries,
+                                 StringRef(pipeline).trim())))
     return failure();
 
-  func::FuncOp function = compilation.getEntry();
-  if (!function->getParentOp()
-           ->walk([](LaunchOp) { return WalkResult::interrupt(); })
-           .wasInterrupted())
-    return emitError(function.getLoc(), "there is no attention to compile");
-  return emit == Emit::Object ? emitObject(function, options)
-                              : emitImages(function, emit, options.output);
+  SmallVector<LaunchOp> launches;
+  func::FuncOp first = compilation.getEntries().front();
+  for (auto function :
+       first->getParentOfType<ModuleOp>().getOps<func::FuncOp>())
+    function.walk([&](LaunchOp launch) { launches.push_back(launch); });
+  if (launches.empty())
+    return emitError(first.getLoc(), "there is no attention to compile");
+  return emit == Emit::Object
+             ? emitObject(compilation, options)
+             : emitImages(compilation, launches, emit, options.output);
 }
 
 int fa3::runCompiler(int argc, char **argv, DialectRegistry &registry) {

@@ -7,11 +7,12 @@
 #include "../Tools.h"
 #include "fa3/Pipeline.h"
 #include "fa3/Support/OutputFiles.h"
+#include "fa3/Target/Program/Translation.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -20,7 +21,8 @@
 using namespace mlir;
 
 namespace {
-/// Writes the PTX in a module's `gpu.binary` ops.
+/// Writes the PTX in a module's `gpu.binary` ops. Of a package it takes the
+/// kernels that serve all sizes.
 struct PrintPtx : PassWrapper<PrintPtx, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PrintPtx)
 
@@ -30,9 +32,17 @@ struct PrintPtx : PassWrapper<PrintPtx, OperationPass<>> {
     bool found = false;
     getOperation()->walk([&](gpu::BinaryOp binary) {
       for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
-        if (object.getFormat() == gpu::CompilationTarget::Assembly) {
-          os << object.getObject().getValue();
-          found = true;
+        fa3::Translation call;
+        SmallVector<StringRef> images = {object.getObject()};
+        if (object.getFormat() != gpu::CompilationTarget::Assembly)
+          images = call.package.deserialize(images.front()).failed()
+                       ? SmallVector<StringRef>()
+                       : call.getGeneralImages();
+        for (StringRef image : images) {
+          if (!image.starts_with(llvm::ELF::ElfMagic)) {
+            os << image;
+            found = true;
+          }
         }
       }
     });

@@ -1,6 +1,7 @@
 //===- Stages.cpp ---------------------------------------------------------===//
 //
-// Implements the recording and comparing of stages.
+// Keeps a copy of the module after each pass, and measures how far two results
+// lie apart.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,16 +23,30 @@ struct Recorder : PassInstrumentation {
   Recorder(ModuleOp module, std::vector<Stage> &stages)
       : module(module), stages(stages) {}
 
-  void runAfterPass(Pass *pass, Operation *) override {
-    isPastInterpreter |= pass->getArgument() == "fa3-to-threads";
+  void runAfterPass(Pass *pass, Operation *op) override {
+    auto kernel = op->getParentOfType<gpu::GPUModuleOp>();
+    bool isPastInterpreter = pass->getArgument() == "fa3-to-threads";
+    hasLowered |= isPastInterpreter;
     // A pass without a name only runs others on nested ops.
-    if (!isPastInterpreter && !pass->getArgument().empty())
-      stages.push_back({pass->getArgument().str(), module.clone()});
+    if (pass->getArgument().empty() || isPastInterpreter ||
+        (hasLowered && !kernel))
+      return;
+    if (!kernel) {
+      stages.push_back({pass->getArgument().str(), module.clone(), nullptr});
+      return;
+    }
+    // The other kernels are as the last stage had them, since some may be
+    // lowered past the interpreter by now.
+    OwningOpRef<ModuleOp> next = ModuleOp(*stages.back().module).clone();
+    next->lookupSymbol(kernel.getName())->erase();
+    next->push_back(kernel->clone());
+    stages.push_back(
+        {pass->getArgument().str(), std::move(next), kernel.getNameAttr()});
   }
 
   ModuleOp module;
   std::vector<Stage> &stages;
-  bool isPastInterpreter = false;
+  bool hasLowered = false;
 };
 } // namespace
 

@@ -17,6 +17,8 @@ namespace mlir::fa3 {
 struct Stage {
   std::string pass;
   OwningOpRef<ModuleOp> module;
+  /// If the pass ran on one kernel, the name of its `gpu.module`.
+  StringAttr kernel;
 };
 
 /// Makes `manager`, which must run single-threaded, add to `stages` a copy of

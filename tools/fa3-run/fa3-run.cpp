@@ -102,6 +102,8 @@ private:
   SmallVector<Array> arguments;
   /// Of the last execution.
   std::vector<timeline::Recording> recordings;
+  /// The modules whose kernels it interpreted.
+  DenseSet<StringAttr> launched;
 };
 } // namespace
 
@@ -149,19 +151,23 @@ LogicalResult Session::compile(ModuleOp module,
 
 FailureOr<SmallVector<Array>> Session::execute(ModuleOp module, Device device) {
   func::FuncOp function = *findEntry(module, flags.entry);
-  auto record = [&](LaunchOp launch, ArrayRef<Stamp> stamps) {
-    recordings.push_back({launch.getKernel().getLeafReference().str(),
-                          launch.getTrace(), stamps, device == Device::Cpu});
+  auto record = [&](StringRef kernel, TraceAttr trace, ArrayRef<Stamp> stamps) {
+    recordings.push_back({kernel.str(), trace, stamps, device == Device::Cpu});
   };
+  auto note = [&](LaunchOp launch) {
+    launched.insert(launch.getKernel().getRootReference());
+    return success();
+  };
+  launched.clear();
   recordings.clear();
   if (device == Device::Gpu)
     return runner.run(function, arguments, getGpuExecutor(record));
   FailureOr<SmallVector<Array>> results = failure();
   for (unsigned schedule : llvm::seq<unsigned>(flags.schedules)) {
     recordings.clear();
-    results = runner.run(
-        function, arguments,
-        getCpuExecutor({flags.seed + schedule, flags.residentBlocks, record}));
+    results = runner.run(function, arguments,
+                         getCpuExecutor({flags.seed + schedule,
+                                         flags.residentBlocks, record, note}));
     if (failed(results))
       break;
   }
@@ -190,8 +196,10 @@ LogicalResult Session::compare(ModuleOp input, ArrayRef<Stage> stages,
                       "largest element, where {2:e1} is allowed",
                       pass, difference, tolerance));
   };
+  // A pass on a kernel that these inputs do not take changes nothing.
   for (const Stage &stage : stages)
-    if (failed(check(stage.pass, *stage.module, Device::Cpu)))
+    if ((!stage.kernel || launched.contains(stage.kernel)) &&
+        failed(check(stage.pass, *stage.module, Device::Cpu)))
       return failure();
   return flags.device == Device::Gpu ? check("the GPU", compiled, Device::Gpu)
                                      : success();

@@ -37,7 +37,8 @@ def DecomposePass : Pass<"fa3-decompose"> {
   let summary = "Turn a tiled kernel into loads, MMAs and arithmetic on tiles";
   let description = [{
     The last pass that knows attention. The kernel's tensors become memrefs, and
-    ragged slices become whole tiles under a mask.
+    ragged slices become whole tiles under a mask. A merge, an append, a copy or a
+    fill becomes a row-wise program, which one general lowering takes to tiles.
 
     ```mlir
     %state:3 = attn.online_step ins(%q, %k, %v) ...
@@ -115,7 +116,7 @@ def LaunchToRuntimePass : Pass<"fa3-launch-to-runtime", "ModuleOp"> {
     ```mlir
     fa3.launch @m::@k ins(%q, %k, %v) outs(%o) recipe ...
     // becomes
-    %status = llvm.call @fa3GeneratedLaunch(%cache, %package, ..., %stream, ...)
+    %status = llvm.call @fa3LaunchEmbedded(%cache, %package, ..., %stream, ...)
     ```
   }];
   let options = [
@@ -123,8 +124,7 @@ def LaunchToRuntimePass : Pass<"fa3-launch-to-runtime", "ModuleOp"> {
            "Names a C function, void *(void), that gives the stream to enqueue "
            "on. Without it a launch takes the default stream, and is waited for">];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
-                           "LLVM::LLVMDialect", "memref::MemRefDialect",
-                           "scf::SCFDialect"];
+                           "LLVM::LLVMDialect", "memref::MemRefDialect"];
 }
 
 #endif // FA3_CONVERSION_PASSES_TD

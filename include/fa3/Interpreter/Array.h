@@ -8,17 +8,14 @@
 #ifndef FA3_INTERPRETER_ARRAY_H
 #define FA3_INTERPRETER_ARRAY_H
 
+#include "fa3/Runtime/Scalars.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 #include <vector>
 
 namespace mlir::fa3 {
 
-/// A number whose type is known from elsewhere. Integers are sign-extended.
-union Element {
-  double real;
-  int64_t integer;
-};
+using Element = runtime::Scalar;
 
 /// Whether `type` is f16, bf16, f32, f64, index, or i1, i8, i16, i32 or i64.
 bool isElementType(Type type);
@@ -37,12 +34,13 @@ bool hasShapeOf(Type type, ArrayRef<int64_t> shape);
 class Rounding {
 public:
   explicit Rounding(Type type, unsigned indexBits = 64);
-  Element operator()(Element x) const;
+  Element operator()(Element x) const {
+    return runtime::roundTo(type, x, indexBits);
+  }
 
 private:
-  /// Of the significand, or of the integer.
-  int bits;
-  const llvm::fltSemantics *semantics = nullptr;
+  Fa3Type type;
+  unsigned indexBits;
 };
 
 /// Row-major. A scalar has an empty shape.
@@ -59,6 +57,8 @@ struct Array {
   Type getType() const { return RankedTensorType::get(shape, element); }
 
   Type element;
+  /// The runtime's name for `element`.
+  Fa3Type code;
   SmallVector<int64_t> shape;
   std::vector<char> bytes;
 };

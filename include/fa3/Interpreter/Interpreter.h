@@ -17,17 +17,20 @@ namespace mlir::fa3 {
 struct InterpreterOptions {
   /// Decides in which order roles advance and copies complete.
   uint64_t seed = 0;
-  /// Few, so that a persistent block gets several work items.
+  /// The modelled multiprocessors. Few, so that a persistent block gets several
+  /// work items.
   int64_t residentBlocks = 3;
   StampReceiver receiveStamps = nullptr;
+  /// Is called before each launch of a kernel, and may lower that on demand.
+  std::function<LogicalResult(LaunchOp)> prepare = nullptr;
 };
 
 /// Returns the values that `op` needs: its operands, then those that its
 /// regions use from outside.
 SmallVector<Value> getInputs(Operation *op);
 
-/// Runs an `fa3.launch` or an `attn` op on values for `getInputs(op)`, and
-/// returns its results. A fault is reported as an error where it happens.
+/// Runs the launch of a kernel, or an `attn` op on values for `getInputs(op)`,
+/// and returns its results. A fault is reported as an error where it happens.
 FailureOr<SmallVector<Array>> interpret(Operation *op, ArrayRef<Array> inputs,
                                         const InterpreterOptions &options);
 

@@ -9,6 +9,7 @@
 #define FA3_INTERPRETER_RUNNER_H
 
 #include "fa3/Interpreter/Interpreter.h"
+#include "fa3/Target/Program/Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::fa3 {
@@ -20,6 +21,13 @@ using Executor = std::function<FailureOr<SmallVector<Array>>(
     Operation *op, ArrayRef<Array> inputs)>;
 
 Executor getCpuExecutor(const InterpreterOptions &options);
+
+/// Runs a translated call as the runtime would, on tensors in the host's memory
+/// and with its kernels on the interpreter. A fault is reported as an error at
+/// `loc`, or where it happens.
+LogicalResult interpretCall(Location loc, const Translation &call,
+                            ArrayRef<Fa3Argument> arguments,
+                            const InterpreterOptions &options);
 
 /// Launches compiled kernels on the first GPU, with copies there and back.
 Executor getGpuExecutor(StampReceiver receiveStamps = nullptr);
@@ -47,8 +55,8 @@ void registerRunnerDialects(DialectRegistry &registry);
 /// one.
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name);
 
-/// Removes from its module the functions that `entry` does not reach.
-LogicalResult keepOnly(func::FuncOp entry);
+/// Removes from its module the functions that no entry reaches.
+LogicalResult keepOnly(ArrayRef<func::FuncOp> entries);
 
 /// Checks that the function takes and returns only what an `Array` can hold.
 LogicalResult verifyRunnable(func::FuncOp function);

@@ -16,10 +16,8 @@ namespace mlir::fa3::runtime {
 
 using Context = struct OpaqueContext *;
 using Module = struct OpaqueModule *;
-using Function = struct OpaqueFunction *;
-
-/// TMA needs addresses and strides that are multiples of this many bytes.
-constexpr int64_t kTmaAlignment = 16;
+using KernelFunction = struct OpaqueFunction *;
+using MemoryPool = struct OpaquePool *;
 
 struct alignas(64) EncodedTensorMap {
   std::array<unsigned char, 128> bytes;
@@ -40,21 +38,10 @@ struct LaunchConfig {
   unsigned numAttributes;
 };
 
-/// `CUDA_MEMCPY2D`, between two unified addresses.
-struct Copy2D {
-  struct End {
-    End(const void *address = nullptr, int64_t pitch = 0)
-        : address(address), pitch(pitch) {}
-
-    size_t x = 0, y = 0;
-    /// `CU_MEMORYTYPE_UNIFIED`.
-    int memoryType = 4;
-    const void *host = nullptr, *address, *array = nullptr;
-    size_t pitch;
-  };
-
-  End source, dest;
-  size_t widthInBytes = 0, height = 0;
+/// `CUmemPoolProps`, for pinned memory on one device.
+struct PoolProperties {
+  int allocationType = 1, handleTypes = 0, locationType = 1, device = 0;
+  std::array<uint64_t, 9> reserved{};
 };
 
 /// One function of the driver.
@@ -74,6 +61,7 @@ struct Driver {
                        kCapabilityMinor = 76;
   static constexpr int kMaxDynamicSharedBytes = 8;
   static constexpr int kPointerDevice = 9;
+  static constexpr int kReleaseThreshold = 4, kRelaxedCapture = 2;
   static constexpr int kProgrammaticSerialization = 6;
   static constexpr int kJitErrorLog = 5, kJitErrorLogSize = 6;
   static constexpr int kUInt8 = 0, kUInt16 = 1, kUInt32 = 2;
@@ -95,23 +83,29 @@ struct Driver {
       "cuModuleLoadDataEx"};
   DriverCall<void **, size_t> memoryAllocate{"cuMemAlloc_v2"};
   DriverCall<void *> memoryFree{"cuMemFree_v2"};
-  DriverCall<void **, size_t, void *> streamAllocate{"cuMemAllocAsync"};
+  DriverCall<int *> exchangeCaptureMode{"cuThreadExchangeStreamCaptureMode"};
+  DriverCall<MemoryPool *, const PoolProperties *> poolCreate{
+      "cuMemPoolCreate"};
+  DriverCall<MemoryPool, int, const uint64_t *> poolSetAttribute{
+      "cuMemPoolSetAttribute"};
+  DriverCall<void **, size_t, MemoryPool, void *> streamAllocate{
+      "cuMemAllocFromPoolAsync"};
   DriverCall<void *, void *> streamFree{"cuMemFreeAsync"};
   DriverCall<void *> streamSynchronize{"cuStreamSynchronize"};
   DriverCall<void *, const void *, size_t> copyToDevice{"cuMemcpyHtoD_v2"};
   DriverCall<void *, const void *, size_t> copyToHost{"cuMemcpyDtoH_v2"};
-  DriverCall<const Copy2D *, void *> copy2D{"cuMemcpy2DAsync_v2"};
   DriverCall<void *, unsigned char, size_t, void *> memorySet{
       "cuMemsetD8Async"};
   DriverCall<Module> moduleUnload{"cuModuleUnload"};
-  DriverCall<Function *, Module, const char *> moduleGetFunction{
+  DriverCall<KernelFunction *, Module, const char *> moduleGetFunction{
       "cuModuleGetFunction"};
-  DriverCall<Function, int, int> functionSetAttribute{"cuFuncSetAttribute"};
+  DriverCall<KernelFunction, int, int> functionSetAttribute{
+      "cuFuncSetAttribute"};
   DriverCall<EncodedTensorMap *, int, uint32_t, void *, const uint64_t *,
              const uint64_t *, const uint32_t *, const uint32_t *, int, int,
              int, int>
       tensorMapEncode{"cuTensorMapEncodeTiled"};
-  DriverCall<const LaunchConfig *, Function, const void **, void **>
+  DriverCall<const LaunchConfig *, KernelFunction, const void **, void **>
       launchKernel{"cuLaunchKernelEx"};
 };
 

@@ -35,7 +35,7 @@ Fa3Status report(Status status);
 
 /// Returns from the calling function if `expression` fails.
 #define FA3_TRY(expression)                                                    \
-  if (Status status = (expression); status.failed())                           \
-  return status
+  if (::mlir::fa3::runtime::Status tried = (expression); tried.failed())       \
+  return tried
 
 #endif // FA3_RUNTIME_STATUS_H

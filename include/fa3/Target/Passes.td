@@ -26,4 +26,19 @@ def SerializePass : Pass<"fa3-serialize", "ModuleOp"> {
   let dependentDialects = ["gpu::GPUDialect", "NVVM::NVVMDialect"];
 }
 
+def PackagePass : Pass<"fa3-package", "ModuleOp"> {
+  let summary = "Turn each program and its kernels into one gpu.binary";
+  let description = [{
+    The binary holds the package that the runtime runs: the program's steps, and each
+    kernel's image and recipe.
+
+    ```mlir
+    fa3.program @call(...) { ... fa3.launch @m::@k ... }
+    gpu.binary @m [...]
+    // becomes
+    gpu.binary @call [#gpu.object<#nvvm.target<chip = "sm_90a">, offload = "FA3KERNL...">]
+    ```
+  }];
+}
+
 #endif // FA3_TARGET_PASSES_TD

@@ -1,8 +1,9 @@
 add_fa3_library(FA3AttnToTile
+  AppendRows.cpp
   Decompose.cpp
-  MergeTiles.cpp
+  MergeRows.cpp
   OnlineSoftmaxStep.cpp
   RegionEvaluator.cpp
   SliceAccesses.cpp
   TileMask.cpp
-  LINKS FA3AttnAnalysis)
+  LINKS FA3AttnAnalysis FA3RowsToTile)

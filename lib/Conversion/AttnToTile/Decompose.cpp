@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "MergeTiles.h"
 #include "OnlineSoftmaxStep.h"
+#include "RowPrograms.h"
 #include "SliceAccesses.h"
 #include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
@@ -62,6 +62,9 @@ private:
   LogicalResult convert(scf::ForOp loop);
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
+
+  /// Lowers an op that needs no MMA, and is all of its kernel's work.
+  LogicalResult convertRowProgram(Operation *op);
 
   /// Clones an op on scalars, which may read and measure the kernel's tensors.
   LogicalResult convertScalars(Operation *op);
@@ -326,6 +329,45 @@ LogicalResult Decomposer::convertScalars(Operation *op) {
   return success();
 }
 
+static bool isReturned(Operation *op) {
+  return llvm::any_of(op->getUsers(), llvm::IsaPred<ReturnOp>);
+}
+
+LogicalResult Decomposer::convertRowProgram(Operation *op) {
+  // An append is two kernels, of which each has some of its results.
+  SmallVector<Value> results = op->getResults();
+  if (auto append = dyn_cast<AppendOp>(op))
+    llvm::erase_if(results, [&](Value result) {
+      return (result == append.getResult(AppendOp::kNewLengths)) ==
+             append.getHasNewLengths();
+    });
+  auto outputs = llvm::map_to_vector(results, [&](Value result) {
+    return cast<DestinationStyleOpInterface>(op)
+        .getTiedOpOperand(cast<OpResult>(result))
+        ->get();
+  });
+  auto isArgument = [](Value x) {
+    auto tensor = dyn_cast<TensorType>(x.getType());
+    return !tensor || (isa<BlockArgument>(x) && tensor.getRank() > 0);
+  };
+  if (op->getParentOp() != kernel ||
+      !llvm::all_of(op->getOperands(), isArgument) ||
+      !llvm::equal(outputs,
+                   kernel.getArguments().take_back(kernel.getNumResults())) ||
+      !llvm::equal(results, kernel.front().back().getOperands()))
+    return op->emitOpError(
+        "must take its kernel's arguments and give its results");
+  setName(b, op->getName().stripDialect(), op);
+  RowBuilder rows(b);
+  if (auto merge = dyn_cast<MergeOp>(op))
+    buildMerge(rows, merge, mapping);
+  else if (auto append = dyn_cast<AppendOp>(op))
+    buildAppend(rows, append, mapping);
+  else
+    buildElementwise(rows, cast<linalg::LinalgOp>(op), mapping);
+  return success();
+}
+
 LogicalResult Decomposer::convert(Operation *op) {
   b.setLoc(op->getLoc());
   return TypeSwitch<Operation *, LogicalResult>(op)
@@ -340,10 +382,14 @@ LogicalResult Decomposer::convert(Operation *op) {
         mapping.map(join.getResult(), mapping.lookup(join.getSource()));
         return success();
       })
-      .Case([&](MergeOp merge) { return buildMergeTiles(b, merge, mapping); })
+      .Case<MergeOp, AppendOp, linalg::CopyOp>(
+          [&](auto) { return convertRowProgram(op); })
+      .Case([&](linalg::FillOp fill) {
+        return isReturned(fill) ? convertRowProgram(fill) : success();
+      })
       // These become tiles where they are used, when the shape is known.
-      .Case<tensor::EmptyOp, linalg::FillOp, tensor::ExtractSliceOp,
-            KeepSpansOp, PartOp>([](auto) { return success(); })
+      .Case<tensor::EmptyOp, tensor::ExtractSliceOp, KeepSpansOp, PartOp>(
+          [](auto) { return success(); })
       .Default([&](Operation *) { return convertScalars(op); });
 }
 

@@ -8,7 +8,7 @@
 #include "RegionEvaluator.h"
 
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
-#include "fa3/Dialect/Tile/IR/Tile.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -20,16 +20,6 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
-
-Value attn::spread(IndexBuilder &b, Value value, Type like) {
-  RankedTensorType type =
-      cast<RankedTensorType>(like).clone(getElementTypeOrSelf(value));
-  if (value.getType() == type)
-    return value;
-  if (!isScalar(value))
-    return tile::BroadcastOp::create(b, type, value);
-  return b.createOrFold<tensor::SplatOp>(type, value, ValueRange());
-}
 
 LogicalResult attn::verifySource(Operation *op, const IRMapping &mapping) {
   Value source = mapping.lookupOrNull(op->getOperand(0));
@@ -94,10 +84,9 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
                          .getResult());
   }
   if (!llvm::is_contained(like.getShape(), 1))
-    emitRemark(
-        op.getLoc(),
-        "read element by element: TMA loads only [..., query, ..., key], "
-        "of up to 5 dimensions and 32 bits");
+    emitKernelRemark(op)
+        << "read element by element: TMA loads only [..., query, ..., key], "
+           "of up to 5 dimensions and 32 bits";
   for (Value &index : indices)
     index = isScalar(index) ? index : spread(b, index, like);
   return tile::GatherOp::create(b, like, source, indices);

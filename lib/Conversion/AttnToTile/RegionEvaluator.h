@@ -9,14 +9,14 @@
 
 #include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
 #include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::fa3::attn {
 
-/// Repeats a scalar, a row or a column to the shape of `like`.
-Value spread(IndexBuilder &b, Value value, Type like);
+using tile::spread;
 
 /// Returns `x` and `c` if `value` is `x * c` for a constant, or else `value`
 /// and 1.

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fa3/Conversion/LaunchToRuntime/RuntimeCalls.h"
+#include "RuntimeCalls.h"
 #include "fa3/Conversion/Passes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -37,19 +37,6 @@ static Value describe(ImplicitLocOpBuilder &b, RuntimeCalls &runtime,
                                 layout.getStrides());
 }
 
-/// A host's function has no way to return the status, so this prints the reason
-/// and asserts, as upstream's own checks do.
-static LogicalResult assertSuccess(ImplicitLocOpBuilder &b,
-                                   RuntimeCalls &runtime, Value status) {
-  Value launched = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status,
-                                        runtime.getInteger(Fa3Success, 32));
-  auto check = scf::IfOp::create(b, launched, /*withElseRegion=*/true);
-  cf::AssertOp::create(b, launched, "fa3 could not launch a kernel");
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(check.elseBlock());
-  return success(runtime.call("fa3GeneratedPrintError", {}) != nullptr);
-}
-
 static LogicalResult lower(LaunchOp launch, ImplicitLocOpBuilder &b,
                            RuntimeCalls &runtime, StringRef streamFunction) {
   for (Type type : launch.getOperandTypes()) {
@@ -75,8 +62,13 @@ static LogicalResult lower(LaunchOp launch, ImplicitLocOpBuilder &b,
   Value status =
       runtime.launch(launch, arguments, stream, streamFunction.empty());
   LLVM::StackRestoreOp::create(b, stack);
-  if (!status || failed(assertSuccess(b, runtime, status)))
+  if (!status)
     return failure();
+  // A host's function has no way to return the status.
+  cf::AssertOp::create(b,
+                       LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status,
+                                            runtime.getInteger(Fa3Success, 32)),
+                       "fa3 could not launch a kernel");
   launch.erase();
   return success();
 }

@@ -1,12 +1,13 @@
 //===- RuntimeCalls.cpp ---------------------------------------------------===//
 //
-// Implements the building of calls of the runtime.
+// A launch's package becomes a constant global, beside one that holds its
+// `Fa3Kernel` from the first call on. Equal launches share both.
 //
 //===----------------------------------------------------------------------===//
 
-#include "fa3/Conversion/LaunchToRuntime/RuntimeCalls.h"
+#include "RuntimeCalls.h"
 
-#include "fa3/Target/Program/KernelPackage.h"
+#include "fa3/Target/Program/Translation.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -41,10 +42,6 @@ LLVM::GlobalOp RuntimeCalls::getBytes(StringRef bytes) {
         addGlobal("fa3_bytes",
                   LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()), value);
   return global;
-}
-
-Value RuntimeCalls::getString(StringRef text) {
-  return LLVM::AddressOfOp::create(b, getBytes(text.str() + '\0'));
 }
 
 Value RuntimeCalls::storeArray(ValueRange values) {
@@ -107,14 +104,17 @@ Value RuntimeCalls::call(StringRef name, ValueRange arguments, Type result) {
 
 Value RuntimeCalls::launch(LaunchOp op, ValueRange arguments, Value stream,
                            bool waits) {
-  FailureOr<std::string> bytes = packageKernel(op);
+  FailureOr<Translation> translation = Translation::of(op);
+  if (failed(translation))
+    return {};
+  FailureOr<std::string> bytes = translation->serialize(op.getLoc());
   if (failed(bytes))
     return {};
   LLVM::GlobalOp package = getBytes(*bytes);
   LLVM::GlobalOp &cache = cacheOfPackage[package];
   if (!cache)
-    cache = caches.emplace_back(addGlobal("fa3_kernel", pointer, nullptr));
-  return call("fa3GeneratedLaunch",
+    cache = addGlobal("fa3_kernel", pointer, nullptr);
+  return call("fa3LaunchEmbedded",
               {LLVM::AddressOfOp::create(b, cache),
                LLVM::AddressOfOp::create(b, package),
                getInteger(static_cast<int64_t>(bytes->size())),

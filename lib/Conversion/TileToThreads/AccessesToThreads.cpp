@@ -24,6 +24,19 @@ static Value toSharedPointer(IndexBuilder &b, Value address) {
   return LLVM::IntToPtrOp::create(b, type, address);
 }
 
+/// Returns the indices of a thread's element `i`, from scalars and tiles.
+static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {
+  return llvm::map_to_vector(
+      indices, [&](ValueRange all) { return all[all.size() == 1 ? 0 : i]; });
+}
+
+/// Builds whether this thread writes its elements of a tile of `type`. Four
+/// lanes share each value of a column of rows, and the first writes it.
+static Value isWriter(IndexBuilder &b, Type type, const ThreadIds &ids) {
+  return hasFragment(type, Fragment::Row) ? b.equal(b.rem(ids.inBlock, 4), 0)
+                                          : b.boolean(true);
+}
+
 namespace {
 struct GatherLowering : ThreadPattern<GatherOp> {
   using ThreadPattern::ThreadPattern;
@@ -33,13 +46,31 @@ struct GatherLowering : ThreadPattern<GatherOp> {
     auto type = cast<RankedTensorType>(op.getType());
     return llvm::map_to_vector(
         llvm::seq(getOffsets(type).size()), [&](size_t i) -> Value {
-          auto indices =
-              llvm::map_to_vector(adaptor.getIndices(), [&](ValueRange all) {
-                return all[all.size() == 1 ? 0 : i];
-              });
           return GatherOp::create(b, type.getElementType(), op.getSource(),
-                                  indices);
+                                  getIndices(adaptor.getIndices(), i));
         });
+  }
+};
+
+struct ScatterLowering : ThreadPattern<ScatterOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, ScatterOp op,
+                           Adaptor adaptor) const override {
+    Value writes = isWriter(b, op.getValue().getType(), ids);
+    for (auto [i, element] : llvm::enumerate(adaptor.getValue())) {
+      SmallVector<Value> indices = getIndices(adaptor.getIndices(), i);
+      Value isInside = writes;
+      for (auto [dim, index] : llvm::enumerate(indices))
+        isInside =
+            b.both(b.compare(arith::CmpIPredicate::ult, index,
+                             b.createOrFold<memref::DimOp>(op.getDest(), dim)),
+                   isInside);
+      b.when(isInside, [&, element = element] {
+        memref::StoreOp::create(b, element, op.getDest(), indices);
+      });
+    }
+    return {};
   }
 };
 
@@ -119,10 +150,7 @@ struct StoreLowering : ThreadPattern<StoreOp> {
                            Adaptor adaptor) const override {
     RankedTensorType type = op.getValue().getType();
     ThreadIds ids = this->ids.pinned(b);
-    // Of the lanes that share a row's value, the first writes it.
-    Value isWriter = hasFragment(type, Fragment::Row)
-                         ? b.equal(b.rem(ids.inBlock, 4), 0)
-                         : b.boolean(true);
+    Value mayWrite = isWriter(b, type, ids);
     Value firstRow = getOrigin(b, type, /*dim=*/0, ids);
     SmallVector<Value> first = op.getIndices(), sizes;
     for (auto [tileDim, dim] : llvm::enumerate(op.getDims()))
@@ -154,7 +182,7 @@ struct StoreLowering : ThreadPattern<StoreOp> {
     for (auto [offset, value] : llvm::zip(getOffsets(type), adaptor.getValue()))
       rows[offset[0]].emplace_back(offset, value);
     for (const auto &[row, elements] : rows) {
-      Value writes = isWriter;
+      Value writes = mayWrite;
       if (op.getLimit())
         writes = b.both(b.less(b.add(firstRow, row), op.getLimit()), writes);
       // A row whose first element is outside has none inside.
@@ -211,6 +239,7 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 void fa3::populateAccessToThreadPatterns(const TypeConverter &converter,
                                          const ThreadIds &ids,
                                          RewritePatternSet &patterns) {
-  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, StageLowering,
-               StoreLowering>(converter, patterns.getContext(), ids);
+  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, ScatterLowering,
+               StageLowering, StoreLowering>(converter, patterns.getContext(),
+                                             ids);
 }

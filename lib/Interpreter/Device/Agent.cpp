@@ -182,7 +182,7 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
       return op->emitOpError("cannot read a tile in shared memory");
     if (isa<MemRefType>(type) && !datum.tensor &&
         isa<tile::LoadOp, tile::GatherOp, tile::IsSortedOp, tile::StoreOp,
-            async::ProduceOp>(op))
+            tile::ScatterOp, async::ProduceOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&
@@ -205,7 +205,7 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
 Progress Agent::execute(Operation *op) {
   for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
                       executeSharedMemoryOp, executeTensorOp, executeAttnOp,
-                      executeMergeOrJoinOp})
+                      executeMergeOrJoinOp, executeAppendOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

@@ -46,6 +46,8 @@ struct Launch {
   /// An `attn` op that is in no kernel has the host's.
   unsigned indexBits = 64;
   /// The memrefs that may be written, and which block wrote each element.
+  /// Nothing is kept for one that is updated in place: padding rows may share a
+  /// cache's slot.
   DenseMap<Tensor *, std::vector<int32_t>> writers;
   /// How many blocks have started, and how many there are.
   int32_t numBlocks = 0, gridSize = 1;
@@ -150,6 +152,7 @@ std::optional<Progress> executeElementwiseOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTensorOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAttnOp(Agent &agent, Operation *op);
 std::optional<Progress> executeMergeOrJoinOp(Agent &agent, Operation *op);
+std::optional<Progress> executeAppendOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAsyncOp(Agent &agent, Operation *op);
 std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
@@ -182,6 +185,9 @@ LogicalResult readNumber(Agent &agent, Operation *op, Span line);
 LogicalResult storeWindow(Agent &agent, Operation *op, Tensor &memory,
                           ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
                           const Tensor &window, int64_t rows = INT64_MAX);
+
+/// Writes the elements of a `scatter`.
+LogicalResult scatter(Agent &agent, tile::ScatterOp op);
 
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>

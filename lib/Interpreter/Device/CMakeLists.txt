@@ -1,5 +1,6 @@
 add_fa3_library(FA3DeviceInterpreter
   Agent.cpp
+  AppendOp.cpp
   Array.cpp
   AsyncOps.cpp
   AttnOps.cpp

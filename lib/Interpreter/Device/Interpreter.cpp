@@ -25,23 +25,24 @@ SmallVector<Value> fa3::getInputs(Operation *op) {
 }
 
 static LogicalResult verifyOperands(LaunchOp launch, ArrayRef<Array> operands) {
-  std::vector<runtime::Operand> described = describeOperands(launch);
-  std::vector<const int64_t *> sizes;
-  for (auto [description, operand] : llvm::zip(described, operands)) {
-    sizes.push_back(operand.shape.data());
-    if (int64_t index = operand.element.isIndex() ? operand.get(0).integer : 0;
-        index > runtime::kMaxIndex || index < -runtime::kMaxIndex)
-      return emitError(launch.getLoc(), description.name)
-             << " is " << index << ", but an index is at most "
-             << runtime::kMaxIndex << " in size; pass it as an i64";
-  }
-  std::string mismatch = runtime::findMismatch(described, sizes);
-  return mismatch.empty() ? success() : emitError(launch.getLoc(), mismatch);
+  // The checks read a tensor's sizes, and not its strides.
+  auto arguments = llvm::map_to_vector(operands, [](const Array &x) {
+    return Fa3Argument{const_cast<char *>(x.bytes.data()), x.code,
+                       static_cast<int32_t>(x.shape.size()), x.shape.data(),
+                       x.shape.data()};
+  });
+  runtime::Status status = runtime::checkArguments(
+      describeOperands(launch), arguments.data(), arguments.size());
+  return status.failed() ? emitError(launch.getLoc(), status.message)
+                         : success();
 }
 
 /// Runs a launch's kernel, and returns what then holds each of its outputs.
 static FailureOr<SmallVector<TensorRef>>
 runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
+  const InterpreterOptions &options = agent.launch.options;
+  if (options.prepare && failed(options.prepare(launch)))
+    return failure();
   auto kernel = SymbolTable::lookupNearestSymbolFrom<KernelOp>(
       launch, launch.getKernel());
   if (!kernel || kernel.getThreads())
@@ -57,9 +58,13 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
       agent.set(argument, fromArray(operand));
       continue;
     }
-    outputs.push_back(makeUnwritten(operand.shape));
+    bool isUpdated =
+        launch.isUpdated(launch->getOpOperand(argument.getArgNumber()));
+    outputs.push_back(isUpdated ? fromArray(operand)
+                                : makeUnwritten(operand.shape));
     agent.set(argument, outputs.back());
-    agent.launch.writers[outputs.back().get()].assign(operand.size(), -1);
+    agent.launch.writers[outputs.back().get()].assign(
+        isUpdated ? 0 : operand.size(), -1);
   }
   Launch &shared = agent.launch;
   shared.indexBits = hopper::kIndexBits;
@@ -68,8 +73,8 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
     shared.stamps.resize(shared.trace.getWorkspaceBytes() / sizeof(Stamp));
   if (failed(agent.run(kernel.front())))
     return failure();
-  if (shared.trace && shared.options.receiveStamps)
-    shared.options.receiveStamps(launch, shared.stamps);
+  if (shared.trace && options.receiveStamps)
+    options.receiveStamps(kernel.getName(), shared.trace, shared.stamps);
   for (auto [output, returned] :
        llvm::zip(outputs, kernel.front().back().getOperands()))
     output = agent.get(returned).tensor;

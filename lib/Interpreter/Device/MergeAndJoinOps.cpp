@@ -89,33 +89,35 @@ static LogicalResult execute(Agent &agent, MergeOp op) {
         failed(agent.verifyWritten(op, operand.get())))
       return failure();
   }
-  int64_t rows = parts.shape[1], columns = parts.shape[2];
-  TensorRef output = makeTensor({rows, columns}), lse = makeTensor(rows);
-  Tensor &lses = agent.getTensor(op.getLses());
+  ArrayRef<int64_t> shape = ArrayRef(parts.shape).drop_front();
+  TensorRef output = makeTensor(shape), lse = makeTensor(shape.drop_back());
+  int64_t rows = lse->size(), columns = shape.back();
   Rounding round(getElementTypeOrSelf(op.getOutput()));
   for (int64_t row : llvm::seq(rows)) {
-    auto getTotal = [&](int64_t part) {
-      return op.getTotals() ? agent.getTensor(op.getTotals()).at(part, row).real
-                            : 1;
+    auto get = [&](Value tensor, int64_t part) {
+      return agent.getTensor(tensor).elements[part * rows + row].real;
     };
+    auto getTotal = [&](int64_t part) {
+      return op.getTotals() ? get(op.getTotals(), part) : 1;
+    };
+    Element *sums = &output->elements[row * columns];
     auto counted =
         llvm::filter_to_vector(llvm::seq(parts.shape[0]), [&](int64_t part) {
-          return getTotal(part) != 0 && !std::isinf(lses.at(part, row).real);
+          return getTotal(part) != 0 && !std::isinf(get(op.getLses(), part));
         });
     double max = std::numeric_limits<float>::lowest(), sum = 0;
     for (int64_t part : counted)
-      max = std::fmax(max, lses.at(part, row).real);
+      max = std::fmax(max, get(op.getLses(), part));
     for (int64_t part : counted) {
-      double weight = getTotal(part) * std::exp(lses.at(part, row).real - max);
+      double weight = getTotal(part) * std::exp(get(op.getLses(), part) - max);
       sum += weight;
       for (int64_t column : llvm::seq(columns))
-        output->at(row, column).real +=
+        sums[column].real +=
             weight *
             parts.elements[(part * rows + row) * columns + column].real;
     }
     for (int64_t column : llvm::seq(columns))
-      output->at(row, column) =
-          round(real(sum == 0 ? 0 : output->at(row, column).real / sum));
+      sums[column] = round(real(sum == 0 ? 0 : sums[column].real / sum));
     lse->elements[row] = real(static_cast<float>(max + std::log(sum)));
   }
   for (auto [result, tensor] :

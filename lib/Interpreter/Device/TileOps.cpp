@@ -304,6 +304,7 @@ std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                    ? Progress::Failed
                    : toProgress(execute(agent, typed));
       })
+      .Case([&](ScatterOp typed) { return toProgress(scatter(agent, typed)); })
       .Case([&](ResidentBlocksOp blocks) {
         agent.setInteger(blocks, agent.launch.options.residentBlocks);
         return Progress::Done;

@@ -104,33 +104,56 @@ FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
   return window;
 }
 
-LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
-                                       Tensor &memory, ArrayRef<int64_t> origin,
-                                       ArrayRef<int64_t> dims,
-                                       const Tensor &window, int64_t rows) {
+/// Writes element `from` of `source` to element `to` of `memory`.
+static LogicalResult storeElement(Agent &agent, Operation *op,
+                                  const Tensor &source, int64_t from,
+                                  Tensor &memory, int64_t to) {
   auto writers = agent.launch.writers.find(&memory);
   if (writers == agent.launch.writers.end())
     return agent.fault(op, "out of bounds")
            << "this writes to an input of the launch";
+  if (!source.isWritten(from))
+    return agent.fault(op, "read of unwritten memory")
+           << "nothing has written what is stored to element "
+           << memory.describe(to);
+  int32_t earlier = writers->second.empty()
+                        ? -1
+                        : std::exchange(writers->second[to], agent.block);
+  if (earlier >= 0 && earlier != agent.block)
+    return agent.fault(op, "race between blocks")
+           << "another block also writes element " << memory.describe(to);
+  memory.write(to, source.elements[from]);
+  return success();
+}
+
+LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
+                                       Tensor &memory, ArrayRef<int64_t> origin,
+                                       ArrayRef<int64_t> dims,
+                                       const Tensor &window, int64_t rows) {
   if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
     return agent.fault(op, "out of bounds")
            << "a store cannot start at a negative index";
   Clauses clauses(agent, op);
-  auto store = [&](int64_t from, int64_t row,
-                   ArrayRef<int64_t> at) -> LogicalResult {
+  auto store = [&](int64_t from, int64_t row, ArrayRef<int64_t> at) {
     std::optional<int64_t> to = clauses.locate(memory, at);
-    if (!to || row >= rows)
-      return success();
-    if (!window.isWritten(from))
-      return agent.fault(op, "read of unwritten memory")
-             << "nothing has written what is stored to element "
-             << memory.describe(*to);
-    int32_t earlier = std::exchange(writers->second[*to], agent.block);
-    if (earlier >= 0 && earlier != agent.block)
-      return agent.fault(op, "race between blocks")
-             << "another block also writes element " << memory.describe(*to);
-    memory.write(*to, window.elements[from]);
-    return success();
+    return to && row < rows ? storeElement(agent, op, window, from, memory, *to)
+                            : success();
   };
   return forEachInWindow(origin, dims, window.shape, store);
+}
+
+LogicalResult interpreter::scatter(Agent &agent, tile::ScatterOp op) {
+  const Tensor &values = agent.getTensor(op.getValue());
+  Tensor &memory = agent.getTensor(op.getDest());
+  auto indices = llvm::map_to_vector(
+      op.getIndices(), [&](Value index) { return &agent.getTensor(index); });
+  SmallVector<int64_t> position(indices.size());
+  for (int64_t from : llvm::seq(values.size())) {
+    for (auto [at, index] : llvm::zip(position, indices))
+      at = index->elements[index->shape.empty() ? 0 : from].integer;
+    std::optional<int64_t> to = memory.locate(position);
+    if (to && failed(storeElement(agent, op, values, from, memory, *to)))
+      return failure();
+  }
+  return success();
 }

@@ -1,6 +1,7 @@
 //===- HostCalls.cpp ------------------------------------------------------===//
 //
-// Implements the rewriting of a function into calls of the runner.
+// Each of fa3's ops becomes a call that hands row-major copies of its inputs to
+// the runner. What is left is upstream's, and goes through upstream's lowering.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +24,7 @@ SmallVector<Operation *> host::getCalledOps(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!isa<LaunchOp, attn::AttentionOp, attn::OnlineStepOp,
-               attn::NormalizeOp, attn::MergeOp>(op))
+               attn::NormalizeOp, attn::MergeOp, attn::AppendOp>(op))
         return WalkResult::advance();
       ops.push_back(op);
       return WalkResult::skip();
@@ -145,7 +146,7 @@ OwningOpRef<ModuleOp> host::isolate(func::FuncOp function) {
   }
   // What the entry does not reach is dropped when the module is lowered.
   for (Operation &op : llvm::make_early_inc_range(*module->getBody())) {
-    if (isa<gpu::GPUModuleOp, gpu::BinaryOp, ModuleOp>(op))
+    if (isa<gpu::GPUModuleOp, gpu::BinaryOp, ProgramOp, ModuleOp>(op))
       op.erase();
     else if (auto symbol = dyn_cast<SymbolOpInterface>(op))
       symbol.setPrivate();

@@ -1,6 +1,7 @@
 //===- HostLowering.cpp ---------------------------------------------------===//
 //
-// Implements the lowering of a host's code.
+// Upstream's lowering is the reference for what a host's ops mean. This file
+// only adds checks, so that a wrong size or index is an error and not a crash.
 //
 //===----------------------------------------------------------------------===//
 
@@ -105,7 +106,9 @@ static void addShapeAssertions(ModuleOp module) {
   }
 }
 
-void host::addDivisionAssertions(Operation *root) {
+/// Asserts that no integer division traps, as it would by a zero or, for the
+/// lowest dividend, by -1.
+static void addDivisionAssertions(Operation *root) {
   root->walk([](Operation *op) {
     bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
                         arith::CeilDivSIOp>(op);
@@ -182,7 +185,8 @@ static void replaceExpansions(ModuleOp module) {
   });
 }
 
-LogicalResult host::verifyLowered(ModuleOp module) {
+/// Reports the first op that is not in the LLVM dialect.
+static LogicalResult verifyLowered(ModuleOp module) {
   WalkResult lowered = module.getBody()->walk([](Operation *op) -> WalkResult {
     if (isa_and_present<LLVM::LLVMDialect, BuiltinDialect>(op->getDialect()))
       return WalkResult::advance();

@@ -21,13 +21,6 @@ struct Check {
 /// Returns the checks, by the numbers that the code passes to `kCheck`.
 FailureOr<SmallVector<Check>> lowerToLLVM(ModuleOp module);
 
-/// Asserts that no integer division traps, as it would by a zero or, for the
-/// lowest dividend, by -1.
-void addDivisionAssertions(Operation *root);
-
-/// Reports the first op that is not in the LLVM dialect.
-LogicalResult verifyLowered(ModuleOp module);
-
 } // namespace mlir::fa3::host
 
 #endif // FA3_LIB_INTERPRETER_HOST_HOSTLOWERING_H

@@ -16,12 +16,6 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
-Executor fa3::getCpuExecutor(const InterpreterOptions &options) {
-  return [options](Operation *op, ArrayRef<Array> inputs) {
-    return interpret(op, inputs, options);
-  };
-}
-
 FailureOr<func::FuncOp> fa3::findEntry(ModuleOp module, StringRef name) {
   auto candidates = llvm::filter_to_vector(
       module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
@@ -37,11 +31,12 @@ FailureOr<func::FuncOp> fa3::findEntry(ModuleOp module, StringRef name) {
          << candidates.size() << " public functions; name the entry";
 }
 
-LogicalResult fa3::keepOnly(func::FuncOp entry) {
-  auto module = entry->getParentOfType<ModuleOp>();
+LogicalResult fa3::keepOnly(ArrayRef<func::FuncOp> entries) {
+  auto module = entries.front()->getParentOfType<ModuleOp>();
   for (auto function : module.getOps<func::FuncOp>())
     function.setPrivate();
-  entry.setPublic();
+  for (func::FuncOp entry : entries)
+    entry.setPublic();
   auto manager = PassManager::on<ModuleOp>(module.getContext());
   manager.addPass(createSymbolDCEPass());
   return manager.run(module);

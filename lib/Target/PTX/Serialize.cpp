@@ -9,6 +9,7 @@
 #include "fa3/Target/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
@@ -144,18 +145,20 @@ static FailureOr<std::string> assemble(StringRef ptx, Location loc) {
   return output.read();
 }
 
-static LogicalResult serialize(gpu::GPUModuleOp module,
-                               ArrayRef<LaunchOp> launches,
-                               gpu::CompilationTarget format) {
+static FailureOr<std::string> compile(gpu::GPUModuleOp module,
+                                      gpu::CompilationTarget format) {
   std::optional<SmallVector<char, 0>> ptx = PtxEmitter(*module).run();
   if (!ptx)
     return failure();
-  FailureOr<std::string> image = std::string(ptx->begin(), ptx->end());
-  if (format == gpu::CompilationTarget::Binary)
-    image = assemble(*image, module.getLoc());
-  if (failed(image))
-    return failure();
+  std::string text(ptx->begin(), ptx->end());
+  return format == gpu::CompilationTarget::Binary
+             ? assemble(text, module.getLoc())
+             : text;
+}
 
+static void replaceWithBinary(gpu::GPUModuleOp module,
+                              ArrayRef<LaunchOp> launches,
+                              gpu::CompilationTarget format, StringRef image) {
   for (LaunchOp launch : launches)
     launch.setRecipeAttr(
         module.lookupSymbol(launch.getKernel().getLeafReference())
@@ -164,11 +167,12 @@ static LogicalResult serialize(gpu::GPUModuleOp module,
   auto target =
       b.getAttr<NVVM::NVVMTargetAttr>(kOptLevel, kTriple, kChip, kFeatures);
   Attribute object =
-      gpu::ObjectAttr::get(target, format, b.getStringAttr(*image));
-  gpu::BinaryOp::create(b, module.getName(), /*offloadingHandler=*/nullptr,
-                        object);
+      gpu::ObjectAttr::get(target, format, b.getStringAttr(image));
+  auto binary = gpu::BinaryOp::create(b, module.getName(),
+                                      /*offloadingHandler=*/nullptr, object);
+  if (isAlternative(module))
+    binary->setAttr(KernelDialect::getAlternativeAttrName(), b.getUnitAttr());
   module.erase();
-  return success();
 }
 
 namespace {
@@ -195,20 +199,27 @@ struct Serialize : fa3::impl::SerializePassBase<Serialize> {
       if (SymbolTable::getNearestSymbolTable(launch) == root)
         launches[launch.getKernel().getRootReference()].push_back(launch);
     });
-    for (auto module :
-         llvm::make_early_inc_range(root.getOps<gpu::GPUModuleOp>())) {
+    SmallVector<std::pair<gpu::GPUModuleOp, FailureOr<std::string>>> images;
+    for (auto module : root.getOps<gpu::GPUModuleOp>()) {
       if (!module.getOps<KernelOp>().empty()) {
         emitError(module.getLoc(),
                   "the kernel is not lowered; run "
                   "--fa3-lower-kernel and --fa3-to-nvvm first");
         return signalPassFailure();
       }
-      if (hasLoweredKernel(module) &&
-          failed(serialize(module, launches.lookup(module.getNameAttr()),
-                           format == "bin" ? gpu::CompilationTarget::Binary
-                                           : gpu::CompilationTarget::Assembly)))
-        return signalPassFailure();
+      if (hasLoweredKernel(module))
+        images.emplace_back(module, failure());
     }
+    auto target = format == "bin" ? gpu::CompilationTarget::Binary
+                                  : gpu::CompilationTarget::Assembly;
+    if (failed(failableParallelForEach(
+            &getContext(), images, [&](auto &entry) -> LogicalResult {
+              return entry.second = compile(entry.first, target);
+            })))
+      return signalPassFailure();
+    for (auto [module, image] : images)
+      replaceWithBinary(module, launches.lookup(module.getNameAttr()), target,
+                        *image);
   }
 };
 } // namespace

@@ -1,4 +1,6 @@
 add_fa3_library(FA3TargetProgram
-  Entry.cpp
-  KernelPackage.cpp
-  LINKS FA3KernelIR)
+  PackageBuilder.cpp
+  PackagePrograms.cpp
+  TranslateBody.cpp
+  LINKS FA3KernelIR
+  UPSTREAM MLIRControlFlowDialect MLIRLinalgDialect)

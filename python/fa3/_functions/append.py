@@ -1,124 +1,128 @@
-"""Turns new tokens by their positions and writes them to a cache, with no host synchronization.
+"""Writes new tokens to a cache, turned by their positions, with `attn.append`.
 
-A mistake that only the device can see makes its sequence's length -1, for which a kernel gives NaN.
-Every index is clamped before its use, as one that is out of range would be a device assertion.
+In an eager call that is part of the attention's program. Under torch.compile it is an op of its
+own, as only an op that does nothing else can tell PyTorch that it changes the caches.
 """
 
-from collections.abc import Sequence
+import functools
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-
-class Tokens(NamedTuple):
-    """For each token of a batch, in order: its sequence and its position there."""
-
-    sequence: Tensor
-    position: Tensor
-    batch: int
-    counts: Tensor | int
-    """Of each sequence."""
-    is_used: Tensor | None = None
-    """Whether some sequence has the token. Only packed tokens have this and the next."""
-    has_offsets: Tensor | None = None
-    """Whether each sequence's offsets are possible."""
-
-    @staticmethod
-    def of(x: Tensor, offsets: Tensor | None, batch: int) -> "Tokens":
-        """`x` has 4 dimensions, or with `offsets` is packed into 3."""
-        total = x.flatten(0, -3).shape[0]
-        numbers = torch.arange(total, device=x.device)
-        if offsets is None:
-            length = max(x.shape[1], 1)
-            return Tokens(numbers // length, numbers % length, batch, x.shape[1])
-        offsets = offsets.contiguous()
-        found = torch.searchsorted(offsets, numbers, right=True) - 1
-        sequence = found.clamp(0, batch - 1)
-        starts, ends = offsets[:-1], offsets[1:]
-        # Where offsets decrease, no token's sequence is known.
-        has_offsets = (starts >= 0) & (ends <= total) & (starts <= ends).all()
-        position = numbers - offsets[sequence]
-        return Tokens(sequence, position, batch, ends - starts, sequence == found, has_offsets)
-
-    def all(self, flags: Tensor) -> Tensor:
-        """Returns, for each sequence, whether all of its tokens have their flag."""
-        if self.is_used is None:
-            return flags.view(self.batch, self.counts).all(1)
-        misses = self.sequence.new_zeros(self.batch)
-        misses = misses.index_add(0, self.sequence, (self.is_used & ~flags).long())
-        return (misses == 0) & self.has_offsets
+from .._runtime.program import Program
+from .._runtime.source import Source
+from .._runtime.types import ELEMENTS
+from .writer import FunctionWriter, write_clause, write_result_types
 
 
-class Rotary(NamedTuple):
-    """Turns pairs of each head's first elements: neighbours, or those half of them apart."""
+class NewTokens(NamedTuple):
+    """The operands of `attn.append` that attention does not have, and its flags."""
 
-    cos: Tensor
-    sin: Tensor
+    k: Tensor
+    v: Tensor
+    offsets: Tensor | None = None
+    cos: Tensor | None = None
+    sin: Tensor | None = None
+    positions: Tensor | None = None
+    interleaved: bool = False
+    same_position: bool = False
+
+    def list_tensors(self) -> list[Tensor]:
+        return [x for x in self[:6] if isinstance(x, Tensor)]
+
+    def describe(self) -> "AppendVariant":
+        _, _, offsets, cos, sin, positions, interleaved, same_position = self
+        return AppendVariant(
+            None if offsets is None else ELEMENTS[offsets.dtype],
+            () if cos is None or sin is None else (ELEMENTS[cos.dtype], ELEMENTS[sin.dtype]),
+            0 if cos is None else cos.shape[1],
+            None if positions is None else ELEMENTS[positions.dtype],
+            interleaved,
+            same_position,
+        )
+
+
+class AppendVariant(NamedTuple):
+    """What a program is specialized on: the element types of `NewTokens`, and its flags."""
+
+    offsets: str | None
+    tables: tuple[str, ...]
+    pairs: int
+    positions: str | None
     interleaved: bool
-    moves_queries: bool
-    """If not, all of a sequence's queries have the position of its first new key."""
+    same_position: bool
 
-    def look_up(self, tokens: Tokens, origins: Tensor, moves: bool) -> tuple[Tensor, ...]:
-        """Returns each token's cosines and sines, and whether each sequence's are in the tables."""
-        positions = origins[tokens.sequence] + (tokens.position if moves else 0)
-        rows = positions.clamp(0, self.cos.shape[0] - 1)
-        return self.cos[rows].float(), self.sin[rows].float(), tokens.all(rows == positions)
-
-    def turn(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-        pairs = cos.shape[1]
-        cos, sin = [factors.view(*x.shape[:-2], 1, pairs) for factors in (cos, sin)]
-        axis, shape = (-1, (pairs, 2)) if self.interleaved else (-2, (2, pairs))
-        first, second = x[..., : 2 * pairs].float().unflatten(-1, shape).unbind(axis)
-        turned = torch.stack([first * cos - second * sin, first * sin + second * cos], axis)
-        return torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
-
-
-def rotate(
-    rotary: Rotary, q: Tensor, q_offsets: Tensor | None, k: Tensor, keys: Tokens, origins: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Returns `q`, `k`, and whether the tables have all of each sequence's positions."""
-    cos, sin, is_inside = rotary.look_up(keys, origins, moves=True)
-    k = rotary.turn(k, cos, sin)
-    is_alike = q.dim() == k.dim() == 4 and q.shape[1] == k.shape[1]
-    if not (is_alike and (rotary.moves_queries or q.shape[1] == 1)):
-        queries = Tokens.of(q, q_offsets, keys.batch)
-        cos, sin, has_queries = rotary.look_up(queries, origins, rotary.moves_queries)
-        is_inside &= has_queries
-    return rotary.turn(q, cos, sin), k, is_inside
+    def write(self, f: FunctionWriter) -> dict[str, str]:
+        """Takes the arguments of `NewTokens`. Returns the result that replaces each operand."""
+        tokens = [None] * (2 if self.offsets else 3)
+        for cache in "kv":
+            element, shape = f.get_type(cache)
+            f.take(f"new_{cache}", element, [*tokens, shape[-1]])
+        clauses = [write_clause("ins", "new_k", "new_v"), write_clause("lengths", "key_lengths")]
+        if self.offsets:
+            clauses.append(write_clause("offsets", f.take("new_offsets", self.offsets, [None])))
+        clauses += [write_clause("pages", "pages")] * f.has("pages")
+        replaced = ["k", "v", "key_lengths"]
+        if self.tables:
+            for name, element in zip(("cos", "sin"), self.tables, strict=True):
+                f.take(name, element, [None, self.pairs])
+            clauses += [write_clause("rotary", "cos", "sin")] + ["interleaved"] * self.interleaved
+            if self.positions:
+                clauses.append(write_clause("positions", f.take("origins", self.positions, [None])))
+            clauses.append(write_clause("query", "q"))
+            clauses += [write_clause("query_offsets", "query_offsets")] * f.has("query_offsets")
+            clauses += ["same_position"] * self.same_position
+            replaced.append("q")
+        clauses += [write_clause("outs", *replaced), write_result_types(*replaced)]
+        f.write_op("attn.append", {f"next_{name}": name for name in replaced}, clauses)
+        return {name: f"next_{name}" for name in replaced}
 
 
-def append(
-    caches: Sequence[Tensor],
-    news: Sequence[Tensor],
-    tokens: Tokens,
+@functools.cache
+def _get_program(
+    operands: tuple[tuple[str, str, int, int], ...], variant: AppendVariant
+) -> Program:
+    """Takes the name, the element type, the rank and any static last size of each operand."""
+    f = FunctionWriter("append")
+    for name, element, rank, size in operands:
+        f.take(name, element, [*[None] * (rank - 1), size or None])
+    return Program(Source(f.finish(*variant.write(f).values()), is_cached=True))
+
+
+def _allocate(q: Tensor, lengths: Tensor, cos: Tensor | None) -> list[Tensor]:
+    return [x.new_empty(x.shape) for x in ([lengths] if cos is None else [lengths, q])]
+
+
+def _run(
+    k_cache: Tensor,
+    v_cache: Tensor,
+    q: Tensor,
     lengths: Tensor,
     pages: Tensor | None,
-) -> Tensor:
-    """Returns the new lengths. A sequence that has no slot for one of its tokens writes none."""
-    count, size = caches[0].shape[:2]
-    capacity = size * (1 if pages is None else pages.shape[1])
-    if count * capacity * tokens.sequence.shape[0] == 0:
-        is_sound = tokens.all(torch.zeros_like(tokens.sequence, dtype=torch.bool))
-        return torch.where(is_sound, lengths, -1)
+    query_offsets: Tensor | None,
+    k: Tensor,
+    v: Tensor,
+    offsets: Tensor | None,
+    cos: Tensor | None,
+    sin: Tensor | None,
+    positions: Tensor | None,
+    interleaved: bool,
+    same_position: bool,
+) -> list[Tensor]:
+    new = NewTokens(k, v, offsets, cos, sin, positions, interleaved, same_position)
+    named = {"q": q, "k": k_cache, "v": v_cache, "key_lengths": lengths, "pages": pages}
+    given = {n: x for n, x in (named | {"query_offsets": query_offsets}).items() if x is not None}
+    operands = tuple(
+        (name, ELEMENTS[x.dtype], x.dim(), x.shape[-1] * x.is_floating_point())
+        for name, x in given.items()
+    )
+    inputs = [x.resolve_neg() for x in (*given.values(), *new.list_tensors())]
+    results = _allocate(q, lengths, cos)
+    _get_program(operands, new.describe()).run([*inputs, k_cache, v_cache, *results])
+    return results
 
-    wanted = lengths[tokens.sequence] + tokens.position
-    place = wanted.clamp(0, capacity - 1)
-    page, fits = tokens.sequence, place == wanted
-    if pages is not None:
-        entry = pages[page, place // size]
-        page, place = entry.clamp(0, count - 1), place % size
-        fits &= page == entry
-    is_sound = tokens.all(fits)
-    writes = is_sound[tokens.sequence]
-    if tokens.is_used is not None:
-        writes &= tokens.is_used
 
-    # Dropping a token would make the shape depend on data, which needs a host synchronization.
-    # It repeats the write of another token instead, or else stores what its slot already holds.
-    numbers = torch.arange(writes.shape[0], device=writes.device)
-    chosen = torch.where(writes, numbers, writes.int().argmax())
-    slots, writes = (page[chosen], place[chosen]), writes[chosen][:, None, None]
-    for cache, new in zip(caches, news, strict=True):
-        cache[slots] = torch.where(writes, new.flatten(0, -3)[chosen], cache[slots])
-    return torch.where(is_sound, lengths + tokens.counts, -1)
+append_op = torch.library.custom_op("fa3::append", _run, mutates_args=("k_cache", "v_cache"))
+"""Returns the new lengths and, with rotary tables, the turned query."""
+append_op.register_fake(lambda _k, _v, q, lengths, *others: _allocate(q, lengths, others[5]))

@@ -1,5 +1,6 @@
 """The PyTorch op behind each of the package's attention functions."""
 
+import functools
 from collections.abc import Sequence
 from ctypes import c_float
 from typing import Any, NamedTuple, NoReturn
@@ -8,15 +9,14 @@ import torch
 from torch import Tensor
 from torch.compiler import is_compiling
 
-from .._runtime import native, programs
-from .._runtime.launch import enqueue, make_addressable
-from .._runtime.ops import DTYPES
+from .._runtime.program import Program
+from .._runtime.source import Source
+from .._runtime.types import ELEMENTS
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic, is_traced, refuse_gradient
+from .append import NewTokens, append_op
 from .checks import PLAIN_TYPES, check_operands, check_tensor
 from .variant import Regions, Variant
 
-ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
-_HEAD_ALIGNMENT = 8
 _LINE_END = ";"
 """In the op's strings. Inductor copies those into comments, which a real one would end."""
 
@@ -36,25 +36,23 @@ WHOLE_SEQUENCES = Sequences()
 
 
 def _allocate(
-    q: Tensor, v: Tensor, heads_first: bool, has_lse: bool
-) -> tuple[Tensor, Tensor | None]:
-    *batch, length, heads, _ = q.shape
-    if heads_first:
-        output = q.new_empty((*batch, heads, length, v.shape[-1])).transpose(-2, -3)
+    q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool
+) -> list[Tensor]:
+    *batch, outer, inner, _ = q.shape
+    if heads_first == is_transposed:
+        output = q.new_empty((*batch, outer, inner, value_size))
     else:
-        output = q.new_empty((*batch, length, heads, v.shape[-1]))
-    return output, q.new_empty((*batch, heads, length), dtype=torch.float32) if has_lse else None
+        output = q.new_empty((*batch, inner, outer, value_size)).transpose(-2, -3)
+    if not has_lse:
+        return [output]
+    rows = (outer, inner) if is_transposed else (inner, outer)
+    return [output, q.new_empty((*batch, *rows), dtype=torch.float32)]
 
 
-def _launch(kernel: native.Kernel, inputs: list[Any], outputs: list[Tensor]) -> None:
-    try:
-        enqueue(kernel, inputs, outputs)
-    except native.UnaddressableError:
-        # Rare, so the runtime's own check is the only one that most calls pay for.
-        copies = [
-            make_addressable(x) if isinstance(x, Tensor) and x.dim() > 1 else x for x in inputs
-        ]
-        enqueue(kernel, copies, outputs)
+@functools.cache
+def _get_program(options: str, *fields: Any) -> Program:
+    """Takes the fields of a `Variant`, which are quicker to hash than that is to make."""
+    return Program(Source(Variant(*fields).text(), options, is_cached=True))
 
 
 def _run(
@@ -68,68 +66,68 @@ def _run(
     integers: Sequence[int],
     floats: Sequence[float | Tensor],
     scale: float | Tensor | None,
-    score: str,
-    mask: str,
-    sink: str,
+    regions: Regions,
     options: str,
-    has_lse: bool,
-    heads_first: bool,
     sm_margin: int,
+    is_transposed: bool,
+    heads_first: bool,
+    has_lse: bool,
+    new: NewTokens | None = None,
 ) -> list[Tensor]:
-    output, lse = _allocate(q, v, heads_first, has_lse)
-    results = outputs = [output] if lse is None else [output, lse]
-    *_, heads, head_size = q.shape
-    kv_heads = k.shape[-2]
-    if heads != kv_heads:
-        groups = (kv_heads, heads // kv_heads)
-        q = q.unflatten(-2, groups)
-        outputs = [x.unflatten(-2, groups) for x in results]
-        blocks = [x.unflatten(1, groups) for x in blocks]
-    default_scale = head_size**-0.5
-    scale = default_scale if scale is None else float(scale)
-    has_scale = c_float(scale).value != c_float(default_scale).value
+    q_shape, v_shape, dim = q.shape, v.shape, -3 if is_transposed else -2
+    results = _allocate(q, v_shape[-1], is_transposed, heads_first, has_lse)
+    scales = [] if scale is None else [float(scale)]
+    if scales and c_float(scales[0]).value == c_float(q_shape[-1] ** -0.5).value:
+        scales = []
     pages = sequences[-1]
-    variant = Variant(
+    program = _get_program(
+        options,
         ELEMENTS[q.dtype],
-        head_size,
-        v.shape[-1],
-        heads != kv_heads,
-        has_scale,
+        q_shape[-1],
+        v_shape[-1],
+        q_shape[dim] // v_shape[dim] if q_shape[dim] else 1,
+        is_transposed,
+        bool(scales),
         has_lse,
         tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences]),
+        # A single page is as long as a sequence can be, which is no part of a variant.
+        v_shape[1] if pages is not None and pages.shape[1] > 1 else None,
         tuple(block_shape),
         len(blocks) // 2,
-        tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]),
+        tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]) if tensors else (),
         len(integers),
         len(floats),
-        Regions(*[lines.replace(_LINE_END, "\n") for lines in (score, mask, sink)]),
-        options,
-        heads // kv_heads if heads != kv_heads and "pack-heads" in options else None,
-        # A single page is as long as a sequence can be, which is no part of a variant.
-        k.shape[1] if pages is not None and pages.shape[1] > 1 else None,
+        regions,
+        new and new.describe(),
     )
+    if not q_shape[dim]:
+        return results  # No group size fits, and there is nothing to compute.
 
-    inputs: list[Any] = [q, k, v, *[x for x in sequences if x is not None], *blocks]
-    # A view can be negated by a flag, which its memory does not show.
-    inputs = [x.resolve_neg() if x.is_neg() else x for x in (*inputs, *tensors)]
-    inputs += [*integers, *map(float, floats), *[scale] * has_scale]
-    if q.is_cuda and "key-splits" not in options and not programs.is_watched():
-        _launch(programs.get_kernel(variant, sm_margin), inputs, outputs)
-        return results
-    elements = [element for element, _ in variant.signature()]
-    computed = programs.run(
-        variant.text(), options, inputs + outputs, elements, len(outputs), sm_margin
-    )
-    computed = [x.reshape(like.shape) for x, like in zip(computed, results, strict=True)]
-    return [
-        x if x.is_contiguous() and like.is_contiguous() else like.copy_(x)
-        for x, like in zip(computed, results, strict=True)
-    ]
+    inputs = [q, k, v, *[x for x in sequences if x is not None], *blocks, *tensors]
+    operands = [*_resolve_signs(inputs), *integers, *map(float, floats), *scales]
+    if new is None:
+        operands += results
+    else:
+        operands += (*_resolve_signs(new.list_tensors()), *results, k, v)
+        torch.autograd.graph.increment_version((k, v))
+    program.run(operands, sm_margin)
+    return results
+
+
+def _resolve_signs(tensors: list[Tensor]) -> list[Tensor]:
+    """A view can be negated by a flag, which its memory does not show."""
+    return [x.resolve_neg() for x in tensors] if any(map(Tensor.is_neg, tensors)) else tensors
+
+
+def _run_op(*arguments: Any) -> list[Tensor]:
+    """The op has three strings in place of the regions."""
+    regions = Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:13]])
+    eager: tuple[Any, ...] = (*arguments[:10], regions, *arguments[13:])
+    return _run(*eager)
 
 
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
-    *_, has_lse, heads_first, _ = others
-    return [x for x in _allocate(q, v, heads_first, has_lse) if x is not None]
+    return _allocate(q, v.shape[-1], *others[-3:])
 
 
 def _define_op(name: str, real: str, **settings: Any) -> Any:
@@ -137,10 +135,10 @@ def _define_op(name: str, real: str, **settings: Any) -> Any:
     schema = (
         "(Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, "
         f"SymInt[] block_shape, Tensor[] tensors, SymInt[] integers, {real}[] floats, "
-        f"{real}? scale, str score, str mask, str sink, str options, bool has_lse, "
-        "bool heads_first, SymInt sm_margin) -> Tensor[]"
+        f"{real}? scale, str score, str mask, str sink, str options, SymInt sm_margin, "
+        "bool is_transposed, bool heads_first, bool has_lse) -> Tensor[]"
     )
-    op = torch.library.custom_op(name, _run, mutates_args=(), schema=schema, **settings)
+    op = torch.library.custom_op(name, _run_op, mutates_args=(), schema=schema, **settings)
     op.register_fake(_describe_results)
     op.register_autograd(refuse_gradient)
     return op
@@ -165,10 +163,10 @@ def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
     """Whether something may be watching the call. If not, the op would only add host time."""
     if is_traced():
         return True
-    records = torch.is_grad_enabled()
-    return any(
-        type(x) not in PLAIN_TYPES or (records and x.requires_grad) or x.is_meta for x in tensors
-    )
+    for x in tensors:
+        if type(x) not in PLAIN_TYPES or (x.requires_grad and torch.is_grad_enabled()):
+            return True
+    return bool(tensors[0].is_meta)
 
 
 def _blame_subclass(named: list[tuple[str, Tensor]], error: Exception) -> NoReturn:
@@ -194,40 +192,49 @@ def attend(
     blocks: Sequence[Tensor] = (),
     block_shape: Sequence[int] = (),
     has_lse: bool = False,
+    is_transposed: bool = False,
     heads_first: bool = False,
     sm_margin: int = 0,
     options: str = "",
+    new: NewTokens | None = None,
 ) -> list[Tensor]:
     """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
 
-    Returns the output, whose memory may have its `heads_first`, and then any LSE.
+    Tensors that are transposed have their heads before their length. Returns the output, which is
+    laid out alike but whose memory may have its `heads_first`, and then any LSE. `new` tokens are
+    first appended to `k` and `v`.
     """
     for x in tensors:
         check_tensor("a tensor that a score or a mask reads", x, q.device)
-    is_batched = sequences.query_offsets is None and sequences.key_offsets is None
-    check_operands(q, k, v, shares_batch=is_batched and sequences.pages is None)
+    query_offsets, _, key_offsets, _, _, pages = sequences
+    shares_batch = query_offsets is None and key_offsets is None and pages is None
+    check_operands(q, k, v, shares_batch, is_transposed)
     others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
-    value_size = v.shape[-1]
-    is_padded = q.shape[-1] % _HEAD_ALIGNMENT != 0 or value_size % _HEAD_ALIGNMENT != 0
-    if is_padded:
-        scale = q.shape[-1] ** -0.5 if scale is None else scale
-        q, k, v = [
-            torch.nn.functional.pad(x, (0, -x.shape[-1] % _HEAD_ALIGNMENT)) for x in (q, k, v)
-        ]
-    score, mask, sink = [lines.replace("\n", _LINE_END) for lines in regions]
-    op: Any = _op if needs_dispatcher((q, k, v, *others)) else _run
+    others += new.list_tensors() if new else ()
+    settings = options, sm_margin, is_transposed, heads_first, has_lse
+    if not needs_dispatcher((q, k, v, *others)) and (new is None or q.shape[-2]):
+        operands = q, k, v, sequences, blocks, block_shape, tensors, integers, floats, scale
+        arguments: tuple[Any, ...] = (*operands, regions, *settings, new)
+        return _run(*arguments)
+
+    op: Any = _op
     scale = None if scale is None else float(scale)
     can_box = is_compiling() and _dynamic_op is not None
     if can_box and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
     try:
+        if new is not None:
+            lengths, *turned = append_op(k, v, q, sequences.key_lengths, pages, query_offsets, *new)
+            sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
+            q = turned[0] if turned else q
         results: list[Tensor] = op(
             *(q, k, v, list(sequences), list(blocks), list(block_shape)),
             *(list(tensors), list(integers), list(floats), scale),
-            *(score, mask, sink, options, has_lse, heads_first, sm_margin),
+            *[lines.replace("\n", _LINE_END) for lines in regions],
+            *settings,
         )
     except (NotImplementedError, TypeError) as error:
         named = [("the query", q), ("the key", k), ("the value", v)]
         _blame_subclass(named + [("a mask, or another operand,", x) for x in others], error)
-    return [results[0][..., :value_size].contiguous(), *results[1:]] if is_padded else results
+    return results

@@ -1,9 +1,15 @@
 """The mistakes in a call on a cache that the host can see. They are found before any write."""
 
-from torch import Tensor
+from typing import cast
 
-from .append import Rotary
+import torch
+from torch import Tensor
+from torch.compiler import is_compiling
+
+from .append import NewTokens
 from .checks import check_integers, check_operands, check_tensor, check_tensors, count_sequences
+
+_FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
 
 def check_caches(q: Tensor, k_cache: Tensor, v_cache: Tensor) -> None:
@@ -42,8 +48,11 @@ def check_new_tokens(
                 f"{name} must be {list(shape)} of {cache.dtype} to fit {name}_cache, but is "
                 f"{list(new.shape)} of {new.dtype}"
             )
-        if any(cache.stride(dim) == 0 and cache.shape[dim] > 1 for dim in range(4)):
+        strides = cache.stride()
+        if 0 in strides and any(strides[dim] == 0 and cache.shape[dim] > 1 for dim in range(4)):
             raise ValueError(f"{name}_cache is expanded, so it has no slots of its own for {name}")
+        if not is_compiling() and cache.is_neg():
+            raise ValueError(f"{name}_cache is a negated view; pass it .resolve_neg()")
 
 
 def check_room(length: int | None, k: Tensor | None, capacity: int) -> None:
@@ -56,11 +65,12 @@ def check_room(length: int | None, k: Tensor | None, capacity: int) -> None:
         )
 
 
-def check_rotary(rotary: Rotary, q: Tensor, k: Tensor, origin: int | None) -> None:
+def check_rotary(new: NewTokens, q: Tensor, origin: int | None) -> None:
     """`origin` is the position of the first new key, if the host knows it."""
-    cos, sin = rotary.cos, rotary.sin
-    check_tensors(q=q, rotary_cos=cos, rotary_sin=sin)
-    if not (cos.is_floating_point() and sin.is_floating_point()):
+    k, cos, sin = new.k, cast(Tensor, new.cos), cast(Tensor, new.sin)
+    check_tensor("rotary_cos", cos, q.device)
+    check_tensor("rotary_sin", sin, q.device)
+    if cos.dtype not in _FLOATS or sin.dtype not in _FLOATS:
         raise TypeError(
             f"rotary_cos and rotary_sin must hold floats, not {cos.dtype} and {sin.dtype}"
         )
@@ -69,7 +79,7 @@ def check_rotary(rotary: Rotary, q: Tensor, k: Tensor, origin: int | None) -> No
             "rotary_cos and rotary_sin must be [positions, up to half the head size], but are "
             f"{list(cos.shape)} and {list(sin.shape)}"
         )
-    queries = q.shape[1] if q.dim() == 4 and rotary.moves_queries else 1
+    queries = q.shape[1] if q.dim() == 4 and not new.same_position else 1
     needed = (origin or 0) + max(queries, k.shape[1] if k.dim() == 4 else 0, 1)
     if cos.shape[0] < needed:
         raise ValueError(

@@ -80,8 +80,10 @@ def count_sequences(name: str, x: Tensor, offsets_name: str, offsets: Tensor | N
     return size
 
 
-def check_operands(q: Tensor, k: Tensor, v: Tensor, shares_batch: bool) -> None:
-    """Checks that tensors of [..., length, heads, head size] can be attended."""
+def check_operands(
+    q: Tensor, k: Tensor, v: Tensor, shares_batch: bool, is_transposed: bool = False
+) -> None:
+    """Checks tensors of [..., length, heads, head size], or transposed ones, against each other."""
     dtype = q.dtype
     if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
         raise TypeError(
@@ -93,18 +95,19 @@ def check_operands(q: Tensor, k: Tensor, v: Tensor, shares_batch: bool) -> None:
     if not (q.is_cuda or q.is_cpu or q.is_meta):
         raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
     q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
-    problem = None
+    problem, dim = None, -3 if is_transposed else -2
     if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
         problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
     elif q_shape[-1] != k_shape[-1]:
         problem = "the query and key must have one head size"
-    elif q_shape[-2] != k_shape[-2] and (k_shape[-2] == 0 or q_shape[-2] % k_shape[-2] != 0):
+    elif q_shape[dim] != k_shape[dim] and (k_shape[dim] == 0 or q_shape[dim] % k_shape[dim] != 0):
         problem = "the query's heads must be a multiple of the key's"
     elif not (0 < q_shape[-1] <= MAX_HEAD_SIZE and 0 < v_shape[-1] <= MAX_HEAD_SIZE):
         problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
     if problem:
+        middle = "heads, length" if is_transposed else "length, heads"
         raise ValueError(
-            f"{problem}, but as [..., length, heads, head size] the query is {list(q_shape)}, "
+            f"{problem}, but as [..., {middle}, head size] the query is {list(q_shape)}, "
             f"the key {list(k_shape)} and the value {list(v_shape)}"
         )
 

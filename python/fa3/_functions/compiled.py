@@ -2,25 +2,25 @@
 
 import numbers
 import operator
+import struct
 import warnings
 from typing import Any
 
 import torch
 
-from .._runtime import native, ops, timeline
-from .._runtime.cpu import run_on_cpu
-from .._runtime.errors import CompileError
-from .._runtime.gpu import GpuProgram
-from .._runtime.plan import Plan, Type
+from .._runtime import timeline
+from .._runtime.program import Program
+from .._runtime.source import Source
+from .._runtime.types import Type
 from .checks import check_tensor
 
 
 def _check_scalar(name: str, value: Any, type: Type) -> Any:
-    dtype = ops.DTYPES[type.element]
+    dtype = type.dtype
     if dtype.is_floating_point:
         if not isinstance(value, numbers.Real):
             raise TypeError(f"{name} must be a float, for {type}")
-        return ops.round_to(type.element, value)
+        return float(value)
     if not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an int, for {type}")
     low, high = (0, 1) if dtype == torch.bool else (torch.iinfo(dtype).min, torch.iinfo(dtype).max)
@@ -30,7 +30,7 @@ def _check_scalar(name: str, value: Any, type: Type) -> Any:
 
 
 def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
-    if not isinstance(value, torch.Tensor) or value.dtype != ops.DTYPES[type.element]:
+    if not isinstance(value, torch.Tensor) or value.dtype != type.dtype:
         found = value.dtype if isinstance(value, torch.Tensor) else value.__class__.__name__
         raise TypeError(f"{name} must be a {type}, but is {found}")
     check_tensor(name, value)
@@ -62,18 +62,14 @@ class Function:
     interpreter, which is slow and meant for debugging.
     """
 
-    def __init__(self, source: native.Source, plan: Plan, gpu: GpuProgram, remarks: str) -> None:
-        self._source, self._plan, self._gpu = source, plan, gpu
-        self.remarks = remarks
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.remarks = program.remarks.strip()
         """What the compiler derived from a mask, and what its passes declined to do."""
 
     def __call__(self, *arguments: Any) -> Any:
-        recorder = timeline.recorder.get()
-        function = _compile(self._source.adding(recorder.options)) if recorder else self
-        return function._run(arguments)
-
-    def _run(self, arguments: tuple[Any, ...]) -> Any:
-        types = [self._plan.types[number] for number in self._plan.arguments]
+        program, recorder = self._program, timeline.recorder.get()
+        types = program.arguments
         if len(arguments) != len(types):
             raise TypeError(f"expected {len(types)} arguments, not {len(arguments)}")
         values = [
@@ -81,17 +77,49 @@ class Function:
             for i, (type, value) in enumerate(zip(types, arguments, strict=True))
         ]
         device = _find_device(values)
+        if recorder:
+            program = Program(program.source.adding(recorder.options))
         if device.type == "cpu":
-            returned = self._plan.result_types
-            elements = [type.element for type in types], [type.element for type in returned]
-            tensors = run_on_cpu(self._source, values, *elements)
-            results = [
-                x.item() if type.shape is None else x
-                for type, x in zip(returned, tensors, strict=True)
-            ]
+            results, recordings = _interpret(program, values)
         else:
-            results = self._gpu.run(device, values)
+            results, recordings = _launch(program, values, device)
+        if recorder:
+            recorder.recordings.extend(recordings)
         return results[0] if len(results) == 1 else tuple(results)
+
+
+def _interpret(program: Program, values: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Returns the results and the recordings, as `_launch` does."""
+    tensors = [
+        torch.as_tensor(value, dtype=type.dtype, device="cpu").contiguous()
+        for type, value in zip(program.arguments, values, strict=True)
+    ]
+    tensors, reply = program.source.interpret(tensors, program.results)
+    pairs = zip(program.results, tensors, strict=True)
+    return [x.item() if type.shape is None else x for type, x in pairs], reply["result"][
+        "recordings"
+    ]
+
+
+def _read_scalar(word: int, type: Type) -> Any:
+    if type.dtype.is_floating_point:
+        return struct.unpack("d", struct.pack("q", word))[0]
+    return bool(word) if type.dtype == torch.bool else word
+
+
+def _launch(
+    program: Program, values: list[Any], device: torch.device
+) -> tuple[list[Any], list[Any]]:
+    shapes = program.infer_shapes(values, device.index)
+    outputs = [
+        0 if type.shape is None else torch.empty(shape, dtype=type.dtype, device=device)
+        for type, shape in zip(program.results, shapes, strict=True)
+    ]
+    reply = program.observe(values + outputs, device.index)
+    scalars = iter(reply["scalars"])
+    pairs = zip(program.results, outputs, strict=True)
+    results = [_read_scalar(next(scalars), type) if type.shape is None else x for type, x in pairs]
+    return results, reply["recordings"]
 
 
 def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> Function:
@@ -101,18 +129,10 @@ def compile(mlir_text: str, *, options: str = "", entry: str | None = None) -> F
     than one public function. The compiler's warnings become Python's, and so do the names of
     any ops that can run only on CPU tensors.
     """
-    return _compile(native.Source.of(mlir_text, options, entry or ""))
-
-
-def _compile(source: native.Source) -> Function:
-    reply = native.compile_to_plan(source)
-    diagnostics, remarks = reply["diagnostics"].strip(), reply["remarks"].strip()
-    if "result" not in reply:
-        raise CompileError(diagnostics)
-    plan = Plan.from_json(reply["result"])
-    gpu = GpuProgram(plan)
-    # A remark may say why ops were not fused.
-    obstacle = gpu.obstacle and f"{gpu.obstacle}\n{remarks}".strip()
-    for message in filter(None, (diagnostics, obstacle)):
-        warnings.warn(message, stacklevel=3)
-    return Function(source, plan, gpu, remarks)
+    program = Program(Source(mlir_text, options, entry or ""))
+    program.compile_general_kernels()
+    if program.obstacle:
+        # A remark may say why ops were not fused.
+        message = f"this function runs only on CPU tensors:\n{program.obstacle}\n{program.remarks}"
+        warnings.warn(message.strip(), stacklevel=2)
+    return Function(program)

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from .._runtime.native import MAX_INDEX
 from .._tracing.modes import is_symbolic
+from .append import NewTokens
 from .attention import WHOLE_SEQUENCES, Sequences, attend
 from .checks import (
     check_flags,
@@ -127,8 +128,9 @@ def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
 
 
 def write_options(num_splits: int, pack_gqa: bool | None) -> str:
-    packing = "pack-heads=true" if pack_gqa else ""
-    return packing if num_splits == 1 else f"{packing} key-splits={num_splits}"
+    """The compiler chooses what these do not pin."""
+    packing = "" if pack_gqa is None else f"pack-heads={'true' if pack_gqa else 'false'}"
+    return f"{packing} key-splits={num_splits}" if num_splits else packing
 
 
 def attend_like_flash(
@@ -137,6 +139,7 @@ def attend_like_flash(
     settings: Settings,
     options: str,
     has_lse: bool,
+    new: NewTokens | None = None,
 ) -> Any:
     score, floats = _write_soft_cap(settings.softcap)
     mask, integers = write_mask(settings.causal, settings.window, settings.chunk)
@@ -150,6 +153,7 @@ def attend_like_flash(
         has_lse=bool(has_lse),
         sm_margin=settings.sm_margin,
         options=options,
+        new=new,
     )
     return tuple(results) if has_lse else results[0]
 
@@ -182,7 +186,7 @@ def flash_attn_func(
     window_size: Sequence[int] = (-1, -1),
     attention_chunk: int = 0,
     softcap: float = 0.0,
-    num_splits: int = 1,
+    num_splits: int = 0,
     pack_gqa: bool | None = None,
     deterministic: bool = False,
     sm_margin: int = 0,
@@ -195,7 +199,7 @@ def flash_attn_func(
     `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
     and the log-sum-exp, of shape [batch, heads, length].
 
-    Results are always deterministic. `num_splits` and `pack_gqa` help where there are few queries.
+    Results are always deterministic. `num_splits` of 0 and `pack_gqa` of None choose by the sizes.
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = read_settings(
@@ -225,7 +229,7 @@ def flash_attn_varlen_func(
     window_size: Sequence[int] = (-1, -1),
     attention_chunk: int = 0,
     softcap: float = 0.0,
-    num_splits: int = 1,
+    num_splits: int = 0,
     pack_gqa: bool | None = None,
     deterministic: bool = False,
     sm_margin: int = 0,

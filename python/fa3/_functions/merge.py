@@ -1,28 +1,31 @@
 """Merges the attentions of the same queries over different keys."""
 
+import functools
 from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
 
-from .._runtime import programs
+from .._runtime.program import Program
+from .._runtime.source import Source
+from .._runtime.types import ELEMENTS
 from .._tracing.modes import refuse_gradient
-from .attention import ELEMENTS
 from .checks import check_tensor
+from .writer import FunctionWriter, write_clause, write_result_types
 
 
-def _write(element: str, size: int) -> str:
-    return f"""!parts = tensor<?x?x{size}x{element}>
-!lses = tensor<?x?xf32>
-!output = tensor<?x{size}x{element}>
-!lse = tensor<?xf32>
-
-func.func @merge(%parts: !parts, %lses: !lses, %output: !output, %lse: !lse) -> (!output, !lse) {{
-  %results:2 = attn.merge ins(%parts, %lses : !parts, !lses) outs(%output, %lse : !output, !lse)
-      -> !output, !lse
-  return %results#0, %results#1 : !output, !lse
-}}
-"""
+@functools.cache
+def _get_program(element: str, size: int) -> Program:
+    f = FunctionWriter("merge")
+    inputs = f.take("parts", element, [None, None, size]), f.take("lses", "f32", [None, None])
+    rows = f.find_size("parts", 1)
+    outputs = {
+        "output": f.make_empty("no_output", element, [rows, str(size)]),
+        "lse": f.make_empty("no_lse", "f32", [rows]),
+    }
+    clauses = [write_clause("ins", *inputs), write_clause("outs", *outputs.values())]
+    f.write_op("attn.merge", outputs, [*clauses, write_result_types(*outputs)])
+    return Program(Source(f.finish(*outputs), is_cached=True))
 
 
 def _allocate(parts: Tensor, lses: Tensor) -> list[Tensor]:
@@ -30,9 +33,10 @@ def _allocate(parts: Tensor, lses: Tensor) -> list[Tensor]:
 
 
 def _run(parts: Tensor, lses: Tensor) -> list[Tensor]:
-    element, arguments = ELEMENTS[parts.dtype], [parts, lses, *_allocate(parts, lses)]
-    results = programs.run(_write(element, parts.shape[-1]), "", arguments, [element, "f32"] * 2, 2)
-    return [x.contiguous() for x in results]
+    results = _allocate(parts, lses)
+    program = _get_program(ELEMENTS[parts.dtype], parts.shape[-1])
+    program.run([parts.resolve_neg(), lses.resolve_neg(), *results])
+    return results
 
 
 _op = torch.library.custom_op(

@@ -173,11 +173,11 @@ def scaled_dot_product_attention(
         masks = [_spread(torch.atleast_2d(*autocast(attn_mask)), batch, heads)]
         regions = _write_regions(masks[0], is_causal)
     (output,) = attend(
-        *(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2)),
+        *(q, k, v),
         regions,
         read_scale("scale", scale),
         tensors=masks,
+        is_transposed=True,
         heads_first=has_heads_first(q),
     )
-    output = output.transpose(1, 2)
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

@@ -1,6 +1,9 @@
-"""Writes a variant of attention as `attn` IR, for any batch size, lengths and number of heads."""
+"""Writes a variant of attention as `attn` IR, for any batch size, lengths and KV heads."""
 
 from typing import NamedTuple
+
+from .append import AppendVariant
+from .writer import FunctionWriter, write_clause
 
 SEQUENCE_CLAUSES = (
     "query_offsets",
@@ -26,105 +29,110 @@ class Regions(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """All that a kernel is specialized on."""
+    """All that a program is specialized on.
+
+    Its arguments are Q, K and V, the sequences, the lists of blocks, the tensors, the integers, the
+    floats, any scale, and what is appended. It returns the output, any LSE, and caches that grew.
+    """
 
     element: str
     head_size: int
     value_size: int
-    is_grouped: bool
-    has_scale: bool
+    group_size: int = 1
+    """The query's heads for each of the key's."""
+    is_transposed: bool = False
+    """Whether the heads come before the length."""
+    has_scale: bool = False
     """If not, it is the default, which as a constant allows wider tiles."""
-    has_lse: bool
-    sequences: tuple[str | None, ...]
+    has_lse: bool = False
+    sequences: tuple[str | None, ...] = (None,) * len(SEQUENCE_CLAUSES)
     """The element type for each of `SEQUENCE_CLAUSES`, or None."""
-    block_shape: tuple[int, ...]
-    block_lists: int
-    tensors: tuple[tuple[str, int], ...]
+    page_size: int | None = None
+    """None where the kernel serves any."""
+    block_shape: tuple[int, ...] = ()
+    block_lists: int = 0
+    tensors: tuple[tuple[str, int], ...] = ()
     """The element type and the rank of each."""
-    integers: int
-    floats: int
-    regions: Regions
-    options: str
-    """The pipeline's."""
-    group_size: int | None
-    page_size: int | None
-    """These two are None where the kernel serves any."""
-
-    def signature(self) -> list[tuple[str, int]]:
-        """The element type and the rank of each argument, the last of which are the outputs."""
-        query = (self.element, 3 + (self.sequences[0] is None) + self.is_grouped)
-        key = (self.element, 3 + (self.sequences[2] is None))
-        lists = [("i32", 3 + self.is_grouped), ("i32", 4 + self.is_grouped)]
-        return [
-            *(query, key, key),
-            *(
-                (element, 2 if name == "pages" else 1)
-                for name, element in zip(SEQUENCE_CLAUSES, self.sequences, strict=True)
-                if element
-            ),
-            *lists * self.block_lists,
-            *self.tensors,
-            *[("index", 0)] * self.integers,
-            *[("f32", 0)] * (self.floats + self.has_scale),
-            query,
-            *[("f32", query[1] - 1)] * self.has_lse,
-        ]
+    integers: int = 0
+    floats: int = 0
+    regions: Regions = Regions()
+    append: AppendVariant | None = None
 
     def text(self) -> str:
-        sequences = [name for name, x in zip(SEQUENCE_CLAUSES, self.sequences, strict=True) if x]
-        lists = ["masked", "whole"][: self.block_lists]
-        outputs = ["output", "lse"][: 1 + self.has_lse]
-        names = [
-            *"qkv",
-            *sequences,
-            *(f"{kind}_{part}" for kind in lists for part in ("counts", "indices")),
-            *(f"t{number}" for number in range(len(self.tensors))),
-            *(f"n{number}" for number in range(self.integers)),
-            *(f"f{number}" for number in range(self.floats)),
-            *["scale"] * self.has_scale,
-            *outputs,
-        ]
-        group, page = ([size] if size else [] for size in (self.group_size, self.page_size))
-        last_sizes: dict[str, list[int | str]] = {
-            "q": [*group, self.head_size],
-            "k": [*page, "?", self.head_size],
-            "v": [*page, "?", self.value_size],
-            "output": [*group, self.value_size],
-        }
-        aliases = "".join(
-            f"!{name} = {_spell_type(element, rank, last_sizes.get(name, []))}\n"
-            for name, (element, rank) in zip(names, self.signature(), strict=True)
-        )
+        f = FunctionWriter("attention")
+        sequences, lists = self._take_arguments(f)
+        operands = {name: name for name in ("q", "k", "v", *sequences, *lists)}
+        caches = []
+        if self.append:
+            operands |= self.append.write(f)
+            caches = [operands["k"], operands["v"]]
 
-        clauses = [_operands("ins", *"qkv"), _operands("outs", *outputs)]
-        clauses += [_operands(name, name) for name in sequences]
+        heads = 1 if self.is_transposed else len(f.get_type("q")[1]) - 2
+        is_grouped = self.group_size != 1
+        if is_grouped:
+            groups = [f.find_size("k", len(f.get_type("k")[1]) - 2 - self.is_transposed)]
+            groups.append(str(self.group_size))
+            for name, dim in [("q", heads), *((name, 1) for name in lists)]:
+                operands[name] = f.split(f"grouped_{name}", operands[name], dim, groups)
+
+        *rows, _ = f.list_sizes(operands["q"])
+        outputs = {"output": f.make_empty("no_output", self.element, [*rows, str(self.value_size)])}
+        if self.has_lse:
+            if not self.is_transposed:
+                rows.append(rows.pop(heads - 1))
+            outputs["lse"] = f.make_empty("no_lse", "f32", rows)
+
+        clauses = [write_clause("ins", *(operands[x] for x in "qkv"))]
+        clauses.append(write_clause("outs", *outputs.values()))
+        clauses += [write_clause(name, operands[name]) for name in sequences]
         clauses += [f"blocks {list(self.block_shape)}"] * bool(lists)
-        clauses += [_operands(kind, f"{kind}_counts", f"{kind}_indices") for kind in lists]
-        clauses += ["layout(bshd)", *self._regions()]
-        results, types = (
-            ", ".join(f"%new_{x}" for x in outputs),
-            ", ".join(f"!{x}" for x in outputs),
-        )
-        separator = "\n    "
-        return f"""{aliases}
-func.func @attention({", ".join(f"%{name}: !{name}" for name in names)}) -> ({types}) {{
-  {results} = attn.attention {separator.join(clauses)}
-  return {results} : {types}
-}}
-"""
+        for counts, indices in zip(lists[::2], lists[1::2], strict=True):
+            kind = counts.removesuffix("_counts")
+            clauses.append(write_clause(kind, operands[counts], operands[indices]))
+        clauses += ["layout(bshd)"] * (not self.is_transposed) + self._write_regions()
+        f.write_op("attn.attention", outputs, clauses)
 
-    def _regions(self) -> list[str]:
+        results = list(outputs)
+        if is_grouped:
+            dims = {"output": heads, "lse": 1 if self.is_transposed else heads - 1}
+            results = [f.join(f"whole_{name}", name, dims[name]) for name in outputs]
+        return f.finish(*results, *caches)
+
+    def _take_arguments(self, f: FunctionWriter) -> tuple[list[str], list[str]]:
+        """Returns the names of the sequences' operands, and of the lists of blocks."""
+        query_batch, key_batch = ([None] * (self.sequences[x] is None) for x in (0, 2))
+        f.take("q", self.element, [*query_batch, None, None, self.head_size])
+        f.take("k", self.element, [*key_batch, self.page_size, None, self.head_size])
+        f.take("v", self.element, [*key_batch, self.page_size, None, self.value_size])
+        sequences = [
+            f.take(name, element, [None] * (2 if name == "pages" else 1))
+            for name, element in zip(SEQUENCE_CLAUSES, self.sequences, strict=True)
+            if element
+        ]
+        lists = [
+            f.take(f"{kind}_{part}", "i32", [None] * rank)
+            for kind in ["masked", "whole"][: self.block_lists]
+            for part, rank in (("counts", 3), ("indices", 4))
+        ]
+        for number, (element, rank) in enumerate(self.tensors):
+            f.take(f"t{number}", element, [None] * rank)
+        for number in range(self.integers):
+            f.take(f"n{number}", "index")
+        for name in [f"f{number}" for number in range(self.floats)] + ["scale"] * self.has_scale:
+            f.take(name, "f32")
+        return sequences, lists
+
+    def _write_regions(self) -> list[str]:
         heads = ["%b = attn.index 0", "%h = attn.index 1"]
-        if self.is_grouped:
+        if self.group_size != 1:
             heads[1:] = [
-                f"%group_dim = arith.constant {2 + (self.sequences[0] is None)} : index",
-                "%group_size = tensor.dim %q, %group_dim : !q",
+                f"%group_size = arith.constant {self.group_size} : index",
                 "%kv_head = attn.index 1",
                 "%member = attn.index 2",
                 "%first_head = arith.muli %kv_head, %group_size : index",
                 "%h = arith.addi %first_head, %member : index",
             ]
-        query = 2 + self.is_grouped
+        query = 2 + (self.group_size != 1)
         positions = [*heads, f"%i = attn.index {query}", f"%j = attn.index {query + 1}"]
         positions += [f"%queries = attn.length {query}", f"%keys = attn.length {query + 1}"]
         scaling = [f"%scale = arith.constant {self.head_size**-0.5:.9e} : f32"] * (
@@ -141,15 +149,6 @@ func.func @attention({", ".join(f"%{name}: !{name}" for name in names)}) -> ({ty
         ]
         regions += [_region("mask", positions, mask)] if mask else []
         return regions + ([_region("sink", heads, sink)] if sink else [])
-
-
-def _spell_type(element: str, rank: int, last_sizes: list[int | str]) -> str:
-    sizes = ["?"] * (rank - len(last_sizes)) + last_sizes
-    return f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>" if rank else element
-
-
-def _operands(keyword: str, *names: str) -> str:
-    return f"{keyword}({', '.join(f'%{x}' for x in names)} : {', '.join(f'!{x}' for x in names)})"
 
 
 def _region(keyword: str, preamble: list[str], body: str) -> str:

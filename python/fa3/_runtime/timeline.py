@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import json
 import os
 import tempfile
 import warnings
@@ -51,7 +52,10 @@ def record_timeline(
         yield
     finally:
         recorder.reset(token)
-    reply = native.write_timeline(path.name, own.recordings)
+    reply = native.request(
+        native.library.fa3PythonWriteTimeline,
+        *(os.fsencode(path.name), json.dumps(own.recordings).encode()),
+    )
     if "error" in reply:
         raise ValueError(reply["error"])
     _write(path, reply["text"])

@@ -24,6 +24,11 @@ using namespace mlir::fa3::async;
 
 static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
 
+/// The first operand of such an op is the tile that it writes.
+static bool isWrite(Operation *op) {
+  return isa<tile::StoreOp, tile::ScatterOp>(op);
+}
+
 static bool isControlFlow(Operation *op) {
   return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ConditionOp,
              scf::YieldOp>(op);
@@ -143,8 +148,7 @@ static LogicalResult verifySpecializable(Operation *op) {
   }
   if (isa<tile::LoadOp, tile::GatherOp>(op)) {
     Value source = op->getOperand(0);
-    if (!isa<BlockArgument>(source) ||
-        llvm::any_of(source.getUsers(), llvm::IsaPred<tile::StoreOp>))
+    if (!isa<BlockArgument>(source) || llvm::any_of(source.getUsers(), isWrite))
       return op->emitOpError("must read a kernel argument that is not written");
     return success();
   }
@@ -157,8 +161,8 @@ static LogicalResult verifySpecializable(Operation *op) {
     return next.getRing()
                ? success()
                : op->emitOpError("has no ring; run --fa3-assign-rings first");
-  if (auto store = dyn_cast<tile::StoreOp>(op)) {
-    Type type = store.getValue().getType();
+  if (isWrite(op)) {
+    Type type = op->getOperand(0).getType();
     if (!tile::hasFragment(type, tile::Fragment::Accumulator) &&
         !tile::hasFragment(type, tile::Fragment::Row))
       return op->emitOpError("needs a tile whose rows are in registers; run "
@@ -167,7 +171,7 @@ static LogicalResult verifySpecializable(Operation *op) {
   if (isa<tile::RingOp, tile::IsSortedOp>(op) &&
       !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
     return op->emitOpError("must be outside of loops and branches");
-  if (isa<tile::RingOp, tile::StoreOp>(op) || isControlFlow(op))
+  if (isa<tile::RingOp>(op) || isWrite(op) || isControlFlow(op))
     return success();
   if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
       (!llvm::all_of(op->getOperands(), isScalar) &&
@@ -226,16 +230,25 @@ static LogicalResult specialize(KernelOp kernel) {
   Block *body = kernel.getBlockBody();
   // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
   int64_t rows = hopper::kMmaRows;
+  bool isRowProgram = false, loads = false;
   WalkResult checked = body->walk<WalkOrder::PreOrder>(
       body->begin(), std::prev(body->end()), [&](Operation *op) {
-        if (auto store = dyn_cast<tile::StoreOp>(op))
-          rows = store.getValue().getType().getDimSize(0);
-        return WalkResult(verifySpecializable(op));
+        if (failed(verifySpecializable(op)))
+          return WalkResult::interrupt();
+        if (isWrite(op))
+          rows = cast<ShapedType>(op->getOperand(0).getType()).getDimSize(0);
+        isRowProgram |= isa<tile::ScatterOp>(op);
+        loads |= isa<tile::LoadOp>(op);
+        return WalkResult::advance();
       });
   if (checked.wasInterrupted())
     return failure();
   int64_t consumers = rows / hopper::kMmaRows;
   hopper::RegisterSplit registers = hopper::splitRegisters(consumers);
+  // Without a split, ptxas allots just the registers that the code needs, and
+  // several blocks of a row-wise program share a multiprocessor.
+  if (isRowProgram && !loads)
+    registers.consumer = registers.producer;
   IRRewriter rewriter(body->getTerminator());
   auto roles = RolesOp::create(rewriter, kernel.getLoc(), registers.producer,
                                consumers, registers.consumer);

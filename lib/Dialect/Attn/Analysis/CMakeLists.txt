@@ -6,6 +6,7 @@ add_fa3_library(FA3AttnAnalysis
   MaskFormula.cpp
   NormalizeRegion.cpp
   Regions.cpp
+  Schedule.cpp
   TileShape.cpp
   WorkItems.cpp
   LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR

@@ -1,7 +1,7 @@
 //===- TileShape.cpp ------------------------------------------------------===//
 //
-// Implements the model of the registers and the shared memory that a tile of
-// attention takes. Later passes check the real budgets.
+// A model of the registers and the shared memory that a tile of attention
+// takes. It only guides the choice: later passes check the real budgets.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +9,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Support/Hopper.h"
 
 using namespace mlir;
@@ -23,19 +24,21 @@ public:
   bool fits(TileShape shape) const;
   /// Returns a shape for more than two consumers, if one suits.
   std::optional<TileShape> getTallShape() const;
+  /// Returns the shape for a kernel whose sequences have few rows.
+  TileShape getDecodeShape() const;
 
 private:
   int64_t countRegisters(int64_t keys) const;
   int64_t countSharedBytes(TileShape shape) const;
 
   int64_t headSize, valueSize, numQueries, numKeys;
-  bool isMasked;
+  bool isMasked, isPaged;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What the regions' reads keep in a thread's registers for every four keys.
   int64_t readRegisters = 0;
   /// Whether the kernel needs next to no registers beside its tiles.
-  bool isLean;
+  bool isLight;
 };
 } // namespace
 
@@ -51,6 +54,10 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
   numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
   isMasked = !step.getMask().empty();
+  // A page of dynamic size is usually the whole of a sequence's cache.
+  auto pages = step.getKey().getDefiningOp<JoinOp>();
+  isPaged = pages && pages.getTable() &&
+            !pages.getSource().getType().isDynamicDim(pages.getInner());
 
   bool reads = false;
   step.walk([&](tensor::ExtractOp read) {
@@ -63,18 +70,18 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
       readRegisters += pattern == ReadPattern::PerColumn ? 1 : 2;
   });
   // Each thing ruled out here makes ptxas spill with more than two consumers.
-  isLean = step.getScore().empty() && !reads && step.getCoverage().empty() &&
-           llvm::none_of(step.getOperands(),
-                         [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
-           normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
-           !normalize.getOutput().getType().getElementType().isF32();
+  isLight = step.getScore().empty() && !reads && step.getCoverage().empty() &&
+            llvm::none_of(step.getOperands(),
+                          [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
+            normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
+            !normalize.getOutput().getType().getElementType().isF32();
 }
 
 /// With small heads the exponentials take as long as the MMAs, and more
 /// consumers keep both units busy. Three are fastest on long rows. Four take
 /// narrower tiles, which waste less at a diagonal and at a short row's ends.
 std::optional<TileShape> Model::getTallShape() const {
-  if (!isLean || std::max(headSize, valueSize) > 64)
+  if (!isLight || std::max(headSize, valueSize) > 64)
     return std::nullopt;
   bool isShort =
       ShapedType::isDynamic(numQueries)
@@ -84,6 +91,12 @@ std::optional<TileShape> Model::getTallShape() const {
   if (ShapedType::isStatic(numKeys) && numKeys % shape.keys != 0)
     return std::nullopt;
   return shape;
+}
+
+/// The memory is fastest with about 64 KB on their way to each multiprocessor.
+/// Scattered pages take longer to come, and so need more.
+TileShape Model::getDecodeShape() const {
+  return {hopper::kMmaRows, headSize > 64 && !isPaged ? 64 : 128};
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
@@ -124,9 +137,13 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
                                            TileShape given) {
   Model model(step, normalize);
   SmallVector<TileShape> shapes;
-  if (std::optional<TileShape> tall = model.getTallShape();
-      tall && !given.queries)
+  if (!given.queries && step->getParentOp()->hasAttr(kFewRowsAttrName)) {
+    shapes.push_back(model.getDecodeShape());
+    given.queries = shapes.back().queries;
+  } else if (std::optional<TileShape> tall = model.getTallShape();
+             tall && !given.queries) {
     shapes.push_back(*tall);
+  }
   for (int64_t queries : {128, 64})
     for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
       shapes.push_back({queries, keys});

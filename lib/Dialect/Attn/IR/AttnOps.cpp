@@ -18,8 +18,8 @@ using namespace mlir::fa3::attn;
 #include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
 
 void AttnDialect::initialize() {
-  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, MergeOp, JoinOp, PartOp,
-                KeepSpansOp, IndexOp, LengthOp, YieldOp>();
+  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, MergeOp, AppendOp,
+                JoinOp, PartOp, KeepSpansOp, IndexOp, LengthOp, YieldOp>();
 }
 
 Value fa3::attn::getYielded(Region &region) {
@@ -155,6 +155,10 @@ MutableOperandRange OnlineStepOp::getDpsInitsMutable() {
 
 MutableOperandRange MergeOp::getDpsInitsMutable() {
   return getOperandsFrom(getOutputMutable());
+}
+
+MutableOperandRange AppendOp::getDpsInitsMutable() {
+  return getOperandsFrom(getKeyCacheMutable());
 }
 
 MutableOperandRange NormalizeOp::getDpsInitsMutable() {

@@ -4,6 +4,6 @@ add_fa3_library(FA3AttnIR
   AttnTiling.cpp
   Coverage.cpp
   JoinOps.cpp
-  MergeOp.cpp
   PlainReads.cpp
+  ServingOps.cpp
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)

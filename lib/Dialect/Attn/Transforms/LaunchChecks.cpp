@@ -1,6 +1,7 @@
 //===- LaunchChecks.cpp ---------------------------------------------------===//
 //
-// Implements the description of a launch's operands.
+// Kernels trust their operands' sizes. The runtime checks those against a
+// launch's extents, which give the dimensions that must agree one name.
 //
 //===----------------------------------------------------------------------===//
 
@@ -86,8 +87,7 @@ static SmallVector<StringRef> getRoles(AttentionOp op, size_t numCaptured) {
   return roles;
 }
 
-/// An input that is an argument of the function goes by its number there.
-static ArrayAttr getNames(LaunchOp launch, ArrayRef<StringRef> roles) {
+void attn::nameOperands(LaunchOp launch, ArrayRef<StringRef> roles) {
   Builder b(launch.getContext());
   SmallVector<Attribute> names;
   for (auto [operand, role] : llvm::zip_equal(launch->getOpOperands(), roles)) {
@@ -99,14 +99,13 @@ static ArrayAttr getNames(LaunchOp launch, ArrayRef<StringRef> roles) {
       name = llvm::formatv("argument {0}", argument.getArgNumber());
     names.push_back(b.getStringAttr(name + " (" + role + ")"));
   }
-  return b.getArrayAttr(names);
+  launch->setAttr(KernelDialect::getNamesAttrName(), b.getArrayAttr(names));
 }
 
 void attn::addChecks(LaunchOp launch, AttentionOp attention,
                      ArrayRef<Value> captured) {
   launch.setExtentsAttr(getExtents(attention, captured));
-  launch->setAttr(KernelDialect::getNamesAttrName(),
-                  getNames(launch, getRoles(attention, captured.size())));
+  nameOperands(launch, getRoles(attention, captured.size()));
 
   SmallVector<int64_t> reaches;
   for (auto [read, dim, loop] : getCheckedReads(attention)) {

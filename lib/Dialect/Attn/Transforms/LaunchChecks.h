@@ -17,6 +17,10 @@ namespace mlir::fa3::attn {
 /// indexes it by.
 LogicalResult verifyPlainReads(AttentionOp attention);
 
+/// Has errors call each operand by its role, and by its number among the
+/// function's arguments if it is one.
+void nameOperands(LaunchOp launch, ArrayRef<StringRef> roles);
+
 /// `launch` takes the inputs of `attention`, the `captured` values that its
 /// regions use, and its outputs.
 void addChecks(LaunchOp launch, AttentionOp attention,

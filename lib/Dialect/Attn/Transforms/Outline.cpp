@@ -1,11 +1,17 @@
 //===- Outline.cpp --------------------------------------------------------===//
 //
-// Moves each attention into a kernel of its own, so that no later pass touches
-// the host's code.
+// Moves each attention, merge and append into a kernel of its own, so that no
+// later pass touches the host's code.
+//
+// An attention's launch takes its inputs, then what its regions use from
+// outside, and then its outputs. The C API documents that order. A scalar that
+// follows from the operands' sizes is computed again in the kernel, where the
+// mask's analysis can see it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "IntegerWidths.h"
+#include "KernelSet.h"
 #include "LaunchChecks.h"
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
@@ -14,7 +20,6 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -118,83 +123,70 @@ static Value convertInto(ImplicitLocOpBuilder &b, Value source, Value dest) {
   return linalg::CopyOp::create(b, source, dest).getResult(0);
 }
 
-/// Builds a kernel that takes `operands`: the op's inputs, the values that it
-/// captures and is `passed`, and its outputs.
-static KernelOp buildKernel(DestinationStyleOpInterface op, ValueRange operands,
-                            ArrayRef<Value> passed = {},
-                            ArrayRef<Operation *> recomputed = {}) {
-  ImplicitLocOpBuilder b(op.getLoc(), op.getContext());
-  size_t numOutputs = op.getNumDpsInits(), numInputs = op.getNumDpsInputs();
-  auto kernel = KernelOp::create(
-      b, op->getName().stripDialect(),
-      b.getFunctionType(operands.getTypes(),
-                        operands.take_back(numOutputs).getTypes()));
-  for (auto [argument, operand] : llvm::zip(kernel.getArguments(), operands))
-    argument.setLoc(operand.getLoc());
-  ValueRange arguments = kernel.getArguments();
-  auto tensors = llvm::to_vector(llvm::concat<Value>(
-      arguments.take_front(numInputs), arguments.take_back(numOutputs)));
-
-  IRMapping mapping;
-  mapping.map(op->getOperands(), tensors);
-  mapping.map(passed, arguments.slice(numInputs, passed.size()));
-  b.setInsertionPointToStart(&kernel.front());
-  for (Operation *scalar : recomputed)
-    b.clone(*scalar, mapping);
-  Operation *inner = b.clone(*op, mapping);
-  // One value may have served as several operands.
-  inner->setOperands(tensors);
-  for (auto [result, type] :
-       llvm::zip(inner->getResults(), kernel.getResultTypes()))
-    result.setType(type);
-  ReturnOp::create(b, inner->getResults());
-  return kernel;
+static void outline(MergeOp merge, KernelSet &kernels) {
+  ArrayAttr extents = Builder(merge).getAffineMapArrayAttr(merge.getMaps());
+  kernels.outline(merge).setExtentsAttr(extents);
 }
 
-namespace {
-/// The kernels made so far, of which no two are the same.
-class KernelSet {
-public:
-  explicit KernelSet(ModuleOp module) : symbols(module) {}
+/// Launches a kernel that has all of `append`, and gives those of its results
+/// that are tied to `outputs`. All other operands are its inputs.
+static LaunchOp launchPart(AppendOp append, ArrayRef<OpOperand *> outputs,
+                           StringRef name, KernelSet &kernels) {
+  auto order =
+      llvm::filter_to_vector(llvm::make_pointer_range(append->getOpOperands()),
+                             [&](OpOperand *operand) {
+                               return !llvm::is_contained(outputs, operand);
+                             });
+  order.append(outputs.begin(), outputs.end());
+  auto values =
+      llvm::map_to_vector(order, [](OpOperand *x) { return x->get(); });
+  ValueRange operands = values, inits = operands.take_back(outputs.size());
 
-  /// Keeps `kernel` in a `gpu.module` of its own, unless it has an equal.
-  SymbolRefAttr insert(OwningOpRef<KernelOp> kernel) {
-    llvm::hash_code hash{};
-    kernel->walk([&](Operation *op) {
-      hash = llvm::hash_combine(hash, op->getName(), op->getAttrDictionary());
-    });
-    SmallVector<KernelOp, 1> &similar = kernels[hash];
-    auto *found = llvm::find_if(similar, [&](KernelOp other) {
-      return OperationEquivalence::isEquivalentTo(
-          other, *kernel, OperationEquivalence::IgnoreLocations);
-    });
-    if (found == similar.end()) {
-      OpBuilder b(kernel->getContext());
-      auto module = gpu::GPUModuleOp::create(
-          b, kernel->getLoc(), ("fa3_" + kernel->getName()).str());
-      symbols.insert(module);
-      found = &similar.emplace_back(kernel.release());
-      module.push_back(*found);
-    }
-    return SymbolRefAttr::get(
-        SymbolTable::getSymbolName((*found)->getParentOp()),
-        FlatSymbolRefAttr::get(*found));
-  }
+  ImplicitLocOpBuilder b(append.getLoc(), append.getContext());
+  auto kernel = KernelOp::create(
+      b, name, b.getFunctionType(operands.getTypes(), inits.getTypes()));
+  b.setInsertionPointToStart(&kernel.front());
+  Operation *inner = b.clone(*append);
+  for (auto [operand, argument] : llvm::zip(order, kernel.getArguments()))
+    inner->setOperand(operand->getOperandNumber(), argument);
+  ReturnOp::create(
+      b, llvm::map_to_vector(outputs, [&](OpOperand *output) -> Value {
+        return inner->getResult(
+            append.getTiedOpResult(output).getResultNumber());
+      }));
 
-private:
-  SymbolTable symbols;
-  DenseMap<llvm::hash_code, SmallVector<KernelOp, 1>> kernels;
-};
-} // namespace
+  b.setInsertionPoint(append);
+  auto launch = LaunchOp::create(b, inits.getTypes(), kernels.insert(kernel),
+                                 operands.drop_back(inits.size()), inits,
+                                 /*extents=*/ArrayAttr(), RecipeAttr());
+  auto described = append.getExtents();
+  SmallVector<AffineMap> extents;
+  SmallVector<StringRef> roles;
+  for (OpOperand *operand : order)
+    std::tie(extents.emplace_back(), roles.emplace_back()) =
+        described[operand->getOperandNumber()];
+  launch.setExtentsAttr(b.getAffineMapArrayAttr(extents));
+  nameOperands(launch, roles);
+  return launch;
+}
 
-static void outline(MergeOp merge, KernelSet &kernels) {
-  ImplicitLocOpBuilder b(merge.getLoc(), merge);
-  merge.replaceAllUsesWith(
-      LaunchOp::create(b, merge.getResultTypes(),
-                       kernels.insert(buildKernel(merge, merge.getOperands())),
-                       merge.getDpsInputs(), merge.getDpsInits(),
-                       b.getAffineMapArrayAttr(merge.getMaps()), RecipeAttr()));
-  merge.erase();
+/// Whether a token is written depends on all tokens of its sequence. So one
+/// kernel finds the new lengths, and a second one writes.
+static void outline(AppendOp append, KernelSet &kernels) {
+  OpOperand &lengths = append.getNewLengthsMutable();
+  if (!append.getHasNewLengths())
+    lengths.set(launchPart(append, &lengths, "lengths", kernels).getResult(0));
+  append.setHasNewLengths(true);
+  auto outputs = llvm::filter_to_vector(
+      llvm::make_pointer_range(append.getDpsInitsMutable()),
+      [&](OpOperand *output) { return output != &lengths; });
+  LaunchOp launch = launchPart(append, outputs, "append", kernels);
+  launch->setAttr(KernelDialect::getUpdatesAttrName(),
+                  Builder(launch).getI32IntegerAttr(AppendOp::kNewLengths));
+  SmallVector<Value> results = launch.getResults();
+  results.insert(results.begin() + AppendOp::kNewLengths, lengths.get());
+  append.replaceAllUsesWith(results);
+  append.erase();
 }
 
 static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
@@ -261,7 +253,8 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
 
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<AttentionOp, MergeOp>(op) && !op->getParentOfType<KernelOp>())
+      if (isa<AttentionOp, MergeOp, AppendOp>(op) &&
+          !op->getParentOfType<KernelOp>())
         ops.push_back(op);
     });
     KernelSet kernels(getOperation());
@@ -272,6 +265,8 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         signalPassFailure();
       } else if (auto merge = dyn_cast<MergeOp>(op)) {
         outline(merge, kernels);
+      } else if (auto append = dyn_cast<AppendOp>(op)) {
+        outline(append, kernels);
       } else if (failed(outline(cast<AttentionOp>(op), kernels, type))) {
         signalPassFailure();
       }

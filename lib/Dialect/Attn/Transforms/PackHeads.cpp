@@ -1,14 +1,16 @@
 //===- PackHeads.cpp ------------------------------------------------------===//
 //
 // Makes the query heads that share K and V take turns in the rows of one
-// attention, so that a tile of K and V serves them all.
+// attention, so that a tile of K and V serves them all. Row r is then query
+// `r / G` of head `r % G`. Q and the results become views, and nothing is
+// copied.
 //
 //===----------------------------------------------------------------------===//
 
-#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "Rewrites.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
-#include "fa3/Support/IndexBuilder.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_PACKHEADSPASS
@@ -18,39 +20,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-/// Returns the last batch loop along which Q changes, and K and V do not.
-static std::optional<unsigned> findGroup(AttentionOp attention) {
-  Domain domain = attention.getDomain();
-  unsigned first = attention.getCoverage().getOperands().empty() ? 0 : 1;
-  for (unsigned loop : llvm::reverse(
-           llvm::seq(std::min(first, domain.numBatch), domain.numBatch))) {
-    auto uses = [&](OpOperand &operand) {
-      return domain.getMap(operand).isFunctionOfDim(loop);
-    };
-    if (uses(attention.getQueryMutable()) && !uses(attention.getKeyMutable()) &&
-        !uses(attention.getValueMutable()) && domain.getStaticSize(loop) != 1)
-      return loop;
-  }
-  return std::nullopt;
-}
-
-static StringRef findObstacle(AttentionOp attention, unsigned group) {
-  Domain domain = attention.getDomain();
-  if (!attention->getParentOfType<KernelOp>())
-    return "it is in no kernel; run --fa3-outline first";
-  if (int64_t size = domain.getStaticSize(group); size < 1 || size > UINT16_MAX)
-    return "the number of heads in a group must be static, from 1 to 65535";
-  if (!attention.getBlocks().empty() || attention.getRowsPerQuery())
-    return "its lists of blocks, or its offsets, count other rows";
-  for (OpOperand *operand :
-       {&attention.getQueryMutable(), &attention.getOutputMutable()}) {
-    AffineMap map = domain.getMap(*operand);
-    if (map.getDimPosition(map.getNumResults() - 1) < domain.head)
-      return "the head must be the last dimension of the query and the output";
-  }
-  return {};
-}
 
 /// Makes the regions work out the query and the head from the row.
 static void unpackPositions(AttentionOp attention, unsigned group,
@@ -77,33 +46,26 @@ static void unpackPositions(AttentionOp attention, unsigned group,
   }
 }
 
-static void packHeads(AttentionOp attention) {
-  std::optional<unsigned> group = findGroup(attention);
-  if (!group)
-    return;
-  if (StringRef obstacle = findObstacle(attention, *group); !obstacle.empty()) {
-    emitRemark(attention.getLoc(), "heads not packed: ") << obstacle;
-    return;
-  }
+void attn::packHeads(AttentionOp attention, unsigned group) {
   Domain domain = attention.getDomain();
-  int64_t size = domain.getStaticSize(*group);
-  unpackPositions(attention, *group, size);
+  int64_t size = domain.getStaticSize(group);
+  unpackPositions(attention, group, size);
 
   // The rows run along the group's dimension, so the two loops change places.
   IndexBuilder b(attention);
-  AffineExpr head = b.getAffineDimExpr(*group),
+  AffineExpr head = b.getAffineDimExpr(group),
              query = b.getAffineDimExpr(domain.query);
   DenseMap<AffineExpr, AffineExpr> swap = {{head, query}, {query, head}};
   SmallVector<AffineMap> maps;
   for (auto [operand, map] : domain.accesses) {
     maps.push_back(map.replace(swap, domain.count, 0));
-    if (!map.isFunctionOfDim(*group))
+    if (!map.isFunctionOfDim(group))
       continue;
     b.setInsertionPoint(attention);
     Type whole = operand->get().getType();
     Value joined =
         JoinOp::create(b, operand->get(), domain.getDim(*operand, domain.query),
-                       domain.getDim(*operand, *group), /*table=*/Value());
+                       domain.getDim(*operand, group), /*table=*/Value());
     operand->set(joined);
     if (!attention.isDpsInit(operand))
       continue;
@@ -120,6 +82,19 @@ static void packHeads(AttentionOp attention) {
 
 namespace {
 struct PackHeads : fa3::impl::PackHeadsPassBase<PackHeads> {
-  void runOnOperation() override { getOperation()->walk(packHeads); }
+  void runOnOperation() override {
+    getOperation()->walk([](AttentionOp attention) {
+      std::optional<unsigned> group = findGroup(attention);
+      if (!group || attention.getQuery().getDefiningOp<JoinOp>())
+        return;
+      StringRef obstacle = attention->getParentOfType<KernelOp>()
+                               ? explainUnpackable(attention, *group)
+                               : "it is in no kernel; run --fa3-outline first";
+      if (obstacle.empty())
+        packHeads(attention, *group);
+      else
+        emitKernelRemark(attention) << "heads not packed: " << obstacle;
+    });
+  }
 };
 } // namespace

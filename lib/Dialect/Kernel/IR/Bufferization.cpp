@@ -18,7 +18,8 @@ struct LaunchModel
     : DstBufferizableOpInterfaceExternalModel<LaunchModel, LaunchOp> {
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
                               const AnalysisState &) const {
-    return !cast<LaunchOp>(op).isDpsInit(&operand);
+    auto launch = cast<LaunchOp>(op);
+    return !launch.isDpsInit(&operand) || launch.isUpdated(operand);
   }
 
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,

@@ -2,5 +2,5 @@ add_fa3_library(FA3KernelIR
   Bufferization.cpp
   Kernel.cpp
   Operands.cpp
-  LINKS FA3RuntimeArchive
+  LINKS FA3Package
   UPSTREAM MLIRBufferizationDialect MLIRGPUDialect)

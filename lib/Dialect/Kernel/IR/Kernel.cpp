@@ -25,7 +25,7 @@ using namespace mlir::fa3;
 
 void KernelDialect::initialize() {
   addAttributes<RecipeAttr, SiteAttr, TensorMapAttr, TraceAttr>();
-  addOperations<KernelOp, ReturnOp, LaunchOp>();
+  addOperations<KernelOp, ProgramOp, MultiprocessorsOp, ReturnOp, LaunchOp>();
 }
 
 LogicalResult TraceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -38,6 +38,13 @@ LogicalResult TraceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
     return emitError() << "a trace holds from 1 to " << kMaxCapacity
                        << " stamps for each role, not " << capacity;
   return success();
+}
+
+std::vector<Stamp> fa3::readStamps(StringRef bytes) {
+  std::vector<Stamp> stamps(bytes.size() / sizeof(Stamp));
+  std::copy_n(bytes.data(), stamps.size() * sizeof(Stamp),
+              reinterpret_cast<char *>(stamps.data()));
+  return stamps;
 }
 
 LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -59,15 +66,11 @@ LogicalResult RecipeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 //===----------------------------------------------------------------------===//
-// KernelOp
+// KernelOp and ProgramOp
 //===----------------------------------------------------------------------===//
 
-void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
-                     FunctionType type) {
-  buildWithEntryBlock(builder, state, name, type, {}, type.getInputs());
-}
-
-ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
+template <typename OpT>
+static ParseResult parseFunction(OpAsmParser &parser, OperationState &result) {
   auto buildType = [](Builder &builder, ArrayRef<Type> arguments,
                       ArrayRef<Type> results,
                       function_interface_impl::VariadicFlag, std::string &) {
@@ -75,14 +78,51 @@ ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
   };
   return function_interface_impl::parseFunctionOp(
       parser, result, /*allowVariadic=*/false,
-      getFunctionTypeAttrName(result.name), buildType,
-      getArgAttrsAttrName(result.name), getResAttrsAttrName(result.name));
+      OpT::getFunctionTypeAttrName(result.name), buildType,
+      OpT::getArgAttrsAttrName(result.name),
+      OpT::getResAttrsAttrName(result.name));
 }
 
-void KernelOp::print(OpAsmPrinter &printer) {
+template <typename OpT>
+static void printFunction(OpAsmPrinter &printer, OpT op) {
   function_interface_impl::printFunctionOp(
-      printer, *this, /*isVariadic=*/false, getFunctionTypeAttrName(),
-      getArgAttrsAttrName(), getResAttrsAttrName());
+      printer, op, /*isVariadic=*/false, op.getFunctionTypeAttrName(),
+      op.getArgAttrsAttrName(), op.getResAttrsAttrName());
+}
+
+void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                     FunctionType type) {
+  buildWithEntryBlock(builder, state, name, type, {}, type.getInputs());
+}
+
+ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseFunction<KernelOp>(parser, result);
+}
+
+void KernelOp::print(OpAsmPrinter &printer) { printFunction(printer, *this); }
+
+void ProgramOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                      FunctionType type) {
+  buildWithEntryBlock(builder, state, name, type, {}, type.getInputs());
+}
+
+ParseResult ProgramOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseFunction<ProgramOp>(parser, result);
+}
+
+void ProgramOp::print(OpAsmPrinter &printer) { printFunction(printer, *this); }
+
+LogicalResult ProgramOp::verifyRegions() {
+  if (getNumResults() > getNumArguments() ||
+      getArgumentTypes().take_back(getNumResults()) != getResultTypes())
+    return emitOpError("must return the types of its last arguments");
+  WalkResult calls = walk([](LaunchOp launch) {
+    return launch.getKernel().getNestedReferences().empty()
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return calls.wasInterrupted() ? emitOpError("can launch only kernels")
+                                : success();
 }
 
 LogicalResult KernelOp::verifyRegions() {
@@ -108,8 +148,10 @@ Block *KernelOp::getBlockBody() {
 }
 
 LogicalResult ReturnOp::verify() {
-  if (getValues().getTypes() != getParentOp().getResultTypes())
-    return emitOpError("must return the kernel's result types");
+  auto parent = cast<FunctionOpInterface>((*this)->getParentOp());
+  if (getValues().getTypes() != parent.getResultTypes())
+    return emitOpError("must return the ")
+           << parent->getName().stripDialect() << "'s result types";
   return success();
 }
 
@@ -122,6 +164,20 @@ fa3::forEachKernel(Operation *root,
     return WalkResult::skip();
   });
   return failure(anyFailed);
+}
+
+bool fa3::isAlternative(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (op->hasAttr(KernelDialect::getAlternativeAttrName()))
+      return true;
+  return false;
+}
+
+InFlightDiagnostic fa3::emitKernelRemark(Operation *op) {
+  InFlightDiagnostic remark = emitRemark(op->getLoc());
+  if (isAlternative(op))
+    remark.abandon();
+  return remark;
 }
 
 bool fa3::hasLoweredKernel(gpu::GPUModuleOp module) {
@@ -146,6 +202,14 @@ ArrayRef<Attribute> LaunchOp::getNames() {
   return names ? names.getValue() : ArrayRef<Attribute>();
 }
 
+bool LaunchOp::isUpdated(OpOperand &operand) {
+  auto updates =
+      (*this)->getAttrOfType<IntegerAttr>(KernelDialect::getUpdatesAttrName());
+  return updates && isDpsInit(&operand) &&
+         updates.getValue().ugt(operand.getOperandNumber() -
+                                getInputs().size());
+}
+
 static LogicalResult verifyDescriptions(LaunchOp launch) {
   ArrayRef<Attribute> names = launch.getNames();
   if (!names.empty() && (names.size() != launch.getNumOperands() ||
@@ -166,8 +230,8 @@ static LogicalResult verifyDescriptions(LaunchOp launch) {
 LogicalResult LaunchOp::verify() {
   if (failed(verifyDescriptions(*this)))
     return failure();
-  if (getKernel().getNestedReferences().size() != 1)
-    return emitOpError("must name its kernel as @module::@kernel");
+  if (getKernel().getNestedReferences().size() > 1)
+    return emitOpError("must name a @module::@kernel, or a @program");
 
   SmallVector<int64_t> ranks;
   for (Type type : getOperandTypes())
@@ -213,17 +277,22 @@ static bool isPassedAs(Type operand, Type argument) {
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   Operation *container =
       symbols.lookupNearestSymbolFrom(*this, getKernel().getRootReference());
+  bool namesKernel = !getKernel().getNestedReferences().empty();
   if (isa_and_present<gpu::BinaryOp>(container))
-    return getRecipe() ? success()
-                       : emitOpError("needs a recipe to launch a binary");
+    return getRecipe() || !namesKernel
+               ? success()
+               : emitOpError("needs a recipe to launch a binary");
   Operation *callee = symbols.lookupNearestSymbolFrom(*this, getKernel());
-  if (!callee || !isa<gpu::GPUModuleOp>(container))
+  if (!callee || (namesKernel ? !isa<gpu::GPUModuleOp>(container)
+                              : !isa<ProgramOp>(callee)))
     return emitOpError("names no kernel: ") << getKernel();
-  auto kernel = dyn_cast<KernelOp>(callee);
-  if (!kernel)
+  if (!isa<KernelOp, ProgramOp>(callee))
     return callee->hasAttr(KernelDialect::getRecipeAttrName())
                ? success()
                : emitOpError("names no fa3 kernel: ") << getKernel();
+  auto kernel = cast<FunctionOpInterface>(callee);
+  if (!namesKernel && kernel.getNumResults() != getOutputs().size())
+    return emitOpError("must have an output for each result of its program");
   if (kernel.getNumArguments() != getNumOperands())
     return emitOpError("passes ") << getNumOperands() << " operands to a kernel"
                                   << " that takes " << kernel.getNumArguments();
@@ -235,14 +304,6 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return success();
 }
 
-TraceAttr LaunchOp::getTrace() {
-  if (RecipeAttr recipe = getRecipeAttr())
-    return recipe.getTrace();
-  auto kernel =
-      SymbolTable::lookupNearestSymbolFrom<KernelOp>(*this, getKernel());
-  return kernel ? kernel.getTraceAttr() : nullptr;
-}
-
 void LaunchOp::getEffects(
     SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
   for (OpOperand &operand : getOperation()->getOpOperands()) {
@@ -250,7 +311,7 @@ void LaunchOp::getEffects(
       continue;
     if (isDpsInit(&operand))
       effects.emplace_back(MemoryEffects::Write::get(), &operand);
-    else
+    if (!isDpsInit(&operand) || isUpdated(operand))
       effects.emplace_back(MemoryEffects::Read::get(), &operand);
   }
 }

@@ -1,28 +1,32 @@
 //===- Operands.cpp -------------------------------------------------------===//
 //
-// Describes a launch's operands in the runtime's terms.
+// Describes a launch's operands, and ops on scalars, in the runtime's terms.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 
 std::optional<Fa3Type> fa3::getRuntimeType(Type type) {
-  Builder b(type.getContext());
-  const std::pair<Type, Fa3Type> types[] = {
-      {b.getF16Type(), Fa3F16}, {b.getBF16Type(), Fa3BF16},
-      {b.getF32Type(), Fa3F32}, {b.getI32Type(), Fa3I32},
-      {b.getI64Type(), Fa3I64}, {b.getIndexType(), Fa3Index},
-      {b.getI1Type(), Fa3I1},   {b.getI8Type(), Fa3I8},
-      {b.getI16Type(), Fa3I16}, {b.getF64Type(), Fa3F64}};
-  for (auto [known, code] : types)
-    if (type == known)
-      return code;
-  return std::nullopt;
+  if (type.isIndex())
+    return Fa3Index;
+  if (type.isSignlessInteger()) {
+    for (Fa3Type code : {Fa3I1, Fa3I8, Fa3I16, Fa3I32, Fa3I64})
+      if (type.isInteger(runtime::getBits(code)))
+        return code;
+  }
+  return TypeSwitch<Type, std::optional<Fa3Type>>(type)
+      .Case([](Float16Type) { return Fa3F16; })
+      .Case([](BFloat16Type) { return Fa3BF16; })
+      .Case([](Float32Type) { return Fa3F32; })
+      .Case([](Float64Type) { return Fa3F64; })
+      .Default(std::nullopt);
 }
 
 std::optional<runtime::Dimension> fa3::describeExtent(AffineExpr size) {
@@ -44,6 +48,16 @@ std::optional<runtime::Dimension> fa3::describeExtent(AffineExpr size) {
   return dimension;
 }
 
+runtime::Operand fa3::describeOperand(Type type, std::string name) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  runtime::Operand operand{*getRuntimeType(getElementTypeOrSelf(type)),
+                           !shaped};
+  operand.name = std::move(name);
+  for (int64_t size : shaped ? shaped.getShape() : ArrayRef<int64_t>())
+    operand.dimensions.push_back({ShapedType::isDynamic(size) ? -1 : size});
+  return operand;
+}
+
 std::vector<runtime::Operand> fa3::describeOperands(LaunchOp launch) {
   std::vector<runtime::Operand> operands;
   ArrayRef<Attribute> extents;
@@ -51,24 +65,50 @@ std::vector<runtime::Operand> fa3::describeOperands(LaunchOp launch) {
     extents = attr.getValue();
   ArrayRef<Attribute> names = launch.getNames();
   for (auto [number, type] : llvm::enumerate(launch.getOperandTypes())) {
-    runtime::Operand &operand = operands.emplace_back();
-    operand.name = names.empty() ? runtime::nameOperand(number)
-                                 : cast<StringAttr>(names[number]).str();
-    operand.type = *getRuntimeType(getElementTypeOrSelf(type));
-    auto shaped = dyn_cast<ShapedType>(type);
-    if (!shaped)
+    runtime::Operand &operand = operands.emplace_back(describeOperand(
+        type, names.empty() ? runtime::nameOperand(number)
+                            : cast<StringAttr>(names[number]).str()));
+    if (operand.isScalar || extents.empty())
       continue;
-    AffineMap sizes;
-    if (!extents.empty())
-      sizes = cast<AffineMapAttr>(extents.consume_front()).getValue();
-    for (auto [dim, size] : llvm::enumerate(shaped.getShape())) {
-      operand.dimensions.push_back(sizes ? *describeExtent(sizes.getResult(dim))
-                                         : runtime::Dimension());
-      operand.dimensions.back().size = ShapedType::isDynamic(size) ? -1 : size;
+    AffineMap sizes = cast<AffineMapAttr>(extents.consume_front()).getValue();
+    for (auto [dimension, extent] :
+         llvm::zip(operand.dimensions, sizes.getResults())) {
+      int64_t size = dimension.size;
+      dimension = *describeExtent(extent);
+      dimension.size = size;
     }
   }
   for (ArrayRef<int64_t> rest = launch.getReaches(); !rest.empty();
        rest = rest.drop_front(3))
     operands[rest[0]].reaches.push_back({rest[1], rest[2]});
   return operands;
+}
+
+runtime::Scalar fa3::toScalar(Attribute number) {
+  if (auto real = dyn_cast<FloatAttr>(number))
+    return {real.getValueAsDouble()};
+  return llvm::bit_cast<runtime::Scalar>(
+      cast<IntegerAttr>(number).getValue().getSExtValue());
+}
+
+std::optional<runtime::Step> fa3::describeScalarOp(Operation *op) {
+  if (op->getNumOperands() == 0 || op->getNumResults() != 1)
+    return std::nullopt;
+  runtime::Step step{runtime::Step::Compute};
+  step.text = op->getName().getStringRef().str();
+  if (auto compare = dyn_cast<arith::CmpIOp>(op))
+    step.text += (" " + stringifyEnum(compare.getPredicate())).str();
+  if (auto compare = dyn_cast<arith::CmpFOp>(op))
+    step.text += (" " + stringifyEnum(compare.getPredicate())).str();
+  step.function = runtime::findScalarFunction(step.text);
+  std::optional<Fa3Type> from = getRuntimeType(
+                             getElementTypeOrSelf(op->getOperand(0))),
+                         to = getRuntimeType(
+                             getElementTypeOrSelf(op->getResult(0)));
+  auto narrow = dyn_cast<arith::TruncFOp>(op);
+  if (!step.function || !from || !to || (narrow && narrow.getRoundingmode()))
+    return std::nullopt;
+  step.number = *from;
+  step.type = *to;
+  return step;
 }

@@ -6,6 +6,8 @@
 
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -95,17 +97,29 @@ LogicalResult tile::verifyWrapping(Operation *op, MemRefType memory,
 
 LogicalResult LoadOp::verify() { return verifyLoad(*this, getType()); }
 
-LogicalResult GatherOp::verify() {
-  MemRefType memory = getSource().getType();
-  if (static_cast<int64_t>(getIndices().size()) != memory.getRank() ||
-      getElementTypeOrSelf(getType()) != memory.getElementType())
-    return emitOpError("must have the rank and element type of ") << memory;
-  auto tile = dyn_cast<RankedTensorType>(getType());
-  Type index = IndexType::get(getContext());
-  for (Type type : getIndices().getTypes())
+/// `elements` is the type of what `op` reads from or writes to `memory`.
+static LogicalResult verifyElementAccess(Operation *op, MemRefType memory,
+                                         ValueRange indices, Type elements) {
+  if (static_cast<int64_t>(indices.size()) != memory.getRank() ||
+      getElementTypeOrSelf(elements) != memory.getElementType())
+    return op->emitOpError("must have the rank and element type of ") << memory;
+  auto tile = dyn_cast<RankedTensorType>(elements);
+  Type index = IndexType::get(op->getContext());
+  for (Type type : indices.getTypes())
     if (type != index && (!tile || type != tile.clone(index)))
-      return emitOpError("has an index of ") << type << " for a " << getType();
+      return op->emitOpError("has an index of ")
+             << type << " for a " << elements;
   return success();
+}
+
+LogicalResult GatherOp::verify() {
+  return verifyElementAccess(*this, getSource().getType(), getIndices(),
+                             getType());
+}
+
+LogicalResult ScatterOp::verify() {
+  return verifyElementAccess(*this, getDest().getType(), getIndices(),
+                             getValue().getType());
 }
 
 LogicalResult StoreOp::verify() {
@@ -221,4 +235,14 @@ LogicalResult ConvertLayoutOp::verify() {
       !hasFragment(getType(), Fragment::Operand))
     return emitOpError("must convert from the acc to the operand layout");
   return success();
+}
+
+Value tile::spread(ImplicitLocOpBuilder &b, Value value, Type like) {
+  RankedTensorType type =
+      cast<RankedTensorType>(like).clone(getElementTypeOrSelf(value));
+  if (value.getType() == type)
+    return value;
+  if (isa<TensorType>(value.getType()))
+    return BroadcastOp::create(b, type, value);
+  return b.createOrFold<tensor::SplatOp>(type, value, ValueRange());
 }

@@ -105,6 +105,12 @@ static LogicalResult persist(KernelOp kernel) {
     return grid.emitOpError("can be made persistent only between "
                             "--fa3-decompose and --fa3-assign-rings");
 
+  // A row-wise program has no loads to overlap. It hides its latency by running
+  // several blocks on each multiprocessor.
+  if (!grid.getOps<tile::ScatterOp>().empty() &&
+      grid.getOps<tile::LoadOp>().empty())
+    return success();
+
   IndexBuilder b(grid);
   bool uneven = hasBound(grid, [&](Value bound) {
     return dependsOn(bound, grid.getInductionVars().back());

@@ -171,7 +171,7 @@ def Attn_MergeOp : Attn_Op<"merge", [
     Pure, AttrSizedOperandSegments, DestinationStyleOpInterface]> {
   let summary = "Combines the attentions of the same queries over different keys";
   let description = [{
-    `parts` is `[parts, rows, value size]`. Its row r of part p weighs
+    `parts` is `[parts, rows..., value size]`. Its row r of part p weighs
     `exp(lses[p, r])`, times `totals[p, r]` if that is given. `output` is the
     weighted mean, and `lse` the logarithm of the weights' sum. A part of weight
     0 may hold anything, and if all are so the results are 0 and -inf. An LSE of
@@ -195,8 +195,82 @@ def Attn_MergeOp : Attn_Op<"merge", [
   }];
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable();
-    /// Returns a map from (part, row, column) for each operand.
+    /// Returns a map from (part, rows..., column) for each operand.
     SmallVector<AffineMap> getMaps();
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_Factors : RankedTensorOf<[F16, BF16, F32, F64]>;
+
+def Attn_AppendOp : Attn_Op<"append", [
+    Pure, AttrSizedOperandSegments, DestinationStyleOpInterface,
+    AllElementTypesMatch<["key", "value", "key_cache", "value_cache"]>]> {
+  let summary = "Writes new keys and values to a cache, turned by their positions";
+  let description = [{
+    `key` and `value` are `[batch, length, heads, size]`, or with `offsets` are packed
+    into `[tokens, heads, size]`. Token t of sequence b goes to slot `lengths[b] + t`
+    of the caches, which are `[batch, capacity, heads, size]`. With `pages` they are
+    `[pages, page size, heads, size]`, as for `attn.attention`. All other slots keep
+    what the `outs` operands hold. The third result is the new lengths.
+
+    `rotary` has tables of cosines and sines, `[positions, pairs]`. They turn the first
+    `2 * pairs` elements of each new key, in pairs that lie `pairs` apart or are
+    `interleaved`. A sequence's first new token has the position `positions[b]`, or
+    `lengths[b]`. A `query`, which is laid out like the key but may have more heads
+    and `query_offsets`, is turned likewise, and is the fourth result. With
+    `same_position`, all of a sequence's queries have the first position.
+
+    A sequence writes nothing and gets a new length of -1, for which `attn.attention`
+    gives NaN, if its length or offsets are out of range, or if a slot, a page or a
+    position that it needs does not exist. All do if offsets decrease. The turned
+    queries of such a sequence, or of none, are not specified.
+
+    ```mlir
+    %k2, %v2, %lengths2, %q2 = attn.append ins(%k, %v : !new, !new)
+        lengths(%lengths : !n) pages(%table : !table)
+        rotary(%cos, %sin : !angles, !angles) query(%q : !q)
+        outs(%k_cache, %v_cache, %lengths, %q : !cache, !cache, !n, !q)
+        -> !cache, !cache, !n, !q
+    ```
+
+    `has_new_lengths` is for the passes: the third `outs` operand holds the new lengths
+    already.
+  }];
+  let arguments = (ins Attn_Tensor:$key, Attn_Tensor:$value, Attn_Integers:$lengths,
+                       Optional<Attn_Integers>:$offsets, Optional<Attn_Integers>:$pages,
+                       Optional<Attn_Factors>:$cos, Optional<Attn_Factors>:$sin,
+                       Optional<Attn_Integers>:$positions, Optional<Attn_Tensor>:$query,
+                       Optional<Attn_Integers>:$query_offsets,
+                       Attn_Tensor:$key_cache, Attn_Tensor:$value_cache,
+                       Attn_Integers:$new_lengths, Optional<Attn_Tensor>:$rotated,
+                       UnitAttr:$interleaved, UnitAttr:$same_position,
+                       UnitAttr:$has_new_lengths);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let assemblyFormat = [{
+    `ins` `(` $key `,` $value `:` type($key) `,` type($value) `)`
+    `lengths` `(` $lengths `:` type($lengths) `)`
+    (`offsets` `(` $offsets^ `:` type($offsets) `)`)?
+    (`pages` `(` $pages^ `:` type($pages) `)`)?
+    (`rotary` `(` $cos^ `,` $sin `:` type($cos) `,` type($sin) `)`)?
+    (`interleaved` $interleaved^)?
+    (`positions` `(` $positions^ `:` type($positions) `)`)?
+    (`query` `(` $query^ `:` type($query) `)`)?
+    (`query_offsets` `(` $query_offsets^ `:` type($query_offsets) `)`)?
+    (`same_position` $same_position^)?
+    `outs` `(` $key_cache `,` $value_cache `,` $new_lengths (`,` $rotated^)?
+    `:` type($key_cache) `,` type($value_cache) `,` type($new_lengths)
+    (`,` type($rotated)^)? `)` attr-dict `->` type($results)
+  }];
+  let extraClassDeclaration = [{
+    /// The number of the result that holds the new lengths. The caches come before.
+    static constexpr unsigned kNewLengths = 2;
+
+    MutableOperandRange getDpsInitsMutable();
+    /// Returns a map for each operand, from names to its sizes, and what errors call it.
+    SmallVector<std::pair<AffineMap, StringRef>> getExtents();
+    /// Returns the operand that has each sequence's first position.
+    Value getFirstPositions() { return getPositions() ? getPositions() : getLengths(); }
   }];
   let hasVerifier = 1;
 }

@@ -12,7 +12,9 @@ include "mlir/Pass/PassBase.td"
 def SplitKeysPass : Pass<"fa3-split-keys"> {
   let summary = "Share out each attention's keys among parts, and merge those";
   let description = [{
-    A few queries against many keys make too few work items to fill the device.
+    A few queries against many keys make too few work items to fill the device. This
+    pass splits in the host's code, whose compiler then allocates the parts. The pipeline
+    leaves that to `--fa3-schedule`.
 
     ```mlir
     %o = attn.attention ins(%q, %k, %v) outs(%o0)
@@ -28,7 +30,7 @@ def SplitKeysPass : Pass<"fa3-split-keys"> {
 }
 
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
-  let summary = "Move each attention into a kernel and leave a launch";
+  let summary = "Move each attention, merge and append into a kernel, and leave a launch";
   let description = [{
     A kernel's `index` has 32 bits, so a range analysis moves each 64-bit op of the
     regions to `index` or to i64. A `math` function whose result feeds a
@@ -46,6 +48,45 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect"];
+}
+
+def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
+  let summary = "Choose packed heads, tiles and split keys by each call's sizes";
+  let description = [{
+    Clones an outlined attention for each schedule that a call may need. An
+    `fa3.program` chooses among the clones by the sizes and by the device's
+    multiprocessors, and holds the partial results of split keys.
+
+    ```mlir
+    %o = fa3.launch @fa3_attention::@attention ins(%q, %k, %v) outs(%o0)
+    // becomes
+    %o = fa3.launch @fa3_attention_call ins(%q, %k, %v) outs(%o0)
+    fa3.program @fa3_attention_call(...) { scf.if %has_few_rows { ... } else { ... } }
+    ```
+  }];
+  let options = [
+    Option<"packHeads", "pack-heads", "std::string", "\"auto\"",
+           "Whether a group's heads share a tile: true, false or auto">,
+    Option<"keySplits", "key-splits", "unsigned", "0",
+           "How many parts the keys are split into, or 0 to choose">,
+    Option<"blockM", "block-m", "unsigned", "0",
+           "The queries in a tile, if a later pass is told them; else 0">];
+  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "scf::SCFDialect"];
+}
+
+def OutlineCopiesPass : Pass<"fa3-outline-copies", "ModuleOp"> {
+  let summary = "Move each linalg.copy and linalg.fill into a kernel";
+  let description = [{
+    For a front end that runs a whole function on the GPU, such as `fa3-compile`. The
+    pipeline leaves these ops to the host's compiler.
+
+    ```mlir
+    %y = linalg.copy ins(%x : tensor<?xf32>) outs(%y0 : tensor<?xbf16>)
+    // becomes
+    %y = fa3.launch @fa3_copy::@copy ins(%x) outs(%y0)
+    ```
+  }];
+  let dependentDialects = ["KernelDialect", "arith::ArithDialect", "tensor::TensorDialect"];
 }
 
 def PackHeadsPass : Pass<"fa3-pack-heads"> {

@@ -15,18 +15,29 @@ include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Kernel_Dialect : Dialect {
   let name = "fa3";
   let cppNamespace = "::mlir::fa3";
   let summary = "The boundary between a host program and an fa3 kernel";
+  let description = [{
+    A host's function keeps one destination-style op for each attention, an
+    `fa3.launch`, and so bufferizes as if fa3 were not there. All that a call does
+    beyond one kernel, such as choosing among kernels or holding partial results,
+    is in an `fa3.program`, which becomes data for the runtime.
+  }];
   let dependentDialects = ["::mlir::gpu::GPUDialect"];
   let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
     /// Names the recipe on a lowered kernel, until it moves to the launches.
     static StringRef getRecipeAttrName() { return "fa3.recipe"; }
-    /// These two are described with `fa3.launch`.
+    /// Marks a `gpu.module` or a `gpu.binary` whose kernel only calls of some
+    /// sizes take. The kernels without the mark serve all sizes.
+    static StringRef getAlternativeAttrName() { return "fa3.alternative"; }
+    /// These three are described with `fa3.launch`.
+    static StringRef getUpdatesAttrName() { return "fa3.updates"; }
     static StringRef getReachesAttrName() { return "fa3.reaches"; }
     static StringRef getNamesAttrName() { return "fa3.names"; }
   }];
@@ -159,9 +170,50 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [
   let hasRegionVerifier = 1;
 }
 
+def Kernel_ProgramOp : Kernel_Op<"program", [
+    FunctionOpInterface, IsolatedFromAbove]> {
+  let summary = "A call of several kernels, which the runtime carries out";
+  let description = [{
+    Takes the operands of its launch, inputs first, and returns its outputs. It
+    may compute scalars, branch on them, make views and `tensor.empty` scratch
+    tensors, and launch kernels. `--fa3-package` turns it into a `gpu.binary`.
+
+    ```mlir
+    fa3.program @call(%q: !q, %k: !k, %v: !k, %out: !q) -> !q {
+      ...
+      %o = scf.if %has_few_queries -> !q {
+        ... fa3.launch @decode::@attention ...
+      } else { ... }
+      fa3.return %o : !q
+    }
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       TypeAttrOf<FunctionType>:$function_type,
+                       OptionalAttr<DictArrayAttr>:$arg_attrs,
+                       OptionalAttr<DictArrayAttr>:$res_attrs);
+  let regions = (region SizedRegion<1>:$body);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "StringRef":$name, "FunctionType":$type)>];
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    ArrayRef<Type> getArgumentTypes() { return getFunctionType().getInputs(); }
+    ArrayRef<Type> getResultTypes() { return getFunctionType().getResults(); }
+    Region *getCallableRegion() { return &getBody(); }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Kernel_MultiprocessorsOp : Kernel_Op<"multiprocessors", [
+    Pure, HasParent<"ProgramOp">]> {
+  let summary = "The device's multiprocessors, less the caller's margin";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def Kernel_ReturnOp : Kernel_Op<"return", [
-    Pure, ReturnLike, Terminator, HasParent<"KernelOp">]> {
-  let summary = "Ends a kernel";
+    Pure, ReturnLike, Terminator, ParentOneOf<["KernelOp", "ProgramOp"]>]> {
+  let summary = "Ends a kernel or a program";
   let arguments = (ins Variadic<AnyRankedTensor>:$values);
   let builders = [OpBuilder<(ins), [{ build($_builder, $_state, {}); }]>];
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
@@ -171,26 +223,28 @@ def Kernel_ReturnOp : Kernel_Op<"return", [
 def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32, F64]>;
 class Kernel_BufferOf<list<Type> elements>
     : AnyTypeOf<[RankedTensorOf<elements>, MemRefOf<elements>]>;
-def Kernel_Input
+def Kernel_Buffer
     : Kernel_BufferOf<[F16, BF16, F32, F64, I1, I8, I16, I32, I64]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
-  let summary = "Runs an fa3 kernel on the GPU";
+  let summary = "Runs an fa3 kernel or program on the GPU";
   let description = [{
     Reads `inputs` and overwrites all of `outputs`, as tensors or, after
     bufferization, in place. `kernel` lies in a `gpu.module`, or once it is
-    compiled in a `gpu.binary`, and the op then holds its `recipe`.
+    compiled in a `gpu.binary`, and the op then holds its `recipe`. Or it names
+    an `fa3.program`, or the `gpu.binary` that holds the package of one.
 
     `extents` has a map for each shaped operand. It gives each size as `d`,
     `d + c` or `d ceildiv c` of some name `d`, which the runtime checks.
 
-    Two attributes are discardable, as launches that were stored without them
+    Three attributes are discardable, as launches that were stored without them
     must still parse. `fa3.reaches` lists triples of an operand, one of its
     dimensions, and a name in `extents` that its size must be at least.
-    `fa3.names` has what errors call each operand.
+    `fa3.names` has what errors call each operand. `fa3.updates` says how many of
+    the first outputs keep the elements that the kernel does not write.
 
     ```mlir
     %o = fa3.launch @attention::@attention
@@ -199,8 +253,8 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
   }];
   let arguments = (ins
       SymbolRefAttr:$kernel,
-      Variadic<AnyTypeOf<[Kernel_Input, Kernel_Scalar]>>:$inputs,
-      Variadic<Kernel_BufferOf<[F16, BF16, F32]>>:$outputs,
+      Variadic<AnyTypeOf<[Kernel_Buffer, Kernel_Scalar]>>:$inputs,
+      Variadic<Kernel_Buffer>:$outputs,
       OptionalAttr<AffineMapArrayAttr>:$extents,
       OptionalAttr<Kernel_RecipeAttr>:$recipe);
   let results = (outs Variadic<AnyRankedTensor>:$results);
@@ -213,12 +267,11 @@ def Kernel_LaunchOp : Kernel_Op<"launch", [
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable() { return getOutputsMutable(); }
 
-    /// Returns how to read the kernel's stamps, or null if it makes none.
-    TraceAttr getTrace();
-
     /// These return the attributes of the same names, or empty lists.
     ArrayRef<int64_t> getReaches();
     ArrayRef<Attribute> getNames();
+    /// Whether `operand` is an output that the launch updates in place.
+    bool isUpdated(OpOperand &operand);
   }];
   let hasVerifier = 1;
 }

@@ -88,6 +88,9 @@ Value combine(ImplicitLocOpBuilder &b, Combiner combiner, Value x, Value y);
 /// Builds `value` as a constant float or a tile of it.
 Value createFloatConstant(ImplicitLocOpBuilder &b, Type type, double value);
 
+/// Repeats a scalar, a row or a column to the shape of `like`.
+Value spread(ImplicitLocOpBuilder &b, Value value, Type like);
+
 /// Verifies that a tile can lie at `indices` of `memory`, along `dims`.
 LogicalResult verifyAccess(Operation *op, RankedTensorType tile,
                            MemRefType memory, ValueRange indices,

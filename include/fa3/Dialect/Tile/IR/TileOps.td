@@ -99,6 +99,21 @@ def Tile_GatherOp : Tile_Op<"gather", [Pure]> {
   }];
 }
 
+def Tile_ScatterOp : Tile_Op<"scatter"> {
+  let summary = "Writes single elements of global memory";
+  let description = [{
+    The inverse of `gather`. An element outside of the destination is dropped, so an
+    index of -1 masks a write. Of elements with the same indices, any one is written.
+  }];
+  let arguments = (ins AnyTypeOf<[Tile_Any, AnyFloat, AnySignlessInteger]>:$value,
+                       Arg<AnyMemRef, "", [MemWrite]>:$dest,
+                       Variadic<AnyTypeOf<[Index, Tile_Of<[Index]>]>>:$indices);
+  let assemblyFormat = [{
+    $value `,` $dest `[` $indices `:` type($indices) `]` attr-dict
+    `:` type($value) `,` type($dest)
+  }];
+}
+
 def Tile_IsSortedOp : Tile_Op<"is_sorted", [Pure]> {
   let summary = "Whether no element of a list of integers is less than the one before";
   let description = [{

@@ -1,0 +1,75 @@
+//===- RowProgram.h ---------------------------------------------*- C++ -*-===//
+//
+// The one lowering of row-wise programs to tiles. Merging parts, appending to a
+// cache and copying are all inputs to it.
+//
+// A row-wise program is scalar code for one element of a matrix:
+//
+//   scf.forall (%row, %column) in (%rows, %columns) {
+//     %lse = fa3_tile.gather %lses[%row]
+//     %x = fa3_tile.gather %parts[%row, %column]
+//     ...
+//     fa3_tile.scatter %y, %output[%row, %column]
+//   }
+//
+// Its rules:
+// 1. Beside gathers and scatters it has elementwise ops, and `scf.for` loops
+// whose
+//    bounds are the same for all elements.
+// 2. It reads no memref that it writes.
+// 3. Each op is safe on any operands, as lanes past the edges compute too.
+// Their
+//    scatters are dropped.
+//
+// Each value becomes the smallest shape that holds it: a scalar, a column of
+// rows, a row of columns, or a tile. So work that depends only on the row is
+// done once for each row of a tile.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H
+#define FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H
+
+#include "fa3/Support/IndexBuilder.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::fa3 {
+
+/// Builds the scalar code of a row-wise program.
+class RowBuilder : public IndexBuilder {
+public:
+  explicit RowBuilder(const IndexBuilder &b) : IndexBuilder(b) {}
+
+  /// Builds the program that `element` describes, as a grid of tiles of at most
+  /// `tileColumns`. Each size is a sum or a product of the sizes of memrefs.
+  void forEachElement(Value rows, Value columns, int64_t tileColumns,
+                      function_ref<void(Value row, Value column)> element);
+
+  Value size(Value memory, int64_t dim);
+  SmallVector<Value> sizes(Value memory);
+
+  /// An element outside of `memory` is zero.
+  Value read(Value memory, ValueRange indices);
+  /// Writes nothing outside of `memory`, or where a given `condition` is false.
+  void write(Value value, Value memory, ValueRange indices,
+             Value condition = {});
+
+  Value real(double x);
+  /// Converts between float types.
+  Value convert(Value x, Type type);
+
+  /// Builds a loop from 0 to `end`, whose `body` takes the index and the values
+  /// so far, and gives the next ones.
+  using LoopBody = function_ref<SmallVector<Value>(Value, ValueRange)>;
+  ValueRange fold(Value end, int64_t step, ValueRange start, LoopBody body);
+};
+
+/// Builds a `linalg.copy` or a `linalg.fill` on the `memrefs` for its operands.
+void buildElementwise(RowBuilder &b, linalg::LinalgOp op,
+                      const IRMapping &memrefs);
+
+} // namespace mlir::fa3
+
+#endif // FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H

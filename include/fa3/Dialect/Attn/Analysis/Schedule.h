@@ -1,0 +1,55 @@
+//===- Schedule.h -----------------------------------------------*- C++ -*-===//
+//
+// Chooses how an attention's work is shared out: whether a group's query heads
+// are packed into the rows of one tile, how many rows a tile has, and into how
+// many parts the keys are split.
+//
+// The choices follow from sizes alone, never from a tensor's contents, so that
+// a CUDA graph stays valid. They are built as IR, which folds where sizes are
+// static. Any choice gives the same attention.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_ANALYSIS_SCHEDULE_H
+#define FA3_DIALECT_ATTN_ANALYSIS_SCHEDULE_H
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Support/IndexBuilder.h"
+
+namespace mlir::fa3::attn {
+
+/// Marks a kernel whose sequences are expected to have at most 64 rows.
+constexpr StringLiteral kFewRowsAttrName = "attn.few_rows";
+
+/// What the user has pinned.
+struct ScheduleOptions {
+  std::optional<bool> packHeads;
+  bool pinsTileRows = false;
+};
+
+/// One way to run an attention.
+struct Schedule {
+  /// Whether a call takes it, if it has taken no earlier one. Null for the
+  /// last.
+  Value guard;
+  bool packsHeads = false, hasFewRows = false;
+};
+
+/// Returns the schedules that some call may take, in the order to try them.
+SmallVector<Schedule> listSchedules(IndexBuilder &b, AttentionOp attention,
+                                    const ScheduleOptions &options);
+
+/// Builds the number of parts, which never falls as `multiprocessors` rise.
+Value chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
+                  Value multiprocessors);
+
+/// Returns the last batch loop along which Q changes, and K and V do not.
+std::optional<unsigned> findGroup(AttentionOp attention);
+
+/// These say what stands in the way, or return an empty string.
+StringRef explainUnpackable(AttentionOp attention, unsigned group);
+StringRef explainUnsplittable(AttentionOp attention);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_DIALECT_ATTN_ANALYSIS_SCHEDULE_H

@@ -1,0 +1,24 @@
+//===- RowPrograms.h --------------------------------------------*- C++ -*-===//
+//
+// The `attn` ops that need no MMA, as row-wise programs. `memrefs` maps each
+// operand to the kernel's memref for it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_CONVERSION_ATTNTOTILE_ROWPROGRAMS_H
+#define FA3_LIB_CONVERSION_ATTNTOTILE_ROWPROGRAMS_H
+
+#include "fa3/Conversion/RowsToTile/RowProgram.h"
+#include "fa3/Dialect/Attn/IR/Attn.h"
+
+namespace mlir::fa3::attn {
+
+void buildMerge(RowBuilder &b, MergeOp merge, const IRMapping &memrefs);
+
+/// Builds the new lengths or, if the op `has_new_lengths`, all its other
+/// results.
+void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_CONVERSION_ATTNTOTILE_ROWPROGRAMS_H

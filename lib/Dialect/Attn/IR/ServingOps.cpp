@@ -1,0 +1,142 @@
+//===- ServingOps.cpp -----------------------------------------------------===//
+//
+// `attn.merge` and `attn.append`. Each names its operands' sizes once, in maps
+// that both its verifier and its launch's checks follow.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+
+using namespace mlir;
+using namespace mlir::fa3::attn;
+
+/// Verifies the operands' ranks, and that static sizes of one name agree. A
+/// result of a map is a name, or a name plus 1. Returns the sizes by name.
+static FailureOr<SmallVector<int64_t>> verifySizes(Operation *op,
+                                                   ArrayRef<AffineMap> maps) {
+  SmallVector<int64_t> sizes(maps.front().getNumDims(), ShapedType::kDynamic);
+  for (auto [number, operand, map] : llvm::enumerate(op->getOperands(), maps)) {
+    auto type = cast<RankedTensorType>(operand.getType());
+    if (type.getRank() != map.getNumResults() || type.getEncoding())
+      return op->emitOpError("operand ")
+             << number << " must have rank " << map.getNumResults()
+             << " and no encoding";
+    for (auto [dim, size, name] :
+         llvm::enumerate(type.getShape(), map.getResults())) {
+      auto sum = dyn_cast<AffineBinaryOpExpr>(name);
+      int64_t excess = sum ? 1 : 0;
+      int64_t &known =
+          sizes[cast<AffineDimExpr>(sum ? sum.getLHS() : name).getPosition()];
+      if (ShapedType::isDynamic(size))
+        continue;
+      if (ShapedType::isDynamic(known))
+        known = std::max<int64_t>(size - excess, 0);
+      if (size != known + excess)
+        return op->emitOpError("dimension ")
+               << dim << " of operand " << number << " has size " << size
+               << ", but must have " << known + excess;
+    }
+  }
+  return sizes;
+}
+
+SmallVector<AffineMap> MergeOp::getMaps() {
+  unsigned rank = std::max<int64_t>(getParts().getType().getRank(), 3);
+  auto all = AffineMap::getMultiDimIdentityMap(rank, getContext());
+  SmallVector<AffineMap> maps = {all};
+  maps.append(getTotals() ? 2 : 1, all.getMajorSubMap(rank - 1));
+  maps.push_back(all.getMinorSubMap(rank - 1));
+  maps.append(getLse() ? 1 : 0, all.getSliceMap(1, rank - 2));
+  return maps;
+}
+
+LogicalResult MergeOp::verify() {
+  FailureOr<SmallVector<int64_t>> sizes = verifySizes(*this, getMaps());
+  if (succeeded(sizes) && sizes->back() < 1)
+    return emitOpError("needs a value size that is static and above 0");
+  return sizes;
+}
+
+SmallVector<std::pair<AffineMap, StringRef>> AppendOp::getExtents() {
+  enum Name {
+    Batch,
+    Length,
+    Heads,
+    KeySize,
+    ValueSize,
+    Pages,
+    PageSize,
+    Entries,
+    Positions,
+    Pairs,
+    Queries,
+    QueryHeads,
+    Group,
+    NumNames
+  };
+  SmallVector<std::pair<AffineMap, StringRef>> extents;
+  auto add = [&](Value operand, StringRef role, ArrayRef<unsigned> names) {
+    if (operand)
+      extents.emplace_back(
+          AffineMap::getMultiDimMapWithTargets(NumNames, names, getContext()),
+          role);
+  };
+  auto addOffsets = [&](Value operand, StringRef role) {
+    if (operand)
+      extents.emplace_back(
+          AffineMap::get(NumNames, 0,
+                         getAffineDimExpr(Batch, getContext()) + 1),
+          role);
+  };
+  auto addTokens = [&](Value operand, StringRef role, Value offsets,
+                       ArrayRef<unsigned> names) {
+    add(operand, role, names.drop_front(offsets ? 1 : 0));
+  };
+  SmallVector<unsigned> query = {Batch, Queries, QueryHeads, KeySize};
+  if (getQuery() &&
+      getQuery().getType().getRank() == (getQueryOffsets() ? 4 : 5))
+    query.insert(query.end() - 1, Group);
+  unsigned first = getPages() ? Pages : Batch;
+
+  addTokens(getKey(), "the new keys", getOffsets(),
+            {Batch, Length, Heads, KeySize});
+  addTokens(getValue(), "the new values", getOffsets(),
+            {Batch, Length, Heads, ValueSize});
+  add(getLengths(), "lengths", {Batch});
+  addOffsets(getOffsets(), "offsets");
+  add(getPages(), "pages", {Batch, Entries});
+  add(getCos(), "the cosines", {Positions, Pairs});
+  add(getSin(), "the sines", {Positions, Pairs});
+  add(getPositions(), "positions", {Batch});
+  addTokens(getQuery(), "the query", getQueryOffsets(), query);
+  addOffsets(getQueryOffsets(), "query_offsets");
+  add(getKeyCache(), "the cache of keys", {first, PageSize, Heads, KeySize});
+  add(getValueCache(), "the cache of values",
+      {first, PageSize, Heads, ValueSize});
+  add(getNewLengths(), "the new lengths", {Batch});
+  addTokens(getRotated(), "the turned query", getQueryOffsets(), query);
+  return extents;
+}
+
+LogicalResult AppendOp::verify() {
+  if (!getCos() != !getSin() ||
+      (!getCos() && (getInterleaved() || getPositions() || getQuery())))
+    return emitOpError(
+        "needs rotary tables for interleaved, positions or a query");
+  if (!getQuery() != !getRotated() ||
+      (!getQuery() && (getQueryOffsets() || getSamePosition())))
+    return emitOpError("needs a query and a fourth output together, and for "
+                       "query_offsets or same_position");
+  if (getQuery() && getQuery().getType().getElementType() !=
+                        getRotated().getType().getElementType())
+    return emitOpError("must keep the query's element type");
+  if (failed(
+          verifySizes(*this, llvm::map_to_vector(getExtents(), [](auto extent) {
+            return extent.first;
+          }))))
+    return failure();
+  for (auto cache : {getKeyCache(), getValueCache()})
+    if (cache.getType().getDimSize(3) < 1)
+      return emitOpError("needs caches whose head size is static and above 0");
+  return success();
+}

@@ -1,0 +1,37 @@
+//===- Rewrites.h -----------------------------------------------*- C++ -*-===//
+//
+// The rewrites that `--fa3-schedule` shares with the passes that pin them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_REWRITES_H
+#define FA3_LIB_DIALECT_ATTN_TRANSFORMS_REWRITES_H
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Support/IndexBuilder.h"
+
+namespace mlir::fa3::attn {
+
+/// Makes the heads along loop `group` take turns in the rows of `attention`,
+/// which is in a kernel.
+void packHeads(AttentionOp attention, unsigned group);
+
+/// Fails, with an error at `loc`, if keys cannot be split into so many parts.
+LogicalResult verifyParts(Location loc, unsigned parts);
+
+/// Builds the empty outputs, LSEs and totals of `parts` parts.
+SmallVector<Value> createPartialResults(IndexBuilder &b, AttentionOp attention,
+                                        OpFoldResult parts);
+
+/// Builds `attention` with one more batch loop, over the parts of its keys,
+/// which writes to those `partials`. It takes the regions.
+AttentionOp splitKeys(IndexBuilder &b, AttentionOp attention,
+                      ValueRange partials);
+
+/// Builds the results of `attention` from those of its parts.
+SmallVector<Value> mergeParts(IndexBuilder &b, AttentionOp attention,
+                              ValueRange partials);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_TRANSFORMS_REWRITES_H

@@ -1,0 +1,297 @@
+//===- ScheduleCalls.cpp --------------------------------------------------===//
+//
+// Gives each outlined attention the kernels that its calls need, and a program
+// that chooses among them:
+//
+//   fa3.program @fa3_attention_call(%q, %k, %v, %out) {
+//     %o = scf.if %has_few_rows {
+//       %o = scf.if %has_parts {
+//         %parts:3 = fa3.launch @attention_decode_split ...
+//         %o = fa3.launch @merge ...
+//       } else { %o = fa3.launch @attention_decode ... }
+//     } else { ... %o = fa3.launch @attention ... }
+//   }
+//
+// 1. The program takes the operands of the launch, which only changes its
+// callee.
+// 2. The kernel of the last branch serves all sizes, and stays in its module.
+// The
+//    others are marked as alternatives.
+// 3. Where static sizes leave one kernel, there is no program.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KernelSet.h"
+#include "Rewrites.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
+#include "fa3/Dialect/Attn/Transforms/Passes.h"
+#include "fa3/Support/Hopper.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-schedule"
+
+namespace mlir::fa3 {
+#define GEN_PASS_DEF_SCHEDULEPASS
+#include "fa3/Dialect/Attn/Transforms/Passes.h.inc"
+} // namespace mlir::fa3
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// A whole GH100 has so many, and every product fewer.
+static constexpr int64_t kMostMultiprocessors = 144;
+
+/// Returns the attention of a kernel that is as `--fa3-outline` leaves it.
+static AttentionOp getPlainAttention(KernelOp kernel) {
+  Operation &last = kernel.front().back();
+  auto attention = dyn_cast_if_present<AttentionOp>(last.getPrevNode());
+  if (!attention || attention.getSplit() || kernel->hasAttr(kFewRowsAttrName) ||
+      isAlternative(kernel) ||
+      !llvm::all_of(attention.getOperands(), llvm::IsaPred<BlockArgument>) ||
+      !llvm::equal(attention.getDpsInits(),
+                   kernel.getArguments().take_back(kernel.getNumResults())) ||
+      !llvm::equal(attention.getResults(), last.getOperands()))
+    return {};
+  // Beside the attention, only a size may be taken of an output.
+  for (Value output : attention.getDpsInits())
+    for (Operation *user : output.getUsers())
+      if (auto dim = dyn_cast<tensor::DimOp>(user);
+          dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
+                    dim.getSource().getType().getShape().size()
+              : user != attention)
+        return {};
+  return attention;
+}
+
+/// Makes `kernel` write partial results of `types` in place of its outputs.
+static AttentionOp splitKernel(KernelOp kernel, TypeRange types) {
+  AttentionOp attention = getPlainAttention(kernel);
+  Block &body = kernel.front();
+  unsigned numOutputs = kernel.getNumResults(),
+           numInputs = body.getNumArguments() - numOutputs;
+  auto partials = llvm::map_to_vector(types, [&](Type type) -> Value {
+    return body.addArgument(type, kernel.getLoc());
+  });
+
+  Domain domain = attention.getDomain();
+  for (OpOperand &output : attention.getDpsInitsMutable()) {
+    for (Operation *user : llvm::to_vector(output.get().getUsers())) {
+      if (auto size = dyn_cast<tensor::DimOp>(user)) {
+        unsigned loop =
+            domain.getMap(output).getDimPosition(*size.getConstantIndex());
+        IndexBuilder at(size);
+        size->setOperands(
+            {partials.front(),
+             at.index(1 + domain.getDim(attention.getOutputMutable(), loop))});
+      }
+    }
+  }
+  IndexBuilder b(attention);
+  AttentionOp split = splitKeys(b, attention, partials);
+  body.getTerminator()->setOperands(split.getResults());
+  attention.erase();
+  body.eraseArguments(numInputs, numOutputs);
+  kernel.setType(b.getFunctionType(body.getArgumentTypes(), types));
+  return split;
+}
+
+namespace {
+class ProgramBuilder {
+public:
+  /// `pinnedParts` is 0 to choose.
+  ProgramBuilder(KernelOp kernel, KernelSet &kernels, unsigned pinnedParts)
+      : original(kernel), kernels(kernels), pinnedParts(pinnedParts),
+        b(kernel.getLoc(), kernel.getContext()) {}
+
+  /// Returns null if the kernel, which it may have changed, is the whole call.
+  OwningOpRef<ProgramOp> build(const ScheduleOptions &options);
+
+private:
+  using Results = SmallVector<Value>;
+
+  Results branch(Value condition, function_ref<Results()> ifSet,
+                 function_ref<Results()> ifClear);
+  Results choose(ArrayRef<Schedule> schedules);
+  Results follow(const Schedule &schedule);
+  /// `parts` is null for a kernel that does not split its keys.
+  Results launch(const Schedule &schedule, OpFoldResult parts);
+
+  KernelOp original;
+  KernelSet &kernels;
+  unsigned pinnedParts;
+  IndexBuilder b;
+  OwningOpRef<ProgramOp> program;
+  /// The attention on the program's arguments, which only gives sizes.
+  AttentionOp sketch;
+  Value multiprocessors;
+  /// Replaces `original` once all alternatives have been cloned from that.
+  OwningOpRef<KernelOp> general;
+};
+} // namespace
+
+ProgramBuilder::Results
+ProgramBuilder::branch(Value condition, function_ref<Results()> ifSet,
+                       function_ref<Results()> ifClear) {
+  auto choice = scf::IfOp::create(b, program->getResultTypes(), condition,
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(choice.thenBlock());
+  scf::YieldOp::create(b, ifSet());
+  b.setInsertionPointToStart(choice.elseBlock());
+  scf::YieldOp::create(b, ifClear());
+  return choice.getResults();
+}
+
+ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
+                                               OpFoldResult parts) {
+  bool isGeneral = !schedule.guard && (!parts || pinnedParts != 0);
+  LDBG() << "a kernel with packsHeads=" << schedule.packsHeads
+         << " hasFewRows=" << schedule.hasFewRows
+         << " splits=" << !parts.isNull();
+  SmallVector<Value> outputs =
+      parts ? createPartialResults(b, sketch, parts) : sketch.getDpsInits();
+  OwningOpRef<KernelOp> kernel = original.clone();
+  AttentionOp attention =
+      parts ? splitKernel(*kernel, ValueRange(outputs).getTypes())
+            : getPlainAttention(*kernel);
+  if (schedule.packsHeads)
+    packHeads(attention, *findGroup(attention));
+  if (schedule.hasFewRows)
+    (*kernel)->setAttr(kFewRowsAttrName, b.getUnitAttr());
+
+  SymbolRefAttr callee;
+  if (isGeneral) {
+    callee =
+        SymbolRefAttr::get(SymbolTable::getSymbolName(original->getParentOp()),
+                           FlatSymbolRefAttr::get(original));
+    general = std::move(kernel);
+  } else {
+    StringRef kind = schedule.hasFewRows   ? "_decode"
+                     : schedule.packsHeads ? "_packed"
+                                           : "";
+    kernel->setName(
+        (original.getName() + kind + (parts ? "_split" : "")).str());
+    callee = kernels.insert(std::move(kernel), /*isAlternative=*/true);
+  }
+  Results results =
+      LaunchOp::create(b, ValueRange(outputs).getTypes(), callee,
+                       ValueRange(program->getArguments())
+                           .drop_back(program->getNumResults()),
+                       outputs, /*extents=*/ArrayAttr(), RecipeAttr())
+          .getResults();
+  if (!parts)
+    return results;
+
+  results = mergeParts(b, sketch, results);
+  auto merge = results.front().getDefiningOp<MergeOp>();
+  auto returned = llvm::map_to_vector(
+      results, [&](Value x) { return x.getDefiningOp() == merge; });
+  LaunchOp merged = kernels.outline(merge, /*isAlternative=*/pinnedParts == 0);
+  for (auto [result, isMerged, launched] :
+       llvm::zip(results, returned, merged.getResults()))
+    result = isMerged ? launched : result;
+  return results;
+}
+
+ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
+  if (pinnedParts != 0)
+    return launch(schedule, pinnedParts > 1 ? b.getIndexAttr(pinnedParts)
+                                            : OpFoldResult());
+  auto countParts = [&](Value multiprocessors) {
+    return chooseParts(b, sketch, schedule.packsHeads, multiprocessors);
+  };
+  if (isOneInteger(countParts(b.index(kMostMultiprocessors))))
+    return launch(schedule, nullptr);
+  Value parts = countParts(multiprocessors);
+  return branch(
+      b.less(1, parts), [&] { return launch(schedule, parts); },
+      [&] { return launch(schedule, nullptr); });
+}
+
+ProgramBuilder::Results ProgramBuilder::choose(ArrayRef<Schedule> schedules) {
+  const Schedule &first = schedules.front();
+  if (!first.guard)
+    return follow(first);
+  return branch(
+      first.guard, [&] { return follow(first); },
+      [&] { return choose(schedules.drop_front()); });
+}
+
+OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
+  AttentionOp attention = getPlainAttention(original);
+  if (StringRef obstacle = explainUnsplittable(attention); !obstacle.empty()) {
+    if (pinnedParts > 1)
+      emitRemark(attention.getLoc(), "keys not split: ") << obstacle;
+    pinnedParts = 1;
+  }
+  StringRef module = SymbolTable::getSymbolName(original->getParentOp());
+  program = ProgramOp::create(b, (module + "_call").str(),
+                              original.getFunctionType());
+  b.setInsertionPointToStart(&program->front());
+  IRMapping arguments;
+  arguments.map(original.getArguments(), program->getArguments());
+  sketch = cast<AttentionOp>(b.cloneWithoutRegions(*attention, arguments));
+  multiprocessors = MultiprocessorsOp::create(b);
+  Results results = choose(listSchedules(b, sketch, options));
+  ReturnOp::create(b, results);
+  sketch.erase();
+
+  assert(general && "the last branch launches the kernel for all sizes");
+  original->getBlock()->push_back(general.release());
+  original.erase();
+  if (pinnedParts <= 1 && results.front().getDefiningOp<LaunchOp>())
+    return nullptr;
+  IRRewriter rewriter(b.getContext());
+  (void)runRegionDCE(rewriter, program->getBody());
+  return std::move(program);
+}
+
+namespace {
+struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp root = getOperation();
+    if (failed(verifyParts(root.getLoc(), keySplits)))
+      return signalPassFailure();
+    if (packHeads != "auto" && packHeads != "true" && packHeads != "false") {
+      emitError(root.getLoc(), "pack-heads must be auto, true or false, not '")
+          << packHeads << "'";
+      return signalPassFailure();
+    }
+    ScheduleOptions options{std::nullopt, /*pinsTileRows=*/blockM != 0};
+    if (packHeads != "auto")
+      options.packHeads = packHeads == "true";
+
+    // A kernel that a program launches has been scheduled.
+    llvm::MapVector<Attribute, SmallVector<LaunchOp>> launches;
+    DenseSet<Attribute> scheduled;
+    root.walk([&](LaunchOp launch) {
+      if (launch->getParentOfType<ProgramOp>())
+        scheduled.insert(launch.getKernel());
+      else if (SymbolTable::getNearestSymbolTable(launch) == root)
+        launches[launch.getKernel()].push_back(launch);
+    });
+    KernelSet kernels(root);
+    for (const auto &[callee, calls] : launches) {
+      auto kernel = dyn_cast_if_present<KernelOp>(
+          SymbolTable::lookupSymbolIn(root, cast<SymbolRefAttr>(callee)));
+      if (!kernel || scheduled.contains(callee) || !getPlainAttention(kernel))
+        continue;
+      OwningOpRef<ProgramOp> program =
+          ProgramBuilder(kernel, kernels, keySplits).build(options);
+      if (!program)
+        continue;
+      auto name =
+          FlatSymbolRefAttr::get(kernels.symbols.insert(program.release()));
+      for (LaunchOp launch : calls)
+        launch.setKernelAttr(name);
+    }
+  }
+};
+} // namespace
