@@ -1,6 +1,9 @@
 //===- AccessMapper.cpp ---------------------------------------------------===//
 //
-// Implements the following of positions through indexing maps and views.
+// A linalg op is crossed in two steps: one indexing map is inverted to find the
+// loops (`invertMap`), and another is evaluated at those loops (`evaluate`). So
+// the first map must be a projected permutation, while the second may also add,
+// divide and take remainders by constants, as grouped heads do.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +29,8 @@ static bool isPlainTensor(Type type) {
   return tensor && !tensor.getEncoding();
 }
 
-/// Returns `op` if it is a linalg op that only computes values.
+/// Returns `op` if it is a linalg op without side effects, on scalars and on
+/// ranked tensors that have no encoding.
 static linalg::LinalgOp getPlainOp(Operation *op) {
   auto plain = dyn_cast_if_present<linalg::LinalgOp>(op);
   auto isPlain = [](Type type) {
@@ -70,7 +74,9 @@ AccessMapper::crossReshape(Operation *op, const Access &access, Value other) {
           op))
     return std::nullopt;
 
-  // The numbers of dimensions on both sides that hold the same elements.
+  // Each reassociation group is reshaped alone, so that sizes need to be
+  // comparable only within a group. A group is its number of dimensions in
+  // `from` and in `to`. A `tensor.reshape` is one group.
   SmallVector<SymbolicSize> from = sizes.getShape(access.tensor),
                             to = sizes.getShape(other);
   SmallVector<std::pair<size_t, size_t>> groups;
@@ -125,10 +131,11 @@ std::optional<Access> AccessMapper::getViewed(const Access &access) {
   return source;
 }
 
-/// Names the loops that `map` picks for `position`. Its other results may only
-/// index dimensions of size 1.
+/// Solves `map(loops) == position`. A loop that `map` does not use stays unset.
+/// Fails unless each result is a distinct loop, or the constant 0 into a
+/// dimension of size 1.
 static std::optional<SmallVector<std::optional<Coordinate>>>
-nameLoops(AffineMap map, ArrayRef<Coordinate> position) {
+invertMap(AffineMap map, ArrayRef<Coordinate> position) {
   SmallVector<std::optional<Coordinate>> loops(map.getNumDims());
   for (auto [expr, coordinate] : llvm::zip(map.getResults(), position)) {
     auto loop = dyn_cast<AffineDimExpr>(expr);
@@ -141,6 +148,8 @@ nameLoops(AffineMap map, ArrayRef<Coordinate> position) {
   return loops;
 }
 
+/// Returns the trip count of `loop`. A static size is preferred, as any operand
+/// that the loop indexes gives the same count.
 static SymbolicSize getLoopSize(SizeAnalysis &sizes, linalg::LinalgOp op,
                                 unsigned loop) {
   if (int64_t size = op.getStaticLoopRanges()[loop]; ShapedType::isStatic(size))
@@ -153,6 +162,7 @@ static SymbolicSize getLoopSize(SizeAnalysis &sizes, linalg::LinalgOp op,
       if (SymbolicSize size = sizes.getDim(operand.get(), *dim);
           !best || ShapedType::isStatic(size.getStatic()))
         best = size;
+  assert(best && "linalg verifies that each loop indexes some operand");
   return *best;
 }
 
@@ -163,7 +173,7 @@ std::optional<AccessMapper::Iteration> AccessMapper::getIteration(
   if (!op)
     return std::nullopt;
   auto loops =
-      nameLoops(op.getIndexingMapMatchingResult(cast<OpResult>(result.tensor)),
+      invertMap(op.getIndexingMapMatchingResult(cast<OpResult>(result.tensor)),
                 result.position);
   if (!loops)
     return std::nullopt;
@@ -173,6 +183,8 @@ std::optional<AccessMapper::Iteration> AccessMapper::getIteration(
        llvm::enumerate(*loops, op.getIteratorTypesArray())) {
     if (!coordinate) {
       SymbolicSize size = getLoopSize(sizes, op, loop);
+      // The result's position does not determine this loop, so the loop must be
+      // the one reduction or have a single iteration.
       bool reduces = type == utils::IteratorType::reduction;
       if (size != 1 && (!reduces || std::exchange(hasLongReduction, true)))
         return std::nullopt;
@@ -185,6 +197,7 @@ std::optional<AccessMapper::Iteration> AccessMapper::getIteration(
   return iteration;
 }
 
+/// Returns the value of `expr` at `loops`, if that is a coordinate.
 static std::optional<Coordinate> evaluate(AffineExpr expr,
                                           ArrayRef<Coordinate> loops) {
   if (auto loop = dyn_cast<AffineDimExpr>(expr))
@@ -216,6 +229,8 @@ std::optional<Access> AccessMapper::getOperand(OpOperand &operand,
     std::optional<Coordinate> coordinate = evaluate(expr, loops);
     if (!coordinate)
       return std::nullopt;
+    // Linalg requires a loop to cover a dimension that it indexes directly. Any
+    // other expression may cover only a part.
     if (!isa<AffineDimExpr>(expr))
       coordinate->isWhole =
           coordinate->offset == 0 &&
@@ -239,7 +254,7 @@ SmallVector<Access> AccessMapper::getResults(OpOperand &use,
         results.push_back(*view);
     return results;
   }
-  auto named = nameLoops(op.getMatchingIndexingMap(&use), position);
+  auto named = invertMap(op.getMatchingIndexingMap(&use), position);
   if (!named || !op.isDpsInput(&use))
     return results;
   Coordinates loops;

@@ -1,6 +1,9 @@
 //===- AccessMapper.h -------------------------------------------*- C++ -*-===//
 //
-// Says which elements of an op's operands and results belong together.
+// Maps the position of an element across one op: backward from a result to the
+// operands, or forward from an operand to the results. It knows linalg's
+// indexing maps and the tensor dialect's views, but nothing about the values
+// that an op computes. A mapping fails if the new position is no `Coordinate`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,44 +15,50 @@
 
 namespace mlir::fa3::attn {
 
-/// Whether `op` is `arith` or `math` on whole tensors.
+/// Whether `op` is an elementwise `arith` or `math` op on ranked tensors.
 bool isTensorArithmetic(Operation *op);
 
-/// Names axes, and follows positions along them through single ops.
+/// Creates the axes of one match, and maps positions on those axes.
 class AccessMapper {
 public:
   explicit AccessMapper(SizeAnalysis &sizes) : sizes(sizes) {}
 
+  /// Returns the coordinate that ranges over a new axis of `size` positions.
   Coordinate createAxis(const SymbolicSize &size);
   const SymbolicSize &getAxisSize(unsigned axis) const { return axes[axis]; }
 
-  /// Names each dimension of `tensor` with a new axis.
+  /// Returns an arbitrary element of `tensor`, with a new axis per dimension.
   Access createAccess(Value tensor);
 
-  /// Returns the element at `position`, and works out where that is whole.
+  /// Returns the element at `position`, with each coordinate's `isWhole`
+  /// derived from the sizes.
   Access createAccess(Value tensor, Coordinates position);
 
-  /// Returns what `access` reads, if it is of a cast, a reshape or a slice.
+  /// If `access` is into a cast, a reshape or a unit-stride slice, returns the
+  /// same element of that op's source.
   std::optional<Access> getViewed(const Access &access);
 
-  /// The loops of a linalg op while it computes one element.
+  /// The induction variables of a linalg op while it computes one element.
   struct Iteration {
     Coordinates loops;
-    /// Set if the op reduces.
+    /// The induction variable of the reduction, if the op has one.
     std::optional<Coordinate> reduced;
   };
 
-  /// `nameReduced` is given the length of the reduction, of which there may be
-  /// only one.
+  /// Returns the iteration that computes `result`. At most one reduction loop
+  /// may be longer than 1. `nameReduced` takes that loop's size, and returns
+  /// the coordinate to use for it.
   std::optional<Iteration>
   getIteration(const Access &result,
                function_ref<Coordinate(const SymbolicSize &)> nameReduced);
 
+  /// Returns the element of a linalg op's `operand` at the iteration `loops`.
   std::optional<Access> getOperand(OpOperand &operand,
                                    ArrayRef<Coordinate> loops);
 
-  /// Returns the elements that the one at `position` goes into through `use`,
-  /// in those results where that is one element.
+  /// Returns, for each result of the owner of `use`, the element to which the
+  /// operand's element at `position` contributes. A user that broadcasts the
+  /// element has no such result.
   SmallVector<Access> getResults(OpOperand &use, ArrayRef<Coordinate> position);
 
   SizeAnalysis &sizes;

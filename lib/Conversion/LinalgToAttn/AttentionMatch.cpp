@@ -1,6 +1,8 @@
 //===- AttentionMatch.cpp -------------------------------------------------===//
 //
-// Implements the recognition of attention.
+// Checks the rules of AttentionMatch.h. `Matcher::run` works backward from PV
+// to the softmax and to QK, then forward from PV to the output and from QK to
+// the LSE.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +14,9 @@
 #include "SoftmaxMatch.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-fuse-attention"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -65,14 +70,15 @@ private:
   DominanceInfo &dominance;
 
   Weights weights;
-  /// The formulas of the two matmuls' results.
+  /// The formulas of the results of QK and of PV.
   Value product, weightedSum;
-  /// The tensors that hold the LSE.
+  /// The tensors that hold the LSE, in any layout or float type.
   DenseSet<Value> lseCopies;
 };
 } // namespace
 
-/// Says why `formula` is no softmax, if it comes near to one.
+/// Emits a remark on why `formula` is no softmax, if it resembles one. Most
+/// matmuls after an exponential belong to an MLP, and must stay silent.
 void Matcher::explainWeights(Value formula) {
   bool isNear = false, isCarried = false;
   for (Value part : getParts(formula)) {
@@ -96,10 +102,11 @@ void Matcher::explainWeights(Value formula) {
                  "the keys";
 }
 
-/// Makes the weights the left operand of `pv`.
+/// Matches the softmax (rule 1), and makes it the left operand of `pv`.
 LogicalResult Matcher::findWeights(Contraction &pv) {
   std::optional<Weights> left = softmax.matchWeights(tracer.trace(pv.lhs)),
                          right = softmax.matchWeights(tracer.trace(pv.rhs));
+  // V may be an exponential too, so a normalized operand is preferred.
   if (right && (!left || (left->unnormalized && !right->unnormalized))) {
     std::swap(pv.lhs, pv.rhs);
     left = right;
@@ -113,8 +120,8 @@ LogicalResult Matcher::findWeights(Contraction &pv) {
   return success();
 }
 
-/// Of several matmuls in the scores, takes the one that varies most. The others
-/// are biases.
+/// Finds QK (rule 2). Of several contractions in the scores it takes the one
+/// whose position has the most digits. The others are read as biases.
 LogicalResult Matcher::findProduct() {
   size_t best = 0;
   for (Value part : getParts(weights.scores)) {
@@ -122,6 +129,7 @@ LogicalResult Matcher::findProduct() {
       continue;
     const Access &access = tracer.getAccesses(part).front();
     size_t merit = 1;
+    // The count starts at 1 so that a 1 x 1 product can win too.
     for (const Coordinate &coordinate : access.position)
       merit += coordinate.digits.size();
     if (merit > best && access.isWhole() &&
@@ -145,8 +153,9 @@ LogicalResult Matcher::findProduct() {
   return success();
 }
 
-/// The tensor cores sum in f32, and the softmax takes an f32. So the scores may
-/// be f64 only in between.
+/// Checks rule 3 on the weights' `formula`. The tensor cores accumulate in f32
+/// and the kernel's softmax takes an f32, so only the score region in between
+/// can compute in f64. An f64 softmax of narrower scores is accepted.
 LogicalResult Matcher::verifyPrecision(Value formula) {
   auto computesInF64 = [&](Value part) {
     return part.getType().isF64() && part == withoutCasts(part) &&
@@ -166,14 +175,16 @@ LogicalResult Matcher::verifyPrecision(Value formula) {
   return success();
 }
 
+/// Whether exactly one use of `tensor` needs its elements.
 static bool hasOneReader(Value tensor) {
   return llvm::count_if(tensor.getUsers(), [](Operation *user) {
            return !isa<tensor::DimOp>(user);
          }) == 1;
 }
 
-/// Follows `sum` while it is only normalized, moved or narrowed, and returns
-/// the tensors that hold the output, the last first.
+/// Follows PV's result `sum` forward while it is only normalized, relaid out or
+/// narrowed. Returns the tensors on the way that hold attention's output, the
+/// latest first: writing that one saves the most copies.
 SmallVector<Source> Matcher::findOutputs(const Access &sum) {
   SmallVector<Source> outputs;
   auto getWidth = [](const Access &access) {
@@ -198,10 +209,11 @@ SmallVector<Source> Matcher::findOutputs(const Access &sum) {
   return outputs;
 }
 
-/// Looks among all that is computed from the scores for their LSE.
+/// Searches forward from QK for the LSE of the scores. The softmax need not use
+/// the LSE, so tracing back from PV may not have met it.
 std::optional<Access> Matcher::findLse() {
   std::optional<Access> lse;
-  // Copied, since tracing adds to the lists.
+  // A copy, because tracing invalidates the result of `getAccesses`.
   Access start = tracer.getAccesses(product).front();
   tracer.traceUsers(start, [&](const Access &access, Value formula) {
     if (!lse && isa<FloatType>(formula.getType()) && access.isWhole() &&
@@ -213,7 +225,7 @@ std::optional<Access> Matcher::findLse() {
   return lse;
 }
 
-/// Returns the ops that lead to `results` through `derived` tensors.
+/// Returns the backward slice of `results`, following only `derived` tensors.
 static SetVector<Operation *> getSlice(ArrayRef<Value> results,
                                        const DenseSet<Value> &derived) {
   SetVector<Operation *> slice;
@@ -240,10 +252,11 @@ static Operation *findOtherUser(Value tensor,
   return nullptr;
 }
 
-/// Collects the ops from the first matmul to the results, and checks that they
-/// are needed for nothing else.
+/// Collects the ops from QK to the results, and checks that nothing else needs
+/// them (rule 6). The LSE becomes a result if an op outside them uses it.
 LogicalResult Matcher::findReplaced() {
   std::optional<Access> lse = findLse();
+  // `derived` holds each tensor whose formula depends on QK or on PV.
   SetVector<Value> dependent;
   dependent.insert_range(std::array{product, weightedSum});
   DenseSet<Value> derived;
@@ -277,6 +290,8 @@ LogicalResult Matcher::findReplaced() {
         if (Operation *user = findOtherUser(result, match.replaced))
           return decline(reason, user->getLoc());
 
+  // The attention cannot read a tensor that it replaces, as it would if V or a
+  // gathered table were computed from S.
   SmallVector<Value> inputs;
   for (const Access &input : {operands.query, operands.key, operands.value})
     inputs.push_back(input.reshaped ? input.reshaped : input.tensor);
@@ -289,7 +304,10 @@ LogicalResult Matcher::findReplaced() {
   return success();
 }
 
+/// Collects the ops that use the LSE before the output exists (rule 7). They
+/// must be free of side effects, and the output must not depend on them.
 LogicalResult Matcher::findDelayed() {
+  assert(match.operands.lse && "only users of the LSE are delayed");
   Operation *anchor = match.operands.output.tensor.getDefiningOp();
   SetVector<Operation *> &delayed = match.delayed;
   SmallVector<Value> pending = {match.operands.lse->tensor};
@@ -302,6 +320,7 @@ LogicalResult Matcher::findDelayed() {
       bool isCopy = op && op->getNumResults() == 1 &&
                     lseCopies.contains(op->getResult(0));
       bool feedsOutput = op && !isCopy && match.replaced.contains(op);
+      // The softmax's own use, as in exp(S - LSE), goes away with it.
       if (feedsOutput && lseCopies.contains(value))
         continue;
       if (!op || feedsOutput || !isMemoryEffectFree(op))
@@ -314,6 +333,9 @@ LogicalResult Matcher::findDelayed() {
   return success();
 }
 
+/// Builds the final loop nest. `OperandChoice` has checked it for Q, K, V and
+/// the output, but without the LSE, and without asking whether the loops' sizes
+/// dominate the attention.
 LogicalResult Matcher::chooseLoops(const AxisRoles &roles) {
   std::optional<LoopNest> nest =
       LoopNest::create(match.operands, roles, tracer.mapper);
@@ -329,7 +351,8 @@ LogicalResult Matcher::chooseLoops(const AxisRoles &roles) {
   return success();
 }
 
-/// Returns the scores as a formula of the dot product of the chosen Q and K.
+/// Returns S as a formula of the dot product of the chosen Q and K. The scales
+/// that were peeled off Q and K, and QK's initial value `init`, move into it.
 Value Matcher::buildScores(const OperandChoice &choice, Value init) {
   Type f32 = Float32Type::get(second->getContext());
   Value value = formulas.createTerm({Kind::Product}, f32);
@@ -344,6 +367,8 @@ Value Matcher::buildScores(const OperandChoice &choice, Value init) {
   return widenScores(formulas, weights.scores, product, value);
 }
 
+/// Splits the mask off the scores. Suggests `finite-masks` if that option would
+/// find a further comparison of positions, which could bound the key loop.
 void Matcher::splitScores(bool finiteMasks) {
   ScoreSplit split(formulas, match.score, finiteMasks);
   Value assumed = ScoreSplit(formulas, match.score, /*finiteMasks=*/true).mask;
@@ -374,7 +399,7 @@ LogicalResult Matcher::run(bool finiteMasks) {
     return failure();
   if (weights.along != tracer.key)
     return decline() << "the softmax is not along the keys";
-  // An exponential alone is no sign of attention.
+  // An exponential with no shift and no matmul under it is no near miss.
   bool isNear = !weights.unnormalized || !weights.unnormalized->shifts.empty();
   if (!isNear && !formulas.contains(weights.scores, Kind::Contraction))
     return failure();
@@ -386,6 +411,7 @@ LogicalResult Matcher::run(bool finiteMasks) {
   if (!qk)
     return decline() << "the first matmul does not sum along one dimension";
   roles.head = qk->summed;
+  // K is the operand that varies with the key.
   if (qk->lhs.sharesAxisWith(tracer.key))
     std::swap(qk->lhs, qk->rhs);
   Value init = tracer.trace(qk->init);
@@ -394,6 +420,7 @@ LogicalResult Matcher::run(bool finiteMasks) {
                         findSources(tracer, qk->rhs, /*mayScale=*/true),
                         findSources(tracer, pv->rhs, /*mayScale=*/false),
                         findOutputs(sum)};
+  // Unnormalized weights whose division never comes.
   if (candidates.output.empty()) {
     explainWeights(tracer.trace(pv->lhs));
     return failure();
@@ -416,6 +443,10 @@ LogicalResult Matcher::run(bool finiteMasks) {
     if (formula && !canBuildRegion(formula, tracer))
       return decline() << "the scores or the mask need an op that a kernel "
                           "lacks, such as a function in f64";
+  LDBG() << "matched " << match.replaced.size()
+         << " ops: " << match.nest.getLoops().numBatch << " batch loops"
+         << (match.score ? ", a score" : "") << (match.mask ? ", a mask" : "")
+         << (match.operands.lse ? ", the LSE" : "");
   return success();
 }
 

@@ -1,6 +1,22 @@
 //===- AttentionMatch.h -----------------------------------------*- C++ -*-===//
 //
-// Recognizes attention in the formula of a contraction.
+// Decides whether a contraction is the second matmul of an attention, and
+// gathers all that the rewrite needs. With S = score(Q K^T) and O = P V:
+//
+// 1. One operand of the contraction is a softmax along the summed dimension,
+//    in a form that SoftmaxMatch.h lists. That dimension is the key axis.
+// 2. The scores depend on a contraction, QK, through elementwise ops and views
+//    alone: no reduction, bitcast or coarse rounding lies in between.
+// 3. Neither QK nor the softmax needs f64.
+// 4. PV starts from zero. QK may start from a bias, but not from
+//    `tensor.empty`.
+// 5. Q, K and V are available in one type: f16, bf16 or f32.
+// 6. Nothing between QK and the output has another user, except for the LSE.
+//    Otherwise S would be materialized after all.
+// 7. The LSE, if it is used, has one element per row of the output, and its
+//    users can move below the output.
+// 8. A kernel can compute the score and the mask, or read the parts that it
+//    cannot compute.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +33,9 @@ namespace mlir::fa3::attn {
 struct AttentionMatch {
   AttentionMatch(SharedAnalyses &shared, Location loc) : tracer(shared, loc) {}
 
-  /// Matches the attention whose second matmul is `contraction`, and changes no
-  /// op. A near miss gets a remark.
+  /// Matches the attention whose second matmul is `contraction`, without
+  /// changing the IR. A near miss gets a remark with the reason. A contraction
+  /// that does not resemble attention fails silently.
   LogicalResult find(Operation *contraction, DominanceInfo &dominance,
                      bool finiteMasks);
 
@@ -26,13 +43,14 @@ struct AttentionMatch {
   AttentionOperands operands;
   LoopNest nest;
 
-  /// Each is null if the region is not needed.
+  /// The formulas of the two regions. Each is null if its region is not needed.
   Value score, mask;
 
-  /// The ops that the attention makes unnecessary.
+  /// The ops from QK to the results, which the attention replaces.
   SetVector<Operation *> replaced;
 
-  /// The users of the LSE that must move after the output.
+  /// The transitive users of the LSE that precede the output, and must move
+  /// below the attention.
   SetVector<Operation *> delayed;
 };
 

@@ -1,6 +1,8 @@
 //===- ConstantPatterns.cpp -----------------------------------------------===//
 //
-// Implements the recognition of iotas and bands.
+// Each pattern is guessed from a few elements, and then checked against all of
+// them. Elements are compared as bits, which serves every element type and
+// keeps NaNs and signed zeros apart.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +44,7 @@ public:
 
   /// Returns an element's bits, with their sign extended.
   int64_t operator[](int64_t index) const {
+    assert(index >= 0 && index < count && "the element is out of bounds");
     uint64_t start = index * stride, bits = 0;
     for (unsigned byte = 0; byte * CHAR_BIT < width; ++byte)
       bits |= uint64_t{static_cast<uint8_t>(data[start / CHAR_BIT + byte])}
@@ -69,10 +72,13 @@ public:
 
 private:
   ArrayRef<char> data;
+  /// Bits from one element to the next. An inline i1 takes one bit, and an i1
+  /// in a resource a byte.
   uint64_t stride = 0;
 };
 } // namespace
 
+/// Guesses each dimension's step from the first two elements along it.
 static std::optional<Ramp> findRamp(const Elements &elements) {
   if (!elements.type.getElementType().isSignlessIntOrIndex() ||
       elements.width == 1 || !llvm::isInt<24>(elements[0]))
@@ -81,7 +87,8 @@ static std::optional<Ramp> findRamp(const Elements &elements) {
   SmallVector<int64_t> strides = computeStrides(shape);
   Ramp ramp{elements[0], {}};
   for (auto [size, stride] : llvm::zip(shape, strides)) {
-    // Kernels compute positions in 32 bits.
+    // The formula is index arithmetic, which must stay within a kernel's 32
+    // bits when the dimensions are added up.
     if (!llvm::isInt<24>(elements[(size - 1) * stride]) ||
         !llvm::isInt<24>(elements[size > 1 ? stride : 0]))
       return std::nullopt;
@@ -93,6 +100,9 @@ static std::optional<Ramp> findRamp(const Elements &elements) {
   return holds ? std::optional(ramp) : std::nullopt;
 }
 
+/// Guesses a band in the last two dimensions that are longer than 1, from the
+/// first row and the first column. Diagonal d holds the elements with `column -
+/// row == d`.
 static std::optional<Band> findBand(const Elements &elements) {
   ArrayRef<int64_t> shape = elements.type.getShape();
   auto dims = llvm::filter_to_vector(
@@ -104,7 +114,8 @@ static std::optional<Band> findBand(const Elements &elements) {
   auto startOf = [&](int64_t diagonal) {
     return diagonal < 0 ? -diagonal * columns : diagonal;
   };
-  // The diagonals that differ from the one before.
+  // The diagonals whose first element differs from the previous diagonal's. A
+  // triangle has one such edge, and a band two.
   auto edges = llvm::filter_to_vector(
       llvm::seq(2 - rows, columns), [&](int64_t diagonal) {
         return elements[startOf(diagonal)] != elements[startOf(diagonal - 1)];

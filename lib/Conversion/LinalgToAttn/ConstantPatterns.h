@@ -1,6 +1,12 @@
 //===- ConstantPatterns.h ---------------------------------------*- C++ -*-===//
 //
-// Finds the formula behind a dense constant that is an iota or a band.
+// Recovers a formula of the position from a dense constant. Exporters fold
+// `arange` and `tril` into constants, but a mask can bound the key loop only as
+// a comparison of positions:
+//
+//   splat   dense<1.0>                 1.0
+//   ramp    dense<[3, 5, 7]>           3 + 2 * i
+//   band    dense<[[1, 0], [1, 1]]>    select(j - i <= 0, 1, 0)
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,20 +19,23 @@
 
 namespace mlir::fa3::attn {
 
-/// Reads each constant once, however many attentions use it.
+/// Caches each constant's pattern, since all layers of a model share one mask
+/// and checking a pattern reads every element.
 class ConstantPatterns {
 public:
-  /// Returns the formula for an element of `constant`, or null.
+  /// Returns the formula for an element of `constant`, or null if the constant
+  /// follows no pattern.
   Value getElement(ElementFormulas &formulas, ElementsAttr constant,
                    ArrayRef<Coordinate> position);
 
-  /// Integers that are `first` plus a step for each position in each dimension.
+  /// The integers `first + sum(steps[d] * position[d])`.
   struct Ramp {
     int64_t first;
     SmallVector<int64_t> steps;
   };
 
-  /// `inside` where the column less the row is from `low` to `high`.
+  /// `inside` where `low <= column - row <= high`, and `outside` elsewhere. A
+  /// triangle has no `low`. The matrix repeats along all other dimensions.
   struct Band {
     size_t rowDim, columnDim;
     std::optional<int64_t> low;
@@ -34,6 +43,7 @@ public:
     TypedAttr inside, outside;
   };
 
+  /// No pattern, a splat's value, a ramp or a band.
   using Pattern = std::variant<std::monostate, TypedAttr, Ramp, Band>;
 
 private:

@@ -1,6 +1,8 @@
 //===- Coordinate.cpp -----------------------------------------------------===//
 //
-// Implements the arithmetic of coordinates.
+// Division of mixed-radix numbers, and reshapes in terms of it. A reshape
+// flattens a position to its row-major index, then divides that index by the
+// new sizes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +41,10 @@ bool Coordinate::sharesAxisWith(const Coordinate &other) const {
 /// Splits `number` below the digit `count` places from its end, whose lowest
 /// `part` goes to the remainder too.
 static std::pair<Coordinate, Coordinate>
+/// Divides `number` into a quotient and a remainder. The remainder gets the
+/// lowest `count` digits, and a piece of size `part` from the next digit.
 cut(const Coordinate &number, size_t count, const SymbolicSize &part) {
+  assert(count < number.digits.size() && "there is no digit to cut");
   Coordinate quotient, remainder;
   for (auto [place, digit] : llvm::enumerate(number.digits)) {
     size_t below = number.digits.size() - 1 - place;
@@ -69,11 +74,13 @@ Coordinate::divide(const SymbolicSize &divisor) const {
   return std::pair(Coordinate(), Coordinate());
 }
 
-/// Returns the row-major number of an element.
+/// Returns the row-major index of an element, if that is a coordinate.
 static std::optional<Coordinate> flatten(ArrayRef<Coordinate> position,
                                          ArrayRef<SymbolicSize> shape) {
+  assert(position.size() == shape.size() && "one coordinate per dimension");
   Coordinate flat;
   for (auto [coordinate, size] : llvm::zip(position, shape)) {
+    // A slice of an inner dimension leaves gaps, which digits cannot express.
     if (!flat.digits.empty() && !coordinate.isWhole)
       return std::nullopt;
     if (flat.offset != 0 && ShapedType::isDynamic(size.getStatic()))
@@ -99,9 +106,10 @@ std::optional<Coordinates> fa3::attn::reshape(ArrayRef<Coordinate> position,
   Coordinates result(to.size());
   auto open = llvm::filter_to_vector(llvm::seq(to.size()),
                                      [&](size_t dim) { return to[dim] != 1; });
-  // Dimensions whose sizes match are taken off both ends. The element counts
-  // are equal, so a last one takes what is left, and a last digit splits at any
-  // size.
+  // Dynamic sizes may be comparable at only one end, so dimensions are peeled
+  // off whichever end divides evenly. A reshape keeps the number of elements.
+  // So a lone digit may be split at any size, and the last open dimension takes
+  // whatever is left.
   while (open.size() > 1) {
     if (!rest->isWhole)
       return std::nullopt;

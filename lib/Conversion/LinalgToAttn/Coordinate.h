@@ -1,7 +1,18 @@
 //===- Coordinate.h ---------------------------------------------*- C++ -*-===//
 //
-// Positions in tensors, as digits of named axes. A reshape only regroups the
-// digits.
+// Describes the position of an element symbolically, in a form that survives
+// reshapes. An axis is a variable that ranges over one dimension of PV's
+// result, or over a reduction. A coordinate is a mixed-radix number whose
+// digits are pieces of axes. With h over 32 heads and i over 128 queries:
+//
+//   tensor<32x128>                [h, i]
+//   expanded to tensor<8x4x128>   [h / 4, h % 4, i]
+//   collapsed to tensor<8x512>    [h / 4, (h % 4) * 128 + i]
+//
+// A reshape only regroups digits, and a transpose only permutes coordinates.
+// Unlike affine expressions with floordiv and mod, lists of digits have a
+// canonical form and allow dynamic divisors. So two routes to the same element
+// give equal coordinates.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +23,8 @@
 
 namespace mlir::fa3::attn {
 
-/// `position % high / low`, for the position along an axis.
+/// A piece of an axis: `x % high / low`, where x is the position along `axis`.
+/// The whole axis has a `low` of 1, and its size as `high`.
 struct Digit {
   SymbolicSize getSize() const { return high / low; }
   auto tie() const { return std::tie(axis, low, high); }
@@ -23,18 +35,20 @@ struct Digit {
   SymbolicSize low, high;
 };
 
-/// A position in one dimension: `offset` plus the number that `digits` spell.
+/// A position in one dimension: `offset` plus the mixed-radix number that
+/// `digits` form, with the most significant digit first.
 struct Coordinate {
-  /// Adds a least significant digit. Equal numbers get equal lists, since
-  /// neighbours merge and digits of size 1 vanish.
+  /// Appends a least significant digit. Adjacent pieces of an axis merge and
+  /// digits of size 1 vanish, which keeps the list canonical.
   void append(const Digit &digit);
 
-  /// How many positions this takes.
+  /// Returns the number of values that the coordinate takes.
   SymbolicSize getSize() const;
   bool sharesAxisWith(const Coordinate &other) const;
 
-  /// Returns the quotient and the remainder, if `divisor` falls between digits
-  /// or divides one.
+  /// Returns the quotient and the remainder, if both are lists of digits. For
+  /// that, `divisor` must be the product of the lowest digits' sizes and a
+  /// factor of the next digit's size.
   std::optional<std::pair<Coordinate, Coordinate>>
   divide(const SymbolicSize &divisor) const;
 
@@ -47,19 +61,23 @@ struct Coordinate {
 
   SmallVector<Digit, 1> digits;
   int64_t offset = 0;
-  /// Whether this runs over all of its dimension. Ops often imply that where
-  /// the sizes do not show it.
+  /// Whether the coordinate covers its entire dimension, and not a slice of it.
+  /// This is a flag because an op's semantics often imply it where the symbolic
+  /// sizes do not.
   bool isWhole = true;
 };
 
 using Coordinates = std::vector<Coordinate>;
 
-/// Returns the same element's position after a reshape.
+/// Returns the position of the same element after a reshape from the shape
+/// `from` to the shape `to`. Fails if the new dimensions do not split the
+/// digits evenly.
 std::optional<Coordinates> reshape(ArrayRef<Coordinate> position,
                                    ArrayRef<SymbolicSize> from,
                                    ArrayRef<SymbolicSize> to);
 
-/// An element of a tensor.
+/// The element of `tensor` at `position`. As the axes vary, it ranges over all
+/// elements that the computation touches.
 struct Access {
   bool isWhole() const;
   bool sharesAxisWith(const Coordinate &coordinate) const;
@@ -68,7 +86,8 @@ struct Access {
 
   Value tensor;
   Coordinates position;
-  /// If set, `tensor` is a `tensor.reshape` that is to be made of this instead.
+  /// If set, `tensor` is the result of a `tensor.reshape`, and the access means
+  /// the same reshape of this value. See `findSources`.
   Value reshaped = nullptr;
 };
 

@@ -1,6 +1,11 @@
 //===- ElementFormula.cpp -------------------------------------------------===//
 //
-// Implements the building of formulas.
+// Keeps formulas canonical as they are built. A new op is:
+//
+// 1. folded with upstream's folder;
+// 2. replaced by an equivalent op, if the block already has one;
+// 3. distributed over a choice between constants. So `(1 - float(m)) * -10000`
+//    becomes `select(m, -0.0, -10000)`, in which ScoreSplit can find a mask.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +22,8 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
 
-/// Adds to `found` what `value` is made of, but not the inside of what
-/// `isOpaque`.
+/// Adds `value` and its subformulas to `found` in post-order, without
+/// descending into a formula that `isOpaque`.
 static void collect(Value value, SetVector<Value> &found,
                     function_ref<bool(Value)> isOpaque = nullptr) {
   if (found.contains(value))
@@ -92,7 +97,8 @@ Value ElementFormulas::createTerm(const Term &term, Type type,
 }
 
 Value ElementFormulas::apply(Operation *op, Type type, ValueRange operands) {
-  // Upstream folds a narrowing only if it is exact.
+  // Upstream folds the `truncf` of a constant only if it is exact, which that
+  // of a scale or of -10000 seldom is.
   if (auto narrow = dyn_cast<arith::TruncFOp>(op);
       narrow && !narrow.getRoundingmode() && getFloat(operands[0]))
     return convertFloat(operands[0], type);
@@ -101,6 +107,7 @@ Value ElementFormulas::apply(Operation *op, Type type, ValueRange operands) {
   return simplify(clone(b, op, type, operands));
 }
 
+/// Skips `distribute`, which calls this function and would do so forever.
 Value ElementFormulas::invert(Value condition) {
   return share(
       arith::XOrIOp::create(b, condition, getConstant(b.getBoolAttr(true))));
@@ -117,20 +124,24 @@ Value ElementFormulas::convertFloat(Value value, Type type) {
            to = type.getIntOrFloatBitWidth();
   if (value.getType() == type)
     return value;
+  // Types of one width, such as f16 and bf16, have no `extf` or `truncf`.
   if (from == to)
     return convertFloat(convertFloat(value, b.getF64Type()), type);
   return from < to ? apply<arith::ExtFOp>(type, value)
                    : apply<arith::TruncFOp>(type, value);
 }
 
-/// Replaces `op` with what it folds to, or with an equal op that came before.
+/// Returns what the new `op` folds to, or an equivalent op's result, and erases
+/// `op`. If there is neither, returns the result of `op`.
 Value ElementFormulas::share(Operation *op) {
+  assert(op->getNumResults() == 1 && "a formula is one value");
   auto replace = [op](Value value) {
     op->erase();
     return value;
   };
   SmallVector<OpFoldResult> folded;
-  // A fold that gives nothing has changed the op, which may then fold again.
+  // A fold that returns no result has updated the op in place, which may enable
+  // another fold.
   while (succeeded(op->fold(folded)) && folded.empty())
     ;
   if (!folded.empty()) {
@@ -149,8 +160,9 @@ Value ElementFormulas::share(Operation *op) {
   return op->getResult(0);
 }
 
-/// If all that varies in `op` is one choice between constants, returns it as
-/// such a choice. So a mask stays a select, however it is turned into numbers.
+/// Rewrites `f(select(c, a, b))` to `select(c, f(a), f(b))`, where a, b and any
+/// other operands of f are constants. An i1 counts as a choice between true and
+/// false. Returns null if `op` has another form.
 Value ElementFormulas::distribute(Operation *op) {
   auto isConstant = [](Value x) { return matchPattern(x, m_Constant()); };
   Value flag;
@@ -199,6 +211,8 @@ bool ElementFormulas::contains(Value value, Kind kind) const {
 bool ElementFormulas::variesWith(Value value,
                                  const Coordinate &coordinate) const {
   SetVector<Value> parts;
+  // A reduction along `coordinate` binds it: a row's max mentions the key, but
+  // does not vary with it.
   collect(value, parts, [&](Value part) {
     const Term *reduction = getTerm(part, Kind::Reduction);
     return reduction && reduction->coordinate == coordinate;

@@ -1,8 +1,15 @@
 //===- ElementFormula.h -----------------------------------------*- C++ -*-===//
 //
-// Formulas for single elements of tensors. They are scalar ops in a block of
-// their own, folded and shared as they are built, so that equal formulas are
-// the same value.
+// A formula computes one element of a tensor from the element's position. It is
+// an SSA value in a detached block of scalar ops, so upstream's folders and
+// matchers work on it, and a region is built by cloning it. A scaled, causal
+// score at query i and key j is:
+//
+//   select(Position(j) <= Position(i), Contraction(%s, i, j) * 0.125, -inf)
+//
+// `Position` and `Contraction` are terms, which stand for whatever is not
+// scalar arithmetic. Arithmetic is folded and uniqued as it is built, so
+// matchers compare formulas with `==` on values.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,30 +23,32 @@
 
 namespace mlir::fa3::attn {
 
-/// A part of a formula that is not scalar arithmetic. Its op's operands are the
-/// formulas that it depends on.
+/// A node of a formula that is not scalar arithmetic. In the block it is an
+/// `unrealized_conversion_cast`, whose operands are the formulas that the term
+/// depends on.
 struct Term {
   enum class Kind {
-    /// `source`, from outside any linalg op.
+    /// The scalar `source`, which is defined outside the traced linalg op.
     Scalar,
-    /// `size`.
+    /// The symbolic `size`, as an index.
     Size,
-    /// `coordinate`, which has no offset.
+    /// The value of `coordinate`, which has no offset, as an index.
     Position,
-    /// The element of `source` at the operands.
+    /// The element of the tensor `source` whose indices are the operands.
     Load,
-    /// The same, where `source` is the result of a contraction.
+    /// A load whose `source` is the result of a contraction, and so may be S.
     Contraction,
     /// The `linalg.softmax` of the first operand along `coordinate`.
     Softmax,
-    /// Some reduction along `coordinate`. If it has a `combiner`, the operands
-    /// are its first value and what is combined with that.
+    /// A reduction along `coordinate`. If it has a `combiner`, operand 0 is the
+    /// initial value and operand 1 the reduced element. Any further operands
+    /// only record what the result depends on.
     Reduction,
-    /// Some function of the operands that rounds as no kernel does: to fewer
-    /// than
-    /// 16 bits, or not to nearest. Nothing may look through it.
+    /// A function of the operands that rounds as no kernel does: to fewer than
+    /// 16 bits, or not to nearest. It is opaque, so that no match drops the
+    /// rounding.
     Rounding,
-    /// The argument of a score region.
+    /// The dot product of a query and a key: the argument of a score region.
     Product,
   };
 
@@ -50,6 +59,8 @@ struct Term {
   attn::SymbolicSize size{};
 };
 
+/// Builds and owns formulas. They never refer to the traced IR through
+/// operands, so tracing adds no uses to it.
 class ElementFormulas {
 public:
   explicit ElementFormulas(Location loc);
@@ -57,6 +68,8 @@ public:
   Value getConstant(TypedAttr value);
   Value getIndex(int64_t value);
   Value getPosition(const Coordinate &coordinate);
+  /// Creates a new term. Terms are not uniqued here: the tracer remembers the
+  /// one for each element.
   Value createTerm(const Term &term, Type type, ValueRange operands = {});
 
   /// Applies the scalar form of `op` to `operands`.
@@ -70,7 +83,8 @@ public:
   Value invert(Value condition);
   Value convertFloat(Value value, Type type);
 
-  /// Returns the term that `value` is, if it is one, or one of `kind`.
+  /// Returns the term that `value` stands for, or null if `value` is arithmetic
+  /// or, in the second form, a term of another kind.
   const Term *getTerm(Value value) const { return terms.lookup(value); }
   const Term *getTerm(Value value, Term::Kind kind) const;
 
@@ -90,23 +104,25 @@ private:
 
   Block block;
   ImplicitLocOpBuilder b;
+  /// A deque, because `terms` points into it.
   std::deque<Term> storage;
   DenseMap<Value, const Term *> terms;
   DenseMap<Attribute, Value> constants;
   std::map<SmallVector<Digit, 1>, Value> positions;
 };
 
-/// Returns `value` and all that it is made of, operands first.
+/// Returns `value` and all of its subformulas, each after its operands.
 SetVector<Value> getParts(Value value);
 
-/// Whether `op` has a float result that a kernel may not just compute more
-/// precisely.
+/// Whether `op` rounds to a float of fewer than 16 bits, or in a given mode.
+/// Such a rounding is part of the function, and a kernel may not replace it
+/// with a more precise result.
 bool roundsCoarsely(Operation *op);
 
 /// Looks through conversions between float types of 16 bits or more.
 Value withoutCasts(Value value);
 
-/// Returns the float that `value` always is, if it is one.
+/// Returns the value of a formula that is a float constant.
 std::optional<APFloat> getFloat(Value value);
 bool isZero(Value value);
 

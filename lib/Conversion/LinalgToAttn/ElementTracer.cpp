@@ -1,6 +1,8 @@
 //===- ElementTracer.cpp --------------------------------------------------===//
 //
-// Implements the reading of ops as formulas.
+// Two mutually recursive readers: `ElementTracer` follows a tensor's element
+// back to the op that produces it, and `ElementTracer::Body` follows the
+// scalars inside a linalg op back to that op's operands.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +21,11 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
 
+/// Bound the stack and the time of one match, so that the pass stays linear in
+/// the size of the module.
 static constexpr unsigned kMaxDepth = 512, kMaxSteps = 8192;
 
+/// Whether `op` is scalar arithmetic that a formula can hold a clone of.
 static bool isFormulaOp(Operation *op) {
   auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
   return op && op->getNumResults() == 1 &&
@@ -35,7 +40,8 @@ static Value getResultInBody(linalg::LinalgOp op, unsigned result) {
   return op.getBlock()->getTerminator()->getOperand(result);
 }
 
-/// Returns what a reduction's last op combines with the running value.
+/// Returns x if the body of `op` yields `combiner(accumulator, x)` for
+/// `result`, with the operands in either order. Otherwise returns null.
 static Value getCombined(linalg::LinalgOp op, unsigned result) {
   Operation *combiner = getResultInBody(op, result).getDefiningOp();
   Value running = op.getRegionOutputArgs()[result];
@@ -59,6 +65,7 @@ bool attn::isContraction(Operation *op) {
       value = value.getDefiningOp()->getOperand(0);
     return value;
   };
+  // The body must yield `acc + a * b` or `fma(a, b, acc)`, up to casts.
   Operation *product = getResultInBody(linalg, 0).getDefiningOp();
   if (Value term = getCombined(linalg, 0); term && isa<arith::AddFOp>(product))
     product = uncast(term).getDefiningOp<arith::MulFOp>();
@@ -73,8 +80,9 @@ bool attn::isContraction(Operation *op) {
                              linalg.getBlock()->args_begin());
 }
 
-/// Reads the scalars in a linalg op, at one iteration. Null is one that cannot
-/// be read.
+/// Traces the scalars in the body of a linalg op, at one iteration. A null
+/// formula means that a scalar cannot be traced, and makes the op's result a
+/// load.
 class ElementTracer::Body {
 public:
   Body(ElementTracer &tracer, linalg::LinalgOp op,
@@ -112,7 +120,9 @@ private:
   DenseMap<Value, Value> known;
 };
 
-/// Whether `select` is `size == 1 ? 0 : position`, for a position below `size`.
+/// Whether `select` is `size == 1 ? 0 : position`, which is how torch-mlir
+/// indexes a dynamic dimension that may broadcast. If `position` ranges over
+/// `size`, the select always equals `position`.
 bool ElementTracer::Body::undoesBroadcast(arith::SelectOp select) const {
   auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
   const Term *position =
@@ -124,7 +134,8 @@ bool ElementTracer::Body::undoesBroadcast(arith::SelectOp select) const {
          size->size == position->coordinate.getSize();
 }
 
-/// Returns the coordinate that an integer always equals.
+/// Returns the coordinate that the integer `formula` equals: a position under
+/// constant offsets, quotients and remainders.
 std::optional<Coordinate>
 ElementTracer::Body::getCoordinate(Value formula) const {
   if (const Term *position = formulas.getTerm(formula, Kind::Position))
@@ -158,6 +169,9 @@ ElementTracer::Body::getCoordinate(Value formula) const {
   return std::nullopt;
 }
 
+/// Traces a `tensor.extract`. If all indices are coordinates, the read is an
+/// indexing map in disguise and tracing continues into the tensor. Otherwise it
+/// is a gather, and stays a load.
 Value ElementTracer::Body::buildRead(tensor::ExtractOp read,
                                      ValueRange indices) {
   if (op->isAncestor(read.getTensor().getParentBlock()->getParentOp()))
@@ -176,6 +190,8 @@ Value ElementTracer::Body::buildRead(tensor::ExtractOp read,
 Value ElementTracer::Body::build(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     OpOperand *operand = op.getMatchingOpOperand(argument);
+    // A reduction's accumulator depends on earlier iterations, so it has no
+    // formula.
     return iteration.reduced && op.isDpsInit(operand) ? Value()
                                                       : traceOperand(*operand);
   }
@@ -187,6 +203,8 @@ Value ElementTracer::Body::build(Value value) {
   if (isa<tensor::DimOp>(inner)) {
     Term size{Kind::Size};
     size.size = tracer.mapper.sizes.getInteger(value);
+    // A region's sizes are built outside the attention, where values from this
+    // body do not exist.
     bool isKnownOutside = llvm::none_of(
         tracer.mapper.sizes.getSources(size.size), [&](Value source) {
           return op->isAncestor(source.getParentBlock()->getParentOp());
@@ -204,7 +222,8 @@ Value ElementTracer::Body::build(Value value) {
       return {};
   if (read)
     return buildRead(read, operands);
-  // PyTorch asks of each index whether it counts from the end.
+  // PyTorch tests `index < 0` to wrap an index that counts from the end. A
+  // coordinate is never negative.
   if (auto test = dyn_cast<arith::CmpIOp>(inner);
       test && test.getPredicate() == arith::CmpIPredicate::slt &&
       matchPattern(operands[1], m_Zero()) && getCoordinate(operands[0]))
@@ -232,12 +251,17 @@ Value ElementTracer::traceScalar(Value scalar, unsigned levels) {
       return scalars[scalar] = formula;
   }
   Term term{Kind::Scalar, scalar};
+  // `undoesBroadcast` compares this size with a position's.
   if (scalar.getType().isIndex())
     term.size = mapper.sizes.getInteger(scalar);
   return scalars[scalar] = formulas.createTerm(term, scalar.getType());
 }
 
+/// Traces a result of a linalg op: the body's formula if the op is parallel,
+/// and a `Reduction` term otherwise.
 Value ElementTracer::buildStructured(const Access &access) {
+  // The reduced loop may be given any axis that the element does not already
+  // use. The key axis is the one that lets a softmax match.
   auto iteration = mapper.getIteration(access, [&](const SymbolicSize &size) {
     bool differs = ShapedType::isStatic(size.getStatic()) &&
                    ShapedType::isStatic(key.getSize().getStatic()) &&
@@ -266,7 +290,8 @@ Value ElementTracer::buildStructured(const Access &access) {
   }
   if (llvm::is_contained(operands, Value()))
     return {};
-  // It may vary where its operands do not, by what is unknown in its body.
+  // An untraced body may use `linalg.index`, so the result must count as
+  // varying with its whole position even where its inputs do not.
   for (const Coordinate &coordinate : access.position)
     operands.push_back(formulas.getPosition(coordinate));
   return formulas.createTerm(reduction, getElementTypeOrSelf(access.tensor),
@@ -315,13 +340,15 @@ Value ElementTracer::buildLoad(const Access &access) {
 }
 
 Value ElementTracer::trace(const Access &access) {
+  // A `std::map` keeps this reference valid while the recursion inserts.
   Value &formula =
       elements[{access.tensor.getAsOpaquePointer(), access.position}];
   if (formula)
     return formula;
   llvm::SaveAndRestore deeper(depth, depth + 1);
   Value built = isExhausted() ? Value() : build(access);
-  // A sum or a softmax in a narrow type is not the one that attention has.
+  // A reduction or a softmax in fewer than 16 bits rounds on the way, so it
+  // must not match the one that a kernel computes in f32.
   if (built && isNarrowFloat(built.getType()) &&
       (formulas.getTerm(built, Kind::Reduction) ||
        formulas.getTerm(built, Kind::Softmax)))

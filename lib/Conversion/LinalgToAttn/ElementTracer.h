@@ -1,7 +1,16 @@
 //===- ElementTracer.h ------------------------------------------*- C++ -*-===//
 //
 // Reads a graph of ops on tensors as a formula for one element, without
-// changing it. Spellings of one computation then look alike.
+// changing the IR. Transposes, broadcasts, reshapes and slices only change the
+// position that is traced, and leave nothing in the formula:
+//
+//   %t = linalg.transpose ins(%a) permutation = [1, 0]
+//   %e = math.exp %t
+//
+//   trace(%e at [i, j])  =  exp(Load(%a, j, i))
+//
+// Tracing never fails. It stops with a load at a contraction, at an op that it
+// does not understand, and where its budget is spent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +22,8 @@
 
 namespace mlir::fa3::attn {
 
-/// What tracers in one piece of IR have in common.
+/// Caches that outlive one match, so that the layers of a model do not each
+/// analyze the same sizes and constants again.
 struct SharedAnalyses {
   SizeAnalysis sizes;
   ConstantPatterns constants;
@@ -28,20 +38,22 @@ struct Contraction {
 /// Whether `op` multiplies two float tensors and sums the products.
 bool isContraction(Operation *op);
 
+/// Traces the elements of one candidate attention. It remembers which tensors
+/// hold each formula, and so which tensors are copies of one another.
 class ElementTracer {
 public:
   ElementTracer(SharedAnalyses &shared, Location loc)
       : mapper(shared.sizes), formulas(loc), constants(shared.constants) {}
 
-  /// Returns the formula for `access`. What is not understood, or lies too far
-  /// back, is a load.
+  /// Returns the formula for `access`, which is never null.
   Value trace(const Access &access);
 
-  /// Splits the result of a contraction into its operands.
+  /// Returns the elements that a contraction combines into `result`, with a new
+  /// axis for the summed dimension.
   std::optional<Contraction> split(const Access &result);
 
-  /// Returns the elements found to have `formula`, each after those that it is
-  /// made from.
+  /// Returns the traced elements whose formula is `formula`, producers before
+  /// their users. Further tracing invalidates the result.
   ArrayRef<Access> getAccesses(Value formula) const;
 
   /// Traces what the users of `start` compute, and their users in turn for as
@@ -52,21 +64,27 @@ public:
   AccessMapper mapper;
   ElementFormulas formulas;
 
-  /// What reductions are taken to run along, where that is possible.
+  /// The key axis. A reduction is traced along it where possible, so that the
+  /// scores under a row's max and sum get the same formula as the scores under
+  /// the exponential.
   Coordinate key;
 
 private:
   class Body;
 
+  /// Returns the formula that the producer of `access` computes, or null.
   Value build(const Access &access);
   Value buildStructured(const Access &access);
   Value buildLoad(const Access &access);
-  /// Folds a scalar to a constant if its last `levels` of arithmetic give one.
+  /// Returns a constant if at most `levels` of arithmetic fold `scalar` to one,
+  /// as with `1 / sqrt(64)`. Otherwise returns a `Scalar` term.
   Value traceScalar(Value scalar, unsigned levels = 8);
-  /// Whether to stop looking further back, which bounds the time and the stack.
+  /// Counts a step, and returns whether the budget of steps or of depth is
+  /// spent.
   bool isExhausted();
 
   ConstantPatterns &constants;
+  /// The formula of each traced tensor and position. `accesses` is the inverse.
   std::map<std::pair<void *, Coordinates>, Value> elements;
   DenseMap<Value, Value> scalars;
   DenseMap<Value, std::vector<Access>> accesses;

@@ -1,6 +1,28 @@
 //===- FuseAttention.cpp --------------------------------------------------===//
 //
-// Replaces each attention that is found among linalg ops with `attn.attention`.
+// Finds attention among linalg and tensor ops, and replaces it with
+// `attn.attention`:
+//
+//   %s = linalg.matmul ins(%q, %kt) outs(%zero)
+//   %p = linalg.softmax dimension(1) ins(%s) outs(%empty)
+//   %o = linalg.matmul ins(%p, %v) outs(%zero)
+//   =>
+//   %o = attn.attention ins(%q, %kt, %v) outs(%empty) maps [...]
+//
+// Exporters surround these ops with transposes, reshapes, broadcasts and casts
+// in too many ways for a pattern on ops. So the pass matches the formula for
+// one element of the output, and changes no IR until the whole match has
+// succeeded. For each contraction that may be the second matmul, PV:
+//
+// 1. ElementTracer reads the ops before PV as a formula (ElementFormula) of
+//    the element's position (Coordinate).
+// 2. AttentionMatch finds the softmax (SoftmaxMatch), the first matmul and the
+//    mask (ScoreSplit) in that formula. Its header lists the legality rules.
+// 3. OperandChoice picks the tensors to read and write, and LoopNest derives
+//    the op's loops from their positions.
+// 4. OperandView builds the operands, and RegionBuilder the regions.
+//
+// docs/fusion.md lists what is recognized, and how results may differ.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +35,9 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-fuse-attention"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_FUSEATTENTIONPASS
@@ -23,8 +48,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// Returns the contractions that an exponential reaches with no other in
-/// between. Tracing all would follow each residual stream back to its start.
+/// Returns the contractions that may be PV: those that depend on an exponential
+/// with no other contraction in between. Tracing every contraction would follow
+/// each residual stream back to the model's start.
 static SmallVector<Operation *> findCandidates(Operation *root) {
   SmallVector<Operation *> candidates;
   DenseSet<Value> reached;
@@ -46,7 +72,9 @@ static SmallVector<Operation *> findCandidates(Operation *root) {
   return candidates;
 }
 
-/// Keeps `tensor.dim` ops from holding on to a tensor that is going away.
+/// Rebuilds each `tensor.dim` of `tensor` from the values that the size derives
+/// from. The `tensor.dim` would otherwise keep a replaced op, and with it the
+/// whole S matrix, alive.
 static void redirectSizes(Value tensor, SizeAnalysis &sizes,
                           SmallVectorImpl<Operation *> &dead) {
   for (Operation *user : llvm::to_vector(tensor.getUsers())) {
@@ -54,6 +82,7 @@ static void redirectSizes(Value tensor, SizeAnalysis &sizes,
     if (!dim)
       continue;
     SymbolicSize size = sizes.getInteger(dim.getResult());
+    // A size that the analysis cannot see through has no other source.
     if (llvm::is_contained(sizes.getSources(size), dim.getResult()))
       continue;
     IndexBuilder b(dim);
@@ -68,7 +97,10 @@ static void fuse(AttentionMatch &match, Location loc,
                  SmallVectorImpl<Operation *> &dead) {
   SmallVector<const Access *> operands = match.operands.getAll();
   SizeAnalysis &sizes = match.tracer.mapper.sizes;
+  // Q, K, V and everything that the regions read are defined before the op that
+  // makes the output, so the attention goes there.
   Operation *anchor = match.operands.output.tensor.getDefiningOp();
+  assert(anchor && "the output is PV's result, or is computed from it");
   IndexBuilder b(loc, anchor);
 
   constexpr size_t numInputs = 3;
@@ -105,6 +137,8 @@ static void fuse(AttentionMatch &match, Location loc,
        llvm::zip(llvm::drop_begin(views, numInputs),
                  llvm::drop_begin(operands, numInputs), attention.getResults()))
     Value(access->tensor).replaceAllUsesWith(view.restore(b, result));
+  // The LSE now appears together with the output. Its earlier users move below
+  // the attention, in their original order.
   SmallVector<Operation *> delayed = match.delayed.takeVector();
   llvm::sort(delayed, std::mem_fn(&Operation::isBeforeInBlock));
   for (Operation *op : delayed)
@@ -119,9 +153,11 @@ struct FuseAttention : fa3::impl::FuseAttentionPassBase<FuseAttention> {
   void runOnOperation() override {
     auto &dominance = getAnalysis<DominanceInfo>();
     SharedAnalyses shared;
-    // Erased last, since the analyses remember values.
+    // Ops are erased only at the end, because `shared` caches their values.
     SmallVector<Operation *> dead;
     for (Operation *contraction : findCandidates(getOperation())) {
+      LDBG() << "trying as PV: " << contraction->getName() << " at "
+             << contraction->getLoc();
       AttentionMatch match(shared, contraction->getLoc());
       if (succeeded(match.find(contraction, dominance, finiteMasks)))
         fuse(match, contraction->getLoc(), dead);

@@ -1,6 +1,7 @@
 //===- LoopNest.cpp -------------------------------------------------------===//
 //
-// Implements the choice of an attention's loops.
+// Cuts the axes into pieces, expresses each operand's position in those pieces,
+// and gives each piece its role from the set of operands that use it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,9 +17,11 @@ SmallVector<const Access *> AttentionOperands::getAll() const {
   return all;
 }
 
-/// Returns the pieces into which `accesses` cut the axes that they use.
+/// Returns the pieces into which `accesses` cut the axes that they use. Fails
+/// if two cuts do not nest (rule 1), as with `h / 4` and `h / 6`.
 static std::optional<SmallVector<Digit>>
 cutAxes(ArrayRef<const Access *> accesses, const AccessMapper &mapper) {
+  // The interior cuts of each axis, ordered so that each divides the next.
   std::map<unsigned, SmallVector<SymbolicSize>> cuts;
   auto insert = [&](unsigned axis, const SymbolicSize &cut) {
     SmallVector<SymbolicSize> &inner = cuts[axis];
@@ -47,9 +50,10 @@ cutAxes(ArrayRef<const Access *> accesses, const AccessMapper &mapper) {
   return pieces;
 }
 
-/// Returns the numbers of the `pieces` that spell `coordinate`.
-static std::optional<SmallVector<unsigned>> spell(const Coordinate &coordinate,
-                                                  ArrayRef<Digit> pieces) {
+/// Returns the indices of the `pieces` that form `coordinate`, the most
+/// significant first.
+static std::optional<SmallVector<unsigned>>
+findPieces(const Coordinate &coordinate, ArrayRef<Digit> pieces) {
   SmallVector<unsigned> numbers;
   for (Digit rest : coordinate.digits) {
     while (rest.low != rest.high) {
@@ -66,13 +70,14 @@ static std::optional<SmallVector<unsigned>> spell(const Coordinate &coordinate,
   return numbers;
 }
 
-/// Returns the pieces that index `access`, unless it repeats one or its type
-/// contradicts their sizes.
-static std::optional<SetVector<unsigned>> spell(const Access &access,
-                                                ArrayRef<Digit> pieces) {
+/// Returns the pieces that index `access`, outermost first. Fails if a piece
+/// repeats (rule 2), or if the tensor's static shape contradicts the pieces.
+static std::optional<SetVector<unsigned>> findPieces(const Access &access,
+                                                     ArrayRef<Digit> pieces) {
   ArrayRef<int64_t> shape =
       cast<ShapedType>(access.tensor.getType()).getShape();
-  // Upstream has no slice of a dimension of size 0.
+  // The operand's view would need a slice, and upstream's verifier rejects one
+  // of a dimension of size 0.
   if (llvm::is_contained(shape, 0) &&
       (llvm::is_contained(shape, 1) || !access.isWhole()))
     return std::nullopt;
@@ -82,7 +87,8 @@ static std::optional<SetVector<unsigned>> spell(const Access &access,
     if (ShapedType::isStatic(own) && ShapedType::isStatic(size) &&
         (coordinate.isWhole ? own != size : own > size - coordinate.offset))
       return std::nullopt;
-    std::optional<SmallVector<unsigned>> numbers = spell(coordinate, pieces);
+    std::optional<SmallVector<unsigned>> numbers =
+        findPieces(coordinate, pieces);
     if (!numbers || !llvm::all_of(*numbers, [&](unsigned number) {
           return all.insert(number);
         }))
@@ -99,17 +105,18 @@ std::optional<LoopNest> LoopNest::create(const AttentionOperands &operands,
     return std::nullopt;
   SmallVector<SetVector<unsigned>> used;
   for (const Access *access : operands.getAll()) {
-    std::optional<SetVector<unsigned>> numbers = spell(*access, *pieces);
+    std::optional<SetVector<unsigned>> numbers = findPieces(*access, *pieces);
     if (!numbers)
       return std::nullopt;
     used.push_back(*numbers);
   }
   const SetVector<unsigned> &q = used[0], &k = used[1], &v = used[2];
 
-  // A loop that no operand has is the piece after the last.
+  // `absent` numbers an extra piece of size 1, which is appended below and
+  // stands for each loop that no operand has.
   unsigned absent = pieces->size(), query = absent, valueHead = absent;
   auto getOnly = [&](const Coordinate &coordinate) -> std::optional<unsigned> {
-    auto numbers = spell(coordinate, *pieces);
+    auto numbers = findPieces(coordinate, *pieces);
     if (!numbers || numbers->size() > 1)
       return std::nullopt;
     return numbers->empty() ? absent : numbers->front();
@@ -121,20 +128,24 @@ std::optional<LoopNest> LoopNest::create(const AttentionOperands &operands,
       (head != absent && (!q.contains(*head) || !k.contains(*head))))
     return std::nullopt;
 
-  // A group of heads looks like a run of queries, and either choice is right.
-  // It must be what TMA reads along, if that is one. Otherwise the last before
-  // the keys is what masks speak of, and what fills tiles.
+  // Any piece that K and V lack could be the query loop: a group of heads looks
+  // just like more queries, and either choice computes the same. If Q's
+  // contiguous piece is a candidate, TMA needs that one in the tile. Otherwise
+  // the innermost candidate in S is taken, since masks compare that one with
+  // the key and it is usually long enough to fill a tile.
   auto isQuery = [&](unsigned x) { return !k.contains(x) && !v.contains(x); };
   for (const Coordinate &coordinate : roles.product.position)
     for (unsigned x :
-         spell(coordinate, *pieces).value_or(SmallVector<unsigned>()))
+         findPieces(coordinate, *pieces).value_or(SmallVector<unsigned>()))
       query = q.contains(x) && isQuery(x) ? x : query;
   if (!q.empty() && isQuery(q.back()))
     query = q.back();
+  // The value head is V's innermost piece that P does not vary with.
   for (unsigned x : v)
     if (!roles.weights.sharesAxisWith({{(*pieces)[x]}}) && x != key)
       valueHead = x;
 
+  // The output's other pieces are the batch loops, in the output's order.
   auto order = llvm::filter_to_vector(
       used[3], [&](unsigned x) { return x != query && x != valueHead; });
   if (operands.lse && used[4].size() + (valueHead != absent) != used[3].size())
@@ -149,7 +160,7 @@ std::optional<LoopNest> LoopNest::create(const AttentionOperands &operands,
 
 std::optional<SmallVector<unsigned>>
 LoopNest::findLoops(const Coordinate &coordinate) const {
-  return spell(coordinate, digits);
+  return findPieces(coordinate, digits);
 }
 
 SmallVector<SmallVector<unsigned>> LoopNest::getGroups(const Access &access,
@@ -161,12 +172,14 @@ SmallVector<SmallVector<unsigned>> LoopNest::getGroups(const Access &access,
   if (groups.empty())
     groups.emplace_back();
 
-  // The op needs these loops even where they have size 1.
+  // A dimension of size 1 has no digit, but the op needs each operand's row and
+  // column loops in its map. The tables are indexed by operand number.
   Loops loops = getLoops();
   const unsigned rows[] = {loops.query, loops.key, loops.key, loops.query,
                            loops.query},
                  columns[] = {loops.head, loops.head, loops.valueHead,
                               loops.valueHead};
+  assert(number < std::size(rows) && "an attention has five operands at most");
   if (digits[rows[number]].getSize() == 1)
     groups.front().insert(groups.front().begin(), rows[number]);
   if (number < std::size(columns) && digits[columns[number]].getSize() == 1)

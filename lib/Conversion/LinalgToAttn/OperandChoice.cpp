@@ -1,22 +1,26 @@
 //===- OperandChoice.cpp --------------------------------------------------===//
 //
-// Implements the choice of an attention's operands.
+// Finds each operand's candidates by peeling casts and scales off its formula,
+// then searches them greedily, one operand at a time. Trying all combinations
+// would build a loop nest for each.
 //
 //===----------------------------------------------------------------------===//
 
 #include "OperandChoice.h"
 
 #include "fa3/Support/Hopper.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-fuse-attention"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// TMA's 16 bytes, in the elements that kernels read.
+/// TMA's alignment of 16 bytes, in the 16-bit elements that kernels read.
 static constexpr int64_t kAlignment = 8;
 
-/// Appends the sources of `operand`, which is to be multiplied by `factor`, the
-/// nearest first.
+/// Appends the sources of `operand * factor`, the nearest to the matmul first.
 static void appendSources(ElementTracer &tracer, const Access &operand,
                           Value factor, bool mayScale,
                           SmallVectorImpl<Source> &sources) {
@@ -34,6 +38,7 @@ static void appendSources(ElementTracer &tracer, const Access &operand,
     Value other = op->getOperands().back();
     if (isa<arith::MulFOp>(op) && formulas.isUniform(formula))
       std::swap(formula, other);
+    // Some exporters broadcast grouped heads by adding a tensor of zeros.
     if (isa<arith::ExtFOp, arith::TruncFOp>(op) ||
         (isa<arith::AddFOp>(op) && isZero(other)))
       continue;
@@ -50,8 +55,9 @@ SmallVector<Source> attn::findSources(ElementTracer &tracer,
                                       const Access &operand, bool mayScale) {
   SmallVector<Source> sources;
   appendSources(tracer, operand, nullptr, mayScale, sources);
-  // Nothing may say how a reshape's dynamic sizes pair up. Casts and scales
-  // before it can be skipped all the same.
+  // Tracing stops at a `tensor.reshape` whose dynamic sizes cannot be related.
+  // Casts and scales before the reshape can still be skipped, by applying the
+  // same reshape to an earlier tensor of the same layout.
   Source last = sources.back();
   if (auto reshape = last.access.tensor.getDefiningOp<tensor::ReshapeOp>();
       reshape && reshape.getSource().getType().hasRank()) {
@@ -68,7 +74,7 @@ SmallVector<Source> attn::findSources(ElementTracer &tracer,
   return sources;
 }
 
-/// Returns the dimension that is contiguous, if there is one.
+/// Returns the contiguous dimension: the last whose coordinate is not just 0.
 static std::optional<size_t> getLastDim(const Access &access) {
   for (size_t dim : llvm::reverse(llvm::seq(access.position.size())))
     if (access.position[dim] != Coordinate())
@@ -76,6 +82,8 @@ static std::optional<size_t> getLastDim(const Access &access) {
   return std::nullopt;
 }
 
+/// Whether each row of `source` starts on TMA's alignment. A dynamic row length
+/// is assumed to.
 static bool isAligned(const Source &source) {
   const Access &access = source.access;
   std::optional<size_t> dim = getLastDim(access);
@@ -86,8 +94,8 @@ static bool isAligned(const Source &source) {
          (ShapedType::isDynamic(size) || size % kAlignment == 0);
 }
 
-/// Returns those of `sources` whose contiguous axis `isAlongTile`, or else the
-/// last, with the aligned ones first.
+/// Returns the `sources` whose contiguous digit `isAlongTile`, the aligned ones
+/// first (rules 3 and 4). If there is none, returns the nearest source.
 template <typename Test>
 static SmallVector<Source> getAddressable(ArrayRef<Source> sources,
                                           Test isAlongTile) {
@@ -106,7 +114,7 @@ static SmallVector<Source> getAddressable(ArrayRef<Source> sources,
 }
 
 namespace {
-/// Searches the tensors that each operand could be.
+/// A greedy search over `lists`, the candidates for Q, K, V and the output.
 struct Search {
   using Picks = std::array<const Source *, 4>;
 
@@ -117,16 +125,16 @@ struct Search {
             picks[1]->factor};
   }
 
-  /// Returns the highest rank that the operands then have, if they fit
-  /// together.
+  /// Returns the highest rank among the operands' views, or nothing if `picks`
+  /// fit no loop nest.
   std::optional<size_t> getRank(const Picks &picks) const {
     AttentionOperands operands = describe(picks).operands;
     std::optional<LoopNest> nest = LoopNest::create(operands, roles, mapper);
     return nest ? std::optional(nest->getLoops().numBatch + 2) : std::nullopt;
   }
 
-  /// Starts from the nearest tensors of `type`, and moves each operand as far
-  /// as the others allow.
+  /// Starts from the last candidates of element type `type`, and replaces each
+  /// in turn with the first in its list that still fits the other operands.
   std::optional<OperandChoice> run(Type type) const {
     auto fits = [&](size_t operand, const Source &source) {
       auto tensor = cast<RankedTensorType>(source.access.tensor.getType());
@@ -146,7 +154,9 @@ struct Search {
     if (!first)
       return std::nullopt;
 
-    // Grouped heads need a loop more than the output's layout does.
+    // An earlier tensor may cut an axis, as the K of grouped heads does, and so
+    // add a loop. K and V get the first claim on the rank that is left, since
+    // that saves their copies for each head of a group.
     size_t limit = std::max<size_t>(*first, hopper::kMaxTmaRank);
     for (size_t operand : {1, 2, 0, 3}) {
       for (const Source &source : lists[operand]) {
@@ -170,6 +180,9 @@ struct Search {
 std::optional<OperandChoice> OperandChoice::make(const Candidates &candidates,
                                                  const AxisRoles &roles,
                                                  const AccessMapper &mapper) {
+  assert(!candidates.query.empty() && !candidates.key.empty() &&
+         !candidates.value.empty() && !candidates.output.empty() &&
+         "each operand needs a candidate");
   const Access &key = candidates.key.back().access;
   auto isValueHead = [&](const Coordinate &x) {
     return !roles.weights.sharesAxisWith(x);
@@ -190,6 +203,7 @@ std::optional<OperandChoice> OperandChoice::make(const Candidates &candidates,
                       getAddressable(candidates.output, isValueHead)},
                      roles,
                      mapper};
+  // The fallback: the tensors that the matmuls themselves use.
   Search nearest{{{{candidates.query.back()},
                    {candidates.key.back()},
                    {candidates.value.back()},
@@ -206,7 +220,11 @@ std::optional<OperandChoice> OperandChoice::make(const Candidates &candidates,
   types.insert(b.getF32Type());
   for (Type type : types)
     for (const Search *search : {&addressable, &nearest})
-      if (std::optional<OperandChoice> choice = search->run(type))
+      if (std::optional<OperandChoice> choice = search->run(type)) {
+        LDBG() << "reading the "
+               << (search == &nearest ? "nearest" : "addressable")
+               << " tensors of " << type;
         return choice;
+      }
   return std::nullopt;
 }

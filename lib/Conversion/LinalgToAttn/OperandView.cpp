@@ -1,6 +1,9 @@
 //===- OperandView.cpp ----------------------------------------------------===//
 //
-// Implements the views of an attention's operands.
+// Three shapes are involved: the traced tensor's; that shape without the
+// dimensions whose coordinate is constant; and the view's, in which each
+// remaining dimension is expanded into its loops. `buildInput` goes from the
+// first to the last, and `restore` the other way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +43,8 @@ SmallVector<OpFoldResult> OperandView::buildSizes(IndexBuilder &b) const {
   });
 }
 
-/// Groups the view's dimensions by those of the tensor that vary.
+/// Groups the view's dimensions by the tensor's non-constant dimensions. If
+/// there are none, the view expands a 0-d tensor, which takes no groups.
 SmallVector<ReassociationIndices> OperandView::getReassociation() const {
   SmallVector<ReassociationIndices> reassociation;
   if (llvm::all_of(access.position, [](auto &x) { return x.digits.empty(); }))
@@ -59,6 +63,7 @@ Value OperandView::buildInput(IndexBuilder &b) const {
     view = tensor::ReshapeOp::create(
         b, getTensorType(view).clone(access.getElementType()), access.reshaped,
         view.getDefiningOp<tensor::ReshapeOp>().getShape());
+  // One rank-reducing slice selects the elements and drops constant dimensions.
   if (llvm::any_of(access.position, [](const Coordinate &x) {
         return !x.isWhole || x.digits.empty();
       })) {
@@ -81,6 +86,8 @@ Value OperandView::buildInput(IndexBuilder &b) const {
   RankedTensorType type =
       getTensorType(view).clone(decomposeMixedValues(shape).first);
   SmallVector<ReassociationIndices> reassociation = getReassociation();
+  // The loops may know a size statically that the tensor's type does not, or
+  // the reverse, and `expand_shape` needs its two types to agree.
   view =
       castTo(b, view,
              tensor::CollapseShapeOp::inferCollapsedType(type, reassociation));
@@ -93,6 +100,7 @@ Value OperandView::buildEmpty(IndexBuilder &b, Type element) const {
 
 Value OperandView::restore(IndexBuilder &b, Value result) const {
   RankedTensorType type = getTensorType(access.tensor);
+  // The op's LSE is always f32, while the source's may have another type.
   if (getTensorType(result).getElementType() != type.getElementType())
     result =
         linalg::CopyOp::create(b, result, buildEmpty(b, type.getElementType()))
@@ -103,7 +111,7 @@ Value OperandView::restore(IndexBuilder &b, Value result) const {
   if (getTensorType(result).getRank() == type.getRank())
     return castTo(b, result, type);
 
-  // Each dimension of size 1 joins its neighbour.
+  // Put back the dimensions of size 1, each in the group of a neighbour.
   ArrayRef<int64_t> varying = getTensorType(result).getShape();
   SmallVector<ReassociationIndices> units(varying.size());
   SmallVector<int64_t> shape;

@@ -1,6 +1,7 @@
 //===- RegionBuilder.cpp --------------------------------------------------===//
 //
-// Implements the building of regions from formulas.
+// `findHostParts` decides where the region ends and the host's code begins. The
+// match calls it to check a formula, and the rewrite again to build it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +17,7 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
 
-/// Whether a region can do the last step of `formula`.
+/// Whether a region can compute the last op of `formula`, given its operands.
 static bool isComputable(Value formula, const ElementFormulas &formulas) {
   const Term *term = formulas.getTerm(formula);
   Operation *op = formula.getDefiningOp();
@@ -29,12 +30,13 @@ static bool isComputable(Value formula, const ElementFormulas &formulas) {
                              term->kind);
 }
 
-/// Returns the parts that a region takes from the host as they are. Above each
-/// part that it cannot compute, that is the first that it can be given. The
-/// same goes for a read of f64, which TMA cannot load.
+/// Returns the subformulas that the region receives from the host. Above each
+/// part that a kernel cannot compute, that is the first one that can be passed
+/// in. A read of f64 is avoided in the same way, as TMA cannot load it.
 static DenseSet<Value> findHostParts(Value formula,
                                      const ElementTracer &tracer) {
   const ElementFormulas &formulas = tracer.formulas;
+  // A `stuck` part is neither computed nor passed in, so its users must try.
   DenseSet<Value> hostParts, stuck;
   for (Value part : getParts(formula)) {
     Type type = part.getType();
@@ -83,6 +85,7 @@ public:
   }
 
 private:
+  /// Builds `formula` with `b`, which is `inside` or `outside`.
   Value build(Value formula, IndexBuilder &b);
   Value buildTerm(Value formula, const Term &term, IndexBuilder &b);
   Value buildRead(const Access &access);
@@ -92,8 +95,8 @@ private:
   const ElementTracer &tracer;
   const ElementFormulas &formulas;
   const LoopNest &nest;
+  /// At the end of the region, and just before the attention.
   IndexBuilder inside, outside;
-  /// The parts that the region takes from the host as they are.
   DenseSet<Value> hostParts;
   DenseMap<std::pair<Value, IndexBuilder *>, Value> built;
 };
@@ -115,6 +118,8 @@ Value RegionBuilder::buildPosition(const Coordinate &coordinate) {
     for (unsigned loop : *loops)
       append(IndexOp::create(inside, loop), nest.getDigits()[loop].getSize());
   } else {
+    // The coordinate cuts an axis where no operand does, as a bias by groups of
+    // heads may. Rebuild the whole axis from its loops, and divide that.
     for (const Digit &digit : coordinate.digits) {
       const SymbolicSize &length = tracer.mapper.getAxisSize(digit.axis);
       Value value = buildPosition({{{digit.axis, 1, length}}});
@@ -184,7 +189,9 @@ Value RegionBuilder::build(Value formula, IndexBuilder &b) {
 
 void attn::buildRegion(Region &region, Value formula,
                        const ElementTracer &tracer, const LoopNest &nest) {
+  assert(region.empty() && "the region already has a body");
   Block &body = region.emplaceBlock();
+  // A score takes the dot product as its argument. A mask, an i1, takes none.
   if (isa<FloatType>(formula.getType()))
     body.addArgument(formula.getType(), region.getLoc());
   RegionBuilder(region, tracer, nest).yield(formula);

@@ -1,6 +1,8 @@
 //===- ScoreSplit.cpp -----------------------------------------------------===//
 //
-// Implements the separation of masks from scores.
+// Two rewrites of the scores' formula: widening to f32, which rebuilds it from
+// the product upward, and mask extraction, which descends from the result for
+// as long as a -inf would survive.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,34 +15,36 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// -10000, as bf16 rounds it.
+/// The -10000 of older models, as bf16 rounds it.
 static constexpr double kHighestFiniteMask = -9984;
 
-/// Returns those of `parts` that reach a step, such as a comparison or `floor`,
-/// where one more bit of precision can give another result.
-static DenseSet<Value> findPartsUnderSteps(const SetVector<Value> &parts) {
-  DenseSet<Value> underSteps;
+/// Returns those of `parts` that feed a discontinuous op, such as a comparison
+/// or `floor`, where one more bit of precision can change the result. A
+/// `truncf` does not count, since widening removes it.
+static DenseSet<Value> findSensitiveParts(const SetVector<Value> &parts) {
+  DenseSet<Value> sensitive;
   for (Value part : llvm::reverse(parts)) {
     Operation *op = part.getDefiningOp();
     for (OpOperand &use : op->getOpOperands())
-      if (underSteps.contains(part) ||
+      if (sensitive.contains(part) ||
           (!isa<arith::TruncFOp>(op) &&
            getAllowedTolerance(use) == Tolerance::None))
-        underSteps.insert(use.get());
+        sensitive.insert(use.get());
   }
-  return underSteps;
+  return sensitive;
 }
 
 Value attn::widenScores(ElementFormulas &formulas, Value scores, Value product,
                         Value replacement) {
   Type f32 = replacement.getType();
+  assert(f32.isF32() && "a score region's argument is an f32");
   SetVector<Value> parts = getParts(scores);
-  DenseSet<Value> underSteps = findPartsUnderSteps(parts);
+  DenseSet<Value> sensitive = findSensitiveParts(parts);
   auto convert = [&](Value value, Type type) {
     return isa<FloatType>(type) ? formulas.convertFloat(value, type) : value;
   };
   IRMapping widened;
-  widened.map(product, underSteps.contains(product)
+  widened.map(product, sensitive.contains(product)
                            ? convert(replacement, product.getType())
                            : replacement);
   for (Value part : parts) {
@@ -50,7 +54,7 @@ Value attn::widenScores(ElementFormulas &formulas, Value scores, Value product,
         }))
       continue;
     auto widen = [&](Type type) {
-      return isa<FloatType>(type) && !type.isF64() && !underSteps.contains(part)
+      return isa<FloatType>(type) && !type.isF64() && !sensitive.contains(part)
                  ? f32
                  : type;
     };
@@ -58,6 +62,7 @@ Value attn::widenScores(ElementFormulas &formulas, Value scores, Value product,
       return convert(widened.lookupOrDefault(x), widen(x.getType()));
     });
     Type type = widen(part.getType());
+    // A gather by the score keeps the element type of its tensor.
     if (const Term *load = formulas.getTerm(part))
       widened.map(part, formulas.createTerm(*load, part.getType(), operands));
     else if (isa<arith::ExtFOp, arith::TruncFOp>(op))
@@ -74,7 +79,8 @@ public:
   MaskExtractor(ElementFormulas &formulas, bool finiteMasks)
       : formulas(formulas), finiteMasks(finiteMasks) {}
 
-  /// Returns what `value` is where it is not masked.
+  /// Returns what `value` equals at visible keys, and adds to `conditions` what
+  /// makes a key visible.
   Value unmask(Value value) {
     if (Value visible = known.lookup(value))
       return visible;
@@ -82,6 +88,7 @@ public:
     return known[value] = visible;
   }
 
+  /// The mask is the conjunction of these conditions.
   SetVector<Value> conditions;
 
 private:
@@ -130,6 +137,8 @@ Value MaskExtractor::build(Value value) {
       return value;
     return formulas.apply(op, value.getType(), {unmask(x), y});
   }
+  // An additive mask leaves a 0 behind, which is dropped. A subtrahend is not
+  // searched, since its -inf would become +inf.
   x = unmask(x);
   if (isa<arith::AddFOp>(op)) {
     y = unmask(y);

@@ -1,7 +1,18 @@
 //===- ScoreSplit.h ---------------------------------------------*- C++ -*-===//
 //
-// Turns the formula of a softmax's input into those of a score and a mask
-// region.
+// Turns the formula of a softmax's input into the formulas of a score region
+// and a mask region. A mask can bound the key loop, while a -inf among the
+// scores must be computed for every key:
+//
+//   Product * 0.125 + select(j <= i, 0, -inf)
+//   =>  score: Product * 0.125    mask: j <= i
+//
+// A `select` with -inf on one side becomes a part of the mask if:
+//
+// 1. Its condition does not depend on the product, which a mask cannot see.
+// 2. The -inf reaches the softmax unchanged: only through casts, additions,
+//    the left side of subtractions, positive constant factors and divisors,
+//    and the visible side of other such selects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,17 +23,18 @@
 
 namespace mlir::fa3::attn {
 
-/// Returns `scores` with `product` replaced by an f32, and with all that
-/// depends on it computed in f32, unless it is f64 or reaches a step. Other
-/// parts keep the types they were written in.
+/// Returns `scores` as an f32, with the f32 `replacement` in place of
+/// `product`. Whatever depends on the product is computed in f32, unless it is
+/// f64 or feeds a discontinuous op such as a comparison. All else keeps its
+/// type, so a bias still rounds as it was written.
 Value widenScores(ElementFormulas &formulas, Value scores, Value product,
                   Value replacement);
 
 struct ScoreSplit {
-  /// Takes out of `scores` the choices of -inf that nothing after them undoes.
-  /// With `finiteMasks`, -10000 or less counts as -inf.
+  /// With `finiteMasks`, a constant of -10000 or less counts as -inf.
   ScoreSplit(ElementFormulas &formulas, Value scores, bool finiteMasks);
 
+  /// The score of a visible key.
   Value score;
   /// Whether a key is visible, or null if all are.
   Value mask;

@@ -1,6 +1,9 @@
 //===- SoftmaxMatch.cpp ---------------------------------------------------===//
 //
-// Implements the recognition of softmaxes.
+// All matchers here look through casts between floats of 16 bits or more, since
+// the kernel computes the softmax in f32 whatever types the source used. They
+// rely on formulas being uniqued: the exponential in a dividend and the one
+// under the divisor's sum match only if their scores are the same value.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +17,7 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
 
+/// Returns an operand of the formula's last op, without its casts.
 static Value getOperand(Value formula, unsigned number) {
   return withoutCasts(formula.getDefiningOp()->getOperand(number));
 }
@@ -23,7 +27,7 @@ static bool applies(Value formula) {
   return isa<OpTs...>(formula.getDefiningOp());
 }
 
-/// Matches `x / y` or `x * (1 / y)`.
+/// Returns x and y for `x / y` or `x * (1 / y)`, and otherwise nulls.
 static std::pair<Value, Value> matchQuotient(Value formula) {
   if (applies<arith::DivFOp>(formula))
     return {getOperand(formula, 0), getOperand(formula, 1)};
@@ -36,7 +40,7 @@ static std::pair<Value, Value> matchQuotient(Value formula) {
   return {};
 }
 
-/// Takes the sum apart two levels deep, which is as far as an LSE goes.
+/// Flattens a sum, to the depth of `log(sum) + (shift + shift)`.
 static void appendAddends(Value formula, SmallVectorImpl<Value> &addends,
                           unsigned levels = 2) {
   if (levels == 0 || !applies<arith::AddFOp>(formula))
@@ -51,6 +55,8 @@ bool Exponential::operator==(const Exponential &other) const {
                              other.shifts.end());
 }
 
+/// Splits an exponent into `scores - sum(shifts)`. Appends the shifts, and
+/// returns the scores.
 Value SoftmaxMatcher::takeShifts(Value formula,
                                  SmallVectorImpl<Value> &shifts) {
   auto isShift = [&](Value x) {
@@ -74,7 +80,7 @@ Value SoftmaxMatcher::takeShifts(Value formula,
     return takeShifts(x, shifts);
   }
 
-  // `(x - shift) * y` is `x * y - shift * y`.
+  // A scale may follow the shift: `(x - shift) * y` is `x * y - shift * y`.
   auto scale = [&](Value part) {
     Type type = formula.getType();
     return formulas.apply(
@@ -91,6 +97,7 @@ std::optional<Exponential> SoftmaxMatcher::matchExponential(Value formula) {
   if (!applies<math::ExpOp, math::Exp2Op>(formula))
     return std::nullopt;
   Value exponent = getOperand(formula, 0);
+  // exp2(x) is exp(x * ln 2).
   if (applies<math::Exp2Op>(formula)) {
     Type f32 = Float32Type::get(formula.getContext());
     exponent = formulas.apply<arith::MulFOp>(
@@ -102,18 +109,21 @@ std::optional<Exponential> SoftmaxMatcher::matchExponential(Value formula) {
   return exponential;
 }
 
-/// Returns the reduction, if `formula` sums `summed` from zero.
+/// Returns the reduction if `formula` is `sum(summed)`, starting from zero.
 const Term *SoftmaxMatcher::matchSum(Value formula, const Exponential &summed) {
   const Term *sum = formulas.getTerm(formula, Kind::Reduction);
   if (!sum || !isa_and_present<arith::AddFOp>(sum->combiner) ||
       !isZero(getOperand(formula, 0)))
     return nullptr;
-  // Along another axis, the terms are other elements than `summed`.
+  // A sum along another axis adds other elements than `summed`, so the two
+  // cannot be compared. It is returned all the same, for the remark that the
+  // softmax is not along the keys.
   std::optional<Exponential> term = matchExponential(getOperand(formula, 1));
   return term && (sum->coordinate != key || *term == summed) ? sum : nullptr;
 }
 
-/// An LSE is `log(sum(exp(scores - shifts))) + shifts`.
+/// Whether one of `addends` is `log(sum(exp(scores - shifts)))`, and the others
+/// are exactly those shifts.
 bool SoftmaxMatcher::addsUpToLse(ArrayRef<Value> addends, Value scores) {
   return llvm::any_of(llvm::seq(addends.size()), [&](size_t number) {
     if (!applies<math::LogOp>(addends[number]))
@@ -131,7 +141,9 @@ bool SoftmaxMatcher::isLse(Value formula, Value scores) {
   return addsUpToLse(addends, scores);
 }
 
-/// Whether `condition` has `value` only where all of a row's scores are -inf.
+/// Whether `condition == value` implies that all of a row's `scores` are -inf.
+/// The tests are `max(S) == -inf`, `all(S == -inf)` and `any(S != -inf)`, under
+/// any negations.
 bool SoftmaxMatcher::meansEmptyRow(Value condition, bool value,
                                    Value scores) const {
   // Returns the x for which `test` has `outcome` only if x is -inf.
@@ -169,7 +181,8 @@ bool SoftmaxMatcher::meansEmptyRow(Value condition, bool value,
 }
 
 namespace {
-/// A formula that is `kept`, or 0 where `condition` has `value`.
+/// Reads a formula as `condition == value ? 0 : kept`. If it is no such select,
+/// `condition` is null and `kept` is the whole formula.
 struct Zeroing {
   explicit Zeroing(Value formula) : kept(withoutCasts(formula)) {
     if (!applies<arith::SelectOp>(kept))
@@ -193,6 +206,7 @@ std::optional<Weights> SoftmaxMatcher::matchWeights(Value formula) {
   if (const Term *softmax = formulas.getTerm(formula, Kind::Softmax)) {
     weights = {getOperand(formula, 0), softmax->coordinate, {}};
   } else if (auto whole = matchExponential(formula)) {
+    // exp(S - LSE) is already normalized.
     weights = {whole->input, key,
                addsUpToLse(whole->shifts, whole->input) ? std::nullopt : whole};
   } else if (auto [dividend, divisor] = matchQuotient(formula); dividend) {

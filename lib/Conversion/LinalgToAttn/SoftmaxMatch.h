@@ -1,6 +1,17 @@
 //===- SoftmaxMatch.h -------------------------------------------*- C++ -*-===//
 //
-// Recognizes the spellings of a softmax in formulas.
+// Recognizes a softmax in formulas. With S for the scores, m for any statistic
+// of the row, E = exp(S - m), and sums along the keys, the forms are:
+//
+//   the left operand of PV     the output
+//   linalg.softmax(S)          P V
+//   E / sum(E)                 P V
+//   exp(S - LSE)               P V
+//   E                          (E V) / sum(E)
+//
+// where LSE = log(sum(E)) + m. `exp2` may stand for `exp`, and a product with a
+// reciprocal for a quotient. A select may zero P or the output in rows whose
+// scores are all -inf, as `attn.attention` does anyway.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,8 +22,9 @@
 
 namespace mlir::fa3::attn {
 
-/// `exp(input - shifts)`, where each shift is a statistic of the row. A softmax
-/// is the same whatever they are, so no max needs to be recognized.
+/// `exp(input - sum(shifts))`, where each shift depends on a reduction and not
+/// on the key. A softmax is invariant under such shifts, so the matcher never
+/// has to prove that a shift is the row's max.
 struct Exponential {
   bool operator==(const Exponential &other) const;
 
@@ -20,26 +32,31 @@ struct Exponential {
   SmallVector<Value, 2> shifts;
 };
 
-/// What the values are weighted with.
+/// The operand of PV that multiplies V: P, or the exponentials before their
+/// normalization.
 struct Weights {
-  /// The softmax's input, and what it runs along.
+  /// S, and the coordinate along which the softmax normalizes it.
   Value scores;
   Coordinate along;
-  /// Set if the weights have yet to be divided by their sum.
+  /// Set if the division by the row's sum must still follow PV.
   std::optional<Exponential> unnormalized;
 };
 
 class SoftmaxMatcher {
 public:
+  /// Keeps a reference to `key`, which may be set after construction.
   SoftmaxMatcher(ElementFormulas &formulas, const Coordinate &key)
       : formulas(formulas), key(key) {}
 
+  /// Matches `formula` as the left operand of PV. The caller must check that
+  /// the result is `along` the keys.
   std::optional<Weights> matchWeights(Value formula);
 
-  /// Whether `formula` is attention's output, given the `sum` of the values
-  /// with those weights.
+  /// Whether `formula` is attention's output, where `sum` is the result of
+  /// multiplying `weights` by V.
   bool isOutput(Value formula, Value sum, const Weights &weights);
 
+  /// Whether `formula` is the log-sum-exp of `scores` along the keys.
   bool isLse(Value formula, Value scores);
 
 private:

@@ -1,6 +1,8 @@
 //===- SymbolicSize.cpp ---------------------------------------------------===//
 //
-// Implements symbolic sizes.
+// The arithmetic of monomials, and the rules that derive a size from the op
+// that defines it: `deriveDim` for tensors and `deriveInteger` for scalars. A
+// rule that does not apply returns nothing, and the size becomes a symbol.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +20,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// Bounds the stack. What lies deeper is a symbol.
+/// Bounds the recursion. A size that is defined further back is a new symbol.
 static constexpr unsigned kMaxDepth = 512;
 
 SymbolicSize SymbolicSize::operator*(const SymbolicSize &other) const {
@@ -66,7 +68,8 @@ SymbolicSize SizeAnalysis::lookup(Symbol symbol) {
   std::optional<SymbolicSize> size;
   if (depth < kMaxDepth && value.getDefiningOp())
     size = dim == kInteger ? deriveInteger(value) : deriveDim(value, dim);
-  // Each product could double the powers and the digits of the last.
+  // Repeated squaring would overflow the coefficient and the exponents, so a
+  // monomial that has grown large becomes a symbol too.
   if (!size || !llvm::isUInt<31>(size->numerator) ||
       llvm::any_of(size->powers, [](auto entry) { return entry.second > 8; })) {
     size.emplace().powers[symbols.size()] = 1;
@@ -144,6 +147,7 @@ bool SizeAnalysis::isNonNegative(Value integer) {
 std::optional<SymbolicSize> SizeAnalysis::deriveInteger(Value integer) {
   if (std::optional<int64_t> constant = getConstantIntValue(integer))
     return *constant;
+  // Arithmetic in a narrower type may wrap around, which no monomial does.
   auto isWide = [](Value value) {
     return value.getType().isIndex() || value.getType().isInteger(64);
   };
@@ -163,12 +167,13 @@ std::optional<SymbolicSize> SizeAnalysis::deriveInteger(Value integer) {
                  y = getInteger(op->getOperand(1));
     if (isa<arith::MulIOp>(op))
       return x * y;
+    // Integer division is the quotient of the monomials only if it is exact.
     if (y.divides(x) && llvm::all_of(op->getOperands(), [&](Value operand) {
           return isNonNegative(operand);
         }))
       return x / y;
   }
-  // A reshape from PyTorch asks of each size whether it is the -1 to infer.
+  // PyTorch's reshape computes `size < 0 ? inferred : size` for each size.
   if (auto select = dyn_cast<arith::SelectOp>(op))
     if (auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
         test && test.getPredicate() == arith::CmpIPredicate::slt &&
@@ -204,6 +209,6 @@ OpFoldResult SizeAnalysis::build(IndexBuilder &b,
     multiply(dividend, b.index(static_cast<int64_t>(size.numerator)));
   if (size.denominator != 1)
     multiply(divisor, b.index(static_cast<int64_t>(size.denominator)));
-  // Where the divisor is 0, so is the dividend.
+  // An empty tensor can make the divisor 0. The dividend is then 0 as well.
   return divisor ? b.div(dividend, b.max(divisor, 1)) : dividend;
 }
