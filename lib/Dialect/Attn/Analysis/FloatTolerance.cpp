@@ -1,7 +1,8 @@
 //===- FloatTolerance.cpp -------------------------------------------------===//
 //
-// Implements the tolerances as one backward pass: an op has the least of those
-// that its uses allow.
+// One backward walk finds all tolerances: an op gets the strictest of what its
+// uses allow and of its users' own tolerances. Without loops, every user is
+// visited before the op that it uses.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +11,9 @@
 #include "fa3/Dialect/Attn/IR/Attn.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Iterators.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-float-tolerance"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -20,14 +24,16 @@ Tolerance attn::getAllowedTolerance(OpOperand &use) {
   bool isFirst = use.getOperandNumber() == 0;
   if (isa<arith::DivFOp>(user))
     return isFirst ? Tolerance::Rewrites : Tolerance::Ulps;
-  // A negative base has a power only for a whole exponent.
+  // A negative base has a power only for an integral exponent, so any error in
+  // the exponent can turn the result into NaN.
   if (isa<math::PowFOp, math::FPowIOp>(user))
     return isFirst ? Tolerance::Ulps : Tolerance::None;
   if (isa<math::AcosOp, math::AcoshOp, math::AsinOp, math::AtanhOp,
           math::CbrtOp, math::LogOp, math::Log10Op, math::Log1pOp, math::Log2Op,
           math::RsqrtOp, math::SqrtOp>(user))
     return Tolerance::Ulps;
-  // A periodic function is left out: it is a remainder of its argument.
+  // Periodic functions are left out. They take a remainder of their argument,
+  // so an ulp of a large argument changes the result entirely.
   bool isContinuous =
       isa<YieldOp, arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::NegFOp,
           arith::ExtFOp, arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp,
@@ -63,6 +69,7 @@ void attn::roundFunctionsCorrectly(Operation *root) {
   root->walk([&](Operation *op) {
     if (!isTranscendental(op) || tolerances.at(op) != Tolerance::None)
       return;
+    LDBG() << "in f64, to round correctly: " << *op;
     ImplicitLocOpBuilder b(op->getLoc(), op);
     Type f64 = b.getF64Type();
     Value result = op->getResult(0);

@@ -1,6 +1,8 @@
 //===- KeySchedule.cpp ----------------------------------------------------===//
 //
-// Implements the schedules of key tiles.
+// Turns ranges of keys, or lists of blocks, into the iterations of one loop.
+// The number of ranges is known when compiling but their bounds are not, so
+// sorting the ranges and skipping the gaps is straight-line code of selects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,19 +13,21 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 void KeySchedule::reverse(IndexBuilder &b) {
-  Value mirror = b.sub(b.add(trips.begin, trips.end), 1);
-  getTile = [mirror, forward = getTile](IndexBuilder &b, Value trip) {
-    return forward(b, b.sub(mirror, trip));
+  Value mirror = b.sub(b.add(iterations.begin, iterations.end), 1);
+  getTile = [mirror, forward = getTile](IndexBuilder &b, Value iteration) {
+    return forward(b, b.sub(mirror, iteration));
   };
 }
 
 void KeySchedule::keepPart(IndexBuilder &b, Value part, Value numParts) {
-  Value share = b.ceilDiv(b.sub(trips.end, trips.begin), numParts);
-  trips.begin = b.min(b.add(trips.begin, b.mul(part, share)), trips.end);
-  trips.end = b.min(b.add(trips.begin, share), trips.end);
+  Value share = b.ceilDiv(b.sub(iterations.end, iterations.begin), numParts);
+  iterations.begin =
+      b.min(b.add(iterations.begin, b.mul(part, share)), iterations.end);
+  iterations.end = b.min(b.add(iterations.begin, share), iterations.end);
 }
 
-/// Makes one range of all those that start with the sequence.
+/// Merges all ranges that start at key 0 into one, which needs no sorting at
+/// run time.
 static void mergePrefixes(IndexBuilder &b, SmallVector<IndexRange> &ranges) {
   auto *rest =
       llvm::partition(ranges, [](IndexRange range) { return !range.begin; });
@@ -42,7 +46,8 @@ SmallVector<IndexRange> attn::findSeenKeys(IndexBuilder &b, OnlineStepOp step,
   mergePrefixes(b, seen);
   if (llvm::any_of(seen, [](IndexRange x) { return !x.begin && !x.end; }))
     return {};
-  // A last tile that only the keys' end cuts short can still move in one box.
+  // A range that only the end of the keys cuts short is left open, so that TMA
+  // can still load its last tile of V as one box.
   Value never = b.index(INT32_MAX);
   for (auto &[begin, end] : seen) {
     begin = begin ? begin : b.index(0);
@@ -51,8 +56,11 @@ SmallVector<IndexRange> attn::findSeenKeys(IndexBuilder &b, OnlineStepOp step,
   return seen;
 }
 
-/// Builds sorted ranges that do not overlap and hold the same indices.
-static void separate(IndexBuilder &b, MutableArrayRef<IndexRange> ranges) {
+/// Rewrites `ranges` to be sorted and disjoint, with the same union. An
+/// unrolled bubble sort will do, as a mask has few shapes.
+static void sortAndMakeDisjoint(IndexBuilder &b,
+                                MutableArrayRef<IndexRange> ranges) {
+  assert(!ranges.empty() && "an empty schedule is one empty range");
   for (size_t last = ranges.size() - 1; last > 0; --last) {
     for (size_t i : llvm::seq(last)) {
       IndexRange x = ranges[i], y = ranges[i + 1];
@@ -74,6 +82,7 @@ KeySchedule attn::scheduleByMask(IndexBuilder &b, VisibleKeys visible,
   if (visible.possible.empty())
     visible.possible.push_back({Value(), b.index(0)});
 
+  // Round outward to tiles, but keep an empty range empty.
   SmallVector<IndexRange> visited;
   for (auto [begin, end] : visible.possible) {
     end = end ? end : keys;
@@ -82,25 +91,26 @@ KeySchedule attn::scheduleByMask(IndexBuilder &b, VisibleKeys visible,
     visited.push_back(
         {first, begin ? b.select(b.less(begin, end), past, first) : past});
   }
-  separate(b, visited);
-  // Trips count tiles, less the gaps between ranges. Each gap is the trip that
-  // follows it, and its width.
-  IndexRange trips = visited.front();
+  sortAndMakeDisjoint(b, visited);
+  // An iteration's number is its tile's, less the gaps before that tile. A gap
+  // is recorded as the first iteration after it, and its width in tiles.
+  IndexRange iterations = visited.front();
   SmallVector<std::pair<Value, Value>> gaps;
   for (auto [before, range] : llvm::zip(visited, llvm::drop_begin(visited))) {
-    gaps.emplace_back(trips.end, b.sub(range.begin, before.end));
-    trips.end = b.add(trips.end, b.sub(range.end, range.begin));
+    gaps.emplace_back(iterations.end, b.sub(range.begin, before.end));
+    iterations.end = b.add(iterations.end, b.sub(range.end, range.begin));
   }
 
+  // Round inward: a tile needs no mask only if all of its keys are certain.
   SmallVector<IndexRange> whole;
   for (auto [begin, end] : visible.certain)
     whole.push_back({begin ? b.ceilDiv(begin, tileKeys) : begin,
                      end ? b.div(end, tileKeys) : end});
-  return {trips, [=](IndexBuilder &b, Value trip) {
-            KeyTile tile{trip, b.boolean(false), Value()};
+  return {iterations, [=](IndexBuilder &b, Value iteration) {
+            KeyTile tile{iteration, b.boolean(false), Value()};
             for (auto [next, width] : gaps)
-              tile.number =
-                  b.add(tile.number, b.select(b.less(trip, next), 0, width));
+              tile.number = b.add(tile.number,
+                                  b.select(b.less(iteration, next), 0, width));
             for (auto [begin, end] : whole) {
               Value isInside = end ? b.less(tile.number, end) : b.boolean(true);
               if (begin)
@@ -117,6 +127,7 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
                                  ValueRange batch, Value firstRow, Value keys,
                                  int64_t tileKeys) {
   Value blockRow = b.div(firstRow, coverage.blockShape[0]);
+  // The indices of this work item's row. A dimension of size 1 broadcasts.
   auto getRow = [&](Value tensor, int64_t numBatch) {
     SmallVector<Value> indices;
     for (unsigned dim : llvm::seq(numBatch))
@@ -126,10 +137,13 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
     return indices;
   };
 
+  /// This work item's entries in one list: `tensor[indices..., 0 : count]`.
   struct Row {
     Value tensor, count;
     SmallVector<Value> indices;
   };
+  assert(coverage.blockShape[1] % tileKeys == 0 &&
+         "a tile must not straddle two blocks");
   int64_t tilesPerBlock = coverage.blockShape[1] / tileKeys;
   Value numTiles = b.ceilDiv(keys, tileKeys), numEntries = b.index(0);
   Value isValid = b.boolean(true);
@@ -140,22 +154,24 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
                                             getRow(list.counts, numBatch));
     Value room = b.createOrFold<tensor::DimOp>(list.indices, numBatch + 1);
     isValid = b.both(b.isAtMost(count, room), isValid);
+    // An entry that names no tile falls back on tile 0. Without keys there is
+    // no such tile, so nothing is visited.
     count = b.clampToIndex(count, b.select(b.less(0, keys), room, 0));
     rows.push_back({list.indices, count, getRow(list.indices, numBatch)});
     numEntries = b.add(count, numEntries);
   }
 
-  auto getTile = [=](IndexBuilder &b, Value trip) {
+  auto getTile = [=](IndexBuilder &b, Value iteration) {
     auto read = [&](const Row &row, Value entry) {
       SmallVector<Value> indices = row.indices;
       indices.push_back(entry);
       Value block = tensor::ExtractOp::create(b, row.tensor, indices);
-      // A negative entry, like one that is too large, is past the last block.
+      // Map an entry that is negative or too large to just past the last block.
       Value zero = arith::ConstantOp::create(b, b.getZeroAttr(block.getType()));
       Value past = b.ceilDiv(numTiles, tilesPerBlock);
       return b.select(b.less(block, zero), past, b.clampToIndex(block, past));
     };
-    Value entry = b.div(trip, tilesPerBlock);
+    Value entry = b.div(iteration, tilesPerBlock);
     Value block = read(rows.front(), entry), isWhole = b.boolean(false);
     if (rows.size() > 1) {
       isWhole = b.compare(arith::CmpIPredicate::sge, entry, rows[0].count);
@@ -163,7 +179,7 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
           b.select(isWhole, read(rows[1], b.sub(entry, rows[0].count)), block);
     }
     Value number =
-        b.add(b.mul(block, tilesPerBlock), b.rem(trip, tilesPerBlock));
+        b.add(b.mul(block, tilesPerBlock), b.rem(iteration, tilesPerBlock));
     Value exists = b.less(number, numTiles);
     return KeyTile{b.select(exists, number, 0), b.both(exists, isWhole),
                    exists};

@@ -1,7 +1,19 @@
 //===- MaskBounds.cpp -----------------------------------------------------===//
 //
-// Solves a mask's formula for the keys that a tile of queries sees, and says
-// what it found.
+// Builds the scalar code that solves a `MaskFormula` for a tile of queries, and
+// the remark that prints the formula. Each shape gives one range of keys:
+//
+// 1. `w * j + rest >= 0` is a lower bound on j if w > 0, and an upper bound if
+//    w < 0. Without a key, it keeps or empties the whole range.
+// 2. Each term of `rest` is evaluated at the tile's first or last row:
+//    whichever makes `rest` largest for the keys that some row may see, and
+//    smallest for the keys that every row sees.
+// 3. If an assumption of the formula fails at run time, all keys are possible
+//    and none is certain.
+//
+// For `j <= i && i - j < 1024`, on the rows from `first` to `last`:
+//
+//   possible = [first - 1023, last + 1)    certain = [last - 1023, first + 1)
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,29 +32,33 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 namespace {
-/// Builds ranges of keys. A null end of a range is that of the sequence.
+/// Solves shapes for one range of query rows. In a range of keys, a null
+/// `begin` or `end` is the start or the end of the sequence.
 class Solver {
 public:
   Solver(IndexBuilder &b, OnlineStepOp step, IndexRange rows, Value keys)
       : b(b), mask(step.getMask()), loops(step.getDomain().numBatch),
         rows{rows.begin, b.sub(rows.end, 1)}, keys(keys) {}
 
-  /// Returns the keys that are inside `shape` for any row, or for `everyRow`.
-  /// The first errs by being too large.
+  /// Builds a range that contains each key that is inside `shape` for some row.
+  /// With `everyRow`, builds a range of keys that are inside it for all rows.
   IndexRange solve(ArrayRef<Inequality> shape, bool everyRow);
 
-  /// Builds whether the conditions under which `formula` is right hold.
+  /// Builds an i1 for whether the assumptions of `formula` hold in these rows.
   Value isApplicable(const MaskFormula &formula);
 
 private:
+  /// Clones the computation of `value` out of the mask, with the first or the
+  /// last row as the query's position.
   Value evaluate(Value value, bool atLastRow);
 
   IndexBuilder &b;
   Region &mask;
   Loops loops;
+  /// The first and the last row, and the mask's values at each.
   std::array<Value, 2> rows;
-  Value keys;
   std::array<IRMapping, 2> atRow;
+  Value keys;
 };
 } // namespace
 
@@ -56,6 +72,7 @@ Value Solver::evaluate(Value value, bool atLastRow) {
   for (Value operand : op->getOperands())
     known.map(operand, evaluate(operand, atLastRow));
   Operation *copy = b.clone(*op, known);
+  // The clone runs even where the assumption of a positive divisor fails.
   avoidDivisionByZero(copy);
   return copy->getResult(0);
 }
@@ -101,6 +118,8 @@ static bool isNeverAbove(const LinearExpr &x, const LinearExpr &y) {
 IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
   IndexRange range;
   for (const Inequality &inequality : shape) {
+    assert(!inequality.key == (inequality.keyWeight == 0) &&
+           "the key is divided by its weight");
     bool isWide = needs64Bits(inequality);
     auto constant = [&](int64_t x) { return isWide ? b.i64(x) : b.index(x); };
     Value rest = constant(inequality.rest.constant);
@@ -117,11 +136,14 @@ IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
       continue;
     }
 
-    // The first key at which the inequality holds, or at which it stops to.
+    // For w > 0, `bound` is the first key that satisfies the inequality:
+    // ceil(-rest / w). For w < 0, it is the first that does not.
     int64_t weight = inequality.keyWeight;
     Value bound =
         b.createOrFold<arith::FloorDivSIOp>(rest, constant(std::abs(weight)));
     bound = weight > 0 ? b.sub(constant(0), bound) : b.add(bound, constant(1));
+    // `(j + shift) / d` first reaches `bound` at `j = bound * d - shift`. Both
+    // factors are capped, so that the product fits 64 bits.
     if (auto quotient = KeyQuotient::match(inequality.key, loops)) {
       auto cap = [&](Value x) {
         return b.clamp(x, b.i64(-INT32_MAX), b.i64(INT32_MAX));
@@ -130,6 +152,7 @@ IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
       bound = b.sub(b.mul(times, cap(widenTerm(b, quotient->divisor))),
                     quotient->shift.materialize(b));
     }
+    // A bound that provably excludes no key leaves the range's end null.
     if (weight > 0 ? isNeverAbove(LinearExpr::of(bound), 0)
                    : isNeverAbove(LinearExpr::of(keys), LinearExpr::of(bound)))
       continue;
@@ -143,22 +166,23 @@ IndexRange Solver::solve(ArrayRef<Inequality> shape, bool everyRow) {
 }
 
 namespace {
-/// Spells a formula, and names the scalars in it.
-class Speller {
+/// Prints a formula for a remark: i and j are the positions, Sq and Sk the
+/// lengths, and s0, s1 and so on any other invariants.
+class FormulaPrinter {
 public:
-  Speller(OnlineStepOp step, const Lengths &lengths)
+  FormulaPrinter(OnlineStepOp step, const Lengths &lengths)
       : mask(step.getMask()), loops(step.getDomain().numBatch),
         lengths(lengths) {}
 
-  std::string spell(const Union &shapes);
+  std::string print(const Union &shapes);
 
-  /// The scalars that are called s0, s1 and so on.
+  /// The values that were printed as s0, s1 and so on.
   SetVector<Value> scalars;
 
 private:
-  std::string spell(Value term);
-  std::string spell(const LinearExpr &expr);
-  std::string spell(const Inequality &inequality);
+  std::string print(Value term);
+  std::string print(const LinearExpr &expr);
+  std::string print(const Inequality &inequality);
 
   Region &mask;
   Loops loops;
@@ -166,7 +190,7 @@ private:
 };
 } // namespace
 
-std::string Speller::spell(Value term) {
+std::string FormulaPrinter::print(Value term) {
   if (term == lengths.queries || term == lengths.keys)
     return term == lengths.keys ? "Sk" : "Sq";
   if (term.getParentRegion() != &mask) {
@@ -178,7 +202,7 @@ std::string Speller::spell(Value term) {
     return index.getLoop() == loops.key ? "j" : "i";
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     bool mayWrap = false;
-    std::string text = spell(LinearExpr::assumingNoWrap(operand, mayWrap));
+    std::string text = print(LinearExpr::assumingNoWrap(operand, mayWrap));
     return StringRef(text).contains(' ') ? "(" + text + ")" : text;
   });
   if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
@@ -186,7 +210,7 @@ std::string Speller::spell(Value term) {
   return llvm::join(operands, isa<arith::MulIOp>(op) ? " * " : " / ");
 }
 
-std::string Speller::spell(const LinearExpr &expr) {
+std::string FormulaPrinter::print(const LinearExpr &expr) {
   std::string text;
   auto append = [&](int64_t weight, const std::string &name) {
     text +=
@@ -195,7 +219,7 @@ std::string Speller::spell(const LinearExpr &expr) {
   };
   for (auto [term, weight] : expr.terms)
     append(weight,
-           spell(term) + (std::abs(weight) == 1
+           print(term) + (std::abs(weight) == 1
                               ? ""
                               : " * " + std::to_string(std::abs(weight))));
   if (expr.constant != 0 || text.empty())
@@ -203,36 +227,36 @@ std::string Speller::spell(const LinearExpr &expr) {
   return text;
 }
 
-std::string Speller::spell(const Inequality &inequality) {
+std::string FormulaPrinter::print(const Inequality &inequality) {
   LinearExpr key;
   if (inequality.key)
     key.terms[inequality.key] = std::abs(inequality.keyWeight);
-  std::string left = spell(key);
-  return inequality.keyWeight > 0 ? left + " >= " + spell(inequality.rest * -1)
-                                  : left + " <= " + spell(inequality.rest);
+  std::string left = print(key);
+  return inequality.keyWeight > 0 ? left + " >= " + print(inequality.rest * -1)
+                                  : left + " <= " + print(inequality.rest);
 }
 
-std::string Speller::spell(const Union &shapes) {
-  auto spellShape = [&](ArrayRef<Inequality> shape) {
+std::string FormulaPrinter::print(const Union &shapes) {
+  auto printShape = [&](ArrayRef<Inequality> shape) {
     return llvm::join(llvm::map_to_vector(
-                          shape, [&](const Inequality &x) { return spell(x); }),
+                          shape, [&](const Inequality &x) { return print(x); }),
                       " and ");
   };
   return shapes.empty()
              ? "never"
-             : llvm::join(llvm::map_to_vector(shapes, spellShape), ", or ");
+             : llvm::join(llvm::map_to_vector(shapes, printShape), ", or ");
 }
 
 void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
                       const Lengths &lengths) {
-  Speller speller(step, lengths);
+  FormulaPrinter printer(step, lengths);
   InFlightDiagnostic remark = emitRemark(step.getLoc(), "mask: ");
   if (formula.possible.size() == 1 && formula.possible[0].empty())
     remark << "every key tile is visited, as no bound on the keys follows from "
               "the positions";
   else
     remark << "query i visits only tiles with a key j where "
-           << speller.spell(formula.possible);
+           << printer.print(formula.possible);
   if (formula.isExact)
     remark << "; tiles wholly inside run no mask code";
   else if (formula.certain.empty())
@@ -240,16 +264,17 @@ void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
         << "; all of them run the mask, unless a list of blocks says otherwise";
   else
     remark << "; all of them run the mask, except where "
-           << speller.spell(formula.certain);
+           << printer.print(formula.certain);
   if (formula.exceedsBudget)
     remark << "; a part of it is too large to solve, and runs for each element";
+  // An i32 that may wrap around is a cause that the user can remove.
   for (Operation &op : step.getMask().getOps())
     if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
         op.getResult(0).getType().isInteger(32) &&
         !LinearExpr::isPlainArithmetic(&op))
       remark.attachNote(op.getLoc())
           << "this may wrap around; mark it overflow<nsw> if not";
-  for (auto [number, scalar] : llvm::enumerate(speller.scalars))
+  for (auto [number, scalar] : llvm::enumerate(printer.scalars))
     if (scalar.getLoc() != step.getLoc())
       remark.attachNote(scalar.getLoc()) << "s" << number << " is this";
 }

@@ -1,8 +1,9 @@
 //===- MaskFormula.cpp ----------------------------------------------------===//
 //
-// Implements the reading of a mask as a formula. Each condition is read once,
-// and each comparison within a budget, so the time is linear in the mask. What
-// is not understood, or exceeds a budget, bounds nothing.
+// Reads a mask top-down, and pushes negations to the comparisons, since the
+// complement of a union of shapes would be exponentially larger. Each condition
+// is read once per polarity, and each comparison within a budget, so the time
+// is linear in the mask. A condition that exceeds a budget is unknown.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,24 +12,28 @@
 #include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/DebugLog.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#define DEBUG_TYPE "fa3-mask-formula"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Predicate = arith::CmpIPredicate;
 
-/// Each shape costs scalar work for every work item.
+/// The most shapes in a union. Each costs scalar code in every work item.
 static constexpr size_t kMaxShapes = 8;
 
-/// For one comparison. Each `min`, `max` or `abs` in it doubles its steps.
+/// The budget of one comparison. Each `min`, `max` or `abs` in the comparison
+/// doubles its steps.
 static constexpr unsigned kMaxSteps = 128;
 
-/// Of conditions within conditions, which the reader follows by recursion.
+/// The deepest nesting of conditions, which bounds the reader's recursion.
 static constexpr unsigned kMaxDepth = 256;
 
 std::optional<KeyQuotient> KeyQuotient::match(Value value, const Loops &loops) {
-  // A quotient by an i64 is narrowed where it is known to fit.
+  // A quotient by an i64 divisor is cast to an index where it is known to fit.
   if (auto narrow = value.getDefiningOp<arith::IndexCastOp>();
       narrow && value.getType().isIndex())
     value = narrow.getIn();
@@ -53,7 +58,7 @@ std::optional<KeyQuotient> KeyQuotient::match(Value value, const Loops &loops) {
 }
 
 namespace {
-/// Bounds a condition from both sides.
+/// Brackets a condition: `certain` implies it, and it implies `possible`.
 struct Bounds {
   static Bounds constant(bool holds) {
     Union shapes(holds ? 1 : 0);
@@ -69,36 +74,41 @@ public:
       : mask(step.getMask()), loops(step.getDomain().numBatch),
         formula(formula) {}
 
-  /// Reads `condition`, or if `negated` its opposite.
+  /// Returns the bounds of `condition`, or of its negation if `negated`.
   Bounds read(Value condition, bool negated);
 
 private:
   Bounds readLogic(Operation *op, bool negated);
   Bounds readComparison(arith::CmpIOp compare, bool negated);
-  /// Reads the condition that `expr` is not negative.
+  /// Reads the condition `expr >= 0`.
   Bounds readInequality(LinearExpr expr, bool negated);
   Bounds readExtremum(LinearExpr expr, Value term);
+  /// Returns the bounds of `x && y`, or of `x || y`.
   Bounds join(bool isConjunction, Bounds x, const Bounds &y);
+  /// Returns the bounds that hold for any condition, and records the loss.
   Bounds unknown();
 
-  /// Returns `value` as an expression, and records what keeps it from wrapping.
+  /// Returns `value` as a linear expression, and records the assumptions under
+  /// which it does not wrap around. Fails if those cannot be checked.
   std::optional<LinearExpr> expand(Value value);
-  /// Makes the formula depend on the i64 terms of `expr` being small, if they
-  /// can be checked for a whole work item.
+  /// Assumes that the i64 terms of `expr` fit 32 bits. Returns false if a term
+  /// cannot be checked once for a whole work item.
   bool requireSmall(const LinearExpr &expr);
   /// Counts a step, and returns whether the comparison's budget allows it.
   bool takeStep();
 
-  /// Returns 1 if `value` rises with the query, -1 if it falls and 0 if it is
-  /// the same for the whole work item.
+  /// Returns 1 if `value` never falls as the query's position rises, -1 if it
+  /// never rises, and 0 if it is invariant in the work item. Returns nothing if
+  /// none of those is known.
   std::optional<int> getTrend(Value value);
-  /// The same for a value that is a sum of such terms.
+  /// Returns the trend of a linear expression whose terms all agree on it.
   std::optional<int> getTrendOfSum(Value value);
   bool isOutside(Value value) const { return value.getParentRegion() != &mask; }
 
   Region &mask;
   Loops loops;
   MaskFormula &formula;
+  /// The bounds of each condition and polarity that has been read.
   DenseMap<std::pair<Value, int>, Bounds> known;
   unsigned steps = 0, depth = 0;
 };
@@ -129,7 +139,7 @@ bool Reader::requireSmall(const LinearExpr &expr) {
 std::optional<LinearExpr> Reader::expand(Value value) {
   bool mayWrap = false;
   LinearExpr expr = LinearExpr::assumingNoWrap(value, mayWrap);
-  // A sum stays a term only where it is too large to take apart.
+  // `LinearExpr` leaves a sum as one term only if it exceeds a budget.
   for (Value term : llvm::make_first_range(expr.terms))
     formula.exceedsBudget |=
         !isOutside(term) &&
@@ -148,6 +158,7 @@ static Union intersect(const Union &x, const Union &y) {
   return shapes;
 }
 
+/// An empty shape is always true, and absorbs all other shapes.
 static Union unite(Union x, const Union &y) {
   x.append(y);
   return llvm::any_of(x, [](const auto &shape) { return shape.empty(); })
@@ -201,6 +212,8 @@ std::optional<int> Reader::getTrend(Value value) {
     return getTrendOfSum(x);
   if (isa<arith::MulIOp>(op) && isOutside(x))
     std::swap(x, y);
+  // Multiplying or dividing by an invariant keeps the trend, on the assumptions
+  // that the invariant is positive and that the product does not wrap around.
   bool mayWrap = isa<arith::MulIOp>(op) && !LinearExpr::isPlainArithmetic(op);
   bool keepsTrend =
       isa<arith::DivSIOp, arith::FloorDivSIOp, arith::CeilDivSIOp>(op) ||
@@ -217,13 +230,18 @@ std::optional<int> Reader::getTrend(Value value) {
   return trend;
 }
 
-/// A multiple of the larger of two values is the larger of their multiples. So
-/// an inequality with a `min`, `max` or `abs` is two inequalities without it.
+/// Reads `expr >= 0` as two inequalities without `term`, which is a `min`, a
+/// `max` or an `abs`. With a positive weight w:
+///
+///   r + w * max(x, y) >= 0   <=>   r + w * x >= 0 || r + w * y >= 0
+///
+/// A `min` or a negative weight turns the `||` into `&&`, and both turn it
+/// back. `abs(x)` is `max(x, -x)`.
 Bounds Reader::readExtremum(LinearExpr expr, Value term) {
   Operation *op = term.getDefiningOp();
   int64_t weight = expr.terms.lookup(term);
   expr.terms.erase(term);
-  // The side that loses may be far from the other.
+  // Only the selected operand is known to keep the sum within 32 bits.
   expr.isWide = true;
   std::optional<LinearExpr> x = expand(op->getOperand(0)),
                             y = expand(op->getOperands().back());
@@ -239,6 +257,7 @@ Bounds Reader::readExtremum(LinearExpr expr, Value term) {
 Bounds Reader::readInequality(LinearExpr expr, bool negated) {
   if (!takeStep() || !expr.isSmall())
     return unknown();
+  // Over the integers, `!(x >= 0)` is `-x - 1 >= 0`.
   if (negated)
     expr = expr * -1 - 1;
   for (Value term : llvm::make_first_range(expr.terms))
@@ -252,7 +271,8 @@ Bounds Reader::readInequality(LinearExpr expr, bool negated) {
     auto index = term.getDefiningOp<IndexOp>();
     std::optional<KeyQuotient> quotient = KeyQuotient::match(term, loops);
     if (quotient || (index && index.getLoop() == loops.key)) {
-      // Two ops may name the key's position.
+      // Only one term may involve the key, but several `attn.index` ops may all
+      // stand for j.
       if (inequality.key && !(index && inequality.key.getDefiningOp<IndexOp>()))
         return unknown();
       if (quotient) {
@@ -270,10 +290,13 @@ Bounds Reader::readInequality(LinearExpr expr, bool negated) {
       return unknown();
     }
   }
+  // A single i64 term can saturate and keep the sum's sign. Two could cancel.
   if (inequality.rest.countI64Terms() > 1 && !requireSmall(inequality.rest))
     return unknown();
   if (inequality.keyWeight == 0)
     inequality.key = nullptr;
+  assert(inequality.trends.size() == inequality.rest.terms.size() &&
+         "each term needs a trend");
   Union shapes = {{inequality}};
   return {shapes, shapes};
 }
@@ -304,7 +327,7 @@ Bounds Reader::readComparison(arith::CmpIOp compare, bool negated) {
     negated ^= predicate == Predicate::ne;
     return both(excess, excess * -1);
   default:
-    // Against a positive bound, an unsigned comparison tests for a range.
+    // For a positive n, the unsigned `x < n` is `x >= 0 && x < n`.
     if (!isOutside(rhs))
       return unknown();
     formula.positives.insert(rhs);
@@ -315,6 +338,7 @@ Bounds Reader::readComparison(arith::CmpIOp compare, bool negated) {
 }
 
 Bounds Reader::readLogic(Operation *op, bool negated) {
+  // `flag ? a : b` is `(flag && a) || (!flag && b)`.
   auto choose = [&](Value flag, const Bounds &ifSet, const Bounds &ifClear) {
     Bounds first = join(true, read(flag, false), ifSet);
     return join(false, first, join(true, read(flag, true), ifClear));
@@ -327,6 +351,8 @@ Bounds Reader::readLogic(Operation *op, bool negated) {
     return join(isa<arith::AndIOp>(op) != negated, first, readOperand(1));
   }
   if (isa<arith::XOrIOp>(op)) {
+    // `x ^ y` is `y ? !x : x`. For a plain negation x itself is not read, as it
+    // could add assumptions or be unknown to no purpose.
     Bounds flipped = readOperand(0, /*flipped=*/true);
     return choose(op->getOperand(1), flipped,
                   matchPattern(op->getOperand(1), m_One()) ? flipped
@@ -344,6 +370,7 @@ Bounds Reader::read(Value condition, bool negated) {
     return Bounds::constant(matchPattern(condition, m_Zero()) == negated);
   steps = 0;
   if (isOutside(condition)) {
+    // An invariant flag becomes the inequality `flag - 1 >= 0`.
     LinearExpr flag = -1;
     flag.terms[condition] = 1;
     return readInequality(flag, negated);
@@ -369,6 +396,10 @@ MaskFormula::MaskFormula(OnlineStepOp step) {
                        : Bounds::constant(true);
   possible = bounds.possible;
   certain = bounds.certain;
+  LDBG() << possible.size() << " possible and " << certain.size()
+         << " certain shapes, " << (isExact ? "exact" : "inexact") << ", under "
+         << positives.size() + smalls.size() + quotients.size()
+         << " assumptions";
 }
 
 bool attn::hasOneEdgeAtMost(OnlineStepOp step) {

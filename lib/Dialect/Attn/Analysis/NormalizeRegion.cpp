@@ -1,6 +1,7 @@
 //===- NormalizeRegion.cpp ------------------------------------------------===//
 //
-// Implements the respelling of arithmetic on positions.
+// The rewrites of NormalizeRegion.h, and the proof of sign that they need. They
+// run in one forward pass, so each op sees its operands already normalized.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +20,8 @@ static bool isPosition(Value value) {
       value.getDefiningOp());
 }
 
-/// Each quotient that is visited takes one from `budget`. Sums of quotients of
-/// sums would otherwise take exponential time.
+/// Each quotient that is visited costs one unit of `budget`. Sums of quotients
+/// of sums would otherwise take exponential time.
 static bool isNonNegative(Value value, int &budget) {
   LinearExpr expr = LinearExpr::of(value);
   return expr.constant >= 0 && llvm::all_of(expr.terms, [&](auto term) {
@@ -51,8 +52,8 @@ static void makeSigned(arith::CmpIOp compare) {
       compare.setPredicate(to);
 }
 
-/// Builds a better spelling of `op`, or returns null.
-static Value respell(Operation *op) {
+/// Builds the replacement for `op` under rule 2 or 3, or returns null.
+static Value buildNormalForm(Operation *op) {
   if (op->getNumOperands() == 0 || !isWideInteger(op->getOperand(0).getType()))
     return {};
   IndexBuilder b(op);
@@ -63,7 +64,8 @@ static Value respell(Operation *op) {
                         b, b.getIntegerAttr(x.getType(), 1 << bits))
                         .getResult());
 
-  // `x - x % y` rises with x, but its parts do not show that.
+  // `x - x % y`, the start of x's chunk, is monotonic in x. That cannot be seen
+  // term by term in the difference, but can in `x / y * y`.
   Operation *rem = y.getDefiningOp();
   if (!isa<arith::SubIOp>(op) ||
       !isa_and_present<arith::RemUIOp, arith::RemSIOp>(rem) ||
@@ -79,7 +81,7 @@ static Value respell(Operation *op) {
 
 void attn::normalizeRegion(Region &region) {
   for (Operation &op : llvm::make_early_inc_range(region.getOps())) {
-    if (Value better = respell(&op)) {
+    if (Value better = buildNormalForm(&op)) {
       op.getResult(0).replaceAllUsesWith(better);
       op.erase();
     } else if (auto compare = dyn_cast<arith::CmpIOp>(op)) {

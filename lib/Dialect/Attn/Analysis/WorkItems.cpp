@@ -1,17 +1,23 @@
 //===- WorkItems.cpp ------------------------------------------------------===//
 //
-// Implements the numbering of work items.
+// The hard case is packed queries, whose sequences have different numbers of
+// tiles. The offsets cut the rows into segments: the rows before the first
+// offset, each sequence, and the rows after the last offset. Segment s, which
+// starts at row `start`, takes the grid's slots from `start / tileRows + s` on.
+// With offsets [0, 200, 300] over 300 rows, and tiles of 128:
+//
+//   segment      0       1          2            3
+//   rows         none    [0, 200)   [200, 300)   none
+//   slots        0       1, 2       3, 4         5
+//
+// Each segment has room for its tiles and at most one idle slot. No prefix sum
+// of tile counts is needed: the grid's size follows from the tensors' sizes,
+// and a slot finds its segment by binary search.
+//
+// Offsets that decrease would make the search miss some rows and cover others
+// twice. All rows then form one segment, which is invalid.
 //
 //===----------------------------------------------------------------------===//
-
-// The offsets cut packed queries into segments: the rows before the first
-// offset, each sequence, and the rows after the last. Segment s takes the slots
-// from `start / tileRows + s` on. That leaves room for all of its tiles and at
-// most one idle slot, and needs no running total of tiles: the grid follows
-// from the sizes alone, and a slot finds its segment by bisection.
-//
-// Offsets that decrease would have that miss some rows and cover others twice.
-// Then all rows are one segment, which is not valid.
 
 #include "fa3/Dialect/Attn/Analysis/WorkItems.h"
 
@@ -32,8 +38,8 @@ WorkItems::WorkItems(IndexBuilder &b, OnlineStepOp step,
     areSorted = tile::IsSortedOp::create(b, offsets);
 }
 
-/// Builds an element of `tensor`, clamped from 0 to `high`, and clears
-/// `isValid` if that changes it. One outside of the tensor is 0.
+/// Builds `tensor[index]` clamped to [0, high], and clears `*isValid` if the
+/// clamp changes it. An `index` outside the tensor reads 0.
 Value WorkItems::read(Value tensor, Value index, Value high, Value *isValid) {
   Value element = tensor::ExtractOp::create(b, tensor, index);
   if (isValid)
@@ -65,7 +71,8 @@ SmallVector<OpFoldResult> WorkItems::getCounts() {
   return getAsOpFoldResult(counts);
 }
 
-/// Builds the search for the last segment that starts at or before `slot`.
+/// Builds a binary search for the last segment whose first slot is at most
+/// `slot`. Segment s starts at `offsets[s - 1]`.
 Value WorkItems::findSegment(Value slot) {
   SmallVector<Value> whole = {b.index(0), b.add(countOffsets(), 1)};
   auto test = [&](OpBuilder &builder, Location loc, ValueRange range) {
@@ -89,9 +96,11 @@ Value WorkItems::findSegment(Value slot) {
       .getResult(0);
 }
 
-/// Moves `item`, whose number is still its slot, to its segment. Returns
-/// whether that is a sequence.
+/// Turns `item.number` from a slot into a tile of a segment, and sets the
+/// item's sequence and rows. Returns an i1 for whether the segment is a
+/// sequence, and not the rows before or after all sequences.
 Value WorkItems::locatePacked(WorkItem &item) {
+  assert(areSorted && "only queries with offsets are packed");
   Value offsets = coverage.queries.offsets, total = sizes[loops.query];
   Value segment = b.select(areSorted, findSegment(item.number), 0);
   Value sequence = b.sub(segment, 1);
@@ -108,6 +117,8 @@ Value WorkItems::locatePacked(WorkItem &item) {
   return isSequence;
 }
 
+/// Narrows `item.keys` from the whole tensor to the item's sequence. Each
+/// clause is clamped to what the one before it left.
 void WorkItems::narrowKeys(WorkItem &item) {
   Span &keys = item.keys;
   if (Value offsets = coverage.keys.offsets) {
@@ -145,7 +156,8 @@ WorkItem WorkItems::locate(ValueRange position, ArrayRef<PlainRead> reads) {
     Value size = b.createOrFold<tensor::DimOp>(read.op.getTensor(), read.dim);
     item.isValid = b.both(b.isAtMost(length, size), item.isValid);
   }
-  // The rows outside of all sequences depend only on the offsets around them.
+  // Rows outside all sequences have no lengths or keys of their own, so only
+  // the offsets around them can make them invalid.
   if (isSequence)
     item.isValid =
         b.select(isSequence, item.isValid, b.both(areSorted, hasValidOffsets));

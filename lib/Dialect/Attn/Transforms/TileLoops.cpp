@@ -1,7 +1,26 @@
 //===- TileLoops.cpp ------------------------------------------------------===//
 //
-// Tiles an online softmax into a parallel loop over queries around a sequential
-// one over keys.
+// Tiles an online step and its normalization into FlashAttention's loop nest:
+//
+//   scf.forall (batch..., query tile) {             // one work item
+//     %state = scf.for %n = %begin to %end iter_args(acc, max, sum) {
+//       attn.online_step on a tile of Q, K and V
+//           mask { %isWhole || the original mask }
+//     }
+//     attn.normalize %state, into a slice of the output
+//   }
+//
+// 1. A normalization is tiled if its whole state comes from one step that
+//    starts from filled tensors. Each work item can then fill its itemStep
+//    state.
+// 2. WorkItems.h finds a work item's sequence, and KeySchedule.h the key tiles
+//    that it visits. The tiled step has no offsets, lengths or blocks left.
+// 3. There is one key loop. Whether a tile needs the mask is a condition in the
+//    mask, on which `--fa3-split-loops` can split the loop after pipelining.
+// 4. The ops are tiled at positions within their sequence, which is what their
+//    regions see. Only the slices are then moved to where the sequence lies.
+// 5. An invalid work item starts from a sum of NaN, which reaches all of its
+//    results without a branch in the key loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +37,9 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-tile"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TILEPASS
@@ -30,9 +52,11 @@ using namespace mlir::fa3::attn;
 
 namespace {
 
-/// A position in an op's loops, narrowed one loop at a time.
-struct Window {
-  /// Narrows `loop` to tile `number` of those that are `size` long.
+/// A tile of an op's iteration space, as an offset and a size for each loop. It
+/// starts as the whole space, and is narrowed one loop at a time.
+struct Extent {
+  /// Narrows `loop` to its tile `number`, where tiles are `size` long. The
+  /// tile's size stays static if no tile can be ragged.
   void narrow(IndexBuilder &b, unsigned loop, Value number, int64_t size) {
     std::optional<int64_t> total = getConstantIntValue(sizes[loop]);
     if (total && *total > 0 && *total <= size)
@@ -58,24 +82,26 @@ struct Window {
 };
 } // namespace
 
-/// Tiles `op`, and gives it `replacements` in place of the slices of the
-/// operands from `first` on.
+/// Tiles `op`, and replaces the slices of the operands from `first` on with
+/// `replacements`. The state exists only per work item, so it is passed
+/// directly and not as a slice of a whole tensor.
 static Operation *tileWith(IndexBuilder &b, TilingInterface op,
-                           const Window &window, OpOperand &first,
+                           const Extent &extent, OpOperand &first,
                            ValueRange replacements) {
   Operation *tiled =
-      op.getTiledImplementation(b, window.offsets, window.sizes)->tiledOps[0];
+      op.getTiledImplementation(b, extent.offsets, extent.sizes)->tiledOps[0];
   for (auto [i, value] : llvm::enumerate(replacements)) {
     OpOperand &operand = tiled->getOpOperand(first.getOperandNumber() + i);
     Operation *slice = operand.get().getDefiningOp();
+    assert(slice && slice->hasOneUse() && "each operand has its own slice");
     operand.set(value);
     slice->erase();
   }
   return tiled;
 }
 
-/// Moves the slices that `tiled` takes of `operands` along `loop` by `start`,
-/// to where their sequence lies.
+/// Adds `start` to the offset along `loop` of the slice behind each of
+/// `operands` (rule 4).
 template <typename OpT>
 static void moveToSequence(OpT tiled, MutableArrayRef<OpOperand> operands,
                            unsigned loop, Value start) {
@@ -84,6 +110,7 @@ static void moveToSequence(OpT tiled, MutableArrayRef<OpOperand> operands,
   Domain domain = tiled.getDomain();
   for (OpOperand &operand : operands) {
     auto slice = operand.get().getDefiningOp<tensor::ExtractSliceOp>();
+    assert(slice && "tiling slices Q, K, V and the outputs");
     IndexBuilder b(slice);
     SmallVector<OpFoldResult> offsets = slice.getMixedOffsets();
     OpFoldResult &offset = offsets[domain.getDim(operand, loop)];
@@ -96,35 +123,40 @@ static void moveToSequence(OpT tiled, MutableArrayRef<OpOperand> operands,
   }
 }
 
-/// Clones `step` for one work item, whose batch positions and lengths replace
-/// the ops that ask for them. The clone has no sequences or blocks.
+/// Clones `step` for one work item. In the regions, the item's batch positions
+/// and lengths replace `attn.index` and `attn.length`. Whatever depends only on
+/// those is hoisted, and so becomes an invariant that the mask can be solved
+/// with.
 static OnlineStepOp specialize(IndexBuilder &b, OnlineStepOp step,
                                const WorkItem &item) {
   Domain domain = step.getDomain();
-  auto own = cast<OnlineStepOp>(b.clone(*step));
-  own.getQueryOffsetsMutable().clear();
-  own.getQueryLengthsMutable().clear();
-  own.getKeyOffsetsMutable().clear();
-  own.getKeyLengthsMutable().clear();
-  own.getKeyStartsMutable().clear();
-  own.getBlocksMutable().clear();
-  own.removeBlockShapeAttr();
-  own.removeRowsPerQueryAttr();
-  own.removeSplitAttr();
-  bindLength(own, domain.query, [&] { return item.queries.length; });
-  bindLength(own, domain.key, [&] { return item.keys.length; });
-  own.walk([&](IndexOp index) {
+  auto itemStep = cast<OnlineStepOp>(b.clone(*step));
+  itemStep.getQueryOffsetsMutable().clear();
+  itemStep.getQueryLengthsMutable().clear();
+  itemStep.getKeyOffsetsMutable().clear();
+  itemStep.getKeyLengthsMutable().clear();
+  itemStep.getKeyStartsMutable().clear();
+  itemStep.getBlocksMutable().clear();
+  itemStep.removeBlockShapeAttr();
+  itemStep.removeRowsPerQueryAttr();
+  itemStep.removeSplitAttr();
+  bindLength(itemStep, domain.query, [&] { return item.queries.length; });
+  bindLength(itemStep, domain.key, [&] { return item.keys.length; });
+  itemStep.walk([&](IndexOp index) {
     if (index.getLoop() >= domain.numBatch)
       return;
     index.replaceAllUsesWith(item.batch[index.getLoop()]);
     index.erase();
   });
-  hoistInvariants(own);
-  return own;
+  hoistInvariants(itemStep);
+  return itemStep;
 }
 
-/// Makes the mask of a tiled step `isWhole || (mask && ...)`. It also hides the
-/// rows from `usedRows` on, if that is given, and a tile that does not exist.
+/// Rewrites the mask of a tiled step to
+///
+///   tile.isWhole || (tile.exists && query < usedRows && mask)
+///
+/// and leaves out `tile.exists` and `usedRows` if they are null.
 static void refineMask(OnlineStepOp tiled, const KeyTile &tile,
                        Value usedRows) {
   Region &mask = tiled.getMask();
@@ -149,9 +181,10 @@ static void refineMask(OnlineStepOp tiled, const KeyTile &tile,
   yield.getValueMutable().set(keep);
 }
 
-/// Has a tiled step take V as zero outside of the `seen` ranges of keys. Its
-/// tile starts at key `first`. A list of blocks overrules the mask, and so the
-/// ranges, where it says that a tile `isListedWhole`.
+/// Makes a tiled step read V as zero outside the `seen` ranges of keys, where V
+/// may hold a NaN that P = 0 would not cancel. The tile starts at key `first`.
+/// If `isListedWhole` holds, a list of blocks overrules the mask, and all of
+/// the tile is read.
 static void skipUnseenValues(OnlineStepOp tiled, ArrayRef<IndexRange> seen,
                              Value first, Value isListedWhole) {
   Domain domain = tiled.getDomain();
@@ -169,9 +202,10 @@ static void skipUnseenValues(OnlineStepOp tiled, ArrayRef<IndexRange> seen,
   values.set(KeepSpansOp::create(b, values.get(), dim, spans));
 }
 
-/// Whether the last keys are likely to hold a row's max, which had best be
-/// found first: under a bias by position, or in a window, whose first tile
-/// shows some rows no key at all.
+/// Whether to visit the last keys first. The softmax is cheapest once a row's
+/// max has stopped moving, so the max should come early. A bias by position,
+/// such as ALiBi, tends to put it among the last keys. And in a sliding window
+/// the first tile shows some rows no key, which leaves them without a max.
 static bool prefersBackward(OnlineStepOp step, const MaskFormula &formula) {
   unsigned key = step.getDomain().key;
   for (auto index : step.getScore().getOps<IndexOp>())
@@ -184,15 +218,15 @@ static bool prefersBackward(OnlineStepOp step, const MaskFormula &formula) {
   });
 }
 
-/// Builds the state that the queries of `window` start from. Unless the work
-/// item `isValid` its sums are NaN, which makes all of its results so.
+/// Builds the initial accumulator, max and sum for the queries of `extent`.
+/// Unless `isValid` holds, the sum is NaN (rule 5).
 static SmallVector<Value> buildState(IndexBuilder &b, OnlineStepOp step,
-                                     const Window &window, Value isValid) {
+                                     const Extent &extent, Value isValid) {
   Domain domain = step.getDomain();
   SmallVector<Value> state;
   for (OpOperand &init : step.getDpsInitsMutable()) {
     auto sizes =
-        applyPermutationMap<OpFoldResult>(domain.getMap(init), window.sizes);
+        applyPermutationMap<OpFoldResult>(domain.getMap(init), extent.sizes);
     Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
     Value start = init.get().getDefiningOp<linalg::FillOp>().value();
     if (&init == &step.getSumMutable() && !matchPattern(isValid, m_One()))
@@ -203,69 +237,78 @@ static SmallVector<Value> buildState(IndexBuilder &b, OnlineStepOp step,
   return state;
 }
 
-/// Builds the loop over the keys that the queries of `window` can see.
+/// Builds the loop over the key tiles that the queries of `extent` can see,
+/// and returns the final state.
 static ValueRange buildKeyLoop(IndexBuilder &b, OnlineStepOp step,
-                               const WorkItem &item, Window window,
+                               const WorkItem &item, Extent extent,
                                TileShape shape, StringRef keyOrder) {
   Domain domain = step.getDomain();
   Coverage coverage = step.getCoverage();
-  OnlineStepOp own = specialize(b, step, item);
+  OnlineStepOp itemStep = specialize(b, step, item);
   Value firstRow = b.mul(item.number, shape.queries);
-  Value numRows = window.getSize(b, domain.query);
+  Value numRows = extent.getSize(b, domain.query);
   Value usedRows = b.sub(item.queries.length, firstRow);
   Value keys = item.keys.length;
+  // A tile that holds only padding visits no keys.
   if (coverage.queries.offsets || coverage.queries.lengths)
     keys = b.select(b.less(0, usedRows), keys, 0);
-  MaskFormula formula(own);
+  MaskFormula formula(itemStep);
   Lengths lengths{item.queries.length, item.keys.length};
-  if (coverage.lists.empty() && !own.getMask().empty())
-    reportMask(own, formula, lengths);
+  if (coverage.lists.empty() && !itemStep.getMask().empty())
+    reportMask(itemStep, formula, lengths);
   KeySchedule schedule =
       coverage.lists.empty()
           ? scheduleByMask(b,
-                           solveMask(b, own, formula,
+                           solveMask(b, itemStep, formula,
                                      {firstRow, b.add(firstRow, numRows)},
                                      keys),
                            keys, shape.keys)
           : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
-  SmallVector<IndexRange> seen = findSeenKeys(b, own, formula, lengths);
+  SmallVector<IndexRange> seen = findSeenKeys(b, itemStep, formula, lengths);
 
   if (item.numParts)
     schedule.keepPart(b, item.batch.back(), item.numParts);
-  if (keyOrder == "auto" ? prefersBackward(own, formula)
-                         : keyOrder == "backward")
+  bool isBackward = keyOrder == "auto" ? prefersBackward(itemStep, formula)
+                                       : keyOrder == "backward";
+  LDBG() << "tiles of " << shape.queries << " x " << shape.keys << ", by "
+         << (coverage.lists.empty() ? "the mask" : "lists of blocks") << ", "
+         << (isBackward ? "backward" : "forward");
+  if (isBackward)
     schedule.reverse(b);
 
   SmallVector<Value> state = buildState(
-      b, step, window,
+      b, step, extent,
       schedule.isValid ? b.both(schedule.isValid, item.isValid) : item.isValid);
-  auto loop = scf::ForOp::create(b, schedule.trips.begin, schedule.trips.end,
-                                 b.index(1), state);
+  auto loop = scf::ForOp::create(b, schedule.iterations.begin,
+                                 schedule.iterations.end, b.index(1), state);
   b.setInsertionPointToStart(loop.getBody());
   KeyTile tile = schedule.getTile(b, loop.getInductionVar());
   Value isListedWhole = coverage.lists.empty() ? Value() : tile.isWhole;
+  // Rows of padding must see no key, so a tile that has any needs the mask.
   if (coverage.queries.lengths)
     tile.isWhole = b.both(
         b.compare(arith::CmpIPredicate::sge, usedRows, numRows), tile.isWhole);
-  window.narrow(b, domain.key, tile.number, shape.keys);
-  auto tiled = cast<OnlineStepOp>(
-      tileWith(b, own, window, own.getAccMutable(), loop.getRegionIterArgs()));
+  extent.narrow(b, domain.key, tile.number, shape.keys);
+  auto tiled = cast<OnlineStepOp>(tileWith(
+      b, itemStep, extent, itemStep.getAccMutable(), loop.getRegionIterArgs()));
   scf::YieldOp::create(b, tiled.getResults());
-  own.erase();
+  itemStep.erase();
   refineMask(tiled, tile, coverage.queries.lengths ? usedRows : Value());
   MutableArrayRef<OpOperand> operands = tiled->getOpOperands();
+  // Q's tile is the same in every iteration, and is loaded once.
   tiled.getQuery().getDefiningOp()->moveBefore(loop);
   moveToSequence(tiled, operands.take_front(), domain.query,
                  item.queries.start);
   moveToSequence(tiled, operands.slice(1, 2), domain.key, item.keys.start);
-  skipUnseenValues(tiled, seen, window.getOffset(tiled, domain.key),
+  skipUnseenValues(tiled, seen, extent.getOffset(tiled, domain.key),
                    isListedWhole);
   b.setInsertionPointAfter(loop);
   return loop.getResults();
 }
 
-/// Returns the plain reads whose tensors only the device can find too short. A
-/// launch checks the others.
+/// Returns the regions' reads along a loop whose length is known only on the
+/// device. A work item must check that those tensors are long enough, while the
+/// launch checks all others.
 static SmallVector<PlainRead> getUncheckedReads(OnlineStepOp step,
                                                 NormalizeOp normalize) {
   Domain domain = step.getDomain();
@@ -284,13 +327,13 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
                           TileShape shape, StringRef keyOrder) {
   IndexBuilder b(normalize);
   Domain domain = step.getDomain();
-  Window window;
+  Extent extent;
   for (unsigned loop : llvm::seq(domain.count)) {
-    window.offsets.push_back(b.getIndexAttr(0));
-    window.sizes.push_back(domain.getSize(b, b.getLoc(), loop));
+    extent.offsets.push_back(b.getIndexAttr(0));
+    extent.sizes.push_back(domain.getSize(b, b.getLoc(), loop));
   }
 
-  WorkItems items(b, step, window.sizes, shape.queries);
+  WorkItems items(b, step, extent.sizes, shape.queries);
   auto grid =
       scf::ForallOp::create(b, items.getCounts(), normalize.getDpsInits(),
                             /*mapping=*/std::nullopt);
@@ -298,14 +341,14 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
   WorkItem item =
       items.locate(grid.getInductionVars(), getUncheckedReads(step, normalize));
   for (auto [loop, position] : llvm::enumerate(item.batch))
-    window.narrow(b, loop, position, 1);
-  window.sizes[domain.query] = getAsOpFoldResult(item.rows);
-  window.sizes[domain.key] = getAsOpFoldResult(item.keys.length);
-  window.narrow(b, domain.query, item.number, shape.queries);
+    extent.narrow(b, loop, position, 1);
+  extent.sizes[domain.query] = getAsOpFoldResult(item.rows);
+  extent.sizes[domain.key] = getAsOpFoldResult(item.keys.length);
+  extent.narrow(b, domain.query, item.number, shape.queries);
 
-  ValueRange state = buildKeyLoop(b, step, item, window, shape, keyOrder);
+  ValueRange state = buildKeyLoop(b, step, item, extent, shape, keyOrder);
   auto tiled = cast<NormalizeOp>(
-      tileWith(b, normalize, window, normalize.getAccMutable(), state));
+      tileWith(b, normalize, extent, normalize.getAccMutable(), state));
   moveToSequence(tiled,
                  tiled->getOpOperands().take_back(tiled.getNumDpsInits()),
                  domain.query, item.queries.start);
@@ -322,8 +365,7 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
   eraseWithProducers(normalize.getOperation());
 }
 
-/// Returns the step whose whole state, from constant beginnings, `normalize`
-/// finishes.
+/// Returns the step that gives `normalize` its state under rule 1, or null.
 static OnlineStepOp getOnlyStep(NormalizeOp normalize) {
   auto step = normalize.getAcc().getDefiningOp<OnlineStepOp>();
   auto isFill = [](Value init) {

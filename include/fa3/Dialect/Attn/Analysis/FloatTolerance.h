@@ -2,10 +2,16 @@
 //
 // Decides how closely each float op of a region must be computed.
 //
-// A small error in a value stays small on its way to the score only through
-// continuous ops. Under a comparison, a rounding, a remainder or a conversion
-// it gives another function: with a reciprocal, `floor(41.0 / 41.0)` is 0. A
-// mask is such a step too, as its floats end in comparisons.
+// A small error stays small on its way to the score only through continuous
+// ops. Under a discontinuous op it gives another function: with a reciprocal,
+// `floor(41.0 / 41.0)` is 0. So an op's tolerance depends on what its result
+// reaches, directly or through other ops:
+//
+// 1. A comparison, a rounding, a remainder, a conversion or a periodic
+//    function: `None`. That covers every float that affects a mask.
+// 2. Otherwise a divisor, a logarithm, a root or another op whose domain has an
+//    edge: `Ulps`.
+// 3. Otherwise only continuous ops and the yield: `Rewrites`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,9 +22,9 @@
 
 namespace mlir::fa3::attn {
 
-/// Each allows what those before it do.
+/// Ordered from the strictest to the loosest.
 enum class Tolerance {
-  /// The result feeds a step, and must be correctly rounded.
+  /// The result feeds a discontinuous op, and must be correctly rounded.
   None,
   /// A function may be a few ulps off. But arithmetic stays as written, since
   /// the result may lie at the edge of a domain: contracted to an FMA,
@@ -28,8 +34,9 @@ enum class Tolerance {
   Rewrites
 };
 
-/// Returns the most that the user of `use` allows, whatever its own tolerance.
-/// An op that is not known to be continuous allows nothing.
+/// Returns the loosest tolerance that the owner of `use` allows in that
+/// operand, leaving aside the owner's own tolerance. An op that is not known to
+/// be continuous allows `None`.
 Tolerance getAllowedTolerance(OpOperand &use);
 
 using Tolerances = DenseMap<Operation *, Tolerance>;
@@ -41,8 +48,8 @@ Tolerances getTolerances(Operation *root);
 /// correctly, such as `exp` and unlike `sqrt` and `floor`.
 bool isTranscendental(Operation *op);
 
-/// Makes each such function under `root` that has no tolerance compute in f64,
-/// and round once.
+/// Makes each transcendental op under `root` whose tolerance is `None` compute
+/// in f64, and round once to its written type.
 void roundFunctionsCorrectly(Operation *root);
 
 } // namespace mlir::fa3::attn

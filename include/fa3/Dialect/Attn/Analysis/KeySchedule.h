@@ -1,7 +1,17 @@
 //===- KeySchedule.h --------------------------------------------*- C++ -*-===//
 //
-// Decides which tiles of keys a tile of queries visits, and which of them need
-// no mask.
+// Decides which key tiles a tile of queries visits, in what order, and which of
+// them need no mask. The result is a range of iterations and a function from an
+// iteration to a tile, so one key loop serves masks and lists of blocks alike.
+//
+// With tiles of 128 keys, `possible` keys [0, 4) and [600, 1024), and `certain`
+// keys [700, 900):
+//
+//   iteration   0   1   2   3   4
+//   tile        0   4   5   6   7
+//   isWhole     no  no  no  yes no
+//
+// Bounds are run-time values: these functions build the IR that computes them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,23 +23,27 @@
 
 namespace mlir::fa3::attn {
 
-/// What one trip of the key loop works on.
+/// The tile that one iteration of the key loop works on.
 struct KeyTile {
+  /// The tile's first key, divided by the tile size.
   Value number;
-  /// Whether the mask is known to hold for all of the tile.
+  /// An i1: whether the mask is known to hold for the entire tile.
   Value isWhole;
-  /// Null, or whether the trip's entry in a list names a tile at all.
+  /// Null, or an i1: whether the iteration's entry in a list of blocks names a
+  /// tile of the sequence. If not, `number` is 0 and all keys must be masked.
   Value exists;
 };
 
 struct KeySchedule {
+  /// Visits the same tiles in the opposite order.
   void reverse(IndexBuilder &b);
-  /// Keeps one of so many runs of trips, which are about as long.
+  /// Splits the iterations into `numParts` contiguous parts of about equal
+  /// length, and keeps only `part`.
   void keepPart(IndexBuilder &b, Value part, Value numParts);
 
-  IndexRange trips;
-  std::function<KeyTile(IndexBuilder &, Value trip)> getTile;
-  /// Null, or whether each count of blocks fits its list.
+  IndexRange iterations;
+  std::function<KeyTile(IndexBuilder &, Value iteration)> getTile;
+  /// Null, or an i1: whether each count of blocks fits its list.
   Value isValid{};
 };
 
@@ -38,8 +52,8 @@ struct Lengths {
   Value queries, keys;
 };
 
-/// Ranges of keys, which may be empty or overlap. A null end of one is that of
-/// the sequence.
+/// Ranges of keys, which may be empty or overlap. A null `begin` or `end` is
+/// the start or the end of the sequence.
 struct VisibleKeys {
   /// Keys that at least one row may see.
   SmallVector<IndexRange> possible;
@@ -47,27 +61,29 @@ struct VisibleKeys {
   SmallVector<IndexRange> certain;
 };
 
-/// Builds what `formula`, which is the mask of `step`, leaves visible to `rows`
-/// of the first `keys` keys.
+/// Builds the ranges of keys below `keys` that the queries in `rows` see.
+/// `formula` is the mask of `step`.
 VisibleKeys solveMask(IndexBuilder &b, OnlineStepOp step,
                       const MaskFormula &formula, IndexRange rows, Value keys);
 
-/// Builds the ranges of keys that some query of the sequence may see. Returns
-/// none if that is known to be all keys. No range ends just because the keys
-/// do.
+/// Builds the ranges of keys that some query of the whole sequence may see.
+/// Outside them V may hold NaN, and must not be read. Returns no range if all
+/// keys may be seen. A range that reaches the last key ends at `INT32_MAX`.
 SmallVector<IndexRange> findSeenKeys(IndexBuilder &b, OnlineStepOp step,
                                      const MaskFormula &formula,
                                      const Lengths &lengths);
 
-/// Says in a remark which keys `formula` has a query visit.
+/// Emits a remark that says which keys a query visits under `formula`.
 void reportMask(OnlineStepOp step, const MaskFormula &formula,
                 const Lengths &lengths);
 
-/// Visits each tile of `tileKeys` that has a possibly visible key.
+/// Visits, once each and in ascending order, the tiles of `tileKeys` keys that
+/// contain a `possible` key.
 KeySchedule scheduleByMask(IndexBuilder &b, VisibleKeys visible, Value keys,
                            int64_t tileKeys);
 
-/// Visits the tiles of the blocks that are listed for `firstRow`, at `batch`.
+/// Visits the tiles of the key blocks that `coverage` lists for the query
+/// `firstRow` at `batch`: the masked blocks first, then the whole ones.
 KeySchedule scheduleByList(IndexBuilder &b, const Coverage &coverage,
                            ValueRange batch, Value firstRow, Value keys,
                            int64_t tileKeys);

@@ -1,7 +1,13 @@
 //===- NormalizeRegion.h ----------------------------------------*- C++ -*-===//
 //
-// Respells a region's arithmetic on positions, so that the analyses after it
-// have few forms to know.
+// Rewrites a region's integer arithmetic into the forms that `MaskFormula` and
+// `LinearExpr` understand:
+//
+// 1. An unsigned comparison becomes signed, if neither side is negative.
+// 2. `x >> c` becomes `x / 2^c`, if c is a constant below 30 and x is not
+//    negative.
+// 3. `x - x % y` becomes `x / y * y`, if the remainder is signed or x is not
+//    negative.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,11 +18,11 @@
 
 namespace mlir::fa3::attn {
 
-/// Whether `value` is known not to be negative, as positions and sizes are not.
+/// Whether `value` is provably not negative: a sum, with positive weights, of
+/// positions, sizes, absolute values and unsigned quotients of such sums.
 bool isNonNegative(Value value);
 
-/// Makes unsigned comparisons signed and shifts divisions, where that changes
-/// nothing.
+/// Applies the rules above to the ops of `region`. No result changes.
 void normalizeRegion(Region &region);
 
 } // namespace mlir::fa3::attn

@@ -1,6 +1,15 @@
 //===- WorkItems.h ----------------------------------------------*- C++ -*-===//
 //
-// Numbers the tiles of queries, and finds the sequence that each belongs to.
+// A work item is one tile of queries at one batch position. This file sizes the
+// grid of work items, and builds the code with which an item finds its queries
+// and keys. Offsets and lengths are read on the device and may hold anything:
+//
+// 1. The grid depends only on tensor sizes, so a launch needs no host
+//    synchronization.
+// 2. Each row of the output belongs to exactly one work item, even a row that
+//    no sequence uses.
+// 3. Each value that is read is clamped, so no access leaves its tensor. If
+//    clamping changes a value the item is invalid, and its rows become NaN.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,34 +30,38 @@ struct Span {
 struct WorkItem {
   /// Its position in each batch loop.
   SmallVector<Value> batch;
-  /// Its number within its sequence.
+  /// The tile's index among the query tiles of its sequence.
   Value number;
-  /// The rows of the output that belong to the sequence, used or not. The tile
-  /// does not start past them.
+  /// How many rows of the output belong to the sequence, including padding. It
+  /// is at least the tile's first row, so an idle item has an empty tile.
   Value rows;
+  /// The queries and the keys that the sequence uses.
   Span queries, keys;
-  /// False if what the device read for the sequence is out of range.
+  /// An i1 that is false if an offset or a length is out of range.
   Value isValid;
-  /// Null, or how many positions of the last batch loop share out the keys.
+  /// Null, or the number of parts into which the keys are split. The last batch
+  /// position is then this item's part.
   Value numParts{};
 };
 
-/// A grid of work items that covers each row of the output once. Whatever
-/// offsets and lengths hold, they lead nowhere outside the tensors: they are
-/// clamped, and an item for which that changed one is not valid.
+/// The grid of work items of one online step.
 class WorkItems {
 public:
   /// `sizes` are those of the loops, and a tile has `tileRows` queries.
   WorkItems(IndexBuilder &b, OnlineStepOp step, ArrayRef<OpFoldResult> sizes,
             int64_t tileRows);
 
+  /// Builds the grid's sizes: the batch loops, then the query tiles. For packed
+  /// queries, the last size covers loop 0 as well.
   SmallVector<OpFoldResult> getCounts();
-  /// `reads` are those of the regions, whose tensors the sequence must fit.
+  /// Builds the work item at `position` in the grid. The item is invalid if its
+  /// sequence is longer than a tensor that one of `reads` indexes.
   WorkItem locate(ValueRange position, ArrayRef<PlainRead> reads);
 
 private:
   Value read(Value tensor, Value index, Value high, Value *isValid = nullptr);
-  /// The same for the queries' offsets and lengths, in rows.
+  /// Like `read`, for a query offset or length. `high` and the result count
+  /// rows, of which a query has several if heads are packed.
   Value readRows(Value tensor, Value index, Value high,
                  Value *isValid = nullptr);
   Value locatePacked(WorkItem &item);
@@ -62,7 +75,7 @@ private:
   Coverage coverage;
   SmallVector<Value> sizes;
   int64_t tileRows;
-  /// Null, or whether the queries' offsets never decrease.
+  /// Null, or an i1: whether the query offsets never decrease.
   Value areSorted;
 };
 
