@@ -13,13 +13,15 @@
 // 4. Sums, differences and products in i32 and i64 get `nsw` if they cannot
 //    wrap around, which lets `LinearExpr` look through them.
 //
-//   %d = arith.subi %i, %j : index       %d = arith.subi %i, %j : index
-//   %s = arith.muli %d, %d : index   =>  %w = arith.index_cast %d : index to
-//   i64
-//                                        %s = arith.muli %w, %w overflow<nsw>
+//   %d = arith.subi %i, %j : index
+//   %s = arith.muli %d, %d : index
+//   =>
+//   %d = arith.subi %i, %j : index
+//   %w = arith.index_cast %d : index to i64
+//   %s = arith.muli %w, %w overflow<nsw> : i64
 //
-// The lanes of a tile past a sequence's end lie outside these ranges. They may
-// overflow, as their results are masked or not stored.
+// The elements of a tile past a sequence's end lie outside these ranges. They
+// may overflow, as their results are masked or not stored.
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,19 +66,22 @@ class WidthChooser {
 public:
   explicit WidthChooser(KernelOp kernel);
 
-  /// Takes the ops in order. Each leaves its result in the type that suits it,
-  /// and converts its operands to what it needs.
+  /// Rewrites `op`, whose operands' producers must have been visited. The
+  /// result gets the width that suits `op`, and each user converts it as
+  /// needed.
   void visit(Operation *op);
 
 private:
   ConstantIntRanges getRange(Value value) const;
-  /// Returns the largest absolute value, if its type can hold that.
+  /// Returns the largest absolute value that `value` can have, unless its range
+  /// includes the minimum signed integer.
   std::optional<APInt> getMagnitude(Value value) const;
   void inferRange(Operation *op);
   void boundQuotient(Operation *op);
 
   bool fitsIndex(Value value) const;
   bool canComputeInIndex(Operation *op) const;
+  /// Adds `nsw` to `op` if its operands' ranges rule out wrapping (rule 4).
   void markIfExact(Operation *op) const;
 
   Value convert(IndexBuilder &b, Value value, Type type);
@@ -110,7 +115,8 @@ std::optional<APInt> WidthChooser::getMagnitude(Value value) const {
   return llvm::APIntOps::smax(range.smin().abs(), range.smax().abs());
 }
 
-/// Returns the most trips that `loop` of the attention around `op` can have.
+/// Returns an upper bound on the size of `loop` in the attention around `op`.
+/// With pages, the key loop's static size is only that of one page.
 static int64_t getLargestSize(Operation *op, unsigned loop) {
   Domain domain = op->getParentOfType<AttentionOp>().getDomain();
   int64_t size = domain.getStaticSize(loop);
@@ -169,7 +175,7 @@ bool WidthChooser::canComputeInIndex(Operation *op) const {
                                          ValueRange(op->getResults())))
     if (has64Bits(value.getType()) && !fitsIndex(value))
       return false;
-  // These act alike on a value and on its sign extension.
+  // These ops commute with sign extension, so 32 bits give the same result.
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp,
           arith::OrIOp, arith::XOrIOp, arith::MaxSIOp, arith::MinSIOp,
           arith::MaxUIOp, arith::MinUIOp, arith::DivSIOp, arith::CeilDivSIOp,
@@ -181,11 +187,13 @@ bool WidthChooser::canComputeInIndex(Operation *op) const {
 
   ConstantIntRanges x = getRange(op->getOperand(0)),
                     y = getRange(op->getOperand(1));
-  // A bound is the difference or its negation, and may be one more or less.
+  // A loop bound is the difference of the sides or its negation, adjusted by
+  // one for a strict comparison and by one for an exclusive end (rule 3).
   if (isa<arith::CmpIOp>(op))
     return staysWithin(32, x, y, [](const APInt &lhs, const APInt &rhs) {
       return (lhs - rhs).abs() + 2;
     });
+  // `INT32_MIN % -1` is undefined in 32 bits, though its result would fit.
   if (isa<arith::RemSIOp>(op))
     return x.smin().sgt(INT32_MIN);
   if (isa<arith::DivUIOp, arith::CeilDivUIOp, arith::RemUIOp>(op))
@@ -215,7 +223,7 @@ void WidthChooser::markIfExact(Operation *op) const {
                   op->getContext(), arith::IntegerOverflowFlags::nsw));
 }
 
-/// Returns a 64-bit `value` as an index or as an i64.
+/// Converts `value` between index and i64, and carries its range over.
 Value WidthChooser::convert(IndexBuilder &b, Value value, Type type) {
   if (value.getType() == type)
     return value;
@@ -259,7 +267,8 @@ void WidthChooser::rewriteRead(tensor::ExtractOp read) {
   IndexBuilder b(read);
   for (OpOperand &index : read.getIndicesMutable()) {
     Value position = index.get();
-    // Any position outside of the tensor serves as well as another.
+    // Every index outside the tensor reads 0, so clamping keeps the result
+    // where truncating could wrap around into the tensor.
     if (!fitsIndex(position)) {
       position = b.clamp(convert(b, position, b.getI64Type()), b.i64(-1),
                          b.i64(runtime::kMaxIndex));
@@ -278,7 +287,7 @@ void WidthChooser::rewriteArithmetic(Operation *op) {
     if (!has64Bits(operand.get().getType()))
       continue;
     Value value = convert(b, operand.get(), type);
-    // No float is made from an index.
+    // `arith.sitofp` does not take an index.
     operand.set(isNarrow && isa<arith::SIToFPOp>(op) ? b.i32(value) : value);
   }
   for (Value result : op->getResults())
@@ -312,7 +321,8 @@ void attn::chooseIntegerWidths(KernelOp kernel) {
   WidthChooser chooser(kernel);
   for (Operation *op : ops)
     chooser.visit(op);
-  // A constant that does not fit an index has only been converted.
+  // An index constant beyond 32 bits has been folded into an i64 for each of
+  // its users, and must not stay in the kernel.
   kernel.walk([](arith::ConstantOp constant) {
     if (constant->use_empty())
       constant.erase();

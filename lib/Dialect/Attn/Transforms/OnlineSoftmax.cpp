@@ -1,6 +1,25 @@
 //===- OnlineSoftmax.cpp --------------------------------------------------===//
 //
-// Rewrites softmaxes to carry a running max and sum.
+// Rewrites attention to carry a running max and sum, so that the keys can later
+// be taken one tile at a time:
+//
+//   %o = attn.attention ins(%q, %k, %v) score { s * c } mask { ... }
+//   =>
+//   %acc, %max, %sum = attn.online_step ins(%q, %k, %v) scale(c) mask { ... }
+//   %o = attn.normalize ins(%acc, %max, %sum) scale(c)
+//
+// The one step still covers all keys. `--fa3-tile` puts it in a loop.
+//
+// 1. The max starts at the lowest finite f32, not at -inf. A row that has seen
+//    no key then has P = exp(-inf) = 0 and not NaN, with no test in the loop.
+// 2. A final factor or divisor of the score becomes the scale if it is uniform
+//    and lies in [2^-60, 2^60]. It then merges with log2(e), and costs nothing
+//    per score.
+// 3. The sink is one more term of each row's sum, so it goes to the
+//    normalization.
+// 4. Paged K and V are read through `attn.join`, so the step sees sequences.
+//
+// A lone `linalg.softmax` gets the same recurrence, as two `linalg.generic`s.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +29,9 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-online-softmax"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ONLINESOFTMAXPASS
@@ -24,10 +46,10 @@ static Value createF32(ImplicitLocOpBuilder &b, float value) {
   return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
 }
 
-/// Takes a last, uniform factor out of the score region and returns it, so that
-/// it can merge with log2(e). That is sound only for a positive factor, and not
-/// so small a one that a difference of unscaled scores matters when it
-/// overflows. Any other stays in the region, and 1 is returned.
+/// Takes a final, uniform factor out of `score` and returns it (rule 2), or
+/// returns 1. The running max is of unscaled scores, so the factor must be
+/// positive. It also must not be tiny: a difference of unscaled scores that
+/// overflows to -inf has to mean a weight of 0.
 static Value extractScale(ImplicitLocOpBuilder &b, Region &score) {
   Value one = createF32(b, 1);
   Operation *last = score.empty() ? nullptr : getYielded(score).getDefiningOp();
@@ -40,6 +62,8 @@ static Value extractScale(ImplicitLocOpBuilder &b, Region &score) {
   if (factor.getParentRegion() == &score)
     return one;
 
+  // The factor may be known only at run time, so the choice is a pair of
+  // selects, of which one yields 1. For a constant they fold away.
   auto compare = [&](arith::CmpFPredicate predicate, float bound) {
     return b.createOrFold<arith::CmpFOp>(predicate, factor,
                                          createF32(b, bound));
@@ -49,6 +73,7 @@ static Value extractScale(ImplicitLocOpBuilder &b, Region &score) {
       notTiny, compare(arith::CmpFPredicate::OLE, 0x1p60F));
   Value moved = b.createOrFold<arith::SelectOp>(movable, factor, one);
   Value kept = b.createOrFold<arith::SelectOp>(movable, one, factor);
+  LDBG() << "the scale " << factor << " leaves the score if " << movable;
 
   Operation *yield = score.front().getTerminator();
   OpBuilder inside(yield);
@@ -69,6 +94,7 @@ static void makeOnline(AttentionOp attention) {
   Value scale = extractScale(b, attention.getScore());
 
   Domain domain = attention.getDomain();
+  // Packed queries have no dimension for loop 0, and neither has their state.
   unsigned firstLoop = attention.getQueryOffsets() ? 1 : 0;
   auto sizes =
       llvm::map_to_vector(llvm::seq(firstLoop, domain.key), [&](unsigned loop) {
@@ -99,6 +125,7 @@ static void makeOnline(AttentionOp attention) {
       b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr(),
       attention.getRowsPerQueryAttr(), attention.getSplitAttr());
   Region &score = attention.getScore();
+  // A score that was only a scale is now the identity, and is dropped.
   if (!score.empty() && getYielded(score) != score.getArgument(0))
     step.getScore().takeBody(score);
   step.getMask().takeBody(attention.getMask());
@@ -112,6 +139,12 @@ static void makeOnline(AttentionOp attention) {
   attention.erase();
 }
 
+/// Rewrites a softmax to two passes over its input, in place of three. The
+/// first finds the max m and the sum l together:
+///
+///   m' = max(m, x)    l' = l * exp(m - m') + exp(x - m')
+///
+/// The second computes `exp(x - m) / l`.
 static void makeOnline(linalg::SoftmaxOp softmax) {
   auto element = dyn_cast<FloatType>(getElementTypeOrSelf(softmax.getInput()));
   if (!softmax.hasPureTensorSemantics() || !element) {
@@ -134,7 +167,7 @@ static void makeOnline(linalg::SoftmaxOp softmax) {
   AffineMap all = b.getMultiDimIdentityMap(rank), rows = all.dropResult(axis);
   SmallVector<OpFoldResult> sizes = tensor::getMixedSizes(b, loc, input);
   sizes.erase(sizes.begin() + axis);
-  // A finite first max keeps a leading -inf from giving -inf - -inf.
+  // With a max of -inf, a leading -inf would give exp(-inf - -inf), a NaN.
   const llvm::fltSemantics &semantics = wide.getFloatSemantics();
   SmallVector<Value> state = {
       createFilled(b, sizes, APFloat::getLargest(semantics, /*Negative=*/true)),
