@@ -1,6 +1,8 @@
 //===- LinearExpr.cpp -----------------------------------------------------===//
 //
-// Implements linear expressions and the solving of inequalities for one index.
+// The compiler's own arithmetic on weights must not overflow either, whatever
+// constants the input holds. So an expression is kept small as it is built, and
+// a subexpression that would exceed a limit stays one opaque term.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,12 +14,13 @@
 using namespace mlir;
 using namespace mlir::fa3;
 
+/// The budget of ops for one expression, and the limits of `isSmall`.
 static constexpr unsigned kMaxOps = 128, kMaxTerms = 16;
 static constexpr int64_t kMaxWeight = int64_t{1} << 20,
                          kMaxConstant = int64_t{1} << 40;
 
-/// What an i64 term saturates at. A small expression's 32-bit terms add up to
-/// less than 2^56.
+/// The magnitude at which a weighted i64 term saturates. The 32-bit terms of a
+/// small expression add up to less than 2^56, so they cannot change its sign.
 static constexpr int64_t kMaxProduct = int64_t{1} << 60;
 
 static bool isWithin(int64_t x, int64_t limit) {
@@ -55,8 +58,9 @@ static std::optional<LinearExpr> apply(Operation *op, LinearExpr lhs,
   return lhs.isSmall() ? std::optional(lhs) : std::nullopt;
 }
 
-/// Each op that is visited takes one from `budget`, which so bounds both the
-/// time and the depth. `mayWrap` is null if nothing may.
+/// Each op that is visited costs one unit of `budget`, which bounds both the
+/// time and the depth. If `mayWrap` is null, ops that may wrap around are
+/// terms.
 static LinearExpr expand(Value value, unsigned &budget, bool *mayWrap) {
   if (std::optional<int64_t> constant = getConstantIntValue(value);
       constant && isWithin(*constant, kMaxConstant))
@@ -68,7 +72,8 @@ static LinearExpr expand(Value value, unsigned &budget, bool *mayWrap) {
     return leaf;
   --budget;
 
-  // Where an integer becomes an index, that index is the term.
+  // A cast to an index stays a term, so that an expression that is not wide has
+  // only index terms.
   if (isa<arith::IndexCastOp, arith::ExtSIOp>(op) &&
       !value.getType().isIndex() && isWideInteger(value.getType()) &&
       isWideInteger(op->getOperand(0).getType()))
@@ -140,6 +145,7 @@ Value fa3::widenTerm(IndexBuilder &b, Value term, int64_t weight) {
     return b.createOrFold<arith::ExtUIOp>(i64, term);
   if (type != i64)
     return b.createOrFold<arith::ExtSIOp>(i64, term);
+  assert(weight != 0 && "an expression drops the terms that cancel");
   int64_t limit = kMaxProduct / std::abs(weight);
   return b.clamp(term, b.i64(-limit), b.i64(limit));
 }
@@ -155,6 +161,8 @@ Value LinearExpr::materialize(IndexBuilder &b) const {
   return b.add(sum, number(constant));
 }
 
+/// Returns expressions that are all non-negative exactly if `compare`, or its
+/// negation, holds. Returns none for `!=` and for unsigned predicates.
 static SmallVector<LinearExpr> getInequalities(arith::CmpIOp compare,
                                                bool negated) {
   using Predicate = arith::CmpIPredicate;
@@ -191,7 +199,7 @@ static Value getInverted(Operation *op) {
 Constraints Constraints::of(Value condition,
                             function_ref<bool(Value)> isUsable) {
   Constraints result;
-  // Each is a condition that must hold, or if its flag is set must not.
+  // A condition, and whether it is negated.
   using Conjunct = std::pair<Value, int>;
   SmallVector<Conjunct> pending = {{condition, false}};
   DenseSet<Conjunct> seen;
@@ -238,6 +246,8 @@ IndexRange fa3::narrowRange(IndexBuilder &b, IndexRange range, Value variable,
     assert(!rest.isWide && "the bounds are computed as indices");
     int64_t weight = rest.terms.lookup(variable);
     rest.terms.erase(variable);
+    // `w * v + rest >= 0` is `v >= ceil(-rest / w)` for a positive w, and `v <
+    // floor(rest / -w) + 1` for a negative one.
     if (weight > 0)
       begin = b.max(begin, floorDiv(rest * -1 + (weight - 1), weight));
     else if (weight < 0)

@@ -1,6 +1,8 @@
 //===- OutputFiles.cpp ----------------------------------------------------===//
 //
-// Implements the writing of files through temporary ones.
+// A temporary file is created beside its destination, because a rename is
+// atomic only within one file system. Streams are committed first: a write is
+// likelier to fail than a rename, and the files are then still untouched.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +33,9 @@ void OutputFiles::add(StringRef path, function_ref<void(raw_ostream &)> write) {
   namespace fs = llvm::sys::fs;
   if (fs::is_directory(path))
     return fail(path, "it is a directory");
-  // A link that leads to no path is to a file that is yet to be, or to a pipe.
+  // `real_path` fails for a new file, and for a symbolic link to a pipe or to a
+  // file that does not exist yet. A rename would replace such a link itself, so
+  // the link is written through instead.
   SmallString<128> target;
   bool isReplaced = fs::real_path(path, target) ? !fs::is_symlink_file(path)
                                                 : fs::is_regular_file(target);

@@ -1,11 +1,20 @@
 //===- LinearExpr.h ---------------------------------------------*- C++ -*-===//
 //
-// Reads integer arithmetic as linear expressions and conditions as
-// inequalities, which is how masks become loop bounds.
+// Reads integer arithmetic as linear expressions, and conditions as
+// inequalities, which is how a mask or a branch becomes a loop bound:
 //
-// A kernel's `index` has 32 bits. `--fa3-outline` leaves a value in that type
-// only if it cannot overflow, and a comparison only if the difference of its
-// sides cannot. Other arithmetic is known not to wrap around by its `nsw` flag.
+//   %d = arith.subi %i, %j : index
+//   %c = arith.cmpi slt, %d, %c1024 : index    =>    -i + j + 1023 >= 0
+//
+// An expression is over the mathematical integers, so it may look only through
+// ops that cannot wrap around:
+//
+// 1. Arithmetic on `index`. A kernel's `index` has 32 bits, but `--fa3-outline`
+//    leaves a value in that type only if it cannot overflow, and a comparison
+//    only if the difference of its sides cannot.
+// 2. Arithmetic on i32 and i64 that has the `nsw` flag.
+//
+// Any other value is an opaque term.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +35,9 @@ struct LinearExpr {
   /// result `isSmall`: any part that would exceed either limit stays one term.
   static LinearExpr of(Value value);
 
-  /// The same, but also looks through i64 arithmetic that may wrap around, and
-  /// then sets `mayWrap`. It does not wrap if each i64 term fits 32 bits.
+  /// Like `of`, but also looks through i64 arithmetic without `nsw`, and sets
+  /// `mayWrap` if it does. The caller must then ensure that each i64 term fits
+  /// 32 bits, which rules out wrapping.
   static LinearExpr assumingNoWrap(Value value, bool &mayWrap);
 
   /// Whether `op` is a sum, difference or product that does not wrap around.
@@ -41,31 +51,36 @@ struct LinearExpr {
   /// the sum of several such expressions of 32-bit terms.
   bool isSmall() const;
 
-  /// With more than one, `materialize` cannot tell the expression's sign.
+  /// With more than one i64 term, saturated terms could cancel, so the result
+  /// of `materialize` may have the wrong sign.
   unsigned countI64Terms() const;
 
-  /// Builds the expression as an index, or as an i64 if it `isWide`. An i64
-  /// term saturates, at a size at which it still outweighs all others.
+  /// Builds the expression as an index, or as an i64 if it `isWide`. A huge i64
+  /// term saturates at a magnitude that still outweighs all narrower terms, so
+  /// the sum keeps its sign.
   Value materialize(IndexBuilder &b) const;
 
+  /// Each term's weight. The order is kept, so that the built IR is
+  /// deterministic.
   llvm::SmallMapVector<Value, int64_t, 4> terms;
   int64_t constant;
   /// Whether the value may not fit a kernel's index.
   bool isWide = false;
 };
 
-/// Builds an integer as an i64, in which an i1 is 0 or 1. An i64 is clamped, so
-/// that its product with `weight` leaves room to add a small expression.
+/// Extends `term` to i64, with an i1 as 0 or 1. A term that is already i64 is
+/// clamped, so that `term * weight` plus a small expression cannot overflow.
 Value widenTerm(IndexBuilder &b, Value term, int64_t weight = 1);
 
 /// Whether `type` is index, i32 or i64. Narrower integers wrap around at sizes
 /// that sequences do reach.
 bool isWideInteger(Type type);
 
-/// What a condition implies: that none of `inequalities` is negative.
+/// The linear consequences of a condition: `x >= 0` for each x in
+/// `inequalities`.
 struct Constraints {
-  /// Keeps the inequalities that can be materialized, and all of whose terms
-  /// satisfy `isUsable`.
+  /// Reads `condition` as a conjunction. Drops each conjunct that is no linear
+  /// comparison, cannot be materialized, or has a term that is not `isUsable`.
   static Constraints of(Value condition, function_ref<bool(Value)> isUsable);
 
   SmallVector<LinearExpr> inequalities;
@@ -78,8 +93,9 @@ struct IndexRange {
   Value begin, end;
 };
 
-/// Builds the part of `range` in which `variable` makes none of `inequalities`
-/// negative. It lies inside `range` even where it is empty. None may be wide.
+/// Builds the subrange of `range` in which `variable` satisfies `x >= 0` for
+/// each x in `inequalities`, none of which may be wide. Even an empty result
+/// lies inside `range`, so its ends can split a loop.
 IndexRange narrowRange(IndexBuilder &b, IndexRange range, Value variable,
                        ArrayRef<LinearExpr> inequalities);
 
