@@ -1,7 +1,18 @@
 //===- AsyncOps.cpp -------------------------------------------------------===//
 //
-// Executes roles, rings, turns and asynchronous MMAs. A ring is modelled with
-// the same barriers that it is later lowered to.
+// Executes the async level: roles, rings, turns and asynchronous MMAs.
+//
+// A ring is modelled with the mbarriers that it is later lowered to, so both
+// levels report the same faults. Each slot has a "full" barrier, on which the
+// producer arrives, and an "empty" barrier, on which each consumer arrives. A
+// role's n-th use of a ring takes slot `n % depth`, in round `n / depth`:
+//
+//   produce   wait for empty, arrive on full with the bytes, start the load
+//   acquire   wait for full
+//   release   arrive on empty
+//
+// Any op that waits may be tried many times, and must change nothing that
+// another role can see until its wait has succeeded.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +46,8 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
   return success();
 }
 
-/// Waits until the agent's next slot of `ring` is full, or free, and takes it.
+/// Tries to wait until the agent's next slot of `ring` is full, or empty if not
+/// `full`. Sets `slot` either way, but advances in the ring only on success.
 static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
                          Datum &slot) {
   const Datum &whole = agent.get(ring);
@@ -45,9 +57,11 @@ static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
           Span{whole.shared->begin + index * bytes, bytes},
           {whole.full.first + index, 1},
           {whole.empty.first + index, 1}};
-  bool oddLap = count / depth % 2 == 1;
+  // A consumer waits for this round's load. The producer waits for the previous
+  // round's release, which has the other parity.
+  bool isOddRound = count / depth % 2 == 1;
   Progress progress = agent.wait(op, (full ? slot.full : slot.empty).first,
-                                 full ? oddLap : !oddLap);
+                                 full ? isOddRound : !isOddRound);
   if (progress == Progress::Done)
     ++agent.ringCounts[ring];
   return progress;
@@ -63,6 +77,7 @@ static Progress execute(Agent &agent, ProduceOp op) {
   SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
   int64_t dims[] = {op.getDims()[1 - panels.contiguous],
                     op.getDims()[panels.contiguous]};
+  // A slot holds the tile one panel after another.
   std::vector<Element> elements;
   for (int64_t panel = 0; panel < panels.count; ++panel) {
     FailureOr<TensorRef> window =
@@ -118,8 +133,9 @@ static LogicalResult execute(Agent &agent, ReleaseOp op) {
   return agent.multiprocessor.arrive(op, agent.role, slot.empty.first);
 }
 
-// The tensor cores may read at any time from the start to the wait. The product
-// is taken at the start and the read held open to the wait, which covers both.
+/// The tensor cores may read their operands at any time between the start and
+/// the wait. The product is computed at the start and the read stays open until
+/// the wait, so a write at any moment in between is a fault.
 static LogicalResult execute(Agent &agent, MmaStartOp op) {
   auto product = multiply(agent, op, op.getA(), op.getB(), op.getAcc());
   if (failed(product))
@@ -131,6 +147,8 @@ static LogicalResult execute(Agent &agent, MmaStartOp op) {
   return success();
 }
 
+/// MMAs retire in order, as with `wgmma.wait_group`, so a wait also ends the
+/// reads of all older MMAs.
 static LogicalResult execute(Agent &agent, MmaWaitOp op) {
   Datum pending = agent.get(op.getPending());
   auto younger = static_cast<size_t>(agent.numMmas - pending.mmaNumber);
@@ -145,6 +163,8 @@ static LogicalResult execute(Agent &agent, StampOp op) {
   uint64_t role = agent.getInteger(op.getRole());
   if (!trace || role >= trace.getRoles())
     return op.emitOpError("needs a kernel with a trace of this role");
+  // Stamps beyond the capacity all go to one overflow entry, whose number then
+  // tells how many there were.
   size_t place =
       trace.getStart(role) + std::min(agent.numStamps++, trace.getCapacity());
   if (agent.getInteger(op.getRecords()))
@@ -166,7 +186,8 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case([&](RolesOp roles) { return toProgress(runRoles(agent, roles)); })
       .Case([&](ConsumerIdOp) { return give(*agent.consumer); })
-      // An agent stands for all of its threads, the leader among them.
+      // An agent stands for all of its threads, and so includes its own leader.
+      // The block's leader is not among the consumers. A true i1 is -1.
       .Case([&](LeaderOp leader) {
         return give(leader.getOfBlock() && agent.consumer ? 0 : -1);
       })

@@ -1,7 +1,12 @@
 //===- AttnOps.cpp --------------------------------------------------------===//
 //
-// Executes the `attn` ops as their descriptions define them, one query at a
-// time. The regions are interpreted like any other code.
+// Executes `attn.attention`, `attn.online_step` and `attn.normalize` by their
+// definitions, one query at a time and in f64. This is the reference for all
+// later stages, so it shares none of their shortcuts: it has no tiles, solves
+// no mask, and finds a row's sequence by a linear search.
+//
+// A region is interpreted like any other code, once per query. A value that
+// varies with the key holds a whole row of elements.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,13 +37,15 @@ public:
           std::exchange(stride, stride * this->tensor->shape[dim]);
   }
 
-  /// Moves to a position in the batch, query and key loops.
+  /// Moves to a position in the batch and query loops, and to the first key of
+  /// the sequence.
   void seek(ArrayRef<int64_t> row) {
     offset =
         std::inner_product(row.begin(), row.end(), strides.begin(), int64_t{0});
   }
 
-  /// `inner` is the position in whichever of the head loops indexes this.
+  /// Returns the element for `key` in the current row. `inner` is the position
+  /// in the head or the value head loop, of which an operand has at most one.
   double &at(int64_t key = 0, int64_t inner = 0) {
     ArrayRef<int64_t> last = ArrayRef(strides).take_back(3);
     return tensor
@@ -62,15 +69,17 @@ public:
         plainReads(
             getPlainReads(op, this->domain, this->coverage.rowsPerQuery)) {}
 
-  /// Calls `body` for each query. `readsOutputs` says whether they hold state.
+  /// Binds the operands, calls `body` for each query, and rounds the results to
+  /// their types. With `readsOutputs`, the `outs` operands are state and must
+  /// have been written.
   LogicalResult forEachRow(bool readsOutputs,
                            function_ref<LogicalResult()> body);
 
   /// Returns the current query's scores, which are -inf where masked.
   FailureOr<std::vector<double>> getScores();
 
-  /// Adds the rows of V, times `weights`, to `factor` times the first result. A
-  /// row of weight 0 may hold anything.
+  /// Sets the current row of the first result to `factor * row + weights V`. A
+  /// row of V whose weight is 0 is skipped, since it may hold NaN.
   void accumulate(ArrayRef<double> weights, double factor);
 
   /// Adds the sink, if there is one, to a row's scaled max and its sum. Returns
@@ -79,8 +88,8 @@ public:
 
   int64_t getValueSize() const { return sizes[domain.valueHead]; }
 
-  /// Sets the results from `first` on, if there are any, to the row's LSE, or
-  /// to that and its total.
+  /// Fills the results from `first` on. One result gets the row's LSE. Two get
+  /// the max and the sum apart.
   void setLse(size_t first, double max, double sum);
 
   SmallVector<Indexed> tensors;
@@ -90,22 +99,26 @@ private:
 
   /// Returns an element of a tensor of integers, or 0 outside of it.
   int64_t read(Value tensor, ArrayRef<int64_t> position) const;
-  /// Moves to a row of the output.
+  /// Moves to the row of the output at `position`, and finds its sequence's
+  /// bounds. Offsets and lengths are clamped as in a kernel, and `isValid` is
+  /// cleared if that changes one.
   void seek(ArrayRef<int64_t> position);
-  /// Returns the place of the current row in a tensor of a list of blocks.
+  /// Returns the current row's position in `tensor`, which is the counts or the
+  /// indices of `list`.
   SmallVector<int64_t> locateInList(BlockList list, Value tensor) const;
-  /// Whether the current row's counts fit their lists, and its sequence the
-  /// tensors that the regions index by its positions.
+  /// Whether the current row's block counts fit their lists, and its sequence
+  /// is no longer than the tensors that the regions index by position.
   bool fitsTensors() const;
-  /// Returns how many of the lists, from the masked one on, it takes to find
-  /// the block of `key`, or 0 if it is in none.
+  /// Returns 1 if the block of `key` is in the list of masked blocks, 2 if it
+  /// is in that of whole blocks, and 0 if it is in neither.
   size_t findBlock(int64_t key) const;
 
   Agent &agent;
   Operation *op;
   Domain domain;
   Coverage coverage;
-  /// `row` has the batch positions, and the query's within its sequence.
+  /// `sizes` has each loop's size, or -1 if no operand has the loop. `row` has
+  /// the batch positions, and the query's position within its sequence.
   SmallVector<int64_t> sizes, row;
   int64_t numQueries = 0, numKeys = 0;
   SmallVector<PlainRead> plainReads;
@@ -121,6 +134,8 @@ int64_t Execution::read(Value tensor, ArrayRef<int64_t> position) const {
 }
 
 void Execution::seek(ArrayRef<int64_t> position) {
+  // `place` addresses the tensors, and `row` is what the regions see. They
+  // differ for packed queries.
   SmallVector<int64_t> place(position);
   row = place;
   numQueries = sizes[domain.query];
@@ -168,7 +183,7 @@ void Execution::seek(ArrayRef<int64_t> position) {
     numKeys -= skipped;
   }
   isValid = isSorted && (!isInSequence || (isValid && fitsTensors()));
-  // Any way to share out the keys will do.
+  // The split of the keys into parts is unspecified, so part 0 takes them all.
   if (coverage.isSplit && row[domain.numBatch - 1] != 0)
     numKeys = 0;
   if (row.back() >= numQueries || (sizes[0] >= 0 && place[0] >= sizes[0]))
@@ -217,6 +232,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
   auto outputs = cast<DestinationStyleOpInterface>(op);
   for (auto [operand, map] : domain.accesses) {
     TensorRef tensor = agent.get(operand->get()).tensor;
+    // A paged cache is read as the sequences that its page table describes.
     if (!domain.measures(operand, 0))
       tensor = join(*tensor, {domain.getDim(*operand, 0),
                               domain.getDim(*operand, domain.key),
@@ -242,6 +258,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
     tensors.emplace_back(tensor, map);
   }
 
+  // Outside a kernel, no launch has checked that these tensors are long enough.
   for (auto [read, dim, loop] : plainReads)
     if (int64_t size = agent.getTensor(read.getTensor()).shape[dim];
         size < sizes[loop] && !coverage.hasOwnLengths(domain, loop) &&
@@ -251,6 +268,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
              << sizes[loop];
 
   SmallVector<int64_t> rows(ArrayRef<int64_t>(sizes).take_front(domain.key));
+  // A packed output has no dimension for loop 0. `seek` finds the sequence.
   if (!domain.accesses.back().second.isFunctionOfDim(0))
     rows[0] = 1;
   if (failed(forEachPosition(rows, [&](ArrayRef<int64_t> position) {
@@ -265,7 +283,8 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
   return success();
 }
 
-/// Runs a region once for all keys: what varies by key is a row of values.
+/// Runs `region` for the current query and all of its keys at once. Returns one
+/// element for each of `products`.
 FailureOr<TensorRef> Execution::evaluate(Region &region,
                                          const TensorRef &products) {
   for (Value argument : region.getArguments())
@@ -292,7 +311,7 @@ FailureOr<TensorRef> Execution::evaluate(Region &region,
 }
 
 FailureOr<std::vector<double>> Execution::getScores() {
-  // One score of NaN makes all of a row's results so.
+  // A single NaN score makes all of the row's results NaN.
   if (!isValid)
     return std::vector<double>{NAN};
   if (numKeys == 0)
@@ -301,6 +320,7 @@ FailureOr<std::vector<double>> Execution::getScores() {
   for (auto [key, product] : llvm::enumerate(products->elements)) {
     for (int64_t inner : llvm::seq(sizes[domain.head]))
       product.real += tensors[0].at(0, inner) * tensors[1].at(key, inner);
+    // The score region's argument is an f32.
     product.real = static_cast<float>(product.real);
   }
   Region &score = op->getRegion(0), &mask = op->getRegion(1);
@@ -367,52 +387,53 @@ static double exponentiate(MutableArrayRef<double> scores, double max,
 }
 
 static LogicalResult execute(Agent &agent, AttentionOp op) {
-  Execution run(agent, op, op.getDomain(), op.getCoverage());
-  return run.forEachRow(/*readsOutputs=*/false, [&] {
-    FailureOr<std::vector<double>> weights = run.getScores();
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
+  return execution.forEachRow(/*readsOutputs=*/false, [&] {
+    FailureOr<std::vector<double>> weights = execution.getScores();
     if (failed(weights))
       return failure();
     double max = getMax(*weights, std::numeric_limits<float>::lowest());
     double sum = exponentiate(*weights, max, 1);
-    FailureOr<double> factor = run.addSink(op.getSink(), max, sum);
+    FailureOr<double> factor = execution.addSink(op.getSink(), max, sum);
     if (failed(factor))
       return failure();
     for (double &weight : *weights)
       weight = sum == 0 ? 0 : *factor * weight / sum;
-    run.accumulate(*weights, 0);
-    run.setLse(4, max, sum);
+    execution.accumulate(*weights, 0);
+    execution.setLse(4, max, sum);
     return success();
   });
 }
 
 static LogicalResult execute(Agent &agent, OnlineStepOp op) {
-  Execution run(agent, op, op.getDomain(), op.getCoverage());
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
   double scale = agent.getTensor(op.getScale()).elements[0].real;
-  return run.forEachRow(/*readsOutputs=*/true, [&] {
-    FailureOr<std::vector<double>> weights = run.getScores();
+  return execution.forEachRow(/*readsOutputs=*/true, [&] {
+    FailureOr<std::vector<double>> weights = execution.getScores();
     if (failed(weights))
       return failure();
-    double &max = run.tensors[4].at(), &sum = run.tensors[5].at();
+    double &max = execution.tensors[4].at(), &sum = execution.tensors[5].at();
     double oldMax = std::exchange(max, getMax(*weights, max));
     double alpha = std::exp(scale * (oldMax - max));
     sum = alpha * sum + exponentiate(*weights, max, scale);
-    run.accumulate(*weights, alpha);
+    execution.accumulate(*weights, alpha);
     return success();
   });
 }
 
 static LogicalResult execute(Agent &agent, NormalizeOp op) {
-  Execution run(agent, op, op.getDomain());
+  Execution execution(agent, op, op.getDomain());
   double scale = agent.getTensor(op.getScale()).elements[0].real;
-  return run.forEachRow(/*readsOutputs=*/false, [&] {
-    double max = scale * run.tensors[1].at(), sum = run.tensors[2].at();
-    FailureOr<double> factor = run.addSink(op.getSink(), max, sum);
+  return execution.forEachRow(/*readsOutputs=*/false, [&] {
+    double max = scale * execution.tensors[1].at(),
+           sum = execution.tensors[2].at();
+    FailureOr<double> factor = execution.addSink(op.getSink(), max, sum);
     if (failed(factor))
       return failure();
-    for (int64_t inner : llvm::seq(run.getValueSize()))
-      run.tensors[3].at(0, inner) =
-          sum == 0 ? 0 : *factor * run.tensors[0].at(0, inner) / sum;
-    run.setLse(4, max, sum);
+    for (int64_t inner : llvm::seq(execution.getValueSize()))
+      execution.tensors[3].at(0, inner) =
+          sum == 0 ? 0 : *factor * execution.tensors[0].at(0, inner) / sum;
+    execution.setLse(4, max, sum);
     return success();
   });
 }
@@ -422,7 +443,7 @@ std::optional<Progress> interpreter::executeAttnOp(Agent &agent,
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<AttentionOp, OnlineStepOp, NormalizeOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
-      // These have their values from the op around them.
+      // `Execution::evaluate` has set these before it runs the region.
       .Case<IndexOp, LengthOp>([](auto) { return Progress::Done; })
       .Default(std::nullopt);
 }

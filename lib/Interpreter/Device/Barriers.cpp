@@ -1,6 +1,15 @@
 //===- Barriers.cpp -------------------------------------------------------===//
 //
-// Implements mbarriers, the TMA loads that complete on them, and turns.
+// Models mbarriers, the TMA loads that complete on them, and ping-pong turns.
+//
+// An mbarrier's phase completes when all of its arrivals have been made and all
+// of its expected bytes have landed. The hardware lets a wait name only the
+// parity of a phase, so a role that is two phases off would wait for the wrong
+// one unnoticed. The model counts whole phases instead, and requires:
+//
+// 1. Each role waits for a barrier's phases in order, and skips none.
+// 2. No further phase completes before the role has observed the awaited one.
+// 3. A load starts only after an arrival has announced its bytes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,7 +20,7 @@
 using namespace mlir;
 using namespace mlir::fa3::interpreter;
 
-/// The range of an mbarrier's counts of arrivals and of bytes.
+/// The largest count of arrivals, or of bytes, that an mbarrier can hold.
 static constexpr int64_t kMaxCount = (1 << 20) - 1;
 
 size_t Multiprocessor::createBarriers(int64_t count, bool filled) {
@@ -64,6 +73,7 @@ LogicalResult Multiprocessor::arrive(Operation *op, Role &role, size_t index,
   --barrier.arrivalsLeft;
   barrier.bytesExpected += expectedBytes;
   barrier.gathered.join(role.clock);
+  // What the role does after arriving is not ordered before any waiter.
   role.clock.tick(role.component);
   completePhaseIfDone(barrier);
   return success();
@@ -75,28 +85,30 @@ Progress Multiprocessor::wait(Operation *op, Role &role, size_t index,
   if (failed(verifyInitialized(op, barrier)))
     return Progress::Failed;
 
-  // A role means each phase in turn. Only a wait for a free slot may begin
-  // with the odd phase that a new barrier pretends to have completed.
+  // `awaitedPhases` is how many phases must be complete. A new barrier acts as
+  // if a phase of parity 1 had just completed, which lets a producer's first
+  // wait for a free slot pass at once. A wait for data must never use that.
   auto last = barrier.awaited.find(role.component);
   bool isFirst = last == barrier.awaited.end();
-  uint64_t phases = isFirst ? !parity || barrier.isFilled : last->second + 1;
-  if (parity != (phases % 2 == 0)) {
+  uint64_t awaitedPhases =
+      isFirst ? !parity || barrier.isFilled : last->second + 1;
+  if (parity != (awaitedPhases % 2 == 0)) {
     fault(op, "wrong parity")
         << role.name << " waits for parity " << int{parity}
         << ", but its next phase of mbarrier " << barrier.indexInGroup
-        << " is number " << phases - 1;
+        << " is number " << awaitedPhases - 1;
     return Progress::Failed;
   }
-  if (barrier.phase > phases) {
+  if (barrier.phase > awaitedPhases) {
     fault(op, "wrong parity")
-        << role.name << " has been lapped: it waits for " << phases
+        << role.name << " has been lapped: it waits for " << awaitedPhases
         << " phases of mbarrier " << barrier.indexInGroup << ", but "
         << barrier.phase << " are complete";
     return Progress::Failed;
   }
-  if (barrier.phase < phases)
+  if (barrier.phase < awaitedPhases)
     return Progress::Blocked;
-  barrier.awaited[role.component] = phases;
+  barrier.awaited[role.component] = awaitedPhases;
   role.clock.join(barrier.published);
   return Progress::Done;
 }
@@ -129,21 +141,28 @@ LogicalResult Multiprocessor::startCopy(Operation *op, const Role &role,
            << barrier.bytesExpected << " bytes, but this copy makes it "
            << barrier.bytesStarted;
   copies.push_back({index, span, std::move(elements)});
+  // The write may land at any time from now on, so it is checked now. It is
+  // visible only to a role that waits for the phase.
   return write(op, role, span, barrier.getCompletion(op));
 }
 
 void Multiprocessor::finishCopy(size_t index) {
+  assert(index < copies.size() && "no such load is in flight");
   const Copy &copy = copies[index];
   size_t elementBytes = copy.span.size / copy.elements.size();
   for (auto [offset, element] : llvm::enumerate(copy.elements))
     memory.write(copy.span.begin + offset * elementBytes, element);
-  barriers[copy.barrier].bytesArrived += copy.span.size;
-  completePhaseIfDone(barriers[copy.barrier]);
+  Barrier &barrier = barriers[copy.barrier];
+  barrier.bytesArrived += copy.span.size;
+  assert(barrier.bytesArrived <= barrier.bytesStarted &&
+         "a load completes in the phase in which it started");
+  completePhaseIfDone(barrier);
   copies.erase(copies.begin() + index);
 }
 
 LogicalResult Multiprocessor::passTurn(Operation *op, Role &role, int64_t to) {
-  // Two arrivals would fill the barrier between them, and wake no one.
+  // On a GPU, two passes would together complete the named barrier, and wake no
+  // consumer.
   if (!turns.try_emplace(to, Turn{op, role.clock}).second)
     return fault(op, "unbalanced named barrier")
            << role.name << " passes the turn again before consumer " << to

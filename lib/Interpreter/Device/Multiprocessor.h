@@ -1,8 +1,19 @@
 //===- Multiprocessor.h -----------------------------------------*- C++ -*-===//
 //
-// Models what the roles of one block share: memory, barriers and the copy
-// engine. Each access is checked against the happens-before order, so that a
-// race is found even where the schedule at hand gets away with it.
+// Models what the roles of one thread block share: shared memory, mbarriers,
+// named barriers and the TMA unit.
+//
+// Accesses are checked against the happens-before order, which vector clocks
+// track. So a missing wait is reported even under a schedule in which the data
+// happened to be there. One event happens before another through:
+//
+// 1. program order within a role;
+// 2. an arrival at an mbarrier, before a wait for the phase that it completes;
+// 3. a TMA load's write, before a wait for the phase that counts its bytes;
+// 4. the passing of a turn, before the taking of that turn.
+//
+// A read must happen after the last write to its bytes. A write must happen
+// after the last write, and after the end of every read since.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,66 +27,77 @@
 
 namespace mlir::fa3::interpreter {
 
-/// A vector clock. It has a component for each role, which counts its signals,
-/// and one for each mbarrier, which counts its completed phases.
+/// A vector clock. A role's component advances each time the role signals
+/// another, and an mbarrier's component counts its completed phases.
 class Clock {
 public:
   uint64_t operator[](size_t component) const {
     return component < times.size() ? times[component] : 0;
   }
   void tick(size_t component);
+  /// Takes the componentwise maximum: all that happened before `other` now
+  /// happens before this clock too.
   void join(const Clock &other);
 
 private:
   SmallVector<uint64_t> times;
 };
 
-/// Someone who accesses shared state: the producer, a consumer, or the block
-/// before its roles start.
+/// A thread of control as the race detector sees it: the producer, a consumer,
+/// or the block before its roles start.
 struct Role {
   std::string name;
   size_t component = 0;
   Clock clock;
 };
 
-/// Bytes of shared memory.
+/// A range of bytes in shared memory.
 struct Span {
   int64_t begin = 0, size = 0;
 };
 
-/// The outcome of trying an op.
+/// The outcome of trying an op. A blocked op is tried again later.
 enum class Progress { Done, Blocked, Failed };
 
 inline Progress toProgress(LogicalResult result) {
   return succeeded(result) ? Progress::Done : Progress::Failed;
 }
 
-/// A function that fails has reported the fault, as an error at `op`.
+/// The shared state of one block. A method that fails has already reported the
+/// fault, as an error at `op`.
 class Multiprocessor {
 public:
-  /// `context` ends each message, with what it takes to repeat the run.
+  /// `context` is part of each fault's message. It names the seed and the
+  /// block, which it takes to reproduce the fault.
   explicit Multiprocessor(std::string context) : context(std::move(context)) {}
 
   /// Reports a fault of the given kind. The caller streams in the details.
   InFlightDiagnostic fault(Operation *op, StringRef kind) const;
 
-  /// Makes a role that knows all that `known` does.
+  /// Creates a role that starts after all the events in `known`.
   Role createRole(std::string name, const Clock &known);
 
   //===--------------------------------------------------------------------===//
-  // Shared memory, not swizzled. An element lies at the index of its first byte
+  // Shared memory
   //===--------------------------------------------------------------------===//
 
   FailureOr<Span> allocate(Operation *op, int64_t bytes);
+  /// Returns `part`, which is relative to `whole`, as an absolute span. Fails
+  /// if it leaves `whole`, or if its start or size is no multiple of
+  /// `alignment`.
   FailureOr<Span> getPart(Operation *op, Span whole, Span part,
                           int64_t alignment) const;
+  /// Returns the contents, without swizzling. There is one entry per byte, and
+  /// an element is stored in the entry of its first byte. Access through this
+  /// tensor is not checked for races.
   Tensor &getMemory() { return memory; }
 
   /// Checks that `role` may write `span` now, and records that it has.
   LogicalResult write(Operation *op, const Role &role, Span span);
 
-  /// Starts a read by the tensor cores or the copy engine, which lasts until
-  /// `finishRead` with the returned handle.
+  /// An asynchronous read by the tensor cores or by a TMA store. It lasts from
+  /// `startRead` to `finishRead`, and any write to its spans in between is a
+  /// race.
   struct Read {
     Operation *op;
     const Role *role;
@@ -97,36 +119,43 @@ public:
   // mbarriers and TMA loads
   //===--------------------------------------------------------------------===//
 
-  /// Returns the first of `count` new barriers. `filled` says that copies
-  /// complete on them.
+  /// Creates `count` consecutively numbered mbarriers, and returns the first.
+  /// `filled` marks the "full" barriers of a ring, whose first wait must be for
+  /// a real phase.
   size_t createBarriers(int64_t count, bool filled);
   LogicalResult initialize(Operation *op, size_t barrier, int64_t arrivals);
+  /// Arrives once, and adds `expectedBytes` to the bytes that the phase awaits.
   LogicalResult arrive(Operation *op, Role &role, size_t barrier,
                        int64_t expectedBytes = 0);
+  /// Tries `mbarrier.try_wait.parity`. Fails if `parity` is not that of the
+  /// next phase that `role` has to observe.
   Progress wait(Operation *op, Role &role, size_t barrier, bool parity);
 
-  /// Says why a wait on `barrier` cannot end.
+  /// Describes what the current phase of `barrier` still lacks.
   std::string explainWait(size_t barrier) const;
 
-  /// Starts to copy `elements` to `span`.
+  /// Starts a TMA load of `elements` into `span`, which completes on `barrier`.
   LogicalResult startCopy(Operation *op, const Role &role, size_t barrier,
                           Span span, std::vector<Element> elements);
   size_t getNumCopies() const { return copies.size(); }
+  /// Completes the load at `index` among the `getNumCopies()` in flight. The
+  /// scheduler decides when, and in what order.
   void finishCopy(size_t index);
 
   //===--------------------------------------------------------------------===//
-  // The named barriers of turns
+  // Ping-pong turns, which are lowered to named barriers
   //===--------------------------------------------------------------------===//
 
   LogicalResult passTurn(Operation *op, Role &role, int64_t to);
   Progress takeTurn(Role &role, int64_t consumer);
 
-  /// Checks that nothing is left half done when all of `roles` have ended.
+  /// Checks that no turn, read or write is outstanding once `roles` have ended.
   LogicalResult verifyAtExit(ArrayRef<const Role *> roles) const;
 
 private:
-  /// A moment in one component of the clocks.
+  /// An access by `op`, stamped with a time in one component of the clocks.
   struct Event {
+    /// Whether this event happens before the next op of `role`.
     bool isKnownTo(const Role &role) const {
       return role.clock[component] >= time;
     }
@@ -136,15 +165,16 @@ private:
     uint64_t time = 0;
   };
 
-  /// The history of one line of a panel, the unit of all accesses.
+  /// The access history of 128 bytes: one row of a swizzled panel, which is the
+  /// smallest unit that an op accesses.
   struct Granule {
     Event lastWrite;
-    /// The last since that write, for each role.
+    /// Each role's latest finished read since `lastWrite`.
     SmallVector<Event, 2> reads;
   };
 
   struct Barrier {
-    /// Returns the moment at which the current phase completes.
+    /// Returns the event at which the current phase completes.
     Event getCompletion(Operation *by) const {
       return {by, component, phase + 1};
     }
@@ -152,11 +182,17 @@ private:
     int64_t indexInGroup;
     size_t component;
     bool isFilled;
+    /// `arrivalsPerPhase` is 0 until the barrier is initialized.
     int64_t arrivalsPerPhase = 0, arrivalsLeft = 0;
+    /// The current phase's bytes: announced by arrivals, in loads that have
+    /// started, and in loads that have completed.
     int64_t bytesExpected = 0, bytesStarted = 0, bytesArrived = 0;
+    /// The number of completed phases.
     uint64_t phase = 0;
+    /// The join of all arrivals so far, and its value when the last phase
+    /// completed. A wait acquires only `published`.
     Clock gathered{}, published{};
-    /// By role, the number of phases that its last wait asked for.
+    /// For each role's component, the `phase` that its last wait observed.
     llvm::SmallDenseMap<size_t, uint64_t> awaited{};
   };
 
@@ -166,12 +202,14 @@ private:
     std::vector<Element> elements;
   };
 
+  /// A turn that has been passed and not yet taken.
   struct Turn {
     Operation *passer;
     Clock clock;
   };
 
   MutableArrayRef<Granule> getGranules(Span span);
+  /// `done` is the event that later accesses must happen after.
   LogicalResult write(Operation *op, const Role &role, Span span, Event done);
   LogicalResult verifyInitialized(Operation *op, const Barrier &barrier) const;
   static void completePhaseIfDone(Barrier &barrier);
@@ -183,6 +221,7 @@ private:
   std::list<Read> reads;
   std::vector<Barrier> barriers;
   std::vector<Copy> copies;
+  /// Keyed by the consumer that is to take the turn.
   llvm::SmallDenseMap<int64_t, Turn> turns;
 };
 

@@ -1,6 +1,15 @@
 //===- Scheduler.cpp ------------------------------------------------------===//
 //
-// Interleaves the roles of a block and its copies, as a seed decides.
+// Interleaves the roles of a block, one op at a time, and decides when its TMA
+// loads complete. The seed determines the whole schedule:
+//
+// 1. Each role gets a speed of 1, 8, 64 or 512, and each step goes to an
+//    unblocked role with a probability in proportion to that speed. Equal
+//    speeds would rarely let a role get a whole ring ahead of another.
+// 2. By the seed modulo 3, loads complete at random, at once, or only when no
+//    role can run. They complete in any order.
+// 3. A blocked role is tried again after any other progress. If no role can run
+//    and no load is in flight, the block has ended or is deadlocked.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,9 +22,9 @@ using namespace mlir::fa3::interpreter;
 namespace {
 enum class CopyTiming { AtRandom, AtOnce, OnlyWhenAllWait };
 
+/// A role that competes for steps.
 struct Contender {
   std::unique_ptr<Agent> agent;
-  /// Its share of the steps. Shares differ widely, so that roles run far apart.
   uint64_t speed;
   bool isBlocked = false;
 
@@ -43,7 +52,7 @@ static LogicalResult reportDeadlock(Agent &parent, Operation *roles,
 LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
   Multiprocessor &multiprocessor = parent.multiprocessor;
   std::mt19937_64 &random = parent.launch.random;
-  // A trace is easier to read if the roles keep pace.
+  // A traced launch uses equal speeds, so that its timeline is easy to read.
   auto drawSpeed = [&] {
     return parent.launch.trace ? 1 : uint64_t{1} << 3 * (random() % 4);
   };
@@ -76,6 +85,7 @@ LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
                        random() % (total + copySpeed) >= total)) {
       multiprocessor.finishCopy(random() % copies);
     } else {
+      assert(total > 0 && "if no role can run, a load completes");
       Contender *chosen = contenders.begin();
       for (uint64_t ticket = random() % total; ticket >= chosen->getWeight();
            ++chosen)

@@ -1,6 +1,9 @@
 //===- SharedMemory.cpp ---------------------------------------------------===//
 //
-// Implements clocks, and the checks on accesses to shared memory.
+// The race detector for shared memory. Each granule remembers its last write
+// and the reads that have finished since, and an access must happen after those
+// that it conflicts with. An asynchronous read that has not finished has no
+// time yet, so it is kept in a separate list and conflicts with every write.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,6 +40,7 @@ Role Multiprocessor::createRole(std::string name, const Clock &known) {
 
 FailureOr<Span> Multiprocessor::allocate(Operation *op, int64_t bytes) {
   Span span{static_cast<int64_t>(granules.size()) * kGranuleBytes, bytes};
+  // mbarriers are modelled apart, but their space is not available to tiles.
   constexpr int64_t available =
       hopper::kSharedMemoryBytes - hopper::kBarrierBytes;
   if (bytes > available - span.begin)
@@ -69,7 +73,7 @@ Multiprocessor::getGranules(Span span) {
                                          span.size / kGranuleBytes);
 }
 
-static bool covers(const Multiprocessor::Read &read, Span span) {
+static bool overlaps(const Multiprocessor::Read &read, Span span) {
   return llvm::any_of(read.spans, [&](Span other) {
     return other.begin < span.begin + span.size &&
            span.begin < other.begin + other.size;
@@ -86,7 +90,7 @@ LogicalResult Multiprocessor::write(Operation *op, const Role &role, Span span,
                                     Event done) {
   constexpr StringLiteral kind = "slot refilled while in use";
   for (const Read &read : reads)
-    if (covers(read, span))
+    if (overlaps(read, span))
       return withNote(fault(op, kind)
                           << role.name << " overwrites shared memory that "
                           << read.role->name << " is still reading",
@@ -135,6 +139,9 @@ Multiprocessor::startRead(Operation *op, const Role &role,
 }
 
 void Multiprocessor::finishRead(ReadHandle read) {
+  // A read counts at its end, so a slot that was released while the read was in
+  // flight is still caught. It supersedes the role's earlier reads, which
+  // happen before it.
   const Role &role = *read->role;
   for (Span span : read->spans) {
     for (Granule &granule : getGranules(span)) {
@@ -158,7 +165,7 @@ LogicalResult Multiprocessor::read(Operation *op, const Role &role, Span span) {
 LogicalResult Multiprocessor::verifyNotReading(Operation *op, const Role &role,
                                                Span span) const {
   for (const Read &read : reads)
-    if (read.role == &role && covers(read, span))
+    if (read.role == &role && overlaps(read, span))
       return withNote(fault(op, "slot refilled while in use")
                           << role.name
                           << " releases a slot that it is still reading",
@@ -175,6 +182,8 @@ LogicalResult Multiprocessor::verifyAtExit(ArrayRef<const Role *> roles) const {
     return fault(reads.front().op, "unfinished copy")
            << "the block ends without waiting for this read of its shared "
               "memory";
+  // A load that no role waited for could land after the block has ended, in the
+  // shared memory of the next block.
   for (const Granule &granule : granules)
     if (llvm::none_of(roles, [&](const Role *role) {
           return granule.lastWrite.isKnownTo(*role);

@@ -1,7 +1,12 @@
 //===- SharedMemoryOps.cpp ------------------------------------------------===//
 //
-// Executes what rings are lowered to: views of shared memory, mbarriers and TMA
-// copies.
+// Executes the mbarrier level, which `--fa3-lower-rings` produces: views of
+// shared memory, mbarrier ops and TMA copies. Each op resolves its operands to
+// spans and barrier numbers, and `Multiprocessor` checks the synchronization.
+//
+// A TMA copy reads its source when it starts. A load's elements reach shared
+// memory when the scheduler completes the load. A store writes global memory at
+// once, but counts as reading shared memory until a `wait_group` retires it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,6 +22,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
+/// Returns the span of `bytes` at `offset` in the shared memref `memory`.
 static FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
                                int64_t offset, int64_t bytes,
                                int64_t alignment = hopper::kPanelAlignment) {
@@ -26,6 +32,7 @@ static FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
   return agent.multiprocessor.getPart(op, *whole, {offset, bytes}, alignment);
 }
 
+/// Makes `part` the result of `op`, or passes its failure on.
 static LogicalResult setPart(Agent &agent, Operation *op,
                              FailureOr<Span> part) {
   if (succeeded(part))
@@ -49,9 +56,10 @@ static LogicalResult execute(Agent &agent, async::SharedMemoryOp op) {
                  agent.multiprocessor.allocate(op, op.getType().getDimSize(0)));
 }
 
-/// Returns the whole lines that a static memref takes at `offset` of `memory`.
-static FailureOr<Span> getLines(Agent &agent, Operation *op, Value memory,
-                                int64_t offset, MemRefType type) {
+/// Returns the span of a memref of `type` at `offset` in `memory`, rounded up
+/// to the 128-byte granules in which accesses are tracked.
+static FailureOr<Span> getMemRefSpan(Agent &agent, Operation *op, Value memory,
+                                     int64_t offset, MemRefType type) {
   if (!type.hasStaticShape())
     return op->emitOpError("needs a memref of a static shape");
   size_t bytes = type.getNumElements() * getElementBytes(type.getElementType());
@@ -63,8 +71,9 @@ static FailureOr<Span> getLines(Agent &agent, Operation *op, Value memory,
 
 static LogicalResult execute(Agent &agent, memref::ViewOp op) {
   return setPart(agent, op,
-                 getLines(agent, op, op.getSource(),
-                          agent.getInteger(op.getByteShift()), op.getType()));
+                 getMemRefSpan(agent, op, op.getSource(),
+                               agent.getInteger(op.getByteShift()),
+                               op.getType()));
 }
 
 LogicalResult interpreter::writeNumber(Agent &agent, Operation *op, Span line,
@@ -80,24 +89,26 @@ LogicalResult interpreter::readNumber(Agent &agent, Operation *op, Span line) {
   return agent.multiprocessor.read(op, agent.role, line);
 }
 
+/// Returns the span behind a scalar load or store. Shared memory holds scalars
+/// only to pass numbers between roles, each in a memref of rank 0.
 template <typename OpT>
-static FailureOr<Span> getNumberLine(Agent &agent, OpT op) {
+static FailureOr<Span> getScalarSpan(Agent &agent, OpT op) {
   if (op.getMemRefType().getRank() != 0)
     return op.emitOpError("can only be interpreted on a memref of rank 0");
-  return getLines(agent, op, op.getMemref(), 0, op.getMemRefType());
+  return getMemRefSpan(agent, op, op.getMemref(), 0, op.getMemRefType());
 }
 
 static LogicalResult execute(Agent &agent, memref::StoreOp op) {
-  FailureOr<Span> line = getNumberLine(agent, op);
-  return failed(line) ? failure()
-                      : writeNumber(agent, op, *line, op.getValue());
+  FailureOr<Span> span = getScalarSpan(agent, op);
+  return failed(span) ? failure()
+                      : writeNumber(agent, op, *span, op.getValue());
 }
 
 static LogicalResult execute(Agent &agent, memref::LoadOp op) {
   if (agent.get(op.getMemref()).tensor)
     return gather(agent, op);
-  FailureOr<Span> line = getNumberLine(agent, op);
-  return failed(line) ? failure() : readNumber(agent, op, *line);
+  FailureOr<Span> span = getScalarSpan(agent, op);
+  return failed(span) ? failure() : readNumber(agent, op, *span);
 }
 
 static LogicalResult execute(Agent &agent, async::ViewOp op) {
@@ -107,11 +118,15 @@ static LogicalResult execute(Agent &agent, async::ViewOp op) {
                          tile::Panels(op.getType()).getBytes()));
 }
 
+/// A tensor map is modelled as the memref that it describes. Its box is in its
+/// type.
 static LogicalResult execute(Agent &agent, async::TensorMapOp op) {
   agent.set(op, agent.get(op.getSource()));
   return success();
 }
 
+/// Writes this consumer's 64 rows of a tile to shared memory. Only those rows
+/// of each panel count as written, so consumers that share a slot do not race.
 static LogicalResult execute(Agent &agent, async::StageOp op) {
   Tensor &rows = agent.getTensor(op.getValue());
   tile::Panels panels(op.getValue().getType().cloneWithEncoding(
@@ -145,6 +160,7 @@ static LogicalResult execute(Agent &agent, nvgpu::MBarrierCreateOp op) {
   if (count > hopper::kBarrierBytes / 8)
     return agent.fault(op, "out of bounds")
            << "there is no room for " << count << " mbarriers";
+  // A barrier on which loads complete is a ring's "full" barrier.
   bool filled =
       llvm::any_of(op->getUsers(), llvm::IsaPred<nvgpu::TmaAsyncLoadOp>);
   agent.set(op,
@@ -163,7 +179,8 @@ static Progress onBarrier(Agent &agent, OpT op, Body body) {
 }
 
 namespace {
-/// The two ends of a TMA copy.
+/// The two ends of a TMA copy: a box of `shape` at `origin` in global memory,
+/// and the span that holds it in shared memory.
 struct Box {
   Tensor *global;
   Span shared;
@@ -183,10 +200,11 @@ static FailureOr<Box> getBox(Agent &agent, OpT op, Value shared) {
     return op.emitOpError(
         "needs a coordinate per dimension, and a box of a kernel argument");
   FailureOr<Span> span =
-      getLines(agent, op, shared, 0, cast<MemRefType>(shared.getType()));
+      getMemRefSpan(agent, op, shared, 0, cast<MemRefType>(shared.getType()));
   if (failed(span))
     return failure();
   SmallVector<int64_t> origin = agent.getIntegers(op.getCoordinates());
+  // TMA's coordinates list the innermost dimension first.
   std::reverse(origin.begin(), origin.end());
   return Box{global, *span, shape, origin,
              llvm::to_vector(llvm::seq<int64_t>(shape.size()))};
@@ -215,7 +233,7 @@ static LogicalResult load(Agent &agent, async::CopyNanOp op, size_t barrier) {
               lines * hopper::kPanelRowBytes, hopper::kPanelRowBytes);
   if (failed(span))
     return failure();
-  // Each byte may be the first of an element.
+  // The element type is not known here, so every byte's entry gets a NaN.
   return agent.multiprocessor.startCopy(op, agent.role, barrier, *span,
                                         std::vector(span->size, real(NAN)));
 }
@@ -250,6 +268,8 @@ static LogicalResult execute(Agent &agent, NVVM::CpAsyncBulkCommitGroupOp) {
   return success();
 }
 
+/// Retires all but the latest `op.getGroup()` committed groups of stores. The
+/// last entry of `storeReads` is the open group, which no wait covers.
 static LogicalResult execute(Agent &agent, NVVM::CpAsyncBulkWaitGroupOp op) {
   for (; agent.storeReads.size() - 1 > op.getGroup();
        agent.storeReads.pop_front())
@@ -308,7 +328,7 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
           return toProgress(load(agent, copy, barrier));
         });
       })
-      // An agent has one scalar for all of its threads.
+      // An agent has one scalar for all of its threads, so a shuffle is a copy.
       .Case([&](NVVM::ShflOp shuffle) -> std::optional<Progress> {
         if (shuffle.getType() != shuffle.getVal().getType())
           return std::nullopt;
@@ -316,10 +336,11 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
         return Progress::Done;
       })
       .Case([](nvgpu::TmaPrefetchOp) { return Progress::Done; })
-      // Only a GPU can tell whether a fence is missing.
+      // Proxies are not modelled, so only a GPU can show a missing fence.
       .Case<NVVM::FenceProxyOp, NVVM::FenceMbarrierInitOp>(
           [](auto) { return Progress::Done; })
-      // Before the roles start, one agent is all of the block's threads.
+      // Outside the roles one agent stands for all of the block's threads, so a
+      // block-wide barrier has no one to wait for.
       .Case([&](NVVM::BarrierOp) -> std::optional<Progress> {
         if (op->getNumOperands() != 0 || op->getParentOfType<async::RolesOp>())
           return std::nullopt;

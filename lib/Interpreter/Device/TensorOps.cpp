@@ -1,7 +1,12 @@
 //===- TensorOps.cpp ------------------------------------------------------===//
 //
-// Executes the upstream ops on whole tensors that kernels contain, and the loop
-// over blocks.
+// Executes the `tensor` and `linalg.fill` ops that kernels contain before
+// `--fa3-decompose`, reads of single elements, and the `scf.forall` that is a
+// kernel's grid.
+//
+// Where upstream leaves behaviour undefined, such as a slice outside its tensor
+// or a read of a `tensor.empty`, the interpreter reports a fault. The exception
+// is `tensor.extract` outside its tensor, which a kernel defines to give 0.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +24,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
+/// Fails if a size is negative, or the tensor is too large to interpret.
 static LogicalResult verifyShape(Agent &agent, Operation *op,
                                  ArrayRef<int64_t> shape) {
   if (countElements(shape))
@@ -28,8 +34,8 @@ static LogicalResult verifyShape(Agent &agent, Operation *op,
          << llvm::interleaved_array(shape).str();
 }
 
-/// Calls `visit` with the index in `whole` of each element of a slice, in
-/// order.
+/// Calls `visit` with the row-major index in `whole` of each element of
+/// `slice`, in the slice's own row-major order.
 static LogicalResult forEachInSlice(Agent &agent,
                                     OffsetSizeAndStrideOpInterface slice,
                                     const Tensor &whole,
@@ -65,6 +71,7 @@ static LogicalResult execute(Agent &agent, tensor::ExtractSliceOp op) {
   const Tensor &source = agent.getTensor(op.getSource());
   TensorRef result = makeUnwritten(shape);
   agent.set(op, result);
+  // Slicing unwritten elements is no fault. They stay unwritten in the slice.
   int64_t next = 0;
   return forEachInSlice(agent, op, source, [&](int64_t index) {
     if (source.isWritten(index))
@@ -86,7 +93,8 @@ static LogicalResult insert(Agent &agent, tensor::ParallelInsertSliceOp op,
                         [&](int64_t index) { dest.write(index, *next++); });
 }
 
-/// Each iteration is a block, with shared memory of its own.
+/// Runs each iteration as a thread block with its own shared memory, one block
+/// after another.
 static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
   if (!isa<KernelOp>(grid->getParentOp()))
     return grid.emitOpError("can only be interpreted as a kernel's grid");
@@ -124,7 +132,8 @@ static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
       });
 }
 
-/// In a score or mask region the indices may be rows, and so is the result.
+/// In a score or mask region an index may be a row with one element per key,
+/// and the result is then such a row too.
 LogicalResult interpreter::gather(Agent &agent, Operation *op) {
   const Tensor &source = agent.getTensor(op->getOperand(0));
   SmallVector<int64_t> shape = agent.getLocalShape(op->getResult(0).getType());
