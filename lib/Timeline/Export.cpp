@@ -1,7 +1,13 @@
 //===- Export.cpp ---------------------------------------------------------===//
 //
-// Writes a timeline in Chrome's trace format, alone or inside the page that
-// draws it. docs/timeline.md describes the events.
+// Writes a timeline in Chrome's trace event format. The HTML page embeds the
+// same JSON and draws it with page.js, so there is only one encoding:
+//
+//   a launch                 a process
+//   a role's threads         a track, which the format calls a thread
+//   a role's MMAs            further tracks, as many as overlap
+//   a span                   a complete event, "X"
+//   a hand-off of the turn   a flow, from "s" to "f"
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +26,7 @@ static constexpr StringLiteral kPage =
 #include "fa3/Timeline/Page.inc"
     ;
 
-/// The format counts microseconds. A viewer shows a cycle as a nanosecond.
+/// The format counts microseconds, and a cycle is shown as a nanosecond.
 static double toTime(int64_t cycles) { return cycles / 1e3; }
 
 static std::string getLabel(const Span &span, unsigned role) {
@@ -53,6 +59,7 @@ static std::string getLabel(const Span &span, unsigned role) {
 }
 
 namespace {
+/// Writes the events of one launch.
 class EventWriter {
 public:
   EventWriter(json::OStream &out, size_t process)
@@ -67,7 +74,7 @@ private:
   void nameTrack(unsigned role, size_t row);
   void event(StringRef phase, int64_t track, json::Object fields);
 
-  /// Row 0 is a role's threads. MMAs that overlap take a row each.
+  /// Row 0 holds a role's threads, and the rows after it the role's MMAs.
   static int64_t getTrack(unsigned role, size_t row = 0) {
     return 100 * (role + 1) + row;
   }
@@ -115,6 +122,8 @@ void EventWriter::write(const Role &role, unsigned number) {
     write(span, getLabel(span, number), stringifyActivity(span.activity),
           getTrack(number));
 
+  // Events on one track must nest, which overlapping MMAs do not. So each MMA
+  // takes the first row that is free at its start.
   SmallVector<int64_t> rowEnds;
   for (Span span : role.mmas) {
     size_t row =
@@ -125,6 +134,7 @@ void EventWriter::write(const Role &role, unsigned number) {
       nameTrack(number, row + 1);
     }
     rowEnds[row] = span.end;
+    // Label the MMA with its bare name, and not as "start ...".
     span.activity = Activity::Compute;
     write(span, getLabel(span, number), "mma", getTrack(number, row + 1));
   }
@@ -186,7 +196,8 @@ void timeline::write(raw_ostream &os, const Timeline &timeline, Format format) {
   writeChromeTrace(text, timeline);
   auto [head, tail] = kPage.split("TRACE_GOES_HERE");
   os << head;
-  // A name must not end the script that holds it.
+  // Escape each `<`, or a name with `</script>` in it would end the script
+  // element that holds the trace.
   llvm::interleave(llvm::split(trace, '<'), os, "\\u003c");
   os << tail;
 }

@@ -1,7 +1,15 @@
 //===- Timeline.cpp -------------------------------------------------------===//
 //
-// Reads stamps as spans, numbers their tiles, and pairs the two ends of each
-// turn.
+// Decodes stamps. To keep a stamp cheap, the kernel records no end times, tile
+// numbers or pairings. They follow from each role's order of stamps:
+//
+// 1. An activity ends at the role's next stamp.
+// 2. Within a work item, the n-th wait on a ring and the n-th start of an MMA
+//    belong to tile n. A load belongs to the tile of the wait before it.
+// 3. MMAs retire in order. A wait retires all but the latest `lag` of them.
+// 4. Arithmetic that is tied to an MMA belongs to the tile whose MMA started
+//    `lag` starts ago.
+// 5. A consumer's n-th pass of the turn ends the next consumer's n-th wait.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +29,7 @@ std::string timeline::getRoleName(unsigned role) {
 }
 
 namespace {
-/// Follows one role from stamp to stamp.
+/// Builds the spans of one role from its stamps, in order (rules 2 to 4).
 class RoleReader {
 public:
   void add(SiteAttr site, int64_t begin, int64_t end);
@@ -29,10 +37,11 @@ public:
   Role role;
 
 private:
+  /// The current work item, or -1 before the first.
   int64_t item = -1;
   /// How often the work item has waited for each ring, and started each MMA.
   DenseMap<StringAttr, int64_t> waits, starts;
-  std::deque<Span> running;
+  std::deque<Span> mmasInFlight;
 };
 } // namespace
 
@@ -57,12 +66,12 @@ void RoleReader::add(SiteAttr site, int64_t begin, int64_t end) {
     break;
   case Activity::MmaStart:
     span.tile = starts[site.getName()]++;
-    running.push_back(span);
+    mmasInFlight.push_back(span);
     break;
   case Activity::MmaWait:
-    for (; running.size() > site.getLag(); running.pop_front()) {
-      running.front().end = end;
-      span.tile = role.mmas.emplace_back(running.front()).tile;
+    for (; mmasInFlight.size() > site.getLag(); mmasInFlight.pop_front()) {
+      mmasInFlight.front().end = end;
+      span.tile = role.mmas.emplace_back(mmasInFlight.front()).tile;
     }
     break;
   case Activity::Compute:
@@ -77,8 +86,8 @@ void RoleReader::add(SiteAttr site, int64_t begin, int64_t end) {
   role.threads.push_back(std::move(span));
 }
 
-/// A consumer's nth wait for the turn is ended by the nth pass of the one
-/// before.
+/// Pairs each pass of the turn with the wait that it ends (rule 5). Role 0 is
+/// the producer, so consumer c is role c + 1.
 static void pairTurns(Launch &launch) {
   auto getSpans = [&](unsigned role, Activity activity) {
     return llvm::make_filter_range(
@@ -96,6 +105,8 @@ static void pairTurns(Launch &launch) {
   }
 }
 
+/// Appends the launch that `recording` holds to `timeline`, or a warning if the
+/// grid did not include the traced block.
 static llvm::Error read(const Recording &recording, Timeline &timeline) {
   TraceAttr trace = recording.trace;
   ArrayRef<Stamp> workspace = recording.stamps;
@@ -104,6 +115,7 @@ static llvm::Error read(const Recording &recording, Timeline &timeline) {
   };
   if (workspace.size() != trace.getStart(trace.getRoles()))
     return damaged();
+  // Stamps are numbered from 1, so 0 marks an entry that was never written.
   if (workspace[trace.getStart(0)].number == 0) {
     timeline.warnings.push_back(
         llvm::formatv("a launch of @{0} had no block {1}", recording.kernel,
@@ -111,7 +123,7 @@ static llvm::Error read(const Recording &recording, Timeline &timeline) {
     return llvm::Error::success();
   }
 
-  // The clock wraps around, so only differences count.
+  // The 32-bit clock wraps around, so only differences are meaningful.
   auto sinceProducer = [&](unsigned role) -> int64_t {
     return static_cast<int32_t>(workspace[trace.getStart(role)].clock -
                                 workspace[trace.getStart(0)].clock);
@@ -126,6 +138,8 @@ static llvm::Error read(const Recording &recording, Timeline &timeline) {
   for (unsigned role : llvm::seq(trace.getRoles())) {
     ArrayRef<Stamp> list =
         workspace.slice(trace.getStart(role), trace.getCapacity());
+    // Stamps beyond the capacity overwrite one last entry, whose number is then
+    // the role's total.
     needed = std::max(needed, workspace[trace.getStart(role + 1) - 1].number);
     list = list.take_while([](Stamp stamp) { return stamp.number != 0; });
     if (list.empty())

@@ -1,7 +1,12 @@
 //===- Timeline.h -----------------------------------------------*- C++ -*-===//
 //
-// Turns the stamps of traced kernels into a timeline, and writes that as a page
-// or for Perfetto.
+// Turns the stamps of traced kernels into a timeline of one thread block, and
+// writes that as an HTML page or as a trace for Perfetto.
+//
+// `--fa3-instrument` makes each role write a stamp as it begins an activity. A
+// stamp holds only the clock, a site and a running number. All else is
+// reconstructed here from the kernel's `TraceAttr`, which describes the sites.
+// docs/timeline.md explains how to read the result.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,21 +18,22 @@
 
 namespace mlir::fa3::timeline {
 
-/// What one launch has left in its workspace.
+/// The stamps that one launch has left in its workspace.
 struct Recording {
   std::string kernel;
   TraceAttr trace;
   std::vector<Stamp> stamps;
-  /// If so, the clock counts the interpreter's steps.
+  /// Whether the clock counts the interpreter's steps, and not cycles.
   bool isInterpreted;
 };
 
-/// Times count from a launch's first stamp.
+/// One activity of a role. Times are cycles since the launch's first stamp.
 struct Span {
   int64_t begin, end;
   Activity activity;
   std::string name;
-  /// The block's work item, and the tile within that. Both count from 0.
+  /// Which of the block's work items this is part of, and which of the tiles
+  /// that the item visits. Both count from 0, in the order of execution.
   int64_t item;
   std::optional<int64_t> tile;
 };
@@ -39,7 +45,8 @@ struct Role {
   std::vector<Span> mmas;
 };
 
-/// A turn, from one role's arrival at a named barrier to the next role's sync.
+/// A ping-pong turn, from the `arrival` of role `from` at the named `barrier`
+/// to the end of role `to`'s `sync` on it.
 struct HandOff {
   unsigned from, to;
   int64_t barrier, arrival, sync;
@@ -66,7 +73,7 @@ std::string getRoleName(unsigned role);
 
 enum class Format { Page, ChromeTrace };
 
-/// Goes by the ending, which is .html or .json.
+/// Returns the format for a path that ends in .html or .json.
 std::optional<Format> chooseFormat(StringRef path);
 
 void write(raw_ostream &os, const Timeline &timeline, Format format);
