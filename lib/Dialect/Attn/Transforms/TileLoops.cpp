@@ -11,8 +11,7 @@
 //   }
 //
 // 1. A normalization is tiled if its whole state comes from one step that
-//    starts from filled tensors. Each work item can then fill its itemStep
-//    state.
+//    starts from filled tensors. Each work item can then fill its own state.
 // 2. WorkItems.h finds a work item's sequence, and KeySchedule.h the key tiles
 //    that it visits. The tiled step has no offsets, lengths or blocks left.
 // 3. There is one key loop. Whether a tile needs the mask is a condition in the
