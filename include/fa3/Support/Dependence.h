@@ -1,6 +1,11 @@
 //===- Dependence.h ---------------------------------------------*- C++ -*-===//
 //
-// Asks whether one value is computed from another.
+// Queries on SSA data flow: which ops compute a value, and whether one value is
+// computed from another.
+//
+// Both stop at block arguments, so in a loop they see one iteration and no
+// loop-carried dependence. An op with regions depends on every value that its
+// regions capture. Dependences through memory are not followed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,8 +16,8 @@
 
 namespace mlir::fa3 {
 
-/// Returns the ops that compute `value`, other than through the values that a
-/// loop carries.
+/// Returns the backward slice of `value`, its defining op included, with
+/// definitions before their uses. The slice of a block argument is empty.
 inline SetVector<Operation *> getProducers(Value value) {
   BackwardSliceOptions options;
   options.inclusive = true;
@@ -24,7 +29,8 @@ inline SetVector<Operation *> getProducers(Value value) {
   return slice;
 }
 
-/// Whether `value` is `source`, or one of its producers uses `source`.
+/// Whether `value` is `source`, or `source` is used by or inside an op that
+/// computes `value`.
 inline bool dependsOn(Value value, Value source) {
   SetVector<Operation *> slice = getProducers(value);
   return value == source ||

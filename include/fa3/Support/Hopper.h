@@ -2,16 +2,23 @@
 //
 // The sizes and budgets of the Hopper architecture that passes plan against.
 //
+// A kernel's block has one producer warpgroup, which issues TMA loads, and up
+// to four consumer warpgroups, which issue wgmmas. The block has a
+// multiprocessor's registers and shared memory to itself. The description of
+// the `fa3_tile` dialect defines "panel" and "line".
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FA3_SUPPORT_HOPPER_H
 #define FA3_SUPPORT_HOPPER_H
 
+#include <cassert>
 #include <cstdint>
 
 namespace mlir::fa3::hopper {
 
-/// Of an H100 SXM. It only guides choices that are right for any number.
+/// The count of an H100 SXM. Only heuristics use it: a kernel is correct on a
+/// device with any number of multiprocessors.
 constexpr int64_t kMultiprocessors = 132;
 
 constexpr int64_t kWarpSize = 32;
@@ -23,32 +30,36 @@ constexpr int64_t kMmaDepth = 16;
 constexpr int64_t kMmaColumnStep = 8;
 constexpr int64_t kMaxMmaColumns = 256;
 
+/// One TMA copy moves a box of at most 256 elements along each dimension.
 constexpr int64_t kMaxTmaRank = 5;
 constexpr int64_t kMaxTmaBox = 256;
+/// Each consumer takes one wgmma's rows of a tile, and a tile is one box high.
 constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 
 /// The width of `index` in a kernel.
 constexpr unsigned kIndexBits = 32;
 
-/// Named barrier 0 is the whole block's. Each consumer has one of each of
-/// these.
+/// Named barrier 0 synchronizes the whole block. Each consumer has two more:
+/// one at which it waits for its ping-pong turn, and one for its own warps.
 constexpr int64_t kFirstTurnBarrier = 1;
 constexpr int64_t kFirstSyncBarrier = kFirstTurnBarrier + kMaxConsumers;
 
-/// A tile in shared memory is a row of panels, each one swizzle span wide.
+/// The length of a panel's line, which is the span of the 128-byte swizzle.
 constexpr int64_t kPanelRowBytes = 128;
-/// The columns of a panel of 16-bit elements, as MMAs read and stores write it.
+/// The 16-bit elements in one line.
 constexpr int64_t kPanelColumns = 64;
-/// The swizzle repeats after this many lines.
+/// The swizzle repeats after this many lines. It is a function of the address,
+/// so a panel must start where the pattern does.
 constexpr int64_t kSwizzleLines = 8;
 constexpr int64_t kPanelAlignment = kSwizzleLines * kPanelRowBytes;
 
+/// The most shared memory that one block may ask for.
 constexpr int64_t kSharedMemoryBytes = int64_t{227} * 1024;
-/// The mbarriers come first, and the panels' alignment pads them to this.
+/// The mbarriers precede the panels, whose alignment pads them to this size.
 constexpr int64_t kBarrierBytes = kPanelAlignment;
 
-/// What a consumer thread needs beside its 2-D tiles: rows, addresses,
-/// counters.
+/// An estimate of the registers that a consumer thread needs beside its 2-D
+/// tiles, for per-row state (max, sum), addresses and counters.
 constexpr int64_t kReservedRegisters = 32;
 
 /// Registers per thread after `setmaxnreg`.
@@ -57,11 +68,17 @@ struct RegisterSplit {
   int64_t consumer;
 };
 
-/// Gives the consumers all that the producer can spare of the block's share of
-/// the register file.
+/// Divides a block's registers between the producer and `consumers` consumers.
+/// The block is launched with an equal share for every warpgroup, and
+/// `setmaxnreg` then moves all that the producer can spare to the consumers.
+/// One to four consumers get 248, 240, 160 and 112.
 constexpr RegisterSplit splitRegisters(int64_t consumers) {
-  constexpr int64_t perLane = 512, step = 8, least = 24, most = 248;
-  int64_t pool = perLane / (consumers + 1) / step * step * (consumers + 1);
+  assert(consumers > 0 && "a block has at least one consumer");
+  // The register file of 64K, counted per thread of one warpgroup.
+  constexpr int64_t file = 65536 / kWarpgroupSize;
+  // `setmaxnreg` takes multiples of 8 from 24 on, and a thread has under 256.
+  constexpr int64_t step = 8, least = 24, most = 248;
+  int64_t pool = file / (consumers + 1) / step * step * (consumers + 1);
   int64_t consumer = (pool - least) / consumers / step * step;
   if (consumer > most)
     return {most, most};
