@@ -1,7 +1,21 @@
 //===- TileLayouts.cpp ----------------------------------------------------===//
 //
-// Implements the `fa3_tile` dialect's layouts and ring type: where each element
-// of a tile lives.
+// Says where each element of a tile lives, and which shapes each layout can
+// hold. This file also registers the `fa3_tile` dialect, whose description in
+// TileBase.td defines "line" and "panel".
+//
+// All register layouts derive from wgmma's accumulator. A warp holds 16 rows.
+// In each group of 8 columns, its lanes (T) hold these elements (e):
+//
+//   column    0     1     2     3     4     5     6     7
+//   row 0    T0.e0 T0.e1 T1.e0 T1.e1 T2.e0 T2.e1 T3.e0 T3.e1
+//   row 1    T4.e0 T4.e1 T5.e0 ...
+//   ...
+//   row 8    T0.e2 T0.e3 T1.e2 T1.e3 T2.e2 T2.e3 T3.e2 T3.e3
+//
+// The next group of columns has e4 to e7, and so on. An M x 1 or a 1 x N tile
+// is replicated, so that a thread has the rows or the columns that it would
+// have of an accumulator. A broadcast then moves no data between threads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +38,8 @@ using namespace mlir::fa3::tile;
 #include "fa3/Dialect/Tile/IR/TileTypes.cpp.inc"
 
 namespace {
-/// Layouts and rings recur on most lines, so they print as short aliases.
+/// Layouts and rings appear in the types of most ops, so they print as short
+/// aliases.
 struct Aliases : OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
@@ -109,6 +124,8 @@ Panels::Panels(RankedTensorType tile)
       count(llvm::divideCeilSigned(tile.getDimSize(contiguous), width)),
       lines(tile.getDimSize(1 - contiguous)) {}
 
+/// Whether `tile` divides evenly among the threads of up to four consumers, and
+/// is no wider than one wgmma.
 static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
   int64_t rows = tile.getDimSize(0), columns = tile.getDimSize(1);
   bool rowsFit = rows % hopper::kMmaRows == 0 && rows <= hopper::kMaxTmaBox;
@@ -141,6 +158,7 @@ bool tile::isTile(Type type) {
   if (!isa<Float16Type, BFloat16Type, Float32Type>(element) &&
       !element.isInteger(8) && !element.isInteger(16) && !element.isInteger(32))
     return false;
+  // A panel must fit one TMA box, and leave the next panel aligned.
   Panels panels(tile);
   return panels.lines <= hopper::kMaxTmaBox &&
          panels.getPanelBytes() % hopper::kPanelAlignment == 0;
@@ -156,6 +174,7 @@ int64_t tile::countRegisters(RankedTensorType tile) {
     return 0;
   Type element = tile.getElementType();
   int64_t bits = element.isIndex() ? 32 : element.getIntOrFloatBitWidth();
+  // More rows bring more consumers, so only the columns count.
   return hopper::kMmaRows * tile.getDimSize(1) / hopper::kWarpgroupSize * bits /
          32;
 }

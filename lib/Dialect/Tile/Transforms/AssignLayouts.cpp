@@ -1,6 +1,28 @@
 //===- AssignLayouts.cpp --------------------------------------------------===//
 //
-// Decides where each tile's elements live, and writes that into its type.
+// Decides where the elements of each tile live, and writes that into its type.
+// There is no search, since a tile's origin and shape determine its layout:
+//
+// 1. A loaded tile has the shared layout of its ring's slots, where an MMA
+//    reads it as A or B. All other users share one copy in registers.
+// 2. Any other tile is in registers: `row` if it is M x 1, `column` if it is
+//    1 x N, and `acc` otherwise.
+// 3. An A operand in registers is converted from `acc` to `operand`.
+//
+//   %bias = load                     %slot = load             : #shared
+//                                    %bias = read %slot       : #acc
+//   %x = arith.addf %s, %bias   =>   %x = arith.addf %s, %bias
+//   %p = arith.truncf %x             %p = arith.truncf %x     : #acc
+//                                    %a = convert_layout %p   : #operand
+//   mma %p, %v                       mma %a, %v
+//
+// The pass fails unless:
+//
+// 4. Every load has a ring, and only MMAs use a tile that is loaded transposed.
+// 5. Every B operand is a loaded tile, as wgmma reads B only from shared
+//    memory, and its rows are a multiple of 16.
+// 6. Every op on tiles is a `fa3_tile` op, an elementwise op, a splat,
+//    `scf.for` or `scf.if`, and its tiles have shapes that registers can hold.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +32,9 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-assign-layouts"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ASSIGNLAYOUTSPASS
@@ -29,6 +54,8 @@ static bool isControlFlow(Operation *op) {
   return isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op);
 }
 
+/// Gives `value` the register layout that its shape implies (rule 2). Scalars,
+/// and tiles that have a register layout, are left alone.
 static LogicalResult layOutInRegisters(Value value) {
   auto type = dyn_cast<TensorType>(value.getType());
   if (!type || getLayout<RegistersAttr>(type))
@@ -47,12 +74,14 @@ static LogicalResult layOutInRegisters(Value value) {
          << "columns, a multiple of 8";
 }
 
-/// MMAs read a loaded tile where it lies, and all else a copy in registers.
+/// Leaves a loaded tile in its slot, and reads it into registers for the users
+/// that need it there (rule 1).
 static LogicalResult layOutLoad(LoadOp load) {
   if (!load.getRing())
     return load.emitOpError("has no ring; run --fa3-assign-rings first");
   RankedTensorType plain = load.getType();
   load.getResult().setType(load.getRing().getType().getSlot());
+  // Operands 0 and 1 of an MMA are A and B. Its accumulator is in registers.
   auto needsRegisters = [](OpOperand &use) {
     auto mma = dyn_cast<MmaOp>(use.getOwner());
     return mma ? use.getOperandNumber() > 1 : !isa<ReadOp>(use.getOwner());
@@ -61,12 +90,14 @@ static LogicalResult layOutLoad(LoadOp load) {
     return success();
   if (load.getRing().getType().getPanels().contiguous != 1)
     return load.emitOpError("is read transposed, which only an MMA can");
+  LDBG() << "reading into registers: " << load;
   OpBuilder b(load->getNextNode());
   Value copy = ReadOp::create(b, load.getLoc(), plain, load);
   load.getResult().replaceUsesWithIf(copy, needsRegisters);
   return layOutInRegisters(copy);
 }
 
+/// Checks `op`, and lays out its results and the arguments of its regions.
 static LogicalResult layOut(Operation *op) {
   if (auto load = dyn_cast<LoadOp>(op))
     return layOutLoad(load);
@@ -99,7 +130,8 @@ static LogicalResult layOut(Operation *op) {
   return success();
 }
 
-/// Groups the values that loops and branches only hand on.
+/// Groups the values that `scf.for` and `scf.if` forward to each other, and
+/// which must therefore have one type.
 static llvm::EquivalenceClasses<Value> groupForwardedValues(KernelOp kernel) {
   llvm::EquivalenceClasses<Value> groups;
   auto join = [&](ValueRange from, ValueRange to) {
@@ -123,12 +155,17 @@ static bool isMmaOperandA(OpOperand &use) {
 }
 
 static ConvertLayoutOp pack(OpBuilder &b, Value tile) {
+  assert(hasFragment(tile.getType(), Fragment::Accumulator) &&
+         "forwarded values share a layout, and are packed only once");
   return ConvertLayoutOp::create(
       b, tile.getLoc(), withFragment(tile.getType(), Fragment::Operand), tile);
 }
 
-/// Packs each A operand that is in registers. Where a loop carries one only to
-/// MMAs, it carries the packed form, which is half the size.
+/// Converts each A operand in registers to the `operand` layout (rule 3).
+///
+/// If only MMAs read the tile, it is packed where it is defined. A pipelined
+/// loop then carries P two elements to a register, in half the registers. A
+/// tile with other readers is packed just before the MMA.
 static void packOperands(KernelOp kernel) {
   llvm::EquivalenceClasses<Value> groups = groupForwardedValues(kernel);
   kernel.walk([&](MmaOp mma) {
@@ -141,8 +178,11 @@ static void packOperands(KernelOp kernel) {
           return llvm::all_of(value.getUses(), [](OpOperand &use) {
             return isMmaOperandA(use) || isControlFlow(use.getOwner());
           });
-        }))
+        })) {
+      LDBG() << "packing A, which has other readers, at " << mma;
       return mma.getAMutable().set(pack(b, mma.getA()));
+    }
+    LDBG() << "packing A where it is defined, for " << mma;
     for (Value value : group) {
       if (isa<BlockArgument>(value) || isControlFlow(value.getDefiningOp())) {
         value.setType(withFragment(value.getType(), Fragment::Operand));

@@ -1,7 +1,29 @@
 //===- AssignRings.cpp ----------------------------------------------------===//
 //
-// Plans a kernel's shared memory: a ring for each load, and a slot for each
-// store that TMA can do.
+// Plans a kernel's shared memory. Each load gets a ring of its own, as does
+// each store that TMA can do, and each `next_item`, whose result the producer
+// passes to the consumers.
+//
+// A load is an error unless:
+//
+// 1. Its tensor has at most 5 dimensions, and the tile runs along the last.
+// 2. The tile fits a shared layout, and is not f32 if an MMA reads it.
+// 3. With a `limit` or `spans`, the tile's rows are contiguous, so that leaving
+//    rows out means leaving whole lines out.
+//
+// A store is staged in a slot for TMA if it meets rule 1 and the rules below.
+// Otherwise each thread stores its own elements.
+//
+// 4. The tile has 16-bit elements, contiguous rows, and a multiple of 16
+//    columns.
+// 5. The tile is whole panels, or at least as wide as its tensor. TMA writes a
+//    whole panel unless the tensor's edge clips it.
+// 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
+//    the kernel tests this and has both kinds of store.
+//
+// Every ring starts at its minimum: one slot, of one panel for a store, unless
+// the `depths` option fixes the number of slots. It is an error if those do not
+// fit. The remaining memory is handed out greedily, in the order of `Growth`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +34,9 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-assign-rings"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ASSIGNRINGSPASS
@@ -22,25 +47,29 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// Keeps all of a kernel's mbarriers within `hopper::kBarrierBytes`.
+/// A slot has two mbarriers of 8 bytes, and all must fit `kBarrierBytes`.
 static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
 
-/// A TMA store writes whole chunks of 16 bytes, also past the end of a row.
+/// A TMA store writes whole chunks of 16 bytes, also past the end of a row. A
+/// chunk is this many 16-bit columns.
 static constexpr int64_t kChunkColumns = 8;
 
 namespace {
 /// How a ring grows if there is room, the most rewarding first.
 enum class Growth {
-  /// A second slot for a B operand, or for a tile that is read into registers.
+  /// A second slot for a B operand such as K or V, so that the next tile loads
+  /// while an MMA reads the current one.
   SecondB,
+  /// A second slot for a tile that is read into registers, such as a bias.
   SecondRead,
-  /// More columns, so that a store takes fewer rounds.
+  /// More panels in a store's slot, so that the store takes fewer rounds.
   Wider,
-  /// A second slot for an A operand, which is loaded less often.
+  /// A second slot for an A operand. Q is loaded only once per work item.
   SecondA,
   None
 };
 
+/// The ring that one load, store or `next_item` will get.
 struct Plan {
   int64_t getBytes() const { return depth * Panels(slot).getBytes(); }
 
@@ -51,7 +80,8 @@ struct Plan {
 };
 } // namespace
 
-/// Returns the slot through which TMA can move `tile`, or says why it cannot.
+/// Returns the type of the slot through which TMA can move `tile`. If there is
+/// none, returns null and sets `obstacle` to the reason, for a diagnostic.
 static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
                                 ArrayRef<int64_t> dims, StringRef &obstacle) {
   const int64_t *contiguous = llvm::find(dims, memory.getRank() - 1);
@@ -70,6 +100,8 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
   return obstacle.empty() ? slot : nullptr;
 }
 
+/// Plans the smallest ring for `load`. `depths[i]`, unless it is 0, fixes the
+/// number of slots for the B operand of `mmas[i]`.
 static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
                                 ArrayRef<unsigned> depths) {
   StringRef obstacle;
@@ -92,6 +124,7 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   bool isB = number < mmas.size();
   if (isB && number < depths.size() && depths[number] != 0)
     return Plan{load, slot, depths[number]};
+  // A load that runs once would never use a second slot.
   if (!load->getParentOfType<scf::ForOp>() &&
       !load->getParentOfType<scf::WhileOp>())
     return Plan{load, slot};
@@ -101,17 +134,20 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
                          : Growth::SecondRead};
 }
 
-/// Returns `slot` with at most `columns`.
+/// Returns `slot` with `columns`, or with those of the stored tile if fewer.
 static RankedTensorType withColumns(RankedTensorType slot, StoreOp store,
                                     int64_t columns) {
   columns = std::min(columns, store.getValue().getType().getDimSize(1));
   return slot.clone({slot.getDimSize(0), columns});
 }
 
+/// Plans a slot of one panel for `store`, or nothing if the threads should
+/// store their own elements.
 static std::optional<Plan> planStore(StoreOp store) {
   RankedTensorType tile = store.getValue().getType();
   MemRefType memory = store.getDest().getType();
-  // Each thread's own stores already fill whole sectors.
+  // The threads' own stores already fill whole 32-byte sectors for an f32 tile,
+  // and for a single column such as the LSE.
   if (tile.getElementType().isF32() || store.getDims().size() == 1)
     return std::nullopt;
   StringRef obstacle;
@@ -131,15 +167,17 @@ static std::optional<Plan> planStore(StoreOp store) {
   if (obstacle.empty())
     return Plan{store, withColumns(slot, store, hopper::kPanelColumns), 1,
                 Growth::Wider};
-  // The narrowest tile is only four stores for a thread.
+  // A tile of 8 columns is only four stores per thread, and not worth a
+  // warning.
   if (columns > hopper::kMmaColumnStep)
     emitWarning(store.getLoc(), "storing this tile slowly, without TMA: ")
         << obstacle;
   return std::nullopt;
 }
 
-/// Grows `plan` as far as it wants to and `spare` bytes allow.
+/// Applies the growth of `plan`, as far as `spare` bytes allow.
 static void grow(Plan &plan, int64_t spare) {
+  assert(spare >= 0 && "rings grow only while they fit shared memory");
   if (auto store = dyn_cast<StoreOp>(plan.access)) {
     int64_t panels = 1 + spare / plan.getBytes();
     plan.slot = withColumns(plan.slot, store, panels * hopper::kPanelColumns);
@@ -148,6 +186,8 @@ static void grow(Plan &plan, int64_t spare) {
   }
 }
 
+/// Checks that the smallest rings fit, and then grows them into the memory that
+/// is left.
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
   int64_t bytes = hopper::kBarrierBytes, slots = 0;
   for (const Plan &plan : plans) {
@@ -174,6 +214,7 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     return emitError(kernel.getLoc(), "needs ")
            << slots << " ring slots, but has barriers for " << kMaxSlots
            << "; use fewer stages";
+  // Ties go to the earlier access, whose plan has the lower address.
   auto queue = llvm::to_vector(llvm::make_pointer_range(plans));
   llvm::sort(queue, [](Plan *x, Plan *y) {
     return std::pair(x->growth, x) < std::pair(y->growth, y);
@@ -182,12 +223,16 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     int64_t before = plan->getBytes();
     grow(*plan, hopper::kSharedMemoryBytes - bytes);
     bytes += plan->getBytes() - before;
+    LDBG() << plan->depth << " x " << plan->slot << " for "
+           << plan->access->getName() << " at " << plan->access->getLoc()
+           << ", leaving " << hopper::kSharedMemoryBytes - bytes << " bytes";
   }
+  assert(bytes <= hopper::kSharedMemoryBytes && "a ring grew past the budget");
   return success();
 }
 
-/// Has the threads do a store themselves where its rows, whose size is dynamic,
-/// end inside a chunk.
+/// If the tensor's row size is dynamic, tests rule 6 at run time, and falls
+/// back on a copy of `store` without a ring.
 static void guardRowEnds(StoreOp store) {
   int64_t last = store.getDest().getType().getRank() - 1;
   if (!store.getDest().getType().isDynamicDim(last))
@@ -201,13 +246,16 @@ static void guardRowEnds(StoreOp store) {
       [&] { cast<StoreOp>(b.clone(*store)).getRingMutable().clear(); });
 }
 
-/// Stores a tile that is wider than its slot in several rounds.
+/// Splits a store whose tile is wider than its slot into several stores, which
+/// use the slot one after another.
 static void splitToFit(StoreOp store) {
   RankedTensorType tile = store.getValue().getType();
   int64_t columns = tile.getDimSize(1);
   int64_t width = store.getRing().getType().getSlot().getDimSize(1);
   if (width == columns)
     return;
+  assert(width < columns && width % hopper::kPanelColumns == 0 &&
+         "a slot narrower than its tile is whole panels");
   IndexBuilder b(store);
   for (int64_t first = 0; first < columns; first += width) {
     Value part = ColumnsOp::create(
@@ -221,13 +269,15 @@ static void splitToFit(StoreOp store) {
   store.erase();
 }
 
-/// The smallest slot that there is. Its first element holds a number.
+/// Returns the smallest valid slot. Its first element holds the number of a
+/// work item.
 static RankedTensorType getNumberSlot(MLIRContext *context) {
   return RankedTensorType::get({hopper::kSwizzleLines, 1},
                                IntegerType::get(context, 32),
                                SharedAttr::get(context, /*contiguous=*/1));
 }
 
+/// Plans all rings before it changes the IR, since they compete for one budget.
 static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   Block *body = kernel.getBlockBody();
   if (!body->getOps<RingOp>().empty()) {

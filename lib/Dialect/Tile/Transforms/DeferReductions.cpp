@@ -1,7 +1,25 @@
 //===- DeferReductions.cpp ------------------------------------------------===//
 //
-// Carries partial row sums through a loop, to take the exchange between threads
-// out of it.
+// Moves the cross-thread part of a loop-carried row sum out of the loop.
+//
+// Four lanes share each row of a tile, so reducing to M x 1 takes two shuffles
+// per row. Reducing to M x 8 takes none, because a thread holds all columns
+// that are congruent to its own modulo 8. The loop therefore carries eight
+// partial sums per row, which are added up once:
+//
+//   %l = scf.for iter_args(%sum)          %parts = scf.for iter_args(%sums)
+//     %old = mulf %sum, %alpha       =>     %old = mulf %sums, broadcast %alpha
+//     yield reduce add %p, %old             yield reduce add %p, %old
+//                                         %l = reduce add %parts, %zero
+//
+// A carried M x 1 tile that has no layout yet is widened if:
+//
+// 1. Its next value is a `reduce add` into the carried value, or into a product
+//    of it. A factor distributes over the partial sums.
+// 2. Nothing else in the loop reads the carried value, the product or the sum.
+// 3. The reduced tile has a multiple of 8 columns.
+//
+// This reassociates the additions, whose order `reduce` leaves unspecified.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +28,9 @@
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-defer-reductions"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_DEFERREDUCTIONSPASS
@@ -20,7 +41,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// Widens `carried` if the loop adds rows to it, and at most scales it first.
+/// Widens `carried` to eight partial sums if it is a row sum that meets the
+/// rules above. A row sum that does not gets a remark.
 static void deferReduction(scf::ForOp loop, BlockArgument carried) {
   auto reduce =
       loop.getTiedLoopYieldedValue(carried)->get().getDefiningOp<ReduceOp>();
@@ -40,13 +62,15 @@ static void deferReduction(scf::ForOp loop, BlockArgument carried) {
     return;
   }
 
+  LDBG() << "carrying partial sums for " << reduce;
   RankedTensorType rows = reduce.getType();
   RankedTensorType parts =
       rows.clone({rows.getDimSize(0), hopper::kMmaColumnStep});
   ImplicitLocOpBuilder b(reduce.getLoc(), loop);
   Value zero = createFloatConstant(b, rows, 0),
         result = loop.getTiedLoopResult(carried);
-  // Each partial sum starts with its share, which a power of two keeps exact.
+  // Each partial sum starts at an eighth of the initial value. Dividing by a
+  // power of two does not round.
   if (matchPattern(init->get(), m_AnyZeroFloat())) {
     init->set(createFloatConstant(b, parts, 0));
   } else {

@@ -1,7 +1,28 @@
 //===- Persist.cpp --------------------------------------------------------===//
 //
-// Runs a kernel's work items on as many blocks as fit the device, so that one
-// item's loads overlap the end of the one before.
+// Makes a kernel persistent: it launches only as many blocks as the device runs
+// at once, and each block loops over work items. The producer can then load the
+// next item's tiles while the consumers finish the current item.
+//
+// The kernel must be between `--fa3-decompose` and `--fa3-assign-rings`:
+//
+// 1. Its grid has no results, so work items have only effects on memory.
+// 2. Its grid has no rings yet. A ring must outlive the loop over work items.
+//
+// Work items of equal cost are scheduled statically, round robin:
+//
+//   scf.forall (%block) in (min(%items, %resident))
+//     scf.for %item = %block to %items step %resident { ... }
+//
+// Costs are taken to differ if a loop bound depends on memory, as with variable
+// lengths, or on the grid's last index, as with a causal mask. Blocks then draw
+// tickets from a global counter, and `getItem` maps each ticket to a work item:
+//
+//   scf.forall (%block) in (min(%items, %resident))
+//     scf.while (%item = getItem(%block)) %item < %items {
+//       ...
+//       scf.yield getItem(%resident + fa3_tile.next_item)
+//     }
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +31,10 @@
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/Dependence.h"
 #include "fa3/Support/IndexBuilder.h"
+
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-persist"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_PERSISTPASS
@@ -35,13 +60,16 @@ static bool dependsOnMemory(Value value) {
 namespace {
 /// A grid's work items, numbered with the last index varying fastest.
 struct Items {
-  /// Returns the item to start as number `turn`, or a number past the last.
-  Value choose(IndexBuilder &b, Value turn) const;
-  /// These build the loop over a block's items, move `b` into it, and return
-  /// the item.
-  Value deal(IndexBuilder &b, Value block) const;
-  Value takeOnDemand(IndexBuilder &b, Value block) const;
+  /// Builds the number of the work item for `ticket`. Tickets are drawn in
+  /// order, and one past the last item gives `count` or more.
+  Value getItem(IndexBuilder &b, Value ticket) const;
 
+  /// Each of these builds the loop over the work items of `block`, moves `b`
+  /// into its body, and returns the current item.
+  Value buildStaticLoop(IndexBuilder &b, Value block) const;
+  Value buildDynamicLoop(IndexBuilder &b, Value block) const;
+
+  /// The grid's size along each index. `count` is their product.
   ValueRange counts;
   Value count, residentBlocks;
   /// Whether an item takes longer as its last index grows.
@@ -49,37 +77,44 @@ struct Items {
 };
 } // namespace
 
-/// Long items go first. A row is the items that differ only in the last index.
-/// They share loads, so rows go one by one. But the last rows, with about two
-/// items for each block, go side by side: their short items then fill the gaps
-/// at the end.
-Value Items::choose(IndexBuilder &b, Value turn) const {
+/// Orders uneven items longest first, so that short ones fill the gaps at the
+/// end of the launch.
+///
+/// A group is the items that differ only in the last index, such as the query
+/// tiles of one head. They read the same K and V, so groups start one after
+/// another, for the sake of L2. Only the last groups, with about two items per
+/// block, are interleaved. For groups A, B and C, of which two are interleaved:
+///
+///   A2 A1 A0  B2 C2  B1 C1  B0 C0
+Value Items::getItem(IndexBuilder &b, Value ticket) const {
   if (!isUneven)
-    return turn;
-  Value length = counts.back();
-  Value lastRows = b.min(b.ceilDiv(b.mul(residentBlocks, 2), length),
-                         b.product(counts.drop_back()));
-  Value later = b.max(b.sub(b.sub(count, 1), turn), 0);
-  Value isLast = b.less(later, b.mul(lastRows, length));
-  Value divisor = b.select(isLast, lastRows, length);
+    return ticket;
+  Value groupSize = counts.back();
+  Value tailGroups = b.min(b.ceilDiv(b.mul(residentBlocks, 2), groupSize),
+                           b.product(counts.drop_back()));
+  // The tickets after this one. Counting down puts high indices first.
+  Value later = b.max(b.sub(b.sub(count, 1), ticket), 0);
+  Value isInTail = b.less(later, b.mul(tailGroups, groupSize));
+  Value divisor = b.select(isInTail, tailGroups, groupSize);
   Value slow = b.div(later, divisor), fast = b.rem(later, divisor);
-  Value rowsLeft = b.add(b.select(isLast, fast, slow), 1);
-  Value item = b.add(b.sub(count, b.mul(rowsLeft, length)),
-                     b.select(isLast, slow, fast));
-  return b.select(b.compare(arith::CmpIPredicate::ult, turn, count), item,
+  Value groupsLeft = b.add(b.select(isInTail, fast, slow), 1);
+  Value item = b.add(b.sub(count, b.mul(groupsLeft, groupSize)),
+                     b.select(isInTail, slow, fast));
+  return b.select(b.compare(arith::CmpIPredicate::ult, ticket, count), item,
                   count);
 }
 
-Value Items::deal(IndexBuilder &b, Value block) const {
+Value Items::buildStaticLoop(IndexBuilder &b, Value block) const {
   auto loop = scf::ForOp::create(b, block, count, residentBlocks);
   b.setInsertionPointToStart(loop.getBody());
   return loop.getInductionVar();
 }
 
-/// The first turns are the blocks' own, so a small grid needs no counter.
-Value Items::takeOnDemand(IndexBuilder &b, Value block) const {
+/// A block's first ticket is its own number. If that covers all items, the
+/// counter is not touched: a launch resets it only for a full grid.
+Value Items::buildDynamicLoop(IndexBuilder &b, Value block) const {
   Type index = b.getIndexType();
-  auto loop = scf::WhileOp::create(b, index, choose(b, block));
+  auto loop = scf::WhileOp::create(b, index, getItem(b, block));
   Value next =
       b.createBlock(&loop.getBefore(), {}, index, b.getLoc())->getArgument(0);
   scf::ConditionOp::create(b, b.compare(arith::CmpIPredicate::ult, next, count),
@@ -90,7 +125,7 @@ Value Items::takeOnDemand(IndexBuilder &b, Value block) const {
   scf::YieldOp::create(b, more.getResults());
   b.setInsertionPointToStart(more.thenBlock());
   Value taken = tile::NextItemOp::create(b, /*ring=*/Value());
-  scf::YieldOp::create(b, choose(b, b.add(taken, residentBlocks)));
+  scf::YieldOp::create(b, getItem(b, b.add(taken, residentBlocks)));
   b.setInsertionPointToStart(more.elseBlock());
   scf::YieldOp::create(b, count);
   b.setInsertionPointToStart(body);
@@ -105,6 +140,8 @@ static LogicalResult persist(KernelOp kernel) {
     return grid.emitOpError("can be made persistent only between "
                             "--fa3-decompose and --fa3-assign-rings");
 
+  assert(grid.isNormalized() && grid.getRank() > 0 &&
+         "the kernel's verifier makes upper bounds the counts of blocks");
   IndexBuilder b(grid);
   bool uneven = hasBound(grid, [&](Value bound) {
     return dependsOn(bound, grid.getInductionVars().back());
@@ -118,9 +155,12 @@ static LogicalResult persist(KernelOp kernel) {
   b.setInsertionPointToStart(resident.getBody());
   b.setLoc(NameLoc::get(b.getStringAttr(tile::kWorkItemName), b.getLoc()));
   Value block = resident.getInductionVar(0);
-  Value item = uneven || hasBound(grid, dependsOnMemory)
-                   ? items.takeOnDemand(b, block)
-                   : items.deal(b, block);
+  bool isDynamic = uneven || hasBound(grid, dependsOnMemory);
+  LDBG() << "@" << kernel.getName() << " schedules work items "
+         << (isDynamic ? "dynamically" : "statically")
+         << (uneven ? ", longest first" : "");
+  Value item = isDynamic ? items.buildDynamicLoop(b, block)
+                         : items.buildStaticLoop(b, block);
   SmallVector<Value> position = b.delinearize(item, counts);
 
   IRRewriter rewriter(b);

@@ -1,7 +1,33 @@
 //===- SoftwarePipeline.cpp -----------------------------------------------===//
 //
-// Delays a loop's dependent MMA by one iteration. This file chooses and checks
-// the schedule, and upstream's pipeliner rotates the loop.
+// Delays a loop's last MMA by one iteration, so that the tensor cores have work
+// during the vector work that feeds that MMA. In attention, PV(j-1) can then
+// overlap softmax(j):
+//
+//                                  S = Q K(0); P = softmax(S)
+//   for j in 0..n                  for j in 1..n
+//     S = Q K(j)                     S = Q K(j)
+//     P = softmax(S)        =>       O = alpha O + P V(j-1)
+//     O = alpha O + P V(j)           P = softmax(S)
+//                                  O = alpha O + P V(n-1)
+//
+// This file chooses and checks a schedule of two stages, and upstream's
+// pipeliner expands it. The result is still sequential: the overlap appears
+// when `--fa3-async-mma` sinks the waits.
+//
+// A loop is pipelined if the following hold, and otherwise gets a remark:
+//
+// 1. The A operand of its last MMA (`trailing`) depends on an earlier MMA
+//    (`leading`) of the same iteration.
+// 2. `trailing` accumulates into a carried value, through elementwise ops at
+//    most, and nothing else in the loop reads that recurrence.
+// 3. The loop counts a signed `index`, and has no effects but reads.
+// 4. Every value that it yields is the result of an op in its body.
+// 5. No tile that it loads is read in both stages.
+// 6. The delayed stage reads no carried value that the first stage computes,
+//    which would have to live for two iterations.
+// 7. The results of both MMAs and the A operand of `trailing` (S, O and P) fit
+//    a consumer's registers together.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +39,9 @@
 
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-software-pipeline"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_SOFTWAREPIPELINEPASS
@@ -24,7 +53,8 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
 namespace {
-/// The ops of `delayed` run one iteration late, right after `leading`.
+/// The ops of `delayed` are stage 1: they run one iteration late, right after
+/// `leading`. All other ops are stage 0, and keep their order.
 struct Schedule {
   MmaOp leading, trailing;
   DenseSet<Operation *> delayed;
@@ -39,8 +69,9 @@ static bool isElementwise(Operation *op) {
   return op->hasTrait<OpTrait::Elementwise>() || isa<AdjustRowsOp>(op);
 }
 
-/// Returns the ops through which a carried value becomes `mma`'s accumulator
-/// and its result becomes the next such value, if nothing else reads them.
+/// Returns the chain of ops from a carried value, through the accumulator of
+/// `mma`, to that value's yield. Returns nothing unless each link has one use
+/// and all ops but `mma` are elementwise (rule 2).
 static std::optional<DenseSet<Operation *>> getRecurrence(scf::ForOp loop,
                                                           MmaOp mma) {
   for (BlockArgument carried : loop.getRegionIterArgs()) {
@@ -60,8 +91,11 @@ static std::optional<DenseSet<Operation *>> getRecurrence(scf::ForOp loop,
   return std::nullopt;
 }
 
+/// Chooses the ops to delay (rules 1 and 2). `mmas` are those directly in the
+/// loop's body, in order.
 static FailureOr<Schedule> chooseSchedule(scf::ForOp loop,
                                           ArrayRef<MmaOp> mmas) {
+  assert(!mmas.empty() && "only loops with an MMA are candidates");
   Schedule schedule;
   schedule.trailing = mmas.back();
   Value operand = schedule.trailing.getA();
@@ -76,7 +110,8 @@ static FailureOr<Schedule> chooseSchedule(scf::ForOp loop,
            << "this MMA feeds more than its own next accumulator";
   schedule.delayed = *recurrence;
 
-  // A load waits in its ring, and a broadcast is cheaper to carry unexpanded.
+  // Loads and broadcasts that only feed delayed ops are delayed too. V is then
+  // not carried at all, and alpha is carried as M x 1 and not as a whole tile.
   auto isDelayed = [&](Operation *op) { return schedule.delayed.contains(op); };
   for (Operation &op : llvm::reverse(*loop.getBody()))
     if (isa<LoadOp, BroadcastOp>(op) && llvm::all_of(op.getUsers(), isDelayed))
@@ -84,7 +119,8 @@ static FailureOr<Schedule> chooseSchedule(scf::ForOp loop,
   return schedule;
 }
 
-/// Checks what upstream's pipeliner assumes, or finds out only halfway.
+/// Checks rules 3 to 7. Upstream's pipeliner assumes some of them, and detects
+/// others only after it has begun to change the IR.
 static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
   if (!loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp())
     return decline(loop) << "it does not count a signed index";
@@ -117,6 +153,8 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
                    countRegisters(schedule.trailing.getA().getType()) +
                    countRegisters(schedule.trailing.getType()) +
                    hopper::kReservedRegisters;
+  LDBG() << "the loop at " << loop.getLoc() << " would need " << needed
+         << " of " << available << " registers";
   if (needed > available)
     return decline(loop) << "two MMAs in flight need " << needed
                          << " registers per thread, but each of " << consumers
@@ -124,9 +162,9 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
   return success();
 }
 
-/// Wraps `loop` in a test that it runs at all. One guard is cheaper than the
-/// predicates that the prologue and epilogue would otherwise need.
-static void guardAgainstZeroTrips(scf::ForOp loop) {
+/// Wraps `loop` in a test that it has at least one iteration. One guard is
+/// cheaper than the predicates that the prologue and epilogue would need.
+static void guardAgainstEmptyRange(scf::ForOp loop) {
   IndexBuilder b(loop);
   auto guard = scf::IfOp::create(
       b, loop.getResultTypes(),
@@ -138,8 +176,9 @@ static void guardAgainstZeroTrips(scf::ForOp loop) {
   loop->moveBefore(scf::YieldOp::create(b, loop.getResults()));
 }
 
+/// Expands `loop` into a prologue, a steady state and an epilogue.
 static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
-  guardAgainstZeroTrips(loop);
+  guardAgainstEmptyRange(loop);
   Region &guarded = *loop->getParentRegion();
   Value always = IndexBuilder(loop).boolean(true);
 
@@ -150,8 +189,9 @@ static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
     auto isDelayed = [&](Operation *op) {
       return schedule.delayed.contains(op);
     };
-    // What rarely has work to do gains nothing from overlap, and its branch
-    // would part the MMAs.
+    // A lazy rescale of the accumulator goes ahead of both MMAs. It rarely has
+    // work to overlap, and between the MMAs its branch would keep them from
+    // starting back to back.
     auto goesFirst = [&](Operation *op) {
       return isDelayed(op) && isa<AdjustRowsOp>(op) &&
              isa<BlockArgument>(op->getOperand(0)) &&
@@ -167,7 +207,13 @@ static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
           if (!goesFirst(late))
             order.emplace_back(late, 1);
     }
+    assert(order.size() + 1 == loop.getBody()->getOperations().size() &&
+           "every op but the terminator is scheduled once");
+    for (auto [op, stage] : order)
+      LDBG() << "stage " << stage << ": "
+             << OpWithFlags(op, OpPrintingFlags().skipRegions());
   };
+  // Leave ops unpredicated, but note the predicates, to fold them below.
   SetVector<Value> predicates;
   options.predicateFn = [&](RewriterBase &, Operation *op, Value predicate) {
     predicates.insert(predicate);
@@ -178,8 +224,8 @@ static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
   if (failed(scf::pipelineForLoop(rewriter, loop, options)))
     return emitError(loc, "upstream's pipeliner refused a verified schedule");
 
-  // Under the guard every predicate holds. Left alone, the epilogue's would
-  // keep a second copy of the accumulator alive.
+  // Under the guard every predicate is true. The epilogue's selects between the
+  // old and the new accumulator would otherwise keep both in registers.
   for (Value predicate : predicates)
     predicate.replaceAllUsesWith(always);
   for (Operation *user : llvm::to_vector(always.getUsers()))
@@ -195,7 +241,8 @@ struct SoftwarePipeline
   void runOnOperation() override {
     SetVector<Operation *> loops;
     getOperation()->walk([&](MmaOp mma) {
-      // A loop around the stores is one over work items, not over tiles.
+      // A loop that carries nothing runs over work items and not over tiles, so
+      // it gets no remark either.
       auto loop = dyn_cast<scf::ForOp>(mma->getParentOp());
       if (loop && loop.getNumResults() != 0)
         loops.insert(loop);

@@ -1,7 +1,25 @@
 //===- SplitLoops.cpp -----------------------------------------------------===//
 //
-// Splits a loop's range so that a branch on its index goes one way in each
-// part.
+// Splits a loop's range where a condition on its index flips, and resolves the
+// branch in each part. Under a causal mask, the key tiles below the diagonal
+// get a loop with no mask code:
+//
+//   scf.for %j = %c0 to %n             %split = clamp(%m, %c0, %n)
+//     scf.if %j < %m { A }       =>    scf.for %j = %c0 to %split { A }
+//     else { B }                       scf.for %j = %split to %n { B }
+//
+// The candidates are the `scf.if` ops with an else region directly in an
+// innermost loop that carries values, other than those on `fa3_tile.any`. The
+// loop is split at the first candidate for which the following hold:
+//
+// 1. The loop counts a signed `index` in steps of 1.
+// 2. The condition is exactly a conjunction of linear inequalities in that
+//    index and in loop invariants, all of which fit a kernel's `index`.
+// 3. The inequalities bound the index from one side only. A sliding window
+//    bounds it from both, and would need three copies of the body.
+// 4. The body has no `fa3_tile.tanh`, which is slow to compile.
+//
+// Rules 3 and 4 save compile time, and are not needed for correctness.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +30,9 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-split-loops"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_SPLITLOOPSPASS
@@ -21,10 +42,14 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 
-/// Clones `loop` for `range`, with one side of `branch` in the branch's place.
+/// Clones `loop` to run over `range` from `inits`, with `branch` replaced by
+/// its then side if `taken` and by its else side otherwise. Returns the
+/// results.
 static ValueRange clonePart(IRRewriter &rewriter, scf::ForOp loop,
                             scf::IfOp branch, bool taken, IndexRange range,
                             ValueRange inits) {
+  assert(branch->getParentOp() == loop && branch.elseBlock() &&
+         "expected a two-sided branch directly in the loop");
   IRMapping mapping;
   auto part = cast<scf::ForOp>(rewriter.clone(*loop, mapping));
   part.setLowerBound(range.begin);
@@ -40,6 +65,9 @@ static ValueRange clonePart(IRRewriter &rewriter, scf::ForOp loop,
   return part.getResults();
 }
 
+/// Replaces `loop` with a loop for each side of `branch`. If a rule fails,
+/// emits a remark and leaves the loop as it is, perhaps with dead bounds before
+/// it.
 static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
   Value index = loop.getInductionVar();
   Constraints constraints =
@@ -52,18 +80,21 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
     return emitRemark(branch.getLoc(), "loop not split: the condition is not "
                                        "linear in an index with step 1");
 
-  // Each copy adds to the time that the kernel takes to compile.
+  // A tanh lowers to two versions of its code, which each part would repeat.
   if (!loop.getOps<tile::TanhOp>().empty())
     return emitRemark(branch.getLoc(),
                       "loop not split: its tanh would branch in each part");
 
   IndexBuilder b(loop);
   IndexRange all{loop.getLowerBound(), loop.getUpperBound()};
+  // A bound that no inequality affects comes back as the same SSA value.
   IndexRange taken = narrowRange(b, all, index, constraints.inequalities);
   if (taken.begin != all.begin && taken.end != all.end)
     return emitRemark(branch.getLoc(),
                       "loop not split: the branch flips twice, "
                       "and three copies would gain little");
+  LDBG() << "splitting the loop at " << loop.getLoc() << " on "
+         << branch.getCondition();
   IRRewriter rewriter(b);
   ValueRange carried = loop.getInitArgs();
   if (taken.begin != all.begin)
@@ -85,8 +116,9 @@ static LogicalResult splitLoops(KernelOp kernel) {
     if (!isInnermost || loop.getNumResults() == 0)
       return;
     for (auto branch : loop.getOps<scf::IfOp>()) {
-      bool isOnTiles = branch.getCondition().getDefiningOp<tile::AnyOp>();
-      if (!isOnTiles && branch.elseBlock() && succeeded(split(loop, branch)))
+      // A vote on tiles never follows from the index, so it gets no remark.
+      bool isVote = branch.getCondition().getDefiningOp<tile::AnyOp>();
+      if (!isVote && branch.elseBlock() && succeeded(split(loop, branch)))
         return;
     }
   });

@@ -1,6 +1,7 @@
 //===- TileBase.td -----------------------------------------*- tablegen -*-===//
 //
-// The `fa3_tile` dialect, its layouts and its ring type.
+// The `fa3_tile` dialect with its rationale, its layouts and its ring type.
+// TileOps.td has the ops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,50 @@ def Tile_Dialect : Dialect {
   let name = "fa3_tile";
   let cppNamespace = "::mlir::fa3::tile";
   let summary = "Sequential programs on small static 2-D tensors (internal)";
+  let description = [{
+    At this level a kernel is the program of one thread block. It loads tiles,
+    multiplies and reduces them, and stores them, in program order. There are no
+    threads, no barriers and no attention, so a matmul or an MLP written here
+    takes the same lower passes. Elementwise work is `arith` and `math` on
+    tensors, and control flow is `scf`.
+
+    ### Terms
+
+    - A *tile* is a static 2-D tensor that fits registers or shared memory.
+    - A *work item* is one iteration of the kernel's original grid, such as one
+      tile of queries of one head.
+    - A *ring* is a circular buffer of *slots* in shared memory. Its depth is
+      what other Hopper kernels call the number of stages.
+    - A *line* is a row or a column of a tile, whichever is contiguous in
+      memory. With the head dimension last, K enters QKᵀ as a D x N tile whose
+      lines are columns, and V enters PV as an N x D tile whose lines are rows.
+      In both, a line is one key.
+    - A *panel* is 128 bytes of every line of a tile, which is the widest box
+      that TMA can swizzle.
+
+    ### Rationale
+
+    **Why sequential.** Pipelining and loop splitting reorder and clone ops.
+    While a tile is an SSA value, def-use chains decide whether that is legal.
+    Once there are barriers, each such rewrite would have to keep a protocol
+    intact, so concurrency comes later, in `fa3_async`.
+
+    **Why 2-D only.** Per-row state such as the running max is M x 1, and
+    per-column data is 1 x N. The shape then determines the register layout,
+    which needs neither propagation nor a search.
+
+    **Why a closed set of layouts.** wgmma and TMA dictate the few that are
+    useful. A general scheme of bit matrices would need sizes that are powers of
+    two, which good tiles such as 80 or 176 keys are not.
+
+    **Why edges are operands of loads.** Ragged ends, pages and packed heads are
+    `limit`, `spans` and `wraps` on a load or store. Tiles stay whole and static,
+    and only the code that builds TMA copies sees the difference.
+
+    **Why rare work is an op.** `adjust_rows` means the same as an elementwise
+    op, so passes can move it like one. It becomes a warp vote and a branch only
+    when it is lowered to threads.
+  }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
@@ -44,8 +89,9 @@ def Tile_RegistersAttr : AttrDef<Tile_Dialect, "Registers"> {
   let description = [{
     Each consumer warpgroup holds 64 rows.
 
-    - `acc`: as wgmma holds its accumulator. A thread has two rows, and two
-      neighbouring columns out of every eight.
+    - `acc`: as wgmma holds its accumulator. A warp has 16 rows. A thread has
+      two of them, eight apart, and two neighbouring columns out of every eight,
+      so four neighbouring lanes share a row.
     - `operand`: the same elements, with 16-bit neighbours packed in a register,
       as wgmma reads its A operand.
     - `row`: an M x 1 tile. A thread has its two rows.
@@ -67,9 +113,9 @@ def Tile_SharedAttr : AttrDef<Tile_Dialect, "Shared"> {
   let mnemonic = "shared";
   let summary = "A tile in shared memory, as TMA writes and wgmma reads it";
   let description = [{
-    Dimension `contiguous` is cut into panels of 128 bytes, which follow each
-    other in memory. Each has the 128-byte swizzle. Elements have 8, 16 or 32
-    bits.
+    The tile's lines run along dimension `contiguous`, which is cut into panels
+    of 128 bytes. The panels follow each other in memory, and each has the
+    128-byte swizzle. Elements have 8, 16 or 32 bits.
   }];
   let parameters = (ins "unsigned":$contiguous);
   let assemblyFormat = "`<` struct(params) `>`";
