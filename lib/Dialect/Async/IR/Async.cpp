@@ -1,6 +1,11 @@
 //===- Async.cpp ----------------------------------------------------------===//
 //
-// Implements the `fa3_async` dialect.
+// The verifiers of the `fa3_async` ops, and the syntax of `fa3_async.roles`.
+//
+// The verifiers check structure that the lowerings rely on: that each op is in
+// its role, that tiles split evenly among the consumers, and that an MMA has
+// one wait in its own block. They do not check the protocol. A missing release
+// or an unmatched turn verifies, and it takes the interpreter to find it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -87,6 +92,7 @@ LogicalResult RolesOp::verifyRegions() {
   if (getCount() == 0 || getCount() > hopper::kMaxConsumers)
     return emitOpError("must have 1 to ")
            << hopper::kMaxConsumers << " consumers, not " << getCount();
+  // The roles never join again, so nothing can run after them.
   Operation *next = getOperation()->getNextNode();
   if (!next || !next->hasTrait<OpTrait::IsTerminator>() ||
       (*this)->getParentOfType<RolesOp>())
@@ -140,6 +146,8 @@ LogicalResult MmaWaitOp::verify() {
 }
 
 unsigned MmaWaitOp::countYoungerMmas() {
+  assert(getPending().getParentBlock() == getOperation()->getBlock() &&
+         "a wait is in the block of its start");
   auto start = getPending().getDefiningOp()->getIterator();
   return std::count_if(std::next(start), getOperation()->getIterator(),
                        llvm::IsaPred<MmaStartOp>);

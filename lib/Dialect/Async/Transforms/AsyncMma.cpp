@@ -1,7 +1,33 @@
 //===- AsyncMma.cpp -------------------------------------------------------===//
 //
-// Splits each MMA into a start and a wait, and moves the wait down as far as is
-// safe.
+// Splits each MMA into a start and a wait, and sinks the wait as far as is
+// legal, so that the ops in between overlap the MMA. In a pipelined attention
+// loop, the softmax then runs during PV:
+//
+//   %s = mma %q, %k                %qk = mma_start %q, %k
+//   release %k                     %pv = mma_start %p, %v, %o
+//   %o1 = mma %p, %v, %o           %s = mma_wait %qk
+//   release %v               =>    release %k
+//   %e = softmax(%s)               %e = softmax(%s)
+//   %p1 = pack(%e)                 %o1 = mma_wait %pv
+//                                  release %v
+//                                  %p1 = pack(%e)
+//
+// To "pack" is to convert to the `operand` layout. Releases of the MMA's slots
+// sink with the wait. The wait stops before the first op that:
+//
+// 1. Is a terminator or a loop.
+// 2. Uses the MMA's result, itself or in a region.
+// 3. Has another MMA in a region. A wait counts only the starts in its block.
+// 4. Releases one of the MMA's slots in a region, from which the release
+//    cannot sink.
+// 5. Acquires from a ring in which the MMA holds a slot. The producer may need
+//    that slot for the very tile that is being acquired.
+// 6. Starts to write a new packed operand, if the MMA reads its A from
+//    registers. P(j) can then reuse the registers of P(j-1).
+//
+// Sinking waits lengthens live ranges, so the pass ends by checking that the
+// tiles that are live at each start fit a consumer's registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +37,9 @@
 #include "mlir/Analysis/Liveness.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-async-mma"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ASYNCMMAPASS
@@ -21,7 +50,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
-/// Returns the first of the casts that end in `pack`.
+/// Returns the `truncf` in the same block that feeds only `pack`, or else
+/// `pack` itself. The two lower to one instruction per pair of elements.
 static Operation *getFirstCast(tile::ConvertLayoutOp pack) {
   auto narrow = pack.getSource().getDefiningOp<arith::TruncFOp>();
   return narrow && narrow->hasOneUse() && narrow->getBlock() == pack->getBlock()
@@ -29,8 +59,9 @@ static Operation *getFirstCast(tile::ConvertLayoutOp pack) {
              : pack.getOperation();
 }
 
-/// A new operand takes the registers of the last, whose MMA must finish first.
-/// Sinking its casts lets all other vector work overlap that MMA.
+/// Sinks `pack` and its `truncf` to the next MMA, op with regions or
+/// terminator. Rule 6 stops a wait at these casts, so the later they are, the
+/// more vector work overlaps the previous MMA.
 static void sinkCasts(tile::ConvertLayoutOp pack) {
   Operation *next = pack->getNextNode();
   while (next && !isa<tile::MmaOp>(next) && next->getNumRegions() == 0 &&
@@ -44,9 +75,12 @@ static void sinkCasts(tile::ConvertLayoutOp pack) {
     first->moveBefore(pack);
 }
 
-/// Returns the first op towards `pack` that needs the operand's registers. That
-/// is a cast, unless an earlier op cannot overwrite its source, which is read
-/// again after the pack.
+/// Returns the op at which the operand that `pack` makes first needs registers
+/// of its own.
+///
+/// An elementwise op normally overwrites its source, so this is the cast. But
+/// the guarded softmax keeps S alive past the pack, in case it must redo the
+/// tile. The op that reads S then needs fresh registers already.
 static Operation *getFirstWrite(tile::ConvertLayoutOp pack) {
   for (Operation *op = getFirstCast(pack);
        op && op->getBlock() == pack->getBlock() &&
@@ -61,13 +95,14 @@ static Operation *getFirstWrite(tile::ConvertLayoutOp pack) {
   return getFirstCast(pack);
 }
 
+/// Whether `op` is the first write of some packed operand in its block.
 static bool beginsOperand(Operation *op) {
   return llvm::any_of(
       op->getBlock()->getOps<tile::ConvertLayoutOp>(),
       [&](tile::ConvertLayoutOp pack) { return getFirstWrite(pack) == op; });
 }
 
-/// Whether `mma` must have finished before `op`.
+/// Whether `mma` must have finished before `op`, by rules 1 to 6.
 static bool needsFinished(Operation *op, tile::MmaOp mma) {
   if (op->hasTrait<OpTrait::IsTerminator>() || isa<LoopLikeOpInterface>(op))
     return true;
@@ -76,12 +111,10 @@ static bool needsFinished(Operation *op, tile::MmaOp mma) {
     return true;
   WalkResult result = op->walk([&](Operation *nested) {
     bool needed = llvm::is_contained(nested->getOperands(), mma.getResult());
-    // Wait counts are derived within a block.
     needed |= nested != op && isa<tile::MmaOp, MmaStartOp>(nested);
     if (auto release = dyn_cast<ReleaseOp>(nested))
       needed |= nested != op &&
                 llvm::is_contained(mma.getOperands(), release.getSlot());
-    // The next tile may be waiting for the slot that this MMA holds.
     if (auto acquire = dyn_cast<AcquireOp>(nested))
       for (Value operand : mma.getOperands())
         if (auto held = operand.getDefiningOp<AcquireOp>())
@@ -91,6 +124,7 @@ static bool needsFinished(Operation *op, tile::MmaOp mma) {
   return result.wasInterrupted();
 }
 
+/// Replaces `mma` with a start in its place and a wait as late as is legal.
 static void makeAsync(tile::MmaOp mma) {
   SmallVector<Operation *> releases;
   Operation *next = mma->getNextNode();
@@ -99,6 +133,9 @@ static void makeAsync(tile::MmaOp mma) {
       if (llvm::is_contained(mma.getOperands(), release.getSlot()))
         releases.push_back(release);
 
+  LDBG() << "the MMA at " << mma.getLoc() << " is awaited before "
+         << (next ? next->getName().getStringRef() : "the end of its block")
+         << ", with " << releases.size() << " releases";
   ImplicitLocOpBuilder b(mma.getLoc(), mma);
   auto start =
       MmaStartOp::create(b, PendingType::get(b.getContext(), mma.getType()),
@@ -112,12 +149,14 @@ static void makeAsync(tile::MmaOp mma) {
   mma.erase();
 }
 
-/// Returns the tiles that hold registers just after `start`.
+/// Returns the values that hold registers just after `start`: those that are
+/// live at any level of nesting, and the A operands of MMAs in flight.
 static SetVector<Value> getTilesAlive(MmaStartOp start,
                                       const Liveness &liveness) {
   SetVector<Value> alive;
   auto add = [&](Value value) {
-    // These are a few scalars, however many elements they stand for.
+    // A thread holds only a few distinct scalars of these, whatever their
+    // shape.
     if (!isa_and_present<arith::ConstantOp, tensor::SplatOp, tile::BroadcastOp,
                          tile::IotaOp>(value.getDefiningOp()))
       alive.insert(value);
@@ -133,10 +172,14 @@ static SetVector<Value> getTilesAlive(MmaStartOp start,
   return alive;
 }
 
+/// Reports the first MMA at whose start the live tiles exceed a consumer's
+/// registers. ptxas would otherwise spill them, which is far slower than using
+/// smaller tiles.
 static LogicalResult verifyRegisterBudget(RolesOp roles) {
   Liveness liveness(roles);
   int64_t available = roles.getConsumerRegisters();
   WalkResult result = roles.walk([&](MmaStartOp start) -> WalkResult {
+    // The registers and the columns of each live tile.
     SmallVector<std::pair<int64_t, int64_t>> tiles;
     for (Value value : getTilesAlive(start, liveness)) {
       auto pending = dyn_cast<PendingType>(value.getType());
@@ -149,6 +192,8 @@ static LogicalResult verifyRegisterBudget(RolesOp roles) {
     }
     int64_t needed =
         llvm::sum_of(llvm::make_first_range(tiles), hopper::kReservedRegisters);
+    LDBG() << "the MMA at " << start.getLoc() << " needs " << needed << " of "
+           << available << " registers";
     if (needed <= available)
       return WalkResult::advance();
     llvm::sort(tiles);

@@ -1,6 +1,23 @@
 //===- Instrument.cpp -----------------------------------------------------===//
 //
-// Stamps the clock wherever a role turns from one activity to another.
+// Adds the stamps from which a timeline is drawn (docs/timeline.md).
+//
+// A stamp records the clock and a site, which describes what the role does from
+// then until its next stamp. The kernel's `#fa3.trace` lists the sites. Stamps
+// cost time, so the pass places as few as these rules allow:
+//
+// 1. Each wait, turn, MMA start, load, store and op on tiles is an activity.
+//    Scalar work is not, and counts towards the activity before it.
+// 2. Neighbouring loads, stores or ops on tiles with equal sites share a stamp.
+// 3. An op that synchronizes is timed alone, so a stamp follows it directly.
+//    That is the stamp of the next activity, unless it would charge scalar work
+//    to a wait, or there is none. Then it is an `other` stamp.
+// 4. A loop or branch is stamped inside if it synchronizes, and is otherwise at
+//    most one activity.
+//
+// The kernel must have been through `--fa3-lower-rings`, and not yet through
+// this pass. Every block runs the stamps, but only the chosen block stores
+// them, from one thread of each role.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,8 +38,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
+/// Whether `op`, or an op nested in it, is one of `OpTs`.
 template <typename... OpTs>
-static bool holds(Operation *op) {
+static bool contains(Operation *op) {
   return op
       ->walk([](Operation *nested) {
         return isa<OpTs...>(nested) ? WalkResult::interrupt()
@@ -31,12 +49,14 @@ static bool holds(Operation *op) {
       .wasInterrupted();
 }
 
-/// Whether `op` is or holds an op that is an activity by itself.
+/// Whether `op` is or contains an op that is timed alone (rule 3).
 static bool synchronizes(Operation *op) {
-  return holds<nvgpu::MBarrierTryWaitParityOp, TurnWaitOp, TurnPassOp,
-               MmaStartOp, MmaWaitOp>(op);
+  return contains<nvgpu::MBarrierTryWaitParityOp, TurnWaitOp, TurnPassOp,
+                  MmaStartOp, MmaWaitOp>(op);
 }
 
+/// Returns the label of `op` in a timeline: the name of its location, such as
+/// "QK", or else its source line.
 static StringAttr getName(Operation *op) {
   if (auto named = dyn_cast<NameLoc>(op->getLoc()))
     return named.getName();
@@ -45,7 +65,8 @@ static StringAttr getName(Operation *op) {
                          place ? "line " + Twine(place.getLine()) : "tile");
 }
 
-/// Returns null for scalar work, and for what takes no instruction.
+/// Returns the activity of `op`, or nothing for scalar work and for ops on
+/// tiles that lower to few instructions or none.
 static std::optional<Activity> classify(Operation *op) {
   using Result = std::optional<Activity>;
   return TypeSwitch<Operation *, Result>(op)
@@ -58,9 +79,9 @@ static std::optional<Activity> classify(Operation *op) {
             tile::ColumnsOp, tile::IotaOp, ViewOp>(
           [](auto) { return std::nullopt; })
       .Default([](Operation *other) -> Result {
-        if (holds<nvgpu::TmaAsyncLoadOp>(other))
+        if (contains<nvgpu::TmaAsyncLoadOp>(other))
           return Activity::Load;
-        if (holds<StageOp, tile::StoreOp, nvgpu::TmaAsyncStoreOp>(other))
+        if (contains<StageOp, tile::StoreOp, nvgpu::TmaAsyncStoreOp>(other))
           return Activity::Store;
         if (llvm::any_of(other->getResultTypes(), llvm::IsaPred<TensorType>))
           return Activity::Compute;
@@ -69,11 +90,14 @@ static std::optional<Activity> classify(Operation *op) {
 }
 
 namespace {
+/// Stamps the roles of one kernel, and collects the sites that they share.
 class Stamper {
 public:
-  /// Stamps the body of a role, whose list of stamps is number `role`.
+  /// Stamps the body of a role. The stamps go to list number `role`, from the
+  /// threads in which `records` is true.
   void stampRole(Block &body, Value role, Value records);
 
+  /// A stamp refers to its site by the position in this list.
   SetVector<SiteAttr> sites;
 
 private:
@@ -85,11 +109,15 @@ private:
   }
 
   Value role, records;
-  /// The first MMA that starts from no accumulator, and so brings new tiles.
+  /// The role's first MMA without an accumulator, which in attention is QK.
+  /// Each of its starts begins a new tile.
   MmaStartOp leading;
 };
 } // namespace
 
+/// Returns the site for `op`, with what the timeline needs to number tiles.
+/// Vector work belongs to the tile that `leading` last started, unless it makes
+/// an MMA's accumulator. Such a rescale belongs to that MMA's next start.
 SiteAttr Stamper::describe(Operation *op, Activity activity) const {
   StringAttr mma;
   unsigned lag = 0;
@@ -112,23 +140,25 @@ void Stamper::stamp(IndexBuilder &b, SiteAttr site) {
 }
 
 void Stamper::stampBlock(Block &block) {
-  // The last activity, and its op if it must end at once.
+  // The site of the last stamp, and the op that it times if that op
+  // synchronizes and no stamp follows it yet.
   SiteAttr current;
-  Operation *unended = nullptr;
-  auto end = [&] {
-    if (!unended)
+  Operation *lastSync = nullptr;
+  auto endSync = [&] {
+    if (!lastSync)
       return;
-    IndexBuilder b(unended);
-    b.setInsertionPointAfter(std::exchange(unended, nullptr));
+    IndexBuilder b(lastSync);
+    b.setInsertionPointAfter(std::exchange(lastSync, nullptr));
     stamp(b, Activity::Other);
   };
 
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (op.getNumRegions() != 0 && synchronizes(&op)) {
-      end();
+      endSync();
       current = nullptr;
       for (Region &region : op.getRegions())
         llvm::for_each(region, [&](Block &nested) { stampBlock(nested); });
+      // The body is the last region of both `scf.for` and `scf.while`.
       if (getName(&op) == tile::kWorkItemName) {
         IndexBuilder b(&op);
         b.setInsertionPointToStart(&op.getRegions().back().front());
@@ -140,21 +170,22 @@ void Stamper::stampBlock(Block &block) {
     if (!activity)
       continue;
     SiteAttr site = describe(&op, *activity);
-    if (site == current && !unended)
+    if (site == current && !lastSync)
       continue;
-    // One stamp ends a wait and starts what follows, unless that waits too.
+    // Rule 3: this stamp moves up to end `lastSync` too, unless `op` is a wait
+    // and there are ops between the two.
     IndexBuilder b(&op);
     if (llvm::is_contained(
             {Activity::Wait, Activity::TurnWait, Activity::MmaWait},
             *activity) &&
-        unended != op.getPrevNode())
-      end();
-    if (unended)
-      b.setInsertionPointAfter(unended);
+        lastSync != op.getPrevNode())
+      endSync();
+    if (lastSync)
+      b.setInsertionPointAfter(lastSync);
     stamp(b, current = site);
-    unended = synchronizes(&op) ? &op : nullptr;
+    lastSync = synchronizes(&op) ? &op : nullptr;
   }
-  end();
+  endSync();
 }
 
 void Stamper::stampRole(Block &body, Value number, Value flag) {
@@ -174,7 +205,7 @@ void Stamper::stampRole(Block &body, Value number, Value flag) {
 static LogicalResult instrument(KernelOp kernel, unsigned block,
                                 unsigned capacity) {
   auto found = kernel.getBlockBody()->getOps<RolesOp>();
-  if (found.empty() || holds<tile::RingOp>(kernel))
+  if (found.empty() || contains<tile::RingOp>(kernel))
     return kernel.emitOpError(
         "has no roles with mbarriers; run --fa3-lower-rings first");
   if (kernel.getTrace())
@@ -186,6 +217,7 @@ static LogicalResult instrument(KernelOp kernel, unsigned block,
     return failure();
 
   IndexBuilder b(roles);
+  // The block's position in the grid, with the last index varying fastest.
   Value number = b.index(0);
   if (scf::ForallOp grid = kernel.getGrid())
     for (auto [index, count] :

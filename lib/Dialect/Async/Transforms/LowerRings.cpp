@@ -1,7 +1,29 @@
 //===- LowerRings.cpp -----------------------------------------------------===//
 //
-// Lowers rings to shared-memory offsets, mbarriers, TMA copies, and counters
-// carried through every loop and branch.
+// Lowers rings to offsets in shared memory, mbarriers and TMA copies.
+//
+// Each slot has two mbarriers. `full` completes a phase when the slot's tile
+// has arrived, and `empty` when every consumer has released it. Each role
+// counts the tiles that it has moved through each ring, in a value that is
+// threaded through all loops and branches. Tile n uses slot `n % depth` in
+// phase `n / depth`:
+//
+//   produce:  wait for phase - 1 of empty[slot]
+//             arrive on full[slot], expecting the tile's bytes
+//             start TMA loads, which count their bytes on full[slot]
+//   acquire:  wait for phase of full[slot]
+//   release:  one thread of each consumer arrives on empty[slot]
+//
+// A ring that stages stores needs neither barriers nor a counter, because each
+// consumer writes and stores only its own rows of the first slot.
+//
+// The pass fails unless:
+//
+// 1. Every ring is allocated in the block that holds the `fa3_async.roles`.
+// 2. A ring is either filled by the producer or used by stores, but not both.
+// 3. A ring for stores has contiguous rows of 16-bit elements.
+// 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
+//    role, since counters can be threaded through no other op.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +36,9 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-lower-rings"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_LOWERRINGSPASS
@@ -36,9 +61,10 @@ struct Storage {
 
 /// One tile's place in a ring.
 struct Slot {
+  /// The slot's index in both groups of barriers, and its offset in bytes.
   Value barrier, offset;
-  /// Whether the ring has wrapped around an odd number of times.
-  Value oddLap;
+  /// The parity of the tile's phase, as an i1.
+  Value parity;
 };
 
 /// For each ring, how many tiles a role has moved through it.
@@ -62,17 +88,19 @@ private:
   void lower(AcquireOp acquire, Counters &counters);
   void lower(tile::StoreOp store, Counters &counters);
 
+  /// Returns the slot of the ring's next tile, and advances the ring's counter.
   Slot takeSlot(Value ring, Counters &counters);
-  /// These two take the next slot, and wait until it is free or full.
+  /// Each of these takes the next slot, and waits until it is free or full.
   Slot awaitFree(Value ring, Counters &counters);
   Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
-  /// Orders what a consumer's threads have done to shared memory before the TMA
-  /// copies that its leader starts or allows next.
+  /// Orders the shared-memory accesses of all of a consumer's threads before
+  /// the TMA copies that its leader next starts or allows.
   void syncWithTma();
   void release(Slot slot);
-  /// Returns the memref of the number that a slot holds.
+  /// Returns the memref of the work item's number that `slot` holds.
   Value viewNumber(Slot slot);
+  /// Builds `body` for one thread of each consumer.
   void ifLeader(function_ref<void()> body);
 
   Attribute getSharedSpace() {
@@ -82,11 +110,10 @@ private:
   RolesOp roles;
   IndexBuilder b;
   Value shared;
-  /// A slot's `full` barrier completes when its tile has arrived, and its
-  /// `empty` barrier when all consumers have released it. The rings share these
-  /// groups, since each group's address takes a register.
+  /// The barriers of all rings share these two groups, because each group's
+  /// address takes a register.
   Value full, empty;
-  /// What one thread runs before the roles start.
+  /// The code that one thread runs before the roles start.
   Block *setup = nullptr;
   DenseMap<Value, Storage> storage;
   TmaBuilder tma{b, shared, roles.getProducerRegisters()};
@@ -94,6 +121,8 @@ private:
 };
 } // namespace
 
+/// Lays the rings out one after another, and builds the initialization of their
+/// barriers, which the whole block then waits for.
 void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   int64_t bytes = 0, slots = 0;
   for (tile::RingOp ring : rings) {
@@ -102,6 +131,9 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
     if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
       place.firstBarrier = std::exchange(slots, slots + place.type.getDepth());
+    assert(place.offset % hopper::kPanelAlignment == 0 &&
+           "slots are whole aligned panels, so rings need no padding");
+    LDBG() << place.type << " is at byte " << place.offset;
   }
   if (slots > 0) {
     auto type = b.getType<nvgpu::MBarrierGroupType>(getSharedSpace(), slots);
@@ -128,12 +160,14 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
 Slot RingLowering::takeSlot(Value ring, Counters &counters) {
   const Storage &place = storage.at(ring);
   Value count = counters[ring];
+  assert(count && "each role starts with a counter for every ring");
   counters[ring] = b.add(count, 1);
   Value index = b.rem(count, place.type.getDepth());
-  Value lap = b.div(count, place.type.getDepth());
+  Value phase = b.div(count, place.type.getDepth());
   Value offset =
       b.add(b.mul(index, place.type.getPanels().getBytes()), place.offset);
-  return {b.add(index, place.firstBarrier), offset, b.equal(b.rem(lap, 2), 1)};
+  return {b.add(index, place.firstBarrier), offset,
+          b.equal(b.rem(phase, 2), 1)};
 }
 
 void RingLowering::wait(Value barriers, Value index, Value parity) {
@@ -155,8 +189,9 @@ void RingLowering::syncWithTma() {
 }
 
 void RingLowering::release(Slot slot) {
-  // Only this kind of arrival takes a predicate. LLVM would thread the ring's
-  // counter through a branch, and ptxas then take it to differ between threads.
+  // This is an `expect_tx` of 0 bytes because no other arrival takes a
+  // predicate. With a branch instead, LLVM would thread the ring's counter
+  // through it, and ptxas would no longer know the counter to be warp-uniform.
   Value isLeader = LeaderOp::create(b, /*of_block=*/false);
   nvgpu::MBarrierArriveExpectTxOp::create(b, empty, b.index(0), slot.barrier,
                                           isLeader);
@@ -164,15 +199,15 @@ void RingLowering::release(Slot slot) {
 
 Slot RingLowering::awaitFree(Value ring, Counters &counters) {
   Slot slot = takeSlot(ring, counters);
-  // A new barrier counts as having completed an odd phase, so the first lap
-  // finds its slots free.
-  wait(empty, slot.barrier, b.bitXor(slot.oddLap, b.boolean(true)));
+  // Wait for the previous phase. A new barrier counts as having completed one
+  // of odd parity, so in phase 0 every slot is free.
+  wait(empty, slot.barrier, b.bitXor(slot.parity, b.boolean(true)));
   return slot;
 }
 
 Slot RingLowering::awaitFull(Value ring, Counters &counters) {
   Slot slot = takeSlot(ring, counters);
-  wait(full, slot.barrier, slot.oddLap);
+  wait(full, slot.barrier, slot.parity);
   return slot;
 }
 
@@ -193,13 +228,15 @@ void RingLowering::lower(SendOp send, Counters &counters) {
 
 void RingLowering::lower(ReceiveOp receive, Counters &counters) {
   Slot slot = awaitFull(receive.getRing(), counters);
-  // Taking it from lane 0 tells ptxas that the loops it bounds do not diverge.
+  // Broadcasting the number from lane 0 tells ptxas that it is warp-uniform,
+  // and so that the loops that it bounds do not diverge.
   SmallVector<Value> operands = {b.i32(-1),
                                  memref::LoadOp::create(b, viewNumber(slot)),
                                  b.i32(0), b.i32(hopper::kWarpSize - 1)};
   Value number =
       NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
                            operands[2], operands[3], NVVM::ShflKind::idx, {});
+  // The leader releases for all four warps, which must have read by then.
   ConsumerSyncOp::create(b);
   release(slot);
   receive.replaceAllUsesWith(
@@ -222,6 +259,7 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   produce.erase();
 }
 
+/// Also lowers the releases of the tile, which need its slot.
 void RingLowering::lower(AcquireOp acquire, Counters &counters) {
   Slot slot = awaitFull(acquire.getRing(), counters);
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
@@ -231,7 +269,8 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
     if (!isa<ReleaseOp>(user))
       continue;
     b.setInsertionPoint(user);
-    // The leader speaks for the other warps, which must have read by then.
+    // The leader releases for all four warps. Their own reads of the slot must
+    // be over before TMA refills it.
     if (threadsRead)
       syncWithTma();
     release(slot);
@@ -241,13 +280,15 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
   acquire.erase();
 }
 
-/// Each consumer stages and stores its own rows, apart from the others.
+/// Each consumer stages and stores its own 64 rows, without waiting for the
+/// other consumers.
 void RingLowering::lower(tile::StoreOp store, Counters &) {
   if (!store.getRing())
     return;
   stagesStores = true;
   const Storage &place = storage.at(store.getRing());
   Value offset = b.index(place.offset);
+  // The previous store must have finished reading the slot.
   ifLeader([&] {
     NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
                                          /*read=*/b.getUnitAttr());
@@ -272,6 +313,7 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
   store.erase();
 }
 
+/// Whether `op` takes the next slot of a ring, which is its first operand.
 static bool advancesRing(Operation *op) {
   return isa<ProduceOp, AcquireOp, SendOp, ReceiveOp>(op);
 }
@@ -292,10 +334,13 @@ static SmallVector<Value> getCounts(Counters &counters, ValueRange rings) {
 
 /// Takes the counts of `rings` from the end of `values`.
 static void setCounts(Counters &counters, ValueRange rings, ValueRange values) {
+  assert(values.size() >= rings.size() && "expected a count for each ring");
   for (auto [ring, count] : llvm::zip(rings, values.take_back(rings.size())))
     counters[ring] = count;
 }
 
+/// A loop or branch gains an operand and a result for each ring that advances
+/// in it, after those that it has.
 void RingLowering::lower(scf::ForOp loop, Counters &counters) {
   SmallVector<Value> rings = getAdvancedRings(loop);
   IRRewriter rewriter(loop);
@@ -343,6 +388,7 @@ void RingLowering::lower(scf::IfOp branch, Counters &counters) {
     if (region.empty() && rings.empty())
       continue;
     scf::IfOp::ensureTerminator(region, b, branch.getLoc());
+    // Both sides start from the counts before the branch.
     Counters inside = counters;
     lower(region.front(), inside);
     Operation *yield = region.front().getTerminator();
@@ -354,6 +400,7 @@ void RingLowering::lower(scf::IfOp branch, Counters &counters) {
 }
 
 void RingLowering::lower(Block &block, Counters &counters) {
+  // Collect first: lowering an acquire erases releases further down the block.
   auto ops = llvm::filter_to_vector(
       llvm::make_pointer_range(block), [](Operation *op) {
         return advancesRing(op) ||
@@ -369,7 +416,7 @@ void RingLowering::lower(Block &block, Counters &counters) {
   }
 }
 
-/// Checks that each use of `ring` is one that can be lowered.
+/// Checks rules 2 to 4 for `ring`.
 static LogicalResult verifyUses(tile::RingOp ring, RolesOp roles) {
   bool stages = llvm::any_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>);
   for (Operation *user : ring->getUsers()) {

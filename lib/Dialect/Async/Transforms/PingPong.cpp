@@ -1,6 +1,24 @@
 //===- PingPong.cpp -------------------------------------------------------===//
 //
-// Makes consumers take turns at starting their MMAs.
+// Makes consumers take turns at starting their MMAs. Left alone, they tend to
+// use the tensor cores at the same time and then all do their softmax. With
+// turns, one consumer's MMAs run during another's softmax.
+//
+//   mma_start QK           turn_wait
+//   mma_start PV     =>    mma_start QK
+//   mma_wait QK            mma_start PV
+//                          turn_pass
+//                          mma_wait QK
+//
+// One turn covers a batch of starts in a block. A batch ends before:
+//
+// 1. An `mma_wait`, as the next consumer should not wait for this one's MMAs.
+// 2. A `release`. A later `acquire` might wait for that slot to be refilled,
+//    which needs the other consumers to release it, which needs their turn.
+// 3. An op with regions, whose starts take turns of their own.
+//
+// All consumers run the same code, so they take equally many turns. The pass
+// declines if an MMA is still synchronous, or if there are turns already.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +27,9 @@
 #include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-ping-pong"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_PINGPONGPASS
@@ -19,9 +40,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
-/// Returns the last start of the run that `first` begins. Holding the turn
-/// across a release could block the consumer that the producer is waiting for.
-static Operation *findEndOfRun(MmaStartOp first) {
+/// Returns the last start of the batch that `first` begins.
+static Operation *findEndOfBatch(MmaStartOp first) {
   Operation *last = first;
   for (Operation *op = first;
        op && !isa<MmaWaitOp, ReleaseOp>(op) && op->getNumRegions() == 0;
@@ -50,13 +70,17 @@ static void takeTurns(RolesOp roles) {
   for (auto *start = starts.begin(); start != starts.end(); ++start) {
     OpBuilder b(*start);
     TurnWaitOp::create(b, start->getLoc());
-    start = std::find(start, starts.end(), findEndOfRun(*start));
+    auto *last = std::find(start, starts.end(), findEndOfBatch(*start));
+    assert(last != starts.end() && "a block's starts are collected in order");
+    LDBG() << "one turn for " << last - start + 1 << " MMAs from "
+           << start->getLoc();
+    start = last;
     b.setInsertionPointAfter(*start);
     TurnPassOp::create(b, start->getLoc());
   }
 
-  // The last consumer hands out the first turn, and the first takes back the
-  // one that is left at the end.
+  // The last consumer passes first, which gives consumer 0 its first turn. That
+  // leaves one pass over at the end, which consumer 0 must wait for.
   IndexBuilder b(roles);
   Block *body = &roles.getConsumers().front();
   b.setInsertionPointToStart(body);

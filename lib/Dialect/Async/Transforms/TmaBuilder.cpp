@@ -1,28 +1,43 @@
 //===- TmaBuilder.cpp -----------------------------------------------------===//
 //
-// Implements the TMA copies of a tile. Most tiles move in one box for each
-// panel, or for each page. But TMA stops only at a tensor's edge. So a tile of
-// which only some lines are wanted goes through a loop, in boxes of eight lines
-// and of one, and a load takes the zeros for its other lines from outside the
-// tensor.
+// A tile is copied in the first of these ways that applies. Where that depends
+// on page-time values, the kernel has both ways and a branch.
+//
+// 1. One box per panel, if every line is wanted and the lines do not wrap, or
+//    wrap over whole consecutive pages (`copyLines`).
+// 2. Boxes of one static size, if every line is wanted and no such box crosses
+//    the end of a page (`copyEqualBoxes`).
+// 3. A loop that picks the largest box that fits: a page, eight lines or one
+//    line (`copyAnyBoxes`).
+//
+// A load's barrier expects the bytes of the whole tile, so skipped lines are
+// copied too. Their coordinates are negative, for which TMA writes zeros
+// without reading memory.
 //
 //===----------------------------------------------------------------------===//
 
 #include "TmaBuilder.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/DebugLog.h"
 
 #include <numeric>
+
+#define DEBUG_TYPE "fa3-lower-rings"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::async;
 
-static constexpr int64_t kGroup = hopper::kSwizzleLines;
+/// The lines in the box for ragged edges: one period of the swizzle.
+static constexpr int64_t kSmallBox = hopper::kSwizzleLines;
 
 TmaBuilder::TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers)
     : b(b), shared(shared), copiesAtOnce(registers > 32 ? 8 : 4) {}
 
+/// Returns the tensor map for boxes of shape `box` in `memory`. Each is built
+/// once, before the roles, so that it dominates the copies of both.
 Value TmaBuilder::getTensorMap(Value memory, MemRefType box) {
   Value &map = tensorMaps[{memory, box}];
   if (!map) {
@@ -44,15 +59,19 @@ void TmaBuilder::prefetchTensorMaps() {
     nvgpu::TmaPrefetchOp::create(b, map, /*predicate=*/Value());
 }
 
-/// Copies `count` lines of each panel from line `first` on, which is at
-/// `coordinate` in global memory, and likewise in each of `runs`.
+/// Builds one copy per panel, of `count` lines from each of `pages` consecutive
+/// pages. They start at line `first` of the tile, and at `coordinate` along
+/// `lineDim` in global memory.
 void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
-                           Value coordinate, const Copy &copy, int64_t runs) {
+                           Value coordinate, const Copy &copy, int64_t pages) {
+  assert(count > 0 && count * pages <= transfer.lines &&
+         "a box is a part of the tile");
+  assert((pages == 1 || transfer.wraps) && "only lines that wrap have pages");
   const tile::Panels &panels = transfer.panels;
   SmallVector<int64_t> shape(transfer.indices.size(), 1);
   shape[transfer.lineDim] = count;
   if (transfer.wraps)
-    shape[*transfer.wraps] = runs;
+    shape[*transfer.wraps] = pages;
   shape.back() = panels.width;
   auto box = MemRefType::get(
       shape, tile::getStoredType(getElementTypeOrSelf(transfer.memory)),
@@ -72,10 +91,12 @@ void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
   }
 }
 
-/// Builds the position along `wraps` of a run of lines, or -1 if the table
-/// names none. An entry that `isInTable` for sure is read without a check.
-Value TmaBuilder::findRun(const Transfer &transfer, Value number,
-                          bool isInTable) {
+/// Builds the position along `wraps` of the transfer's page `number`, or -1 if
+/// the table's entry is not a page of the tensor. With `isInTable`, the caller
+/// has shown that the table has that entry, which saves a bounds check.
+Value TmaBuilder::findPage(const Transfer &transfer, Value number,
+                           bool isInTable) {
+  assert(transfer.wraps && "only lines that wrap have pages");
   Value origin = transfer.indices[*transfer.wraps];
   if (!transfer.table)
     return b.add(origin, number);
@@ -84,18 +105,20 @@ Value TmaBuilder::findRun(const Transfer &transfer, Value number,
   Value entry =
       isInTable ? memref::LoadOp::create(b, transfer.table, place).getResult()
                 : tile::GatherOp::create(b, type, transfer.table, place);
-  Value runs = arith::IndexCastOp::create(
+  Value pages = arith::IndexCastOp::create(
       b, type, b.createOrFold<memref::DimOp>(transfer.memory, *transfer.wraps));
-  Value exists = b.compare(arith::CmpIPredicate::ult, entry, runs);
-  Value run = arith::IndexCastOp::create(b, b.getIndexType(), entry);
-  return b.select(exists, run, -1);
+  Value exists = b.compare(arith::CmpIPredicate::ult, entry, pages);
+  Value page = arith::IndexCastOp::create(b, b.getIndexType(), entry);
+  return b.select(exists, page, -1);
 }
 
-/// Copies as many lines from `first` on as the first of `boxes` has that is at
-/// most `room`, and returns how many.
+/// Copies the largest of `boxes` that has at most `room` lines, or else the
+/// smallest, from line `first` on. Returns the number of lines copied.
 Value TmaBuilder::copyLargestBox(const Transfer &transfer, Value first,
                                  Value room, ArrayRef<int64_t> boxes,
                                  const Copy &copy) {
+  assert(!boxes.empty() && llvm::is_sorted(boxes, std::greater()) &&
+         "boxes are tried from the largest down");
   if (boxes.size() == 1) {
     copyLines(transfer, first, boxes.front(),
               transfer.indices[transfer.lineDim], copy);
@@ -114,7 +137,8 @@ Value TmaBuilder::copyLargestBox(const Transfer &transfer, Value first,
 /// Fills up to `room` lines from `first` on with NaN, and returns how many.
 Value TmaBuilder::copyNan(const Transfer &transfer, Value first, Value room,
                           const Copy &copy) {
-  Value count = b.min(room, kGroup);
+  assert(copy.isLoad() && "only a load can fill a missing page");
+  Value count = b.min(room, kSmallBox);
   Value offset = b.add(transfer.offset, b.mul(first, hopper::kPanelRowBytes));
   for (int64_t panel : llvm::seq(transfer.panels.count))
     CopyNanOp::create(b, shared,
@@ -123,8 +147,8 @@ Value TmaBuilder::copyNan(const Transfer &transfer, Value first, Value room,
   return count;
 }
 
-/// Builds whether neither `limit`, which may be null, nor the spans skip a
-/// line.
+/// Builds whether the tile ends before `limit`, which may be null, and lies
+/// within a single span, if there are spans.
 Value TmaBuilder::wantsAllLines(const Transfer &transfer, Value limit) {
   auto reachesEnd = [&](Value end) {
     return b.compare(arith::CmpIPredicate::sge, end, transfer.lines);
@@ -137,75 +161,88 @@ Value TmaBuilder::wantsAllLines(const Transfer &transfer, Value limit) {
   return limit ? b.both(reachesEnd(limit), isCovered) : isCovered;
 }
 
-/// Builds how many of the lines are before the limit and in a run.
-Value TmaBuilder::countLinesInRuns(const Transfer &transfer) {
+/// Builds how many of the tile's lines come before both the limit and the end
+/// of the last page.
+Value TmaBuilder::countLinesInPages(const Transfer &transfer) {
   auto getSize = [&](Value memory, int64_t dim) {
     return b.createOrFold<memref::DimOp>(memory, dim);
   };
-  Value runs = transfer.table ? getSize(transfer.table, 1)
-                              : b.sub(getSize(transfer.memory, *transfer.wraps),
-                                      transfer.indices[*transfer.wraps]);
-  Value end = b.mul(runs, getSize(transfer.memory, transfer.lineDim));
+  Value pages = transfer.table
+                    ? getSize(transfer.table, 1)
+                    : b.sub(getSize(transfer.memory, *transfer.wraps),
+                            transfer.indices[*transfer.wraps]);
+  Value end = b.mul(pages, getSize(transfer.memory, transfer.lineDim));
   Value count =
       b.min(b.sub(end, transfer.indices[transfer.lineDim]), transfer.lines);
   return transfer.limit ? b.min(count, transfer.limit) : count;
 }
 
-/// Copies lines in boxes of `size`, none of which leaves its run, and returns
-/// how many. That is all, unless the table lacks a run. A few runs are found at
-/// a time, so that the reads of the table overlap.
+/// Copies the tile in boxes of `size` lines, and returns the number of lines
+/// copied. That is all of them, except that with `elseNan` the copies stop at a
+/// missing page. Each iteration looks up several pages before it copies any, so
+/// that the reads of the table overlap.
 Value TmaBuilder::copyEqualBoxes(const Transfer &transfer, int64_t size,
                                  const Copy &copy) {
-  int64_t length =
+  int64_t pageSize =
       cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
+  assert(pageSize % size == 0 && transfer.lines % size == 0 &&
+         "boxes must divide both a page and the tile");
   int64_t count = transfer.lines / size,
-          perTrip = std::clamp<int64_t>(copiesAtOnce / transfer.panels.count, 1,
-                                        count);
-  while (count % perTrip != 0)
-    --perTrip;
+          perIteration = std::clamp<int64_t>(
+              copiesAtOnce / transfer.panels.count, 1, count);
+  while (count % perIteration != 0)
+    --perIteration;
   Value start = b.div(transfer.indices[transfer.lineDim], size);
-  Value bounds[] = {b.index(0), b.index(count), b.index(perTrip)};
+  Value bounds[] = {b.index(0), b.index(count), b.index(perIteration)};
   auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], bounds[0]);
   b.setInsertionPointToStart(loop.getBody());
   Value first = loop.getInductionVar(), done = loop.getRegionIterArg(0);
-  Value goesOn = transfer.elseNan ? b.equal(done, first) : b.boolean(true);
-  auto pieces = llvm::map_to_vector(llvm::seq(perTrip), [&](int64_t i) {
+  Value pagesExist = transfer.elseNan ? b.equal(done, first) : b.boolean(true);
+  auto pieces = llvm::map_to_vector(llvm::seq(perIteration), [&](int64_t i) {
     Value box = b.add(b.add(start, first), i);
-    Value run =
-        findRun(transfer, b.div(box, length / size), /*isInTable=*/true);
+    Value page =
+        findPage(transfer, b.div(box, pageSize / size), /*isInTable=*/true);
     if (transfer.elseNan)
-      goesOn = b.both(b.compare(arith::CmpIPredicate::ne, run, -1), goesOn);
+      pagesExist =
+          b.both(b.compare(arith::CmpIPredicate::ne, page, -1), pagesExist);
     Transfer piece = transfer;
-    piece.indices[*transfer.wraps] = run;
-    piece.indices[transfer.lineDim] = b.mul(b.rem(box, length / size), size);
+    piece.indices[*transfer.wraps] = page;
+    piece.indices[transfer.lineDim] = b.mul(b.rem(box, pageSize / size), size);
     return piece;
   });
-  b.when(goesOn, [&] {
+  b.when(pagesExist, [&] {
     for (auto [i, piece] : llvm::enumerate(pieces))
       copyLines(piece, b.mul(b.add(first, static_cast<int64_t>(i)), size), size,
                 piece.indices[transfer.lineDim], copy);
   });
-  scf::YieldOp::create(b, b.select(goesOn, b.add(first, perTrip), done));
+  scf::YieldOp::create(b,
+                       b.select(pagesExist, b.add(first, perIteration), done));
   b.setInsertionPointAfter(loop);
   return transfer.elseNan ? b.mul(loop.getResult(0), size)
                           : b.index(transfer.lines);
 }
 
-/// Takes the shortest way that the tile's place in the runs allows.
+/// Copies a tile whose lines wrap. If the page size is static and the tile
+/// starts at a box's boundary, the first or the second way applies. The third
+/// copies whatever is left.
 void TmaBuilder::copyWrapped(const Transfer &transfer, const Copy &copy) {
-  int64_t length =
+  int64_t pageSize =
       cast<MemRefType>(transfer.memory.getType()).getDimSize(transfer.lineDim);
-  if (length < 1)
+  if (pageSize < 1)
     return copyAnyBoxes(transfer, b.index(0), copy);
-  int64_t size = std::gcd(length, transfer.lines);
+  int64_t size = std::gcd(pageSize, transfer.lines);
+  // A box can span pages only if they are consecutive, and outside the lines in
+  // the tensor's order of dimensions.
   bool isOneBox =
-      size == length && !transfer.table && *transfer.wraps < transfer.lineDim;
-  if (!isOneBox && size % kGroup != 0)
+      size == pageSize && !transfer.table && *transfer.wraps < transfer.lineDim;
+  if (!isOneBox && size % kSmallBox != 0)
     return copyAnyBoxes(transfer, b.index(0), copy);
 
+  LDBG() << transfer.lines << " lines in pages of " << pageSize << " take "
+         << (isOneBox ? 1 : transfer.lines / size) << " boxes per panel";
   Value start = transfer.indices[transfer.lineDim];
   Value isRegular = b.equal(b.rem(start, size), 0);
-  Value limit = isOneBox ? transfer.limit : countLinesInRuns(transfer);
+  Value limit = isOneBox ? transfer.limit : countLinesInPages(transfer);
   isRegular = b.both(isRegular, wantsAllLines(transfer, limit));
   if (transfer.table)
     isRegular = b.both(
@@ -215,10 +252,10 @@ void TmaBuilder::copyWrapped(const Transfer &transfer, const Copy &copy) {
   auto regularly = [&] {
     if (!isOneBox)
       return copyEqualBoxes(transfer, size, copy);
-    Transfer runs = transfer;
-    runs.indices[*transfer.wraps] = findRun(transfer, b.div(start, length));
-    copyLines(runs, b.index(0), length, b.index(0), copy,
-              transfer.lines / length);
+    Transfer pages = transfer;
+    pages.indices[*transfer.wraps] = findPage(transfer, b.div(start, pageSize));
+    copyLines(pages, b.index(0), pageSize, b.index(0), copy,
+              transfer.lines / pageSize);
     return b.index(transfer.lines);
   };
   Value done = b.choose(isRegular, regularly, [&] { return b.index(0); });
@@ -226,46 +263,48 @@ void TmaBuilder::copyWrapped(const Transfer &transfer, const Copy &copy) {
          [&] { copyAnyBoxes(transfer, done, copy); });
 }
 
-/// Copies one box of at most `room` lines from `line` on, or zeros unless they
-/// are wanted, and returns how many lines it has. A box cannot cross the end of
-/// a run, so a run of static length gets a box of its own size.
+/// Copies one box of at most `room` lines from `line` on, and returns the
+/// number of lines copied. Unless `isWanted`, the box is read from outside the
+/// tensor. A box cannot cross the end of a page, so the largest is one page, or
+/// the whole tile if the page size is dynamic.
 Value TmaBuilder::copyPiece(const Transfer &transfer, Value line, Value room,
                             Value isWanted, const Copy &copy) {
   Transfer piece = transfer;
   Value position = b.add(transfer.indices[transfer.lineDim], line);
   if (!transfer.wraps) {
-    piece.indices[transfer.lineDim] = b.select(isWanted, position, -kGroup);
-    return copyLargestBox(piece, line, room, {kGroup, 1}, copy);
+    piece.indices[transfer.lineDim] = b.select(isWanted, position, -kSmallBox);
+    return copyLargestBox(piece, line, room, {kSmallBox, 1}, copy);
   }
 
-  Value length =
+  Value pageSize =
       b.createOrFold<memref::DimOp>(transfer.memory, transfer.lineDim);
   SmallVector<int64_t> boxes = {
-      std::clamp<int64_t>(getConstantIntValue(length).value_or(transfer.lines),
-                          1, transfer.lines),
-      kGroup, 1};
+      std::clamp<int64_t>(
+          getConstantIntValue(pageSize).value_or(transfer.lines), 1,
+          transfer.lines),
+      kSmallBox, 1};
   llvm::sort(boxes, std::greater());
   boxes.erase(llvm::unique(boxes), boxes.end());
-  length = b.max(length, 1);
-  Value inRun = b.rem(position, length),
-        run = findRun(transfer, b.div(position, length));
-  piece.indices[transfer.lineDim] = inRun;
-  piece.indices[*transfer.wraps] = b.select(isWanted, run, -1);
-  room = b.select(isWanted, b.min(room, b.sub(length, inRun)), room);
+  pageSize = b.max(pageSize, 1);
+  Value inPage = b.rem(position, pageSize),
+        page = findPage(transfer, b.div(position, pageSize));
+  piece.indices[transfer.lineDim] = inPage;
+  piece.indices[*transfer.wraps] = b.select(isWanted, page, -1);
+  room = b.select(isWanted, b.min(room, b.sub(pageSize, inPage)), room);
   auto inBox = [&] { return copyLargestBox(piece, line, room, boxes, copy); };
   if (!transfer.elseNan)
     return inBox();
   return b.choose(
-      b.both(isWanted, b.equal(run, -1)),
+      b.both(isWanted, b.equal(page, -1)),
       [&] { return copyNan(transfer, line, room, copy); }, inBox);
 }
 
-/// Copies the lines from `first` on, in pieces that cross neither the limit nor
-/// the edge of a span.
+/// Copies the lines from `first` on, in boxes that cross neither the limit nor
+/// the edge of a span. A store stops at the limit, and a load fills the tile.
 void TmaBuilder::copyAnyBoxes(const Transfer &transfer, Value first,
                               const Copy &copy) {
   Value lines = b.index(transfer.lines);
-  Value limit = transfer.wraps   ? countLinesInRuns(transfer)
+  Value limit = transfer.wraps   ? countLinesInPages(transfer)
                 : transfer.limit ? b.min(transfer.limit, lines)
                                  : lines;
 
@@ -280,6 +319,7 @@ void TmaBuilder::copyAnyBoxes(const Transfer &transfer, Value first,
   Value line =
       b.createBlock(&loop.getAfter(), {}, index, b.getLoc())->getArgument(0);
   Value isWanted = copy.isLoad() ? b.less(line, limit) : b.boolean(true);
+  // `end` is the next line at which `isWanted` or `isInSpan` may change.
   Value end = b.select(isWanted, limit, lines);
   Value isInSpan = b.boolean(transfer.spans.empty());
   for (size_t i = 0; i < transfer.spans.size(); i += 2) {

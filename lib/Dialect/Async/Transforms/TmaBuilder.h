@@ -2,6 +2,17 @@
 //
 // Builds the TMA copies that move one tile, and the tensor maps that they need.
 //
+// A copy moves a box, whose shape is fixed in its tensor map, and which TMA
+// clips only at the tensor's edge. A plain tile takes one box per panel. Two
+// features of `fa3_tile.load` and `fa3_tile.store` need more:
+//
+// - With a `limit` or `spans`, some lines must not be touched in global memory.
+// - With `wraps`, the lines are cut into pages. A page is the lines at one
+//   position of dimension `wraps`: a page of a KV cache, which a table names,
+//   or the packed heads of one query.
+//
+// The description of the `fa3_tile` dialect defines "line" and "panel".
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FA3_LIB_DIALECT_ASYNC_TRANSFORMS_TMABUILDER_H
@@ -12,15 +23,17 @@
 
 namespace mlir::fa3::async {
 
-/// The way of some lines of a tile between global and shared memory.
+/// Describes a tile, or one consumer's rows of it, in global and shared memory.
 struct Transfer {
+  /// The memref in global memory, and the position of the first element in it.
   Value memory;
   SmallVector<Value> indices;
-  /// The dimension of `memory` that the lines follow each other along.
+  /// The dimension of `memory` along which one line follows another.
   int64_t lineDim;
   tile::Panels panels;
-  /// Where the first line of the first panel lies, in bytes.
+  /// The byte offset in shared memory of the first line of the first panel.
   Value offset;
+  /// How many lines of each panel to move.
   int64_t lines;
   /// If given, the global memory of the lines from this one on is not touched.
   Value limit;
@@ -33,14 +46,16 @@ struct Transfer {
 
 class TmaBuilder {
 public:
-  /// `shared` is the block's shared memory by the time of the first copy, and
-  /// `registers` are the producer's.
+  /// `shared` refers to the block's shared memory, and need not be set until
+  /// the first copy is built. `registers` is the producer's budget per thread.
   TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers);
 
-  /// Brings the bytes of all lines, with zeros in those that are skipped.
+  /// Builds copies that fill every line, with zeros where a line is skipped.
+  /// They always count the tile's full size on `barriers[barrier]`.
   void load(const Transfer &transfer, Value barriers, Value barrier);
+  /// Builds copies of the lines before the limit. The caller commits them.
   void store(const Transfer &transfer);
-  /// Starts to fetch the maps of the copies that have been built.
+  /// Builds a prefetch of each tensor map that the copies so far have used.
   void prefetchTensorMaps();
 
 private:
@@ -48,7 +63,8 @@ private:
   struct Copy {
     bool isLoad() const { return barriers != nullptr; }
 
-    /// Builds one copy, from a tensor map, a memref and coordinates.
+    /// Builds one copy from a tensor map, a view of shared memory and
+    /// coordinates.
     function_ref<void(Value, Value, ValueRange)> build;
     /// Where a load counts its bytes.
     Value barriers{}, barrier{};
@@ -66,16 +82,17 @@ private:
   Value copyNan(const Transfer &transfer, Value first, Value room,
                 const Copy &copy);
   void copyLines(const Transfer &transfer, Value first, int64_t count,
-                 Value coordinate, const Copy &copy, int64_t runs = 1);
+                 Value coordinate, const Copy &copy, int64_t pages = 1);
 
   Value wantsAllLines(const Transfer &transfer, Value limit);
-  Value countLinesInRuns(const Transfer &transfer);
-  Value findRun(const Transfer &transfer, Value number, bool isInTable = false);
+  Value countLinesInPages(const Transfer &transfer);
+  Value findPage(const Transfer &transfer, Value number,
+                 bool isInTable = false);
   Value getTensorMap(Value memory, MemRefType box);
 
   IndexBuilder &b;
   const Value &shared;
-  /// The registers hold the operands of so many copies.
+  /// How many copies' operands fit the producer's registers at once.
   int64_t copiesAtOnce;
   llvm::MapVector<std::pair<Value, Type>, Value> tensorMaps;
 };

@@ -1,6 +1,8 @@
 //===- Async.h --------------------------------------------------*- C++ -*-===//
 //
-// Declares the `fa3_async` dialect.
+// The `fa3_async` dialect: a block's program as a producer and consumers that
+// run concurrently. AsyncOps.td has its rationale and its ops. This header adds
+// the traits that confine an op to one role.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,11 +14,13 @@
 
 namespace mlir::fa3::async {
 
+/// The two regions of a `RolesOp`.
 enum class Role { Producer, Consumers };
 
 /// Verifies that `op` is nested in the region of a `RolesOp` that runs `role`.
 LogicalResult verifyRole(Operation *op, Role role);
 
+/// Marks an op that only the producer thread may run.
 template <typename OpT>
 struct InProducer : OpTrait::TraitBase<OpT, InProducer> {
   static LogicalResult verifyTrait(Operation *op) {
@@ -24,6 +28,7 @@ struct InProducer : OpTrait::TraitBase<OpT, InProducer> {
   }
 };
 
+/// Marks an op that only a consumer warpgroup may run.
 template <typename OpT>
 struct InConsumers : OpTrait::TraitBase<OpT, InConsumers> {
   static LogicalResult verifyTrait(Operation *op) {

@@ -17,6 +17,40 @@ def Async_Dialect : Dialect {
   let name = "fa3_async";
   let cppNamespace = "::mlir::fa3::async";
   let summary = "Warp-specialized programs on tiles (internal)";
+  let description = [{
+    This dialect adds concurrency to a `fa3_tile` program, whose terms it
+    shares. Three kinds of work overlap on Hopper, and each has its own ops:
+
+    - Loads overlap computation. The producer `produce`s tiles into rings, and
+      the consumers `acquire` and `release` them.
+    - A consumer's MMAs overlap its own vector work, between `mma_start` and
+      `mma_wait`.
+    - One consumer's MMAs overlap another's vector work. `turn_wait` and
+      `turn_pass` keep the consumers out of step, which is FlashAttention-3's
+      ping-pong.
+
+    `--fa3-lower-rings` replaces the ring ops with `nvgpu` mbarriers and TMA
+    copies. The last group of ops in this file supplies what `nvgpu` lacks.
+
+    ### Rationale
+
+    **Why all consumers share one region.** A tile keeps its full shape, and its
+    layout gives each consumer 64 rows. No pass has to partition data, and the
+    number of consumers is only an attribute.
+
+    **Why ring ops name no slot or phase.** Tiles pass through a ring in order,
+    so both follow from how many tiles have passed. Passes can move and clone
+    these ops without updating counters, which are added once, at the end.
+
+    **Why a pending accumulator has its own type.** The registers of a running
+    wgmma must not be touched. `!fa3_async.pending` is not a tensor, so IR that
+    uses an accumulator before its wait does not verify.
+
+    **Why a wait names its MMA.** The hardware waits until at most N MMAs are in
+    flight, and N changes whenever a start or a wait moves. `mma_wait` takes an
+    SSA value instead, and must be in the block of its start, so that N can be
+    counted when it is lowered.
+  }];
   let dependentDialects = ["::mlir::fa3::tile::TileDialect"];
   let useDefaultTypePrinterParser = 1;
 }
@@ -121,6 +155,10 @@ def Async_ProduceOp : Async_Op<"produce", [
 def Async_AcquireOp : Async_Op<"acquire", [
     Async_InConsumers, Async_SlotOfRing<"result">]> {
   let summary = "Waits for a ring's next tile, which is valid until released";
+  let description = [{
+    The result is the slot itself and not a copy. Every consumer acquires every
+    tile, and the producer can refill the slot once all have released it.
+  }];
   let arguments = (ins Tile_RingType:$ring);
   let results = (outs Async_SharedTile:$result);
   let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
@@ -183,6 +221,10 @@ def Async_MmaWaitOp : Async_Op<"mma_wait", [
 
 def Async_TurnWaitOp : Async_Op<"turn_wait", [Async_InConsumers]> {
   let summary = "Waits until the consumer before this one passes the turn";
+  let description = [{
+    No consumer holds the turn at first, so one must pass it before any can
+    proceed. Every pass must be matched by a wait before the block ends.
+  }];
 }
 
 def Async_TurnPassOp : Async_Op<"turn_pass", [Async_InConsumers]> {
