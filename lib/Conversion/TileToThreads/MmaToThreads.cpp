@@ -1,6 +1,16 @@
 //===- MmaToThreads.cpp ---------------------------------------------------===//
 //
-// Lowers the start and wait of an MMA to wgmma instructions.
+// Lowers the start and the wait of an MMA to wgmma instructions. Each consumer
+// multiplies its own 64 rows of A by all of B:
+//
+//   mma_start:  wgmma.fence
+//               wgmma.mma_async     once for each 16 of the summed dimension
+//               wgmma.commit_group
+//   mma_wait:   wgmma.wait_group N  where N more MMAs have started since
+//
+// The fence and the wait name no registers, so LLVM does not know that they
+// guard the accumulator. Pinning the accumulator keeps its writes above the
+// fence, and its reads below the wait.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,11 +43,12 @@ static SmallVector<Value> unpackStruct(IndexBuilder &b, Value packed) {
       });
 }
 
-/// Builds inline PTX that updates the registers `updated` and reads `read`. In
-/// `ptx` they are $0... and, after a second count of the updated ones, the
-/// rest.
+/// Builds inline PTX that updates the n registers `updated` and reads `read`,
+/// and returns the new values. In `ptx`, the updated registers are $0 to $n-1.
+/// Their tied inputs take the next n numbers, so `read` starts at $2n.
 static SmallVector<Value> updateInPlace(IndexBuilder &b, StringRef ptx,
                                         ValueRange updated, ValueRange read) {
+  assert(!updated.empty() && "the asm needs a result");
   auto getClass = [](Value value) -> std::string {
     if (value.getType().isF32())
       return "f";
@@ -66,27 +77,39 @@ SmallVector<Value> fa3::pin(IndexBuilder &b, ValueRange registers) {
 }
 
 namespace {
-/// Builds the matrix descriptors for one operand in shared memory.
+/// Builds the matrix descriptors through which wgmma reads one operand from
+/// shared memory. A descriptor has these fields, with bytes in units of 16:
+///
+///   bits  0-13  start address
+///   bits 16-29  leading offset, from one panel to the next
+///   bits 32-45  stride offset, from one group of eight lines to the next
+///   bits 62-63  swizzle, where 1 means 128 bytes
+///
+/// Only the address changes from one instruction to the next. An operand is
+/// "transposed" if its lines do not run along the summed dimension, as for V.
 class Descriptors {
 public:
-  /// `summed` is the tile's dimension that the MMA sums over. The operand is
-  /// the part of the tile from `skipped` on in the other dimension.
+  /// `summed` is the tile's dimension that the MMA sums over. Along the other
+  /// dimension the operand starts at `skipped`, a multiple of 64.
   Descriptors(IndexBuilder &b, RankedTensorType type, unsigned summed,
               Value address, Value skipped)
       : b(b), panels(type), isTransposed(panels.contiguous != summed) {
+    assert(panels.width == hopper::kPanelColumns &&
+           "the verifier admits only MMAs of 16-bit elements");
     int64_t bytesPerSkipped = isTransposed
                                   ? panels.getPanelBytes() / panels.width
                                   : hopper::kPanelRowBytes;
     address = b.add(address, b.mul(skipped, bytesPerSkipped));
-    // The leading offset leads to the next panel. It is ignored where an
-    // instruction stays inside one.
+    // Unless it is transposed, an instruction stays inside one panel, and the
+    // hardware ignores the leading offset.
     int64_t leading = isTransposed ? panels.getPanelBytes() / kUnit : 1;
     low = b.add(b.div(b.rem(address, kAddressRange), kUnit), leading << 16);
-    // For a slot that never changes, LLVM would hoist every step's descriptor.
+    // For a slot that never changes, such as Q's, LLVM would hoist the
+    // descriptors of all steps out of the loop.
     low = pin(b, b.i32(low)).front();
   }
 
-  /// Returns the descriptor for the `step`th 16 of the summed elements.
+  /// Builds the descriptor for summed elements `16 * step` to `16 * step + 15`.
   Value get(int64_t step) const {
     constexpr int64_t stepsPerPanel = hopper::kPanelColumns / hopper::kMmaDepth;
     int64_t bytes =
@@ -104,7 +127,7 @@ public:
 
 private:
   static constexpr int64_t kUnit = 16, kAddressRange = 1 << 18;
-  /// The 128-byte swizzle, and the distance between groups of eight lines.
+  /// The descriptor's upper word, which has the swizzle and the stride offset.
   static constexpr int64_t kHigh =
       int64_t{1} << 62 | 8 * hopper::kPanelRowBytes / kUnit << 32;
 
@@ -119,6 +142,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, MmaStartOp op,
                            Adaptor adaptor) const override {
+    // Without an accumulator, the first wgmma ignores the registers' contents.
     SmallVector<Value> acc;
     if (op.getAcc())
       acc = pin(b, adaptor.getAcc());
@@ -138,6 +162,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     return llvm::seq(op.getB().getType().getDimSize(0) / hopper::kMmaDepth);
   }
 
+  /// Builds the wgmmas for an A in shared memory at address `a`, as in QK.
   SmallVector<Value> multiplyShared(IndexBuilder &b, MmaStartOp op, Value a,
                                     const Descriptors &descriptorsB,
                                     ValueRange acc) const {
@@ -165,7 +190,8 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     return unpackStruct(b, packed);
   }
 
-  /// NVVM has no op for a wgmma with A in registers.
+  /// Builds the wgmmas for an A in registers, as in PV. NVVM has no op for that
+  /// form, so they are inline PTX.
   static SmallVector<Value> multiplyRegisters(IndexBuilder &b, MmaStartOp op,
                                               ValueRange a,
                                               const Descriptors &descriptorsB,
@@ -178,9 +204,13 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
           ", ");
     };
     RankedTensorType typeB = op.getB().getType();
+    assert(a.size() == getSteps(op).size() * registersPerStep &&
+           "A is packed, and has as many columns as B has rows");
     size_t firstRead = 2 * acc.size();
     NVVM::WgmmaFenceAlignedOp::create(b);
     for (int64_t step : getSteps(op)) {
+      // The operands are D, A, B's descriptor, whether to add to D, the signs
+      // of A and B, and whether B is transposed.
       std::string ptx = llvm::formatv(
           "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
           "{{{2}}, {{{3}}, ${4}, {5}, 1, 1, {6};",
@@ -202,7 +232,6 @@ struct MmaWaitLowering : ThreadPattern<MmaWaitOp> {
   SmallVector<Value> lower(IndexBuilder &b, MmaWaitOp op,
                            Adaptor adaptor) const override {
     NVVM::WgmmaWaitGroupSyncOp::create(b, op.countYoungerMmas());
-    // The wait threads no values, so nothing else keeps their uses below it.
     return pin(b, adaptor.getPending());
   }
 };

@@ -1,7 +1,18 @@
 //===- RolesToThreads.cpp -------------------------------------------------===//
 //
-// Lowers roles to branches on the warpgroup, and their meetings to named
-// barriers.
+// Lowers roles to a branch on the warpgroup, and the synchronization between
+// consumers to named barriers:
+//
+//   if warpgroup == 0:
+//     setmaxnreg.dec
+//     if warp == 0 and elected: the producer
+//   else:
+//     setmaxnreg.inc
+//     the consumers
+//
+// Each consumer has a barrier for its turn. `turn_wait` is a `bar.sync` on the
+// consumer's own, and `turn_pass` is a `bar.arrive`, which does not block, on
+// the next consumer's. `consumer_sync` is a `bar.sync` on a second barrier.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +28,7 @@ using namespace mlir::fa3::async;
 using hopper::kFirstSyncBarrier;
 using hopper::kFirstTurnBarrier;
 
-/// A turn is passed by one warpgroup and awaited by another.
+/// A turn's barrier counts the warpgroup that passes and the one that waits.
 static constexpr int64_t kThreadsPerTurn = 2 * hopper::kWarpgroupSize;
 
 static void waitAtBarrier(IndexBuilder &b, Value barrier, int64_t threads) {
@@ -37,6 +48,7 @@ struct RolesLowering : OpConversionPattern<RolesOp> {
     using Action = NVVM::SetMaxRegisterAction;
     IndexBuilder b(roles.getLoc(), rewriter);
     auto setRegisters = [&](unsigned count, Action action) {
+      // With equal counts there are no registers to hand over.
       if (roles.getProducerRegisters() != roles.getConsumerRegisters())
         NVVM::SetMaxRegisterOp::create(b, count, action);
     };
@@ -79,6 +91,8 @@ struct LeaderLowering : ThreadPattern<LeaderOp> {
                            Adaptor) const override {
     if (op.getOfBlock())
       return {b.equal(ids.inBlock, 0)};
+    // A flag that only guards branches, as around a store, is recomputed there.
+    // The predicate of a release is needed for every tile, and may be hoisted.
     bool isRare = llvm::all_of(op->getUsers(), llvm::IsaPred<scf::IfOp>);
     return {b.equal((isRare ? ids.pinned(b) : ids).inWarpgroup, 0)};
   }

@@ -1,7 +1,14 @@
 //===- TanhToThreads.cpp --------------------------------------------------===//
 //
-// Lowers the tanh of a tile. The hardware's own is good to only 11 bits, which
-// a soft cap would multiply, and takes the unit that the exponentials need.
+// Lowers `fa3_tile.tanh`, which computes a soft cap.
+//
+// The hardware's `tanh.approx` is good to only 11 bits, an error that the cap
+// multiplies, and it competes with the softmax for the special-function unit.
+// So a warp votes on the largest of its arguments y:
+//
+// - If every |y| is at most 0.5, an odd polynomial of degree 7 suffices. It
+//   takes three FMAs and a multiplication per element.
+// - Otherwise, the large elements take `1 - 2 / (exp(2y) + 1)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,19 +26,23 @@ struct TanhBuilder {
     return tile::createFloatConstant(b, b.getF32Type(), value);
   }
 
+  /// Builds whether `size`, which is some |x|, is beyond the polynomial's
+  /// range.
   Value isLarge(Value size) const {
     return arith::CmpFOp::create(
         b, arith::CmpFPredicate::OGT, size,
         constant(tile::TanhOp::kLargestSmall / factor));
   }
 
-  /// With its leading coefficient divided out, a cubic in u is `v^3 + q v + r`
-  /// for some `v = u + p`.
+  /// Builds the polynomial, as `-x` times a cubic in `u = x^2`. The op's gain
+  /// makes that cubic monic, so substituting `v = u + p` removes its square
+  /// term, and leaves `v^3 + q v + r`.
   Value ofSmall(Value x) const {
     auto getMonic = [&](int power) {
       return -gain * tile::TanhOp::kCoefficients[power] *
              std::pow(factor, 2 * power + 1);
     };
+    // Round p first, so that q and r fit the f32 that the kernel uses.
     double p = static_cast<float>(getMonic(2) / 3), q = getMonic(1) - 3 * p * p;
     double r = getMonic(0) - p * (p * p + q);
     Value v = math::FmaOp::create(b, x, x, constant(p));
@@ -40,7 +51,8 @@ struct TanhBuilder {
     return arith::MulFOp::create(b, cubic, arith::NegFOp::create(b, x));
   }
 
-  /// A small `x` gives the bits of `ofSmall`, whatever its neighbours are.
+  /// Builds the result for any `x`. A small `x` still gets the bits of
+  /// `ofSmall`, so that no result depends on the other elements in its warp.
   Value ofAny(Value x) const {
     constexpr auto approximate = arith::FastMathFlags::afn;
     Value one = constant(1);

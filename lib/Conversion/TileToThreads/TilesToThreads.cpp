@@ -1,6 +1,12 @@
 //===- TilesToThreads.cpp -------------------------------------------------===//
 //
 // Lowers arithmetic on tiles to the scalars that one thread holds.
+// TileLayouts.cpp has a picture of which those are.
+//
+// An elementwise op is repeated for each scalar. A splat, a broadcast or a
+// slice of columns only picks scalars, and emits nothing. Threads communicate
+// only within a warp: by shuffles to finish a row's reduction, and by votes for
+// `any` and `adjust_rows`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,8 +22,10 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// For each of a thread's elements of `wide`, returns which of its elements of
-/// `narrow` repeats over it.
+/// For each element that a thread holds of `wide`, returns the index of the one
+/// that it holds of `narrow` at the same position, modulo the shape of
+/// `narrow`. That is the source of a broadcast, or the destination of a
+/// reduction.
 static SmallVector<size_t> matchElements(RankedTensorType wide,
                                          RankedTensorType narrow) {
   SmallVector<Position> offsets = getOffsets(narrow);
@@ -25,7 +33,10 @@ static SmallVector<size_t> matchElements(RankedTensorType wide,
       getOffsets(wide), [&](Position position) -> size_t {
         for (auto [offset, size] : llvm::zip(position, narrow.getShape()))
           offset %= size;
-        return llvm::find(offsets, position) - offsets.begin();
+        const Position *match = llvm::find(offsets, position);
+        assert(match != offsets.end() &&
+               "the layouts keep matching elements in one thread");
+        return match - offsets.begin();
       });
 }
 
@@ -94,6 +105,7 @@ struct BroadcastLowering : ThreadPattern<BroadcastOp> {
   }
 };
 
+/// Computes the thread's first element, and adds a constant for each other one.
 struct IotaLowering : ThreadPattern<IotaOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -112,7 +124,8 @@ struct IotaLowering : ThreadPattern<IotaOp> {
     Value row = b.mul(getOrigin(b, op.getType(), 0, ids), steps[0]);
     Value column = b.mul(getOrigin(b, op.getType(), 1, ids), steps[1]);
     Value first = add(adaptor.getStart().front(), b.add(row, column));
-    // Along a diagonal, elements share a value and all that is made from it.
+    // Equal elements, as along a diagonal of `i - j`, get one SSA value, so
+    // that LLVM also merges all that is computed from them.
     llvm::SmallDenseMap<int64_t, Value> byAmount = {{0, first}};
     return llvm::map_to_vector(getOffsets(op.getType()), [&](Position offset) {
       int64_t amount = offset[0] * steps[0] + offset[1] * steps[1];
@@ -134,17 +147,20 @@ struct ColumnsLowering : ThreadPattern<ColumnsOp> {
   }
 };
 
-/// Builds words with a bit for each element. ptxas moves seven bits at a time
-/// to predicates, if they are tested in order and each is used at once.
+/// Builds a bit mask for each row and 64 columns, and then tests one bit per
+/// element, which is cheaper than comparing each column with the bounds. ptxas
+/// moves seven bits at a time to predicates, provided that the bits are tested
+/// in order and that each is used at once.
 struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
   using ThreadPattern::ThreadPattern;
 
-  /// A word holds a thread's two flags for each of this many groups of columns.
+  /// A word covers this many groups of 8 columns, with a bit for each of the
+  /// thread's two columns in a group.
   static constexpr int64_t kGroups = 8,
                            kColumns = kGroups * hopper::kMmaColumnStep;
 
-  /// Builds the flags of the thread's columns before `end`, in the word that
-  /// starts at its column `first`.
+  /// Builds the word in which a bit is set if its column is before `end`. Bit 0
+  /// stands for column `first`.
   static Value getBitsBefore(IndexBuilder &b, Value end, Value first) {
     Value length = b.clamp(b.sub(end, first), 0, kColumns);
     Value count = b.add(b.mul(b.div(length, hopper::kMmaColumnStep), 2),
@@ -159,6 +175,7 @@ struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
     SmallVector<Position> offsets = getOffsets(op.getType());
     SmallVector<size_t> rows =
         matchElements(op.getType(), op.getEnds().getType());
+    // Visit the elements row by row, which tests each word's bits in order.
     auto order = llvm::to_vector(llvm::seq(offsets.size()));
     llvm::sort(order,
                [&](size_t x, size_t y) { return offsets[x] < offsets[y]; });
@@ -177,6 +194,7 @@ struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
         // compute all the flags once and keep them in registers.
         word = pin(b, b.i32(word)).front();
       }
+      assert(word && "a row's elements start at offset 0");
       int64_t bit = column / hopper::kMmaColumnStep * 2 + column % 2;
       Value tested = b.both(word, b.i32(int64_t{1} << bit));
       results[i] = b.select(b.equal(tested, b.i32(0)),
@@ -186,6 +204,7 @@ struct KeepSpanLowering : ThreadPattern<KeepSpanOp> {
   }
 };
 
+/// Reduces a thread's own elements first, and then across the lanes of a row.
 struct ReduceLowering : ThreadPattern<ReduceOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -207,6 +226,7 @@ struct ReduceLowering : ThreadPattern<ReduceOp> {
 
     SmallVector<Value> results;
     for (auto [init, values] : llvm::zip(inits, terms)) {
+      // Accumulate in interleaved chains, and then combine those as a tree.
       for (size_t i = numChains; i < values.size(); ++i)
         values[i % numChains] = apply(values[i % numChains], values[i]);
       values.truncate(std::min(values.size(), numChains));
@@ -223,6 +243,7 @@ struct ReduceLowering : ThreadPattern<ReduceOp> {
     return results;
   }
 
+  /// Builds the `value` of the lane whose number is this lane's xor `distance`.
   static Value exchange(IndexBuilder &b, Value value, int64_t distance) {
     Value all = b.i32(-1), lane = b.i32(distance);
     return NVVM::ShflOp::create(b, value.getType(), all, value, lane,
@@ -231,6 +252,8 @@ struct ReduceLowering : ThreadPattern<ReduceOp> {
   }
 };
 
+/// Skips the work unless some row in the warp has an amount other than the
+/// identity. A NaN counts as one.
 struct AdjustRowsLowering : ThreadPattern<AdjustRowsOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -256,13 +279,16 @@ struct AdjustRowsLowering : ThreadPattern<AdjustRowsOp> {
   }
 };
 
+/// wgmma's A operand has the accumulator's elements in the accumulator's order,
+/// so no data moves between threads.
 struct ConvertLayoutLowering : ThreadPattern<ConvertLayoutOp> {
   using ThreadPattern::ThreadPattern;
 
   SmallVector<Value> lower(IndexBuilder &b, ConvertLayoutOp op,
                            Adaptor adaptor) const override {
     SmallVector<Value> packed = packPairs(b, adaptor.getSource());
-    // LLVM would sink the casts into a branch, and keep their wider sources.
+    // Unpinned, LLVM would sink the casts into the branch that uses them, and
+    // so keep their f32 sources alive in twice the registers.
     return op.getResult().isUsedOutsideOfBlock(op->getBlock()) ? pin(b, packed)
                                                                : packed;
   }

@@ -1,7 +1,25 @@
 //===- ToThreads.cpp ------------------------------------------------------===//
 //
-// Rewrites a block's program as one thread's, in which a tile is as many
-// scalars as the thread holds.
+// Rewrites the program of a block as the program of one thread. Types convert
+// as follows, for a tile of N columns:
+//
+//   acc layout, or pending   N/2 scalars
+//   operand layout           N/4 i32 values, each with two 16-bit elements
+//   row layout               2 scalars
+//   column layout            N/4 scalars
+//   shared layout            one `index`, the tile's address
+//
+// The pass fails unless:
+//
+// 1. The kernel has roles, and its rings have been lowered.
+// 2. Every tile has a layout.
+// 3. Only `fa3_async` and `scf` ops, `read` and `convert_layout` touch a tile
+//    in a shared or the operand layout. The other patterns expect one scalar
+//    per element.
+//
+// Ops that need the kernel's parameters or globals stay, for the passes in
+// KernelToNVVM. This file also defines the builders of ToThreads.h, but for
+// `pin`, which is with the other inline PTX in MmaToThreads.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,8 +54,8 @@ ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
 ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
     : numConsumers(consumers) {
   setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
-  // Taking it from lane 0 lets ptxas keep it, and all descriptors made from it,
-  // in uniform registers.
+  // Broadcasting the warpgroup's number from lane 0 lets ptxas keep it, and all
+  // wgmma descriptors that are made from it, in uniform registers.
   SmallVector<Value> operands = {b.i32(-1),
                                  b.i32(b.div(inBlock, hopper::kWarpgroupSize)),
                                  b.i32(0), b.i32(hopper::kWarpSize - 1)};
@@ -50,6 +68,7 @@ ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
 
 SmallVector<Position> fa3::getOffsets(RankedTensorType type) {
   auto layout = tile::getLayout<tile::RegistersAttr>(type);
+  assert(layout && "only a tile in registers is spread over threads");
   AffineMap map = layout.getPositionMap();
   return llvm::map_to_vector(
       llvm::seq(layout.getNumElements(type.getDimSize(1))),
@@ -59,8 +78,9 @@ SmallVector<Position> fa3::getOffsets(RankedTensorType type) {
       });
 }
 
-/// Builds an expression of the thread. Unlike upstream's expansion, this knows
-/// that nothing in a layout is negative.
+/// Builds a result of a position map, for element 0 of `thread`. Nothing in a
+/// layout is negative, so this divides unsigned, without the sign corrections
+/// of upstream's `expandAffineExpr`.
 static Value expand(IndexBuilder &b, AffineExpr expr, Value thread) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return b.index(constant.getValue());
@@ -96,7 +116,7 @@ SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
       scf::IfOp::create(b, types, voteAny(b, needed), /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  // Otherwise LLVM would do the work always, and select afterwards.
+  // Unpinned, LLVM would speculate the rare side and select afterwards.
   scf::YieldOp::create(b, pin(b, rare()));
   b.setInsertionPointToStart(branch.elseBlock());
   scf::YieldOp::create(b, usual());
@@ -104,6 +124,8 @@ SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
 }
 
 SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
+  assert(!elements.empty() && elements.size() % 2 == 0 &&
+         "a thread holds its columns in pairs");
   Value empty =
       LLVM::PoisonOp::create(b, VectorType::get(2, elements[0].getType()));
   Value lanes[] = {b.i32(0), b.i32(1)};
@@ -120,10 +142,10 @@ Value fa3::getSharedAddress(IndexBuilder &b, Value memory) {
   return memref::ExtractAlignedPointerAsIndexOp::create(b, memory);
 }
 
+/// Appends the types of what a thread holds of a tile.
 static LogicalResult convertTile(RankedTensorType type,
                                  SmallVectorImpl<Type> &scalars) {
   MLIRContext *context = type.getContext();
-  // A tile in shared memory is its address.
   if (tile::getLayout<tile::SharedAttr>(type)) {
     scalars.push_back(IndexType::get(context));
     return success();
@@ -139,7 +161,7 @@ static LogicalResult convertTile(RankedTensorType type,
   return success();
 }
 
-/// Checks that `op` has the layouts that its pattern relies on.
+/// Checks that `op` has the layouts that its pattern relies on (rules 2 and 3).
 static LogicalResult verifyLayouts(Operation *op) {
   bool takesAnyLayout =
       isa_and_present<async::AsyncDialect, scf::SCFDialect>(op->getDialect()) ||

@@ -1,6 +1,17 @@
 //===- ToThreads.h ----------------------------------------------*- C++ -*-===//
 //
-// What the patterns share that rewrite a block's program as a thread's.
+// The base class and the builders that the patterns of `--fa3-to-threads`
+// share.
+//
+// The pass is a 1:N dialect conversion. A pattern's adaptor has a range of
+// scalars for each tile, in the order of the layout's position map, and the
+// pattern returns such a range. ToThreads.cpp lists what each type becomes.
+//
+// Much here steers LLVM and ptxas, since the tiles leave a consumer few spare
+// registers. To "pin" a value is to pass it through an empty volatile `asm`.
+// LLVM then cannot hoist what is computed from the value out of a loop, where
+// it would occupy a register throughout. And a value that ptxas knows to be the
+// same in all lanes ("warp-uniform") can live in a separate file of registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,13 +25,14 @@
 
 namespace mlir::fa3 {
 
-/// Where a thread stands in its block. All are of type `index`.
+/// A thread's position in its block. Warpgroup 0 is the producer, and the
+/// consumers follow. All values are of type `index`.
 struct ThreadIds {
   /// Builds the ids for a block of a producer and `consumers` consumers.
   ThreadIds(IndexBuilder &b, int64_t consumers);
 
-  /// Returns the same ids, but LLVM cannot hoist what is made of them, which
-  /// would keep registers from the tiles all through the loops.
+  /// Returns the same ids, derived from a thread id that is pinned at `b`. What
+  /// is computed from them is recomputed there, and not kept in registers.
   ThreadIds pinned(IndexBuilder &b) const;
 
   int64_t numConsumers;
@@ -66,10 +78,12 @@ protected:
   const ThreadIds &ids;
 };
 
-/// A row and a column.
+/// A row and a column of a tile.
 using Position = std::array<int64_t, 2>;
 
-/// Returns the position of each of a thread's elements, relative to its first.
+/// Returns the position of each element that a thread holds of a tile of
+/// `type`, relative to the thread's first element. They are the same for all
+/// threads.
 SmallVector<Position> getOffsets(RankedTensorType type);
 
 /// Builds the row or column of a thread's first element.
@@ -80,7 +94,8 @@ Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
 Value voteAny(IndexBuilder &b, Value flag);
 
 /// Builds a branch that gives `rare()` if `needed` holds in any thread of the
-/// warp, and otherwise `usual()`. Both give values of `types`.
+/// warp, and otherwise `usual()`. Both give values of `types`. Lanes that do
+/// not need `rare()` run it too, so it must be correct for them.
 SmallVector<Value> branchOnVote(IndexBuilder &b, Value needed, TypeRange types,
                                 function_ref<SmallVector<Value>()> rare,
                                 function_ref<SmallVector<Value>()> usual);
@@ -88,8 +103,8 @@ SmallVector<Value> branchOnVote(IndexBuilder &b, Value needed, TypeRange types,
 /// Packs neighbouring 16-bit floats into 32-bit registers.
 SmallVector<Value> packPairs(IndexBuilder &b, ValueRange elements);
 
-/// Returns `registers` through an empty asm, which LLVM neither speculates nor
-/// moves across other side effects.
+/// Returns `registers` through an empty volatile `asm`, which emits no code,
+/// but which LLVM neither speculates nor moves across other side effects.
 SmallVector<Value> pin(IndexBuilder &b, ValueRange registers);
 
 /// Builds the address of a memref in shared memory, as an `index`.
