@@ -1,8 +1,13 @@
 //===- AccurateMath.cpp ---------------------------------------------------===//
 //
-// Implements the functions by reducing each argument to a short interval, and
-// summing a Taylor series there. f64 has so many bits to spare that neither
-// step needs the care of a library that computes in its result's type.
+// Each function reduces its argument to a short interval and sums a Taylor
+// series there, or follows by an identity from functions that do. f64 has 29
+// bits more than the f32 result, so neither step needs the care of a library
+// that computes in its result's own type.
+//
+// The code reads like scalar C++, but it builds IR: `Real` wraps a value, and
+// the operators and functions on it create ops. So both sides of a `select` are
+// always computed, and a C++ loop unrolls.
 //
 //===----------------------------------------------------------------------===//
 
@@ -80,7 +85,7 @@ static Real select(Value condition, Real x, Real y) {
   return {x.b, arith::SelectOp::create(*x.b, condition, x.value, y.value)};
 }
 
-/// Keeps a NaN.
+/// Clamps `x` to ±`limit`. A NaN stays NaN.
 static Real clamp(Real x, double limit) {
   return select(abs(x) > limit, copysign(x.constant(limit), x), x);
 }
@@ -88,6 +93,7 @@ static Real clamp(Real x, double limit) {
 /// Builds the sum of `coefficient(k) * x^k` for k below `count`.
 static Real sumSeries(Real x, int count,
                       function_ref<double(int)> coefficient) {
+  assert(count > 0 && "Horner's rule starts from the last coefficient");
   Real sum = x.constant(coefficient(count - 1));
   for (int k = count - 2; k >= 0; --k)
     sum = fma(sum, x, x.constant(coefficient(k)));
@@ -103,10 +109,11 @@ static double factorial(int n, int step = 1) {
 // Exponentials and logarithms
 //===----------------------------------------------------------------------===//
 
-/// Returns `2^n` and `2^(x - n) - 1`, where n is the integer nearest to `x`.
+/// Builds `2^n` and `2^(x - n) - 1`, where n is the integer nearest to `x`.
+/// Leaving the 1 out keeps `expm1` accurate near 0.
 static std::pair<Real, Real> splitPowerOfTwo(Real x) {
   ImplicitLocOpBuilder &b = *x.b;
-  // Past this the result is 0 or infinite in f32.
+  // Beyond this, the result is 0 or infinite in f32, and 2^n still fits f64.
   x = clamp(x, 500);
   // Adding this rounds to an integer, whose low bits are 2^n's exponent field.
   constexpr double shifter = 0x1.8p52 + kExponentBias;
@@ -138,6 +145,7 @@ static Real log2(Real x) {
     return arith::ConstantIntOp::create(b, n, 64);
   };
   Value bits = arith::BitcastOp::create(b, b.getI64Type(), x.value);
+  // Subtracting the bits of √½ leaves n in the exponent field.
   Value aboveLeast = arith::SubIOp::create(
       b, bits, integer(llvm::bit_cast<int64_t>(llvm::numbers::inv_sqrt2)));
   Value n = arith::ShRSIOp::create(b, aboveLeast, integer(kFractionBits));
@@ -191,8 +199,9 @@ Value fa3::finishPower(ImplicitLocOpBuilder &b, Value base, Value exponent,
   Real x{&b, base}, y{&b, exponent}, power{&b, ofMagnitude};
   Real one = x.constant(1), half = y * 0.5;
   power = select(abs(x) == 1, one, power);
+  // An odd integer exponent keeps the base's sign.
   Real ofWhole = select(floor(half) == half, power, copysign(power, x));
-  // Minus infinity has any power, unlike other negative numbers.
+  // A fractional power of a negative base is NaN, unless the base is -inf.
   Real ofFraction =
       select(x == -kInfinity, power, select(x < 0, x.constant(NAN), power));
   return select(y == 0, one, select(floor(y) == y, ofWhole, ofFraction)).value;
@@ -207,9 +216,10 @@ static Real pow(Real x, Real y) {
 // Trigonometric functions
 //===----------------------------------------------------------------------===//
 
-/// Builds `x / (π/2)`, less some multiple of 4. A piece of 2/π has so few bits
-/// that its product with an f32 is exact, and so is dropping the whole turns
-/// from that. The pieces reach 68 bits below the point for the largest f32.
+/// Builds `x / (π/2)` less some multiple of 4, by Payne and Hanek's reduction.
+/// 2/π is cut into pieces of 28 bits, so the product of a piece and an f32 is
+/// exact in f64, and so is dropping its whole turns. Even for the largest f32,
+/// the pieces reach 68 bits below the binary point.
 static Real countQuarterTurns(Real x) {
   constexpr double pieces[] = {0xA2F9836p-28,  0xE4E4415p-56,  0x29FC275p-84,
                                0x7D1F534p-112, 0xDDC0DB6p-140, 0x295993Cp-168,
@@ -231,6 +241,7 @@ static std::pair<Real, Real> sincos(Real x) {
   Real cosine =
       sumSeries(square, 9, [](int k) { return 1 / factorial(2 * k); });
 
+  // The quadrant, n mod 4, decides which series to take and with which sign.
   Real halves = floor(n * 0.5);
   Value isEven = halves * 2 == n;
   Real sign =
@@ -244,7 +255,8 @@ static Real tan(Real x) {
   return sine / cosine;
 }
 
-/// Takes the angle into the first octant, and halves it twice.
+/// Reduces the angle to the first octant, and halves it twice so that the
+/// series converges fast.
 static Real atan(Real x) {
   Value isSteep = abs(x) > 1;
   Real t = select(isSteep, 1 / abs(x), abs(x));
@@ -291,14 +303,16 @@ static std::pair<Real, Real> erfAndErfc(Real x) {
           select(isFar, select(x < 0, 2 - tail, tail), 1 - erf)};
 }
 
-/// Long division, with digits of 48 bits. Six span all quotients of f32 values.
-/// Each remainder has no more bits than an f32, so its FMA is exact.
+/// Long division, with digits of 48 bits. Six digits span any quotient of two
+/// f32 values. Each remainder has no more significant bits than an f32, so the
+/// FMA that computes it is exact.
 static Real fmod(Real x, Real y) {
   Real rest = abs(x), divisor = abs(y), inverse = 1 / divisor;
   for (int shift = 240; shift >= 0; shift -= 48) {
     Real digit = rint(rest * inverse * std::ldexp(1, -shift));
     rest = fma(-digit, divisor * std::ldexp(1, shift), rest);
   }
+  // The digits are rounded to nearest, so the remainder may be negative.
   rest = select(rest < 0, rest + divisor, rest);
   return select(divisor == kInfinity, x + x * 0, copysign(rest, x));
 }

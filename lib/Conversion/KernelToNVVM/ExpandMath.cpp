@@ -1,13 +1,16 @@
 //===- ExpandMath.cpp -----------------------------------------------------===//
 //
-// Implements the expansion of `math` ops, in one of three ways:
+// Each function is expanded in one of three ways:
 //
-// - `exp2`, and with the `afn` flag `exp` and `log2`, take the special-function
-//   unit.
-// - The other exponentials and logarithms, `tanh`, `erf` and powers take
-//   upstream's f32 polynomials, which are a few ulps off.
-// - The rest, whose f32 expansions fail on large or small arguments, and all
-//   functions in f64, take those of AccurateMath.h.
+// 1. In f64, by AccurateMath.h: any function of a type other than f32, and
+//    those whose f32 expansions fail on large or small arguments, like `sin`.
+// 2. On the special-function unit: `exp2` in f32, and with the `afn` flag also
+//    `exp` and `log2`.
+// 3. By upstream's f32 polynomials, which are a few ulps off: the other
+//    exponentials and logarithms, `tanh` and `erf`.
+//
+// In f32, powers and `log10` are first rewritten in terms of these. A function
+// in f64 is an error unless its arguments are known to be f32 values.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,11 +24,15 @@
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-to-nvvm"
 
 using namespace mlir;
 using namespace mlir::fa3;
 
-/// Returns the special-function instruction's result in place of `op`, or null.
+/// Builds `op` on the special-function unit, or returns null if that unit
+/// cannot compute it accurately enough.
 static Value useHardware(Operation *op) {
   if (!isa<math::Exp2Op, math::ExpOp, math::Log2Op>(op) ||
       !op->getResult(0).getType().isF32())
@@ -33,11 +40,12 @@ static Value useHardware(Operation *op) {
   bool isApproximate = bitEnumContainsAll(
       cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr().getValue(),
       arith::FastMathFlags::afn);
-  // ex2 is within 2 ulp everywhere, and flushing denormals saves two
-  // instructions. The others lose accuracy, so they need permission.
+  // ex2 is within 2 ulps everywhere, so exp2 needs no permission. `afn` lets it
+  // flush denormals, which saves two instructions. exp and log2 lose accuracy.
   if (!isApproximate && !isa<math::Exp2Op>(op))
     return {};
 
+  LDBG() << "on the special-function unit: " << *op;
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Value x = op->getOperand(0);
   if (isa<math::ExpOp>(op))
@@ -79,8 +87,8 @@ static LogicalResult expandPower(math::PowFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Upstream's logarithms take a denormal for the least normal number, so this
-/// scales one up first.
+/// Upstream's logarithms treat a denormal as the least normal number. This
+/// multiplies a denormal argument by 2^24, and corrects the result.
 static void scaleDenormals(Operation *log) {
   ImplicitLocOpBuilder b(log->getLoc(), log);
   Value x = log->getOperand(0), result = log->getResult(0);
@@ -100,6 +108,7 @@ static void scaleDenormals(Operation *log) {
   result.replaceAllUsesExcept(unscaled, unscaled);
 }
 
+/// Whether LLVM could not lower `op` for the GPU, or not exactly, by itself.
 static bool needsExpansion(Operation *op) {
   if (isa<arith::RemFOp>(op))
     return true;
@@ -111,7 +120,8 @@ static bool needsExpansion(Operation *op) {
               math::RsqrtOp, math::SqrtOp, math::TruncOp>(op);
 }
 
-/// Whether the f64 `value` is one that an f32 can hold.
+/// Whether the f64 `value` is known to be one that an f32 can hold, as
+/// AccurateMath.h requires.
 static bool fitsF32(Value value) {
   APFloat constant(0.0);
   if (!matchPattern(value, m_ConstantFloat(&constant)))
@@ -121,7 +131,8 @@ static bool fitsF32(Value value) {
   return !losesInfo;
 }
 
-/// Returns the result of `op` computed in f64, or null if it has a faster way.
+/// Builds `op` in f64. Returns null if f32 has a faster way that is accurate
+/// enough, or if AccurateMath.h cannot compute the op.
 static Value useF64(Operation *op) {
   Type type = op->getResult(0).getType();
   // An exponent that is a constant integer becomes a few multiplications.
@@ -144,7 +155,10 @@ static Value useF64(Operation *op) {
     operands.push_back(convert(x, b.getF64Type()));
   }
   Value result = buildAccurately(b, op, operands);
-  return result ? convert(result, type) : result;
+  if (!result)
+    return {};
+  LDBG() << "in f64: " << *op;
+  return convert(result, type);
 }
 
 /// Replaces each op that needs expansion with what `build` returns, if any.
@@ -158,6 +172,8 @@ static void replaceMath(Operation *root,
   });
 }
 
+/// Applies `patterns` to the ops that need expansion and to the ops that those
+/// become, and leaves the rest of the kernel unfolded.
 static void applyToMath(Operation *root, RewritePatternSet patterns) {
   SmallVector<Operation *> pending;
   root->walk([&](Operation *op) {

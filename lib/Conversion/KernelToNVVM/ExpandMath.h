@@ -1,6 +1,8 @@
 //===- ExpandMath.h ---------------------------------------------*- C++ -*-===//
 //
-// Expands the `math` ops that would otherwise need libdevice.
+// Expands the `math` ops that PTX has no instruction for. Upstream lowers them
+// to calls of libdevice, which would make compiling a kernel depend on a CUDA
+// toolkit. docs/numerics.md gives the accuracy that each expansion must keep.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,8 +13,9 @@
 
 namespace mlir::fa3 {
 
-/// Leaves under `root` only `math` ops that are one PTX instruction. Fails, at
-/// the op, if there is no expansion for one.
+/// Expands `arith.remf` and the `math` ops under `root`, but for those that
+/// LLVM lowers without a library. Reports an op that has no expansion, and
+/// fails.
 LogicalResult expandMath(Operation *root);
 
 } // namespace mlir::fa3

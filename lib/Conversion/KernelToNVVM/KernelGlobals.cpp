@@ -1,6 +1,7 @@
 //===- KernelGlobals.cpp --------------------------------------------------===//
 //
-// Implements a kernel's constants in global memory.
+// Each global is a repeated byte. It is created beside the kernel on first use,
+// and the kernels of one module share it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using NVVM::NVVMMemorySpace;
 
-/// Returns the global `name`, in which each of so many `bytes` is `byte`.
+/// Returns the global `name`, and creates it as `bytes` copies of `byte` if the
+/// module does not have it yet.
 static LLVM::GlobalOp getFilled(KernelOp kernel, StringRef name, int64_t bytes,
                                 char byte) {
   IndexBuilder b(kernel);
@@ -32,7 +34,8 @@ LLVM::GlobalOp fa3::getZero(KernelOp kernel) {
 
 void fa3::lowerNanCopies(KernelOp kernel) {
   kernel.walk([&](async::CopyNanOp copy) {
-    // All bits set are a NaN in every float type, and under any swizzle.
+    // A value with all bits set is a NaN in every float type, and no swizzle
+    // changes it. The global covers the eight lines that one op may fill.
     LLVM::GlobalOp nans =
         getFilled(kernel, "fa3_nan", hopper::kPanelAlignment, '\xFF');
     IndexBuilder b(copy);

@@ -1,6 +1,9 @@
 //===- KernelGlobals.h ------------------------------------------*- C++ -*-===//
 //
-// The constants that a kernel keeps in global memory, beside its code.
+// The constants that a kernel keeps in global memory. They let a read that has
+// no valid source stay an ordinary load or copy, from a different address: a
+// gather outside its tensor reads a zero, and a missing page is copied from
+// NaNs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,10 +15,12 @@
 
 namespace mlir::fa3 {
 
-/// Returns a global that is zero in any element type.
+/// Returns a global that reads as zero in any element type of up to 64 bits.
 LLVM::GlobalOp getZero(KernelOp kernel);
 
-/// Replaces each `fa3_async.copy_nan` with a bulk copy from a global.
+/// Replaces each `fa3_async.copy_nan` with a bulk copy from a global of NaNs.
+/// Like the TMA load that it stands in for, the copy counts its bytes on the
+/// slot's barrier.
 void lowerNanCopies(KernelOp kernel);
 
 } // namespace mlir::fa3

@@ -1,6 +1,14 @@
 //===- Stamps.cpp ---------------------------------------------------------===//
 //
-// Implements the lowering of stamps.
+// A stamp should disturb the code that it times as little as possible, so it
+// has no branch and no load:
+//
+//   clock = %clock
+//   if records: list[min(count, capacity)] = {clock, site, count + 1}
+//   count += 1
+//
+// Once a list is full, each further stamp overwrites one spare entry. The
+// number in that entry tells the reader how many stamps there were.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,8 +36,8 @@ static void lower(async::StampOp stamp, TraceAttr trace, Value workspace,
       b, workspace.getType(),
       LLVM::LLVMArrayType::get(b.getI8Type(), sizeof(Stamp)), workspace,
       ValueRange{b.add(start, slot)});
-  // LLVM has no predicated store, and a branch would end the basic block in
-  // which ptxas orders the code.
+  // LLVM has no predicated store, and a branch would split the basic block
+  // within which ptxas schedules instructions.
   LLVM::InlineAsmOp::create(
       b, Type(),
       ValueRange{stamp.getRecords(), address, clock, b.i32(stamp.getSite()),
@@ -41,7 +49,9 @@ static void lower(async::StampOp stamp, TraceAttr trace, Value workspace,
 }
 
 void fa3::lowerStamps(KernelOp kernel, Value workspace) {
-  // LLVM keeps the count in a register, through all loops and branches.
+  assert(kernel.getTrace() && "only a traced kernel has lists of stamps");
+  // LLVM promotes this alloca to a register, which saves threading the count
+  // through every loop and branch here.
   IndexBuilder b(kernel);
   b.setInsertionPointToStart(&kernel.front());
   Value counter = LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(),

@@ -1,6 +1,8 @@
 //===- Stamps.h -------------------------------------------------*- C++ -*-===//
 //
-// Lowers the stamps of a traced kernel.
+// Lowers the `fa3_async.stamp` ops that `--fa3-instrument` adds for a timeline.
+// Each role appends `Stamp` records to its own list in the launch's workspace,
+// so no atomics are needed. `#fa3.trace` says where the lists are.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,8 +13,8 @@
 
 namespace mlir::fa3 {
 
-/// Makes each stamp of `kernel` a reading of the clock, and a store of a
-/// `Stamp` to `workspace`.
+/// Replaces each stamp of `kernel`, which must have a trace, with a read of the
+/// clock and a predicated store to `workspace`.
 void lowerStamps(KernelOp kernel, Value workspace);
 
 } // namespace mlir::fa3

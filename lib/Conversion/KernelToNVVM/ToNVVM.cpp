@@ -1,7 +1,16 @@
 //===- ToNVVM.cpp ---------------------------------------------------------===//
 //
-// Converts fa3's kernels to the LLVM and NVVM dialects, almost wholly with
-// upstream's patterns.
+// Converts what is left of a kernel after `--fa3-lower-kernel` to the LLVM and
+// NVVM dialects. Upstream's patterns do nearly all of it, with an `index` of 32
+// bits. This file adds the steps around them:
+//
+// 1. Expand the `math` ops that would need libdevice.
+// 2. Replace divisions by loop invariants with multiplications.
+// 3. Forbid LLVM to unroll loops.
+// 4. Convert, with one pattern of our own, for aligned shared memory.
+// 5. Simplify the casts of shared-memory addresses that TMA copies need.
+//
+// A `gpu.module` without a lowered fa3 kernel is left alone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +35,9 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-to-nvvm"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TONVVMPASS
@@ -36,7 +48,10 @@ using namespace mlir;
 using namespace mlir::fa3;
 
 namespace {
-/// Upstream's dynamic shared memory is not aligned for swizzled panels.
+/// Lowers the block's shared memory to an external array of no size, which is
+/// how PTX declares dynamic shared memory. Upstream's
+/// `gpu.dynamic_shared_memory` does the same, but is not aligned for swizzled
+/// panels.
 struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
   using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
 
@@ -65,9 +80,11 @@ struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
 };
 } // namespace
 
-/// The GPU has no integer division. Where a loop divides by the same index on
-/// every trip, as it does to place a work item, this leaves it one reciprocal
-/// and then a multiplication for each.
+/// The GPU has no instruction for integer division. Where a loop divides by an
+/// invariant `y`, as it does to delinearize a work item, this computes
+/// `(2^32 - 1) / y` once before the loop. Each division then takes the high
+/// half of a product, and a correction. LLVM does the same for constant
+/// divisors.
 static void hoistReciprocals(Operation *root) {
   DenseMap<std::pair<Operation *, Value>, Value> reciprocals;
   root->walk([&](Operation *op) {
@@ -82,16 +99,18 @@ static void hoistReciprocals(Operation *root) {
       outermost = loop;
     if (!outermost || matchPattern(y, m_Constant()))
       return;
+    LDBG() << "dividing through a reciprocal: " << *op;
     IndexBuilder b(op);
     Value &reciprocal = reciprocals[{outermost, y}];
     if (!reciprocal) {
       OpBuilder::InsertionGuard guard(b);
       b.setInsertionPoint(outermost);
+      // This runs even where the original division would not, so avoid 0.
       Value divisor =
           b.i32(arith::MaxUIOp::create(b, y, b.index(1)).getResult());
       reciprocal = b.div(b.i32(-1), divisor);
     }
-    // This falls short of the quotient by at most 1.
+    // The estimate falls short of the quotient by at most 1.
     Value high =
         arith::MulUIExtendedOp::create(b, b.i32(x), reciprocal).getHigh();
     Value quotient = arith::IndexCastOp::create(b, b.getIndexType(), high);
@@ -105,8 +124,9 @@ static void hoistReciprocals(Operation *root) {
   });
 }
 
-/// An address in the block's shared memory is one in the cluster's too. LLVM
-/// would convert it through a generic one, in 64 bits that the producer lacks.
+/// An address in the block's shared memory is also valid in the cluster's, so
+/// the cast between them can keep its 32 bits. LLVM would go through a generic
+/// address of 64 bits, for which the producer has no registers to spare.
 static void reuseSharedAddresses(Operation *root) {
   root->walk([](LLVM::AddrSpaceCastOp cast) {
     auto isIn = [](Value pointer, NVVM::NVVMMemorySpace space) {
@@ -146,7 +166,8 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
 
   hoistReciprocals(module);
 
-  // The loops are as unrolled as the registers allow.
+  // A loop's body is already as large as the registers allow, so LLVM must not
+  // unroll it.
   auto annotation = LLVM::LoopAnnotationAttr::get(
       context, {}, {}, {},
       LLVM::LoopUnrollAttr::get(context,
@@ -175,6 +196,7 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
 
   LLVMConversionTarget target(*context);
   target.addLegalOp<gpu::GPUModuleOp>();
+  // NVVM ops without an LLVM intrinsic must become inline PTX.
   target.addDynamicallyLegalDialect<NVVM::NVVMDialect>([](Operation *op) {
     auto ptx = dyn_cast<NVVM::BasicPtxBuilderInterface>(op);
     return !ptx || ptx.hasIntrinsic();
