@@ -1,7 +1,15 @@
 //===- OnlineSoftmaxStep.cpp ----------------------------------------------===//
 //
-// Implements the arithmetic of an online softmax on tiles. docs/numerics.md
-// says why each shortcut keeps the contract.
+// Three options shorten the step that the header shows. docs/numerics.md says
+// why each keeps the accuracy.
+//
+// 1. `fast-math` computes the exponent as one FMA, `S c - max c`. A row whose
+//    `max c` is too large to round harmlessly subtracts its max from S first.
+// 2. `lazy-rescale` moves a row's max only if some P would exceed 256. Alpha is
+//    then usually 1, and a warp can skip rescaling the accumulator.
+// 3. `guard-softmax`, which needs the other two, does not search the tile for
+//    its max. It computes P with the old max, and redoes the tile only if the
+//    row sums of P cannot prove that the max would have stayed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +20,9 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-decompose"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -21,8 +32,8 @@ using tile::Combiner;
 /// How far, in powers of two, a score may exceed a lazily kept max.
 static constexpr double kLazySlack = 8;
 
-/// A sum of weights up to this, a little below 2^kLazySlack, proves that none
-/// of them would move the max.
+/// No P is negative, so a sum of at most this, a little below 2^kLazySlack,
+/// proves that none of its terms would have moved the max.
 static constexpr double kLargestTrustedSum = 255;
 
 /// Up to this size, rounding `max * scale` moves an exponent by at most 2^-15.
@@ -48,17 +59,21 @@ arith::FastMathFlags StepAlgebra::getApproximation() const {
 }
 
 Value StepAlgebra::absorbFactor(OnlineStepOp step, Value scores) {
+  assert(absorbed == 1 && "only a kernel's single step may absorb a factor");
   auto [unscaled, factor] = splitFactor(scores);
-  // A scale that is chosen at run time lies between 2^-60 and 2^60.
+  // The merged scale must lie between 2^-100 and 2^100. A scale that is chosen
+  // at run time lies between 2^-60 and 2^60, which leaves 2^40 for the factor.
   APFloat scale(1.0F);
   int range = matchPattern(step.getScale(), m_ConstantFloat(&scale)) ? 100 : 40;
   float merged = scale.convertToFloat() * factor;
   if (!options.fastMath || !(merged > 0) || std::abs(std::log2(merged)) > range)
     return scores;
+  LDBG() << "merging a factor of " << factor << " into the scale";
   absorbed = factor;
   return unscaled;
 }
 
+/// Builds the scale that an op names as `written`, times the absorbed factor.
 Value StepAlgebra::getScale(Value written) {
   Value scale = scalars.lookup(written);
   return b.createOrFold<arith::MulFOp>(scale, constant(absorbed, scale));
@@ -76,7 +91,8 @@ Value StepAlgebra::log(Value x) {
                                constant(llvm::numbers::ln2, x));
 }
 
-/// Builds `-max * scale`, and whether rounding it would show in the weights.
+/// Builds `-max * scale`, and whether it is so large that its rounding error
+/// would show in P.
 std::pair<Value, Value> StepAlgebra::getShift(Value max, Value scale) {
   Value shift = arith::MulFOp::create(b, arith::NegFOp::create(b, max),
                                       spread(scale, max.getType()));
@@ -93,8 +109,8 @@ Value StepAlgebra::exponentiate(Value scores, Value max, Value scale) {
     return math::Exp2Op::create(
         b, arith::MulFOp::create(b, shifted, spread(scale, type)));
   }
-  // One FMA does it, unless rounding `max * scale` would show. Those rare rows
-  // subtract first.
+  // The rare rows with a large shift subtract their max first, and then take a
+  // shift of 0. All others need only the FMA.
   Value negated = arith::NegFOp::create(b, max), zero = constant(0, max);
   auto [shift, isLarge] = getShift(max, scale);
   scores = tile::AdjustRowsOp::create(b, Combiner::Add, scores,
@@ -105,8 +121,10 @@ Value StepAlgebra::exponentiate(Value scores, Value max, Value scale) {
       getApproximation());
 }
 
-StepAlgebra::Weights StepAlgebra::weigh(Value scores, Value oldMax,
-                                        Value scale) {
+/// Searches `scores` for the new max, and computes P in f32. `scale` includes
+/// log2(e).
+StepAlgebra::TileSoftmax StepAlgebra::softmax(Value scores, Value oldMax,
+                                              Value scale) {
   auto scaledDifference = [&](Value x, Value y) -> Value {
     Value difference = arith::SubFOp::create(b, x, y);
     return arith::MulFOp::create(b, difference, spread(scale, x.getType()));
@@ -121,44 +139,52 @@ StepAlgebra::Weights StepAlgebra::weigh(Value scores, Value oldMax,
   }
   Value alpha = math::Exp2Op::create(b, scaledDifference(oldMax, max),
                                      getApproximation());
-  Value weights = exponentiate(scores, max, scale);
-  return {weights, weights, max, alpha};
+  Value p = exponentiate(scores, max, scale);
+  return {p, p, max, alpha};
 }
 
-/// Bets that the max stays, and weighs the scores again if their sums cannot
-/// prove it. A row gets the same bits either way.
-StepAlgebra::Weights StepAlgebra::weighGuarded(Value scores, Value oldMax,
-                                               Value scale, Type element) {
+/// Computes P as `element`, speculating that the max stays, and falls back on
+/// `softmax` if the sums of P cannot prove it. A whole warp falls back
+/// together, so a row whose max does stay must get the same bits either way.
+StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores, Value oldMax,
+                                                     Value scale,
+                                                     Type element) {
+  assert(options.fastMath && options.lazyRescale &&
+         "the speculated P must equal that of a lazy softmax with one FMA");
   RankedTensorType type = getTileType(scores);
-  // Eight sums for a row need no exchange between threads.
+  // Eight partial sums per row need no shuffles. They start at -0.0, the
+  // identity of addition, so that the first addition folds away.
   Value zeros = tile::createFloatConstant(
       b, type.clone({type.getDimSize(0), hopper::kMmaColumnStep}), -0.0);
-  auto finish = [&](Value weights, Value max,
-                    Value alpha) -> SmallVector<Value> {
-    Value sums = tile::ReduceOp::create(b, Combiner::Add, weights, zeros);
-    return {convert(weights, element), sums, max, alpha};
+  auto finish = [&](Value p, Value max, Value alpha) -> SmallVector<Value> {
+    Value sums = tile::ReduceOp::create(b, Combiner::Add, p, zeros);
+    return {convert(p, element), sums, max, alpha};
   };
 
   auto [shift, isLarge] = getShift(oldMax, scale);
   Value exponents =
       math::FmaOp::create(b, scores, spread(scale, type), spread(shift, type));
-  SmallVector<Value> bet =
+  SmallVector<Value> speculated =
       finish(math::Exp2Op::create(b, exponents, getApproximation()), oldMax,
              constant(1, oldMax));
-  Value exceeds = arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, bet[1],
-                                        constant(kLargestTrustedSum, zeros));
-  // A row that has no max yet has a large shift, which folds in a first tile.
-  Value isLost =
+  Value exceeds =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
+                            constant(kLargestTrustedSum, zeros));
+  // `exceeds` is unordered, so a NaN also redoes the tile. A row with no max
+  // yet has a large shift. In a peeled first iteration that is a constant, and
+  // the branch folds.
+  Value mustRedo =
       tile::AnyOp::create(b, b.getI1Type(), ValueRange{isLarge, exceeds});
 
-  auto branch = scf::IfOp::create(b, ValueRange(bet).getTypes(), isLost,
-                                  /*withElseRegion=*/true);
+  auto branch =
+      scf::IfOp::create(b, ValueRange(speculated).getTypes(), mustRedo,
+                        /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  Weights safe = weigh(scores, oldMax, scale);
-  scf::YieldOp::create(b, finish(safe.tile, safe.max, safe.alpha));
+  TileSoftmax redone = softmax(scores, oldMax, scale);
+  scf::YieldOp::create(b, finish(redone.p, redone.max, redone.alpha));
   b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, bet);
+  scf::YieldOp::create(b, speculated);
   return {branch.getResult(0), branch.getResult(1), branch.getResult(2),
           branch.getResult(3)};
 }
@@ -171,13 +197,13 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
   Type element = step.getValue().getType().getElementType();
-  auto [weights, terms, max, alpha] =
+  auto [p, terms, max, alpha] =
       options.guardSoftmax && options.lazyRescale && options.fastMath
-          ? weighGuarded(scores, state.max, scale, element)
-          : weigh(scores, state.max, scale);
+          ? guardedSoftmax(scores, state.max, scale, element)
+          : softmax(scores, state.max, scale);
   Value sum = tile::ReduceOp::create(
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
-  weights = convert(weights, element);
+  p = convert(p, element);
 
   setName(b, "rescale", step);
   Value acc = state.acc;
@@ -187,8 +213,7 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
     acc = arith::MulFOp::create(b, acc, spread(alpha, acc.getType()));
   Value values = loadValues();
   setName(b, "PV", step);
-  return {tile::MmaOp::create(b, acc.getType(), weights, values, acc), max,
-          sum};
+  return {tile::MmaOp::create(b, acc.getType(), p, values, acc), max, sum};
 }
 
 Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
@@ -214,6 +239,8 @@ std::pair<Value, Value> StepAlgebra::getLseAndTotal(NormalizeOp normalize,
                                                     OnlineState state,
                                                     Value sink) {
   Value scale = spread(getScale(normalize.getScale()), state.sum.getType());
+  // A row without keys has the lowest f32 as its max, and scaling may overflow
+  // that to -inf. A finite max keeps differences of maxima from being NaN.
   Value max = arith::MaxNumFOp::create(
       b, arith::MulFOp::create(b, state.max, scale),
       constant(std::numeric_limits<float>::lowest(), scale));
@@ -231,9 +258,10 @@ Value StepAlgebra::getLse(NormalizeOp normalize, OnlineState state,
   Value lse = math::FmaOp::create(b, state.max, scale, log(state.sum));
   if (!sink)
     return lse;
+  // log(exp(lse) + exp(sink)) = high + log(1 + exp(low - high)).
   Value high = arith::MaximumFOp::create(b, lse, sink);
   Value low = arith::MinimumFOp::create(b, lse, sink);
-  // The difference is NaN if both are -inf.
+  // The difference is NaN if both are -inf, and `minnum` turns that into 0.
   Value gap = arith::MinNumFOp::create(b, arith::SubFOp::create(b, low, high),
                                        constant(0, lse));
   Value ratio = arith::AddFOp::create(b, exp(gap), constant(1, lse));

@@ -1,7 +1,18 @@
 //===- OnlineSoftmaxStep.h --------------------------------------*- C++ -*-===//
 //
-// The arithmetic of an online softmax on tiles, apart from where the tiles come
-// from.
+// The arithmetic of an online softmax on tiles. The caller supplies a tile S of
+// masked scores, and decides where the other tiles come from and go to.
+//
+// With `c = scale * log2(e)`, one step computes:
+//
+//   max'  = max(max, rowmax S)
+//   alpha = exp2(c (max - max'))
+//   P     = exp2(c (S - max'))
+//   sum'  = alpha sum + rowsum P
+//   acc'  = alpha acc + P V
+//
+// The max is kept in the units of S, before the scale. After the last step, the
+// output is `acc / sum` and the LSE is `scale max + log(sum)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +29,7 @@ struct OnlineState {
   Value acc, max, sum;
 };
 
+/// Builds the steps of one kernel's softmax, and its results.
 class StepAlgebra {
 public:
   /// `scalars` maps the values around the ops to those that `b` can use.
@@ -25,31 +37,41 @@ public:
               const DecomposePassOptions &options)
       : b(b), scalars(scalars), options(options) {}
 
-  /// Moves a constant factor at the end of `scores` into the scale, if that is
-  /// safe, and returns them without it. This changes the unit of the max, so
-  /// `step` must be the only one, and start from a max that stands for none.
+  /// If `scores` is `x * c` for a constant that can safely join the scale,
+  /// merges `c` into the scale of all later calls and returns `x`. Otherwise
+  /// returns `scores`. Merging changes the units of the max, so `step` must be
+  /// the kernel's only step, and must start from the lowest f32.
   Value absorbFactor(OnlineStepOp step, Value scores);
 
-  /// Adds a tile of scores to `state`. `loadValues` builds the tile of V.
+  /// Adds a tile of scores to `state`. `loadValues` builds the tile of V, and
+  /// is called just before PV, so that the load comes no earlier than it must.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
                          function_ref<Value()> loadValues);
 
-  /// `sink` is null, or a score for each row.
+  /// These three finish a state. `sink` is null, or for each row the score of
+  /// one more key, whose value is 0. A row that has seen no key has an output
+  /// of 0.
   Value getOutput(NormalizeOp normalize, OnlineState state, Value sink);
   Value getLse(NormalizeOp normalize, OnlineState state, Value sink);
-  /// Returns the LSE as a score, and a total to multiply its exponential by.
+  /// Returns `m` and `total` such that the LSE is `m + log(total)`. Unlike that
+  /// sum, the pair loses nothing to rounding where the scores are large.
   std::pair<Value, Value> getLseAndTotal(NormalizeOp normalize,
                                          OnlineState state, Value sink);
 
 private:
-  /// A tile's weights, terms that add up to their sum in each row, the max that
-  /// they are relative to, and the factor that takes older weights there.
-  struct Weights {
-    Value tile, terms, max, alpha;
+  /// The softmax of one tile of scores, before normalization.
+  struct TileSoftmax {
+    Value p;
+    /// A tile with the row sums of P: either P itself, or partial sums of it.
+    Value terms;
+    /// The max that P is relative to, and the factor that rescales the state
+    /// from the old max to this one.
+    Value max, alpha;
   };
 
-  Weights weigh(Value scores, Value oldMax, Value scale);
-  Weights weighGuarded(Value scores, Value oldMax, Value scale, Type element);
+  TileSoftmax softmax(Value scores, Value oldMax, Value scale);
+  TileSoftmax guardedSoftmax(Value scores, Value oldMax, Value scale,
+                             Type element);
   std::pair<Value, Value> getShift(Value max, Value scale);
   Value getScale(Value written);
   Value exp(Value x);
@@ -64,6 +86,7 @@ private:
   IndexBuilder &b;
   const IRMapping &scalars;
   const DecomposePassOptions &options;
+  /// The factor that `absorbFactor` has moved from the scores to the scale.
   float absorbed = 1;
 };
 

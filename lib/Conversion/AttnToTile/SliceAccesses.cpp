@@ -1,6 +1,14 @@
 //===- SliceAccesses.cpp --------------------------------------------------===//
 //
-// Implements the checks and measures of slices.
+// An operand can become a load or a store of a tile if:
+//
+// 1. It is a slice, with unit strides and no dropped dimension, of one of the
+//    kernel's tensors or of an `attn.join` of one.
+// 2. It has a single position along every batch loop that indexes it.
+// 3. Its join, if any, runs along the queries or the keys.
+// 4. Its `attn.keep_spans`, if any, is on the keys of V.
+// 5. Each of its other sizes has a static bound from 1 to 256. That bound is a
+//    multiple of what an MMA takes, unless the slice is static and starts at 0.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,6 +24,8 @@ using namespace mlir::fa3::attn;
 
 FailureOr<Extent> attn::getExtent(tensor::ExtractSliceOp slice, unsigned dim,
                                   int64_t step, StringRef what) {
+  assert(step > 0 && hopper::kMaxTmaBox % step == 0 &&
+         "padding must not take a tile past the largest box");
   OpFoldResult size = slice.getMixedSizes()[dim], left = size;
   std::optional<int64_t> bound = getConstantIntValue(size);
   bool isStatic = bound.has_value();
@@ -33,6 +43,8 @@ FailureOr<Extent> attn::getExtent(tensor::ExtractSliceOp slice, unsigned dim,
            << hopper::kMaxTmaBox;
   if (*bound % step == 0)
     return Extent{*bound, isStatic ? OpFoldResult() : left};
+  // Only a dimension that is a single tile can be padded. One of several tiles
+  // would overlap the next.
   if (!isStatic || !isZeroInteger(slice.getMixedOffsets()[dim]))
     return emitError(slice.getLoc(), "the ")
            << what << " is " << *bound << ", but must be a multiple of "
@@ -49,7 +61,8 @@ OpFoldResult attn::getLimit(tensor::ExtractSliceOp slice, unsigned dim,
     return constant ? LinearExpr(*constant) : LinearExpr::of(cast<Value>(x));
   };
   LinearExpr end = toExpr(rows.left) + toExpr(slice.getMixedOffsets()[dim]);
-  // Sizes that share a loop are equal, so any tensor's will do.
+  // Any `tensor.dim` counts as this tensor's edge, since all sizes along one
+  // loop are equal.
   bool isEdge =
       end.terms.empty()
           ? end.constant >= slice.getSourceType().getDimSize(dim)
@@ -87,7 +100,8 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
   for (unsigned loop : llvm::seq(domain.numBatch))
     isTile &= domain.getStaticSize(loop) == 1 ||
               !domain.getMap(operand).isFunctionOfDim(loop);
-  // Rows are the only thing that can wrap around.
+  // Rule 3: a load or store can wrap only queries or keys into another
+  // dimension.
   if (JoinOp join = isTile ? getJoin(slice) : JoinOp())
     isTile = llvm::is_contained(
         {domain.query, domain.key},

@@ -1,7 +1,16 @@
 //===- TileMask.cpp -------------------------------------------------------===//
 //
-// Implements the masking of a tile. Straight edges merge into a first and a
-// last column for each row, and any other mask runs for each element.
+// A mask is split into its conjuncts, and each takes one of two paths:
+//
+// 1. A conjunct that is linear in the query i and the key j, with coefficients
+//    of -1, 0 or 1, is a set of straight edges. Causal masks, sliding windows
+//    and the ragged end of the keys are of this kind. All edges merge into one
+//    span of columns per row, for `fa3_tile.keep_span`.
+// 2. Any other conjunct is evaluated for each element, and selects between the
+//    score and -inf.
+//
+// For example, `j <= i + a && j > i - b` keeps the columns of row i from
+// `i - b + 1` up to `i + a + 1`. Each bound is one M x 1 iota.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,23 +19,31 @@
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-decompose"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 namespace {
-/// Column j is visible to row i only where `origin + perRow * i + perColumn *
-/// j` is not negative. `perColumn` is -1, 0 or 1.
+/// A half-plane of a tile. Row i sees column j only if
+///
+///   origin + perRow * i + perColumn * j >= 0
+///
+/// where both coefficients are -1, 0 or 1.
 struct Edge {
   LinearExpr origin;
   int64_t perRow, perColumn;
-  /// Null, or a scalar under which the edge hides nothing.
+  /// Null, or a scalar flag. Where the flag is true, the edge hides nothing.
   Value isOff{};
 };
 } // namespace
 
-/// Returns the edges that `keep` is the conjunction of, if it is one.
+/// Returns edges whose conjunction is exactly `keep`, a condition in the mask
+/// of `step`, or nothing if there are none. `outside` maps the values that the
+/// mask captures.
 static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
                                                  const IRMapping &outside) {
   Constraints constraints = Constraints::of(keep, [&](Value value) {
@@ -55,9 +72,12 @@ static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
   return edges;
 }
 
-/// Builds the origin of `edge`, plus `shift`, as an index. Past a tile's rows
-/// and columns its size does not matter, so a wide one is clamped.
+/// Builds the origin of `edge`, plus `shift`, as an index. Beyond ±`far`, an
+/// edge hides all of a tile or none of it, so an i64 origin can be clamped
+/// there.
 static Value buildOrigin(IndexBuilder &b, const Edge &edge, int64_t shift) {
+  assert(std::abs(edge.perRow) <= 1 && std::abs(edge.perColumn) <= 1 &&
+         "a steeper edge could reach the tile from beyond `far`");
   constexpr int64_t far = 2 * hopper::kMaxTmaBox;
   Value origin = (edge.origin + shift).materialize(b);
   if (edge.origin.isWide)
@@ -66,7 +86,8 @@ static Value buildOrigin(IndexBuilder &b, const Edge &edge, int64_t shift) {
   return edge.isOff ? b.select(edge.isOff, far, origin) : origin;
 }
 
-/// Keeps the scores that are inside all `edges`, and makes the rest `hidden`.
+/// Keeps the scores that are inside all `edges`, and replaces the rest with
+/// `hidden`. Solving an edge for j gives each row a begin or an end.
 static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
                         Value hidden) {
   if (edges.empty())
@@ -84,6 +105,7 @@ static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
       continue;
     }
     Value limit = perRow(buildOrigin(b, edge, 1), edge.perRow);
+    // An edge without j shows a row either all columns or none.
     if (edge.perColumn == 0) {
       Value zero = spread(b, b.index(0), rows);
       Value isInside = b.less(zero, limit);
@@ -98,8 +120,8 @@ static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
   return tile::KeepSpanOp::create(b, scores, begin, end, hidden);
 }
 
-/// Builds `scores` where `skips`, which may be null, holds, and else
-/// `change()`.
+/// Builds `skips ? scores : change()` as a branch, or just `change()` if
+/// `skips` is null or known to be false.
 static Value unless(IndexBuilder &b, Value skips, Value scores,
                     function_ref<Value()> change) {
   if (!skips || isZeroInteger(skips))
@@ -126,7 +148,8 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
     isWhole = regions.outside.lookup(either.getLhs());
     keep = either.getRhs();
   }
-  // A ragged tile takes the masked path even where the mask is off.
+  // A ragged tile takes the masked path even if the mask itself leaves it
+  // whole. On that path, `isOff` then switches the mask's own conjuncts off.
   Value isOff = keysLeft && keep && !isZeroInteger(isWhole) ? isWhole : Value();
   if (keysLeft)
     isWhole = b.both(
@@ -152,6 +175,8 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
       else
         perElement.push_back(condition);
     }
+    LDBG() << "the mask at " << step.getLoc() << " has " << edges.size()
+           << " edges, and " << perElement.size() << " conjuncts per element";
     Value hidden = tile::createFloatConstant(
         b, b.getF32Type(), -std::numeric_limits<double>::infinity());
     auto hideElements = [&] {

@@ -1,6 +1,6 @@
 //===- TileMask.h -----------------------------------------------*- C++ -*-===//
 //
-// Applies a step's mask to a tile of scores.
+// Applies a step's mask region, and the ragged end of its keys, to a tile of S.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,9 +11,12 @@
 
 namespace mlir::fa3::attn {
 
-/// Sets the scores to -inf that the mask of `step` hides and, if `keysLeft` is
-/// given, those from that column on. A mask of the form `scalar || ...` runs
-/// only where the scalar is false.
+/// Returns `scores` with -inf wherever the mask of `step` hides a key and,
+/// unless `keysLeft` is null, in the columns from `keysLeft` on.
+///
+/// `--fa3-tile` writes a mask as `whole || ...`, where the scalar `whole` says
+/// that nothing in the tile is hidden. Such a mask becomes a branch on `whole`,
+/// which `--fa3-split-loops` can then take out of the key loop.
 Value applyMask(IndexBuilder &b, RegionEvaluator &regions, OnlineStepOp step,
                 Value scores, Value keysLeft);
 
