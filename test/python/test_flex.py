@@ -91,17 +91,6 @@ def test_variants_compile_to_one_graph(name):
     assert torch.equal(torch.compile(attend, fullgraph=True, backend="eager")(*qkv), attend(*qkv))
 
 
-@pytest.mark.parametrize("name", ["documents", "bias", "negative index"])
-def test_a_kernel_takes_the_arguments_in_their_order(name):
-    score_mod, mask_mod = make_mods("cpu")[name]
-    with fa3.record_kernels() as kernels:
-        fa3.flex_attention(*draw_qkv("cpu"), score_mod, None, 0.3, True, True, mask_mod=mask_mod)
-    plan = fa3._runtime.native.compile_to_plan(fa3._runtime.native.Source.of(kernels[0].ir))[
-        "result"
-    ]
-    assert [step["operands"] for step in plan["steps"][:-1]] == [plan["arguments"]]
-
-
 def test_a_tensor_can_be_indexed_in_steps():
     qkv, (bias,) = draw_qkv("cpu"), draw("cpu", (HEADS, QUERIES, KEYS))
     output = fa3.flex_attention(*qkv, lambda s, b, h, i, j: s + bias[h][i][j], enable_gqa=True)

@@ -109,9 +109,9 @@ private:
   /// Whether the current row's block counts fit their lists, and its sequence
   /// is no longer than the tensors that the regions index by position.
   bool fitsTensors() const;
-  /// Returns 1 if the block of `key` is in the list of masked blocks, 2 if it
-  /// is in that of whole blocks, and 0 if it is in neither.
-  size_t findBlock(int64_t key) const;
+  /// Returns how often the current row attends to `key`: once for each entry
+  /// of a list that names its block. `isKept` is the mask's verdict.
+  int64_t countVisits(int64_t key, bool isKept) const;
 
   Agent &agent;
   Operation *op;
@@ -216,15 +216,17 @@ bool Execution::fitsTensors() const {
          llvm::all_of(plainReads, fitsRead);
 }
 
-size_t Execution::findBlock(int64_t key) const {
+int64_t Execution::countVisits(int64_t key, bool isKept) const {
+  int64_t visits = coverage.lists.empty() && isKept;
+  // The mask does not apply to the second list, of whole blocks.
   for (auto [number, list] : llvm::enumerate(coverage.lists)) {
     int64_t count = read(list.counts, locateInList(list, list.counts));
     SmallVector<int64_t> entry = locateInList(list, list.indices);
     for (entry.push_back(0); entry.back() < count; ++entry.back())
-      if (read(list.indices, entry) == key / coverage.blockShape[1])
-        return number + 1;
+      visits += (isKept || number == 1) &&
+                read(list.indices, entry) == key / coverage.blockShape[1];
   }
-  return 0;
+  return visits;
 }
 
 LogicalResult Execution::forEachRow(bool readsOutputs,
@@ -336,9 +338,8 @@ FailureOr<std::vector<double>> Execution::getScores() {
   std::vector<double> result;
   for (auto [key, value, keep] :
        llvm::enumerate((*scores)->elements, (*visible)->elements)) {
-    size_t list = coverage.lists.empty() ? 1 : findBlock(key);
-    result.push_back(list == 2 || (list == 1 && keep.integer) ? value.real
-                                                              : -kInfinity);
+    int64_t visits = countVisits(key, keep.integer);
+    result.push_back(visits ? value.real + std::log(visits) : -kInfinity);
   }
   return result;
 }

@@ -90,8 +90,8 @@ def _get_program(
     return Program(Source(f.finish(*variant.write(f).values()), is_cached=True))
 
 
-def _allocate(q: Tensor, lengths: Tensor, cos: Tensor | None) -> list[Tensor]:
-    return [x.new_empty(x.shape) for x in ([lengths] if cos is None else [lengths, q])]
+def _allocate(q: Tensor, lengths: Tensor, cos: Tensor | None) -> tuple[Tensor, Tensor]:
+    return lengths.new_empty(lengths.shape), q.new_empty(0 if cos is None else q.shape)
 
 
 def _run(
@@ -109,7 +109,7 @@ def _run(
     positions: Tensor | None,
     interleaved: bool,
     same_position: bool,
-) -> list[Tensor]:
+) -> tuple[Tensor, Tensor]:
     new = NewTokens(k, v, offsets, cos, sin, positions, interleaved, same_position)
     named = {"q": q, "k": k_cache, "v": v_cache, "key_lengths": lengths, "pages": pages}
     given = {n: x for n, x in (named | {"query_offsets": query_offsets}).items() if x is not None}
@@ -119,10 +119,11 @@ def _run(
     )
     inputs = [x.resolve_neg() for x in (*given.values(), *new.list_tensors())]
     results = _allocate(q, lengths, cos)
-    _get_program(operands, new.describe()).run([*inputs, k_cache, v_cache, *results])
+    outputs = k_cache, v_cache, *results[: 1 if cos is None else 2]
+    _get_program(operands, new.describe()).run([*inputs, *outputs])
     return results
 
 
 append_op = torch.library.custom_op("fa3::append", _run, mutates_args=("k_cache", "v_cache"))
-"""Returns the new lengths and, with rotary tables, the turned query."""
+"""Returns the new lengths and the turned query, which is empty if there are no rotary tables."""
 append_op.register_fake(lambda _k, _v, q, lengths, *others: _allocate(q, lengths, others[5]))

@@ -225,9 +225,9 @@ def attend(
         scale = None if scale is None else _box(scale)
     try:
         if new is not None:
-            lengths, *turned = append_op(k, v, q, sequences.key_lengths, pages, query_offsets, *new)
+            lengths, turned = append_op(k, v, q, sequences.key_lengths, pages, query_offsets, *new)
             sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
-            q = turned[0] if turned else q
+            q = q if new.cos is None else turned
         results: list[Tensor] = op(
             *(q, k, v, list(sequences), list(blocks), list(block_shape)),
             *(list(tensors), list(integers), list(floats), scale),

@@ -22,6 +22,7 @@
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Runtime/Recipe.h"
 
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -250,7 +251,8 @@ std::string FormulaPrinter::print(const Union &shapes) {
 void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
                       const Lengths &lengths) {
   FormulaPrinter printer(step, lengths);
-  InFlightDiagnostic remark = emitRemark(step.getLoc(), "mask: ");
+  InFlightDiagnostic remark = emitKernelRemark(step);
+  remark << "mask: ";
   if (formula.possible.size() == 1 && formula.possible[0].empty())
     remark << "every key tile is visited, as no bound on the keys follows from "
               "the positions";

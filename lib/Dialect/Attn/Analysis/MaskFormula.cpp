@@ -247,8 +247,13 @@ Bounds Reader::readExtremum(LinearExpr expr, Value term) {
                             y = expand(op->getOperands().back());
   if (!x || !y)
     return unknown();
-  if (isa<math::AbsIOp>(op))
+  if (isa<math::AbsIOp>(op)) {
+    // The least integer of a type is its own absolute value.
+    Type type = term.getType();
+    if (!type.isIndex() && !(type.isInteger(64) && requireSmall(*x)))
+      return unknown();
     y = *x * -1;
+  }
   Bounds first = readInequality(expr + *x * weight, false);
   return join(isa<arith::MinSIOp>(op) == (weight > 0), first,
               readInequality(expr + *y * weight, false));

@@ -26,9 +26,10 @@ static bool isNonNegative(Value value, int &budget) {
   LinearExpr expr = LinearExpr::of(value);
   return expr.constant >= 0 && llvm::all_of(expr.terms, [&](auto term) {
            Operation *op = term.first.getDefiningOp();
+           // The least integer is its own `abs`, but no index is that small.
            return term.second > 0 &&
                   (isPosition(term.first) ||
-                   isa_and_present<math::AbsIOp>(op) ||
+                   (isa_and_present<math::AbsIOp>(op) && term.first.getType().isIndex()) ||
                    (isa_and_present<arith::DivUIOp>(op) && --budget >= 0 &&
                     isNonNegative(op->getOperand(0), budget)));
          });

@@ -64,6 +64,8 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
            << rank;
   if (!ring)
     return success();
+  if (isColumn)
+    return op->emitOpError("cannot store a single column through a ring");
   auto ringType = cast<RingType>(ring.getType());
   RankedTensorType slot = ringType.getSlot();
   int64_t spare = slot.getDimSize(1) - tile.getDimSize(1);
