@@ -1,5 +1,5 @@
 // Decode from a paged cache: 8 KV heads with 4 query heads each, and pages of 16 keys.
-// Compile it with --fa3-pipeline="pack-heads=true key-splits=0 block-m=64".
+// The compiled call packs the heads and splits the keys as its sizes call for.
 
 !q = tensor<?x?x8x4x128xbf16>       // [batch, new tokens, KV heads, group, head size]
 !cache = tensor<?x16x8x128xbf16>    // [pages, keys in a page, KV heads, head size]

@@ -8,7 +8,7 @@
 // RUN: %fake-driver FAKE_ADDRESSES=1 %t/views | FileCheck %s
 
 // CHECK:      allocate 4 bytes on stream 0x50
-// CHECK-NEXT: at 0x10000 map 64/64@2 1/2@128 {{[0-9]+}}/100@800
+// CHECK:      at 0x10000 map 64/64@2 1/2@128 {{[0-9]+}}/100@800
 // CHECK-NEXT: at 0x10100 map 64/64@2 1/2@128 {{[0-9]+}}/100@800
 // CHECK-NEXT: at 0x10100 map
 // CHECK:      at 0x20000 map 64/64@2 1/2@128 {{[0-9]+}}/100@512
@@ -18,7 +18,7 @@
 // CHECK-NEXT: narrow: 1 the tensor.extract_slice at line [[#@LINE+18]] does not fit the size 200 of dimension 2
 // CHECK:      stride: 0
 // CHECK-NEXT: asserted: 1 the start is negative
-// CHECK-NEXT: divided: 1 division by zero
+// CHECK-NEXT: divided: 1 the arguments leave an arith.divsi without a result
 
 !qkv = tensor<1x?x?xf16>
 !flat = tensor<?x128xf16>

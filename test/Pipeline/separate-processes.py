@@ -35,6 +35,7 @@ assert len(passes) > 20, passes
 for path in sys.argv[1:]:
     text = source = Path(path).read_text()
     for one in passes:
-        text = opt(text, f"--pass-pipeline={one}").stdout
+        # A package's messages have the lines of the source.
+        text = opt(text, f"--pass-pipeline={one}", "--mlir-print-debuginfo").stdout
     assert "gpu.binary" in text
-    assert text == opt(source, "--fa3-pipeline").stdout, path
+    assert opt(text).stdout == opt(source, "--fa3-pipeline").stdout, path

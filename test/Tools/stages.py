@@ -6,7 +6,7 @@
 from programs import Attention
 from run_tool import attempt, fails, random_inputs
 
-PASSES = """fuse-attention outline online-softmax tile decompose defer-reductions persist
+PASSES = """fuse-attention outline schedule online-softmax tile decompose defer-reductions persist
 assign-rings software-pipeline split-loops assign-layouts warp-specialize async-mma ping-pong
 lower-rings"""
 

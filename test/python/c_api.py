@@ -37,7 +37,13 @@ def pack(tensors):
     arguments = (Argument * len(tensors))()
     for number, (element, address, sizes, strides) in enumerate(tensors):
         array = ctypes.c_int64 * len(sizes)
-        arguments[number] = address, TYPES.index(element), len(sizes), array(*sizes), array(*strides)
+        arguments[number] = (
+            address,
+            TYPES.index(element),
+            len(sizes),
+            array(*sizes),
+            array(*strides),
+        )
     return arguments, c_size_t(len(tensors))
 
 

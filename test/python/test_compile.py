@@ -44,7 +44,8 @@ def test_names_the_ops_that_it_cannot_run():
       %y = arith.addf %o, %x : tensor<8x64xf16>
       return %y : tensor<8x64xf16>
     }"""
-    with pytest.warns(UserWarning, match=r"on the GPU: math.tanh at line 2, arith.addf at line 5"):
+    refused = r"(?s)<mlir>:2:.*'math.tanh' op cannot run on the GPU.*<mlir>:5:.*'arith.addf'"
+    with pytest.warns(UserWarning, match=refused):
         function = fa3.compile(text)
 
     x = torch.randn(8, 64, generator=torch.manual_seed(0)).half()
@@ -52,7 +53,7 @@ def test_names_the_ops_that_it_cannot_run():
     expected = scores.softmax(-1) @ x.float() + x
     torch.testing.assert_close(function(x).float(), expected, atol=1e-2, rtol=0)
     if torch.cuda.is_available():
-        with pytest.raises(fa3.CompileError, match=r"math.tanh at line 2, arith.addf at line 5"):
+        with pytest.raises(fa3.CompileError, match=refused):
             function(x.cuda())
 
 
@@ -111,8 +112,7 @@ def test_cpu_tensors_run_on_the_interpreter(function, inputs):
     contract.check(ATTENTION, function(strided, k, v, 0.3), q, k, v, 0.3)
 
 
-def test_the_gpu_paths_own_ops_agree_with_upstreams():
-    """Without a launch, the ops that PyTorch stands in for can run on any device."""
+def test_the_program_s_own_steps_agree_with_upstream_s_lowering(device):
     text = """!t = tensor<?x6xf32>
     func.func @f(%x: !t, %s: tensor<f32>, %n: index, %flag: i1)
         -> (tensor<3x?xf16>, !t, tensor<2xf32>, index, i32, f32, tensor<?xf32>, tensor<2xi8>) {
@@ -146,5 +146,11 @@ def test_the_gpu_paths_own_ops_agree_with_upstreams():
     }"""
     function = fa3.compile(text)
     arguments = [torch.arange(24.0).reshape(4, 6) / 7, torch.tensor(3.0), 9, False]
-    actual = function._gpu.run(torch.device("cpu"), arguments)
-    torch.testing.assert_close(actual, list(function(*arguments)), atol=0, rtol=0)
+    expected = function(*arguments)
+    if device == "cuda":
+        actual = function(arguments[0].cuda(), arguments[1].cuda(), *arguments[2:])
+    else:
+        # The interpreter follows the same steps, but has no way to return scalars.
+        actual = [torch.empty_like(x) if torch.is_tensor(x) else x for x in expected]
+        function._program.run([*arguments, *actual])
+    torch.testing.assert_close(list(actual), list(expected), atol=0, rtol=0, check_device=False)

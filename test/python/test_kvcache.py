@@ -4,7 +4,6 @@ import inspect
 import itertools
 import math
 import random
-
 import re
 
 import fa3

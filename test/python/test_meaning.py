@@ -117,6 +117,22 @@ def test_the_least_integer_stays_negative(device, op, bits):
     assert_sees(run(device, table), table != -100)
 
 
+@pytest.mark.parametrize("bits", [32, 64])
+@pytest.mark.parametrize(("predicate", "shown"), [("ult", [1, 0, 0]), ("slt", [1, 1, 0])])
+def test_the_least_integer_is_its_own_abs_in_a_bound(device, bits, predicate, shown):
+    run = masked(
+        f"""%five = arith.constant 5 : i{bits}
+        %zero = arith.constant 0 : index
+        %x = tensor.extract %table[%zero] : tensor<?xi{bits}>
+        %y = math.absi %x : i{bits}
+        %keep = arith.cmpi {predicate}, %y, %five : i{bits}""",
+        f"%table: tensor<?xi{bits}>",
+    )
+    for x, is_shown in zip([-3, -(2 ** (bits - 1)), -9], shown, strict=True):
+        table = torch.tensor([x], dtype=getattr(torch, f"int{bits}"))
+        assert_sees(run(device, table), torch.tensor(bool(is_shown)))
+
+
 def test_a_cast_to_a_byte_and_back_wraps_around(device):
     run = masked(
         """%nine = arith.constant 9 : index

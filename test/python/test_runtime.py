@@ -81,7 +81,9 @@ def test_follows_the_recipe_and_loads_once():
 
 @pytest.mark.parametrize(("options", "blocks"), [("", 132), ("persist=0", 210000)])
 def test_grid(options, blocks):
-    assert launch(operands(heads=70000), package(f"{ONE_KERNEL} {options}"))[-1].startswith(f"launch {blocks} ")
+    assert launch(operands(heads=70000), package(f"{ONE_KERNEL} {options}"))[-1].startswith(
+        f"launch {blocks} "
+    )
 
 
 def test_empty_results_launch_nothing():

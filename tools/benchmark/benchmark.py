@@ -19,7 +19,8 @@ SUITES = {
     suite.__name__: suite
     for suite in (
         *(cases.grid, cases.variants, cases.prefill, cases.f16, cases.data, cases.long),
-        *(cases.ablation, serving.decode, serving.paged_prefill),
+        *(cases.ablation, serving.decode, serving.front_ends, serving.margin, serving.append),
+        serving.paged_prefill,
     )
 }
 

@@ -22,7 +22,11 @@ def find_installed() -> list[str]:
     return [CUDNN, FLASH2, FLEX] + [FLASH3] * has_flash3
 
 
-def _heads_first(attend: Attend) -> Attend:
+def load_flash3() -> Any:
+    return importlib.import_module("flash_attn_interface")
+
+
+def heads_first(attend: Attend) -> Attend:
     return lambda *inputs: attend(*(x.transpose(1, 2) for x in inputs)).transpose(1, 2)
 
 
@@ -32,7 +36,7 @@ def _pytorch(backend: SDPBackend, causal: bool) -> Attend:
             grouped = q.shape != k.shape
             return scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=grouped)
 
-    return _heads_first(attend)
+    return heads_first(attend)
 
 
 def is_causal(b: Any, h: Any, i: Any, j: Any) -> Any:
@@ -48,7 +52,7 @@ def flex(block_mask: Any, score_mod: Any = None) -> Attend:
     # Past a number of recompilations, PyTorch would fall back to eager attention.
     torch.compiler.reset()
     compiled = torch.compile(flex_attention, dynamic=False)
-    return _heads_first(
+    return heads_first(
         lambda q, k, v: compiled(q, k, v, score_mod, block_mask, enable_gqa=q.shape != k.shape)
     )
 
@@ -56,7 +60,7 @@ def flex(block_mask: Any, score_mod: Any = None) -> Attend:
 def plain(name: str, causal: bool, length: int) -> Attend:
     """Full or causal attention by the peer `name`."""
     if name == FLASH3:
-        flash_attn_func = importlib.import_module("flash_attn_interface").flash_attn_func
+        flash_attn_func = load_flash3().flash_attn_func
         return lambda q, k, v: flash_attn_func(q, k, v, causal=causal)
     if name == FLEX:
         return flex(list_blocks(is_causal, length) if causal else None)
@@ -68,5 +72,5 @@ def on_cache(name: str, causal: bool, lengths: torch.Tensor) -> Attend:
     """Attention to a cache. Only FlashAttention-3 takes the `lengths`; others need it full."""
     if name != FLASH3:
         return plain(name, causal, int(lengths.max()))
-    attend = importlib.import_module("flash_attn_interface").flash_attn_with_kvcache
+    attend = load_flash3().flash_attn_with_kvcache
     return lambda q, k, v: attend(q, k, v, cache_seqlens=lengths, causal=causal)

@@ -1,4 +1,4 @@
-"""The benchmark's suites for `fa3.flash_attn_with_kvcache`."""
+"""The benchmark's suites for attention on a cache."""
 
 import functools
 import math
@@ -8,10 +8,12 @@ from typing import Any
 import fa3
 import peers
 import torch
-from cases import Case, draw_inputs
+from c_function import CFunction
+from cases import VARIANTS, Case, draw_inputs
 from fa3._runtime.timing import Attend
 
 HEADS, KV_HEADS, HEAD_SIZE, PAGE_SIZE = 32, 8, 128, 16
+MARGIN, MARGIN_SPLITS = 18, (7, 12, 14, 16, 28)
 
 
 def on_cache(name: str, queries: int, lengths: list[int]) -> Case:
@@ -58,6 +60,83 @@ def decode() -> Iterator[Case]:
     lengths = torch.logspace(math.log2(100), 15, 32, base=2, dtype=torch.float64).round().long()
     order = torch.randperm(32, generator=torch.manual_seed(0))
     yield on_cache("B=32, 100 to 32768 keys", 1, lengths[order].tolist())
+
+
+def _list_front_ends(case: Case, length: int) -> dict[str, Attend]:
+    import transformers  # Only this suite needs it.
+
+    fa3.register_with_transformers()
+    in_model, module = transformers.AttentionInterface()["fa3"], torch.nn.Module()
+    batch = len(case.input_sets[0][0])
+    lengths = torch.full((batch,), length, dtype=torch.int32, device="cuda")
+    in_order = torch.arange(batch * length // PAGE_SIZE, device="cuda").view(batch, -1).int()
+    c_function = CFunction(VARIANTS.parent / "decode.mlir")
+
+    def from_c(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+        pages = [x.view(-1, PAGE_SIZE, KV_HEADS, HEAD_SIZE) for x in (k, v)]
+        grouped = q.unflatten(2, (KV_HEADS, -1))
+        c_function([grouped, *pages, lengths, in_order, output := torch.empty_like(grouped)])
+        return output.flatten(2, 3)
+
+    calls = {
+        "fa3, SDPA": peers.heads_first(
+            functools.partial(fa3.scaled_dot_product_attention, enable_gqa=True)
+        ),
+        "fa3, flex_attention": peers.heads_first(
+            functools.partial(fa3.flex_attention, enable_gqa=True)
+        ),
+        "fa3, Transformers": lambda *qkv: in_model(module, *(x.transpose(1, 2) for x in qkv), None)[
+            0
+        ],
+        f"fa3, C, pages of {PAGE_SIZE}": from_c,
+    }
+    return {name: functools.partial(_on_whole_caches, call) for name, call in calls.items()}
+
+
+def _on_whole_caches(attend: Attend, *inputs: torch.Tensor) -> Any:
+    return attend(*inputs[:3])
+
+
+def front_ends() -> Iterator[Case]:
+    for batch, length in ((1, 32768), (16, 8192)):
+        case = on_cache(f"B={batch}, {length} keys", 1, [length] * batch)
+        case.calls = {"fa3": case.calls["fa3"]} | _list_front_ends(case, length)
+        yield case
+
+
+def margin() -> Iterator[Case]:
+    case = on_cache(f"B=1, 32768 keys, sm_margin={MARGIN}", 1, [32768])
+    case.theirs, case.calls = {}, {}
+    for splits in (0, *MARGIN_SPLITS):
+        attend = functools.partial(fa3.flash_attn_func, sm_margin=MARGIN, num_splits=splits)
+        name = f"fa3, {splits} parts" if splits else "fa3"
+        case.calls[name] = functools.partial(_on_whole_caches, attend)
+    yield case
+
+
+def _append_last_token(attend: Attend, batch: int, length: int) -> Attend:
+    """Writes each sequence's last token again, turned by angles of 0, which keeps the result."""
+    lengths = torch.full((batch,), length - 1, dtype=torch.int32, device="cuda")
+    cos = torch.ones(length, HEAD_SIZE // 2, dtype=torch.bfloat16, device="cuda")
+    rotary = {"rotary_cos": cos, "rotary_sin": torch.zeros_like(cos)}
+    return lambda q, k, v, *_: attend(
+        q, k, v, k[:, -1:], v[:, -1:], cache_seqlens=lengths, causal=True, **rotary
+    )
+
+
+def append() -> Iterator[Case]:
+    for batch, length in ((1, 8192), (32, 2048)):
+        case = on_cache(f"B={batch}, {length} keys", 1, [length] * batch)
+        case.calls = {
+            "fa3": _append_last_token(fa3.flash_attn_with_kvcache, batch, length),
+            "fa3, no append": case.calls["fa3"],
+        }
+        case.theirs = {
+            peers.FLASH3: lambda sizes=(batch, length): _append_last_token(  # type: ignore[misc]
+                peers.load_flash3().flash_attn_with_kvcache, *sizes
+            )
+        }
+        yield case
 
 
 def paged_prefill() -> Iterator[Case]:

@@ -29,7 +29,7 @@ class NewTokens(NamedTuple):
     same_position: bool = False
 
     def list_tensors(self) -> list[Tensor]:
-        return [x for x in self[:6] if isinstance(x, Tensor)]
+        return [x for x in self[:6] if x is not None]
 
     def describe(self) -> "AppendVariant":
         _, _, offsets, cos, sin, positions, interleaved, same_position = self

@@ -35,6 +35,10 @@ class Sequences(NamedTuple):
 WHOLE_SEQUENCES = Sequences()
 
 
+def _list_given(sequences: Sequence[Tensor | None]) -> list[Tensor]:
+    return [] if sequences is WHOLE_SEQUENCES else [x for x in sequences if x is not None]
+
+
 def _allocate(
     q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool
 ) -> list[Tensor]:
@@ -103,7 +107,7 @@ def _run(
     if not q_shape[dim]:
         return results  # No group size fits, and there is nothing to compute.
 
-    inputs = [q, k, v, *[x for x in sequences if x is not None], *blocks, *tensors]
+    inputs = [q, k, v, *_list_given(sequences), *blocks, *tensors]
     operands = [*_resolve_signs(inputs), *integers, *map(float, floats), *scales]
     if new is None:
         operands += results
@@ -209,7 +213,7 @@ def attend(
     query_offsets, _, key_offsets, _, _, pages = sequences
     shares_batch = query_offsets is None and key_offsets is None and pages is None
     check_operands(q, k, v, shares_batch, is_transposed)
-    others = [*tensors, *blocks, *[x for x in sequences if x is not None]]
+    others = [*tensors, *blocks, *_list_given(sequences)]
     others += new.list_tensors() if new else ()
     settings = options, sm_margin, is_transposed, heads_first, has_lse
     if not needs_dispatcher((q, k, v, *others)) and (new is None or q.shape[-2]):

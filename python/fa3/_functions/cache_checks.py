@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 
 from .append import NewTokens
-from .checks import check_integers, check_operands, check_tensor, check_tensors, count_sequences
+from .checks import check_integers, check_tensor, check_tensors, count_sequences
 
 _FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
@@ -19,7 +19,6 @@ def check_caches(q: Tensor, k_cache: Tensor, v_cache: Tensor) -> None:
             "k_cache and v_cache must have 4 dimensions, and q 4 or, if it is packed, 3, but they "
             f"are {list(k_cache.shape)}, {list(v_cache.shape)} and {list(q.shape)}"
         )
-    check_operands(q, k_cache, v_cache, shares_batch=False)
 
 
 def check_rows(
@@ -42,7 +41,9 @@ def check_new_tokens(
         check_tensor(name, new, cache.device)
         if count_sequences(name, new, "cu_seqlens_k_new", offsets) != batch:
             raise ValueError(f"{name} has a batch size of {new.shape[0]}, but q of {batch}")
-        shape = (*k.shape[:-2], *cache.shape[2:])
+        *tokens, _, _ = k.shape
+        _, _, heads, size = cache.shape
+        shape = (*tokens, heads, size)
         if new.dtype != cache.dtype or new.shape != shape:
             raise ValueError(
                 f"{name} must be {list(shape)} of {cache.dtype} to fit {name}_cache, but is "

@@ -10,6 +10,8 @@ from torch.nn import Parameter
 
 MAX_HEAD_SIZE = 256
 PLAIN_TYPES = (Tensor, Parameter)
+_HALVES = (torch.float16, torch.bfloat16)
+_LARGEST_FLOAT = torch.finfo(torch.float32).max
 
 
 def _redefines_functions(kind: type) -> bool:
@@ -47,11 +49,12 @@ def check_tensors(**tensors: Any) -> None:
     device = None
     for name, x in tensors.items():
         check_tensor(name, x, device)
-        device = x.device if device is None else device
+        if device is None:
+            device = x.device
 
 
 def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) -> None:
-    """Checks an optional tensor of lengths, offsets or indices. A size of None may be any."""
+    """Checks an optional tensor of lengths, offsets or indices. Its later sizes are None."""
     if x is None:
         return
     check_tensor(name, x, device)
@@ -60,24 +63,26 @@ def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) 
             f"{name} must be int32 or int64, of rank {len(shape)}, but is {x.dtype} of shape "
             f"{list(x.shape)}"
         )
-    for wanted, size in zip(shape, x.shape, strict=True):
-        if wanted is not None and wanted != size:
-            raise ValueError(
-                f"{name} is {list(x.shape)}, but the batch size, which q or cu_seqlens_q gives, "
-                f"calls for {wanted} along its first dimension"
-            )
+    if shape[0] is not None and shape[0] != x.shape[0]:
+        raise ValueError(
+            f"{name} is {list(x.shape)}, but the batch size, which q or cu_seqlens_q gives, "
+            f"calls for {shape[0]} along its first dimension"
+        )
 
 
 def count_sequences(name: str, x: Tensor, offsets_name: str, offsets: Tensor | None) -> int:
     """Returns the batch size of `x`, which is packed if it has `offsets`, and checks both."""
+    if offsets is None and x.dim() == 4:
+        batch: int = x.shape[0]
+        return batch
     check_integers(offsets_name, offsets, x.device, None)
-    rank, reason = (4, "") if offsets is None else (3, f" to go with {offsets_name}")
-    if x.dim() != rank:
-        raise ValueError(f"{name} must have {rank} dimensions{reason}, but is {list(x.shape)}")
-    if offsets is not None and offsets.shape[0] == 0:
+    if offsets is None or x.dim() != 3:
+        wanted = "4 dimensions" if offsets is None else f"3 dimensions to go with {offsets_name}"
+        raise ValueError(f"{name} must have {wanted}, but is {list(x.shape)}")
+    if offsets.shape[0] == 0:
         raise ValueError(f"{offsets_name} is empty, but must have one entry more than the batch")
-    size: int = x.shape[0] if offsets is None else offsets.shape[0] - 1
-    return size
+    batch = offsets.shape[0] - 1
+    return batch
 
 
 def check_operands(
@@ -85,7 +90,7 @@ def check_operands(
 ) -> None:
     """Checks tensors of [..., length, heads, head size], or transposed ones, against each other."""
     dtype = q.dtype
-    if dtype not in (torch.float16, torch.bfloat16) or k.dtype != dtype or v.dtype != dtype:
+    if dtype not in _HALVES or k.dtype != dtype or v.dtype != dtype:
         raise TypeError(
             "the query, key and value must be all float16 or all bfloat16, but are "
             f"{dtype}, {k.dtype} and {v.dtype}; convert them"
@@ -94,7 +99,8 @@ def check_operands(
         raise ValueError(f"the query, key and value are on {q.device}, {k.device} and {v.device}")
     if not (q.is_cuda or q.is_cpu or q.is_meta):
         raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
-    q_shape, k_shape, v_shape = q.shape, k.shape, v.shape
+    # A tuple is several times quicker to slice than a torch.Size.
+    q_shape, k_shape, v_shape = (*q.shape,), (*k.shape,), (*v.shape,)
     problem, dim = None, -3 if is_transposed else -2
     if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
         problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
@@ -115,7 +121,7 @@ def check_operands(
 def check_flags(**flags: Any) -> None:
     """Catches, above all, a positional argument that has slipped into a flag's place."""
     for name, x in flags.items():
-        if x is None or isinstance(x, (bool, torch.SymBool)):
+        if type(x) is bool or x is None or isinstance(x, torch.SymBool):
             continue
         if (isinstance(x, Tensor) and x.numel() != 1) or x not in (0, 1):
             raise TypeError(f"{name} must be True or False, not {x!r}")
@@ -134,14 +140,13 @@ def read_integer(name: str, x: Any, least: int = 0) -> int:
 
 def read_float(name: str, x: Any) -> float:
     """Takes any real number, or a tensor of one, that a float32 can hold."""
-    if isinstance(x, bool) or not isinstance(x, (int, float)):
+    if type(x) is not float and (isinstance(x, bool) or not isinstance(x, (int, float))):
         is_number = x.numel() == 1 if isinstance(x, Tensor) else hasattr(x, "__float__")
         if isinstance(x, bool) or not is_number:
             raise TypeError(f"{name} must be a number, not {x!r}")
         if is_compiling():
             return float(x)  # The compiler may not know its value.
-    largest = torch.finfo(torch.float32).max
-    if not -largest <= float(x) <= largest:
+    if not -_LARGEST_FLOAT <= float(x) <= _LARGEST_FLOAT:
         raise ValueError(f"{name} must be finite as a float32, but is {x}")
     return float(x)
 

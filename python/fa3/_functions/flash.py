@@ -25,6 +25,8 @@ _MAX_SPLITS = 1024
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
 """
+_CAUSAL = f"""{_OWN_KEY}%past = arith.cmpi sle, %j, %own : index
+attn.yield %past : i1"""
 _SOFT_CAP = """%ratio = arith.divf %score, %cap : f32
 %bounded = math.tanh %ratio : f32
 %limited = arith.mulf %bounded, %cap : f32
@@ -60,9 +62,11 @@ def read_settings(
     pack_gqa: bool | None,
     sm_margin: int,
 ) -> Settings:
-    for name, value in zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True):
-        if value is not None:
-            raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
+    qv, q_descale, k_descale, v_descale = unsupported
+    if not (qv is q_descale is k_descale is v_descale is None):
+        given = zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True)
+        name = next(name for name, x in given if x is not None)
+        raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
     check_flags(causal=causal, pack_gqa=pack_gqa)
     try:
         left, right = window_size
@@ -92,6 +96,8 @@ def write_mask(
 ) -> tuple[str, list[int]]:
     """Returns the mask's lines, and the integers that they use."""
     left, right = window
+    if left < 0 and chunk == 0 and (causal or right < 0):
+        return _CAUSAL if causal else "", []
     lines, integers = _OWN_KEY, []
     bounds = [("sle", "%own")] if causal or right == 0 else []
     if right > 0 and not causal:
@@ -115,7 +121,7 @@ def write_mask(
         if keep:
             lines += f"%keep{number} = arith.andi {keep}, %within{number} : i1\n"
         keep = f"%keep{number}" if keep else "%within0"
-    return keep and f"{lines}attn.yield {keep} : i1", integers
+    return f"{lines}attn.yield {keep} : i1", integers
 
 
 def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
@@ -163,9 +169,10 @@ def _attend_to_batch(
 ) -> Any:
     check_tensors(q=q, k=k, v=v)
     batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
-    check_integers("cu_seqlens_k", sequences.key_offsets, q.device, batch + 1)
-    check_integers("seqused_q", sequences.query_lengths, q.device, batch)
-    check_integers("seqused_k", sequences.key_lengths, q.device, batch)
+    if sequences is not WHOLE_SEQUENCES:
+        check_integers("cu_seqlens_k", sequences.key_offsets, q.device, batch + 1)
+        check_integers("seqused_q", sequences.query_lengths, q.device, batch)
+        check_integers("seqused_k", sequences.key_lengths, q.device, batch)
     for name, x in (("k", k), ("v", v)):
         if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
             raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")

@@ -81,8 +81,9 @@ def flash_attn_with_kvcache(
     check_caches(q, k_cache, v_cache)
     batch = count_sequences("q", q, "cu_seqlens_q", cu_seqlens_q)
     check_rows(k_cache, batch, cache_batch_idx, page_table)
-    check_integers("cache_leftpad", cache_leftpad, q.device, batch)
-    check_integers("rotary_seqlens", rotary_seqlens, q.device, batch)
+    device = q.device
+    check_integers("cache_leftpad", cache_leftpad, device, batch)
+    check_integers("rotary_seqlens", rotary_seqlens, device, batch)
     if max_seqlen_q is not None and not isinstance(max_seqlen_q, Tensor):
         read_integer("max_seqlen_q", max_seqlen_q)
     if (k is None) != (v is None) or (rotary_cos is None) != (rotary_sin is None):
@@ -92,7 +93,7 @@ def flash_attn_with_kvcache(
 
     capacity = k_cache.shape[1] * (1 if page_table is None else page_table.shape[1])
     if isinstance(cache_seqlens, Tensor):
-        check_integers("cache_seqlens", cache_seqlens, q.device, batch)
+        check_integers("cache_seqlens", cache_seqlens, device, batch)
         length = None
     else:
         length = capacity if cache_seqlens is None else read_integer("cache_seqlens", cache_seqlens)
@@ -109,7 +110,7 @@ def flash_attn_with_kvcache(
 
     lengths = cache_seqlens
     if length is not None:
-        lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)
+        lengths = torch.full((batch,), length, dtype=torch.int32, device=device)
     pages = page_table
     if cache_batch_idx is None and pages is None and k_cache.shape[0] != batch:
         k_cache, v_cache = k_cache[:batch], v_cache[:batch]

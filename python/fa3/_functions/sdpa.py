@@ -89,6 +89,22 @@ def _broadcast_batches(query: Tensor, key: Tensor, value: Tensor) -> tuple[int, 
         ) from None
 
 
+def _match_shapes(
+    query: Tensor, key: Tensor, value: Tensor, enable_gqa: bool
+) -> tuple[Tensor, Tensor, Tensor, tuple[int, ...]]:
+    """Returns each as [batch, heads, length, head size], and the batches that became one."""
+    q, k, v = query.shape, key.shape, value.shape
+    if len(q) == len(k) == len(v) == 4 and q[0] == k[0] == v[0] and k[1] == v[1]:
+        if q[1] == k[1] or (enable_gqa and 0 < k[1] < q[1] and q[1] % k[1] == 0):
+            return query, key, value, (q[0],)
+    elif min(len(q), len(k), len(v)) < 2:
+        raise ValueError("the query, key and value must have at least 2 dimensions")
+    batch = _broadcast_batches(query, key, value)
+    heads, kv_heads = _match_heads(query, key, value, enable_gqa)
+    key, value = [_spread(_repeat_heads(x, kv_heads), batch, kv_heads) for x in (key, value)]
+    return _spread(query, batch, heads), key, value, batch
+
+
 def _is_causal_bias(mask: Any) -> bool:
     if mask is None or type(mask) in PLAIN_TYPES:
         return False
@@ -155,15 +171,10 @@ def scaled_dot_product_attention(
     check_flags(is_causal=is_causal, enable_gqa=enable_gqa)
     check_tensors(query=query, key=key, value=value)
     query, key, value = autocast(query, key, value)
-    rank = max(query.dim(), key.dim(), value.dim())
-    if min(query.dim(), key.dim(), value.dim()) < 2:
-        raise ValueError("the query, key and value must have at least 2 dimensions")
-    batch = _broadcast_batches(query, key, value)
-    heads, kv_heads = _match_heads(query, key, value, enable_gqa)
-    q = _spread(query, batch, heads)
-    k, v = [_spread(_repeat_heads(x, kv_heads), batch, kv_heads) for x in (key, value)]
+    q, k, v, batch = _match_shapes(query, key, value, enable_gqa)
+    _, heads, queries, _ = q.shape
 
-    lengths, masks = (q.shape[2], k.shape[2]), []
+    lengths, masks = (queries, k.shape[2]), []
     if _is_causal_bias(attn_mask):
         regions = _write_causal_bias(attn_mask, is_causal, *lengths)
     elif attn_mask is None:
@@ -180,4 +191,5 @@ def scaled_dot_product_attention(
         is_transposed=True,
         heads_first=has_heads_first(q),
     )
+    rank = max(query.dim(), key.dim(), value.dim())
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

@@ -43,10 +43,8 @@ def _make_layout(types: Sequence[Type]) -> struct.Struct:
 def _list_words(operands: Sequence[Any]) -> list[Any]:
     words: list[Any] = []
     for x in operands:
-        if isinstance(x, Tensor):
-            words.append(x.data_ptr())
-            words += x.shape
-            words += x.stride()
+        if type(x) is Tensor or isinstance(x, Tensor):
+            words += (x.data_ptr(), *x.shape, *x.stride())
         else:
             words.append(x)
     return words

@@ -20,9 +20,8 @@ gpu.binary @kernels [#gpu.object<#nvvm.target, assembly = "code">]
 // CHECK:         llvm.alloca {{.*}} x !llvm.struct
 // WAITS:         %[[FLAG:.*]] = llvm.mlir.constant(1 : i32)
 // STREAM:        %[[FLAG:.*]] = llvm.mlir.constant(0 : i32)
-// CHECK-NEXT:    llvm.call @fa3GeneratedLaunch({{.*}}, %[[ON]], %[[FLAG]])
+// CHECK-NEXT:    llvm.call @fa3LaunchEmbedded({{.*}}, %[[ON]], %[[FLAG]])
 // CHECK-NEXT:    llvm.intr.stackrestore %[[STACK]]
-// CHECK:         llvm.call @fa3GeneratedPrintError
 // CHECK:         cf.assert
 // CHECK:         llvm.mlir.addressof @[[CACHE]] :
 // CHECK:       llvm.mlir.global internal constant @fa3_bytes("FA3KERNL{{.*}}code{{.*}}")

@@ -32,7 +32,7 @@ def check_structure(text, layers, causal, options, copies):
                 assert made[1] != "linalg.transpose", "a transpose remains"
 
     compiled = subprocess.run(
-        ["fa3-opt", f"--fa3-pipeline={options} stop-at=tile", "--mlir-print-op-on-diagnostic=0"],
+        ["fa3-opt", f"--fa3-pipeline={options} key-splits=1 block-m=128 stop-at=tile"],
         input=text,
         text=True,
         capture_output=True,

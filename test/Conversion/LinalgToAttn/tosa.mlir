@@ -1,7 +1,7 @@
 // RUN: fa3-opt %s -o %t.mlir --pass-pipeline='builtin.module(inline,\
 // RUN:   func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith),tosa-to-tensor,canonicalize)'
 // RUN: fa3-opt %t.mlir --fa3-fuse-attention | FileCheck %s --implicit-check-not=linalg.
-// RUN: fa3-opt %t.mlir --fa3-pipeline=stop-at=tile 2>&1 | FileCheck %s --check-prefix=BOUND
+// RUN: fa3-opt %t.mlir --fa3-pipeline="pack-heads=false stop-at=tile" 2>&1 | FileCheck %s --check-prefix=BOUND
 // RUN: fa3-run %t.mlir --random-inputs --compare-stages
 
 // CHECK: %[[Q:.*]] = tensor.expand_shape %arg0

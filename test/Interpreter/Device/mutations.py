@@ -11,7 +11,7 @@ from run_tool import check, fails, opt, random_inputs
 attention = Attention(head_size=64, layout="hsd", lse=False)
 inputs = random_inputs(attention, h=3, m=100, n=96)
 ASYNC, MBARRIER = (
-    opt(attention.text(), f"--fa3-pipeline=block-m=128 block-n=16 stop-at={level}")
+    opt(attention.text(), f"--fa3-pipeline=block-m=128 block-n=16 key-splits=1 stop-at={level}")
     for level in ("async", "mbarrier")
 )
 FLAGS = "--no-compile", "--resident-blocks=1"

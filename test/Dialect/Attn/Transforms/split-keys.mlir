@@ -16,13 +16,11 @@
 // CHECK: attn.index 1
 // CHECK: arith.constant 0xFF800000
 // CHECK: arith.select
-// CHECK: tensor.collapse_shape %[[PARTS]]#0
-// CHECK: %[[MERGED:.*]] = attn.merge
-// CHECK-SAME: -> tensor<32x64xf16>
-// CHECK: %[[OUTPUT:.*]] = tensor.expand_shape %[[MERGED]]
-// CHECK: return %[[OUTPUT]]
+// CHECK: %[[MERGED:.*]] = attn.merge ins(%[[PARTS]]#0
+// CHECK-SAME: -> tensor<8x4x64xf16>
+// CHECK: return %[[MERGED]]
 // CHOSEN-LABEL: @long
-// CHOSEN: attn.merge {{.*}} : tensor<16x32x64xf32>
+// CHOSEN: attn.merge {{.*}} : tensor<16x8x4x64xf32>
 func.func @long(%q: !q, %k: !long, %sinks: tensor<8xf32>) -> !q {
   %o = attn.attention ins(%q, %k, %k : !q, !long, !long) outs(%q : !q)
       sinks(%sinks : tensor<8xf32>)

@@ -59,3 +59,13 @@ func.func @layout(%i: index) {
 
 // expected-error @below {{a slot must be a tile with a shared layout}}
 !ring = !fa3_tile.ring<2, tensor<64x64xf16>>
+
+// -----
+
+!ring = !fa3_tile.ring<1, tensor<64x64xf16, #fa3_tile.shared<contiguous = 1>>>
+func.func @column(%tile: tensor<64x1xf16>, %memory: memref<64xf16>, %i: index) {
+  %ring = fa3_tile.ring : !ring
+  // expected-error @below {{cannot store a single column through a ring}}
+  fa3_tile.store %tile, %memory[%i] dims [0] via(%ring : !ring) : tensor<64x1xf16>, memref<64xf16>
+  return
+}

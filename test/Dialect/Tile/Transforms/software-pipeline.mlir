@@ -94,3 +94,26 @@ func.func @registers(%a: tensor<128x256xf16>, %w: tensor<256x256xf16>, %init: !w
   }
   return %result : !wide
 }
+
+// Rotating the outer loop replaces the inner one, which must not be visited afterwards.
+
+// CHECK-LABEL: @nested
+// CHECK: scf.for
+!left = tensor<64x64xf16>
+!sums = tensor<64x64xf32>
+func.func @nested(%a: !left, %z: !sums, %n: index) -> !sums {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%o = %z) -> !sums {
+    %s = fa3_tile.mma %a, %a : !left, !left -> !sums
+    // expected-remark @below {{not pipelined: its last MMA depends on no other}}
+    %t = scf.for %j = %c0 to %n step %c1 iter_args(%x = %s) -> !sums {
+      %y = fa3_tile.mma %a, %a, %x : !left, !left -> !sums
+      scf.yield %y : !sums
+    }
+    %p = arith.truncf %t : !sums to !left
+    %o1 = fa3_tile.mma %p, %a, %o : !left, !left -> !sums
+    scf.yield %o1 : !sums
+  }
+  return %r : !sums
+}

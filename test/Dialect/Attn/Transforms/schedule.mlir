@@ -1,0 +1,79 @@
+// DEFINE: %{options} =
+// DEFINE: %{schedule} = fa3-opt %s --split-input-file --fa3-outline --fa3-schedule="%{options}" --verify-roundtrip
+// RUN: %{schedule} | FileCheck %s
+// REDEFINE: %{options} = pack-heads=false key-splits=1 block-m=128
+// RUN: %{schedule} | FileCheck %s --check-prefix=PINNED --implicit-check-not=fa3.program \
+// RUN:   --implicit-check-not=fa3.alternative --implicit-check-not=attn.join
+// REDEFINE: %{options} = pack-heads=true key-splits=3 block-m=128
+// RUN: %{schedule} | FileCheck %s --check-prefix=THREE --implicit-check-not=scf.if
+// REDEFINE: %{options} = pack-heads=maybe
+// RUN: not %{schedule} 2>&1 | FileCheck %s --check-prefix=WORD
+
+// PINNED: fa3.launch @fa3_attention::@attention
+// WORD: pack-heads must be auto, true or false, not 'maybe'
+
+// With dynamic sizes there are three tilings, each with and without a split.
+
+// CHECK-LABEL: func.func @dynamic
+// CHECK:         fa3.launch @fa3_attention_call
+// CHECK:       gpu.module @fa3_attention {
+// CHECK-COUNT-6: attributes {fa3.alternative}
+// CHECK:       fa3.program @fa3_attention_call
+// CHECK:         fa3.multiprocessors
+// CHECK:         scf.if
+// CHECK:           scf.if
+// CHECK:             %[[PARTS:.*]]:3 = fa3.launch {{.*}}::@attention_decode_split
+// CHECK:             fa3.launch @fa3_merge::@merge ins(%[[PARTS]]#0
+// CHECK:           else
+// CHECK-NEXT:        fa3.launch {{.*}}::@attention_decode ins
+// CHECK:           fa3.launch {{.*}}::@attention_packed_split
+// CHECK:           fa3.launch {{.*}}::@attention_packed ins
+// CHECK:           fa3.launch {{.*}}::@attention_split
+// CHECK:           fa3.launch @fa3_attention::@attention ins
+
+// THREE-LABEL: func.func @dynamic
+// THREE:       attn.join
+// THREE:       fa3.program
+// THREE:         tensor.empty({{.*}}) : tensor<3x?x4x?x64xf32>
+// THREE:         fa3.launch @fa3_merge
+!q = tensor<?x4x?x64xf16>
+!kv = tensor<?x?x64xf16>
+#q = affine_map<(h, g, i, j, d, e) -> (h, g, i, d)>
+#k = affine_map<(h, g, i, j, d, e) -> (h, j, d)>
+#v = affine_map<(h, g, i, j, d, e) -> (h, j, e)>
+#o = affine_map<(h, g, i, j, d, e) -> (h, g, i, e)>
+func.func @dynamic(%q: !q, %k: !kv) -> !q {
+  %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%q : !q) maps [#q, #k, #v, #o]
+  return %o : !q
+}
+
+// -----
+
+// Static sizes that fill any device leave one kernel, and no program.
+
+// CHECK-LABEL: func.func @prefill
+// CHECK:         fa3.launch @fa3_attention::@attention
+// CHECK-NOT:   fa3.alternative
+// CHECK-NOT:   fa3.program
+!t = tensor<64x2048x64xf16>
+func.func @prefill(%q: !t) -> !t {
+  %o = attn.attention ins(%q, %q, %q : !t, !t, !t) outs(%q : !t)
+  return %o : !t
+}
+
+// -----
+
+// Static decode takes the short tile, and only its parts depend on the device.
+
+// CHECK-LABEL: func.func @decode
+// CHECK:       fa3.kernel @attention({{.*}} attributes {attn.few_rows}
+// CHECK:       fa3.program
+// CHECK:         fa3.multiprocessors
+// CHECK:         scf.if
+// CHECK-NOT:     scf.if
+!q = tensor<8x1x64xf16>
+!kv = tensor<8x32768x64xf16>
+func.func @decode(%q: !q, %k: !kv) -> !q {
+  %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%q : !q)
+  return %o : !q
+}

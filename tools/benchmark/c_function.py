@@ -1,0 +1,40 @@
+"""Runs a function through the C interface, as a program that links the runtime would."""
+
+import ctypes
+from collections.abc import Sequence
+from pathlib import Path
+
+import fa3
+import torch
+
+_TYPES = {torch.float16: 0, torch.bfloat16: 1, torch.int32: 3}
+_library = ctypes.CDLL(str(Path(fa3.__file__).with_name("libfa3.so")))
+_library.fa3GetLastError.restype = ctypes.c_char_p
+
+
+class _Text(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_char_p), ("length", ctypes.c_size_t))
+
+
+def _check(status: int) -> None:
+    if status:
+        raise RuntimeError(_library.fa3GetLastError().decode())
+
+
+class CFunction:
+    """Is compiled with no options, and takes its workspace from the runtime's pool."""
+
+    def __init__(self, path: Path) -> None:
+        self._program = ctypes.c_void_p()
+        texts = [_Text(x, len(x)) for x in (path.read_bytes(), b"", b"")]
+        _check(_library.fa3ProgramCreate(*texts, ctypes.byref(self._program)))
+
+    def __call__(self, operands: Sequence[torch.Tensor]) -> None:
+        # An `Fa3Argument` is four words: the address, the type and rank, the sizes, the strides.
+        numbers = [(ctypes.c_int64 * (2 * x.dim()))(*x.shape, *x.stride()) for x in operands]
+        words: list[int] = []
+        for x, sizes in zip(operands, map(ctypes.addressof, numbers), strict=True):
+            words += x.data_ptr(), _TYPES[x.dtype] | x.dim() << 32, sizes, sizes + 8 * x.dim()
+        arguments = (ctypes.c_int64 * len(words))(*words), ctypes.c_size_t(len(operands))
+        stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
+        _check(_library.fa3ProgramLaunch(self._program, *arguments, stream))
