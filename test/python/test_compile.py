@@ -79,8 +79,8 @@ def test_remarks_are_kept_and_warnings_raised():
         )
 
 
-def test_a_tensor_without_memory(function, inputs):
-    with pytest.raises(ValueError, match="argument 0 has no memory"):
+def test_a_transform_is_refused(function, inputs):
+    with pytest.raises(NotImplementedError, match=r"torch\.func"):
         torch.func.functionalize(function)(*inputs, 1.0)
 
 

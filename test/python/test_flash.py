@@ -86,7 +86,7 @@ def test_splits_and_packed_heads(device):
 def test_signatures():
     shared = (
         "softmax_scale=None causal=False qv=None q_descale=None k_descale=None v_descale=None "
-        "window_size=(-1, -1) attention_chunk=0 softcap=0.0 num_splits=1 pack_gqa=None "
+        "window_size=(-1, -1) attention_chunk=0 softcap=0.0 num_splits=0 pack_gqa=None "
         "deterministic=False sm_margin=0 return_attn_probs=False"
     )
     packing = "cu_seqlens_q cu_seqlens_k max_seqlen_q max_seqlen_k seqused_q=None seqused_k=None "

@@ -35,7 +35,7 @@ def draw_arguments(draw):
 
 def check(device, seed):
     of_scores, of_attention = random_linalg.write(seed, HEADS, QUERIES, KEYS)
-    with pytest.warns(UserWarning, match="cannot run these ops on the GPU"):
+    with pytest.warns(UserWarning, match="runs only on CPU tensors"):
         upstream = fa3.compile(of_scores)
     # The warning would say that the attention is not fused.
     with warnings.catch_warnings():

@@ -74,7 +74,7 @@ def test_a_tensor_of_rank_0_is_read_on_the_device(device):
         %keep = arith.cmpi slt, %key, %read : i32""",
         "%limit: tensor<i32>",
     )
-    assert "tensor.extract" not in [step.op for step in function._plan.steps]
+    assert not function._program.source.outline()["result"]["reads_elements"]
     limit = torch.tensor(150, dtype=torch.int32, device=device)
     check_mask(function, device, lambda i, j: j + 0 * i < 150, limit)
 

@@ -110,11 +110,14 @@ def _run(
     inputs = [q, k, v, *_list_given(sequences), *blocks, *tensors]
     operands = [*_resolve_signs(inputs), *integers, *map(float, floats), *scales]
     if new is None:
-        operands += results
-    else:
-        operands += (*_resolve_signs(new.list_tensors()), *results, k, v)
-        torch.autograd.graph.increment_version((k, v))
-    program.run(operands, sm_margin)
+        program.run(operands + results, sm_margin)
+        return results
+    caches = operands[1:3]
+    program.run([*operands, *_resolve_signs(new.list_tensors()), *results, *caches], sm_margin)
+    if caches[0] is not k or caches[1] is not v:
+        k.copy_(caches[0])
+        v.copy_(caches[1])
+    torch.autograd.graph.increment_version((k, v))
     return results
 
 

@@ -4,7 +4,6 @@ from typing import cast
 
 import torch
 from torch import Tensor
-from torch.compiler import is_compiling
 
 from .append import NewTokens
 from .checks import check_integers, check_tensor, check_tensors, count_sequences
@@ -52,8 +51,6 @@ def check_new_tokens(
         strides = cache.stride()
         if 0 in strides and any(strides[dim] == 0 and cache.shape[dim] > 1 for dim in range(4)):
             raise ValueError(f"{name}_cache is expanded, so it has no slots of its own for {name}")
-        if not is_compiling() and cache.is_neg():
-            raise ValueError(f"{name}_cache is a negated view; pass it .resolve_neg()")
 
 
 def check_room(length: int | None, k: Tensor | None, capacity: int) -> None:

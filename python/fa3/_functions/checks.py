@@ -8,6 +8,8 @@ from torch import Tensor
 from torch.compiler import is_compiling
 from torch.nn import Parameter
 
+from .._tracing.modes import is_traced
+
 MAX_HEAD_SIZE = 256
 PLAIN_TYPES = (Tensor, Parameter)
 _HALVES = (torch.float16, torch.bfloat16)
@@ -40,7 +42,14 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
         raise TypeError(f"{name} has the layout {x.layout}; pass it .to_dense()")
     if device is not None and x.device != device:
         raise ValueError(f"{name} must be on {device} like the other tensors, but is on {x.device}")
-    if is_plain and not is_compiling() and not x.data_ptr() and x.numel() and not x.is_meta:
+    if not is_plain or is_compiling():
+        return
+    try:
+        has_memory = x.data_ptr() or not x.numel() or x.is_meta
+    except RuntimeError:
+        has_memory = False
+    if not has_memory:
+        is_traced()  # Under a transform of torch.func, this gives the better error.
         raise ValueError(f"{name} has no memory; it only stands for a tensor")
 
 
