@@ -89,6 +89,39 @@ def test_positions_that_skip_or_repeat_are_one_document(device):
     assert "tensor.extract" not in kernels[0].ir
 
 
+@pytest.mark.parametrize("state", ["no cache", "cache", "padding"])
+def test_positions_that_fall_start_a_document(device, state):
+    ours, theirs = make_pair("llama", device)
+    tokens = make_inputs("none", device)["input_ids"][:1]
+    positions = torch.tensor([[*range(5), *range(2, 11)]], device=device)
+    mask = torch.tensor([[1] * 13 + [0]], device=device) if state == "padding" else None
+    logits = ours(tokens, mask, positions, use_cache=state != "no cache").logits
+    assert_close(logits[:, :13], run_apart(theirs, tokens, [0, 5, 13]))
+
+
+def test_a_gap_does_not_start_a_document(device):
+    tokens, mask = make_inputs("gaps", device).values()
+    positions = (mask.cumsum(-1) - 1) * mask
+    pair = make_pair("llama", device)
+    assert_close(*(x(tokens, mask, positions).logits[mask.bool()] for x in pair))
+
+
+def test_a_document_of_seq_idx_may_be_in_pieces(device):
+    qkv, numbers = make_qkv(device), torch.arange(14) // 3 % 2
+    output = attend(qkv, is_causal=False, seq_idx=numbers[None].to(device))
+    assert_close(output, attend_densely(qkv, numbers[:, None] == numbers))
+
+
+@pytest.mark.parametrize("shape", [(14,), (1, 13), (2, 14), (1, 14, 1)], ids=str)
+def test_a_seq_idx_of_another_shape(shape):
+    arguments = describe("position_ids", "cpu") | {"seq_idx": torch.zeros(shape, dtype=torch.int32)}
+    with pytest.raises(ValueError, match=r"seq_idx must be \[1, 14\]"):
+        attend(make_qkv("cpu"), is_causal=True, **arguments)
+    for name in ("llama", "bloom"):
+        with pytest.raises(ValueError, match=r"seq_idx must be \[1, 14\]"):
+            make_pair(name, "cpu")[0](make_inputs("none", "cpu")["input_ids"][:1], **arguments)
+
+
 def test_a_dense_mask_overrides_positions(device):
     tokens = make_inputs("none", device)["input_ids"][:1]
     mask = torch.full((1, 1, 14, 14), -torch.inf, device=device).triu(1)
@@ -128,6 +161,14 @@ def test_wrong_offsets(device, query_offsets, key_offsets):
     else:
         with pytest.raises(ValueError, match="cu_seq_lens_q"):
             attend(make_qkv(device, 2), **arguments)
+
+
+@pytest.mark.parametrize("name", ["llama", "bloom", "doge"])
+def test_wrong_offsets_that_the_host_cannot_read_give_nan(monkeypatch, name):
+    monkeypatch.setattr(fa3._functions.packing, "can_read", lambda _: False)
+    tokens, offsets = make_inputs("none", "cpu")["input_ids"], torch.tensor([0, 5, 28])
+    ours, _ = make_pair(name, "cpu", num_hidden_layers=1)
+    assert ours(tokens, cu_seq_lens_q=offsets, cu_seq_lens_k=offsets).logits.isnan().all()
 
 
 def test_offsets_for_the_queries_alone():

@@ -29,6 +29,20 @@ MODELS = {
     "mpt": {},
     "falcon": {},
     "gptj": {"rotary_dim": 8},
+    "gpt2": {},
+    "opt": {"ffn_dim": 32, "word_embed_proj_dim": 64, "init_std": 0.15},
+    "gpt_neo": {"attention_types": [[["global", "local"], 1]], "window_size": 4},
+    "gpt_bigcode": {},
+    "xglm": {"ffn_dim": 32, "init_std": 0.15},
+    "ctrl": {"dff": 32},
+    "persimmon": DENSE,
+    "moshi": {"ffn_dim": 32},
+    "mistral": DECODER | {"sliding_window": 4},
+    "llama4_text": DECODER
+    | {"attention_chunk_size": 4, "intermediate_size_mlp": 32, "moe_layers": []},
+    "qwen2_vl_text": DECODER
+    | {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}},
+    "lfm2": DECODER | {"layer_types": ["conv", "full_attention"]},
 }
 PADDINGS = {
     "none": None,
@@ -40,9 +54,8 @@ PADDINGS = {
 
 def make_pair(name, device, **fields):
     """The model with fa3 in f16, and with eager attention in f32."""
-    kind = (
-        transformers.AutoModelForMaskedLM if name == "bert" else transformers.AutoModelForCausalLM
-    )
+    kinds = {"bert": transformers.AutoModelForMaskedLM, "qwen2_vl_text": transformers.AutoModel}
+    kind = kinds.get(name, transformers.AutoModelForCausalLM)
     pair = []
     for implementation in ("fa3", "eager"):
         torch.manual_seed(0)

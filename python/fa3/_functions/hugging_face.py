@@ -10,13 +10,14 @@ from torch import Tensor
 from .._runtime.errors import CompileError
 from .block_mask import describe_block_mask
 from .checks import MAX_HEAD_SIZE
-from .model_arguments import ADVICE, HARMLESS_FOR_ATTENTION, refuse, refuse_others
-from .model_mask import LazyMask, MaskSource, make_mask, materialize
-from .mods import Mod, attend_with_mods
-from .packing import Hints, find_packing
+from .model_arguments import ADVICE, HARMLESS_FOR_ATTENTION, NAME, refuse, refuse_others
+from .model_layout import Layout, find_layout
+from .model_mask import make_mask, materialize
+from .model_pass import thread
+from .model_watch import watch_forward
+from .mods import Mod, attend_with_mods, intersect
+from .packing import Hints
 from .sdpa import autocast
-
-_NAME = "fa3"
 
 
 def _check(query: Tensor, key: Tensor, value: Tensor) -> None:
@@ -62,21 +63,6 @@ def _read_picks(name: str, picks: Tensor, block_size: int, query: Tensor, key: T
     ]
 
 
-def _choose_mask(query: Tensor, key: Tensor, is_causal: bool, window: int | None) -> Mod | None:
-    """For a model that makes no mask. The last query is aligned with the last key."""
-    shift = key.shape[2] - query.shape[2]
-    if window is None:
-        return (lambda b, h, i, j: j <= i + shift) if is_causal else None
-    right = 0 if is_causal else window - 1
-    return lambda b, h, i, j: (j > i + shift - window) & (j <= i + shift + right)
-
-
-def _intersect(first: Mod | None, second: Mod | None) -> Mod | None:
-    if first is None or second is None:
-        return second if first is None else first
-    return lambda *position: first(*position) & second(*position)
-
-
 def _run(
     mask: Any,
     qkv: list[Tensor],
@@ -86,15 +72,13 @@ def _run(
     softcap: float | None,
     sinks: Tensor | None,
 ) -> Tensor:
-    """Attends under the model's `mask`, and what its other arguments add to that."""
+    """Attends under a dense `mask`, a `BlockMask` or None, and the functions that add to it."""
     query, key, _ = qkv
     options: dict[str, Any] = {}
-    if isinstance(mask, MaskSource):
-        mask_mod = _intersect(mask.is_visible, mask_mod)
-    elif isinstance(mask, Tensor):
+    if isinstance(mask, Tensor):
         read = _read_dense("attention_mask", materialize(mask), query, key)
         if mask.dtype == torch.bool:
-            mask_mod = _intersect(read, mask_mod)
+            mask_mod = intersect(read, mask_mod)
         else:
             biases = [*biases, read]
     elif mask is not None:
@@ -124,6 +108,21 @@ def _run(
     return output
 
 
+def _trace(layout: Layout, mask: Any, qkv: list[Tensor], picks: Mod | None, *terms: Any) -> Tensor:
+    """Attends where no plan does. `terms` are the last arguments of `_run`."""
+    mask_mod = intersect(layout.describe(), picks)
+    if not layout.has_source or mask.source.dense is not None:
+        output = _run(mask, qkv, mask_mod, *terms)
+    else:
+        try:
+            output = _run(None, qkv, intersect(mask.source.is_visible, mask_mod), *terms)
+        except CompileError:  # A model's own mask function may use any of PyTorch's ops.
+            output = _run(mask, qkv, mask_mod, *terms)
+    if layout.documents is not None and layout.documents.is_invalid is not None:
+        output = output.masked_fill(layout.documents.is_invalid.to(output.device), torch.nan)
+    return output
+
+
 def _attend(
     module: torch.nn.Module,
     query: Tensor,
@@ -149,51 +148,37 @@ def _attend(
     if dropout:
         raise NotImplementedError(f"fa3 does not support dropout; call model.eval(), or {ADVICE}")
     refuse_others(others, HARMLESS_FOR_ATTENTION)
+    if thread.forward_pass is not None and thread.forward_pass.wants_weights:
+        refuse("output_attentions")
     qkv = autocast(query, key, value)
     _check(*qkv)
     if s_aux is not None and s_aux.numel() != query.shape[1]:
         refuse(f"s_aux of shape {list(s_aux.shape)} for {query.shape[1]} heads")
     # Eager attention without a mask sees every key, as Mllama's cross-attention expects.
     is_causal = getattr(module, "is_causal", False) if is_causal is None else is_causal
-
-    source, hints = None, Hints(cu_seq_lens_q, cu_seq_lens_k, seq_idx, position_ids)
-    if isinstance(attention_mask, LazyMask) and attention_mask.source.fits(query, key):
-        source = attention_mask.source
-    elif attention_mask is not None:
-        # Whoever writes a mask out may mean tokens to see across positions that restart.
-        hints = Hints(cu_seq_lens_q, cu_seq_lens_k)
-        # Such a mask does not say which of the keys are the queries' own tokens.
-        if cu_seq_lens_q is not None and is_causal and query.shape[2] != key.shape[2]:
-            refuse("cu_seq_lens_q beside a 4-D mask with more keys than queries")
-    mask_mod, is_invalid = find_packing(hints, source, query, key, is_causal)
-    config = getattr(module, "config", None)
-    if attention_mask is None:
+    if attention_mask is None and sliding_window is not None and not is_causal:
         # DiffusionGemma's decoder passes the window of its cache, and means to see every key.
-        if not is_causal and getattr(config, "model_type", "") == "diffusion_gemma_text":
-            sliding_window = None
-        mask_mod = _intersect(_choose_mask(query, key, is_causal, sliding_window), mask_mod)
+        model_type = getattr(getattr(module, "config", None), "model_type", "")
+        sliding_window = None if model_type == "diffusion_gemma_text" else sliding_window
+    hints = Hints(cu_seq_lens_q, cu_seq_lens_k, seq_idx, position_ids)
+    layout = find_layout(attention_mask, hints, query, key, is_causal, sliding_window)
+    sinks = None if s_aux is None else s_aux.flatten()
+    is_plain = position_bias is None and indices is None and block_indices is None
+    # A model that has asked for the elements of its mask may have changed them.
+    is_dense = layout.has_source and attention_mask.source.dense is not None
+    if is_plain and not is_dense and layout.plan is not None:
+        return layout.plan(qkv, scaling, softcap, sinks), None
+
+    picks, biases = None, []
     if indices is not None:  # DeepSeek-V3.2's
-        mask_mod = _intersect(mask_mod, _read_picks("indices", indices[:, None], 1, query, key))
+        picks = _read_picks("indices", indices[:, None], 1, query, key)
     if block_indices is not None:  # MiniMax-M3's
-        if (size := getattr(config, "index_block_size", None)) is None:
+        if (size := getattr(getattr(module, "config", None), "index_block_size", None)) is None:
             refuse("block_indices without an index_block_size in the model's config")
-        is_picked = _read_picks("block_indices", block_indices, size, query, key)
-        mask_mod = _intersect(mask_mod, is_picked)
-    biases = []
+        picks = intersect(picks, _read_picks("block_indices", block_indices, size, query, key))
     if position_bias is not None:
         biases.append(_read_dense("position_bias", position_bias, query, key))
-
-    terms = qkv, mask_mod, biases, scaling, softcap, None if s_aux is None else s_aux.flatten()
-    if source is None or source.dense is not None:
-        output = _run(attention_mask, *terms)
-    else:
-        try:
-            output = _run(source, *terms)
-        except CompileError:  # A model's own mask function may use any of PyTorch's ops.
-            output = _run(attention_mask, *terms)
-    if is_invalid is not None:
-        output = output.masked_fill(is_invalid.to(output.device), torch.nan)
-    return output, None
+    return _trace(layout, attention_mask, qkv, picks, biases, scaling, softcap, sinks), None
 
 
 def _extend_tables(model_class: type) -> None:
@@ -202,7 +187,7 @@ def _extend_tables(model_class: type) -> None:
     for base in model_class.__mro__:
         for name, table in getattr(sys.modules.get(base.__module__), "__dict__", {}).items():
             if name.endswith("ATTENTION_CLASSES") and isinstance(table, dict) and "eager" in table:
-                table.setdefault(_NAME, table["eager"])
+                table.setdefault(NAME, table["eager"])
 
 
 @functools.cache
@@ -210,21 +195,33 @@ def _watch_new_models() -> None:
     """Transformers imports a model's module only on demand, and has no hook for that."""
     from transformers import PreTrainedModel
 
-    initialize = PreTrainedModel.__init__
+    initialize, switch = PreTrainedModel.__init__, PreTrainedModel.set_attn_implementation
+
+    def adopt(model: PreTrainedModel) -> None:
+        if model.config._attn_implementation == NAME:
+            _extend_tables(type(model))
+            watch_forward(type(model))
 
     @functools.wraps(initialize)
-    def initialize_and_extend(model: PreTrainedModel, *given: Any, **keywords: Any) -> None:
+    def initialize_and_adopt(model: PreTrainedModel, *given: Any, **keywords: Any) -> None:
         initialize(model, *given, **keywords)
-        if model.config._attn_implementation == _NAME:
-            _extend_tables(type(model))
+        adopt(model)
 
-    PreTrainedModel.__init__ = initialize_and_extend
+    @functools.wraps(switch)
+    def switch_and_adopt(model: PreTrainedModel, *given: Any, **keywords: Any) -> None:
+        switch(model, *given, **keywords)
+        for part in model.modules():
+            if isinstance(part, PreTrainedModel):
+                adopt(part)
+
+    PreTrainedModel.__init__ = initialize_and_adopt
+    PreTrainedModel.set_attn_implementation = switch_and_adopt
 
 
 def register_with_transformers() -> None:
     """Lets Transformers' models take `attn_implementation="fa3"`."""
     import transformers
 
-    transformers.AttentionInterface.register(_NAME, _attend)
-    transformers.AttentionMaskInterface.register(_NAME, make_mask)
+    transformers.AttentionInterface.register(NAME, _attend)
+    transformers.AttentionMaskInterface.register(NAME, make_mask)
     _watch_new_models()

@@ -2,6 +2,8 @@
 
 from typing import Any, NoReturn
 
+NAME = "fa3"
+"""As an `attn_implementation`."""
 ADVICE = 'use attn_implementation="eager"'
 
 # A model hands the attention function every keyword that no `forward` on the way has named.

@@ -8,7 +8,11 @@ from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
 from .model_arguments import HARMLESS_FOR_MASKS, refuse, refuse_others
+from .model_bounds import Bounds, recognize
+from .model_pass import thread
 from .mods import Mod
+from .packing import Documents, Hints, Rows, find_documents, separate
+from .padding import can_read, find_padding
 
 # These read no element. Models call the first few, and torch.compile the rest.
 _METADATA_METHODS = (
@@ -20,75 +24,80 @@ _GETTERS_OF_ELEMENTS = tuple(
 )
 
 
-def can_read(tensor: Tensor) -> bool:
-    """Whether the host may branch on values. That takes a synchronization, which no graph has."""
-    if torch.compiler.is_compiling():
-        return False
-    return not (tensor.is_cuda and torch.cuda.is_current_stream_capturing())
-
-
-def _describe_padding(is_token: Tensor) -> Mod:
-    """Returns whether key j of sequence b is a token, by the bounds of each sequence's tokens."""
-    counts = is_token.sum(-1)
-    starts = (is_token.cumsum(-1) == 0).sum(-1)
-    ends = is_token.shape[-1] - (is_token.flip(-1).cumsum(-1) == 0).sum(-1)
-    if not can_read(is_token) or (counts < ends - starts).any():
-        return lambda b, j: (j >= starts[b]) & (j < ends[b]) & is_token[b, j]
-    return lambda b, j: (j >= starts[b]) & (j < ends[b])
-
-
 class MaskSource:
-    """Transformers' description of a mask, which gives it as a function or as a dense tensor."""
+    """Transformers' description of a mask, which gives it as bounds, a function or a tensor."""
 
     def __init__(
         self,
         shape: tuple[int, int, int, int],
         function: Mod,
-        offsets: tuple[int | Tensor, int | Tensor],
+        offsets: tuple[int | Tensor, int],
         is_token: Tensor | None,
         *,
         hides_only_padding: bool,
         use_vmap: bool,
     ) -> None:
-        self.shape, self._function = shape, function
-        self._hides_only_padding, self._use_vmap = hides_only_padding, use_vmap
+        batch, _, queries, keys = self.shape = shape
+        self._function, self._use_vmap = function, use_vmap
+        self._hides_only_padding = hides_only_padding
         # A static cache counts its tokens in place, before the attention runs.
-        self.offsets = [x.clone() if isinstance(x, Tensor) else x for x in offsets]
-        """The positions of the first query and the first key in their sequence."""
-        self.is_token = is_token
-        """[batch, keys]: false at padding."""
-        self._is_unpadded = None if is_token is None else _describe_padding(is_token)
+        first_query = offsets[0].clone() if isinstance(offsets[0], Tensor) else offsets[0]
+        self.first_query, self.first_key = first_query, offsets[1]
+        """The positions of query 0 and of key 0 in their sequence."""
+        # A decoding step is too short to wait for the device.
+        self.padding = None if is_token is None else find_padding(is_token, queries > 1)
+        is_token = None if self.padding is None else is_token
+        shift = first_query - offsets[1] if offsets[1] else first_query
+        self.rows = Rows(batch, queries, keys, not hides_only_padding, shift, is_token)
+        self.documents: Documents | None = None
+        self.has_read_hints = False
+        """Whether `documents` is what the model's own arguments say."""
         self.dense: Tensor | None = None
         """Eager attention's mask, once a model has asked for it. The model may have edited it."""
-        self.packing: Any = None
-        """What the first layer found out about packed sequences, for the other layers."""
+        self.memo: Any = None
+        """What the first layer made of the mask, for the other layers."""
+
+    def pack(self, hints: Hints) -> None:
+        self.documents, self.has_read_hints = find_documents(hints, self.rows), True
 
     def fits(self, query: Tensor, key: Tensor) -> bool:
         batch, _, queries, keys = self.shape
         fits_keys = (batch, keys) == (key.shape[0], key.shape[2])
         # Eager attention gets None if nothing is hidden, so some models are careless with sizes.
-        if self._hides_only_padding:
-            return fits_keys or self.is_token is None
+        if self._hides_only_padding and self.documents is None:
+            return fits_keys or self.padding is None
         return fits_keys and queries == query.shape[2]
 
+    def find_bounds(self) -> Bounds | None:
+        """Returns the mask less its padding and `documents`, if it is an ordinary one."""
+        # Transformers asks for vmap if the model has added a function of its own.
+        return recognize(self._function, is_extended=self._use_vmap)
+
     def is_visible(self, b: Any, h: Any, i: Any, j: Any) -> Any:
-        visible = self._function(b, h, i + self.offsets[0], j + self.offsets[1])
-        return visible if self._is_unpadded is None else visible & self._is_unpadded(b, j)
+        """The mask less its `documents`."""
+        visible = self._function(b, h, i + self.first_query, j + self.first_key)
+        return visible if self.padding is None else visible & self.padding.is_visible(b, j)
 
     def materialize(self, dtype: torch.dtype, device: torch.device) -> Tensor:
-        from transformers.masking_utils import eager_mask
+        from transformers.masking_utils import and_masks, eager_mask
 
         if self.dense is None:
             batch, _, queries, keys = self.shape
-            self.dense = eager_mask(
+            function, documents = self.is_visible, self.documents
+            if documents is not None:
+                function = and_masks(function, separate(documents, self.rows, device))
+            dense = eager_mask(
                 batch_size=batch,
                 q_length=queries,
                 kv_length=keys,
-                mask_function=self.is_visible,
+                mask_function=function,
                 dtype=dtype,
                 device=device,
                 use_vmap=self._use_vmap,
             )
+            if documents is not None and documents.is_invalid is not None:
+                dense = dense.masked_fill(documents.is_invalid.to(device), torch.nan)
+            self.dense = dense
         self.dense = self.dense.to(device)
         return self.dense
 
@@ -165,9 +174,12 @@ def make_mask(
         q_length, q_offset, device = len(cache_position), cache_position[0], cache_position.device
     is_token = None
     if attention_mask is not None:
-        if attention_mask.dim() != 2:
+        if attention_mask.dim() != 2 or attention_mask.shape[0] < batch_size:
             refuse(f"an attention_mask of shape {list(attention_mask.shape)}")
-        is_token = attention_mask[:, kv_offset : kv_offset + kv_length].bool()
+        is_token = attention_mask
+        if kv_offset or is_token.shape != (batch_size, kv_length):
+            is_token = is_token[:batch_size, kv_offset : kv_offset + kv_length]
+        is_token = is_token.bool()
         # A static cache has slots that no token has reached.
         if (unused := kv_length - is_token.shape[1]) > 0:
             is_token = torch.nn.functional.pad(is_token, (0, unused))
@@ -183,4 +195,8 @@ def make_mask(
         hides_only_padding=allow_is_bidirectional_skip and local_size is None,
         use_vmap=use_vmap,
     )
+    packing = None if thread.forward_pass is None else thread.forward_pass.packing
+    if packing is not None and not packing.obstacle and packing.is_for(batch_size, q_length):
+        source.pack(packing.hints)
+        packing.is_honoured = True
     return LazyMask.of(source, dtype, device)

@@ -17,6 +17,13 @@ Mod = Callable[..., Any]
 _trace_uncompiled = torch._disable_dynamo(trace)
 
 
+def intersect(first: Mod | None, second: Mod | None) -> Mod | None:
+    """Returns the mask of the keys that both masks show. None shows every key."""
+    if first is None or second is None:
+        return second if first is None else first
+    return lambda *position: first(*position) & second(*position)
+
+
 def _trace_all(captures: Captures, mods: list[Mod | None], loops: Loops) -> Regions:
     """Under torch.compile, traces either wholly inside the graph or wholly outside it.
 

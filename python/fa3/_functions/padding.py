@@ -1,0 +1,49 @@
+"""Turns the 2-D `attention_mask` of Transformers into the range of each row's keys."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+
+def can_read(tensor: Tensor) -> bool:
+    """Whether the host may branch on values. That takes a synchronization, which no graph has."""
+    if torch.compiler.is_compiling():
+        return False
+    return not (tensor.is_cuda and torch.cuda.is_current_stream_capturing())
+
+
+class Padding(NamedTuple):
+    """Row b has `counts[b]` tokens, all among the keys from `starts[b]` up to `ends[b]`."""
+
+    is_token: Tensor
+    """[batch, keys]: false at padding."""
+    starts: Tensor
+    ends: Tensor
+    counts: Tensor
+    may_have_gaps: bool
+    """False if the host knows that no row has padding between two tokens."""
+
+    def is_visible(self, b: Any, j: Any) -> Any:
+        start, end = self.starts[b], self.ends[b]
+        is_inside = (j >= start) & (j < end)
+        if not self.may_have_gaps:
+            return is_inside
+        # The compiler solves the first alternative, so only a row with a gap reads `is_token`.
+        return is_inside & ((self.counts[b] >= end - start) | self.is_token[b, j])
+
+
+def find_padding(is_token: Tensor, may_synchronize: bool) -> Padding | None:
+    """Returns None if the host finds that every key is a token."""
+    if is_token.numel() == 0:
+        return None
+    # Of equal elements, `max` gives the index of the first.
+    has_token, starts = is_token.max(-1)
+    counts, last = is_token.cumsum(-1).max(-1)
+    ends = last + has_token
+    if not (may_synchronize and can_read(is_token)):
+        return Padding(is_token, starts, ends, counts, may_have_gaps=True)
+    found, spanned = torch.stack([counts, ends - starts]).sum(-1).tolist()
+    if found == is_token.numel():
+        return None
+    return Padding(is_token, starts, ends, counts, may_have_gaps=found < spanned)
