@@ -123,6 +123,23 @@ def test_empty_lengths(device, size, queries, keys):
     check(block_mask, queries, keys)
 
 
+@pytest.mark.parametrize("size", [64, 32, 7])
+@pytest.mark.parametrize("width", [20, 100])
+def test_nan_before_a_window_has_no_effect(device, size, width):
+    """The wider window has full blocks."""
+
+    def is_in_window(b, h, i, j):
+        return (j <= i + 150) & (j > i + 150 - width - 5 * b)
+
+    block_mask = create_block_mask(is_in_window, BATCH, None, 40, KEYS, device, size)
+    q, k, v = draw(device, (BATCH, 1, 40, 16), *[(BATCH, 1, KEYS, 16)] * 2)
+    clean = fa3.flex_attention(q, k, v, block_mask=block_mask)
+    for b in range(BATCH):
+        v[b, :, : 151 - width - 5 * b] = math.nan
+    v[:, :, 190:] = math.nan
+    assert torch.equal(fa3.flex_attention(q, k, v, block_mask=block_mask), clean)
+
+
 @pytest.mark.parametrize("size", [128, 32])
 def test_under_torch_compile(device, size):
     torch.compiler.reset()

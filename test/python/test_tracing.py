@@ -56,6 +56,9 @@ def make_masks(device):
         "a large product": lambda b, h, i, j: (i * 2000 - j) ** 2 > 2**32,
         "a large constant": lambda b, h, i, j: (i + 2**40) % 7 == (j * 0x9E3779B97F4A7C15) % 7,
         "uint8 wraps": lambda b, h, i, j: bytes[i] + bytes[j] < 100,
+        "uint8 divides": lambda b, h, i, j: bytes[j] // 5 + bytes[j] % 7 > bytes[i] // 4,
+        "a chunk's start": lambda b, h, i, j: j >= (i + 9) - (i + 9) % 7 - (j - i).fmod(5),
+        "Python's types": lambda b, h, i, j: (i.to(float) + 2**30 + 0.5).to(dtype=int) - j == 2**30,
         "uint8 meets int8": lambda b, h, i, j: bytes[i] + bytes[j].char() < 100,
         "int32 wraps": lambda b, h, i, j: words[i] + words[j] > 0,
         "int32 meets a position": lambda b, h, i, j: words[i] * j > 2**33,
@@ -78,6 +81,21 @@ def make_masks(device):
 @pytest.mark.parametrize("name", make_masks("cpu"))
 def test_masks(device, name):
     check_mask(device, lambda device: make_masks(device)[name])
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda x, h, i, j: x[h, i][..., j],
+        lambda x, h, i, j: x[..., j][h, i],
+        lambda x, h, i, j: x[h, ..., j][i, ...][...],
+        lambda x, h, i, j: x[:, i][:, j][h],
+    ],
+)
+def test_an_ellipsis_or_a_colon_leaves_dimensions_for_later(device, read):
+    table = torch.rand(SHAPE[1:], generator=torch.Generator().manual_seed(0)) > 0.5
+    visible = find_visible(device, lambda b, h, i, j: read(table.to(device), h, i, j))
+    assert torch.equal(visible, table.expand(SHAPE))
 
 
 def test_a_divisor_of_0_harms_nothing(device):
@@ -128,6 +146,7 @@ def make_scores(device):
         "NumPy": lambda s, b, h, i, j: np.float32(0.5) * s / np.sqrt(2) + j % np.int64(3),
         "constants": lambda s, b, h, i, j: torch.where(j < i, s, torch.tensor(0.0)),
         "fills": lambda s, b, h, i, j: torch.full_like(j, 2.7) + s.new_full((), 0.5) * s,
+        "logit": lambda s, b, h, i, j: s.logit(eps=0.6) + s.logit(0.2),
         "powers": lambda s, b, h, i, j: s / 2**h + 3 ** (j % 2),
         "activations": lambda s, b, h, i, j: (
             F.gelu(s) + F.silu(s) - F.softplus(s) + F.logsigmoid(s)
@@ -196,7 +215,9 @@ def write_after_read(s, b, h, i, j):
         (lambda s, b, h, i, j: j.mul_(s), "mul in place, whose torch.float32"),
         (lambda s, b, h, i, j: TABLE[0, 0].add_(s), "add in place on a captured tensor"),
         (lambda s, b, h, i, j: TABLE[i, s], "an index that is not an integer"),
-        (lambda s, b, h, i, j: TABLE[:, j], "a value of type slice"),
+        (lambda s, b, h, i, j: TABLE[1:, j], "a range beside a traced index"),
+        (lambda s, b, h, i, j: s + TABLE[0, :j].sum(), "a range beside a traced index"),
+        (lambda s, b, h, i, j: s + TABLE[..., j], "a tensor with too few indices"),
         (lambda s, b, h, i, j: TABLE[i].T[j], "a tensor with too few indices"),
         (lambda s, b, h, i, j: torch.tensor([s, s])[0], "a value of type tuple"),
         (lambda s, b, h, i, j: np.exp(s), "a value's use as a Python number"),
@@ -209,9 +230,54 @@ def test_nothing_is_ignored(score_mod, message):
         record(score_mod)
 
 
-def test_a_write_after_a_read_is_refused():
-    with pytest.raises(fa3.CompileError, match="a write to a tensor that the function has read"):
-        record(write_after_read)
+def write_to_a_view_after_read(s, b, h, i, j):
+    table = torch.ones(8)
+    read = table[j]
+    table[:4].zero_()
+    return s + read
+
+
+def write_out_after_read(s, b, h, i, j):
+    table = torch.ones(8)
+    return s + table[j] + torch.zeros(8, out=table)[0]
+
+
+def write_to_an_alias(s, b, h, i, j):
+    total = torch.zeros(())
+    total.detach().add_(j)
+    return s + total
+
+
+def read_an_alias(s, b, h, i, j):
+    total = torch.zeros(())
+    alias = total.data
+    total += j
+    return s + alias * 2
+
+
+HIDDEN_FROM_THE_TRACER = [
+    (write_after_read, "a write to a tensor that the function has read"),
+    (write_to_a_view_after_read, "a write to a tensor that the function has read"),
+    (write_out_after_read, "a write to a tensor that the function has read"),
+    (write_to_an_alias, "add in place on .* a view of another tensor"),
+    (read_an_alias, "a view of a tensor that a traced value was written to"),
+    (lambda s, b, h, i, j: torch.Tensor(s + j), "past the tracer"),
+    (lambda s, b, h, i, j: s.as_subclass(torch.Tensor), "past the tracer"),
+    (lambda s, b, h, i, j: torch.autograd.Variable(s + j), "past the tracer"),
+    (lambda s, b, h, i, j: torch.nn.Parameter(s, requires_grad=False), "requires_grad"),
+]
+
+
+@pytest.mark.parametrize(("score_mod", "message"), HIDDEN_FROM_THE_TRACER)
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_shared_memory_gives_no_stale_value(score_mod, message, is_compiled):
+    def attend(x):
+        return fa3.flex_attention(x, x, x, score_mod)
+
+    torch.compiler.reset()
+    run = torch.compile(attend, backend="eager") if is_compiled else attend
+    with pytest.raises(fa3.CompileError, match=message):
+        run(*draw("cpu", (BATCH, HEADS, 8, 16)))
 
 
 SMALL = torch.ones(1, 1, 8, 8)
@@ -281,6 +347,7 @@ LENGTHS, SIZES = torch.tensor([3, 5]), torch.tensor([3, 5], dtype=torch.int32)
         lambda b, h, i, j: (i + 50 - LENGTHS[b]) // 30 == (j + 7 - LENGTHS[b]) // 30,
         lambda b, h, i, j: (i + 50) // 30 == (j + 7) // 30,
         lambda b, h, i, j: j >= i - i % 64,
+        lambda b, h, i, j: j >= (i + 100) - (i + 100) % 30,
         lambda b, h, i, j: j >= i - i % SIZES[b],
         lambda b, h, i, j: i.int() - j.int() < SIZES[h],
         lambda b, h, i, j: j <= torch.maximum(i, LENGTHS[b]),

@@ -68,6 +68,20 @@ def test_a_function_may_read_a_tensor_on_the_host(device, fullgraph):
         assert torch.equal(compiled(x, lengths), attend(x, lengths))
 
 
+def test_temporaries_and_ellipses_stay_in_the_graph():
+    def attend(x, bias):
+        def score_mod(s, b, h, i, j):
+            total, table = torch.zeros(()), torch.ones(12)
+            table[:5].zero_()
+            total += bias[..., j][h].to(float).float()
+            return s + total * table[i] + bias[:, i][h]
+
+        return fa3.flex_attention(x, x, x, score_mod)
+
+    x, bias = draw_input("cpu", 1, 2, 12), torch.linspace(-2, 2, 24).view(2, 12)
+    assert torch.equal(compile_for("cpu", attend, fullgraph=True)(x, bias), attend(x, bias))
+
+
 def test_numpy_s_scalars():
     def attend(x, factor=np.float64(0.3), period=np.int64(3)):  # noqa: B008
         return fa3.flex_attention(x, x, x, lambda s, b, h, i, j: factor * s + j % period)

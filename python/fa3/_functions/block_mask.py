@@ -37,25 +37,30 @@ def _read_list(block_mask: Any, prefix: str, rows: int, device: torch.device) ->
             f"{names[1]} have one more dimension, but they are {list(counts.shape)} and "
             f"{list(indices.shape)}"
         )
-    used = (*[None] * (3 - counts.dim()), ..., slice(rows))
+    if counts.dim() < 3 or counts.shape[-1] > rows:
+        used = (*[None] * (3 - counts.dim()), ..., slice(rows))
+        counts, indices = counts[used], indices[(*used, slice(None))]
     counts, indices = [
         x if x.dtype == torch.int32 else x.long().clamp(-1, 2**31 - 1).int()
-        for x in (counts[used], indices[(*used, slice(None))])
+        for x in (counts, indices)
     ]
     return counts, indices
 
 
 def _spread(x: Tensor, query: Tensor) -> Tensor:
     """Gives `x` the query's batch size and heads. As in PyTorch, fewer of them are repeated."""
-    for dim in range(2):
-        size, wanted = x.shape[dim], query.shape[dim]
-        if size >= wanted:
+    shape, (batch, heads, _, _) = x.shape, query.shape
+    for dim, wanted in enumerate((batch, heads)):
+        size = shape[dim]
+        if size == wanted:
+            continue
+        if size > wanted:
             x = x.narrow(dim, 0, wanted)
         elif size == 0:
             raise ValueError(f"block_mask is empty, but the query is {list(query.shape)}")
         elif size > 1:
             x = x.index_select(dim, torch.arange(wanted, device=x.device) % size)
-    return x.expand(*query.shape[:2], *x.shape[2:])
+    return x.expand(batch, heads, *shape[2:])
 
 
 def _tabulate(counts: Tensor, indices: Tensor, columns: int) -> Tensor:
@@ -101,14 +106,27 @@ def _regroup(
     return kinds, [(counts, indices), _list_blocks(~is_mixed)]
 
 
-def _restrict(mask_mod: Mod | None, kinds: Tensor, sizes: tuple[int, int]) -> Mod:
+def _span_whole_blocks(kinds: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    """Returns the first key and the end of the keys in whole blocks, each as [batch, heads]."""
+    is_whole = (kinds == _WHOLE).any(2)
+    before = (is_whole.cumsum(-1) == 0).sum(-1)
+    after = (is_whole.flip(-1).cumsum(-1) == 0).sum(-1)
+    return before * size, (kinds.shape[3] - after) * size
+
+
+def _restrict(mask_mod: Mod | None, kinds: Tensor, sizes: tuple[int, int], query: Tensor) -> Mod:
     """Returns a mask that also applies the kinds of the blocks."""
+    table = _spread(kinds, query)
+    starts, ends = [_spread(x, query) for x in _span_whole_blocks(kinds, sizes[1])]
 
     def restricted(b: Any, h: Any, i: Any, j: Any) -> Any:
-        kind = kinds[b, h, i // sizes[0], j // sizes[1]]
+        kind = table[b, h, i // sizes[0], j // sizes[1]]
+        # The range repeats what the table says, in a form that the compiler solves. Without it,
+        # the union would lose `mask_mod`'s bounds, which keep NaN in hidden keys from the result.
+        is_whole = (kind == _WHOLE) & (j >= starts[b, h]) & (j < ends[b, h])
         if mask_mod is None:
-            return kind != _HIDDEN
-        return (kind == _WHOLE) | ((kind == _MASKED) & mask_mod(b, h, i, j))
+            return is_whole
+        return is_whole | ((kind == _MASKED) & mask_mod(b, h, i, j))
 
     return restricted
 
@@ -144,7 +162,7 @@ def describe_block_mask(
     mask_mod = None if block_mask.mask_mod is noop_mask else block_mask.mask_mod
     if sizes[0] % _QUERY_MULTIPLE or sizes[1] % _KEY_MULTIPLE or max(sizes) > _MAX_SIZE:
         kinds, lists = _regroup(lists, sizes, lengths, has_mask=mask_mod is not None)
-        mask_mod = _restrict(mask_mod, _spread(kinds, query), sizes)
+        mask_mod = _restrict(mask_mod, kinds, sizes, query)
         sizes = _COARSE_SIZE, _COARSE_SIZE
     blocks = [_spread(x, query) for pair in lists for x in pair]
     return mask_mod, {"blocks": blocks, "block_shape": sizes}

@@ -64,13 +64,13 @@ def flex_attention(
     scale = read_scale("scale", scale)
 
     qkv = autocast(query, key, value)
-    if any(x.dim() != 4 for x in qkv):
+    if query.dim() != 4 or key.dim() != 4 or value.dim() != 4:
         raise ValueError("the query, key and value must have 4 dimensions")
     if not enable_gqa and query.shape[1] != key.shape[1]:
         raise ValueError(
             f"the query has {query.shape[1]} heads and the key {key.shape[1]}; pass enable_gqa=True"
         )
-    if key.shape[0] == 1 and value.shape[0] == 1:
+    if query.shape[0] != 1 and key.shape[0] == 1 and value.shape[0] == 1:
         qkv[1:] = [x.expand(query.shape[0], -1, -1, -1) for x in qkv[1:]]
     options: dict[str, Any] = {}
     if block_mask is not None:

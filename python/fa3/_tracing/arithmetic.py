@@ -133,6 +133,13 @@ def add(x: Operand, y: Operand) -> Value:
 def sub(x: Operand, y: Operand) -> Value:
     x, y = _pair(x, y)
     _refuse_booleans("sub", x)
+    op, operands = y.region.definitions.get(y.name, ("", ()))
+    if op == "arith.remsi" and y.dtype == torch.int64:
+        # Spelled with a quotient, `p - p % n` is the start of a chunk, and can bound the key loop.
+        dividend, divisor = operands
+        multiple = _build("muli", _build("divsi", dividend, divisor), divisor)
+        difference = _build("subi", x, dividend)
+        return _build("addi", difference, multiple, (x.low - y.high, x.high - y.low))
     return _build("subf" if x.is_float else "subi", x, y, (x.low - y.high, x.high - y.low))
 
 
@@ -204,7 +211,7 @@ def _guard_divisor(x: Value, y: Value) -> Value:
 def _choose_sign(op: str, x: Value) -> str:
     """For a dividend that is not negative. The compiler can see that of a position, but not of a
     sum with a captured integer, whose unsigned quotient it would compute in 64 bits."""
-    return f"{op}si" if x.loop is None else f"{op}ui"
+    return f"{op}si" if x.loop is None and _is_signed(x) else f"{op}ui"
 
 
 def _divide_integers(op: str, x: Value, y: Value) -> Value:

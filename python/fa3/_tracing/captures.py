@@ -71,7 +71,7 @@ class Captures:
     def _move(self, tensor: Tensor) -> Tensor:
         if tensor.dtype == torch.uint8:
             tensor = tensor.view(torch.int8)  # MLIR's integers are signless.
-        return tensor.to(self.device)
+        return tensor if tensor.device == self.device else tensor.to(self.device)
 
     def _append(self, tensor: Tensor) -> int:
         self._tensors.append(tensor)
@@ -80,9 +80,10 @@ class Captures:
 
     def add_tensor(self, tensor: Tensor) -> int:
         """Returns the number of the argument, which all reads of `tensor` share."""
-        if tensor not in self._places:
-            self._places[tensor] = self._append(self._move(tensor)), 0
-        return self._places[tensor][0]
+        place = self._places.get(tensor)
+        if place is None:
+            place = self._places[tensor] = self._append(self._move(tensor)), 0
+        return place[0]
 
     def _can_fill_from(self, number: Tensor) -> bool:
         """A copy of `torch.tensor(0.0)` to the GPU would synchronize, which a CUDA graph cannot."""
@@ -110,6 +111,10 @@ class Captures:
 
     def holds(self, tensor: Tensor) -> bool:
         return tensor in self._places
+
+    def list_sources(self) -> list[Tensor]:
+        """Returns the tensors that were read, as the function gave them."""
+        return list(self._places)
 
     def list_tensors(self) -> list[Tensor]:
         tensors = list(self._tensors)

@@ -120,7 +120,9 @@ def logaddexp(x: Value, y: Value) -> Value:
 
 
 def logit(x: Value, eps: float | None = None) -> Value:
-    x = x if eps is None else hardtanh(x, eps, 1 - eps)
+    if eps is not None:  # Unlike a clamp, this prefers the lower bound if the two cross.
+        low, high = x.region.convert(eps, x.dtype), x.region.convert(1 - eps, x.dtype)
+        x = select(compare("lt", x, low), low, minimum(x, high))
     return math("log", divide(x, sub(1, x)))
 
 

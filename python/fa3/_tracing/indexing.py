@@ -11,10 +11,14 @@ from .region import Region, Value, is_known
 
 
 class Slice:
-    """A tensor of which only the first dimensions are indexed so far."""
+    """A tensor of which only some dimensions are indexed so far."""
 
-    def __init__(self, tensor: Tensor, places: list[Value]) -> None:
-        self.tensor, self.places = tensor, places
+    def __init__(self, tensor: Tensor, places: list[Value | None]) -> None:
+        self.tensor = tensor
+        self.places = places
+        """For each dimension its index, or None if it has none yet."""
+        self.dtype = tensor.dtype
+        self.shape = [size for size, x in zip(tensor.shape, places, strict=True) if x is None]
 
 
 def _report(tensor: Tensor, dim: int, index: str) -> IndexError:
@@ -24,9 +28,9 @@ def _report(tensor: Tensor, dim: int, index: str) -> IndexError:
     )
 
 
-def _find_place(region: Region, tensor: Tensor, dim: int, index: Any) -> Value:
+def _find_place(region: Region, tensor: Tensor, dim: int, size: int, index: Any) -> Value:
     """Counts a negative index from the end, and checks the range of those that the host knows."""
-    size, index = tensor.shape[dim], region.lift(index)
+    index = region.lift(index)
     is_value = isinstance(index, Value)
     if (
         index.is_float or index.dtype == torch.bool
@@ -47,14 +51,41 @@ def _find_place(region: Region, tensor: Tensor, dim: int, index: Any) -> Value:
     return select(compare("lt", place, 0), add(place, region.convert(size, torch.int64)), place)
 
 
+def _is_whole(index: Any) -> bool:
+    """Whether the index is `:`."""
+    if not isinstance(index, slice):
+        return False
+    if index.start is not None or index.stop is not None or index.step is not None:
+        refuse("a range beside a traced index; slice the tensor first")
+    return True
+
+
 def get_item(region: Region, source: Tensor | Slice | Value, index: Any) -> Value | Slice:
     """Builds `source[index]`."""
+    indices = index if isinstance(index, tuple) else (index,)
+    count = len([x for x in indices if x is not Ellipsis])
+    if len(indices) > count + 1:
+        refuse("more than one ellipsis in an index")
     if isinstance(source, Value):
-        refuse("an index into a number")
-    tensor, places = (source.tensor, source.places) if isinstance(source, Slice) else (source, [])
-    more = index if isinstance(index, tuple) else (index,)
-    if len(places) + len(more) > tensor.dim():
-        refuse(f"{len(places) + len(more)} indices into a tensor of shape {list(tensor.shape)}")
-    for x in more:
-        places = [*places, _find_place(region, tensor, len(places), x)]
-    return Slice(tensor, places) if len(places) < tensor.dim() else region.read(tensor, places)
+        if count:
+            refuse("an index into a number")
+        return source
+    tensor = source.tensor if isinstance(source, Slice) else source
+    shape = tensor.shape
+    places: list[Value | None] = [None] * len(shape)
+    if isinstance(source, Slice):
+        places = list(source.places)
+    dims = [dim for dim, x in enumerate(places) if x is None]
+    if count > len(dims):
+        given = len(shape) - len(dims) + count
+        refuse(f"{given} indices into a tensor of shape {list(shape)}")
+    cursor = 0
+    for x in indices:
+        if x is Ellipsis:
+            cursor += len(dims) - count
+            continue
+        if not _is_whole(x):
+            places[dims[cursor]] = _find_place(region, tensor, dims[cursor], shape[dims[cursor]], x)
+        cursor += 1
+    found = [x for x in places if x is not None]
+    return Slice(tensor, places) if len(found) < len(shape) else region.read(tensor, found)

@@ -17,8 +17,7 @@ def _rank(dtype: torch.dtype) -> int:
 
 
 def _find_dtype(x: Any) -> torch.dtype:
-    if isinstance(x, Value):
-        return x.dtype
+    """Takes a Python number."""
     if isinstance(x, (float, torch.SymFloat)):
         return torch.get_default_dtype()
     return torch.bool if isinstance(x, bool) else torch.int64
@@ -31,7 +30,7 @@ def promote(operands: list[Any]) -> torch.dtype:
         if isinstance(x, Value) and x.dtype != dtype:
             dtype = x.dtype if dtype == torch.bool else torch.promote_types(dtype, x.dtype)
     for x in operands:
-        if _rank(_find_dtype(x)) > _rank(dtype):
+        if not isinstance(x, Value) and _rank(_find_dtype(x)) > _rank(dtype):
             dtype = _find_dtype(x)
     return dtype
 

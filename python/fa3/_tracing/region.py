@@ -49,6 +49,10 @@ LIMITS: dict[torch.dtype, Bounds] = {
     torch.int32: (-(2**31), 2**31 - 1),
     torch.int64: (-(2**63), 2**63 - 1),
 }
+_TRAITS = {
+    dtype: (type, dtype not in LIMITS, *LIMITS.get(dtype, (0, 0))) for dtype, type in _TYPES.items()
+}
+"""MLIR's type, whether it is a float, and the limits, for one look-up in each `Value`."""
 
 
 def count_bits(dtype: torch.dtype) -> int:
@@ -77,20 +81,22 @@ def is_known(condition: bool) -> bool:
 class Value:
     """A scalar in a region."""
 
+    shape = ()
+    number: float | None = None
+    """The Python number that it stands for, if any."""
+    loop: tuple[str, int] | None = None
+    """For a plain position, what it counts and how many there are."""
+
     def __init__(
         self, region: "Region", name: str, dtype: torch.dtype, bounds: Bounds | None = None
     ) -> None:
-        self.region, self.name, self.dtype, self.type = region, name, dtype, _TYPES[dtype]
-        self.is_float = dtype not in LIMITS
+        self.region, self.name, self.dtype = region, name, dtype
+        self.type, self.is_float, low, high = _TRAITS[dtype]
         # An integer's bounds spare the guards of divisions, shifts and negative indices. Bounds
         # outside the type's mean that the op may have wrapped.
-        self.low, self.high = LIMITS.get(dtype, (0, 0))
-        if bounds is not None and self.low <= bounds[0] and bounds[1] <= self.high:
-            self.low, self.high = bounds
-        self.number: float | None = None
-        """The Python number that it stands for, if any."""
-        self.loop: tuple[str, int] | None = None
-        """For a plain position, what it counts and how many there are."""
+        if bounds is not None and low <= bounds[0] and bounds[1] <= high:
+            low, high = bounds
+        self.low, self.high = low, high
 
     def relabel(self, dtype: torch.dtype) -> "Value":
         """Gives the same SSA value another type of PyTorch's."""
@@ -111,12 +117,13 @@ class Region:
         """By name, the op and the operands of each result of `apply`."""
 
     def _define(self, text: str) -> str:
-        if text not in self._names:
+        name = self._names.get(text)
+        if name is None:
             count = len(self._names)
             if count + _PREAMBLE_OPS >= _MAX_OPS:
                 refuse(f"a function of more than {_MAX_OPS} scalar ops; put a table in a tensor")
-            self._names[text] = f"%v{count}"
-        return self._names[text]
+            name = self._names[text] = f"%v{count}"
+        return name
 
     def _cast(self, op: str, name: str, source: str, target: str) -> str:
         return self._define(f"arith.{op} {name} : {source} to {target}")
@@ -130,7 +137,10 @@ class Region:
     ) -> Value:
         """Builds an op that is spelled with its last operand's type, by default the result's."""
         last = operands[-1]
-        name = self._define(f"{op} {', '.join([x.name for x in operands])} : {last.type}")
+        names = operands[0].name
+        for x in operands[1:]:
+            names = f"{names}, {x.name}"
+        name = self._define(f"{op} {names} : {last.type}")
         self.definitions[name] = op, operands
         return Value(self, name, last.dtype if dtype is None else dtype, bounds)
 
@@ -176,6 +186,8 @@ class Region:
 
     def convert(self, x: Any, dtype: torch.dtype) -> Value:
         """Converts a value, a tensor of one element or a Python number as PyTorch does."""
+        if isinstance(x, Value) and x.dtype == dtype:
+            return x
         if dtype not in _TYPES:
             refuse(f"a conversion to {dtype}")
         x = self.lift(x)
@@ -201,8 +213,8 @@ class Region:
 
     def _take_integer(self, x: int, target: torch.dtype) -> Value:
         """An integer is an argument, as it is often a length. Only its sign is specialized on."""
-        is_wide = is_known(x > MAX_INDEX) or is_known(x < -MAX_INDEX)
         if is_static(x):
+            is_wide = not -MAX_INDEX <= x <= MAX_INDEX
             if not -(2**63) <= x < 2**64:
                 refuse(f"the integer {x}, which has more than 64 bits")
             if is_wide and target not in LIMITS:
@@ -210,7 +222,7 @@ class Region:
             if x == 0 or is_wide or not self.captures.takes_integer(x):
                 return self.constant(x - 2**64 if x >= 2**63 else x, torch.int64)
             bounds = (1, MAX_INDEX) if x > 0 else (-MAX_INDEX, -1)
-        elif is_wide:
+        elif is_known(x > MAX_INDEX) or is_known(x < -MAX_INDEX):
             return self.read(torch.full((), x, dtype=torch.int64, device=self.captures.device), [])
         else:
             torch._check(abs(x) <= MAX_INDEX)
@@ -219,10 +231,10 @@ class Region:
 
     def _use(self, argument: str, dtype: torch.dtype, bounds: Bounds | None = None) -> Value:
         """A launch has only the arguments that some op uses, so each gets a use that folds away."""
-        op, neutral = ("arith.addi", 0) if dtype in LIMITS else ("arith.mulf", 1)
-        name = self._define(
-            f"{op} {argument}, {self.constant(neutral, dtype).name} : {_TYPES[dtype]}"
-        )
+        op, neutral = ("arith.addi", "0") if dtype in LIMITS else ("arith.mulf", "1.0")
+        type = _TYPES[dtype]
+        constant = self._define(f"arith.constant {neutral} : {type}")
+        name = self._define(f"{op} {argument}, {constant} : {type}")
         return Value(self, name, dtype, bounds)
 
     def _convert(self, x: Value, dtype: torch.dtype) -> Value:

@@ -130,13 +130,16 @@ _TRANSCENDENTAL: dict[str, tuple[int, Function]] = {
 """These do too, and the compiler has none of them in f64."""
 
 _PROMOTING = _EXACT | _ROUNDED | _REAL | _TRANSCENDENTAL
+_WIDE = (torch.int64, torch.float32)
+"""The types of the positions and of the score."""
 _SCALING = ("mul", "div", "floor_divide")
 """PyTorch does not round their Python operands to 16 bits, as it does those of the others."""
 
 
 def _apply_promoting(region: Region, name: str, *given: Any, **named: Any) -> Value:
     count, function = _PROMOTING[name]
-    given = (*given, *[named.pop(key) for key in _OPERAND_NAMES if key in named])
+    if named:
+        given = (*given, *[named.pop(key) for key in _OPERAND_NAMES if key in named])
     operands = [region.lift(x) for x in given[:count]]
     dtype = promote(operands)
     is_quotient = name == "div" and named.get("rounding_mode") is None
@@ -158,6 +161,19 @@ def _apply_promoting(region: Region, name: str, *given: Any, **named: Any) -> Va
     if result.dtype == torch.bool:
         return result
     return result.relabel(dtype) if name in _EXACT else region.convert(result, dtype)
+
+
+def apply_operator(name: str, x: Value, y: Value | float) -> Value:
+    """`apply` for one of Python's binary operators, in less time for the usual types."""
+    dtype, region = x.dtype, x.region
+    other = y.dtype if isinstance(y, Value) else dtype if isinstance(y, int) else None
+    if dtype in _WIDE and other in _WIDE:
+        dtype = dtype if dtype == other else torch.float32
+    elif not (isinstance(y, Value) and dtype == other == torch.bool):
+        return _apply_promoting(region, name, x, y)
+    if name == "div" and dtype in LIMITS:
+        return _apply_promoting(region, name, x, y)
+    return _PROMOTING[name][1](region.convert(x, dtype), region.convert(y, dtype))
 
 
 def _where(region: Region, condition: Any, input: Any, other: Any) -> Value:
@@ -243,10 +259,12 @@ _OTHERS: dict[str, Function] = {
 
 def apply(region: Region, name: str, /, *given: Any, **named: Any) -> Value:
     """Builds what the PyTorch function `name` computes."""
-    name = name.removeprefix("special_")
-    name = _ALIASES.get(name, f"a{name[3:]}" if name.startswith("arc") else name)
+    name = _ALIASES.get(name, name)
     if name not in _PROMOTING and name not in _OTHERS:
-        refuse(name)
+        name = name.removeprefix("special_")
+        name = _ALIASES.get(name, f"a{name[3:]}" if name.startswith("arc") else name)
+        if name not in _PROMOTING and name not in _OTHERS:
+            refuse(name)
     try:
         if name in _PROMOTING:
             return _apply_promoting(region, name, *given, **named)

@@ -15,10 +15,13 @@ from .location import refuse
 from .promotion import assign
 from .region import Region, Value
 from .scalar import apply
+from .stand_ins import DynamoStandIns, EagerStandIns, Meaning, StandIn, make_like
+from .temporaries import Temporaries
 
 Loops = Sequence[tuple[str, int]]
 """The name and the size of each of the loops over the batch, the heads, queries and keys."""
 
+_POSITIONS = ("%b", "%h", "%i", "%j")
 _OPERATORS = (
     *("add", "sub", "mul", "div", "truediv", "floordiv", "mod", "pow"),
     *("and", "or", "xor", "lshift", "rshift"),
@@ -39,12 +42,30 @@ _QUERIES = (
 _TEMPLATES = ("to", "type_as")
 """These take only a type and a device from their second operand."""
 _TO_PYTHON = ("__index__", "__int__", "__float__", "__array__", "item", "tolist", "numpy")
+_VIEW_GETTERS = tuple(getattr(Tensor, name).__get__ for name in ("data", "real", "T", "H"))
+"""Of one number, these attributes are that number."""
+_DTYPES = {bool: torch.bool, int: torch.int64, float: torch.float64}
+"""PyTorch takes these types of Python's in place of its own."""
 
 
-def _is_traced(x: Any) -> bool:
-    if isinstance(x, (tuple, list)):
-        return any(_is_traced(element) for element in x)
-    return isinstance(x, (Value, Slice))
+def _is_traced(operands: tuple[Any, ...]) -> bool:
+    for x in operands:
+        if isinstance(x, (Value, Slice)) or (isinstance(x, tuple) and _is_traced(x)):
+            return True
+        if isinstance(x, slice) and _is_traced((x.start, x.stop, x.step)):
+            return True
+    return False
+
+
+def _check_call(spelling: str, operands: tuple[Any, ...]) -> None:
+    """Refuses the calls on a traced value that deserve more advice than their name."""
+    if spelling == "__bool__":
+        refuse("a branch on a value; use torch.where, &, | and ~")
+    if spelling in _TO_PYTHON:
+        refuse("a value's use as a Python number; use tensors and the functions of torch")
+    for x in operands:
+        if isinstance(x, Slice):
+            refuse("a tensor with too few indices")
 
 
 def _spell(function: Any, operands: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
@@ -60,6 +81,8 @@ def _spell(function: Any, operands: tuple[Any, ...]) -> tuple[str, tuple[Any, ..
 
 def _parse(spelling: str) -> tuple[str, bool, bool]:
     """Returns a function's plain name, whether its operands are swapped, and if it is in place."""
+    if spelling[0] != "_" and spelling[-1] != "_":
+        return spelling, False, False
     name = spelling.strip("_")
     if not spelling.startswith("__"):
         return name, False, spelling.endswith("_")
@@ -70,50 +93,32 @@ def _parse(spelling: str) -> tuple[str, bool, bool]:
     return name, False, name == "setitem"
 
 
-def _break_at_uses(context: Any) -> None:
-    for proxy in context.get_local("stand_ins").as_proxy():
-        for user in proxy.node.users:
-            if user.target != "size":
-                context.graph_break(f"fa3 cannot trace {user.target} inside a graph")
-
-
 class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
-    """The stand-ins are real tensors, as torch.compile follows every operator only on those."""
+    """Builds the calls that involve a traced value, and lets PyTorch run the others."""
 
     def __init__(self, region: Region) -> None:
-        super().__init__()
         self._region = region
-        self._meanings: dict[Tensor, Value | Slice] = {}
-        self._temporaries: dict[Tensor, None] = {}
-        """What PyTorch computed for the function, from no traced value."""
-
-    def _make_like(self, meaning: Value | Slice) -> Tensor:
-        device = self._region.captures.device
-        if isinstance(meaning, Value):
-            return torch.empty((), dtype=meaning.dtype, device=device)
-        tensor = torch.empty((), dtype=meaning.tensor.dtype, device=device)
-        return tensor.expand(meaning.tensor.shape[len(meaning.places) :])
-
-    def stand_in(self, meaning: Value | Slice) -> Tensor:
-        tensor = self._make_like(meaning)
-        self._meanings[tensor] = meaning
-        return tensor
-
-    def check_graph(self) -> None:
-        """Dynamo keeps a few calls from a mode, such as `x.data`, `torch.tensor(x)` and NumPy's.
-
-        Those would compute on a stand-in's uninitialized memory, so they break the graph.
-        """
-        from torch._dynamo.comptime import comptime
-
-        stand_ins = list(self._meanings)  # noqa: F841
-        comptime(_break_at_uses)
+        kind = DynamoStandIns if torch.compiler.is_dynamo_compiling() else EagerStandIns
+        self.stand_ins: DynamoStandIns | EagerStandIns = kind(region.captures.device)
+        self._temporaries = Temporaries(region.captures)
 
     def translate(self, x: Any) -> Any:
+        """Returns what an argument means in the region."""
+        if type(x) is StandIn:
+            return x.meaning
+        if isinstance(x, (int, float)):
+            return float(x) if type(x).__module__ == "numpy" else x
         if isinstance(x, Tensor):
-            return self._meanings.get(x, x)
+            meaning = self.stand_ins.find(x)
+            if meaning is not None:
+                return meaning
+            return self._temporaries.find(x) if self._temporaries.values else x
         if isinstance(x, (tuple, list)):
             return tuple([self.translate(element) for element in x])
+        if isinstance(x, slice):
+            return slice(self.translate(x.start), self.translate(x.stop), self.translate(x.step))
+        if isinstance(x, type):
+            return _DTYPES.get(x, x)
         # NumPy's scalars are Python numbers to PyTorch: a float64 promotes no float32.
         is_numpy = type(x).__module__ == "numpy" and getattr(x, "ndim", None) == 0
         return x.item() if is_numpy else x
@@ -122,27 +127,24 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self, function: Any, types: Any, given: Any = (), keywords: Any = None
     ) -> Any:
         keywords = keywords or {}
-        spelling, operands = _spell(function, self.translate(given))
+        spelling, operands = _spell(function, tuple([self.translate(x) for x in given]))
         if spelling in _QUERIES or (spelling == "type" and len(given) + len(keywords) == 1):
-            return self._answer(function(*given, **keywords), given, operands)
-        named = {key: self.translate(x) for key, x in keywords.items()}
+            return self._answer(function, given, keywords, operands)
         name, is_swapped, is_in_place = _parse(spelling)
-        is_in_place = named.pop("inplace", False) or is_in_place
-
-        sources = [*operands, *named.values()]
+        named, sources = {}, operands
+        if keywords:
+            named = {key: self.translate(x) for key, x in keywords.items()}
+            is_in_place = named.pop("inplace", False) or is_in_place
+            sources = (*operands, *named.values())
         if name in _TEMPLATES or name == "new_tensor":
             sources = sources[:1] if name in _TEMPLATES else sources[1:]
         if not _is_traced(sources):
             return self._run_on_host(function, given, keywords, is_in_place)
 
-        if spelling == "__bool__":
-            refuse("a branch on a value; use torch.where, &, | and ~")
-        if spelling in _TO_PYTHON:
-            refuse("a value's use as a Python number; use tensors and the functions of torch")
         if name == "getitem":
-            return self.stand_in(get_item(self._region, *operands))
-        if any(isinstance(x, Slice) for x in sources):
-            refuse("a tensor with too few indices")
+            result = get_item(self._region, *operands)
+            return given[0] if result is operands[0] else self.stand_ins.make(result)
+        _check_call(spelling, sources)
         if is_swapped:
             operands = operands[::-1]
         elif name == "where" and function is not torch.where:
@@ -151,55 +153,62 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
         if is_in_place:
             return self._assign(name, given[0], result)
-        copies = named.get("copy") or [x for x in operands if isinstance(x, bool)][1:] == [True]
-        if name in ALIASING and given and result is operands[0] and not copies:
-            return given[0]
-        return self.stand_in(result)
+        if name in ALIASING and given and result is operands[0]:
+            flags = [x for x in operands if isinstance(x, bool)]
+            if not named.get("copy") and flags[1:] != [True]:
+                return given[0]
+        return self.stand_ins.make(result)
 
-    def _answer(self, answer: Any, given: Any, operands: Any) -> Any:
-        if not isinstance(answer, Tensor) or not _is_traced(operands):
-            return answer
-        # An attribute such as `data` or `T`, which of one number is that number.
+    def _answer(self, function: Any, given: Any, keywords: Any, operands: Any) -> Any:
+        if not _is_traced(operands):
+            return function(*given, **keywords)
+        if type(given[0]) is not StandIn or function not in _VIEW_GETTERS:
+            answer = function(*given, **keywords)
+            if not isinstance(answer, Tensor):
+                return answer
         if isinstance(operands[0], Slice):
             refuse("a tensor with too few indices")
         return given[0]
 
     def _run_on_host(self, function: Any, given: Any, keywords: Any, is_in_place: bool) -> Any:
-        captures = self._region.captures
-        if is_in_place and given and captures.holds(given[0]):
-            refuse("a write to a tensor that the function has read")
-        # A traced value can only be a template here. Its stand-in stays unused, for `check_graph`.
-        result = function(*[self._replace(x) for x in given], **keywords)
-        if isinstance(result, Tensor) and not any(result is x for x in given):
-            self._temporaries[result] = None
+        self._temporaries.check_write(given[0] if is_in_place and given else keywords.get("out"))
+        # A traced value can only be a template here, and its stand-in has to stay unread.
+        operands = [self._replace(x) for x in given]
+        result = function(*operands, **{key: self._replace(x) for key, x in keywords.items()})
+        if isinstance(result, Tensor):
+            self._temporaries.add(result, [*operands, *keywords.values()])
         return result
 
     def _replace(self, x: Any) -> Any:
-        is_stand_in = isinstance(x, Tensor) and x in self._meanings
-        return self._make_like(self._meanings[x]) if is_stand_in else x
+        meaning: Meaning | None = self.stand_ins.find(x) if isinstance(x, Tensor) else None
+        return x if meaning is None else make_like(meaning, self._region.captures.device)
 
     def _assign(self, name: str, target: Tensor, result: Value) -> Tensor:
         """From here on `target` stands for `result`, under all the names that it has."""
-        if target not in self._meanings and (target not in self._temporaries or target._is_view()):
-            refuse(f"{name} in place on a captured tensor")
-        old = self._region.lift(self.translate(target))
-        self._meanings[target] = assign(name, old, result)
+        is_stand_in = self.stand_ins.find(target) is not None
+        if not is_stand_in:
+            self._temporaries.check_assignment(name, target)
+        value = assign(name, self._region.lift(self.translate(target)), result)
+        if is_stand_in:
+            self.stand_ins.assign(target, value)
+        else:
+            self._temporaries.values[target] = value
         return target
 
 
 def trace(captures: Captures, function: Callable[..., Any], kind: str, loops: Loops) -> str:
     """Returns the lines of the region that `kind` names: "score", "mask" or "sink"."""
     region = Region(captures)
-    parameters = [Value(region, "%score", torch.float32)] if kind == "score" else []
-    for letter, loop in zip("bh" if kind == "sink" else "bhij", loops, strict=False):
-        parameters.append(Value(region, f"%{letter}", torch.int64, (0, MAX_INDEX)))
-        parameters[-1].loop = loop
     tracer = _Tracer(region)
-    arguments = [tracer.stand_in(parameter) for parameter in parameters]
+    make = tracer.stand_ins.make
+    arguments = [make(Value(region, "%score", torch.float32))] if kind == "score" else []
+    for name, loop in zip(_POSITIONS[:2] if kind == "sink" else _POSITIONS, loops, strict=False):
+        position = Value(region, name, torch.int64, (0, MAX_INDEX))
+        position.loop = loop
+        arguments.append(make(position))
     with tracer:
         result = function(*arguments)
-    if torch.compiler.is_dynamo_compiling():
-        tracer.check_graph()
+    tracer.stand_ins.check_unread()
 
     result = tracer.translate(result)
     if isinstance(result, Slice):
