@@ -5,6 +5,7 @@ from pathlib import Path
 
 import fa3
 import pytest
+import torch
 
 transformers = pytest.importorskip("transformers")
 fa3.register_with_transformers()
@@ -17,6 +18,7 @@ SAMPLE = {
     "t5": "a bias, and cross-attention",
     "qwen2_5_vl_vision": "packed images",
     "diffusion_gemma": "a window that the decoder does not mean",
+    "grounding-dino": "a boolean mask, and ranked proposals",
     "informer": "a mask of the wrong size",
 }
 
@@ -35,6 +37,19 @@ def test_matches(sweep, device, model_type):
 
 def test_a_model_with_its_own_attention(sweep, device):
     assert sweep.check("gpt_neo", device).outcome == sweep.BYPASSES
+
+
+def test_fixed_choices_hide_a_flip_and_no_fault(sweep):
+    """Each model is a vector of scores, by which the output is ranked."""
+
+    def run(scores):
+        return [torch.tensor([1.0, 2.0, 3.0])[scores.topk(2).indices]]
+
+    exact = torch.tensor([1.0, 1.0001, 0.0])
+    flipped, wrong = torch.tensor([1.0002, 1.0001, 0.0]), torch.tensor([1.0, 1.0001, 2.0])
+    assert sweep._compare(run, flipped, exact, exact) > 1
+    assert sweep._compare(sweep.fix_choices(run), flipped, exact, exact) < 1
+    assert sweep._compare(sweep.fix_choices(run), wrong, exact, exact) > 1
 
 
 def test_the_sweep_notices_dropped_sinks(sweep, monkeypatch):

@@ -27,6 +27,7 @@ import fa3
 import tiny
 import torch
 import transformers
+from choices import Run, fix_choices
 from dummies import Inputs
 from torch import Tensor
 
@@ -46,9 +47,9 @@ TOLERANCE, MOST_NOISE, SEEDS = 0.01, 0.03, 3
 # With these, eager attention is no reference: it sees future tokens, or averages padding.
 LEAKS_WITHOUT_MASK = ("moshi", "moshi_depth", "kyutai_speech_to_text")
 READS_LEFT_PADDING = ("minimax_m3_vl", "minimax_m3_vl_text", "qwen2_audio")
-
-Run = Callable[[Any], list[Tensor]]
-"""Gives a model's outputs for one input."""
+# These give BERT a boolean mask, which its eager attention adds to the scores as 0 and 1. So in the
+# reference that part runs PyTorch's SDPA.
+ADDS_BOOLEAN_MASK = ("grounding-dino", "mm-grounding-dino")
 
 
 class Result(NamedTuple):
@@ -195,13 +196,20 @@ def _compare(run: Run, ours: Any, half: Any, exact: Any) -> float | None:
 
 
 def _judge(runs: dict[str, Run], *models: Any) -> dict[str, float]:
-    """Rounding can flip a choice of experts or keys, so a run gets several sets of weights."""
+    """Rounding can flip a choice of experts or keys, so a run gets several sets of weights.
+
+    If its outputs differ, it is also judged with the top-k choices of eager attention in f32.
+    """
     excesses: dict[str, float] = {}
     for seed in range(SEEDS):
         for model in models:
             tiny.sharpen(model, seed)
         for name, run in runs.items():
-            if (excess := _compare(run, *models)) is not None:
+            excess = _compare(run, *models)
+            if excess is None or excess > 1:
+                fixed = _compare(fix_choices(run), *models)
+                excess = excess if fixed is None else min(fixed, excess or fixed)
+            if excess is not None:
                 excesses[name] = min(excess, excesses.get(name, excess))
         runs = {name: run for name, run in runs.items() if excesses.get(name, 2) > 1}
         if not runs:
@@ -231,6 +239,9 @@ def check(model_type: str, device: str) -> Result:
     except Exception as error:
         return Result(model_type, NOT_RUNNABLE, _describe(error))
 
+    if model_type in ADDS_BOOLEAN_MASK:
+        for model in (exact, half):
+            model.text_backbone.set_attn_implementation("sdpa")
     runs = _list_runs(model_type, inputs, exact.can_generate())
     try:
         ours = tiny.build(model_class, make_config(), "fa3", torch.float16).to(device)
