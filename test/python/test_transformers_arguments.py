@@ -86,6 +86,17 @@ def test_sinks(device):
     assert output[0, 0, :, 0].tolist() == [0.75, 0.75, 1, 0.75]
 
 
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float64], ids=str)
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_sinks_of_any_type_beside_documents(device, dtype, is_packed):
+    q, k, v = make_qkv(device)
+    numbers = (KEYS >= 3) if is_packed else 0 * KEYS
+    sinks, seq_idx = torch.zeros(4, dtype=dtype, device=device), numbers[None].int().to(device)
+    output = attend([0 * q, k, torch.ones_like(v)], s_aux=sinks, seq_idx=seq_idx)
+    counts = (numbers[:, None] == numbers).sum(-1)
+    torch.testing.assert_close(output[0, :, 0, 0].cpu(), (counts / (counts + 1)).half())
+
+
 def test_indices(device):
     qkv = make_qkv(device)
     picks = torch.cat([QUERIES, QUERIES // 2, QUERIES + 1, -QUERIES.sign()], 1).clamp(max=13)

@@ -72,9 +72,10 @@ def test_left_padding_in_generate_is_not_packing(name):
     assert torch.equal(*(model.generate(**options) for model in make_pair(name, "cpu")))
 
 
-def test_recurrent_layers_refuse_what_cannot_reset_them():
-    with pytest.raises(NotImplementedError, match=r"position_ids .*recurrent layers"):
-        make_pair("lfm2", "cpu")[0](TOKENS, position_ids=POSITIONS)
+@pytest.mark.parametrize("hint", HINTS)
+def test_recurrent_layers_refuse_documents(hint):
+    with pytest.raises(NotImplementedError, match=f"{hint} .*recurrent layers"):
+        make_pair("lfm2", "cpu")[0](TOKENS, **HINTS[hint])
 
 
 def test_cross_attention_refuses_documents():

@@ -47,6 +47,6 @@ def fix_choices(run: Run) -> Run:
     def run_with_choices(model: Any) -> list[Tensor]:
         with _Chooser(choices) as chooser:
             outputs = run(model)
-        return outputs + chooser.scores
+        return [*outputs, *chooser.scores]
 
     return run_with_choices

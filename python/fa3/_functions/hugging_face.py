@@ -166,8 +166,9 @@ def _attend(
     is_plain = position_bias is None and indices is None and block_indices is None
     # A model that has asked for the elements of its mask may have changed them.
     is_dense = layout.has_source and attention_mask.source.dense is not None
-    if is_plain and not is_dense and layout.plan is not None:
-        return layout.plan(qkv, scaling, softcap, sinks), None
+    plan = layout.plan if is_plain and not is_dense else None
+    if plan is not None and (sinks is None or plan.takes_sinks()):
+        return plan(qkv, scaling, softcap, sinks), None
 
     picks, biases = None, []
     if indices is not None:  # DeepSeek-V3.2's

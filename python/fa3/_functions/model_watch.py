@@ -19,7 +19,7 @@ from .packing import Hints, Rows, check_seq_idx, find_documents
 from .padding import can_read
 
 _NOT_HANDED_ON = "hands it neither to its mask nor to the attention function"
-_RECURRENT_LAYERS = ("mamba", "linear_attention", "conv", "hybrid")
+_RECURRENT_LAYERS = ("mamba", "linear_attention", "conv", "hybrid", "hybrid_sliding")
 
 
 def _find_shape(arguments: dict[str, Any]) -> tuple[int, int] | None:
@@ -54,13 +54,13 @@ def _read_hints(arguments: dict[str, Any], shape: tuple[int, int] | None) -> Hin
     return Hints(*offsets, seq_idx, positions[None] if positions.dim() == 1 else positions)
 
 
-def _find_obstacle(model: Any, arguments: dict[str, Any], hints: Hints) -> str:
+def _find_obstacle(model: Any, arguments: dict[str, Any]) -> str:
     if arguments.get("encoder_hidden_states") is not None:
         return "has cross-attention, for which no documents are defined"
     kinds = getattr(model.config, "layer_types", None) or ()
-    is_recurrent = model._is_stateful or any([x in _RECURRENT_LAYERS for x in kinds])
-    if is_recurrent and hints.seq_idx is None:
-        return "has recurrent layers, which only seq_idx can reset"
+    # Some of these obey `seq_idx`, but only in optional kernels, which fa3 cannot check.
+    if model._is_stateful or any([x in _RECURRENT_LAYERS for x in kinds]):
+        return "has recurrent layers, which carry state from token to token"
     return ""
 
 
@@ -83,7 +83,7 @@ def _open(
             outer.is_honoured = True  # The inner model has more tokens, and now answers for them.
     for x in (packing, outer):
         if x is not None and not x.obstacle:
-            x.obstacle = _find_obstacle(model, arguments, x.hints)
+            x.obstacle = _find_obstacle(model, arguments)
     return packing
 
 
