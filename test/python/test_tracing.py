@@ -255,20 +255,20 @@ def read_an_alias(s, b, h, i, j):
     return s + alias * 2
 
 
-HIDDEN_FROM_THE_TRACER = [
-    (write_after_read, "a write to a tensor that the function has read"),
-    (write_to_a_view_after_read, "a write to a tensor that the function has read"),
-    (write_out_after_read, "a write to a tensor that the function has read"),
-    (write_to_an_alias, "add in place on .* a view of another tensor"),
-    (read_an_alias, "a view of a tensor that a traced value was written to"),
-    (lambda s, b, h, i, j: torch.Tensor(s + j), "past the tracer"),
-    (lambda s, b, h, i, j: s.as_subclass(torch.Tensor), "past the tracer"),
-    (lambda s, b, h, i, j: torch.autograd.Variable(s + j), "past the tracer"),
-    (lambda s, b, h, i, j: torch.nn.Parameter(s, requires_grad=False), "requires_grad"),
-]
-
-
-@pytest.mark.parametrize(("score_mod", "message"), HIDDEN_FROM_THE_TRACER)
+@pytest.mark.parametrize(
+    ("score_mod", "message"),
+    [
+        (write_after_read, "a write to a tensor that the function has read"),
+        (write_to_a_view_after_read, "a write to a tensor that the function has read"),
+        (write_out_after_read, "a write to a tensor that the function has read"),
+        (write_to_an_alias, "add in place on .* a view of another tensor"),
+        (read_an_alias, "a view of a tensor that a traced value was written to"),
+        (lambda s, b, h, i, j: torch.Tensor(s + j), "past the tracer"),
+        (lambda s, b, h, i, j: s.as_subclass(torch.Tensor), "past the tracer"),
+        (lambda s, b, h, i, j: torch.autograd.Variable(s + j), "past the tracer"),
+        (lambda s, b, h, i, j: torch.nn.Parameter(s, requires_grad=False), "requires_grad"),
+    ],
+)
 @pytest.mark.parametrize("is_compiled", [False, True])
 def test_shared_memory_gives_no_stale_value(score_mod, message, is_compiled):
     def attend(x):
@@ -277,6 +277,23 @@ def test_shared_memory_gives_no_stale_value(score_mod, message, is_compiled):
     torch.compiler.reset()
     run = torch.compile(attend, backend="eager") if is_compiled else attend
     with pytest.raises(fa3.CompileError, match=message):
+        run(*draw("cpu", (BATCH, HEADS, 8, 16)))
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_a_value_belongs_to_its_function(is_compiled):
+    def attend(x):
+        kept = []
+
+        def score_mod(s, b, h, i, j):
+            kept.append(i - j)
+            return s
+
+        return fa3.flex_attention(x, x, x, score_mod, mask_mod=lambda b, h, i, j: kept[0] < i + 1)
+
+    torch.compiler.reset()
+    run = torch.compile(attend, backend="eager") if is_compiled else attend
+    with pytest.raises(fa3.CompileError, match="kept from another function"):
         run(*draw("cpu", (BATCH, HEADS, 8, 16)))
 
 

@@ -84,6 +84,23 @@ def test_cross_attention_refuses_documents():
         ours(TOKENS, position_ids=POSITIONS, encoder_hidden_states=torch.ones(1, 14, 64).half())
 
 
+@pytest.mark.parametrize("hint", HINTS)
+def test_an_image_tower_ignores_the_documents_of_the_text(hint):
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    sizes |= {"num_hidden_layers": 1, "initializer_range": 0.15}
+    config = transformers.LlavaConfig(
+        vision_config=sizes | {"image_size": 8, "patch_size": 4},
+        text_config=sizes | {"vocab_size": 51},
+        image_token_index=50,
+    )
+    model = transformers.AutoModel.from_config(config, attn_implementation="fa3").half().eval()
+    tokens, image = TOKENS.clone(), torch.randn(1, 3, 8, 8).half()
+    tokens[:, 7:11] = 50
+    with torch.no_grad():
+        packed, alone = model(tokens, image, **HINTS[hint]), model(tokens[:, 5:], image)
+    assert_close(packed[0][:, 5:], alone[0].float())
+
+
 def test_copies_and_other_ways_to_call():
     ours, theirs = make_pair("bloom", "cpu")
     for model in (copy.deepcopy(ours), pickle.loads(pickle.dumps(ours)), ours.forward):

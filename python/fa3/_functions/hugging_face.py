@@ -196,7 +196,7 @@ def _watch_new_models() -> None:
     """Transformers imports a model's module only on demand, and has no hook for that."""
     from transformers import PreTrainedModel
 
-    initialize, switch = PreTrainedModel.__init__, PreTrainedModel.set_attn_implementation
+    initialize = PreTrainedModel.__init__
 
     def adopt(model: PreTrainedModel) -> None:
         if model.config._attn_implementation == NAME:
@@ -208,6 +208,11 @@ def _watch_new_models() -> None:
         initialize(model, *given, **keywords)
         adopt(model)
 
+    PreTrainedModel.__init__ = initialize_and_adopt
+    if not hasattr(PreTrainedModel, "set_attn_implementation"):  # As in earlier releases.
+        return
+    switch = PreTrainedModel.set_attn_implementation
+
     @functools.wraps(switch)
     def switch_and_adopt(model: PreTrainedModel, *given: Any, **keywords: Any) -> None:
         switch(model, *given, **keywords)
@@ -215,7 +220,6 @@ def _watch_new_models() -> None:
             if isinstance(part, PreTrainedModel):
                 adopt(part)
 
-    PreTrainedModel.__init__ = initialize_and_adopt
     PreTrainedModel.set_attn_implementation = switch_and_adopt
 
 

@@ -31,6 +31,8 @@ class Captures:
         self.device = device
         self.integers: list[int] = []
         self.floats: list[float] = []
+        self.stand_ins: list[Tensor] = []
+        """Under Dynamo, those of all regions so far, none of which may be captured."""
         self._tensors: list[Tensor] = []
         self._bytes = 0
         self._integer_names: dict[int, str] = {}

@@ -13,8 +13,8 @@ from .region import Region, Value, is_known
 class Slice:
     """A tensor of which only some dimensions are indexed so far."""
 
-    def __init__(self, tensor: Tensor, places: list[Value | None]) -> None:
-        self.tensor = tensor
+    def __init__(self, region: Region, tensor: Tensor, places: list[Value | None]) -> None:
+        self.region, self.tensor = region, tensor
         self.places = places
         """For each dimension its index, or None if it has none yet."""
         self.dtype = tensor.dtype
@@ -88,4 +88,4 @@ def get_item(region: Region, source: Tensor | Slice | Value, index: Any) -> Valu
             places[dims[cursor]] = _find_place(region, tensor, dims[cursor], shape[dims[cursor]], x)
         cursor += 1
     found = [x for x in places if x is not None]
-    return Slice(tensor, places) if len(found) < len(shape) else region.read(tensor, found)
+    return Slice(region, tensor, places) if len(found) < len(shape) else region.read(tensor, found)

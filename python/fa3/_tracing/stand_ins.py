@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 
+from .captures import Captures
 from .indexing import Slice
 from .location import refuse
 from .region import Value
@@ -41,6 +42,8 @@ def _shorten(method: str, name: str) -> Callable[["StandIn", Any], Any]:
             # Python asks a subclass first, even if it is the right operand.
             is_second = is_reflected and isinstance(other, Tensor)
             return NotImplemented if is_second else through_the_mode(self, other)
+        if type(y) is Value and y.region is not x.region:
+            return through_the_mode(self, other)
         with torch._C.DisableTorchFunction():
             return _make_stand_in(apply_operator(name, x, y), x.region.captures.device)
 
@@ -78,8 +81,8 @@ def _make_stand_in(meaning: Meaning, device: torch.device) -> Tensor:
 
 
 class EagerStandIns:
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
+    def __init__(self, captures: Captures) -> None:
+        self._device = captures.device
 
     def make(self, meaning: Meaning) -> Tensor:
         return _make_stand_in(meaning, self._device)
@@ -104,12 +107,13 @@ def _break_at_uses(context: Any) -> None:
 class DynamoStandIns:
     """Plain tensors, as Dynamo follows every operator only on those."""
 
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
+    def __init__(self, captures: Captures) -> None:
+        self._captures = captures
         self._meanings: dict[Tensor, Meaning] = {}
 
     def make(self, meaning: Meaning) -> Tensor:
-        tensor = make_like(meaning, self._device)
+        tensor = make_like(meaning, self._captures.device)
+        self._captures.stand_ins.append(tensor)
         self._meanings[tensor] = meaning
         return tensor
 
@@ -123,5 +127,5 @@ class DynamoStandIns:
         """Breaks the graph if one of its nodes uses a stand-in. The call is then traced eagerly."""
         from torch._dynamo.comptime import comptime
 
-        stand_ins = list(self._meanings)  # noqa: F841
+        stand_ins = self._captures.stand_ins  # noqa: F841
         comptime(_break_at_uses)

@@ -99,12 +99,14 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __init__(self, region: Region) -> None:
         self._region = region
         kind = DynamoStandIns if torch.compiler.is_dynamo_compiling() else EagerStandIns
-        self.stand_ins: DynamoStandIns | EagerStandIns = kind(region.captures.device)
+        self.stand_ins: DynamoStandIns | EagerStandIns = kind(region.captures)
         self._temporaries = Temporaries(region.captures)
 
     def translate(self, x: Any) -> Any:
         """Returns what an argument means in the region."""
         if type(x) is StandIn:
+            if x.meaning.region is not self._region:
+                refuse("a value that was kept from another function or another call")
             return x.meaning
         if isinstance(x, (int, float)):
             return float(x) if type(x).__module__ == "numpy" else x
