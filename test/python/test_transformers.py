@@ -141,11 +141,15 @@ def test_an_exported_model():
     assert torch.equal(exported(**inputs).logits, ours(**inputs).logits)
 
 
-def test_compiled_generation(device):
+@pytest.mark.parametrize("name", ["llama", "mistral"])
+def test_compiled_generation(device, name):
     """With a static cache, `generate` makes the mask outside the compiled code."""
-    ours, theirs = make_pair("llama", device, num_hidden_layers=1)
+    ours, theirs = make_pair(name, device, num_hidden_layers=1)
     options = make_inputs("left", device) | GREEDY | {"cache_implementation": "static"}
     torch.compiler.reset()
     if device == "cpu":  # On a GPU, Transformers compiles the decoding step into a CUDA graph.
         ours.forward = torch.compile(ours.forward, fullgraph=True, backend="eager")
+    graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
     assert_same_text(ours.generate(**options), theirs.generate(**options, disable_compile=True))
+    if device == "cpu":  # One for the prefill, and one for all decoding steps.
+        assert torch._dynamo.utils.counters["stats"]["unique_graphs"] == graphs + 2

@@ -179,6 +179,8 @@ def make_mask(
         is_token = attention_mask
         if kv_offset or is_token.shape != (batch_size, kv_length):
             is_token = is_token[:batch_size, kv_offset : kv_offset + kv_length]
+            # A window's stride grows at each step, for which torch.compile would compile again.
+            is_token = is_token.clone(memory_format=torch.contiguous_format)
         is_token = is_token.bool()
         # A static cache has slots that no token has reached.
         if (unused := kv_length - is_token.shape[1]) > 0:
