@@ -79,4 +79,4 @@ def flex_attention(
         mask_mod, options = describe_block_mask(block_mask, query, key)
     options |= {"has_lse": bool(return_lse), "heads_first": has_heads_first(query)}
     output, *lse = attend_with_mods(qkv, scale, score_mod, mask_mod, **options)
-    return (output.transpose(1, 2), *lse) if return_lse else output.transpose(1, 2)
+    return (output, *lse) if return_lse else output

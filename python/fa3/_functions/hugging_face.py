@@ -105,7 +105,7 @@ def _run(
         None if sinks is None else lambda b, h: sinks[h],
         **options,
     )
-    return output
+    return output.transpose(1, 2)
 
 
 def _trace(layout: Layout, mask: Any, qkv: list[Tensor], picks: Mod | None, *terms: Any) -> Tensor:

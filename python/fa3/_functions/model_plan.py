@@ -60,21 +60,26 @@ class Plan(NamedTuple):
     ) -> Tensor:
         """Takes [batch, heads, length, head size], and returns [batch, length, heads, size]."""
         sequences, regions, tensors, integers = self
-        query, key, value = qkv
-        q, k, v = query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2)
+        query = qkv[0]
         if softcap:
             regions = regions._replace(score=_write_soft_cap(float(softcap)))
         if sinks is not None:
-            sinks = sinks.to(q.device, sinks.dtype if sinks.dtype in _SINK_TYPES else torch.float32)
+            sinks = sinks.to(
+                query.device, sinks.dtype if sinks.dtype in _SINK_TYPES else torch.float32
+            )
             regions = regions._replace(sink=_write_sink(len(tensors), _SINK_TYPES[sinks.dtype]))
             tensors = [*tensors, sinks]
-        is_packed = sequences.query_offsets is not None
-        if is_packed:
-            q, k, v = q.flatten(0, 1), k.flatten(0, 1), v.flatten(0, 1)
+        is_batched = sequences.query_offsets is None
+        q, k, v = qkv if is_batched else [x.transpose(1, 2).flatten(0, 1) for x in qkv]
         (output,) = attend(
-            q, k, v, regions, scale, tensors=tensors, integers=integers, sequences=sequences
+            *(q, k, v, regions, scale),
+            tensors=tensors,
+            integers=integers,
+            sequences=sequences,
+            is_transposed=is_batched,
         )
-        return output.unflatten(0, (query.shape[0], query.shape[2])) if is_packed else output
+        batch, _, queries, _ = query.shape
+        return output.transpose(1, 2) if is_batched else output.unflatten(0, (batch, queries))
 
 
 class _MaskWriter:

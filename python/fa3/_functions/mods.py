@@ -51,7 +51,7 @@ def attend_with_mods(
     loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
     captures = Captures(qkv[0].device)
     regions = _trace_all(captures, [score_mod, mask_mod, sink_mod], loops)
-    q, k, v = [x.transpose(1, 2) for x in qkv]
+    q, k, v = qkv
     return attend(
         q,
         k,
@@ -61,5 +61,6 @@ def attend_with_mods(
         tensors=captures.list_tensors(),
         integers=captures.integers,
         floats=captures.floats,
+        is_transposed=True,
         **options,
     )
