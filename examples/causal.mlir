@@ -13,6 +13,6 @@ func.func @attention(%q: !qkv, %k: !qkv, %v: !qkv) -> (!qkv, !lse) {
   %lse0 = tensor.empty(%batch, %queries) : !lse
   %o, %lse = attn.attention ins(%q, %k, %v : !qkv, !qkv, !qkv)
                             outs(%o0, %lse0 : !qkv, !lse)
-                            layout(bshd) scale(0.08838835) causal
+                            layout(bshd) scale(0.088388346) causal
   return %o, %lse : !qkv, !lse
 }

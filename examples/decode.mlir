@@ -8,6 +8,6 @@ func.func @decode(%q: !q, %k: !cache, %v: !cache, %lengths: tensor<?xi32>,
                   %table: tensor<?x?xi32>) -> !q {
   %o = attn.attention ins(%q, %k, %v : !q, !cache, !cache) outs(%q : !q)
       key_lengths(%lengths : tensor<?xi32>) pages(%table : tensor<?x?xi32>)
-      layout(bshd) scale(0.08838835) causal
+      layout(bshd) scale(0.088388346) causal
   return %o : !q
 }

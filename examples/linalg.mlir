@@ -9,7 +9,7 @@
 
 func.func @attention(%q: !qv, %k: !qv, %v: !qv) -> !qv {
   %zero = arith.constant 0.0 : f32
-  %scale = arith.constant 0.08838835 : f32
+  %scale = arith.constant 0.088388346 : f32
   %hidden = arith.constant 0xFF800000 : f32
 
   %kt0 = tensor.empty() : !kt

@@ -14,7 +14,7 @@ func.func @attention(%q: !t, %k: !t, %v: !t, %biases: !bias) -> !t {
     %c0 = arith.constant 0 : index
     %narrow = tensor.extract %biases[%c0, %h, %i, %j] : !bias
     %bias = arith.extf %narrow : bf16 to f32
-    %scale = arith.constant 0.08838835 : f32
+    %scale = arith.constant 0.088388346 : f32
     %score = arith.mulf %product, %scale : f32
     %biased = arith.addf %score, %bias : f32
     attn.yield %biased : f32

@@ -14,7 +14,7 @@ func.func @attention(%q: !t, %k: !t, %v: !t, %slopes: tensor<?xf32>) -> !t {
     %word = arith.index_cast %offset : index to i32
     %distance = arith.sitofp %word : i32 to f32
     %bias = arith.mulf %distance, %slope : f32
-    %scale = arith.constant 0.08838835 : f32
+    %scale = arith.constant 0.088388346 : f32
     %score = arith.mulf %product, %scale : f32
     %biased = arith.addf %score, %bias : f32
     attn.yield %biased : f32

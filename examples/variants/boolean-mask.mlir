@@ -5,7 +5,7 @@
 
 func.func @attention(%q: !t, %k: !t, %v: !t, %mask: !mask) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
-      layout(bshd) scale(0.08838835) mask {
+      layout(bshd) scale(0.088388346) mask {
     %b = attn.index 0
     %i = attn.index 2
     %j = attn.index 3

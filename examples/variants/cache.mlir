@@ -4,6 +4,6 @@
 
 func.func @attention(%q: !t, %k: !t, %v: !t, %lengths: tensor<?xi32>) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
-      key_lengths(%lengths : tensor<?xi32>) layout(bshd) scale(0.08838835) causal
+      key_lengths(%lengths : tensor<?xi32>) layout(bshd) scale(0.088388346) causal
   return %o : !t
 }

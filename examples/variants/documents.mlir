@@ -13,7 +13,7 @@ func.func @attention(%q: !t, %k: !t, %v: !t,
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
       blocks [128, 128] masked(%counts, %indices : !counts, !indices)
                         whole(%whole_counts, %whole_indices : !counts, !indices)
-      layout(bshd) scale(0.08838835) mask {
+      layout(bshd) scale(0.088388346) mask {
     %b = attn.index 0
     %i = attn.index 2
     %j = attn.index 3

@@ -13,6 +13,6 @@ func.func @attention(%qkv: !qkv) -> !t {
   %v = tensor.extract_slice %qkv[0, 0, 2, 0, 0] [%b, %s, 1, 4, 128] [1, 1, 1, 1, 1] : !qkv to !t
   %empty = tensor.empty(%b, %s) : !t
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%empty : !t)
-      layout(bshd) scale(0.08838835) causal
+      layout(bshd) scale(0.088388346) causal
   return %o : !t
 }

@@ -6,6 +6,6 @@
 func.func @attention(%q: !t, %k: !t, %v: !t, %offsets: tensor<?xi32>) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
       query_offsets(%offsets : tensor<?xi32>) key_offsets(%offsets : tensor<?xi32>)
-      layout(bshd) scale(0.08838835) causal
+      layout(bshd) scale(0.088388346) causal
   return %o : !t
 }

@@ -17,7 +17,7 @@ func.func @attention(%q: !t, %k: !t, %v: !t, %table: tensor<?x257xf32>) -> !t {
     %raised = arith.maxsi %centred, %c0 : index
     %entry = arith.minsi %raised, %c256 : index
     %bias = tensor.extract %table[%h, %entry] : tensor<?x257xf32>
-    %scale = arith.constant 0.08838835 : f32
+    %scale = arith.constant 0.088388346 : f32
     %score = arith.mulf %product, %scale : f32
     %biased = arith.addf %score, %bias : f32
     attn.yield %biased : f32

@@ -5,6 +5,6 @@
 
 func.func @attention(%q: !t, %k: !t, %v: !t, %sinks: tensor<?xf32>) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
-      layout(bshd) scale(0.08838835) causal sinks(%sinks : tensor<?xf32>)
+      layout(bshd) scale(0.088388346) causal sinks(%sinks : tensor<?xf32>)
   return %o : !t
 }

@@ -6,7 +6,7 @@ func.func @attention(%q: !t, %k: !t, %v: !t) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
       layout(bshd) score {
   ^bb0(%product: f32):
-    %scale = arith.constant 0.08838835 : f32
+    %scale = arith.constant 0.088388346 : f32
     %cap = arith.constant 50.0 : f32
     %score = arith.mulf %product, %scale : f32
     %ratio = arith.divf %score, %cap : f32

@@ -5,7 +5,7 @@
 
 func.func @attention(%q: !t, %k: !t, %v: !t, %left: index, %right: index) -> !t {
   %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%q : !t)
-      layout(bshd) scale(0.08838835) mask {
+      layout(bshd) scale(0.088388346) mask {
     %i = attn.index 2
     %j = attn.index 3
     %queries = attn.length 2

@@ -13,7 +13,7 @@ import torch
 from programs import Attention
 
 VARIANTS = Path(__file__).parents[2] / "examples" / "variants"
-FULL = Attention(lse=False, scale=0.08838835)
+FULL = Attention(lse=False, scale=0.088388346)
 CAUSAL, TOP_LEFT = replace(FULL, mask="bottom_right"), replace(FULL, mask="top_left")
 
 

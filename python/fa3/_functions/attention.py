@@ -44,9 +44,9 @@ def _allocate(
 ) -> list[Tensor]:
     *batch, outer, inner, _ = q.shape
     if heads_first == is_transposed:
-        output = q.new_empty((*batch, outer, inner, value_size))
+        output = q.new_empty(*batch, outer, inner, value_size)
     else:
-        output = q.new_empty((*batch, inner, outer, value_size)).transpose(-2, -3)
+        output = q.new_empty(*batch, inner, outer, value_size).transpose(-2, -3)
     if not has_lse:
         return [output]
     rows = (outer, inner) if is_transposed else (inner, outer)

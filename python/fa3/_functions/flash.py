@@ -48,6 +48,8 @@ class Settings(NamedTuple):
 
 def _read_bound(name: str, x: Any, least: int = 0) -> int:
     """No length or count passes `MAX_INDEX`, so any larger bound means the same as that."""
+    if type(x) is int and least <= x <= MAX_INDEX:
+        return x
     return min(read_integer(name, x, least), MAX_INDEX)
 
 
