@@ -14,12 +14,10 @@
 //
 // Its rules:
 // 1. Beside gathers and scatters it has elementwise ops, and `scf.for` loops
-// whose
-//    bounds are the same for all elements.
+//    whose bounds are the same for all elements.
 // 2. It reads no memref that it writes.
 // 3. Each op is safe on any operands, as lanes past the edges compute too.
-// Their
-//    scatters are dropped.
+//    Their scatters are dropped.
 //
 // Each value becomes the smallest shape that holds it: a scalar, a column of
 // rows, a row of columns, or a tile. So work that depends only on the row is

@@ -64,8 +64,8 @@ static Operation *getFirstCast(tile::ConvertLayoutOp pack) {
 /// more vector work overlaps the previous MMA.
 static void sinkCasts(tile::ConvertLayoutOp pack) {
   Operation *next = pack->getNextNode();
-  while (next && !isa<tile::MmaOp, MmaStartOp>(next) && next->getNumRegions() == 0 &&
-         !next->hasTrait<OpTrait::IsTerminator>())
+  while (next && !isa<tile::MmaOp, MmaStartOp>(next) &&
+         next->getNumRegions() == 0 && !next->hasTrait<OpTrait::IsTerminator>())
     next = next->getNextNode();
   if (!next)
     return;

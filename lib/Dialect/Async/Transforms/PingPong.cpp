@@ -59,7 +59,8 @@ static void takeTurns(RolesOp roles) {
   roles.walk([&](TurnWaitOp) { hasTurns = true; });
   roles.walk([&](tile::MmaOp) { hasBlockingMmas = true; });
   if (hasBlockingMmas || hasTurns) {
-    emitKernelRemark(roles) << "no ping-pong: "
+    emitKernelRemark(roles)
+        << "no ping-pong: "
         << (hasTurns ? "the consumers take turns already"
                      : "an MMA is not asynchronous; run --fa3-async-mma first");
     return;

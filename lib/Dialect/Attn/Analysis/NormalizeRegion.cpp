@@ -29,7 +29,8 @@ static bool isNonNegative(Value value, int &budget) {
            // The least integer is its own `abs`, but no index is that small.
            return term.second > 0 &&
                   (isPosition(term.first) ||
-                   (isa_and_present<math::AbsIOp>(op) && term.first.getType().isIndex()) ||
+                   (isa_and_present<math::AbsIOp>(op) &&
+                    term.first.getType().isIndex()) ||
                    (isa_and_present<arith::DivUIOp>(op) && --budget >= 0 &&
                     isNonNegative(op->getOperand(0), budget)));
          });

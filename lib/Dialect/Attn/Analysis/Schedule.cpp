@@ -4,8 +4,7 @@
 // the memory, and only if every multiprocessor has a load in flight. Three
 // choices get it there:
 //
-// 1. Below 128 queries, a group's heads are packed, so that K and V are read
-// once.
+// 1. Below 128 queries, a group's heads are packed, to read K and V once.
 // 2. Up to 64 rows, a tile has 64, and one consumer.
 // 3. With fewer work items than multiprocessors, the keys are split.
 //

@@ -12,11 +12,9 @@
 //     } else { ... %o = fa3.launch @attention ... }
 //   }
 //
-// 1. The program takes the operands of the launch, which only changes its
-// callee.
+// 1. The program takes the launch's operands, so only the callee changes.
 // 2. The kernel of the last branch serves all sizes, and stays in its module.
-// The
-//    others are marked as alternatives.
+//    The others are marked as alternatives.
 // 3. Where static sizes leave one kernel, there is no program.
 //
 //===----------------------------------------------------------------------===//

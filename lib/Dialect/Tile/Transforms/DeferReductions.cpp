@@ -56,9 +56,9 @@ static void deferReduction(scf::ForOp loop, BlockArgument carried) {
       !reduce.getInit().hasOneUse() || !reduce->hasOneUse() ||
       reduce.getSource().getType().getDimSize(1) % hopper::kMmaColumnStep !=
           0) {
-    emitKernelRemark(reduce) <<
-               "not deferred: it must add whole groups of 8 columns and not be "
-               "read in the loop";
+    emitKernelRemark(reduce)
+        << "not deferred: it must add whole groups of 8 columns and not be "
+           "read in the loop";
     return;
   }
 

@@ -82,15 +82,17 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
 
   // A tanh lowers to two versions of its code, which each part would repeat.
   if (!loop.getOps<tile::TanhOp>().empty())
-    return emitKernelRemark(branch) << "loop not split: its tanh would branch in each part";
+    return emitKernelRemark(branch)
+           << "loop not split: its tanh would branch in each part";
 
   IndexBuilder b(loop);
   IndexRange all{loop.getLowerBound(), loop.getUpperBound()};
   // A bound that no inequality affects comes back as the same SSA value.
   IndexRange taken = narrowRange(b, all, index, constraints.inequalities);
   if (taken.begin != all.begin && taken.end != all.end)
-    return emitKernelRemark(branch) << "loop not split: the branch flips twice, "
-                      "and three copies would gain little";
+    return emitKernelRemark(branch)
+           << "loop not split: the branch flips twice, "
+              "and three copies would gain little";
   LDBG() << "splitting the loop at " << loop.getLoc() << " on "
          << branch.getCondition();
   IRRewriter rewriter(b);
