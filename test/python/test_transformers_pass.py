@@ -78,6 +78,20 @@ def test_recurrent_layers_refuse_documents(hint):
         make_pair("lfm2", "cpu")[0](TOKENS, **HINTS[hint])
 
 
+def test_blocks_that_are_picked_from_the_whole_row_refuse_documents():
+    with pytest.raises(NotImplementedError, match=r"position_ids .*picks blocks"):
+        make_pair("minimax_m3_vl_text", "cpu")[0](TOKENS, position_ids=POSITIONS)
+
+
+@pytest.mark.parametrize("name", ["canine", "convbert", "mobilebert", "nystromformer"])
+def test_a_convolution_over_tokens_refuses_documents(name):
+    sizes = {"hidden_size": 64, "embedding_size": 64, "num_attention_heads": 4}
+    config = transformers.AutoConfig.for_model(name, num_hidden_layers=1, vocab_size=50, **sizes)
+    model = transformers.AutoModel.from_config(config, attn_implementation="fa3").half().eval()
+    with torch.no_grad(), pytest.raises(NotImplementedError, match=r"position_ids .*convolves"):
+        model(TOKENS, position_ids=POSITIONS)
+
+
 def test_cross_attention_refuses_documents():
     ours, _ = make_pair("gpt2", "cpu", add_cross_attention=True, num_hidden_layers=1)
     with pytest.raises(NotImplementedError, match=r"position_ids .*cross-attention"):

@@ -42,6 +42,8 @@ MODELS = {
     | {"attention_chunk_size": 4, "intermediate_size_mlp": 32, "moe_layers": []},
     "qwen2_vl_text": DECODER
     | {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}},
+    "minimax_m3_vl_text": DECODER
+    | {"layer_types": ["full_attention", "minimax_m3_sparse"], "num_local_experts": 4},
     "lfm2": DECODER | {"layer_types": ["conv", "full_attention"]},
 }
 PADDINGS = {

@@ -20,6 +20,8 @@ from .padding import can_read
 
 _NOT_HANDED_ON = "hands it neither to its mask nor to the attention function"
 _RECURRENT_LAYERS = ("mamba", "linear_attention", "conv", "hybrid", "hybrid_sliding")
+_CONVOLVING = ("canine", "convbert", "mobilebert", "nystromformer", "sam3_lite_text_text_model")
+"""These mix neighbouring tokens outside attention, and no field of their config says so."""
 
 
 def _find_shape(arguments: dict[str, Any]) -> tuple[int, int] | None:
@@ -61,6 +63,10 @@ def _find_obstacle(model: Any, arguments: dict[str, Any]) -> str:
     # Some of these obey `seq_idx`, but only in optional kernels, which fa3 cannot check.
     if model._is_stateful or any([x in _RECURRENT_LAYERS for x in kinds]):
         return "has recurrent layers, which carry state from token to token"
+    if model.config.model_type in _CONVOLVING:
+        return "convolves neighbouring tokens"
+    if "minimax_m3_sparse" in kinds:
+        return "picks blocks of keys from the whole row"
     return ""
 
 
