@@ -234,8 +234,10 @@ Status GpuDevice::enqueue(Fa3Kernel &owner, int64_t kernel,
   std::unique_lock lock(owner.mutex);
   Fa3Kernel::Loaded &loaded = getLoaded(owner, context->id);
   if (!loaded.functions[kernel])
-    FA3_TRY(load(*driver, recipe, loaded.modules[kernel],
-                 loaded.functions[kernel]));
+    FA3_TRY(outsideCapture(*driver, [&] {
+      return load(*driver, recipe, loaded.modules[kernel],
+                  loaded.functions[kernel]);
+    }));
   KernelFunction function = loaded.functions[kernel];
   lock.unlock();
   return Launch{recipe, operands, count}.enqueue(

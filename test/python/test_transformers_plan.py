@@ -82,6 +82,16 @@ def test_documents_become_packed_sequences(device, name, use_cache, hint):
         assert "tensor.extract" not in kernel.ir
 
 
+def test_sinks_go_with_packed_sequences(device):
+    ours, theirs = make_pair("gpt_oss", device)
+    tokens = make_inputs("none", device)["input_ids"][:1]
+    positions = torch.tensor([POSITIONS], device=device)
+    with fa3.record_kernels() as kernels:
+        logits = ours(tokens, position_ids=positions, use_cache=False).logits
+    assert_close(logits[:, 6:], theirs(tokens[:, 6:]).logits)
+    assert all("query_offsets" in x.ir and "sink {" in x.ir for x in kernels)
+
+
 def test_a_window_on_both_sides(device):
     tokens, mask = make_inputs("right", device).values()
     logits = []

@@ -167,7 +167,7 @@ def _attend(
     # A model that has asked for the elements of its mask may have changed them.
     is_dense = layout.has_source and attention_mask.source.dense is not None
     plan = layout.plan if is_plain and not is_dense else None
-    if plan is not None and (sinks is None or plan.takes_sinks()):
+    if plan is not None:
         return plan(qkv, scaling, softcap, sinks), None
 
     picks, biases = None, []

@@ -51,10 +51,6 @@ class Plan(NamedTuple):
     tensors: list[Tensor]
     integers: list[int]
 
-    def takes_sinks(self) -> bool:
-        """The sink region of `attend` has the batch position, which a packed output lacks."""
-        return self.sequences.query_offsets is None
-
     def __call__(
         self, qkv: list[Tensor], scale: float | None, softcap: float | None, sinks: Tensor | None
     ) -> Tensor:

@@ -20,7 +20,7 @@ class Regions(NamedTuple):
 
     They can use the positions %b, %h, %i and %j, the lengths %queries and %keys, the scaled %score,
     the tensors %t0... of the types !t0..., the indices %n0... and the f32 scalars %f0.... Each ends
-    in `attn.yield`.
+    in `attn.yield`. A sink has only the position %h.
     """
 
     score: str = ""
@@ -148,7 +148,7 @@ class Variant(NamedTuple):
             else _region("score", entry, "attn.yield %score : f32")
         ]
         regions += [_region("mask", positions, mask)] if mask else []
-        return regions + ([_region("sink", heads, sink)] if sink else [])
+        return regions + ([_region("sink", heads[1:], sink)] if sink else [])
 
 
 def _region(keyword: str, preamble: list[str], body: str) -> str:
