@@ -5,7 +5,15 @@ import re
 import fa3
 import pytest
 import torch
-from tiny_models import PADDINGS, assert_close, make_inputs, make_pair, transformers
+from tiny_models import (
+    PADDINGS,
+    assert_close,
+    attend,
+    make_inputs,
+    make_pair,
+    make_qkv,
+    transformers,
+)
 from torch.utils._python_dispatch import TorchDispatchMode
 
 POSITIONS = [*range(5), 0, *range(8)]
@@ -83,13 +91,14 @@ def test_documents_become_packed_sequences(device, name, use_cache, hint):
 
 
 def test_sinks_go_with_packed_sequences(device):
-    ours, theirs = make_pair("gpt_oss", device)
-    tokens = make_inputs("none", device)["input_ids"][:1]
-    positions = torch.tensor([POSITIONS], device=device)
+    q, k, v = make_qkv(device)
+    seq_idx = torch.tensor([[0] * 5 + [1] * 9], device=device)
+    sinks = torch.tensor([1.0, 2.0, 3.0, 4.0], device=device)
     with fa3.record_kernels() as kernels:
-        logits = ours(tokens, position_ids=positions, use_cache=False).logits
-    assert_close(logits[:, 6:], theirs(tokens[:, 6:]).logits)
-    assert all("query_offsets" in x.ir and "sink {" in x.ir for x in kernels)
+        output = attend([0 * q, k, 0 * v + 1], is_causal=True, s_aux=sinks.log(), seq_idx=seq_idx)
+    assert "query_offsets" in kernels[0].ir
+    seen = torch.tensor([*range(1, 6), *range(1, 10)], device=device)[:, None]
+    torch.testing.assert_close(output[0, :, :, 0].float(), seen / (seen + sinks), atol=1e-3, rtol=0)
 
 
 def test_a_window_on_both_sides(device):

@@ -42,8 +42,8 @@ LogicalResult TraceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 std::vector<Stamp> fa3::readStamps(StringRef bytes) {
   std::vector<Stamp> stamps(bytes.size() / sizeof(Stamp));
-  std::copy_n(bytes.data(), stamps.size() * sizeof(Stamp),
-              reinterpret_cast<char *>(stamps.data()));
+  llvm::copy(bytes.take_front(stamps.size() * sizeof(Stamp)),
+             reinterpret_cast<char *>(stamps.data()));
   return stamps;
 }
 
