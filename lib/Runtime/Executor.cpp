@@ -61,6 +61,7 @@ private:
   Status slice(Inputs inputs, View &view);
   Status reshape(Inputs inputs, View &view);
   void transpose(Inputs inputs, View &view);
+  Status protect(Inputs inputs, View &view);
   Status read(Inputs inputs, Scalar &element);
   Status deliver(const Register &value, const View &output,
                  const Operand &operand);
@@ -193,6 +194,18 @@ void Planner::transpose(Inputs inputs, View &view) {
   view.strides = strides;
 }
 
+Status Planner::protect(Inputs inputs, View &view) {
+  view = inputs.view(0);
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    if (inputs.view(i).data == view.data && !isEmpty(view)) {
+      FA3_TRY(commands.reserve(view));
+      commands.copy(inputs.view(0), view);
+      break;
+    }
+  }
+  return {};
+}
+
 Status Planner::read(Inputs inputs, Scalar &element) {
   View view = inputs.view(0);
   for (int32_t dim = 0; dim < view.rank; ++dim) {
@@ -281,6 +294,8 @@ Status Planner::follow(const Step &step, const Function &function,
   case Step::Copy:
     commands.copy(inputs.view(0), inputs.view(1));
     return {};
+  case Step::Protect:
+    return protect(inputs, tensor());
   case Step::Return:
     return deliver(inputs[0], inputs.view(1),
                    function.operands[step.inputs[1]]);

@@ -240,6 +240,31 @@ def test_a_pinned_split_ignores_other_sequences(device):
     assert all(torch.equal(x[1:], y) for x, y in zip(together, alone, strict=True))
 
 
+@pytest.mark.parametrize("slices_inside", [False, True])
+def test_torch_compile_appends_to_views_of_one_pool(device, slices_inside):
+    q, new, pool = draw(
+        device, (2, 1, 4, SIZE), (2, 2, 1, KV_HEADS, SIZE), (2, 3, 24, KV_HEADS, SIZE)
+    )
+    lengths, expected = integers([5, 20], device), pool.clone()
+
+    def step(k, v):
+        return fa3.flash_attn_with_kvcache(q, k, v, new[0], new[1], cache_seqlens=lengths)
+
+    torch.compiler.reset()
+    if slices_inside:
+        output = torch.compile(lambda x: step(x[0], x[1]), dynamic=True)(pool)
+    else:
+        output = torch.compile(step)(pool[0], pool[1])
+    assert torch.equal(output, step(expected[0], expected[1]))
+    assert torch.equal(pool, expected)
+
+
+def test_caches_must_have_the_same_rows():
+    q, k, v = draw("cpu", (2, 1, 4, SIZE), (3, 8, KV_HEADS, SIZE), (2, 8, KV_HEADS, SIZE))
+    with pytest.raises(ValueError, match="must agree"):
+        fa3.flash_attn_with_kvcache(q, k, v)
+
+
 def test_compiles_to_one_graph(device):
     q, new, k, v = draw(
         device, (2, 1, 4, SIZE), (2, 1, KV_HEADS, SIZE), *[(2, 40, KV_HEADS, SIZE)] * 2

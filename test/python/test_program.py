@@ -135,3 +135,35 @@ def test_a_call_that_fails_a_check_writes_nothing(device):
     assert not x.any()
     program.run([x, True, x])
     assert x.all()
+
+
+APPEND = """!t = tensor<?x?x1x16xf16>
+!n = tensor<?xi32>
+func.func @f(%new: !t, %k: !t, %v: !t, %n: !n) -> (!t, !t, !n, !t) {
+  %r:3 = attn.append ins(%new, %new : !t, !t) lengths(%n : !n) outs(%k, %v, %n : !t, !t, !n)
+      -> !t, !t, !n
+  return %r#0, %r#1, %r#2, LAST : !t, !t, !n, !t
+}"""
+
+
+@pytest.mark.parametrize("last", ["%r#0", "%k"])
+def test_a_result_may_be_the_same_tensor_as_an_argument(device, last):
+    new, k, v = contract.draw(device, (2, 2, 1, 16), *[(2, 8, 1, 16)] * 2, dtype=torch.float16)
+    lengths = torch.tensor([3, 6], dtype=torch.int32, device=device)
+    old, expected, extra = k.clone(), k.clone(), torch.empty_like(k)
+    expected[0, 3:5], expected[1, 6:8] = new
+    Program(Source(APPEND.replace("LAST", last))).run([new, k, v, lengths, k, v, lengths, extra])
+    assert torch.equal(k, expected)
+    assert torch.equal(extra, old if last == "%k" else expected)
+    assert lengths.tolist() == [5, 8]
+
+
+def test_results_may_swap_their_arguments(device):
+    text = """!t = tensor<?xf32>
+    func.func @f(%x: !t, %y: !t) -> (!t, !t) {
+      return %y, %x : !t, !t
+    }"""
+    x, y = torch.zeros(5, device=device), torch.ones(5, device=device)
+    Program(Source(text)).run([x, y, x, y])
+    assert x.all()
+    assert not y.any()

@@ -263,3 +263,18 @@ def test_what_tma_cannot_address_is_copied_in_and_out():
     launches = [line for line in lines if line.startswith("launch")]
     assert len(launches) == 6
     assert launches[1].startswith("launch 9 blocks of 384")
+
+
+def test_a_cache_that_is_its_own_result_is_not_copied():
+    text = """!t = tensor<?x?x1x16xf16>
+    !n = tensor<?xi32>
+    func.func @f(%new: !t, %k: !t, %v: !t, %n: !n) -> (!t, !t, !n) {
+      %r:3 = attn.append ins(%new, %new : !t, !t) lengths(%n : !n) outs(%k, %v, %n : !t, !t, !n)
+          -> !t, !t, !n
+      return %r#0, %r#1, %r#2 : !t, !t, !n
+    }"""
+    new, k, v = [("f16", x << 20, (2, 64, 1, 16), (1024, 16, 16, 1)) for x in (1, 2, 3)]
+    old, next = [("i32", x << 20, (2,), (1,)) for x in (4, 5)]
+    kernel = LIBRARY.get_kernel(LIBRARY.compile(text))
+    assert LIBRARY.measure_workspace(kernel, [new, k, v, old, k, v, next]) == 0
+    assert LIBRARY.measure_workspace(kernel, [new, k, v, old, k, v, old]) == 8

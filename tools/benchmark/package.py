@@ -79,8 +79,8 @@ def show_host_times() -> None:
     x = torch.randn(1, 128 + HOST_CALLS, 8, 128, dtype=DTYPE, device=DEVICE)
     bias = torch.randn(1, 8, 128 + HOST_CALLS, 128 + HOST_CALLS, dtype=DTYPE, device=DEVICE)
     y, square = x[:, :128].transpose(1, 2), bias[..., :128, :128].contiguous()
-    cache = torch.randn(1, 4096, 2, 128, dtype=DTYPE, device=DEVICE)
-    token, new, cos = x[:, :1], x[:, :1, :2], cache[0, :, 0, :64].contiguous()
+    keys, values = torch.randn(2, 1, 4096, 2, 128, dtype=DTYPE, device=DEVICE)
+    token, new, cos = x[:, :1], x[:, :1, :2], keys[0, :, 0, :64].contiguous()
     lengths = range(128, 128 + HOST_CALLS)
     xs = itertools.cycle([(x[:, :n],) * 3 for n in lengths])
     ys = itertools.cycle([(x[:, :n].transpose(1, 2),) * 3 for n in lengths])
@@ -94,10 +94,10 @@ def show_host_times() -> None:
         "flash_attn_func": lambda: fa3.flash_attn_func(*next(xs), causal=True),
         "scaled_dot_product_attention": lambda: sdpa(*next(ys), is_causal=True),
         "flash_attn_with_kvcache, split": lambda: on_cache(
-            token, cache, cache, cache_seqlens=next(used)
+            token, keys, values, cache_seqlens=next(used)
         ),
         "with append and rotary": lambda: on_cache(
-            token, cache, cache, new, new, None, cos, cos, next(used)
+            token, keys, values, new, new, None, cos, cos, next(used)
         ),
         "flex_attention": lambda: fa3.flex_attention(*next(ys), mask_mod=lambda b, h, i, j: j <= i),
         "PyTorch with cuDNN, bias": lambda: scaled_dot_product_attention(y, y, y, square),

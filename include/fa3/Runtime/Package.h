@@ -57,6 +57,9 @@ struct Step {
     Read,
     /// (from, to). Does nothing if the two are the same view.
     Copy,
+    /// (tensor, outputs...). The tensor, or a copy if it starts where one of
+    /// these outputs does, and so could be overwritten before it is read.
+    Protect,
     /// (value, output). Copies the value to an output of the function, whose
     /// sizes it checks first.
     Return,

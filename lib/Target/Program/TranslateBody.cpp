@@ -8,6 +8,9 @@
 // in that result, and the final copy then finds nothing to do. Any other is
 // scratch.
 //
+// A caller may pass one tensor as an argument and as a result. That argument is
+// copied first, unless the result is its update and nothing reads it later.
+//
 //===----------------------------------------------------------------------===//
 
 #include "PackageBuilder.h"
@@ -62,6 +65,9 @@ private:
   bool isRead(OpOperand &use) const;
   /// Returns the output that `tensor` becomes, or -1.
   Register findDestination(Value tensor) const;
+  /// Returns the output that may safely share `argument`'s memory, or -1.
+  Register findUpdate(Value argument) const;
+  void protect(BlockArgument argument);
 
   /// Appends a step, and gives it a register for a result of `type`.
   Register define(Step step, Type type);
@@ -72,7 +78,7 @@ private:
   Registers get(ArrayRef<OpFoldResult> integers);
   Register transpose(Register tensor, ArrayRef<int64_t> order, Type type);
   Register reshape(Operation *op, Register source, Registers sizes);
-  Register allocate(Value tensor, Registers sizes);
+  Register allocate(Value tensor, const Registers &sizes);
 
   LogicalResult translate(Operation *op);
   LogicalResult translate(arith::ConstantOp constant);
@@ -97,6 +103,10 @@ BodyTranslator::BodyTranslator(Block &body, runtime::Function &function,
   for (BlockArgument argument : body.getArguments())
     registers[argument] = argument.getArgNumber();
   findReadTensors(body);
+  // A program's caller has chosen its operands' memory, and so has done this.
+  if (!isa<ProgramOp>(body.getParentOp()))
+    for (BlockArgument argument : body.getArguments())
+      protect(argument);
 }
 
 bool BodyTranslator::isRead(OpOperand &use) const {
@@ -150,6 +160,37 @@ BodyTranslator::Register BodyTranslator::findDestination(Value tensor) const {
       return found;
   }
   return -1;
+}
+
+BodyTranslator::Register BodyTranslator::findUpdate(Value argument) const {
+  for (OpOperand &update : argument.getUses()) {
+    auto launch = dyn_cast<LaunchOp>(update.getOwner());
+    if (!launch || !launch.isDpsInit(&update) || !launch.isUpdated(update))
+      continue;
+    // Unlike a view, an earlier launch has finished with the elements.
+    auto isOver = [&](OpOperand &use) {
+      Operation *user = use.getOwner();
+      return &use == &update || !isRead(use) ||
+             (isa<LaunchOp>(user) && user->getBlock() == launch->getBlock() &&
+              user->isBeforeInBlock(launch));
+    };
+    if (llvm::all_of(argument.getUses(), isOver))
+      return findDestination(launch.getTiedOpResult(&update));
+  }
+  return -1;
+}
+
+void BodyTranslator::protect(BlockArgument argument) {
+  if (!isa<RankedTensorType>(argument.getType()) ||
+      llvm::none_of(argument.getUses(),
+                    [&](OpOperand &use) { return isRead(use); }))
+    return;
+  Step step{Step::Protect, {registers.lookup(argument)}};
+  Register end = function.operands.size(), update = findUpdate(argument);
+  for (Register output : llvm::seq(end - function.numOutputs, end))
+    if (output != update && !function.operands[output].isScalar)
+      step.inputs.push_back(output);
+  registers[argument] = define(step, argument.getType());
 }
 
 BodyTranslator::Register BodyTranslator::define(Step step, Type type) {
@@ -212,7 +253,7 @@ BodyTranslator::Register BodyTranslator::reshape(Operation *op, Register source,
 }
 
 BodyTranslator::Register BodyTranslator::allocate(Value tensor,
-                                                  Registers sizes) {
+                                                  const Registers &sizes) {
   auto place = [&](Registers sizes, Register destination) {
     return define(makeStep(Step::Allocate, std::move(sizes),
                            tensor.getDefiningOp(), destination),

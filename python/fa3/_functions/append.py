@@ -1,17 +1,9 @@
-"""Writes new tokens to a cache, turned by their positions, with `attn.append`.
+"""Writes the `attn.append` that puts new tokens in a cache, as part of an attention's program."""
 
-In an eager call that is part of the attention's program. Under torch.compile it is an op of its
-own, as only an op that does nothing else can tell PyTorch that it changes the caches.
-"""
-
-import functools
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 
-from .._runtime.program import Program
-from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
 from .writer import FunctionWriter, write_clause, write_result_types
 
@@ -77,53 +69,3 @@ class AppendVariant(NamedTuple):
         clauses += [write_clause("outs", *replaced), write_result_types(*replaced)]
         f.write_op("attn.append", {f"next_{name}": name for name in replaced}, clauses)
         return {name: f"next_{name}" for name in replaced}
-
-
-@functools.cache
-def _get_program(
-    operands: tuple[tuple[str, str, int, int], ...], variant: AppendVariant
-) -> Program:
-    """Takes the name, the element type, the rank and any static last size of each operand."""
-    f = FunctionWriter("append")
-    for name, element, rank, size in operands:
-        f.take(name, element, [*[None] * (rank - 1), size or None])
-    return Program(Source(f.finish(*variant.write(f).values()), is_cached=True))
-
-
-def _allocate(q: Tensor, lengths: Tensor, cos: Tensor | None) -> tuple[Tensor, Tensor]:
-    return lengths.new_empty(lengths.shape), q.new_empty(0 if cos is None else q.shape)
-
-
-def _run(
-    k_cache: Tensor,
-    v_cache: Tensor,
-    q: Tensor,
-    lengths: Tensor,
-    pages: Tensor | None,
-    query_offsets: Tensor | None,
-    k: Tensor,
-    v: Tensor,
-    offsets: Tensor | None,
-    cos: Tensor | None,
-    sin: Tensor | None,
-    positions: Tensor | None,
-    interleaved: bool,
-    same_position: bool,
-) -> tuple[Tensor, Tensor]:
-    new = NewTokens(k, v, offsets, cos, sin, positions, interleaved, same_position)
-    named = {"q": q, "k": k_cache, "v": v_cache, "key_lengths": lengths, "pages": pages}
-    given = {n: x for n, x in (named | {"query_offsets": query_offsets}).items() if x is not None}
-    operands = tuple(
-        (name, ELEMENTS[x.dtype], x.dim(), x.shape[-1] * x.is_floating_point())
-        for name, x in given.items()
-    )
-    inputs = [x.resolve_neg() for x in (*given.values(), *new.list_tensors())]
-    results = _allocate(q, lengths, cos)
-    outputs = k_cache, v_cache, *results[: 1 if cos is None else 2]
-    _get_program(operands, new.describe()).run([*inputs, *outputs])
-    return results
-
-
-append_op = torch.library.custom_op("fa3::append", _run, mutates_args=("k_cache", "v_cache"))
-"""Returns the new lengths and the turned query, which is empty if there are no rotary tables."""
-append_op.register_fake(lambda _k, _v, q, lengths, *others: _allocate(q, lengths, others[5]))

@@ -13,8 +13,9 @@ from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic, is_traced, refuse_gradient
-from .append import NewTokens, append_op
+from .append import NewTokens
 from .checks import PLAIN_TYPES, check_operands, check_tensor
+from .traced_append import append
 from .variant import Regions, Variant
 
 _LINE_END = ";"
@@ -224,6 +225,9 @@ def attend(
         arguments: tuple[Any, ...] = (*operands, regions, *settings, new)
         return _run(*arguments)
 
+    if new is not None:
+        q, lengths = append(q, (k, v), new, sequences.key_lengths, pages, query_offsets)
+        sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
     op: Any = _op
     scale = None if scale is None else float(scale)
     can_box = is_compiling() and _dynamic_op is not None
@@ -231,10 +235,6 @@ def attend(
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
     try:
-        if new is not None:
-            lengths, turned = append_op(k, v, q, sequences.key_lengths, pages, query_offsets, *new)
-            sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
-            q = q if new.cos is None else turned
         results: list[Tensor] = op(
             *(q, k, v, list(sequences), list(blocks), list(block_shape)),
             *(list(tensors), list(integers), list(floats), scale),

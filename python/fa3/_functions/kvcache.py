@@ -9,7 +9,7 @@ from torch import Tensor
 from .append import NewTokens
 from .attention import Sequences
 from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary, check_rows
-from .checks import check_flags, check_integers, count_sequences, read_integer
+from .checks import check_flags, check_integers, check_operands, count_sequences, read_integer
 from .flash import attend_like_flash, read_settings, write_options
 
 _INVARIANT_TILE = "block-m=128"
@@ -113,6 +113,7 @@ def flash_attn_with_kvcache(
         lengths = torch.full((batch,), length, dtype=torch.int32, device=device)
     pages = page_table
     if cache_batch_idx is None and pages is None and k_cache.shape[0] != batch:
+        check_operands(q, k_cache, v_cache, shares_batch=False)
         k_cache, v_cache = k_cache[:batch], v_cache[:batch]
     elif cache_batch_idx is not None and pages is None:
         pages = cache_batch_idx[:, None]

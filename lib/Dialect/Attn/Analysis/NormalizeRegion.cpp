@@ -24,15 +24,17 @@ static bool isPosition(Value value) {
 /// of sums would otherwise take exponential time.
 static bool isNonNegative(Value value, int &budget) {
   LinearExpr expr = LinearExpr::of(value);
+  auto isNonNegativeTerm = [&](Value term) {
+    if (auto quotient = term.getDefiningOp<arith::DivUIOp>()) {
+      --budget;
+      return budget >= 0 && isNonNegative(quotient.getLhs(), budget);
+    }
+    // The least integer is its own `abs`, but no index is that small.
+    return isPosition(term) ||
+           (term.getDefiningOp<math::AbsIOp>() && term.getType().isIndex());
+  };
   return expr.constant >= 0 && llvm::all_of(expr.terms, [&](auto term) {
-           Operation *op = term.first.getDefiningOp();
-           // The least integer is its own `abs`, but no index is that small.
-           return term.second > 0 &&
-                  (isPosition(term.first) ||
-                   (isa_and_present<math::AbsIOp>(op) &&
-                    term.first.getType().isIndex()) ||
-                   (isa_and_present<arith::DivUIOp>(op) && --budget >= 0 &&
-                    isNonNegative(op->getOperand(0), budget)));
+           return term.second > 0 && isNonNegativeTerm(term.first);
          });
 }
 

@@ -62,12 +62,12 @@ static void compileAndLaunch(void) {
   report("package", fa3KernelCreate(package.data, package.length, &kernel));
   fa3KernelDestroy(kernel);
 
-  _Alignas(16) static char memory[32];
+  _Alignas(16) static char memory[32], result[16];
   const int64_t sizes[] = {300, 64}, fewer[] = {299, 64}, strides[] = {64, 1};
   float scale = 0.125F;
   Fa3Argument arguments[] = {{memory, Fa3F16, 2, sizes, strides},
                              {&scale, Fa3F32, 0, NULL, NULL},
-                             {memory, Fa3F16, 2, sizes, strides}};
+                             {result, Fa3F16, 2, sizes, strides}};
   report("launch", fa3ProgramLaunch(program, arguments, 3, NULL));
   report("count", fa3ProgramLaunch(program, arguments, 2, NULL));
   arguments[0].data = memory + 2;
