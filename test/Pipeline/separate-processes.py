@@ -37,5 +37,7 @@ for path in sys.argv[1:]:
     for one in passes:
         # A package's messages have the lines of the source.
         text = opt(text, f"--pass-pipeline={one}", "--mlir-print-debuginfo").stdout
+        # Upstream's parser takes this op's location for its optional attribute.
+        text = re.sub(r"(nvvm\.barrier\b.*) loc\(#loc\d*\)", r"\1", text)
     assert "gpu.binary" in text
     assert opt(text).stdout == opt(source, "--fa3-pipeline").stdout, path

@@ -100,7 +100,8 @@ def test_ctrl_c_interrupts_the_compiler(is_caught):
       }}
       return %o : !t
     }}"""
-    program = f"""import fa3, sys
+    program = f"""import fa3, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 try:
     print(flush=True)
     fa3.compile({text!r})

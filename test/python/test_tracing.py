@@ -379,7 +379,9 @@ def test_a_call_may_have_the_arguments_of_unused_values():
         _ = TABLE[i, j] + 5
         return 30 * torch.tanh(s / 30) ** 2
 
-    assert "tanh" in record(score_mod, lambda b, h, i, j: LENGTHS[b] * 0 == 0).ptx
+    kernel = record(score_mod, lambda b, h, i, j: LENGTHS[b] * 0 == 0)
+    assert "math.tanh" in kernel.ir
+    assert "wgmma" in kernel.ptx
 
 
 def test_a_function_that_is_too_long_is_refused_quickly():

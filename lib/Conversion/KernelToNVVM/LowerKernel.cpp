@@ -36,6 +36,15 @@ static unsigned countSizes(KernelOp kernel, unsigned end) {
   return count;
 }
 
+/// Adds the terms one by one. A sum prints without parentheses, so only this
+/// grouping parses back to the same expression.
+static AffineExpr addTerms(AffineExpr sum, AffineExpr terms) {
+  if (terms.getKind() != AffineExprKind::Add)
+    return sum + terms;
+  auto both = cast<AffineBinaryOpExpr>(terms);
+  return addTerms(addTerms(sum, both.getLHS()), both.getRHS());
+}
+
 /// Returns `count` as a formula over the recipe's symbols, or null.
 static AffineExpr getFormula(KernelOp kernel, OpFoldResult count) {
   MLIRContext *context = kernel.getContext();
@@ -57,13 +66,13 @@ static AffineExpr getFormula(KernelOp kernel, OpFoldResult count) {
   if (!lhs || !rhs)
     return {};
   if (isa<arith::AddIOp, arith::SubIOp>(op))
-    return isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
+    return addTerms(lhs, isa<arith::AddIOp>(op) ? rhs : -rhs);
   if (isa<arith::MulIOp>(op))
     return lhs * rhs;
   if (isa<arith::DivUIOp, arith::DivSIOp>(op))
     return lhs.floorDiv(rhs);
   if (isa<arith::CeilDivUIOp, arith::CeilDivSIOp>(op))
-    return (lhs + rhs - 1).floorDiv(rhs);
+    return addTerms(lhs, rhs - 1).floorDiv(rhs);
   return {};
 }
 

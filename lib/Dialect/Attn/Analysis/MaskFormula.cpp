@@ -10,6 +10,7 @@
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 
 #include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
+#include "fa3/Runtime/Recipe.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
@@ -230,6 +231,17 @@ std::optional<int> Reader::getTrend(Value value) {
   return trend;
 }
 
+/// Whether `expr` is made of positions, too few to reach the least i32.
+static bool isNeverLeast(const LinearExpr &expr) {
+  int64_t least = expr.constant;
+  for (auto [term, weight] : expr.terms) {
+    if (!term.getDefiningOp<IndexOp>() || weight < -2)
+      return false;
+    least += std::min<int64_t>(weight, 0) * runtime::kMaxIndex;
+  }
+  return least > INT32_MIN;
+}
+
 /// Reads `expr >= 0` as two inequalities without `term`, which is a `min`, a
 /// `max` or an `abs`. With a positive weight w:
 ///
@@ -250,7 +262,8 @@ Bounds Reader::readExtremum(LinearExpr expr, Value term) {
   if (isa<math::AbsIOp>(op)) {
     // The least integer of a type is its own absolute value.
     Type type = term.getType();
-    if (!type.isIndex() && !(type.isInteger(64) && requireSmall(*x)))
+    if (!type.isIndex() && !isNeverLeast(*x) &&
+        !(type.isInteger(64) && requireSmall(*x)))
       return unknown();
     y = *x * -1;
   }

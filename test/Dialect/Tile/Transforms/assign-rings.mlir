@@ -46,7 +46,7 @@ gpu.module @kernels {
 gpu.module @kernels {
   fa3.kernel @short_rows(%out: memref<?x20xf16>, %i: index) {
     %zero = arith.constant dense<0.0> : tensor<64x32xf16>
-    // expected-warning @below {{TMA would write past its rows, whose size is no multiple of 8}}
+    // expected-remark @below {{TMA, which would write past rows whose size is no multiple of 8}}
     fa3_tile.store %zero, %out[%i, %i] dims [0, 1] : tensor<64x32xf16>, memref<?x20xf16>
     fa3.return
   }
