@@ -71,7 +71,8 @@ Status CommandList::launch(int64_t kernel, View *operands, size_t count,
   auto *arguments = allocate<Fa3Argument>(count);
   std::copy_n(operands, count, arguments);
   const Kernel *recipe = nullptr;
-  FA3_TRY(device.prepare(kernel, arguments, count, recipe));
+  auto *ownBytes = allocate<int64_t>(1);
+  FA3_TRY(device.prepare(kernel, arguments, count, recipe, *ownBytes));
   if (!recipe)
     return {};
 
@@ -91,8 +92,8 @@ Status CommandList::launch(int64_t kernel, View *operands, size_t count,
       copiesBack.emplace_back(operand, given);
   }
   View own{};
-  if (recipe->workspaceBytes > 0) {
-    own = {{nullptr, Fa3I8, 1, &recipe->workspaceBytes, nullptr}};
+  if (*ownBytes > 0) {
+    own = {{nullptr, Fa3I8, 1, ownBytes, nullptr}};
     FA3_TRY(reserve(own));
   }
   commands.push_back({kernel, operands, count, own});

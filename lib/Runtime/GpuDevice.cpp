@@ -156,17 +156,22 @@ GpuDevice::~GpuDevice() {
 }
 
 Status GpuDevice::prepare(int64_t kernel, const Fa3Argument *operands,
-                          size_t count, const Kernel *&recipe) {
+                          size_t count, const Kernel *&recipe,
+                          int64_t &ownBytes) {
   const Kernel &own = program.package.kernels[kernel];
   if (std::lock_guard lock(program.mutex); own.image.empty()) {
     neededKernel = kernel;
     return fail(Fa3InvalidKernel, "the kernel ", own.name,
                 " has not been compiled");
   }
-  int64_t blocks = 0;
-  FA3_TRY(
-      (Launch{own, operands, count}.countBlocks(/*residentBlocks=*/1, blocks)));
+  Launch launch{own, operands, count};
+  int64_t blocks = 0, residentBlocks = 1;
+  if (omitsUnusedCounter)
+    FA3_TRY(countMultiprocessors(residentBlocks));
+  FA3_TRY(launch.countBlocks(residentBlocks, blocks));
   recipe = blocks > 0 ? &own : nullptr;
+  ownBytes =
+      launch.usesWorkspace(blocks, residentBlocks) ? own.workspaceBytes : 0;
   return {};
 }
 

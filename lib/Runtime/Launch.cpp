@@ -118,9 +118,8 @@ Status Launch::enqueue(const Driver &driver, KernelFunction function,
   }
   parameters.push_back(&residentBlocks);
   parameters.push_back(static_cast<const void *>(&workspace));
-  bool usesWorkspace =
-      kernel.workspaceBytes > (blocks < residentBlocks ? kCounterBytes : 0);
-  if (usesWorkspace)
+  bool clearsWorkspace = usesWorkspace(blocks, residentBlocks);
+  if (clearsWorkspace)
     FA3_TRY(driver.memorySet(workspace, 0, kernel.workspaceBytes, stream));
   // The kernel itself waits for the one before it, and so can set up meanwhile.
   LaunchAttribute early{Driver::kProgrammaticSerialization, {1}};
@@ -129,6 +128,6 @@ Status Launch::enqueue(const Driver &driver, KernelFunction function,
                       static_cast<unsigned>(kernel.sharedBytes),
                       stream,
                       &early,
-                      /*numAttributes=*/usesWorkspace ? 0U : 1U};
+                      /*numAttributes=*/clearsWorkspace ? 0U : 1U};
   return driver.launchKernel(&config, function, parameters.data(), nullptr);
 }

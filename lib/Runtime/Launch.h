@@ -17,6 +17,11 @@ struct Launch {
   /// Works out the size of the grid.
   Status countBlocks(int64_t residentBlocks, int64_t &blocks) const;
 
+  bool usesWorkspace(int64_t blocks, int64_t residentBlocks) const {
+    return kernel.workspaceBytes >
+           (blocks < residentBlocks ? kCounterBytes : 0);
+  }
+
   /// Encodes the parameters, and enqueues `function`. TMA must be able to
   /// address the operands that have tensor maps.
   Status enqueue(const Driver &driver, KernelFunction function,

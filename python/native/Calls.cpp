@@ -29,6 +29,8 @@ static int64_t serve(const CallHeader &call, Work work) {
   runtime::GpuDevice device(*call.program, arguments.list.data(), call.count,
                             call.stream);
   device.margin = call.margin;
+  // A small grid is done sooner than Python can allocate its counter.
+  device.omitsUnusedCounter = true;
   if (call.workspaceBytes >= 0)
     device.given.emplace(call.workspace, call.workspaceBytes);
   Status status = work(device, arguments.list);

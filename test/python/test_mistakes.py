@@ -142,7 +142,7 @@ NO_APPEND = dict.fromkeys(["k", "v", "rotary_cos", "rotary_sin"])
 @pytest.mark.parametrize(
     ("call", "changes", "message"),
     [
-        ("flash", {"k": X[:1], "v": X[:1]}, "k has a batch size of 1, but q of 2"),
+        ("flash", {"k": X[:1], "v": X[:1]}, r"batch sizes.* the key \[1, 4, 2, 16\]"),
         ("varlen", {"q": X}, "q must have 3 dimensions to go with cu_seqlens_q"),
         ("cache", {"cache_seqlens": 14}, "cache_seqlens=14 and 4 new keys .* room for 16"),
         ("cache", {"cache_seqlens": -5}, "cache_seqlens must be at least 0"),
@@ -234,7 +234,6 @@ def test_a_negated_view_is_read_as_its_values(device, call, name):
         given = {key: x.to(device) if torch.is_tensor(x) else x for key, x in given.items()}
         return function(**given | {name: change(given[name])})
 
-    # The first call leaves a replay for these sizes and strides.
     expected = attend(lambda x: x)
     torch.testing.assert_close(attend(lambda x: torch._neg_view(-x)), expected, rtol=0, atol=0)
 

@@ -24,9 +24,9 @@ def _check(status: int) -> None:
 class CFunction:
     """Is compiled with no options, and takes its workspace from the runtime's pool."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, text: str) -> None:
         self._program = ctypes.c_void_p()
-        texts = [_Text(x, len(x)) for x in (path.read_bytes(), b"", b"")]
+        texts = [_Text(x, len(x)) for x in (text.encode(), b"", b"")]
         _check(_library.fa3ProgramCreate(*texts, ctypes.byref(self._program)))
 
     def __call__(self, operands: Sequence[torch.Tensor]) -> None:

@@ -14,6 +14,14 @@ from fa3._runtime.timing import Attend
 
 HEADS, KV_HEADS, HEAD_SIZE, PAGE_SIZE = 32, 8, 128, 16
 MARGIN, MARGIN_SPLITS = 18, (7, 12, 14, 16, 28)
+CONTIGUOUS_DECODE = f"""
+!q = tensor<?x?x{KV_HEADS}x{HEADS // KV_HEADS}x{HEAD_SIZE}xbf16>
+!cache = tensor<?x?x{KV_HEADS}x{HEAD_SIZE}xbf16>
+func.func @decode(%q: !q, %k: !cache, %v: !cache) -> !q {{
+  %o = attn.attention ins(%q, %k, %v : !q, !cache, !cache) outs(%q : !q)
+      layout(bshd) scale({HEAD_SIZE**-0.5:.9f})
+  return %o : !q
+}}"""
 
 
 def on_cache(name: str, queries: int, lengths: list[int]) -> Case:
@@ -70,15 +78,19 @@ def _list_front_ends(case: Case, length: int) -> dict[str, Attend]:
     batch = len(case.input_sets[0][0])
     lengths = torch.full((batch,), length, dtype=torch.int32, device="cuda")
     in_order = torch.arange(batch * length // PAGE_SIZE, device="cuda").view(batch, -1).int()
-    c_function = CFunction(VARIANTS.parent / "decode.mlir")
+    contiguous = CFunction(CONTIGUOUS_DECODE)
+    paged = CFunction((VARIANTS.parent / "decode.mlir").read_text())
 
-    def from_c(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
-        pages = [x.view(-1, PAGE_SIZE, KV_HEADS, HEAD_SIZE) for x in (k, v)]
+    def from_c(function: CFunction, q: torch.Tensor, *others: torch.Tensor) -> torch.Tensor:
         grouped = q.unflatten(2, (KV_HEADS, -1))
-        c_function([grouped, *pages, lengths, in_order, output := torch.empty_like(grouped)])
+        function([grouped, *others, output := torch.empty_like(grouped)])
         return output.flatten(2, 3)
 
-    calls = {
+    def from_pages(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+        pages = [x.view(-1, PAGE_SIZE, KV_HEADS, HEAD_SIZE) for x in (k, v)]
+        return from_c(paged, q, *pages, lengths, in_order)
+
+    calls: dict[str, Attend] = {
         "fa3, SDPA": peers.heads_first(
             functools.partial(fa3.scaled_dot_product_attention, enable_gqa=True)
         ),
@@ -88,7 +100,8 @@ def _list_front_ends(case: Case, length: int) -> dict[str, Attend]:
         "fa3, Transformers": lambda *qkv: in_model(module, *(x.transpose(1, 2) for x in qkv), None)[
             0
         ],
-        f"fa3, C, pages of {PAGE_SIZE}": from_c,
+        "fa3, C": functools.partial(from_c, contiguous),
+        f"fa3, C, pages of {PAGE_SIZE}": from_pages,
     }
     return {name: functools.partial(_on_whole_caches, call) for name, call in calls.items()}
 

@@ -23,9 +23,11 @@ public:
   virtual ~Device() = default;
 
   /// Gives the recipe for a launch with these operands, or fails if that cannot
-  /// be made. Gives null if the launch has no block to run.
+  /// be made. Gives null if the launch has no block to run. `ownBytes` is how
+  /// much of the workspace the kernel needs for itself.
   virtual Status prepare(int64_t kernel, const Fa3Argument *operands,
-                         size_t count, const Kernel *&recipe) = 0;
+                         size_t count, const Kernel *&recipe,
+                         int64_t &ownBytes) = 0;
   virtual Status countMultiprocessors(int64_t &count) = 0;
   virtual Status getConstant(int64_t number, void *&address) = 0;
   /// Gives memory that is aligned for TMA, and lasts until the call has run.

@@ -56,7 +56,7 @@ public:
   ~GpuDevice() override;
 
   Status prepare(int64_t kernel, const Fa3Argument *operands, size_t count,
-                 const Kernel *&recipe) override;
+                 const Kernel *&recipe, int64_t &ownBytes) override;
   Status countMultiprocessors(int64_t &count) override;
   Status getConstant(int64_t number, void *&address) override;
   Status getWorkspace(size_t bytes, void *&address) override;
@@ -72,6 +72,10 @@ public:
   int64_t margin;
   /// The caller's workspace and its size. Without one, the memory pool serves.
   std::optional<std::pair<void *, size_t>> given;
+  /// Whether to leave out the counter of work items for a grid that is too
+  /// small to use it. The workspace's size then depends on the device and the
+  /// margin.
+  bool omitsUnusedCounter = false;
   /// Is told of each launch and, if the kernel is traced, handed its workspace.
   std::function<void(const Kernel &, std::string_view stamps)> observe;
 

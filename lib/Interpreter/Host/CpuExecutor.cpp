@@ -58,8 +58,9 @@ public:
 
   /// The interpreter's TMA takes any strides, and a launch has its own counter.
   Status prepare(int64_t, const Fa3Argument *, size_t,
-                 const runtime::Kernel *&recipe) override {
+                 const runtime::Kernel *&recipe, int64_t &ownBytes) override {
     recipe = &plain;
+    ownBytes = 0;
     return {};
   }
   Status countMultiprocessors(int64_t &count) override {

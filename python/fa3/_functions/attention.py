@@ -12,11 +12,11 @@ from torch.compiler import is_compiling
 from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
-from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic, is_traced, refuse_gradient
+from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic, refuse_gradient
 from .append import NewTokens
-from .checks import PLAIN_TYPES, check_operands, check_tensor
+from .checks import PLAIN_TYPES, are_ordinary, check_operands, check_tensor
 from .traced_append import append
-from .variant import Regions, Variant
+from .variant import NO_SEQUENCES, Regions, Variant
 
 _LINE_END = ";"
 """In the op's strings. Inductor copies those into comments, which a real one would end."""
@@ -36,22 +36,37 @@ class Sequences(NamedTuple):
 WHOLE_SEQUENCES = Sequences()
 
 
-def _list_given(sequences: Sequence[Tensor | None]) -> list[Tensor]:
-    return [] if sequences is WHOLE_SEQUENCES else [x for x in sequences if x is not None]
+class Request(NamedTuple):
+    """All of a call but its tensors."""
+
+    regions: Regions
+    scale: float | None = None
+    integers: Sequence[int] = ()
+    floats: Sequence[float] = ()
+    block_shape: Sequence[int] = ()
+    options: str = ""
+    sm_margin: int = 0
+    is_transposed: bool = False
+    """Whether the tensors have their heads before their length."""
+    heads_first: bool = False
+    """Whether the output's memory has."""
+    has_lse: bool = False
 
 
 def _allocate(
     q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool
 ) -> list[Tensor]:
+    # Sizes that are not in a tuple take PyTorch half the time to parse.
     *batch, outer, inner, _ = q.shape
     if heads_first == is_transposed:
         output = q.new_empty(*batch, outer, inner, value_size)
     else:
-        output = q.new_empty(*batch, inner, outer, value_size).transpose(-2, -3)
+        strides = outer * inner * value_size, value_size, outer * value_size, 1
+        output = q.new_empty_strided((*batch, outer, inner, value_size), strides[1 - len(batch) :])
     if not has_lse:
         return [output]
     rows = (outer, inner) if is_transposed else (inner, outer)
-    return [output, q.new_empty((*batch, *rows), dtype=torch.float32)]
+    return [output, q.new_empty(*batch, *rows, dtype=torch.float32)]
 
 
 @functools.cache
@@ -60,78 +75,90 @@ def _get_program(options: str, *fields: Any) -> Program:
     return Program(Source(Variant(*fields).text(), options, is_cached=True))
 
 
+@functools.lru_cache(1024)
+def _is_default_scale(scale: float, head_size: int) -> bool:
+    return c_float(scale).value == c_float(head_size**-0.5).value
+
+
+def _check_operands(
+    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, is_transposed: bool
+) -> tuple[int, int, int, int]:
+    query_offsets, _, key_offsets, _, _, pages = sequences
+    shares_batch = query_offsets is None and key_offsets is None and pages is None
+    return check_operands(q, k, v, shares_batch, is_transposed)
+
+
 def _run(
     q: Tensor,
     k: Tensor,
     v: Tensor,
-    sequences: Sequence[Tensor | None],
+    request: Request,
+    sequences: Sequences,
     blocks: Sequence[Tensor],
-    block_shape: Sequence[int],
     tensors: Sequence[Tensor],
-    integers: Sequence[int],
-    floats: Sequence[float | Tensor],
-    scale: float | Tensor | None,
-    regions: Regions,
-    options: str,
-    sm_margin: int,
-    is_transposed: bool,
-    heads_first: bool,
-    has_lse: bool,
-    new: NewTokens | None = None,
+    new: NewTokens | None,
 ) -> list[Tensor]:
-    q_shape, v_shape, dim = q.shape, v.shape, -3 if is_transposed else -2
-    results = _allocate(q, v_shape[-1], is_transposed, heads_first, has_lse)
-    scales = [] if scale is None else [float(scale)]
-    if scales and c_float(scales[0]).value == c_float(q_shape[-1] ** -0.5).value:
-        scales = []
-    pages = sequences[-1]
+    """Takes tensors that `are_ordinary`."""
+    regions, scale, integers, floats, block_shape, options, sm_margin = request[:7]
+    is_transposed, heads_first, has_lse = request[7:]
+    heads, kv_heads, size, value_size = _check_operands(q, k, v, sequences, is_transposed)
+    results = _allocate(q, value_size, is_transposed, heads_first, has_lse)
+    inputs: list[Any] = [q, k, v]
+    elements, page_size = NO_SEQUENCES, None
+    if sequences is not WHOLE_SEQUENCES:
+        inputs += [x for x in sequences if x is not None]
+        elements = tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences])
+        # A single page is as long as a sequence can be, which is no part of a variant.
+        if sequences.pages is not None and sequences.pages.shape[1] > 1:
+            page_size = v.shape[1]
+    inputs += (*blocks, *tensors, *integers, *floats)
+    if has_scale := scale is not None and not _is_default_scale(float(scale), size):
+        inputs.append(scale)
     program = _get_program(
         options,
         ELEMENTS[q.dtype],
-        q_shape[-1],
-        v_shape[-1],
-        q_shape[dim] // v_shape[dim] if q_shape[dim] else 1,
+        size,
+        value_size,
+        heads // kv_heads if heads else 1,
         is_transposed,
-        bool(scales),
+        has_scale,
         has_lse,
-        tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences]),
-        # A single page is as long as a sequence can be, which is no part of a variant.
-        v_shape[1] if pages is not None and pages.shape[1] > 1 else None,
+        elements,
+        page_size,
         tuple(block_shape),
         len(blocks) // 2,
-        tuple([(ELEMENTS[x.dtype], x.dim()) for x in tensors]) if tensors else (),
+        tuple([(ELEMENTS[x.dtype], x.ndim) for x in tensors]) if tensors else (),
         len(integers),
         len(floats),
         regions,
         new and new.describe(),
     )
-    if not q_shape[dim]:
+    if not heads:
         return results  # No group size fits, and there is nothing to compute.
-
-    inputs = [q, k, v, *_list_given(sequences), *blocks, *tensors]
-    operands = [*_resolve_signs(inputs), *integers, *map(float, floats), *scales]
     if new is None:
-        program.run(operands + results, sm_margin)
-        return results
-    caches = operands[1:3]
-    program.run([*operands, *_resolve_signs(new.list_tensors()), *results, *caches], sm_margin)
-    if caches[0] is not k or caches[1] is not v:
-        k.copy_(caches[0])
-        v.copy_(caches[1])
-    torch.autograd.graph.increment_version((k, v))
+        program.run(inputs + results, sm_margin)
+    else:
+        program.run([*inputs, *new.list_tensors(), *results, k, v], sm_margin)
+        torch.autograd.graph.increment_version((k, v))
     return results
-
-
-def _resolve_signs(tensors: list[Tensor]) -> list[Tensor]:
-    """A view can be negated by a flag, which its memory does not show."""
-    return [x.resolve_neg() for x in tensors] if any(map(Tensor.is_neg, tensors)) else tensors
 
 
 def _run_op(*arguments: Any) -> list[Tensor]:
     """The op has three strings in place of the regions."""
-    regions = Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:13]])
-    eager: tuple[Any, ...] = (*arguments[:10], regions, *arguments[13:])
-    return _run(*eager)
+    sequences, blocks, block_shape, tensors, integers, floats, scale = arguments[3:10]
+    request = Request(
+        Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:13]]),
+        None if scale is None else float(scale),
+        integers,
+        [float(x) for x in floats],
+        block_shape,
+        *arguments[13:],
+    )
+    (q, k, v), sequences, blocks, tensors = (
+        [None if x is None else x.resolve_neg() for x in group]
+        for group in (arguments[:3], sequences, blocks, tensors)
+    )
+    return _run(q, k, v, request, Sequences(*sequences), blocks, tensors, None)
 
 
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
@@ -167,16 +194,6 @@ def _box(x: float) -> Tensor:
     return (torch.ones((), dtype=torch.float64, device="cpu") * x).view(1)
 
 
-def needs_dispatcher(tensors: Sequence[Tensor]) -> bool:
-    """Whether something may be watching the call. If not, the op would only add host time."""
-    if is_traced():
-        return True
-    for x in tensors:
-        if type(x) not in PLAIN_TYPES or (x.requires_grad and torch.is_grad_enabled()):
-            return True
-    return bool(tensors[0].is_meta)
-
-
 def _blame_subclass(named: list[tuple[str, Tensor]], error: Exception) -> NoReturn:
     """Names the tensor whose class did not pass the op on, if there is one."""
     for name, x in named:
@@ -186,62 +203,70 @@ def _blame_subclass(named: list[tuple[str, Tensor]], error: Exception) -> NoRetu
     raise error
 
 
-def attend(
+def _dispatch(
     q: Tensor,
     k: Tensor,
     v: Tensor,
-    regions: Regions,
-    scale: float | None,
-    *,
-    tensors: Sequence[Tensor] = (),
-    integers: Sequence[int] = (),
-    floats: Sequence[float] = (),
-    sequences: Sequences = WHOLE_SEQUENCES,
-    blocks: Sequence[Tensor] = (),
-    block_shape: Sequence[int] = (),
-    has_lse: bool = False,
-    is_transposed: bool = False,
-    heads_first: bool = False,
-    sm_margin: int = 0,
-    options: str = "",
-    new: NewTokens | None = None,
+    request: Request,
+    sequences: Sequences,
+    blocks: Sequence[Tensor],
+    tensors: Sequence[Tensor],
+    new: NewTokens | None,
 ) -> list[Tensor]:
-    """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
-
-    Tensors that are transposed have their heads before their length. Returns the output, which is
-    laid out alike but whose memory may have its `heads_first`, and then any LSE. `new` tokens are
-    first appended to `k` and `v`.
-    """
+    """Calls the op, which autograd, tracers and subclasses see."""
     for x in tensors:
         check_tensor("a tensor that a score or a mask reads", x, q.device)
-    query_offsets, _, key_offsets, _, _, pages = sequences
-    shares_batch = query_offsets is None and key_offsets is None and pages is None
-    check_operands(q, k, v, shares_batch, is_transposed)
-    others = [*tensors, *blocks, *_list_given(sequences)]
-    others += new.list_tensors() if new else ()
-    settings = options, sm_margin, is_transposed, heads_first, has_lse
-    if not needs_dispatcher((q, k, v, *others)) and (new is None or q.shape[-2]):
-        operands = q, k, v, sequences, blocks, block_shape, tensors, integers, floats, scale
-        arguments: tuple[Any, ...] = (*operands, regions, *settings, new)
-        return _run(*arguments)
-
+    if not q.device == k.device == v.device:
+        raise ValueError(f"the query, key and value are on {q.device}, {k.device} and {v.device}")
+    if not (q.is_cuda or q.is_cpu or q.is_meta):
+        raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
+    _check_operands(q, k, v, sequences, request.is_transposed)
     if new is not None:
-        q, lengths = append(q, (k, v), new, sequences.key_lengths, pages, query_offsets)
+        query_offsets, _, _, lengths, _, pages = sequences
+        q, lengths = append(q, (k, v), new, lengths, pages, query_offsets)
         sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
+
     op: Any = _op
-    scale = None if scale is None else float(scale)
+    floats, scale = request.floats, None if request.scale is None else float(request.scale)
     can_box = is_compiling() and _dynamic_op is not None
     if can_box and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         op, floats = _dynamic_op, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
     try:
         results: list[Tensor] = op(
-            *(q, k, v, list(sequences), list(blocks), list(block_shape)),
-            *(list(tensors), list(integers), list(floats), scale),
-            *[lines.replace("\n", _LINE_END) for lines in regions],
-            *settings,
+            *(q, k, v, list(sequences), list(blocks), list(request.block_shape)),
+            *(list(tensors), list(request.integers), list(floats), scale),
+            *[lines.replace("\n", _LINE_END) for lines in request.regions],
+            *request[5:],
         )
     except (NotImplementedError, TypeError) as error:
+        others = [x for x in (*tensors, *blocks, *sequences) if x is not None]
         named = [("the query", q), ("the key", k), ("the value", v)]
         _blame_subclass(named + [("a mask, or another operand,", x) for x in others], error)
     return results
+
+
+def attend(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    request: Request,
+    sequences: Sequences = WHOLE_SEQUENCES,
+    *,
+    blocks: Sequence[Tensor] = (),
+    tensors: Sequence[Tensor] = (),
+    new: NewTokens | None = None,
+    is_ordinary: bool | None = None,
+) -> list[Tensor]:
+    """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
+
+    Returns the output, and then any LSE. `new` tokens are first appended to `k` and `v`. A caller
+    that has checked all the tensors says whether they `are_ordinary`.
+    """
+    if is_ordinary is None:
+        assert new is None, "the caller checks new tokens"
+        given = [x for x in sequences if x is not None]
+        is_ordinary = are_ordinary([q, k, v, *given, *blocks, *tensors])
+    # Without heads no program runs, but new tokens must still be appended.
+    is_direct = is_ordinary and (new is None or q.shape[-2] > 0)
+    return (_run if is_direct else _dispatch)(q, k, v, request, sequences, blocks, tensors, new)

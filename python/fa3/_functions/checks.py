@@ -1,7 +1,9 @@
 """Checks of the mistakes that the host can see. Each error names the user's argument."""
 
+import functools
 import operator
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -13,7 +15,11 @@ from .._tracing.modes import is_traced
 MAX_HEAD_SIZE = 256
 PLAIN_TYPES = (Tensor, Parameter)
 _HALVES = (torch.float16, torch.bfloat16)
+_INTEGERS = (torch.int32, torch.int64)
 _LARGEST_FLOAT = torch.finfo(torch.float32).max
+_IMMUTABLE_TYPES = frozenset([type(None), bool, int, float, torch.dtype])
+
+_Result = TypeVar("_Result")
 
 
 def _redefines_functions(kind: type) -> bool:
@@ -53,21 +59,46 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
         raise ValueError(f"{name} has no memory; it only stands for a tensor")
 
 
-def check_tensors(**tensors: Any) -> None:
-    """Checks each tensor, and that all are on the device of the first."""
+def are_ordinary(tensors: Sequence[Any]) -> bool:
+    """Whether the runtime can take these as they are, and nothing is watching the call.
+
+    Ordinary tensors pass `check_tensor`, share a device, need no gradient, and have in memory what
+    they mean: a view can also be negated by a flag. Other calls go through PyTorch's dispatcher.
+    """
+    if is_traced() or type(first := tensors[0]) not in PLAIN_TYPES:
+        return False
+    device, has_gradients = first.device, torch.is_grad_enabled()
+    try:
+        for x in tensors:
+            if type(x) not in PLAIN_TYPES or x.device != device or x.is_nested or x.is_neg():
+                return False
+            if (has_gradients and x.requires_grad) or (not x.data_ptr() and x.numel()):
+                return False
+    except RuntimeError:  # A sparse tensor has no address.
+        return False
+    return bool(first.is_cuda or first.is_cpu)
+
+
+def check_tensors(required: dict[str, Any], optional: dict[str, Any] | None = None) -> bool:
+    """Checks each tensor, and that all are on one device. Returns whether they `are_ordinary`."""
+    tensors = list(required.values())
+    if optional:
+        tensors += [x for x in optional.values() if x is not None]
+    if are_ordinary(tensors):
+        return True
     device = None
-    for name, x in tensors.items():
-        check_tensor(name, x, device)
-        if device is None:
+    for name, x in (*required.items(), *(optional or {}).items()):
+        if x is not None or name in required:
+            check_tensor(name, x, device)
             device = x.device
+    return False
 
 
-def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) -> None:
+def check_integers(name: str, x: Tensor | None, *shape: int | None) -> None:
     """Checks an optional tensor of lengths, offsets or indices. Its later sizes are None."""
     if x is None:
         return
-    check_tensor(name, x, device)
-    if x.dtype not in (torch.int32, torch.int64) or x.dim() != len(shape):
+    if x.dtype not in _INTEGERS or x.ndim != len(shape):
         raise TypeError(
             f"{name} must be int32 or int64, of rank {len(shape)}, but is {x.dtype} of shape "
             f"{list(x.shape)}"
@@ -81,50 +112,67 @@ def check_integers(name: str, x: Any, device: torch.device, *shape: int | None) 
 
 def count_sequences(name: str, x: Tensor, offsets_name: str, offsets: Tensor | None) -> int:
     """Returns the batch size of `x`, which is packed if it has `offsets`, and checks both."""
-    if offsets is None and x.dim() == 4:
-        batch: int = x.shape[0]
-        return batch
-    check_integers(offsets_name, offsets, x.device, None)
-    if offsets is None or x.dim() != 3:
+    shape: tuple[int, ...] = x.shape
+    if offsets is None and len(shape) == 4:
+        return shape[0]
+    check_integers(offsets_name, offsets, None)
+    if offsets is None or len(shape) != 3:
         wanted = "4 dimensions" if offsets is None else f"3 dimensions to go with {offsets_name}"
         raise ValueError(f"{name} must have {wanted}, but is {list(x.shape)}")
     if offsets.shape[0] == 0:
         raise ValueError(f"{offsets_name} is empty, but must have one entry more than the batch")
-    batch = offsets.shape[0] - 1
+    batch: int = offsets.shape[0] - 1
     return batch
 
 
 def check_operands(
     q: Tensor, k: Tensor, v: Tensor, shares_batch: bool, is_transposed: bool = False
-) -> None:
-    """Checks tensors of [..., length, heads, head size], or transposed ones, against each other."""
+) -> tuple[int, int, int, int]:
+    """Checks tensors of [..., length, heads, head size], or transposed ones, against each other.
+
+    Only `q` may lack its batch where the others have one. Returns the heads of `q` and `k`, and
+    the head sizes of `q` and `v`.
+    """
     dtype = q.dtype
-    if dtype not in _HALVES or k.dtype != dtype or v.dtype != dtype:
+    if dtype not in _HALVES or k.dtype is not dtype or v.dtype is not dtype:
         raise TypeError(
             "the query, key and value must be all float16 or all bfloat16, but are "
             f"{dtype}, {k.dtype} and {v.dtype}; convert them"
         )
-    if not q.device == k.device == v.device:
-        raise ValueError(f"the query, key and value are on {q.device}, {k.device} and {v.device}")
-    if not (q.is_cuda or q.is_cpu or q.is_meta):
-        raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
-    # A tuple is several times quicker to slice than a torch.Size.
-    q_shape, k_shape, v_shape = (*q.shape,), (*k.shape,), (*v.shape,)
-    problem, dim = None, -3 if is_transposed else -2
-    if (shares_batch and q_shape[:-3] != k_shape[:-3]) or k_shape[:-1] != v_shape[:-1]:
+    q_shape, k_shape, v_shape, dim = q.shape, k.shape, v.shape, -3 if is_transposed else -2
+    heads, kv_heads, size, value_size = q_shape[dim], k_shape[dim], q_shape[-1], v_shape[-1]
+    if (
+        (shares_batch and q_shape[0] != k_shape[0])
+        or k_shape[0] != v_shape[0]
+        or k_shape[1] != v_shape[1]
+        or k_shape[-2] != v_shape[-2]
+    ):
         problem = "the batch sizes, and the lengths and heads of the key and value, must agree"
-    elif q_shape[-1] != k_shape[-1]:
+    elif size != k_shape[-1]:
         problem = "the query and key must have one head size"
-    elif q_shape[dim] != k_shape[dim] and (k_shape[dim] == 0 or q_shape[dim] % k_shape[dim] != 0):
+    elif heads != kv_heads and (kv_heads == 0 or heads % kv_heads != 0):
         problem = "the query's heads must be a multiple of the key's"
-    elif not (0 < q_shape[-1] <= MAX_HEAD_SIZE and 0 < v_shape[-1] <= MAX_HEAD_SIZE):
+    elif not (0 < size <= MAX_HEAD_SIZE and 0 < value_size <= MAX_HEAD_SIZE):
         problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
-    if problem:
-        middle = "heads, length" if is_transposed else "length, heads"
-        raise ValueError(
-            f"{problem}, but as [..., {middle}, head size] the query is {list(q_shape)}, "
-            f"the key {list(k_shape)} and the value {list(v_shape)}"
-        )
+    else:
+        return heads, kv_heads, size, value_size
+    middle = "heads, length" if is_transposed else "length, heads"
+    raise ValueError(
+        f"{problem}, but as [..., {middle}, head size] the query is {list(q_shape)}, "
+        f"the key {list(k_shape)} and the value {list(v_shape)}"
+    )
+
+
+def cache_on_numbers(function: Callable[..., _Result]) -> Callable[..., _Result]:
+    """Caches a function of settings. A tensor in a number's place may change, and is read anew."""
+    cached = functools.lru_cache(1024, typed=True)(function)
+
+    def call(*settings: Any) -> _Result:
+        if is_compiling() or not _IMMUTABLE_TYPES.issuperset(map(type, settings)):
+            return function(*settings)
+        return cached(*settings)
+
+    return call
 
 
 def check_flags(**flags: Any) -> None:

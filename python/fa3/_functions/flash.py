@@ -2,15 +2,15 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from torch import Tensor
 
 from .._runtime.native import MAX_INDEX
 from .._tracing.modes import is_symbolic
-from .append import NewTokens
-from .attention import WHOLE_SEQUENCES, Sequences, attend
+from .attention import Request, Sequences, attend
 from .checks import (
+    cache_on_numbers,
     check_flags,
     check_integers,
     check_tensors,
@@ -22,6 +22,8 @@ from .checks import (
 from .variant import Regions
 
 _MAX_SPLITS = 1024
+_INVARIANT_TILE = "block-m=128"
+"""A narrower tile has other blocks of keys, and so other roundings."""
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
 """
@@ -33,64 +35,9 @@ _SOFT_CAP = """%ratio = arith.divf %score, %cap : f32
 attn.yield %limited : f32"""
 
 
-class Settings(NamedTuple):
-    """The arguments that FlashAttention's functions share, once they are checked."""
-
-    scale: float | None
-    causal: bool
-    window: tuple[int, int]
-    chunk: int
-    softcap: float
-    num_splits: int
-    pack_gqa: bool | None
-    sm_margin: int
-
-
 def _read_bound(name: str, x: Any, least: int = 0) -> int:
     """No length or count passes `MAX_INDEX`, so any larger bound means the same as that."""
-    if type(x) is int and least <= x <= MAX_INDEX:
-        return x
     return min(read_integer(name, x, least), MAX_INDEX)
-
-
-def read_settings(
-    unsupported: tuple[Tensor | None, ...],
-    softmax_scale: float | None,
-    causal: bool,
-    window_size: Sequence[int],
-    attention_chunk: int,
-    softcap: float,
-    num_splits: int,
-    pack_gqa: bool | None,
-    sm_margin: int,
-) -> Settings:
-    qv, q_descale, k_descale, v_descale = unsupported
-    if not (qv is q_descale is k_descale is v_descale is None):
-        given = zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True)
-        name = next(name for name, x in given if x is not None)
-        raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
-    check_flags(causal=causal, pack_gqa=pack_gqa)
-    try:
-        left, right = window_size
-    except (TypeError, ValueError):
-        raise TypeError(f"window_size must be (left, right), not {window_size!r}") from None
-    softcap = read_float("softcap", softcap)
-    if softcap < 0:
-        raise ValueError(f"softcap must not be negative, but is {softcap}")
-    # It is part of the kernel, so torch.compile must specialize on it.
-    num_splits = operator.index(read_integer("num_splits", num_splits))
-    if num_splits > _MAX_SPLITS:
-        raise ValueError(f"num_splits must be at most {_MAX_SPLITS}, but is {num_splits}")
-    return Settings(
-        read_scale("softmax_scale", softmax_scale),
-        causal,
-        (_read_bound("window_size[0]", left, -1), _read_bound("window_size[1]", right, -1)),
-        _read_bound("attention_chunk", attention_chunk),
-        softcap,
-        num_splits,
-        pack_gqa,
-        _read_bound("sm_margin", sm_margin),
-    )
 
 
 def write_mask(
@@ -135,51 +82,65 @@ def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
     return f"%cap = arith.constant {cap:.17e} : f32\n{_SOFT_CAP}", []
 
 
-def write_options(num_splits: int, pack_gqa: bool | None) -> str:
+def _write_options(num_splits: int, pack_gqa: bool | None, batch_invariant: bool) -> str:
     """The compiler chooses what these do not pin."""
+    if batch_invariant:
+        pinned = _write_options(num_splits or 1, pack_gqa is None or pack_gqa, False)
+        return f"{pinned} {_INVARIANT_TILE}"
     packing = "" if pack_gqa is None else f"pack-heads={'true' if pack_gqa else 'false'}"
     return f"{packing} key-splits={num_splits}" if num_splits else packing
 
 
-def attend_like_flash(
-    qkv: tuple[Tensor, Tensor, Tensor],
-    sequences: Sequences,
-    settings: Settings,
-    options: str,
+@cache_on_numbers
+def _make_request(
+    left: int,
+    right: int,
+    softmax_scale: float | None,
+    causal: bool,
+    attention_chunk: int,
+    softcap: float,
+    num_splits: int,
+    pack_gqa: bool | None,
+    sm_margin: int,
     has_lse: bool,
-    new: NewTokens | None = None,
-) -> Any:
-    score, floats = _write_soft_cap(settings.softcap)
-    mask, integers = write_mask(settings.causal, settings.window, settings.chunk)
-    results = attend(
-        *qkv,
+    batch_invariant: bool = False,
+) -> Request:
+    check_flags(causal=causal, pack_gqa=pack_gqa)
+    softcap = read_float("softcap", softcap)
+    if softcap < 0:
+        raise ValueError(f"softcap must not be negative, but is {softcap}")
+    # It is part of the kernel, so torch.compile must specialize on it.
+    num_splits = operator.index(read_integer("num_splits", num_splits))
+    if num_splits > _MAX_SPLITS:
+        raise ValueError(f"num_splits must be at most {_MAX_SPLITS}, but is {num_splits}")
+    window = _read_bound("window_size[0]", left, -1), _read_bound("window_size[1]", right, -1)
+    score, floats = _write_soft_cap(softcap)
+    mask, integers = write_mask(causal, window, _read_bound("attention_chunk", attention_chunk))
+    return Request(
         Regions(score, mask),
-        settings.scale,
-        integers=integers,
-        floats=floats,
-        sequences=sequences,
+        read_scale("softmax_scale", softmax_scale),
+        integers,
+        floats,
+        options=_write_options(num_splits, pack_gqa, batch_invariant),
+        sm_margin=_read_bound("sm_margin", sm_margin),
         has_lse=bool(has_lse),
-        sm_margin=settings.sm_margin,
-        options=options,
-        new=new,
     )
-    return tuple(results) if has_lse else results[0]
 
 
-def _attend_to_batch(
-    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, settings: Settings, has_lse: bool
-) -> Any:
-    check_tensors(q=q, k=k, v=v)
-    batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
-    if sequences is not WHOLE_SEQUENCES:
-        check_integers("cu_seqlens_k", sequences.key_offsets, q.device, batch + 1)
-        check_integers("seqused_q", sequences.query_lengths, q.device, batch)
-        check_integers("seqused_k", sequences.key_lengths, q.device, batch)
-    for name, x in (("k", k), ("v", v)):
-        if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
-            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
-    options = write_options(settings.num_splits, settings.pack_gqa)
-    return attend_like_flash((q, k, v), sequences, settings, options, has_lse)
+def read_settings(
+    unsupported: tuple[Tensor | None, ...], window_size: Sequence[int], *others: Any
+) -> Request:
+    """Checks the arguments that FlashAttention's functions share. See `_make_request`."""
+    qv, q_descale, k_descale, v_descale = unsupported
+    if not (qv is q_descale is k_descale is v_descale is None):
+        given = zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True)
+        name = next(name for name, x in given if x is not None)
+        raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
+    try:
+        left, right = window_size
+    except (TypeError, ValueError):
+        raise TypeError(f"window_size must be (left, right), not {window_size!r}") from None
+    return _make_request(left, right, *others)
 
 
 def flash_attn_func(
@@ -211,12 +172,15 @@ def flash_attn_func(
     Results are always deterministic. `num_splits` of 0 and `pack_gqa` of None choose by the sizes.
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
-    settings = read_settings(
-        (qv, q_descale, k_descale, v_descale),
-        *(softmax_scale, causal, window_size, attention_chunk, softcap),
-        *(num_splits, pack_gqa, sm_margin),
-    )
-    return _attend_to_batch(q, k, v, WHOLE_SEQUENCES, settings, return_attn_probs)
+    settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
+    unsupported = qv, q_descale, k_descale, v_descale
+    request = read_settings(unsupported, window_size, *settings, return_attn_probs)
+    is_ordinary = check_tensors({"q": q, "k": k, "v": v})
+    if not q.ndim == k.ndim == v.ndim == 4:
+        name, x = next((name, x) for name, x in zip("qkv", (q, k, v), strict=True) if x.ndim != 4)
+        raise ValueError(f"{name} must have 4 dimensions, but is {list(x.shape)}")
+    results = attend(q, k, v, request, is_ordinary=is_ordinary)
+    return tuple(results) if request.has_lse else results[0]
 
 
 def flash_attn_varlen_func(
@@ -250,10 +214,19 @@ def flash_attn_varlen_func(
     `seqused[b]` of them. The longest lengths are not needed. The log-sum-exp is [heads, tokens].
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
-    settings = read_settings(
-        (qv, q_descale, k_descale, v_descale),
-        *(softmax_scale, causal, window_size, attention_chunk, softcap),
-        *(num_splits, pack_gqa, sm_margin),
-    )
+    settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
+    unsupported = qv, q_descale, k_descale, v_descale
+    request = read_settings(unsupported, window_size, *settings, return_attn_probs)
+    offsets = {"cu_seqlens_q": cu_seqlens_q, "cu_seqlens_k": cu_seqlens_k}
+    lengths = {"seqused_q": seqused_q, "seqused_k": seqused_k}
+    is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | lengths)
+    batch = count_sequences("q", q, "cu_seqlens_q", cu_seqlens_q)
+    check_integers("cu_seqlens_k", cu_seqlens_k, batch + 1)
+    check_integers("seqused_q", seqused_q, batch)
+    check_integers("seqused_k", seqused_k, batch)
+    for name, x in (("k", k), ("v", v)):
+        if count_sequences(name, x, "cu_seqlens_k", cu_seqlens_k) != batch:
+            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
-    return _attend_to_batch(q, k, v, sequences, settings, return_attn_probs)
+    results = attend(q, k, v, request, sequences, is_ordinary=is_ordinary)
+    return tuple(results) if request.has_lse else results[0]

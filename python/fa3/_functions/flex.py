@@ -12,7 +12,7 @@ from .sdpa import autocast, has_heads_first
 
 
 def _attend_with_aux(request: Any, *arguments: Any, mask_mod: Mod | None) -> tuple[Tensor, Any]:
-    """Calls `flex_attention` again for plain tensors, which are all that a replay returns."""
+    """Calls `flex_attention` again, and wraps the LSE as PyTorch does."""
     if not hasattr(request, "lse"):
         raise TypeError(f"return_aux must be an AuxRequest, not {request!r}")
     if request.max_scores:
@@ -60,7 +60,7 @@ def flex_attention(
     for name, mod in (("score_mod", score_mod), ("mask_mod", mask_mod)):
         if mod is not None and not callable(mod):
             raise TypeError(f"{name} must be a function, not a {type(mod).__name__}")
-    check_tensors(query=query, key=key, value=value)
+    check_tensors({"query": query, "key": key, "value": value})
     scale = read_scale("scale", scale)
 
     qkv = autocast(query, key, value)

@@ -7,13 +7,10 @@ import torch
 from torch import Tensor
 
 from .append import NewTokens
-from .attention import Sequences
-from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary, check_rows
-from .checks import check_flags, check_integers, check_operands, count_sequences, read_integer
-from .flash import attend_like_flash, read_settings, write_options
-
-_INVARIANT_TILE = "block-m=128"
-"""A narrower tile has other blocks of keys, and so other roundings."""
+from .attention import Sequences, attend
+from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary
+from .checks import check_flags, check_integers, check_operands, check_tensors, read_integer
+from .flash import read_settings
 
 
 def _choose_rows(table: Tensor, rows: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,17 +70,34 @@ def flash_attn_with_kvcache(
         return_softmax_lse=return_softmax_lse,
         batch_invariant=batch_invariant,
     )
-    settings = read_settings(
-        (qv, q_descale, k_descale, v_descale),
-        *(softmax_scale, causal, window_size, attention_chunk, softcap),
-        *(num_splits, pack_gqa, sm_margin),
+    settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
+    unsupported = qv, q_descale, k_descale, v_descale
+    request = read_settings(
+        unsupported, window_size, *settings, return_softmax_lse, batch_invariant
     )
-    check_caches(q, k_cache, v_cache)
-    batch = count_sequences("q", q, "cu_seqlens_q", cu_seqlens_q)
-    check_rows(k_cache, batch, cache_batch_idx, page_table)
-    device = q.device
-    check_integers("cache_leftpad", cache_leftpad, device, batch)
-    check_integers("rotary_seqlens", rotary_seqlens, device, batch)
+    lengths = cache_seqlens if isinstance(cache_seqlens, Tensor) else None
+    is_ordinary = check_tensors(
+        {"q": q, "k_cache": k_cache, "v_cache": v_cache},
+        {
+            "k": k,
+            "v": v,
+            "rotary_cos": rotary_cos,
+            "rotary_sin": rotary_sin,
+            "cache_seqlens": lengths,
+            "cache_batch_idx": cache_batch_idx,
+            "cache_leftpad": cache_leftpad,
+            "page_table": page_table,
+            "cu_seqlens_q": cu_seqlens_q,
+            "cu_seqlens_k_new": cu_seqlens_k_new,
+            "rotary_seqlens": rotary_seqlens,
+        },
+    )
+    batch, rows, capacity = check_caches(
+        q, k_cache, v_cache, cu_seqlens_q, cache_batch_idx, page_table
+    )
+    check_integers("cache_seqlens", lengths, batch)
+    check_integers("cache_leftpad", cache_leftpad, batch)
+    check_integers("rotary_seqlens", rotary_seqlens, batch)
     if max_seqlen_q is not None and not isinstance(max_seqlen_q, Tensor):
         read_integer("max_seqlen_q", max_seqlen_q)
     if (k is None) != (v is None) or (rotary_cos is None) != (rotary_sin is None):
@@ -91,28 +105,26 @@ def flash_attn_with_kvcache(
     if (k is not None and cache_seqlens is None) or (rotary_cos is not None and k is None):
         raise ValueError("new k and v need cache_seqlens, and rotary_cos needs new k and v")
 
-    capacity = k_cache.shape[1] * (1 if page_table is None else page_table.shape[1])
-    if isinstance(cache_seqlens, Tensor):
-        check_integers("cache_seqlens", cache_seqlens, device, batch)
-        length = None
-    else:
+    length = None
+    if lengths is None:
         length = capacity if cache_seqlens is None else read_integer("cache_seqlens", cache_seqlens)
-    new = None
+    new, count = None, 0
     if k is not None:
-        check_new_tokens(k_cache, v_cache, k, v, cu_seqlens_k_new, batch)
-        new = NewTokens(k, v, cu_seqlens_k_new)
-    check_room(length, k, capacity)
-    if rotary_cos is not None:
-        is_local = bool(causal) or max(settings.window) >= 0 or settings.chunk > 0
-        rotary = rotary_cos, rotary_sin, rotary_seqlens, bool(rotary_interleaved), not is_local
-        new = NewTokens(k, v, cu_seqlens_k_new, *rotary)
-        check_rotary(new, q, length if rotary_seqlens is None else None)
+        count = check_new_tokens(k_cache, v_cache, k, v, cu_seqlens_k_new, batch)
+        # Without a mask, all of a sequence's queries have one position.
+        flags = (False, False)
+        if rotary_cos is not None:
+            flags = bool(rotary_interleaved), not request.regions.mask
+        origins = None if rotary_cos is None else rotary_seqlens
+        new = NewTokens(k, v, cu_seqlens_k_new, rotary_cos, rotary_sin, origins, *flags)
+    check_room(length, count, capacity)
+    if new is not None and rotary_cos is not None:
+        check_rotary(new, q, count, length if rotary_seqlens is None else None)
 
-    lengths = cache_seqlens
     if length is not None:
-        lengths = torch.full((batch,), length, dtype=torch.int32, device=device)
+        lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)
     pages = page_table
-    if cache_batch_idx is None and pages is None and k_cache.shape[0] != batch:
+    if cache_batch_idx is None and pages is None and rows != batch:
         check_operands(q, k_cache, v_cache, shares_batch=False)
         k_cache, v_cache = k_cache[:batch], v_cache[:batch]
     elif cache_batch_idx is not None and pages is None:
@@ -120,10 +132,6 @@ def flash_attn_with_kvcache(
     elif cache_batch_idx is not None:
         pages, lengths = _choose_rows(pages, cache_batch_idx, lengths)
 
-    options = write_options(settings.num_splits, pack_gqa)
-    if batch_invariant:
-        pinned = write_options(settings.num_splits or 1, pack_gqa is None or pack_gqa)
-        options = f"{pinned} {_INVARIANT_TILE}"
     sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages)
-    qkv = q, k_cache, v_cache
-    return attend_like_flash(qkv, sequences, settings, options, return_softmax_lse, new)
+    results = attend(q, k_cache, v_cache, request, sequences, new=new, is_ordinary=is_ordinary)
+    return tuple(results) if request.has_lse else results[0]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .attention import Sequences, attend
+from .attention import WHOLE_SEQUENCES, Request, Sequences, attend
 from .model_bounds import Bounds
 from .packing import Documents, Rows, list_offsets
 from .padding import Padding
@@ -67,15 +67,11 @@ class Plan(NamedTuple):
             tensors = [*tensors, sinks]
         is_batched = sequences.query_offsets is None
         q, k, v = qkv if is_batched else [x.transpose(1, 2).flatten(0, 1) for x in qkv]
-        (output,) = attend(
-            *(q, k, v, regions, scale),
-            tensors=tensors,
-            integers=integers,
-            sequences=sequences,
-            is_transposed=is_batched,
-        )
-        batch, _, queries, _ = query.shape
-        return output.transpose(1, 2) if is_batched else output.unflatten(0, (batch, queries))
+        request = Request(regions, scale, integers, is_transposed=is_batched)
+        (output,) = attend(q, k, v, request, sequences, tensors=tensors)
+        if is_batched:
+            return output.transpose(1, 2)
+        return output.unflatten(0, (query.shape[0], query.shape[2]))
 
 
 class _MaskWriter:
@@ -133,7 +129,7 @@ def _plan_rows(
     bounds: Bounds, padding: Padding | None, rows: Rows, first_key: int, device: torch.device
 ) -> Plan:
     """Each row of the batch is one sequence."""
-    mask, sequences = _MaskWriter(device), Sequences()
+    mask, sequences = _MaskWriter(device), WHOLE_SEQUENCES
     has_bounds = bounds.left is not None or bounds.right is not None or bounds.chunk is not None
     # `key` and `query` count from the row's first key, while %j counts from `key_starts`.
     key = "%j"

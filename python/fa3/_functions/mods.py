@@ -1,7 +1,7 @@
 """Attention whose scores, mask and sinks are given by Python functions."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .._tracing.captures import Captures
 from .._tracing.tracer import Loops, trace
-from .attention import attend
+from .attention import Request, attend
 from .variant import Regions
 
 Mod = Callable[..., Any]
@@ -44,23 +44,16 @@ def attend_with_mods(
     score_mod: Mod | None,
     mask_mod: Mod | None,
     sink_mod: Mod | None = None,
+    blocks: Sequence[Tensor] = (),
     **options: Any,
 ) -> list[Tensor]:
-    """Takes [batch, heads, length, head size], and returns what `attend` does."""
+    """Takes [batch, heads, length, head size] and fields of a `Request`, for `attend`."""
     batch, heads, queries, _ = qkv[0].shape
     loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
     captures = Captures(qkv[0].device)
     regions = _trace_all(captures, [score_mod, mask_mod, sink_mod], loops)
     q, k, v = qkv
-    return attend(
-        q,
-        k,
-        v,
-        regions,
-        scale,
-        tensors=captures.list_tensors(),
-        integers=captures.integers,
-        floats=captures.floats,
-        is_transposed=True,
-        **options,
+    request = Request(
+        regions, scale, captures.integers, captures.floats, is_transposed=True, **options
     )
+    return attend(q, k, v, request, blocks=blocks, tensors=captures.list_tensors())

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .attention import attend
-from .checks import PLAIN_TYPES, check_flags, check_tensor, check_tensors, read_scale
+from .attention import Request, attend
+from .checks import PLAIN_TYPES, cache_on_numbers, check_flags, check_tensors, read_scale
 from .flash import write_mask
 from .variant import Regions
 
@@ -16,34 +16,48 @@ _CAUSAL = "%past = arith.cmpi sle, %j, %i : index\n"
 _FLOATS = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32"}
 
 
-def _write_regions(mask: Tensor | None, is_causal: bool) -> Regions:
+def _write_regions(
+    is_causal: bool,
+    dtype: torch.dtype | None = None,
+    has_rows: bool = True,
+    has_columns: bool = True,
+) -> Regions:
+    """The other arguments describe a mask, which without rows or columns has just one."""
     causal = f"{_CAUSAL}attn.yield %past : i1" if is_causal else ""
-    if mask is None:
+    if dtype is None:
         return Regions(mask=causal)
-    row, column = "%zero" if mask.shape[2] == 1 else "%i", "%zero" if mask.shape[3] == 1 else "%j"
+    row, column = "%i" if has_rows else "%zero", "%j" if has_columns else "%zero"
     read = f"""%zero = arith.constant 0 : index
 %read = tensor.extract %t0[%b, %h, {row}, {column}] : !t0
 """
-    if mask.dtype == torch.bool and is_causal:
+    if dtype == torch.bool and is_causal:
         return Regions(
             mask=f"{read}{_CAUSAL}%both = arith.andi %past, %read : i1\nattn.yield %both : i1"
         )
-    if mask.dtype == torch.bool:
+    if dtype == torch.bool:
         return Regions(mask=f"{read}attn.yield %read : i1")
-    if mask.dtype not in _FLOATS:
-        raise TypeError(f"attn_mask must be bool, float16, bfloat16 or float32, not {mask.dtype}")
+    if dtype not in _FLOATS:
+        raise TypeError(f"attn_mask must be bool, float16, bfloat16 or float32, not {dtype}")
     bias = "%read"
-    if mask.dtype != torch.float32:
-        read, bias = f"{read}%bias = arith.extf %read : {_FLOATS[mask.dtype]} to f32\n", "%bias"
+    if dtype != torch.float32:
+        read, bias = f"{read}%bias = arith.extf %read : {_FLOATS[dtype]} to f32\n", "%bias"
     return Regions(f"{read}%sum = arith.addf %score, {bias} : f32\nattn.yield %sum : f32", causal)
+
+
+@cache_on_numbers
+def _make_request(scale: float | None, heads_first: bool, *masks: Any) -> Request:
+    """`masks` are the arguments of `_write_regions`."""
+    regions, scale = _write_regions(*masks), read_scale("scale", scale)
+    return Request(regions, scale, is_transposed=True, heads_first=heads_first)
 
 
 def _spread(x: Tensor, batch: tuple[int, ...], heads: int) -> Tensor:
     """Broadcasts to [batch, heads, rows, columns]. Only merging several batches may copy."""
-    shape = (heads, *x.shape[-2:])
-    if len(batch) == 1 and x.shape == (*batch, *shape):
+    *outer, rows, columns = x.shape
+    if len(batch) == 1 and outer == [batch[0], heads]:
         return x
-    return x.expand(*batch, *shape).reshape(math.prod(batch), *shape)
+    spread = x.expand(*batch, heads, rows, columns)
+    return spread if len(batch) == 1 else spread.reshape(math.prod(batch), heads, rows, columns)
 
 
 def _count_heads(x: Tensor) -> int:
@@ -122,14 +136,14 @@ def _write_causal_bias(bias: Any, is_causal: bool, queries: int, keys: int) -> R
             f"there are {queries} and {keys}"
         )
     if bias.variant.name == "UPPER_LEFT":
-        return _write_regions(None, is_causal=True)
+        return _write_regions(is_causal=True)
     return Regions(mask=write_mask(causal=True)[0])
 
 
-def _check_mask(mask: Tensor, scores: tuple[int, ...], device: torch.device) -> None:
-    check_tensor("attn_mask", mask, device)
-    pairs = zip(reversed(mask.shape), reversed(scores), strict=False)
-    if mask.dim() > len(scores) or any(size != 1 and size != wanted for size, wanted in pairs):
+def _check_mask(mask: Tensor, scores: tuple[int, ...]) -> None:
+    shape = mask.shape
+    pairs = zip(reversed(shape), reversed(scores), strict=False)
+    if len(shape) > len(scores) or any([size != 1 and size != wanted for size, wanted in pairs]):
         raise ValueError(
             f"attn_mask is {list(mask.shape)}, which does not broadcast to the scores' "
             f"[..., heads, queries, keys] of {list(scores)}"
@@ -138,7 +152,8 @@ def _check_mask(mask: Tensor, scores: tuple[int, ...], device: torch.device) -> 
 
 def has_heads_first(query: Tensor) -> bool:
     """Takes [batch, heads, length, head size]. The branch makes torch.compile decide."""
-    return True if query.stride(1) >= query.stride(2) else False  # noqa: SIM210
+    _, heads, length, _ = query.stride()
+    return True if heads >= length else False  # noqa: SIM210
 
 
 def autocast(*tensors: Tensor) -> list[Tensor]:
@@ -169,27 +184,26 @@ def scaled_dot_product_attention(
     if dropout_p != 0:
         raise NotImplementedError("fa3 does not support dropout_p; leave it as 0")
     check_flags(is_causal=is_causal, enable_gqa=enable_gqa)
-    check_tensors(query=query, key=key, value=value)
+    is_bias = _is_causal_bias(attn_mask)
+    optional = None if attn_mask is None or is_bias else {"attn_mask": attn_mask}
+    is_ordinary = check_tensors({"query": query, "key": key, "value": value}, optional)
     query, key, value = autocast(query, key, value)
     q, k, v, batch = _match_shapes(query, key, value, enable_gqa)
-    _, heads, queries, _ = q.shape
 
-    lengths, masks = (queries, k.shape[2]), []
-    if _is_causal_bias(attn_mask):
-        regions = _write_causal_bias(attn_mask, is_causal, *lengths)
-    elif attn_mask is None:
-        regions = _write_regions(None, is_causal)
+    masks: list[Tensor] = []
+    if attn_mask is None:
+        request = _make_request(scale, has_heads_first(q), is_causal)
+    elif is_bias:
+        regions = _write_causal_bias(attn_mask, is_causal, q.shape[2], k.shape[2])
+        request = Request(regions, *_make_request(scale, has_heads_first(q), False)[1:])
     else:
-        _check_mask(attn_mask, (*batch, heads, *lengths), q.device)
-        masks = [_spread(torch.atleast_2d(*autocast(attn_mask)), batch, heads)]
-        regions = _write_regions(masks[0], is_causal)
-    (output,) = attend(
-        *(q, k, v),
-        regions,
-        read_scale("scale", scale),
-        tensors=masks,
-        is_transposed=True,
-        heads_first=has_heads_first(q),
-    )
-    rank = max(query.dim(), key.dim(), value.dim())
+        _, heads, queries, _ = q.shape
+        _check_mask(attn_mask, (*batch, heads, queries, k.shape[2]))
+        (mask,) = autocast(attn_mask)
+        masks = [_spread(mask if mask.ndim > 1 else torch.atleast_2d(mask), batch, heads)]
+        _, _, rows, columns = masks[0].shape
+        kind = mask.dtype, rows != 1, columns != 1
+        request = _make_request(scale, has_heads_first(q), is_causal, *kind)
+    (output,) = attend(q, k, v, request, tensors=masks, is_ordinary=is_ordinary)
+    rank = 4 if q is query else max(query.ndim, key.ndim, value.ndim)
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

@@ -13,6 +13,7 @@ SEQUENCE_CLAUSES = (
     "key_starts",
     "pages",
 )
+NO_SEQUENCES: tuple[str | None, ...] = (None,) * len(SEQUENCE_CLAUSES)
 
 
 class Regions(NamedTuple):
@@ -45,7 +46,7 @@ class Variant(NamedTuple):
     has_scale: bool = False
     """If not, it is the default, which as a constant allows wider tiles."""
     has_lse: bool = False
-    sequences: tuple[str | None, ...] = (None,) * len(SEQUENCE_CLAUSES)
+    sequences: tuple[str | None, ...] = NO_SEQUENCES
     """The element type for each of `SEQUENCE_CLAUSES`, or None."""
     page_size: int | None = None
     """None where the kernel serves any."""
