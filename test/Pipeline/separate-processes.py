@@ -1,7 +1,8 @@
 """Each pass's output parses back, and a process per pass gives the pipeline's own result."""
 
 # RUN: %python %s %examples/linalg.mlir %examples/causal.mlir %examples/tile/mlp.mlir \
-# RUN:   %examples/variants/packed.mlir %examples/variants/documents.mlir
+# RUN:   %examples/variants/packed.mlir %examples/variants/documents.mlir \
+# RUN:   %examples/backward.mlir %examples/tile/recurrence.mlir
 
 import re
 import subprocess

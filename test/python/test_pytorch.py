@@ -26,7 +26,7 @@ def sdpa(x):
 
 
 def flex(x):
-    bias, width = x[:, :, :, 0] * 2, x.shape[2] // 2
+    bias, width = x.detach()[:, :, :, 0] * 2, x.shape[2] // 2
     return fa3.flex_attention(
         *(x, x, x, lambda s, b, h, i, j: s + bias[b, h, j]),
         mask_mod=lambda b, h, i, j: i - j < width,
@@ -77,21 +77,58 @@ def test_a_tracer_sees_the_op(attend):
     assert (described.shape, described.stride()) == (real.shape, real.stride())
 
 
+def differentiate(function, x):
+    x = x.detach().requires_grad_()
+    return torch.autograd.grad(function(x).square().sum(), x)[0]
+
+
 @FUNCTIONS
-def test_asking_for_a_gradient_raises(attend):
+def test_gradients_compile(device, attend):
+    torch.compiler.reset()
+    backend = "inductor" if device == "cuda" else "aot_eager"
+    (x,) = draw(device, (2, 12, 6, 16))
+    expected = differentiate(attend, x)
+    assert expected.any()
+    compiled = torch.compile(attend, fullgraph=True, backend=backend)
+    torch.testing.assert_close(differentiate(compiled, x), expected, atol=0.1, rtol=0.05)
+
+
+def test_a_graph_that_was_traced_without_gradients_has_them():
     (x,) = draw("cpu", (2, 12, 6, 16))
-    output = attend(x.requires_grad_())
-    with pytest.raises(NotImplementedError, match="no derivatives"):
+    assert torch.equal(differentiate(make_fx(flash)(x), x), differentiate(flash, x))
+
+
+def test_other_derivatives_raise():
+    (x,) = draw("cpu", (2, 12, 6, 16))
+    (gradient,) = torch.autograd.grad(flash(x.requires_grad_()).sum(), x, create_graph=True)
+    with pytest.raises(NotImplementedError, match="no second derivatives"):
+        gradient.sum().backward()
+    with pytest.raises(NotImplementedError, match="no forward-mode derivatives"):
+        torch.func.jvp(flash, (x.detach(),), (x.detach(),))
+    output = fa3.flash_attn_with_kvcache(x, x, x, page_table=torch.tensor([[1], [0]]))
+    with pytest.raises(NotImplementedError, match="no gradients with a page_table"):
         output.sum().backward()
-    with pytest.raises(NotImplementedError, match="no derivatives"):
-        torch.func.jvp(attend, (x.detach(),), (x.detach(),))
 
 
-def test_a_captured_tensor_s_gradient_raises():
+@pytest.mark.parametrize("trains_query", [False, True])
+def test_a_captured_tensor_s_gradient_raises(trains_query):
     x, bias = draw("cpu", (1, 2, 8, 16), (8,))
+    x.requires_grad_(trains_query)
     bias.requires_grad_()
-    output = fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s + bias[j])
-    with pytest.raises(NotImplementedError, match="no derivatives"):
+    for output in (
+        fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s + bias[j]),
+        fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s * bias[0]),
+        fa3.scaled_dot_product_attention(x, x, x, bias),
+    ):
+        with pytest.raises(NotImplementedError, match="no gradient for a mask, a bias"):
+            output.sum().backward()
+
+
+def test_a_tensor_that_changes_before_the_backward_pass_is_noticed():
+    x, bias = draw("cpu", (1, 2, 8, 16), (8, 8))
+    output = fa3.scaled_dot_product_attention(x.requires_grad_(), x, x, bias)
+    bias.add_(1)
+    with pytest.raises(RuntimeError, match="inplace operation"):
         output.sum().backward()
 
 

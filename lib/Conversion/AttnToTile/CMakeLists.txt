@@ -1,6 +1,10 @@
 add_fa3_library(FA3AttnToTile
   AppendRows.cpp
+  BackwardRows.cpp
   Decompose.cpp
+  DecomposeGradient.cpp
+  DecomposeSoftmax.cpp
+  GradientStep.cpp
   MergeRows.cpp
   OnlineSoftmaxStep.cpp
   RegionEvaluator.cpp

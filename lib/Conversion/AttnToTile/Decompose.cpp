@@ -5,10 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "OnlineSoftmaxStep.h"
+#include "Decomposer.h"
 #include "RowPrograms.h"
-#include "SliceAccesses.h"
-#include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
@@ -17,7 +15,6 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -29,69 +26,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-/// Whether the max that `step` starts from is the lowest f32, as it is before
-/// any key.
-static bool startsWithoutMax(OnlineStepOp step) {
-  Value max = step.getMax();
-  if (auto loop = dyn_cast<scf::ForOp>(step->getParentOp()))
-    if (auto carried = dyn_cast<BlockArgument>(max);
-        carried && loop.getTiedLoopInit(carried))
-      max = loop.getTiedLoopInit(carried)->get();
-  auto fill = max.getDefiningOp<linalg::FillOp>();
-  APFloat value(0.0F);
-  return fill && matchPattern(fill.value(), m_ConstantFloat(&value)) &&
-         value.isNegative() && value.isLargest();
-}
-
-namespace {
-/// Builds the new body op by op. `mapping` takes a kernel's tensor to its
-/// memref, a state to its tile, and a scalar to its clone.
-class Decomposer {
-public:
-  Decomposer(KernelOp kernel, const DecomposePassOptions &options)
-      : kernel(kernel), b(kernel.getLoc(), kernel.getContext()),
-        regions(b, mapping, options.fastMath), algebra(b, mapping, options) {}
-
-  LogicalResult run();
-
-private:
-  LogicalResult convert(Block &block);
-  LogicalResult convert(Operation *op);
-  LogicalResult convert(scf::ForallOp grid);
-  LogicalResult convert(scf::ForOp loop);
-  LogicalResult convert(OnlineStepOp step);
-  LogicalResult convert(NormalizeOp normalize);
-
-  /// Lowers an op that needs no MMA, and is all of its kernel's work.
-  LogicalResult convertRowProgram(Operation *op);
-
-  /// Clones an op on scalars, which may read and measure the kernel's tensors.
-  LogicalResult convertScalars(Operation *op);
-
-  /// The loop that a tile's rows or columns run along, and how many there are.
-  struct TileDim {
-    unsigned loop;
-    Extent extent;
-  };
-
-  /// Loads the tile of Q, K or V that `operand` of a step is a slice for.
-  Value load(StringRef name, OpOperand &operand, TileDim rows, TileDim columns,
-             OpFoldResult limit = {});
-
-  /// Returns the tile for a state operand of a step.
-  FailureOr<Value> getState(Value state, OpOperand &use);
-  SmallVector<Value> getIndices(tensor::ExtractSliceOp slice);
-  Value getScalar(OpFoldResult value);
-
-  KernelOp kernel;
-  IndexBuilder b;
-  IRMapping mapping;
-  RegionEvaluator regions;
-  StepAlgebra algebra;
-  DenseMap<Operation *, StepShape> shapes;
-};
-} // namespace
 
 Value Decomposer::getScalar(OpFoldResult value) {
   if (!value)
@@ -109,20 +43,49 @@ SmallVector<Value> Decomposer::getIndices(tensor::ExtractSliceOp slice) {
 FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
   if (Value tile = mapping.lookupOrNull(state))
     return tile;
-  auto step = cast<OnlineStepOp>(use.getOwner());
+  if (auto loop = dyn_cast<scf::ForOp>(use.getOwner()))
+    if (Value carried = loop.getTiedLoopRegionIterArg(&use);
+        carried && carried.hasOneUse())
+      return getState(state, *carried.use_begin());
+  auto step = dyn_cast<ScoredOp>(use.getOwner());
+  if (!shapes.contains(use.getOwner()) || !step.isDpsInit(&use))
+    return use.getOwner()->emitOpError("must carry only the state of a step");
   auto fill = state.getDefiningOp<linalg::FillOp>();
   if (!fill || !fill.value().getType().isF32())
     return step.emitOpError("must start from a state filled with an f32");
   const StepShape &shape = shapes.at(step);
-  int64_t columns = &use == &step.getAccMutable() ? shape.valueHead.padded : 1;
+  Domain domain = step.getDomain();
+  AffineMap map = domain.getMap(use);
+  int64_t columns = map.isFunctionOfDim(domain.valueHead)
+                        ? shape.valueHead.padded
+                    : map.isFunctionOfDim(domain.head) ? shape.head.padded
+                                                       : 1;
   return b.createOrFold<tensor::SplatOp>(
       mapping.lookup(fill.value()),
       ArrayRef<int64_t>{shape.queries.padded, columns});
 }
 
+FailureOr<SmallVector<Value>> Decomposer::getStates(ScoredOp step) {
+  SmallVector<Value> tiles;
+  for (OpOperand &init : step.getDpsInitsMutable()) {
+    FailureOr<Value> tile = getState(init.get(), init);
+    if (failed(tile))
+      return failure();
+    tiles.push_back(*tile);
+  }
+  return tiles;
+}
+
+void Decomposer::leaveLoops(Operation *slice, Operation *user) {
+  for (; slice->getBlock() != user->getBlock() &&
+         isa<scf::ForOp>(user->getParentOp());
+       user = user->getParentOp())
+    b.setInsertionPoint(b.getBlock()->getParentOp());
+}
+
 Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
-                       TileDim columns, OpFoldResult limit) {
-  auto step = cast<OnlineStepOp>(operand.getOwner());
+                       TileDim columns) {
+  auto step = cast<ScoredOp>(operand.getOwner());
   Domain domain = step.getDomain();
   tensor::ExtractSliceOp slice = getSlice(operand);
   OpBuilder::InsertionGuard guard(b);
@@ -131,10 +94,14 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
   if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
     for (Value bound : kept.getSpans())
       spans.push_back(mapping.lookup(bound));
-  // A slice from before the key loop is loaded there, once.
-  else if (slice->getBlock() == step->getParentOp()->getBlock() &&
-           isa<scf::ForOp>(step->getParentOp()))
-    b.setInsertionPoint(b.getBlock()->getParentOp());
+  else
+    leaveLoops(slice, step);
+  // Rows of Q and K past a sequence's end are masked or not stored, but a
+  // weight of 0 would not cancel a NaN in V.
+  bool isSummed = llvm::is_contained(getSummedOperands(step), &operand);
+  OpFoldResult limit =
+      isSummed ? getLimit(slice, domain.getDim(operand, rows.loop), rows.extent)
+               : OpFoldResult();
 
   auto type = RankedTensorType::get({rows.extent.padded, columns.extent.padded},
                                     slice.getType().getElementType());
@@ -142,7 +109,7 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
   Value table = join ? mapping.lookupOrNull(join.getTable()) : Value();
   // NaN in K reaches just the rows that see a missing page. In V it would also
   // reach those that do not, so there the page is zero.
-  bool elseNan = table && &operand != &step.getValueMutable();
+  bool elseNan = table && !isSummed;
   return tile::LoadOp::create(
       b, type, mapping.lookup(slice.getSource()), getIndices(slice),
       {domain.getDim(operand, rows.loop), domain.getDim(operand, columns.loop)},
@@ -150,113 +117,45 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
       getScalar(limit), spans, /*ring=*/Value());
 }
 
-LogicalResult Decomposer::convert(OnlineStepOp step) {
-  const StepShape &shape = shapes.at(step);
-  Domain domain = step.getDomain();
-  TileDim keys{domain.key, shape.keys}, head{domain.head, shape.head};
-
-  SmallVector<Value> state;
-  for (OpOperand &init : step.getDpsInitsMutable()) {
-    FailureOr<Value> tile = getState(init.get(), init);
-    if (failed(tile))
-      return failure();
-    state.push_back(*tile);
-  }
-  Value q =
-      load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
-  Value k = load("K", step.getKeyMutable(), head, keys);
-  auto scoreType = RankedTensorType::get(
-      {shape.queries.padded, shape.keys.padded}, b.getF32Type());
-  setName(b, "QK", step);
-  Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
-  setName(b, "score", step);
-  Value scores = products;
-  if (Value score = getYielded(step.getScore()))
-    scores = regions.evaluate(score, domain, products);
-  if (shapes.size() == 1 && startsWithoutMax(step))
-    scores = algebra.absorbFactor(step, scores);
-  setName(b, "mask", step);
-  scores = applyMask(b, regions, step, scores, getScalar(shape.keys.left));
-  // Rows of Q and K past a sequence's end are masked or not stored, but a
-  // weight of 0 would not cancel a NaN in V.
-  OpOperand &values = step.getValueMutable();
-  OpFoldResult limit =
-      getLimit(getSlice(values), domain.getDim(values, domain.key), shape.keys);
-  OnlineState next =
-      algebra.accumulate(step, scores, {state[0], state[1], state[2]}, [&] {
-        return load("V", values, keys, {domain.valueHead, shape.valueHead},
-                    limit);
-      });
-  mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
-  return success();
-}
-
-LogicalResult Decomposer::convert(NormalizeOp normalize) {
-  Domain domain = normalize.getDomain();
-  OnlineState state{mapping.lookupOrNull(normalize.getAcc()),
-                    mapping.lookupOrNull(normalize.getMax()),
-                    mapping.lookupOrNull(normalize.getSum())};
-  for (Value tile : {state.acc, state.max, state.sum})
-    if (!tile || !isa<RankedTensorType>(tile.getType()))
-      return normalize.emitOpError("must finish the state of an online step");
-
-  setName(b, "normalize", normalize);
-  Value sink = getYielded(normalize.getSink());
-  if (sink)
-    sink = regions.evaluate(sink, domain, state.sum);
-
-  Value lse, total;
-  if (normalize.getTotal())
-    std::tie(lse, total) = algebra.getLseAndTotal(normalize, state, sink);
-  auto finish = [&](OpOperand &init) {
-    if (&init == &normalize.getOutputMutable())
-      return algebra.getOutput(normalize, state, sink);
-    if (!total)
-      return algebra.getLse(normalize, state, sink);
-    return &init == &normalize->getOpOperands().back() ? total : lse;
-  };
-  for (OpOperand &init : normalize.getDpsInitsMutable()) {
-    if (failed(verifySlice(init, domain)))
-      return failure();
-    tensor::ExtractSliceOp slice = getSlice(init);
-    Value result = normalize.getTiedOpResult(&init);
-    auto insert =
-        result.hasOneUse()
-            ? dyn_cast<tensor::ParallelInsertSliceOp>(*result.user_begin())
-            : nullptr;
-    if (!insert || insert.getDest() != slice.getSource() ||
-        insert.getMixedOffsets() != slice.getMixedOffsets())
-      return normalize.emitOpError("must be inserted where its output is from");
-
-    bool isOutput = &init == &normalize.getOutputMutable();
-    SmallVector<int64_t> dims = {domain.getDim(init, domain.query)};
-    if (isOutput)
-      dims.push_back(domain.getDim(init, domain.valueHead));
-    FailureOr<Extent> rows = getExtent(slice, dims.front(), hopper::kMmaRows,
-                                       "number of queries in a tile (block-m)");
-    if (failed(rows))
-      return failure();
-    setName(b, "normalize", normalize);
-    Value tile = finish(init);
-    JoinOp join = getJoin(slice);
-    if (join && join.getTable())
-      return join.emitOpError("cannot lead a store through a table");
-    setName(b, isOutput ? "O" : "LSE", normalize);
-    tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
-                          getIndices(slice), dims,
-                          join ? join.getOuterAttr() : IntegerAttr(),
-                          getScalar(getLimit(slice, dims.front(), *rows)),
-                          /*ring=*/Value());
-  }
+LogicalResult Decomposer::store(StringRef name, OpOperand &init,
+                                ArrayRef<int64_t> dims,
+                                function_ref<Value()> build) {
+  auto op = cast<DestinationStyleOpInterface>(init.getOwner());
+  tensor::ExtractSliceOp slice = getSlice(init);
+  Value result = op.getTiedOpResult(&init);
+  auto insert =
+      result.hasOneUse()
+          ? dyn_cast<tensor::ParallelInsertSliceOp>(*result.user_begin())
+          : nullptr;
+  if (!slice || !insert || insert.getDest() != slice.getSource() ||
+      insert.getMixedOffsets() != slice.getMixedOffsets())
+    return op.emitOpError("must be inserted where its output is from");
+  FailureOr<Extent> rows = getExtent(slice, dims.front(), hopper::kMmaRows,
+                                     "number of queries in a tile (block-m)");
+  if (failed(rows))
+    return failure();
+  Value tile = build();
+  JoinOp join = getJoin(slice);
+  if (join && join.getTable())
+    return join.emitOpError("cannot lead a store through a table");
+  setName(b, name, op);
+  tile::StoreOp::create(b, tile, mapping.lookup(slice.getSource()),
+                        getIndices(slice), dims,
+                        join ? join.getOuterAttr() : IntegerAttr(),
+                        getScalar(getLimit(slice, dims.front(), *rows)),
+                        /*ring=*/Value());
   return success();
 }
 
 LogicalResult Decomposer::convert(scf::ForOp loop) {
+  if (loop.getNumResults() > 0 &&
+      llvm::none_of(loop.getResultTypes(), llvm::IsaPred<TensorType>))
+    return convertScalars(loop);
   SmallVector<Value> inits;
   for (auto [init, argument] :
        llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs())) {
-    if (!argument.hasOneUse() || !isa<OnlineStepOp>(*argument.user_begin()))
-      return loop.emitOpError("must carry only the state of an online step");
+    if (!argument.hasOneUse())
+      return loop.emitOpError("must carry only the state of a step");
     FailureOr<Value> tile = getState(init, *argument.use_begin());
     if (failed(tile))
       return failure();
@@ -363,6 +262,12 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
     buildMerge(rows, merge, mapping);
   else if (auto append = dyn_cast<AppendOp>(op))
     buildAppend(rows, append, mapping);
+  else if (auto delta = dyn_cast<DeltaOp>(op))
+    buildDelta(rows, delta, mapping);
+  else if (auto mark = dyn_cast<MarkBlocksOp>(op))
+    buildMarks(rows, mark, mapping);
+  else if (auto list = dyn_cast<ListBlocksOp>(op))
+    buildLists(rows, list, mapping);
   else
     buildElementwise(rows, cast<linalg::LinalgOp>(op), mapping);
   return success();
@@ -373,7 +278,7 @@ LogicalResult Decomposer::convert(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<scf::ForallOp, scf::ForOp>(
           [&](auto typed) { return convert(typed); })
-      .Case<OnlineStepOp, NormalizeOp>([&](auto typed) {
+      .Case<OnlineStepOp, NormalizeOp, GradientOp>([&](auto typed) {
         return failed(regions.verify(op)) ? failure() : convert(typed);
       })
       .Case([&](JoinOp join) -> LogicalResult {
@@ -382,8 +287,12 @@ LogicalResult Decomposer::convert(Operation *op) {
         mapping.map(join.getResult(), mapping.lookup(join.getSource()));
         return success();
       })
-      .Case<MergeOp, AppendOp, linalg::CopyOp>(
+      .Case<MergeOp, AppendOp, DeltaOp, MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
+      .Case([&](linalg::CopyOp copy) {
+        return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)
+                                                     : convertRowProgram(copy);
+      })
       .Case([&](linalg::FillOp fill) {
         return isReturned(fill) ? convertRowProgram(fill) : success();
       })
@@ -401,7 +310,9 @@ LogicalResult Decomposer::convert(Block &block) {
 }
 
 LogicalResult Decomposer::run() {
-  WalkResult measured = kernel.walk([&](OnlineStepOp step) -> WalkResult {
+  WalkResult measured = kernel.walk([&](ScoredOp step) -> WalkResult {
+    if (!isa<OnlineStepOp, GradientOp>(*step))
+      return WalkResult::advance();
     FailureOr<StepShape> shape = getShape(step);
     if (succeeded(shape))
       shapes[step] = *shape;

@@ -55,12 +55,13 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
   if (pattern == ReadPattern::Dense && llvm::all_of(indices, [](Value index) {
         return isScalar(index) || index.getDefiningOp<tile::IotaOp>();
       })) {
-    SmallVector<int64_t> dims;
+    SmallVector<int64_t> dims(2);
     for (auto [dim, index] : llvm::enumerate(indices)) {
       if (isScalar(index))
         continue;
-      dims.push_back(dim);
-      index = index.getDefiningOp<tile::IotaOp>().getStart();
+      auto iota = index.getDefiningOp<tile::IotaOp>();
+      dims[iota.getType().getDimSize(0) == 1] = dim;
+      index = iota.getStart();
     }
     // An empty tensor's map has one element, which must not be read.
     Value start = indices[dims.front()];
@@ -84,9 +85,9 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
                          .getResult());
   }
   if (!llvm::is_contained(like.getShape(), 1))
-    emitKernelRemark(op)
-        << "read element by element: TMA loads only [..., query, ..., key], "
-           "of up to 5 dimensions and 32 bits";
+    emitKernelRemark(op) << "read element by element: TMA loads only [..., "
+                            "query, ..., key] or the reverse, "
+                            "of up to 5 dimensions and 32 bits";
   for (Value &index : indices)
     index = isScalar(index) ? index : spread(b, index, like);
   return tile::GatherOp::create(b, like, source, indices);

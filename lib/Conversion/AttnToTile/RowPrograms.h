@@ -19,6 +19,10 @@ void buildMerge(RowBuilder &b, MergeOp merge, const IRMapping &memrefs);
 /// results.
 void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
 
+void buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs);
+void buildMarks(RowBuilder &b, MarkBlocksOp op, const IRMapping &memrefs);
+void buildLists(RowBuilder &b, ListBlocksOp op, const IRMapping &memrefs);
+
 } // namespace mlir::fa3::attn
 
 #endif // FA3_LIB_CONVERSION_ATTNTOTILE_ROWPROGRAMS_H

@@ -6,7 +6,7 @@
 //    kernel's tensors or of an `attn.join` of one.
 // 2. It has a single position along every batch loop that indexes it.
 // 3. Its join, if any, runs along the queries or the keys.
-// 4. Its `attn.keep_spans`, if any, is on the keys of V.
+// 4. Its `attn.keep_spans`, if any, is on the keys of a tensor that is summed.
 // 5. Each of its other sizes has a static bound from 1 to 256. That bound is a
 //    multiple of what an MMA takes, unless the slice is static and starts at 0.
 //
@@ -108,8 +108,9 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
         domain.getMap(operand).getDimPosition(join.getInner()));
   if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
     isTile &=
-        isa<OnlineStepOp>(operand.getOwner()) &&
-        &operand == &cast<OnlineStepOp>(operand.getOwner()).getValueMutable() &&
+        isa<ScoredOp>(operand.getOwner()) &&
+        llvm::is_contained(
+            getSummedOperands(cast<ScoredOp>(operand.getOwner())), &operand) &&
         kept.getDim() == domain.getDim(operand, domain.key);
   if (!isTile)
     return operand.getOwner()->emitOpError(
@@ -117,10 +118,11 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
   return success();
 }
 
-FailureOr<StepShape> attn::getShape(OnlineStepOp step) {
+FailureOr<StepShape> attn::getShape(ScoredOp step) {
   Domain domain = step.getDomain();
-  for (OpOperand &operand : step->getOpOperands().take_front(3))
-    if (failed(verifySlice(operand, domain)))
+  for (auto [operand, map] :
+       ArrayRef(domain.accesses).drop_back(step.getNumDpsInits()))
+    if (failed(verifySlice(*operand, domain)))
       return failure();
   if (!step.getCoverage().empty())
     return step.emitOpError("has sequences or blocks; run --fa3-tile first");
@@ -133,13 +135,13 @@ FailureOr<StepShape> attn::getShape(OnlineStepOp step) {
     extent = found.value_or(Extent());
     return succeeded(found);
   };
-  if (measure(shape.queries, step.getQueryMutable(), domain.query,
+  if (measure(shape.queries, step->getOpOperand(0), domain.query,
               hopper::kMmaRows, "number of queries in a tile (block-m)") &&
-      measure(shape.keys, step.getKeyMutable(), domain.key, hopper::kMmaDepth,
+      measure(shape.keys, step->getOpOperand(1), domain.key, hopper::kMmaDepth,
               "number of keys in a tile (block-n)") &&
-      measure(shape.head, step.getQueryMutable(), domain.head,
-              hopper::kMmaDepth, "head size of Q and K") &&
-      measure(shape.valueHead, step.getValueMutable(), domain.valueHead,
+      measure(shape.head, step->getOpOperand(0), domain.head, hopper::kMmaDepth,
+              "head size of Q and K") &&
+      measure(shape.valueHead, step->getOpOperand(2), domain.valueHead,
               hopper::kMmaDepth, "head size of V"))
     return shape;
   return failure();

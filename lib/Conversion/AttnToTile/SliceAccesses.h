@@ -60,7 +60,7 @@ LogicalResult verifySlice(OpOperand &operand, const Domain &domain);
 
 /// Verifies the slices of Q, K and V that `step` reads, and returns their
 /// extents.
-FailureOr<StepShape> getShape(OnlineStepOp step);
+FailureOr<StepShape> getShape(ScoredOp step);
 
 } // namespace mlir::fa3::attn
 

@@ -7,7 +7,7 @@
 //    and the ragged end of the keys are of this kind. All edges merge into one
 //    span of columns per row, for `fa3_tile.keep_span`.
 // 2. Any other conjunct is evaluated for each element, and selects between the
-//    score and -inf.
+//    score and what stands for a hidden one.
 //
 // For example, `j <= i + a && j > i - b` keeps the columns of row i from
 // `i - b + 1` up to `i + a + 1`. Each bound is one M x 1 iota.
@@ -44,7 +44,7 @@ struct Edge {
 /// Returns edges whose conjunction is exactly `keep`, a condition in the mask
 /// of `step`, or nothing if there are none. `outside` maps the values that the
 /// mask captures.
-static std::optional<SmallVector<Edge>> getEdges(OnlineStepOp step, Value keep,
+static std::optional<SmallVector<Edge>> getEdges(ScoredOp step, Value keep,
                                                  const IRMapping &outside) {
   Constraints constraints = Constraints::of(keep, [&](Value value) {
     return value.getDefiningOp<IndexOp>() ||
@@ -120,28 +120,29 @@ static Value keepInside(IndexBuilder &b, ArrayRef<Edge> edges, Value scores,
   return tile::KeepSpanOp::create(b, scores, begin, end, hidden);
 }
 
-/// Builds `skips ? scores : change()` as a branch, or just `change()` if
-/// `skips` is null or known to be false.
-static Value unless(IndexBuilder &b, Value skips, Value scores,
-                    function_ref<Value()> change) {
+/// Builds `skips ? tiles : change()` as a branch, or just `change()` if `skips`
+/// is null or known to be false.
+static SmallVector<Value> unless(IndexBuilder &b, Value skips, ValueRange tiles,
+                                 function_ref<SmallVector<Value>()> change) {
   if (!skips || isZeroInteger(skips))
     return change();
   auto branch =
-      scf::IfOp::create(b, scores.getType(), skips, /*withElseRegion=*/true);
+      scf::IfOp::create(b, tiles.getTypes(), skips, /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(b, scores);
+  scf::YieldOp::create(b, tiles);
   b.setInsertionPointToStart(branch.elseBlock());
   scf::YieldOp::create(b, change());
-  return branch.getResult(0);
+  return branch.getResults();
 }
 
-Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
-                      OnlineStepOp step, Value scores, Value keysLeft) {
+SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
+                                   ScoredOp step, ValueRange tiles,
+                                   double hidden, Value keysLeft) {
   Value keep = getYielded(step.getMask());
   if (!keep && !keysLeft)
-    return scores;
-  auto type = cast<RankedTensorType>(scores.getType());
+    return tiles;
+  auto type = cast<RankedTensorType>(tiles.front().getType());
   Value isWhole = b.boolean(!keep);
   if (auto either = keep ? keep.getDefiningOp<arith::OrIOp>() : nullptr;
       either && either.getLhs().getParentRegion() != &step.getMask()) {
@@ -177,19 +178,22 @@ Value attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
     }
     LDBG() << "the mask at " << step.getLoc() << " has " << edges.size()
            << " edges, and " << perElement.size() << " conjuncts per element";
-    Value hidden = tile::createFloatConstant(
-        b, b.getF32Type(), -std::numeric_limits<double>::infinity());
+    Value rest = tile::createFloatConstant(b, b.getF32Type(), hidden);
     auto hideElements = [&] {
-      Value kept = scores;
+      SmallVector<Value> kept = tiles;
       regions.evaluate(
-          perElement, step.getDomain(), scores, [&](Value visible) {
-            kept = b.select(visible, kept, spread(b, hidden, type));
+          perElement, step.getDomain(), tiles.front(), [&](Value visible) {
+            for (Value &tile : kept)
+              tile = b.select(visible, tile, spread(b, rest, type));
           });
       return kept;
     };
-    Value kept =
-        perElement.empty() ? scores : unless(b, isOff, scores, hideElements);
-    return keepInside(b, edges, kept, hidden);
+    SmallVector<Value> kept = tiles;
+    if (!perElement.empty())
+      kept = unless(b, isOff, tiles, hideElements);
+    for (Value &tile : kept)
+      tile = keepInside(b, edges, tile, rest);
+    return kept;
   };
-  return unless(b, isWhole, scores, hide);
+  return unless(b, isWhole, tiles, hide);
 }

@@ -1,6 +1,6 @@
 //===- TileMask.h -----------------------------------------------*- C++ -*-===//
 //
-// Applies a step's mask region, and the ragged end of its keys, to a tile of S.
+// Applies a step's mask region, and the ragged end of its keys, to tiles.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,14 +11,15 @@
 
 namespace mlir::fa3::attn {
 
-/// Returns `scores` with -inf wherever the mask of `step` hides a key and,
+/// Returns `tiles` with `hidden` wherever the mask of `step` hides a key and,
 /// unless `keysLeft` is null, in the columns from `keysLeft` on.
 ///
 /// `--fa3-tile` writes a mask as `whole || ...`, where the scalar `whole` says
 /// that nothing in the tile is hidden. Such a mask becomes a branch on `whole`,
 /// which `--fa3-split-loops` can then take out of the key loop.
-Value applyMask(IndexBuilder &b, RegionEvaluator &regions, OnlineStepOp step,
-                Value scores, Value keysLeft);
+SmallVector<Value> applyMask(IndexBuilder &b, RegionEvaluator &regions,
+                             ScoredOp step, ValueRange tiles, double hidden,
+                             Value keysLeft);
 
 } // namespace mlir::fa3::attn
 

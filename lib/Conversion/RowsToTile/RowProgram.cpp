@@ -56,6 +56,12 @@ private:
 };
 } // namespace
 
+/// No op on scalars can sum over a row, so a cast stands in until there are
+/// tiles.
+static bool isRowSum(Operation &op) {
+  return isa<UnrealizedConversionCastOp>(op);
+}
+
 Variation Vectorizer::getVariation(ValueRange values) const {
   Variation all = 0;
   for (Value value : values)
@@ -74,7 +80,8 @@ bool Vectorizer::propagate(Block &block) {
     auto loop = dyn_cast<scf::ForOp>(op);
     if (!loop) {
       for (Value result : op.getResults())
-        changed |= widen(result, getVariation(op.getOperands()));
+        changed |= widen(result, isRowSum(op) ? kByRow
+                                              : getVariation(op.getOperands()));
       continue;
     }
     changed |= propagate(*loop.getBody());
@@ -163,6 +170,13 @@ void Vectorizer::rebuild(Block &block) {
       rebuild(loop);
     } else if (auto scatter = dyn_cast<tile::ScatterOp>(op)) {
       rebuild(scatter);
+    } else if (isRowSum(op)) {
+      Value zeros =
+          tile::createFloatConstant(b, getType(b.getF32Type(), kByRow), 0);
+      Value terms = get(op.getOperand(0), kByRow | kByColumn);
+      mapping.map(op.getResult(0),
+                  tile::ReduceOp::create(b, tile::Combiner::Add, terms, zeros)
+                      .getResult());
     } else if (variation == 0) {
       b.clone(op, mapping);
     } else if (auto gather = dyn_cast<tile::GatherOp>(op)) {
@@ -247,6 +261,10 @@ void RowBuilder::write(Value value, Value memory, ValueRange indices,
   if (condition)
     masked.front() = select(condition, masked.front(), -1);
   tile::ScatterOp::create(*this, value, memory, masked);
+}
+
+Value RowBuilder::sumRow(Value x) {
+  return UnrealizedConversionCastOp::create(*this, x.getType(), x).getResult(0);
 }
 
 Value RowBuilder::real(double x) {

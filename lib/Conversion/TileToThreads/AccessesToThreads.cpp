@@ -106,18 +106,52 @@ struct IsSortedLowering : ThreadPattern<IsSortedOp> {
   }
 };
 
-/// Reads two neighbouring elements per thread and instruction.
 struct ReadLowering : ThreadPattern<ReadOp> {
   using ThreadPattern::ThreadPattern;
 
   SmallVector<Value> lower(IndexBuilder &b, ReadOp op,
                            Adaptor adaptor) const override {
-    Panels panels(op.getSource().getType());
     Value row = getOrigin(b, op.getType(), /*dim=*/0, ids);
     Value column = getOrigin(b, op.getType(), /*dim=*/1, ids);
+    return (Panels(op.getSource().getType()).contiguous == 1
+                ? readRows
+                : readColumns)(b, op, adaptor.getSource().front(), row, column);
+  }
+
+  /// Reads one element per thread and instruction. The swizzle repeats with the
+  /// groups of 8 columns, so four addresses serve all groups.
+  static SmallVector<Value> readColumns(IndexBuilder &b, ReadOp op, Value slot,
+                                        Value row, Value column) {
+    Panels panels(op.getSource().getType());
+    llvm::SmallDenseMap<std::pair<int64_t, int64_t>, Value> inFirstGroup;
+    return llvm::map_to_vector(
+        getOffsets(op.getType()), [&](Position at) -> Value {
+          int64_t inGroup = at[1] % hopper::kSwizzleLines;
+          Value &first = inFirstGroup[{at[0], inGroup}];
+          if (!first) {
+            Value along = b.add(row, at[0]), line = b.add(column, inGroup);
+            Value panel =
+                b.mul(b.div(along, panels.width), panels.getPanelBytes());
+            Value inLine =
+                b.bitXor(b.mul(b.rem(along, panels.width), panels.elementBytes),
+                         b.mul(line, kChunkBytes));
+            Value start =
+                b.add(b.add(slot, panel), b.mul(line, hopper::kPanelRowBytes));
+            first = pin(b, b.i32(b.add(start, inLine))).front();
+          }
+          Value address =
+              b.add(first, b.i32((at[1] - inGroup) * hopper::kPanelRowBytes));
+          return LLVM::LoadOp::create(b, op.getType().getElementType(),
+                                      toSharedPointer(b, address));
+        });
+  }
+
+  /// Reads two neighbouring elements per thread and instruction.
+  static SmallVector<Value> readRows(IndexBuilder &b, ReadOp op, Value slot,
+                                     Value row, Value column) {
+    Panels panels(op.getSource().getType());
     Value swizzle = b.mul(b.rem(row, hopper::kSwizzleLines), kChunkBytes);
-    Value line =
-        b.add(b.mul(row, hopper::kPanelRowBytes), adaptor.getSource().front());
+    Value line = b.add(b.mul(row, hopper::kPanelRowBytes), slot);
     Value first =
         b.add(b.bitXor(b.mul(column, panels.elementBytes), swizzle), line);
     // For a slot that never changes, LLVM would hoist every address.

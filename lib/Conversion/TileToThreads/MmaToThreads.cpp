@@ -149,7 +149,8 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     else
       acc.assign(tile::countRegisters(op.getType().getTile()),
                  LLVM::UndefOp::create(b, b.getF32Type()));
-    Descriptors descriptorsB(b, op.getB().getType(), /*summed=*/0,
+    Descriptors descriptorsB(b, op.getB().getType(),
+                             /*summed=*/op.getTransposeB(),
                              adaptor.getB().front(), b.index(0));
     acc = tile::getLayout<tile::SharedAttr>(op.getA().getType())
               ? multiplyShared(b, op, adaptor.getA().front(), descriptorsB, acc)
@@ -159,7 +160,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
   }
 
   static auto getSteps(MmaStartOp op) {
-    return llvm::seq(op.getB().getType().getDimSize(0) / hopper::kMmaDepth);
+    return llvm::seq(tile::getDepth(op) / hopper::kMmaDepth);
   }
 
   /// Builds the wgmmas for an A in shared memory at address `a`, as in QK.
@@ -168,12 +169,13 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                                     ValueRange acc) const {
     using namespace NVVM;
     RankedTensorType typeA = op.getA().getType();
-    Descriptors descriptorsA(b, typeA, /*summed=*/1, a,
+    Descriptors descriptorsA(b, typeA, /*summed=*/!op.getTransposeA(), a,
                              b.mul(ids.consumer, hopper::kMmaRows));
     WGMMATypes input =
         typeA.getElementType().isF16() ? WGMMATypes::f16 : WGMMATypes::bf16;
-    auto shape = b.getAttr<MMAShapeAttr>(
-        hopper::kMmaRows, op.getB().getType().getDimSize(1), hopper::kMmaDepth);
+    auto shape = b.getAttr<MMAShapeAttr>(hopper::kMmaRows,
+                                         op.getType().getTile().getDimSize(1),
+                                         hopper::kMmaDepth);
     Value packed = packStruct(b, acc);
     WgmmaFenceAlignedOp::create(b);
     for (int64_t step : getSteps(op)) {
@@ -214,9 +216,10 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
       std::string ptx = llvm::formatv(
           "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
           "{{{2}}, {{{3}}, ${4}, {5}, 1, 1, {6};",
-          typeB.getDimSize(1), typeB.getElementType(), list(0, acc.size()),
-          list(firstRead, registersPerStep), firstRead + registersPerStep,
-          op.getAcc() || step > 0 ? 1 : 0, descriptorsB.transposed() ? 1 : 0);
+          op.getType().getTile().getDimSize(1), typeB.getElementType(),
+          list(0, acc.size()), list(firstRead, registersPerStep),
+          firstRead + registersPerStep, op.getAcc() || step > 0 ? 1 : 0,
+          descriptorsB.transposed() ? 1 : 0);
       SmallVector<Value> read =
           a.slice(step * registersPerStep, registersPerStep);
       read.push_back(descriptorsB.get(step));

@@ -205,7 +205,7 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
 Progress Agent::execute(Operation *op) {
   for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
                       executeSharedMemoryOp, executeTensorOp, executeAttnOp,
-                      executeMergeOrJoinOp, executeAppendOp})
+                      executeGradientOp, executeMergeOrJoinOp, executeAppendOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

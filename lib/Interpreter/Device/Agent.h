@@ -151,6 +151,7 @@ private:
 std::optional<Progress> executeElementwiseOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTensorOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAttnOp(Agent &agent, Operation *op);
+std::optional<Progress> executeGradientOp(Agent &agent, Operation *op);
 std::optional<Progress> executeMergeOrJoinOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAppendOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
@@ -189,9 +190,17 @@ LogicalResult storeWindow(Agent &agent, Operation *op, Tensor &memory,
 /// Writes the elements of a `scatter`.
 LogicalResult scatter(Agent &agent, tile::ScatterOp op);
 
+struct Factor {
+  Value tile;
+  bool isTransposed;
+};
+
+/// Writes a consumer's rows of `tile` to the panels of `slot`.
+LogicalResult stageRows(Agent &agent, Operation *op, Value tile, Span slot);
+
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
-multiply(Agent &agent, Operation *op, Value a, Value b, Value acc);
+multiply(Agent &agent, Operation *op, Factor a, Factor b, Value acc);
 
 } // namespace mlir::fa3::interpreter
 

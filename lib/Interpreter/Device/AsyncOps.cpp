@@ -8,6 +8,7 @@
 // role's n-th use of a ring takes slot `n % depth`, in round `n / depth`:
 //
 //   produce   wait for empty, arrive on full with the bytes, start the load
+//   publish   wait for empty, write a consumer's rows, arrive on full
 //   acquire   wait for full
 //   release   arrive on empty
 //
@@ -37,8 +38,11 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
              Span(*slots),
              {multiprocessor.createBarriers(depth, /*filled=*/true), depth},
              {multiprocessor.createBarriers(depth, /*filled=*/false), depth}};
+  int64_t fillers =
+      llvm::any_of(op->getUsers(), llvm::IsaPred<PublishOp>) ? consumers : 1;
   for (int64_t slot : llvm::seq(depth))
-    if (failed(multiprocessor.initialize(op, ring.full.first + slot, 1)) ||
+    if (failed(
+            multiprocessor.initialize(op, ring.full.first + slot, fillers)) ||
         failed(
             multiprocessor.initialize(op, ring.empty.first + slot, consumers)))
       return failure();
@@ -96,6 +100,19 @@ static Progress execute(Agent &agent, ProduceOp op) {
       op, agent.role, slot.full.first, *slot.shared, std::move(elements)));
 }
 
+static Progress execute(Agent &agent, PublishOp op) {
+  Datum slot;
+  Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
+  if (progress != Progress::Done)
+    return progress;
+  // The `acquire` that follows takes the same slot.
+  --agent.ringCounts[op.getRing()];
+  if (failed(stageRows(agent, op, op.getValue(), *slot.shared)))
+    return Progress::Failed;
+  return toProgress(
+      agent.multiprocessor.arrive(op, agent.role, slot.full.first));
+}
+
 static Progress execute(Agent &agent, SendOp op) {
   Datum slot;
   Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
@@ -137,7 +154,8 @@ static LogicalResult execute(Agent &agent, ReleaseOp op) {
 /// the wait. The product is computed at the start and the read stays open until
 /// the wait, so a write at any moment in between is a fault.
 static LogicalResult execute(Agent &agent, MmaStartOp op) {
-  auto product = multiply(agent, op, op.getA(), op.getB(), op.getAcc());
+  auto product = multiply(agent, op, {op.getA(), op.getTransposeA()},
+                          {op.getB(), op.getTransposeB()}, op.getAcc());
   if (failed(product))
     return failure();
   agent.mmaReads.push_back(product->second);
@@ -180,7 +198,7 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
     return Progress::Done;
   };
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp>(
+      .Case<ProduceOp, PublishOp, AcquireOp, SendOp, ReceiveOp>(
           [&](auto typed) { return execute(agent, typed); })
       .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp, StampOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })

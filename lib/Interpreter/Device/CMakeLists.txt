@@ -6,6 +6,8 @@ add_fa3_library(FA3DeviceInterpreter
   AttnOps.cpp
   Barriers.cpp
   ElementwiseOps.cpp
+  Execution.cpp
+  GradientOps.cpp
   Interpreter.cpp
   MergeAndJoinOps.cpp
   Scheduler.cpp
@@ -15,4 +17,4 @@ add_fa3_library(FA3DeviceInterpreter
   TensorOps.cpp
   TileOps.cpp
   Windows.cpp
-  LINKS FA3AsyncIR FA3AttnIR FA3KernelIR)
+  LINKS FA3AsyncIR FA3AttnAnalysis)

@@ -125,34 +125,44 @@ static LogicalResult execute(Agent &agent, async::TensorMapOp op) {
   return success();
 }
 
-/// Writes this consumer's 64 rows of a tile to shared memory. Only those rows
-/// of each panel count as written, so consumers that share a slot do not race.
-static LogicalResult execute(Agent &agent, async::StageOp op) {
-  Tensor &rows = agent.getTensor(op.getValue());
-  tile::Panels panels(op.getValue().getType().cloneWithEncoding(
-      tile::SharedAttr::get(op.getContext(), /*contiguous=*/1)));
-  FailureOr<Span> slot =
-      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
-              panels.getBytes());
-  if (failed(slot) || failed(agent.verifyWritten(op, op.getValue())))
+static tile::Panels getRowPanels(Value tile) {
+  return tile::Panels(cast<RankedTensorType>(tile.getType())
+                          .cloneWithEncoding(tile::SharedAttr::get(
+                              tile.getContext(), /*contiguous=*/1)));
+}
+
+/// Only this consumer's 64 rows of each panel count as written, so consumers
+/// that share a slot do not race.
+LogicalResult interpreter::stageRows(Agent &agent, Operation *op, Value tile,
+                                     Span slot) {
+  Tensor &rows = agent.getTensor(tile);
+  tile::Panels panels = getRowPanels(tile);
+  if (failed(agent.verifyWritten(op, tile)))
     return failure();
   if (agent.getFirstRow() >= panels.lines)
-    return op.emitOpError("has no rows for ") << agent.role.name;
+    return op->emitOpError("has no rows for ") << agent.role.name;
   for (int64_t panel : llvm::seq(panels.count)) {
     int64_t offset = panels.getElementOffset(agent.getFirstRow(),
                                              panel * hopper::kPanelColumns);
     if (failed(agent.multiprocessor.write(
             op, agent.role,
-            {slot->begin + offset, hopper::kMmaRows * hopper::kPanelRowBytes})))
+            {slot.begin + offset, hopper::kMmaRows * hopper::kPanelRowBytes})))
       return failure();
   }
   for (int64_t row : llvm::seq(rows.shape[0]))
     for (int64_t column : llvm::seq(rows.shape[1]))
       agent.multiprocessor.getMemory().write(
-          slot->begin +
+          slot.begin +
               panels.getElementOffset(agent.getFirstRow() + row, column),
           rows.at(row, column));
   return success();
+}
+
+static LogicalResult execute(Agent &agent, async::StageOp op) {
+  FailureOr<Span> slot =
+      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
+              getRowPanels(op.getValue()).getBytes());
+  return failed(slot) ? failure() : stageRows(agent, op, op.getValue(), *slot);
 }
 
 static LogicalResult execute(Agent &agent, nvgpu::MBarrierCreateOp op) {

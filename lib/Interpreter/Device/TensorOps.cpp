@@ -1,6 +1,6 @@
 //===- TensorOps.cpp ------------------------------------------------------===//
 //
-// Executes the `tensor` and `linalg.fill` ops that kernels contain before
+// Executes the `tensor` ops, fills and copies that kernels contain before
 // `--fa3-decompose`, reads of single elements, and the `scf.forall` that is a
 // kernel's grid.
 //
@@ -201,6 +201,18 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
             typed.value().getType() != getElementTypeOrSelf(typed.output()))
           return std::nullopt;
         return fill(agent.getTensor(typed.output()).shape, typed.value());
+      })
+      .Case([&](linalg::CopyOp copy) -> std::optional<Progress> {
+        Type from = getElementTypeOrSelf(copy.getInputs().front());
+        if (!copy.hasPureTensorSemantics() || !from.isF32() ||
+            !isa<FloatType>(getElementTypeOrSelf(copy.getResult(0))))
+          return std::nullopt;
+        auto result =
+            std::make_shared<Tensor>(agent.getTensor(copy.getInputs().front()));
+        llvm::transform(result->elements, result->elements.begin(),
+                        Rounding(getElementTypeOrSelf(copy.getResult(0))));
+        agent.set(copy.getResult(0), result);
+        return Progress::Done;
       })
       .Default(std::nullopt);
 }

@@ -16,42 +16,46 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 using namespace mlir::fa3::tile;
 
-/// Returns `rows` rows of a tile, and adds to `spans` the shared memory that
-/// they come from.
+/// Returns `rows` rows of a tile or of its transpose, and adds to `spans` the
+/// shared memory that they come from.
 static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
-                                               Value tile, int64_t firstRow,
-                                               int64_t rows,
+                                               Value tile, bool isTransposed,
+                                               int64_t firstRow, int64_t rows,
                                                SmallVectorImpl<Span> &spans) {
   auto type = cast<RankedTensorType>(tile.getType());
-  int64_t columns = type.getDimSize(1);
-  std::vector<float> matrix;
+  int64_t columns = type.getDimSize(!isTransposed);
+  auto collect = [&](auto at) {
+    std::vector<float> matrix;
+    for (int64_t row : llvm::seq(firstRow, firstRow + rows))
+      for (int64_t column : llvm::seq(columns))
+        matrix.push_back(static_cast<float>(
+            (isTransposed ? at(column, row) : at(row, column)).real));
+    return matrix;
+  };
   const Datum &datum = agent.get(tile);
   if (datum.tensor) {
     if (failed(agent.verifyWritten(op, tile)))
       return failure();
     // A consumer has only its own rows of a tile in registers.
-    int64_t skipped = datum.tensor->shape[0] == rows ? 0 : firstRow;
-    if (skipped + rows > datum.tensor->shape[0])
+    ArrayRef<int64_t> held = datum.tensor->shape;
+    firstRow = held[isTransposed] == rows ? 0 : firstRow;
+    if (firstRow + rows > held[isTransposed] || columns > held[!isTransposed])
       return op->emitOpError("needs rows that another consumer holds");
-    for (Element element : ArrayRef(datum.tensor->elements)
-                               .slice(skipped * columns, rows * columns))
-      matrix.push_back(static_cast<float>(element.real));
-    return matrix;
+    return collect(
+        [&](int64_t i, int64_t j) { return datum.tensor->at(i, j); });
   }
 
   Panels panels(type);
   spans.push_back(*datum.shared);
   const Element *slot =
       &agent.multiprocessor.getMemory().elements[datum.shared->begin];
-  for (int64_t row : llvm::seq(firstRow, firstRow + rows))
-    for (int64_t column : llvm::seq(columns))
-      matrix.push_back(
-          static_cast<float>(slot[panels.getElementOffset(row, column)].real));
-  return matrix;
+  return collect([&](int64_t i, int64_t j) {
+    return slot[panels.getElementOffset(i, j)];
+  });
 }
 
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
-interpreter::multiply(Agent &agent, Operation *op, Value a, Value b,
+interpreter::multiply(Agent &agent, Operation *op, Factor a, Factor b,
                       Value acc) {
   Type type = op->getResult(0).getType();
   if (auto pending = dyn_cast<async::PendingType>(type))
@@ -59,16 +63,16 @@ interpreter::multiply(Agent &agent, Operation *op, Value a, Value b,
   TensorRef result = acc ? std::make_shared<Tensor>(agent.getTensor(acc))
                          : makeTensor(agent.getLocalShape(type));
   int64_t rows = result->shape[0], columns = result->shape[1];
-  int64_t depth = cast<ShapedType>(b.getType()).getDimSize(0);
+  int64_t depth = cast<ShapedType>(b.tile.getType()).getDimSize(b.isTransposed);
   bool isSplit = rows != cast<ShapedType>(type).getDimSize(0);
   if (isSplit &&
       agent.getFirstRow() + rows > cast<ShapedType>(type).getDimSize(0))
     return op->emitOpError("has no rows for ") << agent.role.name;
 
   SmallVector<Span> spans;
-  auto lhs =
-      getMatrix(agent, op, a, isSplit ? agent.getFirstRow() : 0, rows, spans);
-  auto rhs = getMatrix(agent, op, b, 0, depth, spans);
+  auto lhs = getMatrix(agent, op, a.tile, a.isTransposed,
+                       isSplit ? agent.getFirstRow() : 0, rows, spans);
+  auto rhs = getMatrix(agent, op, b.tile, b.isTransposed, 0, depth, spans);
   if (failed(lhs) || failed(rhs) ||
       (acc && failed(agent.verifyWritten(op, acc))))
     return failure();
@@ -133,7 +137,8 @@ static LogicalResult execute(Agent &agent, StoreOp op) {
 }
 
 static LogicalResult execute(Agent &agent, MmaOp op) {
-  auto product = multiply(agent, op, op.getA(), op.getB(), op.getAcc());
+  auto product = multiply(agent, op, {op.getA(), op.getTransposeA()},
+                          {op.getB(), op.getTransposeB()}, op.getAcc());
   if (failed(product))
     return failure();
   agent.set(op, product->first);
@@ -274,6 +279,14 @@ static LogicalResult execute(Agent &agent, AdjustRowsOp op) {
   });
 }
 
+static LogicalResult execute(Agent &agent, ShareOp op) {
+  if (agent.consumer)
+    return op.emitOpError(
+        "cannot be interpreted in a consumer, which must publish");
+  agent.set(op, agent.get(op.getSource()));
+  return success();
+}
+
 static LogicalResult execute(Agent &agent, ConvertLayoutOp op) {
   agent.set(op, agent.get(op.getSource()));
   return success();
@@ -296,7 +309,7 @@ std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<AnyOp, IsSortedOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp,
-            ReadOp>(
+            ReadOp, ShareOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, KeepSpanOp, AdjustRowsOp,
             ConvertLayoutOp>([&](auto typed) {

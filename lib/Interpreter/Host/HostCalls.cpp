@@ -23,8 +23,8 @@ SmallVector<Operation *> host::getCalledOps(ModuleOp module) {
   SmallVector<Operation *> ops;
   for (auto function : module.getOps<func::FuncOp>())
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<LaunchOp, attn::AttentionOp, attn::OnlineStepOp,
-               attn::NormalizeOp, attn::MergeOp, attn::AppendOp>(op))
+      if (!isa<DestinationStyleOpInterface>(op) ||
+          !isa<KernelDialect, attn::AttnDialect>(op->getDialect()))
         return WalkResult::advance();
       ops.push_back(op);
       return WalkResult::skip();

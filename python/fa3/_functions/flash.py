@@ -8,7 +8,8 @@ from torch import Tensor
 
 from .._runtime.native import MAX_INDEX
 from .._tracing.modes import is_symbolic
-from .attention import Request, Sequences, attend
+from .attention import attend
+from .call import Request, Sequences
 from .checks import (
     cache_on_numbers,
     check_flags,

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from .append import NewTokens
-from .attention import Sequences, attend
+from .attention import attend
 from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary
+from .call import Sequences
 from .checks import check_flags, check_integers, check_operands, check_tensors, read_integer
 from .flash import read_settings
 

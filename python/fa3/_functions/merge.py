@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -9,7 +10,6 @@ from torch import Tensor
 from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
-from .._tracing.modes import refuse_gradient
 from .checks import check_tensor
 from .writer import FunctionWriter, write_clause, write_result_types
 
@@ -39,11 +39,26 @@ def _run(parts: Tensor, lses: Tensor) -> list[Tensor]:
     return results
 
 
+def _save(ctx: Any, inputs: tuple[Tensor, Tensor], output: list[Tensor]) -> None:
+    ctx.save_for_backward(*inputs)
+
+
+def _differentiate(ctx: Any, gradients: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """The output is a weighted mean, and the weights are a softmax of the LSEs."""
+    (parts, lses), (d_output, d_lse) = ctx.saved_tensors, gradients
+    is_empty = lses.isinf()
+    lowest = torch.finfo(lses.dtype).min
+    weights = lses.masked_fill(is_empty, lowest).softmax(0).masked_fill(is_empty, 0)
+    d_weights = (parts.masked_fill(is_empty[..., None], 0) * d_output.float()).sum(-1)
+    d_lses = weights * (d_weights - (weights * d_weights).sum(0) + d_lse)
+    return (weights[..., None] * d_output).to(parts.dtype), d_lses
+
+
 _op = torch.library.custom_op(
     "fa3::merge", _run, mutates_args=(), schema="(Tensor parts, Tensor lses) -> Tensor[]"
 )
 _op.register_fake(_allocate)
-_op.register_autograd(refuse_gradient)
+_op.register_autograd(_differentiate, setup_context=_save)
 
 
 def _stack(name: str, parts: Tensor | Sequence[Tensor]) -> Tensor:

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .attention import WHOLE_SEQUENCES, Request, Sequences, attend
+from .attention import attend
+from .call import WHOLE_SEQUENCES, Request, Sequences
 from .model_bounds import Bounds
 from .packing import Documents, Rows, list_offsets
 from .padding import Padding

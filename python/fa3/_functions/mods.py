@@ -9,7 +9,8 @@ from torch import Tensor
 
 from .._tracing.captures import Captures
 from .._tracing.tracer import Loops, trace
-from .attention import Request, attend
+from .attention import attend
+from .call import Request
 from .variant import Regions
 
 Mod = Callable[..., Any]

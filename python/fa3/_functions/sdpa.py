@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .attention import Request, attend
+from .attention import attend
+from .call import Request
 from .checks import PLAIN_TYPES, cache_on_numbers, check_flags, check_tensors, read_scale
 from .flash import write_mask
 from .variant import Regions

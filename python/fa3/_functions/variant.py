@@ -34,6 +34,7 @@ class Variant(NamedTuple):
 
     Its arguments are Q, K and V, the sequences, the lists of blocks, the tensors, the integers, the
     floats, any scale, and what is appended. It returns the output, any LSE, and caches that grew.
+    A backward pass also takes the output, the LSE and their gradients, and returns dQ, dK and dV.
     """
 
     element: str
@@ -58,9 +59,11 @@ class Variant(NamedTuple):
     floats: int = 0
     regions: Regions = Regions()
     append: AppendVariant | None = None
+    gradients: int = 0
+    """For a backward pass, how many of the output and the LSE have one."""
 
     def text(self) -> str:
-        f = FunctionWriter("attention")
+        f = FunctionWriter("backward" if self.gradients else "attention")
         sequences, lists = self._take_arguments(f)
         operands = {name: name for name in ("q", "k", "v", *sequences, *lists)}
         caches = []
@@ -68,22 +71,30 @@ class Variant(NamedTuple):
             operands |= self.append.write(f)
             caches = [operands["k"], operands["v"]]
 
+        # The dimension of the query's heads, in each tensor that has them.
         heads = 1 if self.is_transposed else len(f.get_type("q")[1]) - 2
+        lse_heads = 1 if self.is_transposed else heads - 1
+        dims = {"q": heads} | dict.fromkeys(lists, 1)
+        for name in filter(f.has, ("output", "lse", "d_output", "d_lse")):
+            operands[name], dims[name] = name, lse_heads if "lse" in name else heads
         is_grouped = self.group_size != 1
         if is_grouped:
             groups = [f.find_size("k", len(f.get_type("k")[1]) - 2 - self.is_transposed)]
             groups.append(str(self.group_size))
-            for name, dim in [("q", heads), *((name, 1) for name in lists)]:
+            for name, dim in dims.items():
                 operands[name] = f.split(f"grouped_{name}", operands[name], dim, groups)
 
-        *rows, _ = f.list_sizes(operands["q"])
-        outputs = {"output": f.make_empty("no_output", self.element, [*rows, str(self.value_size)])}
-        if self.has_lse:
-            if not self.is_transposed:
-                rows.append(rows.pop(heads - 1))
-            outputs["lse"] = f.make_empty("no_lse", "f32", rows)
-
         clauses = [write_clause("ins", *(operands[x] for x in "qkv"))]
+        if self.gradients:
+            clauses.append(write_clause("forward", operands["output"], operands["lse"]))
+            given = [operands[x] for x in ("d_output", "d_lse")[: self.gradients]]
+            clauses.append(write_clause("gradients", *given))
+            outputs = {
+                f"d{x}": f.make_empty(f"no_d{x}", self.element, f.list_sizes(operands[x]))
+                for x in "qkv"
+            }
+        else:
+            outputs = self._make_outputs(f, operands["q"], lse_heads)
         clauses.append(write_clause("outs", *outputs.values()))
         clauses += [write_clause(name, operands[name]) for name in sequences]
         clauses += [f"blocks {list(self.block_shape)}"] * bool(lists)
@@ -91,13 +102,20 @@ class Variant(NamedTuple):
             kind = counts.removesuffix("_counts")
             clauses.append(write_clause(kind, operands[counts], operands[indices]))
         clauses += ["layout(bshd)"] * (not self.is_transposed) + self._write_regions()
-        f.write_op("attn.attention", outputs, clauses)
+        f.write_op("attn.backward" if self.gradients else "attn.attention", outputs, clauses)
 
-        results = list(outputs)
-        if is_grouped:
-            dims = {"output": heads, "lse": 1 if self.is_transposed else heads - 1}
-            results = [f.join(f"whole_{name}", name, dims[name]) for name in outputs]
+        dims = {"output": heads, "lse": lse_heads, "dq": heads} if is_grouped else {}
+        results = [f.join(f"whole_{x}", x, dims[x]) if x in dims else x for x in outputs]
         return f.finish(*results, *caches)
+
+    def _make_outputs(self, f: FunctionWriter, q: str, lse_heads: int) -> dict[str, str]:
+        *rows, _ = f.list_sizes(q)
+        outputs = {"output": f.make_empty("no_output", self.element, [*rows, str(self.value_size)])}
+        if self.has_lse:
+            if not self.is_transposed:
+                rows.append(rows.pop(lse_heads))
+            outputs["lse"] = f.make_empty("no_lse", "f32", rows)
+        return outputs
 
     def _take_arguments(self, f: FunctionWriter) -> tuple[list[str], list[str]]:
         """Returns the names of the sequences' operands, and of the lists of blocks."""
@@ -121,6 +139,12 @@ class Variant(NamedTuple):
             f.take(f"n{number}", "index")
         for name in [f"f{number}" for number in range(self.floats)] + ["scale"] * self.has_scale:
             f.take(name, "f32")
+        rows: list[int | None] = [*query_batch, None, None]
+        for name in ("output", "lse", "d_output", "d_lse")[: self.gradients and 2 + self.gradients]:
+            if "lse" in name:
+                f.take(name, "f32", rows)
+            else:
+                f.take(name, self.element, [*rows, self.value_size])
         return sequences, lists
 
     def _write_regions(self) -> list[str]:

@@ -33,6 +33,10 @@ def _to(
     return region.convert(x, x.dtype if dtype is None else dtype)
 
 
+def _detach(region: Region, input: Any, **options: Any) -> Value:
+    return region.detach(_to(region, input, **options))
+
+
 def _type(region: Region, input: Value, dtype: Any, non_blocking: bool = False) -> Value:
     """Also takes the legacy spellings, `torch.FloatTensor` and its name."""
     if isinstance(dtype, str):
@@ -87,7 +91,8 @@ _CONVERSIONS = {
 ALIASING: dict[str, Function] = {
     **{name: _convert_to(dtype) for name, dtype in _CONVERSIONS.items()},
     **dict.fromkeys(("to", "type_as", "as_tensor", "contiguous", "cpu", "cuda"), _to),
-    **dict.fromkeys(("detach", "positive", "pos"), _to),
+    **dict.fromkeys(("positive", "pos"), _to),
+    "detach": _detach,
     "type": _type,
 }
 """These return the tensor that they are given, if it has the right type."""
@@ -101,7 +106,7 @@ COPYING: dict[str, Function] = {
     "new_ones": _fill_with(1),
     "new_zeros": _fill_with(0),
     "ones_like": _fill_with(1),
-    "tensor": _to,
+    "tensor": _detach,
     "zero": _fill_with(0),
     "zeros_like": _fill_with(0),
 }

@@ -175,13 +175,22 @@ def leaky_relu(x: Value, negative_slope: float = 0.01) -> Value:
     return select(compare("gt", x, 0), x, mul(x, negative_slope))
 
 
+def relu(x: Value) -> Value:
+    """Unlike a max, this has a slope of 0 at 0."""
+    return select(compare("le", x, 0), 0, x) if x.is_float else maximum(x, 0)
+
+
 def hardtanh(x: Value, min_val: float = -1, max_val: float = 1) -> Value:
     low, high = x.region.convert(min_val, x.dtype), x.region.convert(max_val, x.dtype)
-    return minimum(maximum(x, low), high)
+    clamped = minimum(maximum(x, low), high)
+    if not x.is_float:
+        return clamped
+    is_inside = bitwise_and(compare("gt", x, low), compare("lt", x, high))
+    return select(is_inside, x, x.region.detach(clamped))
 
 
 def relu6(x: Value) -> Value:
-    return minimum(maximum(x, 0), 6)
+    return hardtanh(x, 0.0, 6.0) if x.is_float else minimum(maximum(x, 0), 6)
 
 
 def hardsigmoid(x: Value) -> Value:

@@ -1,17 +1,11 @@
 """Finds out whether one of PyTorch's own tracers or transforms is watching a call."""
 
-from typing import Any, NoReturn
-
 import torch
 from torch import _C
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
 HAS_DYNAMIC_FLOATS = torch.__version__ >= "2.8"
-
-
-def refuse_gradient(*_: Any) -> NoReturn:
-    raise NotImplementedError("fa3 has no derivatives yet; use it under torch.no_grad()")
 
 
 def is_symbolic(x: float) -> bool:
@@ -30,7 +24,7 @@ def is_traced() -> bool:
     if is_compiling():
         return True
     if forward_ad._current_level >= 0:
-        refuse_gradient()
+        raise NotImplementedError("fa3 has no forward-mode derivatives")
     if _C._are_functorch_transforms_active():
         raise NotImplementedError("fa3 does not work under vmap, grad and the rest of torch.func")
     return bool(_C._len_torch_dispatch_stack() or _C._is_tracing())

@@ -115,6 +115,7 @@ class Region:
         """By the text of each op, in order, so that equal ops are one."""
         self.definitions: dict[str, tuple[str, tuple[Value, ...]]] = {}
         """By name, the op and the operands of each result of `apply`."""
+        self._has_gradients = torch.is_grad_enabled()
 
     def _define(self, text: str) -> str:
         name = self._names.get(text)
@@ -142,7 +143,30 @@ class Region:
             names = f"{names}, {x.name}"
         name = self._define(f"{op} {names} : {last.type}")
         self.definitions[name] = op, operands
-        return Value(self, name, last.dtype if dtype is None else dtype, bounds)
+        return self.obey_no_grad(Value(self, name, last.dtype if dtype is None else dtype, bounds))
+
+    def detach(self, x: Value) -> Value:
+        if not x.is_float:
+            return x
+        return Value(self, self._define(f"attn.detach {x.name} : {x.type}"), x.dtype)
+
+    def is_under_no_grad(self) -> bool:
+        """Whether the function itself has switched gradients off."""
+        return self._has_gradients and not torch.is_grad_enabled()
+
+    def obey_no_grad(self, x: Value) -> Value:
+        return self.detach(x) if self.is_under_no_grad() else x
+
+    def overwrite(self, old: Value, new: Value) -> Value:
+        """Returns `new` with the derivative of `old`, as a write that autograd does not see."""
+        if not old.is_float:
+            return new
+        type, zero = old.type, self.constant(0.0, old.dtype).name
+        change = self._define(f"arith.subf {self.detach(old).name}, {old.name} : {type}")
+        is_finite = self._define(f"arith.cmpf oeq, {change}, {zero} : {type}")
+        change = self._define(f"arith.select {is_finite}, {change}, {zero} : {type}")
+        name = self._define(f"arith.subf {self.detach(new).name}, {change} : {type}")
+        return Value(self, name, old.dtype)
 
     def constant(self, x: Any, dtype: torch.dtype) -> Value:
         """`x` must be representable in an integer type. Only a static number can be a constant."""
@@ -259,7 +283,7 @@ class Region:
         if dtype in HALVES:
             half = _STORED_TYPES[dtype]
             name = self._cast("extf", self._cast("truncf", name, "f32", half), half, "f32")
-        return Value(self, name, dtype)
+        return self.obey_no_grad(Value(self, name, dtype))
 
     def _resize(self, x: Value, dtype: torch.dtype) -> Value:
         is_signed, (low, high) = LIMITS[x.dtype][0] < 0, LIMITS[dtype]

@@ -74,7 +74,7 @@ _EXACT: dict[str, tuple[int, Function]] = {
     "maximum": (2, basic.maximum),
     "minimum": (2, basic.minimum),
     "neg": (1, basic.neg),
-    "relu": (1, lambda x: basic.maximum(x, 0)),
+    "relu": (1, formulas.relu),
     "relu6": (1, formulas.relu6),
     "sign": (1, formulas.sign),
     "signbit": (1, formulas.signbit),
@@ -190,8 +190,13 @@ def _clamp(region: Region, input: Any, min: Any = None, max: Any = None) -> Valu
     if min is None and max is None:
         refuse("clamp with no bounds")
     x, *bounds = unify(region, input, *[bound for bound in (min, max) if bound is not None])
-    x = x if min is None else basic.maximum(x, bounds[0])
-    return x if max is None else basic.minimum(x, bounds[-1])
+    limits = [("ge", basic.maximum)] * (min is not None)
+    limits += [("le", basic.minimum)] * (max is not None)
+    for (predicate, limit), bound in zip(limits, bounds, strict=True):
+        # At a bound, a clamp has a slope of 1 and a max one of 1/2.
+        limited = limit(x, bound)
+        x = basic.select(basic.compare(predicate, x, bound), x, limited) if x.is_float else limited
+    return x
 
 
 def _nan_to_num(

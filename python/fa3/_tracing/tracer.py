@@ -101,6 +101,8 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         kind = DynamoStandIns if torch.compiler.is_dynamo_compiling() else EagerStandIns
         self.stand_ins: DynamoStandIns | EagerStandIns = kind(region.captures)
         self._temporaries = Temporaries(region.captures)
+        self._sharers: dict[Tensor, list[Tensor]] = {}
+        """For a tensor that `detach` took or gave, all that share its memory, and itself."""
 
     def translate(self, x: Any) -> Any:
         """Returns what an argument means in the region."""
@@ -159,7 +161,15 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             flags = [x for x in operands if isinstance(x, bool)]
             if not named.get("copy") and flags[1:] != [True]:
                 return given[0]
-        return self.stand_ins.make(result)
+        if name == "detach":
+            return self._make_view(given[0] if given else keywords["input"], result)
+        return self.stand_ins.make(self._region.obey_no_grad(result))
+
+    def _make_view(self, base: Tensor, value: Value) -> Tensor:
+        view = self.stand_ins.make(value)
+        self._sharers[view] = self._sharers.setdefault(base, [base])
+        self._sharers[view].append(view)
+        return view
 
     def _answer(self, function: Any, given: Any, keywords: Any, operands: Any) -> Any:
         if not _is_traced(operands):
@@ -170,6 +180,8 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
                 return answer
         if isinstance(operands[0], Slice):
             refuse("a tensor with too few indices")
+        if function == Tensor.data.__get__ and operands[0].is_float:
+            return self._make_view(given[0], self._region.detach(operands[0]))
         return given[0]
 
     def _run_on_host(self, function: Any, given: Any, keywords: Any, is_in_place: bool) -> Any:
@@ -187,14 +199,19 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
     def _assign(self, name: str, target: Tensor, result: Value) -> Tensor:
         """From here on `target` stands for `result`, under all the names that it has."""
-        is_stand_in = self.stand_ins.find(target) is not None
-        if not is_stand_in:
+        region = self._region
+        if self.stand_ins.find(target) is None:
             self._temporaries.check_assignment(name, target)
-        value = assign(name, self._region.lift(self.translate(target)), result)
-        if is_stand_in:
-            self.stand_ins.assign(target, value)
-        else:
-            self._temporaries.values[target] = value
+        written = assign(name, region.lift(self.translate(target)), result)
+        # Autograd sees the write only through `target`, and `detach_` writes nothing.
+        for tensor in [target] if name == "detach" else self._sharers.get(target, [target]):
+            value = written
+            if name != "detach" and (tensor is not target or region.is_under_no_grad()):
+                value = region.overwrite(region.lift(self.translate(tensor)), written)
+            if self.stand_ins.find(tensor) is None:
+                self._temporaries.values[tensor] = value
+            else:
+                self.stand_ins.assign(tensor, value)
         return target
 
 

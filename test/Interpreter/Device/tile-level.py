@@ -17,8 +17,9 @@ def ternary(*shape):
     return random.choice([-1.0, 0.0, 1.0], shape, p=[0.1, 0.8, 0.1])
 
 
-def example(name, *inputs):
-    return run(Path(sys.argv[1], name).read_text(), inputs, "--compare-stages")[0]
+def example(name, *inputs, seed=0, results=1):
+    flags = "--compare-stages", f"--seed={seed}"
+    return run(Path(sys.argv[1], name).read_text(), inputs, *flags, results=results)[0]
 
 
 a, b = ternary(130, 200), ternary(200, 140)
@@ -26,3 +27,10 @@ np.testing.assert_array_equal(example("matmul.mlir", a, b), a @ b)
 
 x, w1, w2 = ternary(130, 128), ternary(128, 300), ternary(300, 128)
 np.testing.assert_array_equal(example("mlp.mlir", x, w1, w2), np.maximum(x @ w1, 0) @ w2)
+
+# Consumers read each other's rows here, so each schedule is a test of its own.
+q, k, v, do = ternary(130, 128), ternary(128, 128), ternary(128, 128), ternary(130, 128)
+for seed in range(4):
+    inputs = q, 0 * k, v, do, np.zeros(130), np.zeros(130)
+    dk = example("five-mmas.mlir", *inputs, seed=seed, results=3)
+    np.testing.assert_array_equal(dk, v @ do.T @ q)

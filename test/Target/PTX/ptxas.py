@@ -71,6 +71,10 @@ settings += [
     for options in ("", "pack-heads=true", "pack-heads=true key-splits=0 block-m=64")
 ]
 
+backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
+settings += [("backward.mlir", backward.replace("128x", f"{size}x"), "") for size in (64, 128)]
+settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
+
 for attention, text, options in settings:
     compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx"]
     ptx = subprocess.run(compile, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout

@@ -13,8 +13,8 @@
 //   }
 //
 // Its rules:
-// 1. Beside gathers and scatters it has elementwise ops, and `scf.for` loops
-//    whose bounds are the same for all elements.
+// 1. Beside gathers and scatters it has elementwise ops, sums over a row, and
+//    `scf.for` loops whose bounds are the same for all elements.
 // 2. It reads no memref that it writes.
 // 3. Each op is safe on any operands, as lanes past the edges compute too.
 //    Their scatters are dropped.
@@ -53,6 +53,9 @@ public:
   /// Writes nothing outside of `memory`, or where a given `condition` is false.
   void write(Value value, Value memory, ValueRange indices,
              Value condition = {});
+
+  /// Sums an f32 over the columns of its row, which must be exactly one tile.
+  Value sumRow(Value x);
 
   Value real(double x);
   /// Converts between float types.

@@ -118,6 +118,12 @@ LogicalResult ProduceOp::verify() {
   return tile::verifyLoad(*this, getRing().getType().getSlot());
 }
 
+LogicalResult PublishOp::verify() {
+  if (!tile::hasFragment(getValue().getType(), Fragment::Accumulator))
+    return emitOpError("needs a tile in the acc layout");
+  return tile::verifySharing(*this, getValue().getType(), getRing().getType());
+}
+
 LogicalResult ReleaseOp::verify() {
   if (!getSlot().getDefiningOp<AcquireOp>())
     return emitOpError("must release the result of an acquire");
@@ -127,15 +133,16 @@ LogicalResult ReleaseOp::verify() {
 LogicalResult MmaStartOp::verify() {
   RankedTensorType a = getA().getType();
   if (!tile::getLayout<tile::SharedAttr>(a) &&
-      !tile::hasFragment(a, Fragment::Operand))
-    return emitOpError("needs A in a shared or the operand layout");
-  if (a.getDimSize(1) % hopper::kMmaDepth != 0)
+      (getTransposeA() || !tile::hasFragment(a, Fragment::Operand)))
+    return emitOpError(
+        "needs A in a shared or, if it is not transposed, the operand layout");
+  if (int64_t depth = a.getDimSize(!getTransposeA());
+      depth % hopper::kMmaDepth != 0)
     return emitOpError("sums over ")
-           << a.getDimSize(1) << " elements, not a multiple of "
-           << hopper::kMmaDepth;
+           << depth << " elements, not a multiple of " << hopper::kMmaDepth;
   if (!getResult().hasOneUse() || !isa<MmaWaitOp>(*getResult().user_begin()))
     return emitOpError("must be used by one mma_wait and nothing else");
-  return tile::verifyProduct(*this, a, getB().getType(), getType().getTile());
+  return tile::verifyProduct(*this, getType().getTile());
 }
 
 LogicalResult MmaWaitOp::verify() {

@@ -16,13 +16,13 @@
 // To "pack" is to convert to the `operand` layout. Releases of the MMA's slots
 // sink with the wait. The wait stops before the first op that:
 //
-// 1. Is a terminator or a loop.
+// 1. Is a terminator or a loop, or waits for a later MMA. They end in order.
 // 2. Uses the MMA's result, itself or in a region.
 // 3. Has another MMA in a region. A wait counts only the starts in its block.
 // 4. Releases one of the MMA's slots in a region, from which the release
 //    cannot sink.
-// 5. Acquires from a ring in which the MMA holds a slot. The producer may need
-//    that slot for the very tile that is being acquired.
+// 5. Acquires from, or publishes to, a ring in which the MMA holds a slot. That
+//    slot may be needed for this very tile.
 // 6. Starts to write a new packed operand, if the MMA reads its A from
 //    registers. P(j) can then reuse the registers of P(j-1).
 //
@@ -104,7 +104,8 @@ static bool beginsOperand(Operation *op) {
 
 /// Whether `mma` must have finished before `op`, by rules 1 to 6.
 static bool needsFinished(Operation *op, tile::MmaOp mma) {
-  if (op->hasTrait<OpTrait::IsTerminator>() || isa<LoopLikeOpInterface>(op))
+  if (op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<LoopLikeOpInterface, MmaWaitOp>(op))
     return true;
   if (tile::hasFragment(mma.getA().getType(), tile::Fragment::Operand) &&
       beginsOperand(op))
@@ -115,10 +116,10 @@ static bool needsFinished(Operation *op, tile::MmaOp mma) {
     if (auto release = dyn_cast<ReleaseOp>(nested))
       needed |= nested != op &&
                 llvm::is_contained(mma.getOperands(), release.getSlot());
-    if (auto acquire = dyn_cast<AcquireOp>(nested))
+    if (isa<AcquireOp, PublishOp>(nested))
       for (Value operand : mma.getOperands())
         if (auto held = operand.getDefiningOp<AcquireOp>())
-          needed |= held.getRing() == acquire.getRing();
+          needed |= held.getRing() == nested->getOperand(0);
     return needed ? WalkResult::interrupt() : WalkResult::advance();
   });
   return result.wasInterrupted();
@@ -137,9 +138,9 @@ static void makeAsync(tile::MmaOp mma) {
          << (next ? next->getName().getStringRef() : "the end of its block")
          << ", with " << releases.size() << " releases";
   ImplicitLocOpBuilder b(mma.getLoc(), mma);
-  auto start =
-      MmaStartOp::create(b, PendingType::get(b.getContext(), mma.getType()),
-                         mma.getA(), mma.getB(), mma.getAcc());
+  auto start = MmaStartOp::create(
+      b, PendingType::get(b.getContext(), mma.getType()), mma.getA(),
+      mma.getB(), mma.getAcc(), mma.getTransposeA(), mma.getTransposeB());
   b.setInsertionPoint(mma->getBlock(),
                       next ? next->getIterator() : mma->getBlock()->end());
   auto wait = MmaWaitOp::create(b, start);
@@ -219,7 +220,8 @@ struct AsyncMma : fa3::impl::AsyncMmaPassBase<AsyncMma> {
 
     SmallVector<tile::MmaOp> mmas;
     getOperation()->walk([&](tile::MmaOp mma) { mmas.push_back(mma); });
-    for (tile::MmaOp mma : mmas) {
+    // Going backwards, each wait that an MMA meets is that of a later one.
+    for (tile::MmaOp mma : llvm::reverse(mmas)) {
       if (!mma->getParentOfType<RolesOp>() ||
           !tile::hasFragment(mma.getType(), tile::Fragment::Accumulator)) {
         mma.emitOpError("is in no consumer; run --fa3-warp-specialize first");

@@ -11,6 +11,8 @@
 //   produce:  wait for phase - 1 of empty[slot]
 //             arrive on full[slot], expecting the tile's bytes
 //             start TMA loads, which count their bytes on full[slot]
+//   publish:  wait for phase - 1 of empty[slot], and write the consumer's rows
+//             one thread of each consumer arrives on full[slot]
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
 //
@@ -20,7 +22,8 @@
 // The pass fails unless:
 //
 // 1. Every ring is allocated in the block that holds the `fa3_async.roles`.
-// 2. A ring is either filled by the producer or used by stores, but not both.
+// 2. A ring is filled by the producer, filled by the consumers, or used by
+//    stores, and only one of those.
 // 3. A ring for stores has contiguous rows of 16-bit elements.
 // 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
 //    role, since counters can be threaded through no other op.
@@ -85,6 +88,7 @@ private:
   void lower(SendOp send, Counters &counters);
   void lower(ReceiveOp receive, Counters &counters);
   void lower(ProduceOp produce, Counters &counters);
+  void lower(PublishOp publish, Counters &counters);
   void lower(AcquireOp acquire, Counters &counters);
   void lower(tile::StoreOp store, Counters &counters);
 
@@ -95,9 +99,10 @@ private:
   Slot awaitFull(Value ring, Counters &counters);
   void wait(Value barriers, Value index, Value parity);
   /// Orders the shared-memory accesses of all of a consumer's threads before
-  /// the TMA copies that its leader next starts or allows.
-  void syncWithTma();
-  void release(Slot slot);
+  /// the TMA copies and MMAs that its leader next starts or allows.
+  void syncWithAsyncProxy();
+  /// Arrives once for the whole consumer.
+  void arrive(Value barriers, Slot slot);
   /// Returns the memref of the work item's number that `slot` holds.
   Value viewNumber(Slot slot);
   /// Builds `body` for one thread of each consumer.
@@ -121,16 +126,23 @@ private:
 };
 } // namespace
 
+static bool isPublished(tile::RingOp ring) {
+  return llvm::any_of(ring->getUsers(), llvm::IsaPred<PublishOp>);
+}
+
 /// Lays the rings out one after another, and builds the initialization of their
 /// barriers, which the whole block then waits for.
 void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   int64_t bytes = 0, slots = 0;
+  // How many arrivals fill each slot.
+  SmallVector<unsigned> fillers;
   for (tile::RingOp ring : rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
     if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
       place.firstBarrier = std::exchange(slots, slots + place.type.getDepth());
+    fillers.resize(slots, isPublished(ring) ? roles.getCount() : 1);
     assert(place.offset % hopper::kPanelAlignment == 0 &&
            "slots are whole aligned panels, so rings need no padding");
     LDBG() << place.type << " is at byte " << place.offset;
@@ -146,12 +158,11 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
 
   b.when(LeaderOp::create(b, /*of_block=*/true), [&] {
     setup = b.getBlock();
-    for (auto [group, arrivals] :
-         {std::pair(full, 1U), std::pair(empty, roles.getCount())}) {
-      Value count = b.index(arrivals);
-      for (int64_t slot : llvm::seq(slots))
+    for (Value group : {full, empty})
+      for (int64_t slot : llvm::seq(slots)) {
+        Value count = b.index(group == full ? fillers[slot] : roles.getCount());
         nvgpu::MBarrierInitOp::create(b, group, count, b.index(slot), Value());
-    }
+      }
     NVVM::FenceMbarrierInitOp::create(b);
   });
   NVVM::BarrierOp::create(b);
@@ -179,21 +190,21 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
-/// TMA works in the async proxy, which a barrier alone does not order with the
-/// generic proxy of the threads' own loads and stores.
-void RingLowering::syncWithTma() {
+/// TMA and wgmma work in the async proxy, which a barrier alone does not order
+/// with the generic proxy of the threads' own loads and stores.
+void RingLowering::syncWithAsyncProxy() {
   NVVM::FenceProxyOp::create(
       b, NVVM::ProxyKind::async_shared,
       b.getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
   ConsumerSyncOp::create(b);
 }
 
-void RingLowering::release(Slot slot) {
+void RingLowering::arrive(Value barriers, Slot slot) {
   // This is an `expect_tx` of 0 bytes because no other arrival takes a
   // predicate. With a branch instead, LLVM would thread the ring's counter
   // through it, and ptxas would no longer know the counter to be warp-uniform.
   Value isLeader = LeaderOp::create(b, /*of_block=*/false);
-  nvgpu::MBarrierArriveExpectTxOp::create(b, empty, b.index(0), slot.barrier,
+  nvgpu::MBarrierArriveExpectTxOp::create(b, barriers, b.index(0), slot.barrier,
                                           isLeader);
 }
 
@@ -238,7 +249,7 @@ void RingLowering::lower(ReceiveOp receive, Counters &counters) {
                            operands[2], operands[3], NVVM::ShflKind::idx, {});
   // The leader releases for all four warps, which must have read by then.
   ConsumerSyncOp::create(b);
-  release(slot);
+  arrive(empty, slot);
   receive.replaceAllUsesWith(
       arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
   receive.erase();
@@ -259,6 +270,16 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   produce.erase();
 }
 
+/// The `acquire` that follows takes the same slot, and advances the counter.
+void RingLowering::lower(PublishOp publish, Counters &counters) {
+  Counters unchanged = counters;
+  Slot slot = awaitFree(publish.getRing(), unchanged);
+  StageOp::create(b, publish.getValue(), shared, slot.offset);
+  syncWithAsyncProxy();
+  arrive(full, slot);
+  publish.erase();
+}
+
 /// Also lowers the releases of the tile, which need its slot.
 void RingLowering::lower(AcquireOp acquire, Counters &counters) {
   Slot slot = awaitFull(acquire.getRing(), counters);
@@ -272,8 +293,8 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
     // The leader releases for all four warps. Their own reads of the slot must
     // be over before TMA refills it.
     if (threadsRead)
-      syncWithTma();
-    release(slot);
+      syncWithAsyncProxy();
+    arrive(empty, slot);
     user->erase();
   }
   acquire.replaceAllUsesWith(view);
@@ -295,7 +316,7 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
   });
   ConsumerSyncOp::create(b);
   StageOp::create(b, store.getValue(), shared, offset);
-  syncWithTma();
+  syncWithAsyncProxy();
   ifLeader([&] {
     int64_t rowDim = store.getDims().front();
     Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
@@ -403,15 +424,15 @@ void RingLowering::lower(Block &block, Counters &counters) {
   // Collect first: lowering an acquire erases releases further down the block.
   auto ops = llvm::filter_to_vector(
       llvm::make_pointer_range(block), [](Operation *op) {
-        return advancesRing(op) ||
-               isa<scf::ForOp, scf::WhileOp, scf::IfOp, tile::StoreOp>(op);
+        return advancesRing(op) || isa<scf::ForOp, scf::WhileOp, scf::IfOp,
+                                       PublishOp, tile::StoreOp>(op);
       });
   for (Operation *op : ops) {
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
     TypeSwitch<Operation *>(op)
         .Case<scf::ForOp, scf::WhileOp, scf::IfOp, ProduceOp, AcquireOp, SendOp,
-              ReceiveOp, tile::StoreOp>(
+              ReceiveOp, PublishOp, tile::StoreOp>(
             [&](auto typed) { lower(typed, counters); });
   }
 }
@@ -419,10 +440,15 @@ void RingLowering::lower(Block &block, Counters &counters) {
 /// Checks rules 2 to 4 for `ring`.
 static LogicalResult verifyUses(tile::RingOp ring, RolesOp roles) {
   bool stages = llvm::any_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>);
+  bool consumersFill = isPublished(ring);
   for (Operation *user : ring->getUsers()) {
-    if (stages ? !isa<tile::StoreOp>(user) : !advancesRing(user))
+    if (stages          ? !isa<tile::StoreOp>(user)
+        : consumersFill ? !isa<PublishOp, AcquireOp>(user)
+                        : !advancesRing(user))
       return user->emitOpError("cannot use this ring, which ")
-             << (stages ? "stages stores" : "the producer fills");
+             << (stages          ? "stages stores"
+                 : consumersFill ? "the consumers fill"
+                                 : "the producer fills");
     tile::Panels panels = ring.getType().getPanels();
     if (stages && (panels.contiguous != 1 || panels.elementBytes != 2))
       return user->emitOpError("can only stage contiguous 16-bit rows");

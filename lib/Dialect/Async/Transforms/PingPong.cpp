@@ -15,7 +15,8 @@
 // 1. An `mma_wait`, as the next consumer should not wait for this one's MMAs.
 // 2. A `release`. A later `acquire` might wait for that slot to be refilled,
 //    which needs the other consumers to release it, which needs their turn.
-// 3. An op with regions, whose starts take turns of their own.
+// 3. A `publish`. Its `acquire` waits for the other consumers to publish.
+// 4. An op with regions, whose starts take turns of their own.
 //
 // All consumers run the same code, so they take equally many turns. The pass
 // declines if an MMA is still synchronous, or if there are turns already.
@@ -44,8 +45,8 @@ using namespace mlir::fa3::async;
 /// Returns the last start of the batch that `first` begins.
 static Operation *findEndOfBatch(MmaStartOp first) {
   Operation *last = first;
-  for (Operation *op = first;
-       op && !isa<MmaWaitOp, ReleaseOp>(op) && op->getNumRegions() == 0;
+  for (Operation *op = first; op && !isa<MmaWaitOp, ReleaseOp, PublishOp>(op) &&
+                              op->getNumRegions() == 0;
        op = op->getNextNode())
     if (isa<MmaStartOp>(op))
       last = op;

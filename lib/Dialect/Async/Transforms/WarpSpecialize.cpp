@@ -146,6 +146,11 @@ static LogicalResult verifySpecializable(Operation *op) {
                       llvm::IsaPred<tile::MmaOp, tile::ReadOp>))
       return op->emitOpError("must be used only by MMAs and reads");
   }
+  if (isa<tile::ShareOp>(op) &&
+      (!tile::getLayout<tile::SharedAttr>(op->getResult(0).getType()) ||
+       !llvm::all_of(op->getUsers(), llvm::IsaPred<tile::MmaOp, tile::ReadOp>)))
+    return op->emitOpError(
+        "must have a shared layout, and only MMAs and reads as users");
   if (isa<tile::LoadOp, tile::GatherOp>(op)) {
     Value source = op->getOperand(0);
     if (!isa<BlockArgument>(source) || llvm::any_of(source.getUsers(), isWrite))
@@ -199,12 +204,16 @@ static void releaseAfterReads(AcquireOp slot, Block &block) {
   ReleaseOp::create(b, slot.getLoc(), slot);
 }
 
-static void replaceWithAcquire(tile::LoadOp load) {
-  OpBuilder b(load);
-  auto acquire = AcquireOp::create(b, load.getLoc(), load.getRing());
-  load.replaceAllUsesWith(acquire.getResult());
+/// Takes a `load` or a `share`.
+template <typename OpT>
+static void replaceWithAcquire(OpT op) {
+  OpBuilder b(op);
+  if constexpr (std::is_same_v<OpT, tile::ShareOp>)
+    PublishOp::create(b, op.getLoc(), op.getRing(), op.getSource());
+  auto acquire = AcquireOp::create(b, op.getLoc(), op.getRing());
+  op.replaceAllUsesWith(acquire.getResult());
   releaseAfterReads(acquire, *acquire->getBlock());
-  load.erase();
+  op.erase();
 }
 
 /// Computes in `role` the scalars that it takes from before the roles part. A
@@ -259,7 +268,8 @@ static LogicalResult specialize(KernelOp kernel) {
 
   recomputeScalars(roles.getConsumers());
   ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
-  consumerBody.walk(replaceWithAcquire);
+  consumerBody.walk(replaceWithAcquire<tile::LoadOp>);
+  consumerBody.walk(replaceWithAcquire<tile::ShareOp>);
   consumerBody.walk([&](tile::NextItemOp next) {
     Value passed = getPassedValue(next);
     rewriter.setInsertionPoint(next);

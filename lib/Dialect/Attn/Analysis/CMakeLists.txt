@@ -1,4 +1,5 @@
 add_fa3_library(FA3AttnAnalysis
+  Derivative.cpp
   DeviceRegions.cpp
   FloatTolerance.cpp
   KeySchedule.cpp

@@ -108,7 +108,7 @@ static void widenCaptures(Region &region) {
   }
 }
 
-static LogicalResult verifySize(AttentionOp attention) {
+static LogicalResult verifySize(ScoredOp attention) {
   int64_t ops = 0, functions = 0;
   for (Region &region : attention->getRegions()) {
     region.walk([&](Operation *op) {
@@ -128,7 +128,7 @@ static LogicalResult verifySize(AttentionOp attention) {
   return success();
 }
 
-LogicalResult attn::prepareRegions(AttentionOp attention) {
+LogicalResult attn::prepareRegions(ScoredOp attention) {
   attention->walk([](affine::AffineApplyOp apply) {
     OpBuilder b(apply);
     if (auto values = affine::expandAffineMap(b, apply.getLoc(), apply.getMap(),
@@ -137,13 +137,18 @@ LogicalResult attn::prepareRegions(AttentionOp attention) {
       apply.erase();
     }
   });
+  if (!isa<BackwardOp>(*attention))
+    attention->walk([](DetachOp detach) {
+      detach.replaceAllUsesWith(detach.getValue());
+      detach.erase();
+    });
   if (failed(verifySize(attention)))
     return failure();
   for (Region &region : attention->getRegions()) {
     if (region.empty())
       continue;
     for (Operation &op : llvm::make_early_inc_range(region.front())) {
-      if (isa<IndexOp, LengthOp, YieldOp, tensor::ExtractOp>(op))
+      if (isa<IndexOp, LengthOp, DetachOp, YieldOp, tensor::ExtractOp>(op))
         continue;
       if (StringRef reason = explainUnsupported(&op);
           !reason.empty() && !moveToHost(&op))

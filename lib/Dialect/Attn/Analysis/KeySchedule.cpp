@@ -37,7 +37,7 @@ static void mergePrefixes(IndexBuilder &b, SmallVector<IndexRange> &ranges) {
   }
 }
 
-SmallVector<IndexRange> attn::findSeenKeys(IndexBuilder &b, OnlineStepOp step,
+SmallVector<IndexRange> attn::findSeenKeys(IndexBuilder &b, ScoredOp step,
                                            const MaskFormula &formula,
                                            const Lengths &lengths) {
   SmallVector<IndexRange> seen =

@@ -37,7 +37,7 @@ namespace {
 /// `begin` or `end` is the start or the end of the sequence.
 class Solver {
 public:
-  Solver(IndexBuilder &b, OnlineStepOp step, IndexRange rows, Value keys)
+  Solver(IndexBuilder &b, ScoredOp step, IndexRange rows, Value keys)
       : b(b), mask(step.getMask()), loops(step.getDomain().numBatch),
         rows{rows.begin, b.sub(rows.end, 1)}, keys(keys) {}
 
@@ -171,7 +171,7 @@ namespace {
 /// lengths, and s0, s1 and so on any other invariants.
 class FormulaPrinter {
 public:
-  FormulaPrinter(OnlineStepOp step, const Lengths &lengths)
+  FormulaPrinter(ScoredOp step, const Lengths &lengths)
       : mask(step.getMask()), loops(step.getDomain().numBatch),
         lengths(lengths) {}
 
@@ -248,7 +248,7 @@ std::string FormulaPrinter::print(const Union &shapes) {
              : llvm::join(llvm::map_to_vector(shapes, printShape), ", or ");
 }
 
-void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
+void attn::reportMask(ScoredOp step, const MaskFormula &formula,
                       const Lengths &lengths) {
   FormulaPrinter printer(step, lengths);
   InFlightDiagnostic remark = emitKernelRemark(step);
@@ -281,7 +281,7 @@ void attn::reportMask(OnlineStepOp step, const MaskFormula &formula,
       remark.attachNote(scalar.getLoc()) << "s" << number << " is this";
 }
 
-VisibleKeys attn::solveMask(IndexBuilder &b, OnlineStepOp step,
+VisibleKeys attn::solveMask(IndexBuilder &b, ScoredOp step,
                             const MaskFormula &formula, IndexRange rows,
                             Value keys) {
   Solver solver(b, step, rows, keys);

@@ -71,7 +71,7 @@ struct Bounds {
 
 class Reader {
 public:
-  Reader(OnlineStepOp step, MaskFormula &formula)
+  Reader(ScoredOp step, MaskFormula &formula)
       : mask(step.getMask()), loops(step.getDomain().numBatch),
         formula(formula) {}
 
@@ -408,7 +408,7 @@ Bounds Reader::read(Value condition, bool negated) {
   return known[{condition, negated}] = bounds;
 }
 
-MaskFormula::MaskFormula(OnlineStepOp step) {
+MaskFormula::MaskFormula(ScoredOp step) {
   Value keep = getYielded(step.getMask());
   Bounds bounds = keep ? Reader(step, *this).read(keep, /*negated=*/false)
                        : Bounds::constant(true);
@@ -420,7 +420,7 @@ MaskFormula::MaskFormula(OnlineStepOp step) {
          << " assumptions";
 }
 
-bool attn::hasOneEdgeAtMost(OnlineStepOp step) {
+bool attn::hasOneEdgeAtMost(ScoredOp step) {
   Value keep = getYielded(step.getMask());
   if (!keep)
     return true;

@@ -49,8 +49,7 @@ bool attn::variesWith(Value value, unsigned loop) {
   for (size_t i = 0; i < sources.size(); ++i) {
     Value source = sources[i];
     Operation *op = source.getDefiningOp();
-    if (!isa<AttentionOp, OnlineStepOp>(
-            source.getParentRegion()->getParentOp()))
+    if (!isa<ScoredOp>(source.getParentRegion()->getParentOp()))
       continue;
     // The score region's argument is a product of a query and a key.
     if (!op || (isa<IndexOp>(op) && cast<IndexOp>(op).getLoop() == loop))
@@ -83,11 +82,13 @@ ReadPattern attn::getReadPattern(tensor::ExtractOp read, const Loops &loops) {
                      columns = getVarying(loops.key);
   if (rows.empty() || columns.empty())
     return columns.empty() ? ReadPattern::PerRow : ReadPattern::PerColumn;
-  // A box starts at a multiple of 16 bytes.
-  bool isDense = rows.size() == 1 && columns.size() == 1 && rows != columns &&
-                 columns[0] == read.getIndices().back() &&
-                 follows(rows[0], loops.query, 1) &&
-                 follows(columns[0], loops.key, 16) &&
+  if (rows.size() != 1 || columns.size() != 1 || rows == columns)
+    return ReadPattern::Scattered;
+  // A box runs along the last dimension, and starts at a multiple of 16 bytes.
+  Value last = read.getIndices().back();
+  bool isDense = (rows[0] == last || columns[0] == last) &&
+                 follows(rows[0], loops.query, rows[0] == last ? 16 : 1) &&
+                 follows(columns[0], loops.key, columns[0] == last ? 16 : 1) &&
                  read.getIndices().size() <= hopper::kMaxTmaRank &&
                  read.getType().isIntOrFloat() &&
                  read.getType().getIntOrFloatBitWidth() <= 32;

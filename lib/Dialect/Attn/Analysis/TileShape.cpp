@@ -19,6 +19,7 @@ using namespace mlir::fa3::attn;
 namespace {
 class Model {
 public:
+  explicit Model(ScoredOp step);
   Model(OnlineStepOp step, NormalizeOp normalize);
 
   bool fits(TileShape shape) const;
@@ -31,35 +32,32 @@ private:
   int64_t countRegisters(int64_t keys) const;
   int64_t countSharedBytes(TileShape shape) const;
 
+  /// Null for an online step.
+  mutable GradientOp gradient;
   int64_t headSize, valueSize, numQueries, numKeys;
-  bool isMasked, isPaged;
+  bool isMasked, isPaged = false, reads = false;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What the regions' reads keep in a thread's registers for every four keys.
   int64_t readRegisters = 0;
   /// Whether the kernel needs next to no registers beside its tiles.
-  bool isLight;
+  bool isLight = false;
 };
 } // namespace
 
-Model::Model(OnlineStepOp step, NormalizeOp normalize) {
+static int64_t getPaddedSize(const Domain &domain, unsigned loop) {
+  return llvm::alignTo(
+      std::clamp<int64_t>(domain.getStaticSize(loop), 1, hopper::kMaxTmaBox),
+      hopper::kMmaDepth);
+}
+
+Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   Domain domain = step.getDomain();
-  auto getPadded = [&](unsigned loop) {
-    return llvm::alignTo(
-        std::clamp<int64_t>(domain.getStaticSize(loop), 1, hopper::kMaxTmaBox),
-        hopper::kMmaDepth);
-  };
-  headSize = getPadded(domain.head);
-  valueSize = getPadded(domain.valueHead);
+  headSize = getPaddedSize(domain, domain.head);
+  valueSize = getPaddedSize(domain, domain.valueHead);
   numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
   isMasked = !step.getMask().empty();
-  // A page of dynamic size is usually the whole of a sequence's cache.
-  auto pages = step.getKey().getDefiningOp<JoinOp>();
-  isPaged = pages && pages.getTable() &&
-            !pages.getSource().getType().isDynamicDim(pages.getInner());
-
-  bool reads = false;
   step.walk([&](tensor::ExtractOp read) {
     reads = true;
     ReadPattern pattern = getReadPattern(read, domain);
@@ -69,6 +67,13 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) {
     if (pattern != ReadPattern::PerRow)
       readRegisters += pattern == ReadPattern::PerColumn ? 1 : 2;
   });
+}
+
+Model::Model(OnlineStepOp step, NormalizeOp normalize) : Model(step) {
+  // A page of dynamic size is usually the whole of a sequence's cache.
+  auto pages = step.getKey().getDefiningOp<JoinOp>();
+  isPaged = pages && pages.getTable() &&
+            !pages.getSource().getType().isDynamicDim(pages.getInner());
   // Each thing ruled out here makes ptxas spill with more than two consumers.
   isLight = step.getScore().empty() && !reads && step.getCoverage().empty() &&
             llvm::none_of(step.getOperands(),
@@ -100,10 +105,21 @@ TileShape Model::getDecodeShape() const {
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
-/// 16-bit weights.
+/// 16-bit weights. A gradient has dP in their place, any derivative that
+/// varies, and a quarter of a row of statistics if those run along the keys.
 int64_t Model::countRegisters(int64_t keys) const {
-  return keys / 2 + valueSize / 2 + keys / 4 + keys / 4 * readRegisters +
-         hopper::kReservedRegisters;
+  int64_t count =
+      keys / 2 + keys / 4 * readRegisters + hopper::kReservedRegisters;
+  if (!gradient)
+    return count + valueSize / 2 + keys / 4;
+  Value derivative = getDerivative(gradient.getScore());
+  bool isLinear =
+      !derivative || derivative.getParentRegion() != &gradient.getScore();
+  if (gradient.getKeySum())
+    count += headSize / 2 + (isLinear ? keys / 2 : keys);
+  if (gradient.getValueSum())
+    count += valueSize / 2;
+  return count + (gradient.isTransposed() ? keys / 4 : 0);
 }
 
 /// Counts two slots for what the key loop loads, and the least for the rest.
@@ -116,8 +132,12 @@ int64_t Model::countSharedBytes(TileShape shape) const {
   for (int64_t bytes : denseBytes)
     perStep += getBytes(shape.queries, shape.keys * bytes);
   int64_t staging = shape.queries * hopper::kPanelRowBytes;
-  return getBytes(shape.queries, 2 * headSize) + 2 * perStep + staging +
-         hopper::kBarrierBytes + hopper::kPanelAlignment;
+  int64_t perItem = getBytes(shape.queries, 2 * headSize);
+  if (gradient && gradient.getKeySum())
+    perItem += getBytes(shape.queries, 2 * valueSize) +
+               (gradient.getValueSum() ? staging : 0);
+  return perItem + 2 * perStep + staging + hopper::kBarrierBytes +
+         hopper::kPanelAlignment;
 }
 
 bool Model::fits(TileShape shape) const {
@@ -132,21 +152,10 @@ bool Model::fits(TileShape shape) const {
              hopper::splitRegisters(consumers).consumer;
 }
 
-FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
-                                           NormalizeOp normalize,
-                                           TileShape given) {
-  Model model(step, normalize);
-  SmallVector<TileShape> shapes;
-  if (!given.queries && step->getParentOp()->hasAttr(kFewRowsAttrName)) {
-    shapes.push_back(model.getDecodeShape());
-    given.queries = shapes.back().queries;
-  } else if (std::optional<TileShape> tall = model.getTallShape();
-             tall && !given.queries) {
-    shapes.push_back(*tall);
-  }
-  for (int64_t queries : {128, 64})
-    for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
-      shapes.push_back({queries, keys});
+/// Returns one of `shapes`, with the sizes of `given` that are not 0.
+static FailureOr<TileShape> takeFirstThatFits(ScoredOp step, const Model &model,
+                                              SmallVector<TileShape> shapes,
+                                              TileShape given) {
   for (TileShape &shape : shapes)
     shape = {given.queries ? given.queries : shape.queries,
              given.keys ? given.keys : shape.keys};
@@ -166,4 +175,39 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
   return found != shapes.end() ? *found
          : given.keys          ? shapes.front()
                                : shapes.back();
+}
+
+FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
+                                           NormalizeOp normalize,
+                                           TileShape given) {
+  Model model(step, normalize);
+  SmallVector<TileShape> shapes;
+  if (!given.queries && step->getParentOp()->hasAttr(kFewRowsAttrName)) {
+    shapes.push_back(model.getDecodeShape());
+    given.queries = shapes.back().queries;
+  } else if (std::optional<TileShape> tall = model.getTallShape();
+             tall && !given.queries) {
+    shapes.push_back(*tall);
+  }
+  for (int64_t queries : {128, 64})
+    for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
+      shapes.push_back({queries, keys});
+  return takeFirstThatFits(step, model, shapes, given);
+}
+
+FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
+                                           TileShape given) {
+  SmallVector<TileShape> shapes;
+  for (int64_t queries : {128, 64})
+    for (int64_t keys : {128, 64, 32, 16})
+      shapes.push_back({queries, keys});
+  return takeFirstThatFits(gradient, Model(gradient), shapes, given);
+}
+
+/// The sums must leave room for S, dP and the statistics of 32 keys.
+bool attn::fitsBothSums(const Domain &domain) {
+  int64_t columns = getPaddedSize(domain, domain.head) +
+                    getPaddedSize(domain, domain.valueHead);
+  return columns / 2 + 32 + 8 + hopper::kReservedRegisters <=
+         hopper::splitRegisters(2).consumer;
 }

@@ -14,6 +14,9 @@
 // of tile counts is needed: the grid's size follows from the tensors' sizes,
 // and a slot finds its segment by binary search.
 //
+// A sequence with a start has one more slot. Its tiles begin at the start, and
+// are followed by those of the rows before it.
+//
 // Offsets that decrease would make the search miss some rows and cover others
 // twice. All rows then form one segment, which is invalid.
 //
@@ -29,7 +32,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-WorkItems::WorkItems(IndexBuilder &b, OnlineStepOp step,
+WorkItems::WorkItems(IndexBuilder &b, ScoredOp step,
                      ArrayRef<OpFoldResult> sizes, int64_t tileRows)
     : b(b), loops(step.getDomain().numBatch), coverage(step.getCoverage()),
       sizes(getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes)),
@@ -58,7 +61,8 @@ Value WorkItems::countOffsets() {
 }
 
 Value WorkItems::getFirstSlot(Value segment, Value start) {
-  return b.add(b.div(start, tileRows), segment);
+  Value whole = b.div(start, tileRows);
+  return b.add(whole, coverage.queryStarts ? b.mul(segment, 2) : segment);
 }
 
 SmallVector<OpFoldResult> WorkItems::getCounts() {
@@ -67,7 +71,8 @@ SmallVector<OpFoldResult> WorkItems::getCounts() {
       ArrayRef<Value>(sizes).take_front(loops.numBatch).drop_front(isPacked));
   Value total = sizes[loops.query];
   counts.push_back(isPacked ? getFirstSlot(b.add(countOffsets(), 1), total)
-                            : b.ceilDiv(total, tileRows));
+                            : b.add(b.ceilDiv(total, tileRows),
+                                    coverage.queryStarts ? 1 : 0));
   return getAsOpFoldResult(counts);
 }
 
@@ -112,9 +117,25 @@ Value WorkItems::locatePacked(WorkItem &item) {
         isSequence = b.both(hasEnd, b.less(0, segment));
   item.batch.insert(item.batch.begin(), sequence);
   item.number = b.sub(item.number, getFirstSlot(segment, start));
-  item.rows = b.max(rows, b.mul(item.number, tileRows));
+  item.rows =
+      coverage.queryStarts ? rows : b.max(rows, b.mul(item.number, tileRows));
   item.queries = {start, b.select(isSequence, rows, 0)};
   return isSequence;
+}
+
+/// Moves an item to the tiles from its sequence's start on, or to those of the
+/// rows before it, which use no query.
+void WorkItems::skipToStart(WorkItem &item) {
+  Span &queries = item.queries;
+  Value skipped =
+      read(coverage.queryStarts, item.batch[0], queries.length, &item.isValid);
+  Value rest = b.sub(item.rows, skipped), tiles = b.ceilDiv(rest, tileRows);
+  Value isAfter = b.less(item.number, tiles);
+  queries.start = b.add(queries.start, b.select(isAfter, skipped, 0));
+  queries.length = b.select(isAfter, b.sub(queries.length, skipped), 0);
+  item.number = b.sub(item.number, b.select(isAfter, 0, tiles));
+  Value before = b.max(skipped, b.mul(item.number, tileRows));
+  item.rows = b.select(isAfter, rest, before);
 }
 
 /// Narrows `item.keys` from the whole tensor to the item's sequence. Each
@@ -145,6 +166,8 @@ WorkItem WorkItems::locate(ValueRange position, ArrayRef<PlainRead> reads) {
   if (Value lengths = coverage.queries.lengths)
     item.queries.length =
         readRows(lengths, item.batch[0], item.queries.length, &item.isValid);
+  if (coverage.queryStarts)
+    skipToStart(item);
   narrowKeys(item);
   if (coverage.isSplit)
     item.numParts = sizes[loops.numBatch - 1];

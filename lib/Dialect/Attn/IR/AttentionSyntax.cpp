@@ -260,6 +260,17 @@ static ParseResult parseSink(OpAsmParser &parser, ImplicitLocOpBuilder &b,
   return success();
 }
 
+/// Adds the `maps`, and parses the regions, whose short forms depend on them.
+static ParseResult parseRegions(OpAsmParser &parser, OperationState &state,
+                                ArrayAttr maps) {
+  state.addAttribute("indexing_maps", maps);
+  ImplicitLocOpBuilder b(state.location, parser.getContext());
+  return failure(parseScore(parser, b, *state.addRegion()) ||
+                 parseMask(parser, b, *state.addRegion(), getLoops(maps)) ||
+                 parseSink(parser, b, *state.addRegion(), getLoops(maps)) ||
+                 parser.parseOptionalAttrDictWithKeyword(state.attributes));
+}
+
 ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
   SmallVector<Value> outputs, pages;
   CoverageOperands coverage;
@@ -277,13 +288,32 @@ ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
   outputs.resize(3);
   outputs.insert(outputs.begin(), pages.empty() ? Value() : pages.front());
   addOperands(parser.getBuilder(), state, coverage, outputs);
-  state.addAttribute(getIndexingMapsAttrName(state.name), maps);
+  return parseRegions(parser, state, maps);
+}
 
-  ImplicitLocOpBuilder b(state.location, parser.getContext());
-  return failure(parseScore(parser, b, *state.addRegion()) ||
-                 parseMask(parser, b, *state.addRegion(), getLoops(maps)) ||
-                 parseSink(parser, b, *state.addRegion(), getLoops(maps)) ||
-                 parser.parseOptionalAttrDictWithKeyword(state.attributes));
+ParseResult BackwardOp::parse(OpAsmParser &parser, OperationState &state) {
+  SmallVector<Value> rest, outputs;
+  CoverageOperands coverage;
+  ArrayAttr maps;
+  if (parseOperands(parser, state.operands, "ins", 3, 3,
+                    "query, key and value") ||
+      parseOperands(parser, rest, "forward", 2, 2, "output and lse") ||
+      parseOperands(parser, rest, "gradients", 1, 2,
+                    "that of the output and, if it has one, of the lse") ||
+      parseOperands(parser, outputs, "outs", 3, 3,
+                    "the gradients of query, key and value") ||
+      parseCoverage(parser, state, coverage))
+    return failure();
+  if (SMLoc loc = parser.getCurrentLocation();
+      succeeded(parser.parseOptionalKeyword("pages")))
+    return parser.emitError(loc, "a paged cache has no gradients");
+  if (parseMaps(parser, state.operands, coverage, /*hasLse=*/true, maps))
+    return failure();
+  llvm::append_range(state.types, ValueRange(outputs).getTypes());
+  rest.resize(4);
+  rest.append(outputs);
+  addOperands(parser.getBuilder(), state, coverage, rest);
+  return parseRegions(parser, state, maps);
 }
 
 static void printOperands(OpAsmPrinter &printer, StringRef keyword,
@@ -310,6 +340,8 @@ static void printCoverage(OpAsmPrinter &printer, const Coverage &coverage) {
     printOperands(printer, keyword, {list.counts, list.indices});
   if (coverage.pages)
     printOperands(printer, "pages", coverage.pages);
+  if (coverage.queryStarts)
+    printOperands(printer, "query_starts", coverage.queryStarts);
 }
 
 template <typename OpT>
@@ -322,29 +354,62 @@ static void printRegionsAndAttributes(OpAsmPrinter &printer, OpT op) {
                                            op.getAttributeNames());
 }
 
-void AttentionOp::print(OpAsmPrinter &printer) {
-  printOperands(printer, "ins", getOperands().take_front(3));
-  printOperands(printer, "outs", getDpsInits());
-  printCoverage(printer, getCoverage());
+/// Prints from the `outs` of an op that has the short forms on.
+template <typename OpT>
+static void printClauses(OpAsmPrinter &printer, OpT op) {
+  printOperands(printer, "outs", op.getDpsInits());
+  printCoverage(printer, op.getCoverage());
   auto hasLayout = [&](Layout layout) {
-    return getIndexingMaps() == getLayoutMaps(layout, getQuery(), getKey(),
-                                              getQueryOffsets() != nullptr,
-                                              getKeyOffsets() != nullptr,
-                                              getLse() != nullptr);
+    return op.getIndexingMaps() ==
+           getLayoutMaps(layout, op.getQuery(), op.getKey(),
+                         op.getQueryOffsets() != nullptr,
+                         op.getKeyOffsets() != nullptr, op.getLse() != nullptr);
   };
   if (hasLayout(Layout::Bshd))
     printer << " layout(bshd)";
   else if (!hasLayout(Layout::Bhsd))
-    printer << " maps " << getIndexingMaps();
-  printRegionsAndAttributes(printer, *this);
+    printer << " maps " << op.getIndexingMaps();
+  printRegionsAndAttributes(printer, op);
 }
 
-ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
+void AttentionOp::print(OpAsmPrinter &printer) {
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printClauses(printer, *this);
+}
+
+void BackwardOp::print(OpAsmPrinter &printer) {
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printOperands(printer, "forward", {getOutput(), getLse()});
+  printOperands(printer, "gradients",
+                getOperands().drop_back(3).take_back(getLseGradient() ? 2 : 1));
+  printClauses(printer, *this);
+}
+
+/// Parses from the `maps` of an op that has no short forms on.
+static ParseResult parseLongForms(OpAsmParser &parser, OperationState &state) {
   auto parseOptionalRegion = [&](StringRef keyword) -> ParseResult {
     Region &region = *state.addRegion();
     return failure(succeeded(parser.parseOptionalKeyword(keyword)) &&
                    parser.parseRegion(region));
   };
+  ArrayAttr maps;
+  return failure(
+      parser.parseKeyword("maps") ||
+      parser.parseAttribute(maps, "indexing_maps", state.attributes) ||
+      parseOptionalRegion("score") || parseOptionalRegion("mask") ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
+      parser.parseArrow() || parser.parseTypeList(state.types));
+}
+
+template <typename OpT>
+static void printLongForms(OpAsmPrinter &printer, OpT op) {
+  printCoverage(printer, op.getCoverage());
+  printer << " maps " << op.getIndexingMaps();
+  printRegionsAndAttributes(printer, op);
+  printer << " -> " << op.getResultTypes();
+}
+
+ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
   OpAsmParser::UnresolvedOperand scale;
   SmallVector<Value> rest;
   CoverageOperands coverage;
@@ -357,22 +422,52 @@ ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
       parseCoverage(parser, state, coverage))
     return failure();
   addOperands(parser.getBuilder(), state, coverage, rest);
-  ArrayAttr maps;
-  return failure(parser.parseKeyword("maps") ||
-                 parser.parseAttribute(maps,
-                                       getIndexingMapsAttrName(state.name),
-                                       state.attributes) ||
-                 parseOptionalRegion("score") || parseOptionalRegion("mask") ||
-                 parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
-                 parser.parseArrow() || parser.parseTypeList(state.types));
+  return parseLongForms(parser, state);
 }
 
 void OnlineStepOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printer << " scale(" << getScale() << ')';
   printOperands(printer, "outs", getDpsInits());
-  printCoverage(printer, getCoverage());
-  printer << " maps " << getIndexingMaps();
-  printRegionsAndAttributes(printer, *this);
-  printer << " -> " << getResultTypes();
+  printLongForms(printer, *this);
+}
+
+ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
+  SmallVector<Value> rest(1);
+  auto parseOptional = [&](StringRef keyword, Value &value) -> ParseResult {
+    SmallVector<Value> parsed;
+    if (succeeded(parser.parseOptionalKeyword(keyword)) &&
+        parseOperands(parser, parsed, "", 1, 1, "just one"))
+      return failure();
+    value = parsed.empty() ? Value() : parsed.front();
+    return success();
+  };
+  if (parseOperands(parser, state.operands, "ins", 3, 3,
+                    "query, key and value") ||
+      parseOperands(parser, rest, "with", 3, 3,
+                    "the output's gradient, lse and delta"))
+    return failure();
+  if (succeeded(parser.parseOptionalKeyword("accumulates")))
+    state.addAttribute(getAccumulatesAttrName(state.name),
+                       parser.getBuilder().getUnitAttr());
+  CoverageOperands coverage;
+  if (parseOptional("key_sum", rest.emplace_back()) ||
+      parseOptional("value_sum", rest.emplace_back()) ||
+      parseCoverage(parser, state, coverage) ||
+      parseOptional("query_starts", rest.front()))
+    return failure();
+  addOperands(parser.getBuilder(), state, coverage, rest);
+  return parseLongForms(parser, state);
+}
+
+void GradientOp::print(OpAsmPrinter &printer) {
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printOperands(printer, "with", {getOutputGradient(), getLse(), getDelta()});
+  if (getAccumulates())
+    printer << " accumulates";
+  if (Value sum = getKeySum())
+    printOperands(printer, "key_sum", sum);
+  if (Value sum = getValueSum())
+    printOperands(printer, "value_sum", sum);
+  printLongForms(printer, *this);
 }

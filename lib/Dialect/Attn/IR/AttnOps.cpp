@@ -1,6 +1,6 @@
 //===- AttnOps.cpp --------------------------------------------------------===//
 //
-// Implements the loops and the verifiers of the `attn` ops.
+// Registers the `attn` ops, and finds their loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,18 +13,36 @@ using namespace mlir;
 using namespace mlir::fa3::attn;
 
 #include "fa3/Dialect/Attn/IR/AttnDialect.cpp.inc"
+#include "fa3/Dialect/Attn/IR/AttnInterfaces.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
 
 void AttnDialect::initialize() {
-  addOperations<AttentionOp, OnlineStepOp, NormalizeOp, MergeOp, AppendOp,
-                JoinOp, PartOp, KeepSpansOp, IndexOp, LengthOp, YieldOp>();
+  addOperations<
+#define GET_OP_LIST
+#include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
+      >();
 }
 
 Value fa3::attn::getYielded(Region &region) {
   return region.empty() ? Value()
                         : region.front().getTerminator()->getOperand(0);
+}
+
+SmallVector<OpOperand *, 2> fa3::attn::getSummedOperands(ScoredOp op) {
+  auto gradient = dyn_cast<GradientOp>(*op);
+  SmallVector<OpOperand *, 2> summed;
+  if (gradient && gradient.getKeySum())
+    summed.push_back(&op->getOpOperand(1));
+  if (!gradient || gradient.getValueSum())
+    summed.push_back(&op->getOpOperand(2));
+  return summed;
+}
+
+Value fa3::attn::getDerivative(Region &score) {
+  return score.empty() ? Value()
+                       : cast<YieldOp>(score.front().back()).getDerivative();
 }
 
 void fa3::attn::bindLength(Operation *op, unsigned loop,
@@ -36,10 +54,6 @@ void fa3::attn::bindLength(Operation *op, unsigned loop,
     length.erase();
   });
 }
-
-//===----------------------------------------------------------------------===//
-// Loops and domains
-//===----------------------------------------------------------------------===//
 
 AffineMap Loops::getBatchedMap(ArrayRef<unsigned> inner, bool packed,
                                MLIRContext *context) const {
@@ -139,6 +153,20 @@ Domain NormalizeOp::getDomain() {
   return {*this, maps};
 }
 
+Domain BackwardOp::getDomain() {
+  SmallVector<AffineMap> given = getMaps(getIndexingMaps()), maps = given;
+  maps.append(given.begin() + 3, given.end() - (getLseGradient() ? 0 : 1));
+  maps.append(given.begin(), given.begin() + 3);
+  return {*this, maps};
+}
+
+Domain GradientOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
+
+bool GradientOp::isTransposed() {
+  Domain domain = getDomain();
+  return domain.getMap(getLseMutable()).isFunctionOfDim(domain.key);
+}
+
 static MutableOperandRange getOperandsFrom(OpOperand &first) {
   Operation *op = first.getOwner();
   unsigned start = first.getOperandNumber();
@@ -153,6 +181,15 @@ MutableOperandRange OnlineStepOp::getDpsInitsMutable() {
   return getOperandsFrom(getAccMutable());
 }
 
+MutableOperandRange BackwardOp::getDpsInitsMutable() {
+  return getOperandsFrom(getQueryGradientMutable());
+}
+
+MutableOperandRange GradientOp::getDpsInitsMutable() {
+  unsigned start = getDeltaMutable().getOperandNumber() + 1;
+  return {*this, start, getNumOperands() - start};
+}
+
 MutableOperandRange MergeOp::getDpsInitsMutable() {
   return getOperandsFrom(getOutputMutable());
 }
@@ -163,202 +200,4 @@ MutableOperandRange AppendOp::getDpsInitsMutable() {
 
 MutableOperandRange NormalizeOp::getDpsInitsMutable() {
   return getOperandsFrom(getOutputMutable());
-}
-
-//===----------------------------------------------------------------------===//
-// Verifiers
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// What an operand is called, and which loops must index it.
-struct OperandRule {
-  StringRef name;
-  /// Positions among (query, key, head, value_head).
-  SmallVector<unsigned, 2> innerLoops;
-  bool needsAllBatchLoops;
-};
-} // namespace
-
-static constexpr StringLiteral kInnerLoopNames[] = {"query", "key", "head",
-                                                    "value_head"};
-
-static OperandRule getRule(StringRef name) {
-  if (name == "query")
-    return {name, {0, 2}, false};
-  if (name == "key")
-    return {name, {1, 2}, false};
-  if (name == "value")
-    return {name, {1, 3}, false};
-  if (name == "output" || name == "acc")
-    return {name, {0, 3}, true};
-  return {name, {0}, true};
-}
-
-static LogicalResult verifyAccess(Operation *op, const Loops &loops,
-                                  const OperandRule &rule,
-                                  RankedTensorType type, AffineMap map,
-                                  bool packed) {
-  if (type.getEncoding())
-    return op->emitOpError() << rule.name << " must have no encoding";
-  for (auto [inner, name] : llvm::enumerate(kInnerLoopNames)) {
-    bool needed = llvm::is_contained(rule.innerLoops, inner);
-    if (map.isFunctionOfDim(loops.query + inner) != needed)
-      return op->emitOpError()
-             << "map of " << rule.name << (needed ? " must" : " must not")
-             << " use the " << name << " loop, d" << loops.query + inner;
-  }
-  packed &= loops.numBatch > 0;
-  if (packed && map.isFunctionOfDim(0))
-    return op->emitOpError()
-           << "map of " << rule.name << " must not use d0, as it has offsets";
-  if (rule.needsAllBatchLoops &&
-      map.getNumResults() + packed != loops.numBatch + rule.innerLoops.size())
-    return op->emitOpError()
-           << "map of " << rule.name << " must use every batch loop";
-  return success();
-}
-
-/// Whether the operand called `name` must leave out loop 0.
-template <typename OpT>
-static bool isPacked(OpT op, const Domain &domain, StringRef name) {
-  bool resultsLackIt = !domain.accesses.back().second.isFunctionOfDim(0);
-  if constexpr (std::is_same_v<OpT, NormalizeOp>) {
-    return resultsLackIt;
-  } else {
-    if (name == "key" || name == "value")
-      return op.getKeyOffsets() != nullptr;
-    bool isTile = domain.getStaticSize(0) == 1 ||
-                  llvm::none_of(domain.accesses, [](auto access) {
-                    return access.second.isFunctionOfDim(0);
-                  });
-    return op.getQueryOffsets() ||
-           (isa<OnlineStepOp>(op.getOperation()) && isTile && resultsLackIt);
-  }
-}
-
-/// `names` are those of the tensor operands, of which `numMaps` have a map.
-template <typename OpT>
-static LogicalResult verifyDomain(OpT op, size_t numMaps,
-                                  ArrayRef<StringRef> names) {
-  SmallVector<AffineMap> maps = getMaps(op.getIndexingMaps());
-  if (maps.size() != numMaps)
-    return op.emitOpError("needs ") << numMaps << " maps, not " << maps.size();
-  for (AffineMap map : maps)
-    if (map.getNumDims() != maps.front().getNumDims() ||
-        map.getNumDims() < Loops::kNumInner || !map.isProjectedPermutation())
-      return op.emitOpError("maps must be projected permutations of the same "
-                            "loops (batch..., query, key, head, value_head)");
-
-  Domain domain = op.getDomain();
-  for (auto [access, name] : llvm::zip(domain.accesses, names))
-    if (int64_t rank = getTensorType(access.first).getRank();
-        rank != access.second.getNumResults())
-      return op.emitOpError()
-             << name << " has rank " << rank << ", but its map has "
-             << access.second.getNumResults() << " results";
-  SmallVector<StringRef> firstUser(domain.count);
-  for (auto [access, name] : llvm::zip(domain.accesses, names)) {
-    RankedTensorType type = getTensorType(access.first);
-    if (failed(verifyAccess(op, domain, getRule(name), type, access.second,
-                            isPacked(op, domain, name))))
-      return failure();
-    for (auto [dim, size] : llvm::enumerate(type.getShape())) {
-      unsigned loop = access.second.getDimPosition(dim);
-      if (ShapedType::isDynamic(size) || !domain.measures(access.first, loop))
-        continue;
-      if (firstUser[loop].empty())
-        firstUser[loop] = name;
-      else if (int64_t expected = domain.getStaticSize(loop); size != expected)
-        return op.emitOpError("dimension ")
-               << dim << " of " << name << " has size " << size << ", but "
-               << firstUser[loop] << " makes it " << expected;
-    }
-  }
-  return success();
-}
-
-LogicalResult AttentionOp::verify() {
-  if (getTotal() && !getLse())
-    return emitOpError("needs an lse beside its total");
-  if (failed(verifyDomain(*this, 3 + getNumDpsInits(),
-                          {"query", "key", "value", "output", "lse", "total"})))
-    return failure();
-  return verifyCoverage(*this, getCoverage(), getDomain());
-}
-
-LogicalResult OnlineStepOp::verify() {
-  if (failed(verifyDomain(*this, 3,
-                          {"query", "key", "value", "acc", "max", "sum"})))
-    return failure();
-  return verifyCoverage(*this, getCoverage(), getDomain());
-}
-
-LogicalResult NormalizeOp::verify() {
-  if (getTotal() && !getLse())
-    return emitOpError("needs an lse beside its total");
-  return verifyDomain(*this, getNumDpsInits(),
-                      {"acc", "max", "sum", "output", "lse", "total"});
-}
-
-static LogicalResult verifyRegion(Region &region, StringRef name,
-                                  TypeRange arguments, Type result,
-                                  const Loops &loops) {
-  if (region.empty())
-    return success();
-  Operation *op = region.getParentOp();
-  if (region.getArgumentTypes() != arguments)
-    return op->emitOpError() << name << " region must take "
-                             << (arguments.empty() ? "no argument" : "one f32");
-  auto yield = dyn_cast<YieldOp>(region.front().back());
-  if (!yield || yield.getValue().getType() != result)
-    return op->emitOpError() << name << " region must yield " << result;
-  for (auto index : region.getOps<IndexOp>())
-    if (index.getLoop() > loops.key)
-      return index.emitOpError("names loop ")
-             << index.getLoop() << ", but the key loop, " << loops.key
-             << ", is the last that a region can read";
-  for (auto length : region.getOps<LengthOp>())
-    if (length.getLoop() != loops.query && length.getLoop() != loops.key)
-      return length.emitOpError("must name the query loop, ")
-             << loops.query << ", or the key loop, " << loops.key;
-  return success();
-}
-
-template <typename OpT>
-static LogicalResult verifySink(OpT op) {
-  Domain domain = op.getDomain();
-  if (failed(verifyRegion(op.getSink(), "sink", {},
-                          Float32Type::get(op.getContext()), domain)))
-    return failure();
-  AffineMap output = domain.getMap(op.getOutputMutable());
-  for (Operation &inner : op.getSink().getOps()) {
-    auto index = dyn_cast<IndexOp>(inner);
-    if (isa<LengthOp>(inner) ||
-        (index && (index.getLoop() > domain.query ||
-                   !output.isFunctionOfDim(index.getLoop()))))
-      return inner.emitOpError("is in a sink, which may vary only by the "
-                               "output's batch loops and the query");
-  }
-  return success();
-}
-
-template <typename OpT>
-static LogicalResult verifyScoreAndMask(OpT op) {
-  Builder b(op.getContext());
-  Type f32 = b.getF32Type();
-  Domain domain = op.getDomain();
-  if (failed(verifyRegion(op.getScore(), "score", f32, f32, domain)))
-    return failure();
-  return verifyRegion(op.getMask(), "mask", {}, b.getI1Type(), domain);
-}
-
-LogicalResult AttentionOp::verifyRegions() {
-  return failure(failed(verifyScoreAndMask(*this)) ||
-                 failed(verifySink(*this)));
-}
-
-LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }
-
-LogicalResult OnlineStepOp::verifyRegions() {
-  return verifyScoreAndMask(*this);
 }

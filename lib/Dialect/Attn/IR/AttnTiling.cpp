@@ -12,10 +12,16 @@
 using namespace mlir;
 using namespace mlir::fa3::attn;
 
-static SmallVector<utils::IteratorType> getIteratorTypes(const Loops &loops) {
-  SmallVector<utils::IteratorType> types(loops.count,
+static SmallVector<utils::IteratorType> getIteratorTypes(Operation *op,
+                                                         const Domain &domain) {
+  SmallVector<utils::IteratorType> types(domain.count,
                                          utils::IteratorType::parallel);
-  types[loops.key] = types[loops.head] = utils::IteratorType::reduction;
+  types[domain.key] = types[domain.head] = utils::IteratorType::reduction;
+  if (isa<GradientOp>(op))
+    for (unsigned loop : llvm::seq(domain.count))
+      if (loop == domain.valueHead ||
+          !domain.accesses.back().second.isFunctionOfDim(loop))
+        types[loop] = utils::IteratorType::reduction;
   return types;
 }
 
@@ -102,6 +108,15 @@ static SmallVector<unsigned> getWholeLoops(OnlineStepOp op,
   return {loops.head, loops.valueHead};
 }
 
+static SmallVector<unsigned> getWholeLoops(GradientOp op,
+                                           const Domain &domain) {
+  SmallVector<unsigned> loops = {domain.head, domain.valueHead};
+  for (unsigned loop : llvm::seq(op.getAccumulates() ? 0 : domain.head))
+    if (!domain.accesses.back().second.isFunctionOfDim(loop))
+      loops.push_back(loop);
+  return loops;
+}
+
 static SmallVector<unsigned> getWholeLoops(NormalizeOp, const Loops &) {
   return {};
 }
@@ -109,7 +124,7 @@ static SmallVector<unsigned> getWholeLoops(NormalizeOp, const Loops &) {
 // ODS declares the same four methods on each op.
 #define FA3_DEFINE_TILING(OP)                                                  \
   SmallVector<utils::IteratorType> OP::getLoopIteratorTypes() {                \
-    return getIteratorTypes(getDomain());                                      \
+    return getIteratorTypes(*this, getDomain());                               \
   }                                                                            \
   SmallVector<Range> OP::getIterationDomain(OpBuilder &b) {                    \
     return getRanges(b, getLoc(), getDomain());                                \
@@ -134,3 +149,4 @@ static SmallVector<unsigned> getWholeLoops(NormalizeOp, const Loops &) {
 FA3_DEFINE_TILING(AttentionOp)
 FA3_DEFINE_TILING(OnlineStepOp)
 FA3_DEFINE_TILING(NormalizeOp)
+FA3_DEFINE_TILING(GradientOp)

@@ -5,5 +5,6 @@ add_fa3_library(FA3AttnIR
   Coverage.cpp
   JoinOps.cpp
   PlainReads.cpp
-  ServingOps.cpp
+  RowOps.cpp
+  StructuredVerifiers.cpp
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)

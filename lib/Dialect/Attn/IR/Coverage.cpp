@@ -40,6 +40,19 @@ Coverage AttentionOp::getCoverage() {
 
 Coverage OnlineStepOp::getCoverage() { return getCoverageOf(*this); }
 
+Coverage BackwardOp::getCoverage() { return getCoverageOf(*this); }
+
+Coverage GradientOp::getCoverage() {
+  Coverage coverage = getCoverageOf(*this);
+  coverage.queryStarts = getQueryStarts();
+  return coverage;
+}
+
+void GradientOp::clearCoverage() {
+  ScoredOp::Trait<GradientOp>::clearCoverage();
+  getQueryStartsMutable().clear();
+}
+
 std::optional<unsigned> BlockList::getLoop(Value list, unsigned dim) {
   return getShape(list)[dim] == 1 ? std::nullopt : std::optional(dim);
 }
@@ -49,7 +62,7 @@ SmallVector<Value> Coverage::getOperands() const {
                                  keys.lengths, keyStarts};
   for (BlockList list : lists)
     operands.append({list.counts, list.indices});
-  operands.push_back(pages);
+  operands.append({pages, queryStarts});
   llvm::erase(operands, Value());
   return operands;
 }
@@ -79,6 +92,8 @@ Coverage::getSizes(const Loops &loops) const {
   }
   if (pages)
     all.push_back({getAffineDimExpr(0, pages.getContext()), nullptr});
+  if (queryStarts)
+    all.push_back({getAffineDimExpr(0, queryStarts.getContext())});
   return all;
 }
 
@@ -96,7 +111,7 @@ static LogicalResult verifyLists(Operation *op, const Coverage &coverage,
       }))
     return op->emitOpError("needs blocks of [queries, keys], each from 1 to ")
            << kMaxBlockSize;
-  if (coverage.queries.offsets)
+  if (coverage.queries.offsets && !isa<GradientOp>(op))
     return op->emitOpError("cannot have blocks for packed queries; pad the "
                            "batch, or make it one sequence");
   for (BlockList list : coverage.lists) {
@@ -133,9 +148,9 @@ static LogicalResult verifyPagesAndSplit(Operation *op,
 
 LogicalResult fa3::attn::verifyCoverage(Operation *op, const Coverage &coverage,
                                         const Domain &domain) {
-  for (Value tensor :
-       {coverage.queries.offsets, coverage.queries.lengths,
-        coverage.keys.offsets, coverage.keys.lengths, coverage.keyStarts})
+  for (Value tensor : {coverage.queries.offsets, coverage.queries.lengths,
+                       coverage.keys.offsets, coverage.keys.lengths,
+                       coverage.keyStarts, coverage.queryStarts})
     if (tensor && (domain.numBatch == 0 || getShape(tensor).size() != 1))
       return op->emitOpError(
           "needs a batch loop, and offsets and lengths of rank 1");

@@ -1,6 +1,8 @@
 add_fa3_library(FA3AttnTransforms
+  Differentiate.cpp
   IntegerWidths.cpp
   KernelSet.cpp
+  KeyLoop.cpp
   LaunchChecks.cpp
   OnlineSoftmax.cpp
   Outline.cpp
@@ -8,5 +10,6 @@ add_fa3_library(FA3AttnTransforms
   PackHeads.cpp
   ScheduleCalls.cpp
   SplitKeys.cpp
+  TileGradient.cpp
   TileLoops.cpp
   LINKS FA3AttnAnalysis)

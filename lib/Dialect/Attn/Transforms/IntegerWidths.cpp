@@ -118,7 +118,7 @@ std::optional<APInt> WidthChooser::getMagnitude(Value value) const {
 /// Returns an upper bound on the size of `loop` in the attention around `op`.
 /// With pages, the key loop's static size is only that of one page.
 static int64_t getLargestSize(Operation *op, unsigned loop) {
-  Domain domain = op->getParentOfType<AttentionOp>().getDomain();
+  Domain domain = op->getParentOfType<ScoredOp>().getDomain();
   int64_t size = domain.getStaticSize(loop);
   bool isPageSize = domain.isPaged && loop == domain.key;
   return ShapedType::isDynamic(size) || isPageSize

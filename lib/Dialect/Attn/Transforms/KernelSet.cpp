@@ -12,15 +12,16 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-KernelOp attn::buildKernel(DestinationStyleOpInterface op, ValueRange operands,
-                           ArrayRef<Value> passed,
-                           ArrayRef<Operation *> recomputed) {
+template <typename OpT>
+OpT attn::buildKernel(DestinationStyleOpInterface op, ValueRange operands,
+                      ArrayRef<Value> passed,
+                      ArrayRef<Operation *> recomputed) {
   ImplicitLocOpBuilder b(op.getLoc(), op.getContext());
   size_t numOutputs = op.getNumDpsInits(), numInputs = op.getNumDpsInputs();
-  auto kernel = KernelOp::create(
-      b, op->getName().stripDialect(),
-      b.getFunctionType(operands.getTypes(),
-                        operands.take_back(numOutputs).getTypes()));
+  auto kernel =
+      OpT::create(b, op->getName().stripDialect(),
+                  b.getFunctionType(operands.getTypes(),
+                                    operands.take_back(numOutputs).getTypes()));
   for (auto [argument, operand] : llvm::zip(kernel.getArguments(), operands))
     argument.setLoc(operand.getLoc());
   ValueRange arguments = kernel.getArguments();
@@ -42,6 +43,11 @@ KernelOp attn::buildKernel(DestinationStyleOpInterface op, ValueRange operands,
   ReturnOp::create(b, inner->getResults());
   return kernel;
 }
+
+template KernelOp attn::buildKernel(DestinationStyleOpInterface, ValueRange,
+                                    ArrayRef<Value>, ArrayRef<Operation *>);
+template ProgramOp attn::buildKernel(DestinationStyleOpInterface, ValueRange,
+                                     ArrayRef<Value>, ArrayRef<Operation *>);
 
 SymbolRefAttr KernelSet::insert(OwningOpRef<KernelOp> kernel,
                                 bool isAlternative) {

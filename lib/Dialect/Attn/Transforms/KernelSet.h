@@ -13,12 +13,13 @@
 
 namespace mlir::fa3::attn {
 
-/// Builds a kernel that takes `operands`: the op's inputs, the values that it
-/// captures and is `passed`, and its outputs. It first clones the `recomputed`
-/// ops.
-KernelOp buildKernel(DestinationStyleOpInterface op, ValueRange operands,
-                     ArrayRef<Value> passed = {},
-                     ArrayRef<Operation *> recomputed = {});
+/// Builds a kernel, or a program, that takes `operands`: the op's inputs, the
+/// values that it captures and is `passed`, and its outputs. It first clones
+/// the `recomputed` ops.
+template <typename OpT = KernelOp>
+OpT buildKernel(DestinationStyleOpInterface op, ValueRange operands,
+                ArrayRef<Value> passed = {},
+                ArrayRef<Operation *> recomputed = {});
 
 /// The kernels that one pass has made, of which no two are the same.
 class KernelSet {

@@ -14,7 +14,7 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 /// Returns the plain reads along the loops whose trip counts the host knows.
-static SmallVector<PlainRead> getCheckedReads(AttentionOp attention) {
+static SmallVector<PlainRead> getCheckedReads(ScoredOp attention) {
   Domain domain = attention.getDomain();
   Coverage coverage = attention.getCoverage();
   return llvm::filter_to_vector(
@@ -23,7 +23,7 @@ static SmallVector<PlainRead> getCheckedReads(AttentionOp attention) {
       });
 }
 
-LogicalResult attn::verifyPlainReads(AttentionOp attention) {
+LogicalResult attn::verifyPlainReads(ScoredOp attention) {
   Domain domain = attention.getDomain();
   for (auto [read, dim, loop] : getCheckedReads(attention)) {
     int64_t size = read.getTensor().getType().getDimSize(dim),
@@ -40,10 +40,11 @@ LogicalResult attn::verifyPlainReads(AttentionOp attention) {
 
 /// Returns the sizes of the launch's tensors, over the loops and one more name
 /// for each size that they leave free.
-static ArrayAttr getExtents(AttentionOp attention, ArrayRef<Value> captured) {
+static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
   Domain domain = attention.getDomain();
   SmallVector<SmallVector<AffineExpr>> inputs =
       attention.getCoverage().getSizes(domain);
+  size_t numClauses = inputs.size();
   for (Value value : captured)
     if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
       inputs.emplace_back(tensor.getRank());
@@ -61,29 +62,40 @@ static ArrayAttr getExtents(AttentionOp attention, ArrayRef<Value> captured) {
     for (AffineMap &cache : MutableArrayRef(all).slice(1, 2))
       cache = cache.replace(b.getAffineDimExpr(0), b.getAffineDimExpr(names),
                             names + 1, 0);
-  all.insert(all.begin() + 3, maps.begin(), maps.end());
+  all.insert(all.begin() + 3, maps.begin(), maps.begin() + numClauses);
+  all.insert(all.end() - attention.getNumDpsInits(), maps.begin() + numClauses,
+             maps.end());
   return b.getAffineMapArrayAttr(all);
 }
 
 /// Returns what each operand of the launch is to the attention.
-static SmallVector<StringRef> getRoles(AttentionOp op, size_t numCaptured) {
+static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured) {
   SmallVector<StringRef> roles = {"the query", "the key", "the value"};
   auto add = [&](StringRef role, Value operand) {
     if (operand)
       roles.push_back(role);
   };
-  add("query_offsets", op.getQueryOffsets());
-  add("query_lengths", op.getQueryLengths());
-  add("key_offsets", op.getKeyOffsets());
-  add("key_lengths", op.getKeyLengths());
-  add("key_starts", op.getKeyStarts());
-  for (size_t i : llvm::seq(op.getBlocks().size()))
-    roles.push_back(i % 2 == 0 ? "counts of blocks" : "indices of blocks");
-  add("pages", op.getPages());
+  Coverage coverage = op.getCoverage();
+  add("query_offsets", coverage.queries.offsets);
+  add("query_lengths", coverage.queries.lengths);
+  add("key_offsets", coverage.keys.offsets);
+  add("key_lengths", coverage.keys.lengths);
+  add("key_starts", coverage.keyStarts);
+  for (BlockList list : coverage.lists) {
+    add("counts of blocks", list.counts);
+    add("indices of blocks", list.indices);
+  }
+  add("pages", coverage.pages);
+  StringRef results[] = {"the output", "the LSE", "the total"};
+  if (auto backward = dyn_cast<BackwardOp>(*op)) {
+    roles.append({results[0], results[1], "the output's gradient"});
+    add("the LSE's gradient", backward.getLseGradient());
+    llvm::copy(std::array{"the query's gradient", "the key's gradient",
+                          "the value's gradient"},
+               results);
+  }
   roles.append(numCaptured, "used in a region");
-  add("the output", op.getOutput());
-  add("the LSE", op.getLse());
-  add("the total", op.getTotal());
+  roles.append(results, results + op.getNumDpsInits());
   return roles;
 }
 
@@ -102,7 +114,7 @@ void attn::nameOperands(LaunchOp launch, ArrayRef<StringRef> roles) {
   launch->setAttr(KernelDialect::getNamesAttrName(), b.getArrayAttr(names));
 }
 
-void attn::addChecks(LaunchOp launch, AttentionOp attention,
+void attn::addChecks(LaunchOp launch, ScoredOp attention,
                      ArrayRef<Value> captured) {
   launch.setExtentsAttr(getExtents(attention, captured));
   nameOperands(launch, getRoles(attention, captured.size()));

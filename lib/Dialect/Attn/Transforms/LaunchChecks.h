@@ -15,7 +15,7 @@ namespace mlir::fa3::attn {
 
 /// Fails if static sizes show that a tensor lacks a position that a region
 /// indexes it by.
-LogicalResult verifyPlainReads(AttentionOp attention);
+LogicalResult verifyPlainReads(ScoredOp attention);
 
 /// Has errors call each operand by its role, and by its number among the
 /// function's arguments if it is one.
@@ -23,8 +23,7 @@ void nameOperands(LaunchOp launch, ArrayRef<StringRef> roles);
 
 /// `launch` takes the inputs of `attention`, the `captured` values that its
 /// regions use, and its outputs.
-void addChecks(LaunchOp launch, AttentionOp attention,
-               ArrayRef<Value> captured);
+void addChecks(LaunchOp launch, ScoredOp attention, ArrayRef<Value> captured);
 
 } // namespace mlir::fa3::attn
 

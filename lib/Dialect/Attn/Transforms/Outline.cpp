@@ -1,7 +1,7 @@
 //===- Outline.cpp --------------------------------------------------------===//
 //
-// Moves each attention, merge and append into a kernel of its own, so that no
-// later pass touches the host's code.
+// Moves each `attn` op into a kernel of its own, so that no later pass touches
+// the host's code. A backward pass becomes a program of several kernels.
 //
 // An attention's launch takes its inputs, then what its regions use from
 // outside, and then its outputs. The C API documents that order. A scalar that
@@ -13,6 +13,7 @@
 #include "IntegerWidths.h"
 #include "KernelSet.h"
 #include "LaunchChecks.h"
+#include "Rewrites.h"
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
@@ -20,6 +21,7 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -35,7 +37,7 @@ namespace {
 /// Divides the values that an attention's regions use into those that the
 /// kernel can work out from its tensors' sizes and those that it must be given.
 struct Captures {
-  explicit Captures(AttentionOp attention) : attention(attention) {
+  explicit Captures(ScoredOp attention) : attention(attention) {
     visitUsedValuesDefinedAbove(attention->getRegions(), [&](OpOperand *use) {
       if (!recompute(use->get()))
         passed.insert(use->get());
@@ -49,7 +51,7 @@ struct Captures {
     passed.insert_range(values);
   }
 
-  AttentionOp attention;
+  ScoredOp attention;
   SetVector<Value> passed;
   /// In an order in which they can be cloned.
   SetVector<Operation *> recomputed;
@@ -66,8 +68,9 @@ private:
       return true;
     bool possible = false;
     if (auto dim = dyn_cast<tensor::DimOp>(op))
-      possible = llvm::is_contained(attention.getOperands(), dim.getSource()) &&
-                 dim.getConstantIndex() && recompute(dim.getIndex());
+      possible =
+          llvm::is_contained(attention->getOperands(), dim.getSource()) &&
+          dim.getConstantIndex() && recompute(dim.getIndex());
     else if (explainUnsupported(op).empty())
       possible = llvm::all_of(op->getOperands(), [&](Value operand) {
         return recompute(operand, depth + 1);
@@ -95,15 +98,20 @@ static LogicalResult verifyCaptures(const Captures &captures) {
 }
 
 /// TMA can neither start nor stop at any element of a tensor's last dimension.
-static LogicalResult verifySequences(AttentionOp attention) {
+static LogicalResult verifySequences(ScoredOp attention) {
   Domain domain = attention.getDomain();
   Coverage coverage = attention.getCoverage();
   bool movesKeys =
       coverage.keys.offsets || coverage.keyStarts || coverage.pages;
+  bool endsQueries = coverage.hasOwnLengths(domain, domain.query),
+       endsKeys = coverage.hasOwnLengths(domain, domain.key);
+  // Only a tile that an MMA sums along the sequence must stop at its end.
+  bool isBackward = isa<BackwardOp>(*attention);
   std::pair<StringRef, bool> operands[] = {
-      {"query", coverage.queries.offsets != nullptr},
-      {"key", movesKeys},
-      {"value", movesKeys || coverage.keys.lengths}};
+      {"query", isBackward ? endsQueries : coverage.queries.offsets != nullptr},
+      {"key", isBackward ? endsKeys : movesKeys},
+      {"value", endsKeys},
+      {"output", isBackward && endsQueries}};
   for (auto [operand, access] : llvm::zip(operands, domain.accesses))
     if (operand.second && access.second.getDimPosition(
                               access.second.getNumResults() - 1) < domain.head)
@@ -189,47 +197,111 @@ static void outline(AppendOp append, KernelSet &kernels) {
   append.erase();
 }
 
-static LogicalResult outline(AttentionOp attention, KernelSet &kernels,
+/// Builds the kernel for `op`, which takes `operands`.
+static KernelOp buildScoredKernel(ScoredOp op, ValueRange operands,
+                                  const Captures &captures) {
+  KernelOp kernel = buildKernel(op, operands, captures.passed.getArrayRef(),
+                                captures.recomputed.getArrayRef());
+  chooseIntegerWidths(kernel);
+  roundFunctionsCorrectly(kernel);
+  return kernel;
+}
+
+/// Needs no checks of its own, as the launch of its program has them.
+static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
+  if (failed(prepareRegions(gradient)))
+    return failure();
+  Captures captures(gradient);
+  if (failed(verifyCaptures(captures)))
+    return failure();
+  SmallVector<Value> inputs = gradient.getDpsInputs();
+  llvm::append_range(inputs, captures.passed);
+  ValueRange outputs = gradient.getDpsInits();
+  KernelOp kernel = buildScoredKernel(
+      gradient, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
+      captures);
+  StringRef first = !gradient.getKeySum()     ? ""
+                    : gradient.isTransposed() ? "_dk"
+                                              : "_dq";
+  kernel.setName(
+      ("backward" + first + (gradient.getValueSum() ? "_dv" : "")).str());
+  ImplicitLocOpBuilder b(gradient.getLoc(), gradient);
+  gradient.replaceAllUsesWith(LaunchOp::create(
+      b, outputs.getTypes(), kernels.insert(kernel), inputs, outputs,
+      /*extents=*/ArrayAttr(), RecipeAttr()));
+  eraseWithProducers(gradient.getOperation());
+  return success();
+}
+
+/// Builds the program for `backward`, which takes `operands`, and its kernels.
+static FailureOr<SymbolRefAttr> buildProgram(BackwardOp backward,
+                                             ValueRange operands,
+                                             const Captures &captures,
+                                             KernelSet &kernels) {
+  OwningOpRef<ProgramOp> program =
+      buildKernel<ProgramOp>(backward, operands, captures.passed.getArrayRef(),
+                             captures.recomputed.getArrayRef());
+  program->setName("fa3_backward_call");
+  if (failed(expandBackward(*program->getOps<BackwardOp>().begin())))
+    return failure();
+  for (auto op :
+       llvm::to_vector(program->getOps<DestinationStyleOpInterface>())) {
+    auto gradient = dyn_cast<GradientOp>(*op);
+    if (!gradient)
+      kernels.outline(op);
+    else if (failed(outline(gradient, kernels)))
+      return failure();
+  }
+  return SymbolRefAttr(
+      FlatSymbolRefAttr::get(kernels.symbols.insert(program.release())));
+}
+
+/// Takes an `attn.attention` or an `attn.backward`.
+static LogicalResult outline(ScoredOp op, KernelSet &kernels,
                              Type computeType) {
-  bool isF32 = attention.getQuery().getType().getElementType().isF32();
+  bool isF32 = getElementTypeOrSelf(op->getOperand(0)).isF32();
   if (isF32 && !computeType)
-    return attention.emitOpError(
+    return op.emitOpError(
         "has f32 inputs, but the tensor cores multiply 16-bit ones; pass "
         "compute-type=bf16 or compute-type=f16 to round them");
-  if (failed(verifySequences(attention)) || failed(prepareRegions(attention)))
+  if (failed(verifySequences(op)) || failed(prepareRegions(op)))
     return failure();
-  Captures captures(attention);
-  if (failed(verifyCaptures(captures)) || failed(verifyPlainReads(attention)))
+  Captures captures(op);
+  if (failed(verifyCaptures(captures)) || failed(verifyPlainReads(op)))
     return failure();
 
-  ImplicitLocOpBuilder b(attention.getLoc(), attention);
-  SmallVector<Value> inputs = attention.getDpsInputs();
-  SmallVector<Value> outputs = attention.getDpsInits();
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto backward = dyn_cast<BackwardOp>(*op);
+  SmallVector<Value> inputs = op.getDpsInputs(), outputs = op.getDpsInits();
   bool narrows = isF32 && !computeType.isF32();
+  SmallVector<unsigned> factors = {0, 1, 2};
+  if (backward)
+    factors.push_back(backward.getOutputGradientMutable().getOperandNumber());
   if (narrows)
-    for (Value &input : MutableArrayRef(inputs).take_front(3))
-      input = convertInto(b, input, createEmptyLike(b, input, computeType));
-  bool widensOutput = narrows && !attention.getSplit() &&
-                      attention.getOutput().getType().getElementType().isF32();
+    for (unsigned i : factors)
+      inputs[i] =
+          convertInto(b, inputs[i], createEmptyLike(b, inputs[i], computeType));
+  bool widensOutput = narrows && !backward && !op.getCoverage().isSplit &&
+                      getElementTypeOrSelf(outputs.front()).isF32();
   if (widensOutput)
     outputs.front() = createEmptyLike(b, outputs.front(), computeType);
   llvm::append_range(inputs, captures.passed);
 
-  KernelOp kernel = buildKernel(
-      attention, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
-      captures.passed.getArrayRef(), captures.recomputed.getArrayRef());
-  chooseIntegerWidths(kernel);
-  roundFunctionsCorrectly(kernel);
-
-  auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(),
-                                 kernels.insert(kernel), inputs, outputs,
+  auto operands = llvm::to_vector(llvm::concat<Value>(inputs, outputs));
+  FailureOr<SymbolRefAttr> callee =
+      backward ? buildProgram(backward, operands, captures, kernels)
+               : kernels.insert(buildScoredKernel(op, operands, captures));
+  if (failed(callee))
+    return failure();
+  auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(), *callee,
+                                 inputs, outputs,
                                  /*extents=*/ArrayAttr(), RecipeAttr());
-  addChecks(launch, attention, captures.passed.getArrayRef());
+  addChecks(launch, op, captures.passed.getArrayRef());
   SmallVector<Value> results = launch.getResults();
   if (widensOutput)
-    results.front() = convertInto(b, results.front(), attention.getOutput());
-  attention.replaceAllUsesWith(results);
-  eraseWithProducers(attention.getOperation());
+    results.front() = convertInto(b, results.front(), op.getDpsInits().front());
+  op->replaceAllUsesWith(results);
+  eraseWithProducers(op.getOperation());
   return success();
 }
 
@@ -253,7 +325,7 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
 
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<AttentionOp, MergeOp, AppendOp>(op) &&
+      if (isa<AttentionOp, BackwardOp, MergeOp, AppendOp>(op) &&
           !op->getParentOfType<KernelOp>())
         ops.push_back(op);
     });
@@ -267,7 +339,7 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         outline(merge, kernels);
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
-      } else if (failed(outline(cast<AttentionOp>(op), kernels, type))) {
+      } else if (failed(outline(cast<ScoredOp>(op), kernels, type))) {
         signalPassFailure();
       }
     }

@@ -1,6 +1,7 @@
 //===- Rewrites.h -----------------------------------------------*- C++ -*-===//
 //
-// The rewrites that `--fa3-schedule` shares with the passes that pin them.
+// The rewrites that `--fa3-outline` and `--fa3-schedule` share with the passes
+// that do them alone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,9 @@
 #include "fa3/Support/IndexBuilder.h"
 
 namespace mlir::fa3::attn {
+
+/// Replaces `backward` with the ops that each become one kernel.
+LogicalResult expandBackward(BackwardOp backward);
 
 /// Makes the heads along loop `group` take turns in the rows of `attention`,
 /// which is in a kernel.

@@ -132,23 +132,20 @@ LogicalResult StoreOp::verify() {
                       getRing());
 }
 
-LogicalResult tile::verifyProduct(Operation *op, RankedTensorType a,
-                                  RankedTensorType b, RankedTensorType result) {
-  if (a.getElementType() != b.getElementType())
-    return op->emitOpError("multiplies ")
-           << a.getElementType() << " by " << b.getElementType();
-  if (a.getDimSize(1) != b.getDimSize(0))
-    return op->emitOpError("has ") << a.getDimSize(1) << " columns in A, but "
-                                   << b.getDimSize(0) << " rows in B";
-  if (result.getDimSize(0) != a.getDimSize(0) ||
-      result.getDimSize(1) != b.getDimSize(1))
-    return op->emitOpError("must have a result of shape ")
-           << a.getDimSize(0) << "x" << b.getDimSize(1);
+LogicalResult MmaOp::verify() { return verifyProduct(*this, getType()); }
+
+LogicalResult tile::verifySharing(Operation *op, RankedTensorType tile,
+                                  RingType ring) {
+  if (ring.getSlot() != tile.cloneWithEncoding(SharedAttr::get(
+                            op->getContext(), /*contiguous=*/1)) ||
+      tile.getDimSize(1) % hopper::kMmaDepth != 0)
+    return op->emitOpError("needs a multiple of 16 columns, and slots of its "
+                           "tile's shape whose rows are contiguous");
   return success();
 }
 
-LogicalResult MmaOp::verify() {
-  return verifyProduct(*this, getA().getType(), getB().getType(), getType());
+LogicalResult ShareOp::verify() {
+  return verifySharing(*this, getSource().getType(), getRing().getType());
 }
 
 LogicalResult ReduceOp::verify() {
@@ -209,9 +206,8 @@ Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult ReadOp::verify() {
   auto shared = getLayout<SharedAttr>(getSource().getType());
-  if (!shared || shared.getContiguous() != 1 ||
-      !hasFragment(getType(), Fragment::Accumulator))
-    return emitOpError("must read contiguous shared rows into the acc layout");
+  if (!shared || !hasFragment(getType(), Fragment::Accumulator))
+    return emitOpError("must read a shared tile into the acc layout");
   return success();
 }
 

@@ -3,7 +3,7 @@
 // Decides where the elements of each tile live, and writes that into its type.
 // There is no search, since a tile's origin and shape determine its layout:
 //
-// 1. A loaded tile has the shared layout of its ring's slots, where an MMA
+// 1. A loaded or shared tile has the layout of its ring's slots, where an MMA
 //    reads it as A or B. All other users share one copy in registers.
 // 2. Any other tile is in registers: `row` if it is M x 1, `column` if it is
 //    1 x N, and `acc` otherwise.
@@ -18,9 +18,9 @@
 //
 // The pass fails unless:
 //
-// 4. Every load has a ring, and only MMAs use a tile that is loaded transposed.
-// 5. Every B operand is a loaded tile, as wgmma reads B only from shared
-//    memory, and its rows are a multiple of 16.
+// 4. Every load has a ring.
+// 5. Every B operand, and every transposed A, is in a ring's slot, since wgmma
+//    reads those only from shared memory. An MMA sums a multiple of 16 terms.
 // 6. Every op on tiles is a `fa3_tile` op, an elementwise op, a splat,
 //    `scf.for` or `scf.if`, and its tiles have shapes that registers can hold.
 //
@@ -74,33 +74,34 @@ static LogicalResult layOutInRegisters(Value value) {
          << "columns, a multiple of 8";
 }
 
-/// Leaves a loaded tile in its slot, and reads it into registers for the users
-/// that need it there (rule 1).
-static LogicalResult layOutLoad(LoadOp load) {
-  if (!load.getRing())
-    return load.emitOpError("has no ring; run --fa3-assign-rings first");
-  RankedTensorType plain = load.getType();
-  load.getResult().setType(load.getRing().getType().getSlot());
+/// Leaves `tile` in its slot of `ring`, and reads it into registers for the
+/// users that need it there (rule 1).
+static LogicalResult layOutInSlot(Value tile, Value ring) {
+  Operation *op = tile.getDefiningOp();
+  if (!ring)
+    return op->emitOpError("has no ring; run --fa3-assign-rings first");
+  Type plain = tile.getType();
+  tile.setType(cast<RingType>(ring.getType()).getSlot());
   // Operands 0 and 1 of an MMA are A and B. Its accumulator is in registers.
   auto needsRegisters = [](OpOperand &use) {
     auto mma = dyn_cast<MmaOp>(use.getOwner());
     return mma ? use.getOperandNumber() > 1 : !isa<ReadOp>(use.getOwner());
   };
-  if (llvm::none_of(load->getUses(), needsRegisters))
+  if (llvm::none_of(tile.getUses(), needsRegisters))
     return success();
-  if (load.getRing().getType().getPanels().contiguous != 1)
-    return load.emitOpError("is read transposed, which only an MMA can");
-  LDBG() << "reading into registers: " << load;
-  OpBuilder b(load->getNextNode());
-  Value copy = ReadOp::create(b, load.getLoc(), plain, load);
-  load.getResult().replaceUsesWithIf(copy, needsRegisters);
+  LDBG() << "reading into registers: " << tile;
+  OpBuilder b(op->getNextNode());
+  Value copy = ReadOp::create(b, op->getLoc(), plain, tile);
+  tile.replaceUsesWithIf(copy, needsRegisters);
   return layOutInRegisters(copy);
 }
 
 /// Checks `op`, and lays out its results and the arguments of its regions.
 static LogicalResult layOut(Operation *op) {
   if (auto load = dyn_cast<LoadOp>(op))
-    return layOutLoad(load);
+    return layOutInSlot(load, load.getRing());
+  if (auto share = dyn_cast<ShareOp>(op))
+    return layOutInSlot(share, share.getRing());
   if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
       llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return success();
@@ -112,9 +113,11 @@ static LogicalResult layOut(Operation *op) {
       !op->hasTrait<OpTrait::Elementwise>())
     return op->emitOpError("is not an op on tiles");
   if (auto mma = dyn_cast<MmaOp>(op)) {
-    if (!mma.getB().getDefiningOp<LoadOp>())
-      return mma.emitOpError("needs a loaded tile as B");
-    if (mma.getB().getType().getDimSize(0) % hopper::kMmaDepth != 0)
+    if (!getLayout<SharedAttr>(mma.getB().getType()) ||
+        (mma.getTransposeA() && !getLayout<SharedAttr>(mma.getA().getType())))
+      return mma.emitOpError("needs B, and a transposed A, in a ring; run "
+                             "--fa3-assign-rings first");
+    if (getDepth(mma) % hopper::kMmaDepth != 0)
       return mma.emitOpError("must sum over a multiple of 16 elements");
   }
 
@@ -165,7 +168,8 @@ static ConvertLayoutOp pack(OpBuilder &b, Value tile) {
 ///
 /// If only MMAs read the tile, it is packed where it is defined. A pipelined
 /// loop then carries P two elements to a register, in half the registers. A
-/// tile with other readers is packed just before the MMA.
+/// tile with other readers is packed before the first MMA that follows it,
+/// since no operand is written while an MMA reads one.
 static void packOperands(KernelOp kernel) {
   llvm::EquivalenceClasses<Value> groups = groupForwardedValues(kernel);
   kernel.walk([&](MmaOp mma) {
@@ -180,6 +184,10 @@ static void packOperands(KernelOp kernel) {
           });
         })) {
       LDBG() << "packing A, which has other readers, at " << mma;
+      for (Operation *op = mma; op && op != mma.getA().getDefiningOp();
+           op = op->getPrevNode())
+        if (isa<MmaOp>(op))
+          b.setInsertionPoint(op);
       return mma.getAMutable().set(pack(b, mma.getA()));
     }
     LDBG() << "packing A where it is defined, for " << mma;

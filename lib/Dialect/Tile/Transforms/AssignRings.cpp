@@ -2,7 +2,8 @@
 //
 // Plans a kernel's shared memory. Each load gets a ring of its own, as does
 // each store that TMA can do, and each `next_item`, whose result the producer
-// passes to the consumers.
+// passes to the consumers. So does each computed tile that an MMA can read only
+// from shared memory, which is B or a transposed A. A `share` puts it there.
 //
 // A load is an error unless:
 //
@@ -69,7 +70,8 @@ enum class Growth {
   None
 };
 
-/// The ring that one load, store or `next_item` will get.
+/// The ring that one load, store or `next_item` will get, or the `operand` of
+/// an MMA.
 struct Plan {
   int64_t getBytes() const { return depth * Panels(slot).getBytes(); }
 
@@ -77,6 +79,7 @@ struct Plan {
   RankedTensorType slot;
   unsigned depth = 1;
   Growth growth = Growth::None;
+  OpOperand *operand = nullptr;
 };
 } // namespace
 
@@ -179,6 +182,30 @@ static std::optional<Plan> planStore(StoreOp store) {
   return std::nullopt;
 }
 
+/// Plans a ring for each operand that `mma` needs in shared memory, and that is
+/// not loaded there.
+static LogicalResult planSharing(MmaOp mma, SmallVectorImpl<Plan> &plans) {
+  for (OpOperand *operand : {&mma.getAMutable(), &mma.getBMutable()}) {
+    if (operand->get().getDefiningOp<LoadOp>() ||
+        (operand == &mma.getAMutable() && !mma.getTransposeA()))
+      continue;
+    auto tile = cast<RankedTensorType>(operand->get().getType());
+    RankedTensorType slot = tile.cloneWithEncoding(
+        SharedAttr::get(mma.getContext(), /*contiguous=*/1));
+    if (tile.getElementType().isF32() || !isTile(slot) ||
+        tile.getDimSize(0) % hopper::kMmaRows != 0 ||
+        tile.getDimSize(1) % hopper::kMmaDepth != 0)
+      return mma.emitOpError("cannot share a computed ")
+             << tile << "; that takes 16-bit elements, 64 rows for each "
+             << "consumer, and a multiple of 16 columns";
+    // A second slot spares a consumer the wait for the others' last MMA.
+    bool repeats = mma->getParentOfType<scf::ForOp>();
+    plans.push_back(
+        {mma, slot, 1, repeats ? Growth::SecondRead : Growth::None, operand});
+  }
+  return success();
+}
+
 /// Applies the growth of `plan`, as far as `spare` bytes allow.
 static void grow(Plan &plan, int64_t spare) {
   assert(spare >= 0 && "rings grow only while they fit shared memory");
@@ -207,8 +234,9 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
       if (isa<NextItemOp>(plan.access))
         error << "pass on work items, ";
       else
-        error << (isa<StoreOp>(plan.access) ? "store " : "load ") << plan.depth
-              << " of " << plan.slot.getDimSize(0) << "x"
+        error << (plan.operand ? "share"
+                               : plan.access->getName().stripDialect())
+              << " " << plan.depth << " of " << plan.slot.getDimSize(0) << "x"
               << plan.slot.getDimSize(1) << ", ";
     }
     return error << hopper::kBarrierBytes
@@ -302,6 +330,8 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});
+    } else if (auto mma = dyn_cast<MmaOp>(op)) {
+      return WalkResult(planSharing(mma, plans));
     }
     return WalkResult::advance();
   });
@@ -315,7 +345,13 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
                        RingType::get(b.getContext(), plan.depth, plan.slot));
     TypeSwitch<Operation *>(plan.access)
         .Case<LoadOp, StoreOp, NextItemOp>(
-            [&](auto op) { op.getRingMutable().assign(ring); });
+            [&](auto op) { op.getRingMutable().assign(ring); })
+        .Case([&](MmaOp mma) {
+          Value tile = plan.operand->get();
+          IndexBuilder before(mma);
+          plan.operand->set(
+              ShareOp::create(before, tile.getType(), tile, ring));
+        });
   }
   for (const Plan &plan : plans) {
     if (auto store = dyn_cast<StoreOp>(plan.access)) {

@@ -23,11 +23,11 @@
 //    most, and nothing else in the loop reads that recurrence.
 // 3. The loop counts a signed `index`, and has no effects but reads.
 // 4. Every value that it yields is the result of an op in its body.
-// 5. No tile that it loads is read in both stages.
+// 5. No tile that it loads or shares is read in both stages.
 // 6. The delayed stage reads no carried value that the first stage computes,
 //    which would have to live for two iterations.
-// 7. The results of both MMAs and the A operand of `trailing` (S, O and P) fit
-//    a consumer's registers together.
+// 7. The results of all its MMAs and the A operand of `trailing` (S, O and P)
+//    fit a consumer's registers together.
 //
 //===----------------------------------------------------------------------===//
 
@@ -114,7 +114,8 @@ static FailureOr<Schedule> chooseSchedule(scf::ForOp loop,
   // not carried at all, and alpha is carried as M x 1 and not as a whole tile.
   auto isDelayed = [&](Operation *op) { return schedule.delayed.contains(op); };
   for (Operation &op : llvm::reverse(*loop.getBody()))
-    if (isa<LoadOp, BroadcastOp>(op) && llvm::all_of(op.getUsers(), isDelayed))
+    if (isa<LoadOp, ShareOp, BroadcastOp>(op) &&
+        llvm::all_of(op.getUsers(), isDelayed))
       schedule.delayed.insert(&op);
   return schedule;
 }
@@ -134,7 +135,8 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
       return decline(loop) << "it carries a value that it does not compute";
   for (Operation *op : schedule.delayed) {
     for (Value operand : op->getOperands()) {
-      if (auto load = operand.getDefiningOp<LoadOp>())
+      if (Operation *load = operand.getDefiningOp();
+          isa_and_present<LoadOp, ShareOp>(load))
         if (load->getParentOp() == loop && !schedule.delayed.contains(load))
           return decline(loop) << "both MMAs read one loaded tile";
       auto carried = dyn_cast<BlockArgument>(operand);
@@ -149,10 +151,12 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
       schedule.trailing.getType().getDimSize(0) / hopper::kMmaRows, 1,
       hopper::kMaxConsumers);
   int64_t available = hopper::splitRegisters(consumers).consumer;
-  int64_t needed = countRegisters(schedule.leading.getType()) +
-                   countRegisters(schedule.trailing.getA().getType()) +
-                   countRegisters(schedule.trailing.getType()) +
+  int64_t needed = countRegisters(schedule.trailing.getA().getType()) +
                    hopper::kReservedRegisters;
+  // An MMA overwrites its accumulator.
+  for (auto mma : loop.getOps<MmaOp>())
+    if (!mma.getAcc() || !mma.getAcc().getDefiningOp<MmaOp>())
+      needed += countRegisters(mma.getType());
   LDBG() << "the loop at " << loop.getLoc() << " would need " << needed
          << " of " << available << " registers";
   if (needed > available)

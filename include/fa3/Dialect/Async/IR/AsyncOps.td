@@ -22,7 +22,8 @@ def Async_Dialect : Dialect {
     shares. Three kinds of work overlap on Hopper, and each has its own ops:
 
     - Loads overlap computation. The producer `produce`s tiles into rings, and
-      the consumers `acquire` and `release` them.
+      the consumers `acquire` and `release` them. They can also fill a ring for
+      each other, with `publish`.
     - A consumer's MMAs overlap its own vector work, between `mma_start` and
       `mma_wait`.
     - One consumer's MMAs overlap another's vector work. `turn_wait` and
@@ -152,6 +153,20 @@ def Async_ProduceOp : Async_Op<"produce", [
   let hasVerifier = 1;
 }
 
+def Async_PublishOp : Async_Op<"publish", [Async_InConsumers]> {
+  let summary = "Writes this consumer's rows of the tile that it will acquire next";
+  let description = [{
+    Waits until all consumers have released the slot's last tile. The slot is full
+    once all have published.
+  }];
+  let arguments = (ins Tile_RingType:$ring,
+                       Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value);
+  let assemblyFormat = [{
+    $ring `,` $value attr-dict `:` qualified(type($ring)) `,` type($value)
+  }];
+  let hasVerifier = 1;
+}
+
 def Async_AcquireOp : Async_Op<"acquire", [
     Async_InConsumers, Async_SlotOfRing<"result">]> {
   let summary = "Waits for a ring's next tile, which is valid until released";
@@ -195,10 +210,12 @@ def Async_MmaStartOp : Async_Op<"mma_start", [
   let summary = "Starts `a * b + acc`, which reads `a` and `b` until its wait";
   let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a,
                        Async_SharedTile:$b,
-                       Optional<Tile_F32>:$acc);
+                       Optional<Tile_F32>:$acc, UnitAttr:$transpose_a,
+                       UnitAttr:$transpose_b);
   let results = (outs Async_PendingType:$result);
   let assemblyFormat = [{
-    $a `,` $b (`,` $acc^)? attr-dict
+    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)?
+    (`,` $acc^)? attr-dict
     `:` type($a) `,` type($b) `->` qualified(type($result))
   }];
   let hasVerifier = 1;

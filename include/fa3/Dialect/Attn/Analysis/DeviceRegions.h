@@ -23,7 +23,7 @@ StringRef explainUnsupported(Operation *op);
 
 /// Leaves in the regions only the scalar `arith` and `math` that a kernel can
 /// compute, and reads of tensors.
-LogicalResult prepareRegions(AttentionOp attention);
+LogicalResult prepareRegions(ScoredOp attention);
 
 } // namespace mlir::fa3::attn
 

@@ -63,18 +63,18 @@ struct VisibleKeys {
 
 /// Builds the ranges of keys below `keys` that the queries in `rows` see.
 /// `formula` is the mask of `step`.
-VisibleKeys solveMask(IndexBuilder &b, OnlineStepOp step,
+VisibleKeys solveMask(IndexBuilder &b, ScoredOp step,
                       const MaskFormula &formula, IndexRange rows, Value keys);
 
 /// Builds the ranges of keys that some query of the whole sequence may see.
 /// Outside them V may hold NaN, and must not be read. Returns no range if all
 /// keys may be seen. A range that reaches the last key ends at `INT32_MAX`.
-SmallVector<IndexRange> findSeenKeys(IndexBuilder &b, OnlineStepOp step,
+SmallVector<IndexRange> findSeenKeys(IndexBuilder &b, ScoredOp step,
                                      const MaskFormula &formula,
                                      const Lengths &lengths);
 
 /// Emits a remark that says which keys a query visits under `formula`.
-void reportMask(OnlineStepOp step, const MaskFormula &formula,
+void reportMask(ScoredOp step, const MaskFormula &formula,
                 const Lengths &lengths);
 
 /// Visits, once each and in ascending order, the tiles of `tileKeys` keys that

@@ -61,7 +61,7 @@ struct KeyQuotient {
 struct MaskFormula {
   /// Reads the mask of `step`, after `hoistInvariants`: a value counts as
   /// invariant only if it is defined outside the region.
-  explicit MaskFormula(OnlineStepOp step);
+  explicit MaskFormula(ScoredOp step);
 
   /// `certain` implies the mask, and the mask implies `possible`.
   Union possible, certain;
@@ -85,7 +85,7 @@ struct MaskFormula {
 
 /// Whether the mask is absent or a single linear inequality, as a causal mask
 /// is.
-bool hasOneEdgeAtMost(OnlineStepOp step);
+bool hasOneEdgeAtMost(ScoredOp step);
 
 } // namespace mlir::fa3::attn
 

@@ -27,7 +27,7 @@ enum class ReadPattern {
   /// One element, or one for each query.
   PerRow,
   PerColumn,
-  /// A box that TMA can copy, with a line for each query.
+  /// A box that TMA can copy, with a line for each query or for each key.
   Dense,
   Scattered
 };

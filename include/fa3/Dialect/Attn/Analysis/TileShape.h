@@ -19,6 +19,10 @@ struct TileShape {
 /// registers and the shared memory.
 FailureOr<TileShape> chooseTileShape(OnlineStepOp step, NormalizeOp normalize,
                                      TileShape given);
+FailureOr<TileShape> chooseTileShape(GradientOp gradient, TileShape given);
+
+/// Whether one kernel has the registers for dK and dV together.
+bool fitsBothSums(const Domain &domain);
 
 } // namespace mlir::fa3::attn
 

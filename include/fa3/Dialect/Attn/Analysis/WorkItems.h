@@ -44,11 +44,11 @@ struct WorkItem {
   Value numParts{};
 };
 
-/// The grid of work items of one online step.
+/// The grid of work items of one step.
 class WorkItems {
 public:
   /// `sizes` are those of the loops, and a tile has `tileRows` queries.
-  WorkItems(IndexBuilder &b, OnlineStepOp step, ArrayRef<OpFoldResult> sizes,
+  WorkItems(IndexBuilder &b, ScoredOp step, ArrayRef<OpFoldResult> sizes,
             int64_t tileRows);
 
   /// Builds the grid's sizes: the batch loops, then the query tiles. For packed
@@ -65,6 +65,7 @@ private:
   Value readRows(Value tensor, Value index, Value high,
                  Value *isValid = nullptr);
   Value locatePacked(WorkItem &item);
+  void skipToStart(WorkItem &item);
   void narrowKeys(WorkItem &item);
   Value countOffsets();
   Value getFirstSlot(Value segment, Value start);

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/TilingInterface.h"
 
 namespace mlir::fa3::attn {
@@ -63,7 +64,7 @@ struct Coverage {
   /// Whether the device finds the trip count of `loop`, for each sequence.
   bool hasOwnLengths(const Loops &loops, unsigned loop) const {
     if (loop == loops.query)
-      return queries.offsets || queries.lengths;
+      return queries.offsets || queries.lengths || queryStarts;
     return loop == loops.key &&
            (keys.offsets || keys.lengths || keyStarts || pages);
   }
@@ -72,7 +73,7 @@ struct Coverage {
   /// None, the masked blocks, or those and then the whole ones.
   SmallVector<BlockList, 2> lists;
   ArrayRef<int64_t> blockShape;
-  Value keyStarts{}, pages{};
+  Value keyStarts{}, pages{}, queryStarts{};
   int64_t rowsPerQuery = 1;
   bool isSplit = false;
 };
@@ -107,6 +108,7 @@ struct Domain : Loops {
 } // namespace mlir::fa3::attn
 
 #include "fa3/Dialect/Attn/IR/AttnDialect.h.inc"
+#include "fa3/Dialect/Attn/IR/AttnInterfaces.h.inc"
 
 #define GET_OP_CLASSES
 #include "fa3/Dialect/Attn/IR/AttnOps.h.inc"
@@ -131,8 +133,14 @@ SmallVector<PlainRead> getPlainReads(Operation *op, const Loops &loops,
 /// Replaces each `attn.length` of `loop` in the regions of `op`.
 void bindLength(Operation *op, unsigned loop, function_ref<Value()> getLength);
 
+/// Returns those of K and V that `op` sums along the keys, with weights.
+SmallVector<OpOperand *, 2> getSummedOperands(ScoredOp op);
+
 /// Returns what a region yields, or null if it is absent.
 Value getYielded(Region &region);
+
+/// Returns the derivative that a score region yields, or null if it is absent.
+Value getDerivative(Region &score);
 
 } // namespace mlir::fa3::attn
 

@@ -1,6 +1,7 @@
 //===- AttnOps.td ------------------------------------------*- tablegen -*-===//
 //
-// The `attn` dialect: attention as one op, and as steps of an online softmax.
+// The `attn` dialect: attention and its gradients as one op each, and the steps
+// that the passes take them apart into.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,12 +31,39 @@ def Attn_State : RankedTensorOf<[F32]>;
 
 def Attn_Integers : RankedTensorOf<[I32, I64]>;
 
+def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
+  let cppNamespace = Attn_Dialect.cppNamespace;
+  let description = [{
+    An op whose first operands are Q, K and V, and whose first regions score and mask
+    the products of queries and keys.
+  }];
+  let methods = [
+    InterfaceMethod<"Returns the loops, and how they index the tensors of floats.",
+                    "Domain", "getDomain">,
+    InterfaceMethod<"Returns the sequences and blocks.", "Coverage", "getCoverage">,
+    InterfaceMethod<"", "Region &", "getScore">,
+    InterfaceMethod<"", "Region &", "getMask">,
+    InterfaceMethod<"Drops all that `getCoverage` returns, but for pages.",
+                    "void", "clearCoverage", (ins), [{}], [{
+      $_op.getQueryOffsetsMutable().clear();
+      $_op.getQueryLengthsMutable().clear();
+      $_op.getKeyOffsetsMutable().clear();
+      $_op.getKeyLengthsMutable().clear();
+      $_op.getKeyStartsMutable().clear();
+      $_op.getBlocksMutable().clear();
+      $_op.removeBlockShapeAttr();
+      $_op.removeRowsPerQueryAttr();
+      $_op.removeSplitAttr();
+    }]>];
+}
+
+defvar Attn_Tiling = DeclareOpInterfaceMethods<TilingInterface, [
+    "getLoopIteratorTypes", "getIterationDomain", "getTiledImplementation",
+    "getResultTilePosition"]>;
+
 class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
     : Attn_Op<mnemonic, !listconcat(traits, [
-        RecursiveMemoryEffects, DestinationStyleOpInterface,
-        DeclareOpInterfaceMethods<TilingInterface, [
-            "getLoopIteratorTypes", "getIterationDomain",
-            "getTiledImplementation", "getResultTilePosition"]>])> {
+        RecursiveMemoryEffects, DestinationStyleOpInterface])> {
   let hasVerifier = 1;
   let hasRegionVerifier = 1;
   code structuredMethods = [{
@@ -47,9 +75,9 @@ class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
 }
 
 // An op that reads Q, K and V.
-class Attn_ReadingOp<string mnemonic, dag rest>
-    : Attn_StructuredOp<mnemonic, [
-        AttrSizedOperandSegments,
+class Attn_ReadingOp<string mnemonic, dag rest, list<Trait> traits = [Attn_Tiling]>
+    : Attn_StructuredOp<mnemonic, traits # [
+        AttrSizedOperandSegments, Attn_ScoredOp,
         AllElementTypesMatch<["query", "key", "value"]>]> {
   let arguments = !con(
       (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
@@ -68,9 +96,10 @@ class Attn_ReadingOp<string mnemonic, dag rest>
   // A generated parser holds regions where MLIR cannot clean up after a syntax
   // error, and then writes to freed memory if they resolved a forward reference.
   let hasCustomAssemblyFormat = 1;
-  let extraClassDeclaration = structuredMethods # [{
+  code readingMethods = structuredMethods # [{
     Coverage getCoverage();
   }];
+  let extraClassDeclaration = readingMethods;
 }
 
 def Attn_AttentionOp : Attn_ReadingOp<"attention",
@@ -143,7 +172,7 @@ def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
 }
 
 def Attn_NormalizeOp : Attn_StructuredOp<"normalize", [
-    AttrSizedOperandSegments]> {
+    AttrSizedOperandSegments, Attn_Tiling]> {
   let summary = "Turns the state of an online softmax into attention's results";
   let description = [{
     `output` is `acc / sum`, or 0 where `sum` is 0, and `lse` is
@@ -165,6 +194,134 @@ def Attn_NormalizeOp : Attn_StructuredOp<"normalize", [
     `maps` $indexing_maps attr-dict-with-keyword `->` type($results)
     (`sink` $sink^)?
   }];
+}
+
+def Attn_BackwardOp : Attn_ReadingOp<"backward",
+    (ins Attn_Tensor:$output, Attn_State:$lse, Attn_Tensor:$output_gradient,
+         Optional<Attn_State>:$lse_gradient, Attn_Tensor:$query_gradient,
+         Attn_Tensor:$key_gradient, Attn_Tensor:$value_gradient),
+    [AllElementTypesMatch<["query", "output_gradient"]>]> {
+  let summary = "Computes the gradients of attention's query, key and value";
+  let description = [{
+    Has the clauses and regions of an `attn.attention` with an LSE, but no pages.
+    `forward` takes that op's results, and `gradients` those of a loss by them. Each
+    gradient has the map of its tensor, and sums over the loops that the map leaves
+    out. With S the products of queries and keys:
+
+    ```
+    P  = exp(score(S) - lse)              0 where masked, or where lse is -inf
+    δ  = rowsum(dO ∘ output) - dLSE
+    dS = score′(S) ∘ P ∘ (dO Vᵀ - δ)      0 where masked
+    dQ = dS K      dK = dSᵀ Q      dV = Pᵀ dO
+    ```
+
+    A sink acts only through the output and the LSE. Those two may also be over more
+    keys than this op has, as in ring attention. A query or key that takes no part
+    gets a gradient of 0.
+
+    ```mlir
+    %dq, %dk, %dv = attn.backward ins(%q, %k, %v : !qkv, !qkv, !qkv)
+        forward(%o, %lse : !qkv, !lse) gradients(%do : !qkv)
+        outs(%q, %k, %v : !qkv, !qkv, !qkv) layout(bshd) scale(0.125) causal
+    ```
+  }];
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
+                        MaxSizedRegion<1>:$sink);
+}
+
+def Attn_GradientOp : Attn_ReadingOp<"gradient",
+    (ins Optional<Attn_Integers>:$query_starts, Attn_Tensor:$output_gradient,
+         Attn_State:$lse, Attn_State:$delta, Optional<Attn_Tensor>:$key_sum,
+         Optional<Attn_Tensor>:$value_sum, UnitAttr:$accumulates),
+    [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>]> {
+  let summary = "Computes the gradients that are sums along the keys";
+  let description = [{
+    With P and dS as for `attn.backward`, `key_sum` is `dS K` and `value_sum` is `P V`.
+    Either may be absent. The score region yields the score and its derivative. There
+    is a map for each tensor of floats. With `accumulates`, the sums are added to the
+    `outs` operands.
+
+    As it stands, `key_sum` is dQ. But the formulas stay the same if Q changes places
+    with K, and dO with V. The two sums are then dK and dV, and `lse` and `delta` run
+    along the key loop. So all that the passes know of keys, such as the bounds that a
+    mask gives them, also serves for queries. `query_starts` is what `key_starts`
+    becomes.
+
+    `--fa3-differentiate` makes this op, and the next three.
+  }];
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
+  let extraClassDeclaration = readingMethods # [{
+    void clearCoverage();
+    /// Whether the query loop counts what attention calls keys.
+    bool isTransposed();
+  }];
+}
+
+def Attn_DeltaOp : Attn_Op<"delta", [Pure, DestinationStyleOpInterface]> {
+  let summary = "Computes `rowsum(dO ∘ output) - dLSE`";
+  let description = [{
+    `map` takes a position in `output` to that of its row in the result, and so leaves
+    out one dimension, which is summed.
+  }];
+  let arguments = (ins Attn_Tensor:$output, Attn_Tensor:$output_gradient,
+                       Optional<Attn_State>:$lse_gradient, Attn_State:$delta,
+                       AffineMapAttr:$map);
+  let results = (outs Attn_State:$result);
+  let assemblyFormat = [{
+    `ins` `(` $output `,` $output_gradient (`,` $lse_gradient^)?
+    `:` type($output) `,` type($output_gradient) (`,` type($lse_gradient)^)? `)`
+    `outs` `(` $delta `:` type($delta) `)` `map` $map attr-dict `->` type($result)
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getDeltaMutable(); }
+    unsigned getSummedDim();
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_Counts : RankedTensorOf<[I32]>;
+
+def Attn_MarkBlocksOp : Attn_Op<"mark_blocks", [Pure, DestinationStyleOpInterface]> {
+  let summary = "Turns lists of blocks into a table of all blocks";
+  let description = [{
+    `lists` has counts and indices, as the `blocks` of `attn.attention` do. The result
+    is `[batch..., blocks of queries, blocks of keys]`, and holds 0 for a block that is
+    not listed, 1 for a masked one, 2 for a whole one, and 3 for one that is listed
+    more than once.
+  }];
+  let arguments = (ins Variadic<Attn_Integers>:$lists, Attn_Counts:$marks);
+  let results = (outs Attn_Counts:$result);
+  let assemblyFormat = [{
+    `ins` `(` $lists `:` type($lists) `)` `outs` `(` $marks `:` type($marks) `)`
+    attr-dict `->` type($result)
+  }];
+  let extraClassDeclaration = [{
+    enum Mark : uint8_t { Hidden, Masked, Whole, Repeated };
+
+    MutableOperandRange getDpsInitsMutable() { return getMarksMutable(); }
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_ListBlocksOp : Attn_Op<"list_blocks", [Pure, DestinationStyleOpInterface]> {
+  let summary = "Lists the blocks of queries that see each block of keys";
+  let description = [{
+    Reads the columns of the table of `attn.mark_blocks`, `group` at a time, and gives
+    the counts and the indices of the masked blocks and then of the whole ones. A group
+    is whole if all of its blocks are. Indices ascend, and are followed by -1. The
+    counts are -1 where a block is listed more than once.
+  }];
+  let arguments = (ins Attn_Counts:$marks, Variadic<Attn_Counts>:$lists,
+                       ConfinedAttr<I32Attr, [IntPositive, IntMaxValue<64>]>:$group);
+  let results = (outs Variadic<Attn_Counts>:$results);
+  let assemblyFormat = [{
+    `ins` `(` $marks `:` type($marks) `)` `outs` `(` $lists `:` type($lists) `)`
+    `group` $group attr-dict `->` type($results)
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getListsMutable(); }
+  }];
+  let hasVerifier = 1;
 }
 
 def Attn_MergeOp : Attn_Op<"merge", [
@@ -329,8 +486,11 @@ def Attn_KeepSpansOp : Attn_Op<"keep_spans", [
   let hasVerifier = 1;
 }
 
+defvar Attn_InRegion = ParentOneOf<[
+    "AttentionOp", "OnlineStepOp", "NormalizeOp", "BackwardOp", "GradientOp"]>;
+
 def Attn_IndexOp : Attn_Op<"index", [
-    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp", "NormalizeOp"]>]> {
+    Pure, Attn_InRegion]> {
   let summary = "The current position in a batch, the query or the key loop";
   let description = [{
     Queries and keys count from the start of their sequence.
@@ -341,19 +501,33 @@ def Attn_IndexOp : Attn_Op<"index", [
 }
 
 def Attn_LengthOp : Attn_Op<"length", [
-    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp"]>]> {
+    Pure, ParentOneOf<["AttentionOp", "OnlineStepOp", "BackwardOp", "GradientOp"]>]> {
   let summary = "How many queries or keys the current sequence has";
   let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$loop);
   let results = (outs Index:$result);
   let assemblyFormat = "$loop attr-dict";
 }
 
+def Attn_DetachOp : Attn_Op<"detach", [
+    Pure, Elementwise, SameOperandsAndResultType]> {
+  let summary = "Is its operand, but has a derivative of 0";
+  let arguments = (ins AnyFloat:$value);
+  let results = (outs AnyFloat:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
 def Attn_YieldOp : Attn_Op<"yield", [
     Pure, Terminator,
-    ParentOneOf<["AttentionOp", "OnlineStepOp", "NormalizeOp"]>]> {
+    Attn_InRegion]> {
   let summary = "Gives the value of a score, mask or sink region";
-  let arguments = (ins AnyTypeOf<[F32, I1]>:$value);
-  let assemblyFormat = "$value attr-dict `:` type($value)";
+  let description = [{
+    In the score of an `attn.gradient`, the `derivative` by the region's argument follows.
+  }];
+  let arguments = (ins AnyTypeOf<[F32, I1]>:$value, Optional<F32>:$derivative);
+  let builders = [OpBuilder<(ins "Value":$value), [{
+    build($_builder, $_state, value, /*derivative=*/Value());
+  }]>];
+  let assemblyFormat = "$value (`derivative` $derivative^)? attr-dict `:` type($value)";
 }
 
 #endif // FA3_DIALECT_ATTN_IR_ATTNOPS_TD

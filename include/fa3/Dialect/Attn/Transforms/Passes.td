@@ -29,12 +29,30 @@ def SplitKeysPass : Pass<"fa3-split-keys"> {
   let dependentDialects = ["linalg::LinalgDialect"];
 }
 
+def DifferentiatePass : Pass<"fa3-differentiate"> {
+  let summary = "Differentiate each backward's score, and give each gradient its op";
+  let description = [{
+    The op for dK and dV is that for dQ with queries and keys exchanged. The pipeline
+    leaves this rewrite to `--fa3-outline`, which does it inside an `fa3.program`.
+
+    ```mlir
+    %dq, %dk, %dv = attn.backward ins(%q, %k, %v) forward(%o, %lse) gradients(%do)
+    // becomes
+    %delta = attn.delta ins(%o, %do)
+    %dq = attn.gradient ins(%q, %k, %v) with(%do, %lse, %delta) key_sum(...)
+    %dk, %dv = attn.gradient ins(%k, %q, %do) with(%v, %lse, %delta) key_sum(...) value_sum(...)
+    ```
+  }];
+  let dependentDialects = ["math::MathDialect"];
+}
+
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
-  let summary = "Move each attention, merge and append into a kernel, and leave a launch";
+  let summary = "Move each attn op into a kernel, and leave a launch";
   let description = [{
     A kernel's `index` has 32 bits, so a range analysis moves each 64-bit op of the
     regions to `index` or to i64. A `math` function whose result feeds a
-    comparison, a rounding, a remainder or a conversion moves to f64.
+    comparison, a rounding, a remainder or a conversion moves to f64. An
+    `attn.backward` becomes an `fa3.program` that launches several kernels.
 
     ```mlir
     %o = attn.attention ins(%q, %k, %v) outs(%o0) scale(%scale)
@@ -47,7 +65,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">];
-  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect"];
+  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
 def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
@@ -120,13 +138,14 @@ def OnlineSoftmaxPass : Pass<"fa3-online-softmax"> {
 }
 
 def TilePass : Pass<"fa3-tile"> {
-  let summary = "Tile an online softmax over queries and keys";
+  let summary = "Tile an online softmax, or a gradient, over queries and keys";
   let description = [{
     The key loop visits only the tiles that the mask, or the lists of blocks, can
     leave visible, and a remark says which those are. A tile's mask becomes
     `whole || mask`, where `whole` is a scalar. Offsets and lengths become the
     places and sizes of slices; where they are out of range, the sums start as
     NaN. V is zero at the keys that the mask's bounds hide from a whole sequence.
+    An `attn.gradient` gets the same loops, and one more over the heads that it sums.
 
     ```mlir
     %state:3 = attn.online_step ...

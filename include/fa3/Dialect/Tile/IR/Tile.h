@@ -123,9 +123,35 @@ LogicalResult verifyLoad(OpT op, RankedTensorType tile) {
                       op.getLimit() || !op.getSpans().empty(), op.getRing());
 }
 
+/// Returns how many products an `mma`, or an op with its operands, sums up for
+/// each element.
+template <typename OpT>
+int64_t getDepth(OpT mma) {
+  return mma.getB().getType().getDimSize(mma.getTransposeB());
+}
+
 /// Verifies the shapes and element types of `result = a * b`.
-LogicalResult verifyProduct(Operation *op, RankedTensorType a,
-                            RankedTensorType b, RankedTensorType result);
+template <typename OpT>
+LogicalResult verifyProduct(OpT mma, RankedTensorType result) {
+  RankedTensorType a = mma.getA().getType(), b = mma.getB().getType();
+  if (a.getElementType() != b.getElementType())
+    return mma.emitOpError("multiplies ")
+           << a.getElementType() << " by " << b.getElementType();
+  if (int64_t depth = a.getDimSize(!mma.getTransposeA());
+      depth != getDepth(mma))
+    return mma.emitOpError("has ")
+           << depth << " columns in A, but " << getDepth(mma) << " rows in B";
+  int64_t rows = a.getDimSize(mma.getTransposeA()),
+          columns = b.getDimSize(!mma.getTransposeB());
+  if (result.getDimSize(0) != rows || result.getDimSize(1) != columns)
+    return mma.emitOpError("must have a result of shape ")
+           << rows << "x" << columns;
+  return success();
+}
+
+/// Verifies that consumers can write `tile` to the slots of `ring`.
+LogicalResult verifySharing(Operation *op, RankedTensorType tile,
+                            RingType ring);
 
 } // namespace mlir::fa3::tile
 

@@ -151,10 +151,17 @@ def Tile_MmaOp : Tile_Op<"mma", [
     Pure, OptionalTypesMatchWith<"the accumulator has the result's type",
                                  "result", "acc", "$_self">]> {
   let summary = "Computes `a * b + acc`, where a missing `acc` is zero";
-  let arguments = (ins Tile_Float:$a, Tile_Float:$b, Optional<Tile_F32>:$acc);
+  let description = [{
+    An operand may be read `transposed`. That is free in shared memory, so one
+    loaded tile can be summed along its rows by one MMA and along its columns by
+    another.
+  }];
+  let arguments = (ins Tile_Float:$a, Tile_Float:$b, Optional<Tile_F32>:$acc,
+                       UnitAttr:$transpose_a, UnitAttr:$transpose_b);
   let results = (outs Tile_F32:$result);
   let assemblyFormat = [{
-    $a `,` $b (`,` $acc^)? attr-dict `:` type($a) `,` type($b) `->` type($result)
+    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)?
+    (`,` $acc^)? attr-dict `:` type($a) `,` type($b) `->` type($result)
   }];
 }
 
@@ -288,6 +295,23 @@ def Tile_ReadOp : Tile_Op<"read", [
   let arguments = (ins Tile_Any:$source);
   let results = (outs Tile_Any:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+}
+
+def Tile_ShareOp : Tile_Op<"share", [
+    Pure, AllElementTypesMatch<["source", "result"]>,
+    AllShapesMatch<["source", "result"]>]> {
+  let summary = "Brings a tile from registers to a ring's slot, where MMAs read it";
+  let description = [{
+    A consumer holds only its own rows of a tile. An MMA needs all rows of B, and
+    of a transposed A.
+  }];
+  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$source,
+                       Tile_RingType:$ring);
+  let results = (outs Tile_Any:$result);
+  let assemblyFormat = [{
+    $source `via` `(` $ring `:` qualified(type($ring)) `)` attr-dict
+    `:` type($source) `->` type($result)
+  }];
 }
 
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [

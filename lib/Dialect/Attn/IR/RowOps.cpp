@@ -1,7 +1,7 @@
-//===- ServingOps.cpp -----------------------------------------------------===//
+//===- RowOps.cpp ---------------------------------------------------------===//
 //
-// `attn.merge` and `attn.append`. Each names its operands' sizes once, in maps
-// that both its verifier and its launch's checks follow.
+// The ops that need no MMA. Each names its operands' sizes once, in maps that
+// its verifier follows, and for a merge or an append its launch's checks too.
 //
 //===----------------------------------------------------------------------===//
 
@@ -139,4 +139,48 @@ LogicalResult AppendOp::verify() {
     if (cache.getType().getDimSize(3) < 1)
       return emitOpError("needs caches whose head size is static and above 0");
   return success();
+}
+
+unsigned DeltaOp::getSummedDim() {
+  return *llvm::find_if(llvm::seq(getMap().getNumDims()), [&](unsigned dim) {
+    return !getMap().isFunctionOfDim(dim);
+  });
+}
+
+LogicalResult DeltaOp::verify() {
+  AffineMap rows = getMap();
+  if (!rows.isProjectedPermutation() || rows.getNumResults() == 0 ||
+      rows.getNumResults() + 1 != rows.getNumDims())
+    return emitOpError("needs a map that leaves out one of several dimensions");
+  SmallVector<AffineMap> maps(
+      2, AffineMap::getMultiDimIdentityMap(rows.getNumDims(), getContext()));
+  maps.resize(getNumOperands(), rows);
+  return verifySizes(*this, maps);
+}
+
+LogicalResult MarkBlocksOp::verify() {
+  if (getLists().size() != 2 && getLists().size() != 4)
+    return emitOpError("needs counts and indices for one or two lists");
+  for (size_t i = 0; i < getLists().size(); i += 2) {
+    auto getRank = [&](size_t i) {
+      return cast<ShapedType>(getLists()[i].getType()).getRank();
+    };
+    if (getRank(i) < 1 || getRank(i + 1) != getRank(i) + 1 ||
+        getRank(i + 1) > getMarks().getType().getRank())
+      return emitOpError("needs indices with one more dimension than their "
+                         "counts, and no more than the result");
+  }
+  return success();
+}
+
+LogicalResult ListBlocksOp::verify() {
+  if (getLists().size() != 4)
+    return emitOpError("needs counts and indices for two lists");
+  // The names are (batch..., blocks of queries, blocks of keys, their groups).
+  unsigned rank = std::max<int64_t>(getMarks().getType().getRank(), 2);
+  auto all = AffineMap::getMultiDimIdentityMap(rank + 1, getContext());
+  AffineMap counts = all.dropResults({rank - 2, rank - 1});
+  AffineMap indices = counts.insertResult(all.getResult(rank - 2), rank - 1);
+  return verifySizes(*this,
+                     {all.dropResult(rank), counts, indices, counts, indices});
 }

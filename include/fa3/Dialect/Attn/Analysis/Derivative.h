@@ -1,0 +1,20 @@
+//===- Derivative.h ---------------------------------------------*- C++ -*-===//
+//
+// Differentiates a score region by its argument.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H
+#define FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H
+
+#include "mlir/IR/Region.h"
+
+namespace mlir::fa3::attn {
+
+/// Makes `score` also yield its derivative. Fails, with an error at the op, if
+/// the score depends on its argument through an op that has none.
+LogicalResult differentiate(Region &score);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H

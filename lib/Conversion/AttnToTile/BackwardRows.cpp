@@ -1,0 +1,163 @@
+//===- BackwardRows.cpp ---------------------------------------------------===//
+//
+// What a backward pass prepares, as row-wise programs: δ, and the lists of the
+// blocks of queries that see each block of keys.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RowPrograms.h"
+
+#include "fa3/Support/Hopper.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
+  // Rows go in the order of the output, which is most of what is read.
+  unsigned summed = delta.getSummedDim();
+  SmallVector<Value> rowSizes = b.sizes(memrefs.lookup(delta.getOutput()));
+  Value size = rowSizes[summed];
+  rowSizes.erase(rowSizes.begin() + summed);
+  constexpr int64_t lanes = hopper::kPanelColumns;
+  b.forEachElement(
+      b.product(rowSizes), b.index(lanes), lanes, [&](Value row, Value lane) {
+        SmallVector<Value> position = b.delinearize(row, rowSizes);
+        position.insert(position.begin() + summed, lane);
+        auto read = [&](Value tensor) {
+          return b.convert(b.read(memrefs.lookup(tensor), position),
+                           b.getF32Type());
+        };
+        ValueRange partial =
+            b.fold(size, lanes, b.real(0), [&](Value first, ValueRange sum) {
+              position[summed] = b.add(first, lane);
+              Value output = read(delta.getOutput());
+              return SmallVector<Value>{math::FmaOp::create(
+                  b, output, read(delta.getOutputGradient()), sum[0])};
+            });
+        Value sum = b.sumRow(partial.front());
+        position = applyPermutationMap<Value>(delta.getMap(), position);
+        if (Value gradient = delta.getLseGradient())
+          sum = arith::SubFOp::create(
+              b, sum, b.read(memrefs.lookup(gradient), position));
+        b.write(sum, memrefs.lookup(delta.getDelta()), position);
+      });
+}
+
+/// Builds how many of the entries in one row of a list name `block`.
+static Value countEntries(RowBuilder &b, BlockList list, ArrayRef<Value> row,
+                          Value block) {
+  size_t numBatch = cast<ShapedType>(list.counts.getType()).getRank() - 1;
+  auto read = [&](Value memory, ValueRange entry) {
+    SmallVector<Value> indices;
+    for (unsigned dim : llvm::seq(numBatch))
+      indices.push_back(BlockList::getLoop(memory, dim) ? row[dim]
+                                                        : b.index(0));
+    indices.push_back(row.back());
+    llvm::append_range(indices, entry);
+    return b.read(memory, indices);
+  };
+  auto widen = [&](Value x) {
+    return getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getI64Type(), x);
+  };
+  Value count = widen(read(list.counts, {})), wanted = widen(block),
+        none = b.i32(0);
+  return b
+      .fold(b.size(list.indices, numBatch + 1), 1, none,
+            [&](Value entry, ValueRange found) {
+              Value isUsed = b.less(widen(entry), count);
+              Value matches = b.both(
+                  b.equal(widen(read(list.indices, entry)), wanted), isUsed);
+              return SmallVector<Value>{
+                  b.add(found[0],
+                        arith::ExtUIOp::create(b, b.getI32Type(), matches))};
+            })
+      .front();
+}
+
+void attn::buildMarks(RowBuilder &b, MarkBlocksOp op,
+                      const IRMapping &memrefs) {
+  Value marks = memrefs.lookup(op.getMarks());
+  SmallVector<Value> rowSizes = b.sizes(marks);
+  Value columns = rowSizes.pop_back_val();
+  b.forEachElement(
+      b.product(rowSizes), columns, hopper::kMmaDepth,
+      [&](Value row, Value column) {
+        SmallVector<Value> position = b.delinearize(row, rowSizes);
+        Value mark = b.i32(MarkBlocksOp::Hidden), entries = b.i32(0);
+        for (size_t i = 0; i < op.getLists().size(); i += 2) {
+          BlockList list{memrefs.lookup(op.getLists()[i]),
+                         memrefs.lookup(op.getLists()[i + 1])};
+          Value found = countEntries(b, list, position, column);
+          Value own =
+              b.i32(i == 0 ? MarkBlocksOp::Masked : MarkBlocksOp::Whole);
+          mark = b.select(b.less(b.i32(0), found), own, mark);
+          entries = b.add(found, entries);
+        }
+        position.push_back(column);
+        Value isRepeated = b.less(b.i32(1), entries);
+        b.write(b.select(isRepeated, b.i32(MarkBlocksOp::Repeated), mark),
+                marks, position);
+      });
+}
+
+/// Builds the mark of a group of blocks of keys. `position` is in the table,
+/// but counts groups.
+static Value markGroup(RowBuilder &b, Value marks, SmallVector<Value> position,
+                       int64_t group) {
+  Value first = b.mul(position.back(), group), least, most;
+  for (int64_t member : llvm::seq(group)) {
+    position.back() = b.add(first, member);
+    Value mark = b.read(marks, position);
+    least = least ? b.min(least, mark) : mark;
+    most = most ? b.max(most, mark) : mark;
+  }
+  Value isPartlyWhole =
+      b.both(b.less(least, most), b.less(most, b.i32(MarkBlocksOp::Repeated)));
+  return b.select(isPartlyWhole, b.i32(MarkBlocksOp::Masked), most);
+}
+
+/// Entry n of a list walks its column of the table, and keeps the n-th match.
+void attn::buildLists(RowBuilder &b, ListBlocksOp op,
+                      const IRMapping &memrefs) {
+  Value marks = memrefs.lookup(op.getMarks());
+  auto lists = llvm::map_to_vector(op.getLists(),
+                                   [&](Value x) { return memrefs.lookup(x); });
+  SmallVector<Value> rowSizes = b.sizes(lists[1]);
+  Value numBlocks = rowSizes.pop_back_val();
+  // The counts are written even where the lists have no room for an entry.
+  b.forEachElement(
+      b.product(rowSizes), b.add(numBlocks, 1), hopper::kMmaDepth,
+      [&](Value row, Value column) {
+        SmallVector<Value> position = b.delinearize(row, rowSizes);
+        Value zero = b.i32(0), none = b.i32(-1), entry = b.i32(column);
+        // Each list's count and entry so far, and then the largest mark.
+        SmallVector<Value> start = {zero, none, zero, none, zero};
+        ValueRange found =
+            b.fold(numBlocks, 1, start, [&](Value block, ValueRange state) {
+              SmallVector<Value> inTable = position, next = state;
+              inTable.insert(inTable.end() - 1, block);
+              Value mark = markGroup(b, marks, inTable, op.getGroup());
+              for (size_t i : {0, 2}) {
+                Value matches =
+                    b.equal(mark, b.i32(i == 0 ? MarkBlocksOp::Masked
+                                               : MarkBlocksOp::Whole));
+                next[i] =
+                    b.add(state[i],
+                          arith::ExtUIOp::create(b, b.getI32Type(), matches));
+                Value isOwn = b.both(b.equal(state[i], entry), matches);
+                next[i + 1] = b.select(isOwn, b.i32(block), state[i + 1]);
+              }
+              next.back() = b.max(state.back(), mark);
+              return next;
+            });
+        Value repeats = b.equal(found.back(), b.i32(MarkBlocksOp::Repeated));
+        for (size_t i : {0, 2})
+          b.write(b.select(repeats, none, found[i]), lists[i], position);
+        position.push_back(column);
+        for (size_t i : {1, 3})
+          b.write(found[i], lists[i], position);
+      });
+}

@@ -1,0 +1,104 @@
+//===- DecomposeSoftmax.cpp -----------------------------------------------===//
+//
+// Turns the steps of an online softmax, and its normalization, into tile ops.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Decomposer.h"
+#include "TileMask.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// Whether the max that `step` starts from is the lowest f32, as it is before
+/// any key.
+static bool startsWithoutMax(OnlineStepOp step) {
+  Value max = step.getMax();
+  if (auto loop = dyn_cast<scf::ForOp>(step->getParentOp()))
+    if (auto carried = dyn_cast<BlockArgument>(max);
+        carried && loop.getTiedLoopInit(carried))
+      max = loop.getTiedLoopInit(carried)->get();
+  auto fill = max.getDefiningOp<linalg::FillOp>();
+  APFloat value(0.0F);
+  return fill && matchPattern(fill.value(), m_ConstantFloat(&value)) &&
+         value.isNegative() && value.isLargest();
+}
+
+LogicalResult Decomposer::convert(OnlineStepOp step) {
+  const StepShape &shape = shapes.at(step);
+  Domain domain = step.getDomain();
+  TileDim keys{domain.key, shape.keys}, head{domain.head, shape.head};
+
+  FailureOr<SmallVector<Value>> state = getStates(step);
+  if (failed(state))
+    return failure();
+  Value q =
+      load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
+  Value k = load("K", step.getKeyMutable(), head, keys);
+  auto scoreType = RankedTensorType::get(
+      {shape.queries.padded, shape.keys.padded}, b.getF32Type());
+  setName(b, "QK", step);
+  Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
+  setName(b, "score", step);
+  Value scores = products;
+  if (Value score = getYielded(step.getScore()))
+    scores = regions.evaluate(score, domain, products);
+  if (shapes.size() == 1 && startsWithoutMax(step))
+    scores = algebra.absorbFactor(step, scores);
+  setName(b, "mask", step);
+  scores = applyMask(b, regions, step, scores,
+                     -std::numeric_limits<double>::infinity(),
+                     getScalar(shape.keys.left))
+               .front();
+  OnlineState next = algebra.accumulate(
+      step, scores, {(*state)[0], (*state)[1], (*state)[2]}, [&] {
+        return load("V", step.getValueMutable(), keys,
+                    {domain.valueHead, shape.valueHead});
+      });
+  mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
+  return success();
+}
+
+LogicalResult Decomposer::convert(NormalizeOp normalize) {
+  Domain domain = normalize.getDomain();
+  OnlineState state{mapping.lookupOrNull(normalize.getAcc()),
+                    mapping.lookupOrNull(normalize.getMax()),
+                    mapping.lookupOrNull(normalize.getSum())};
+  for (Value tile : {state.acc, state.max, state.sum})
+    if (!tile || !isa<RankedTensorType>(tile.getType()))
+      return normalize.emitOpError("must finish the state of an online step");
+
+  setName(b, "normalize", normalize);
+  Value sink = getYielded(normalize.getSink());
+  if (sink)
+    sink = regions.evaluate(sink, domain, state.sum);
+
+  Value lse, total;
+  if (normalize.getTotal())
+    std::tie(lse, total) = algebra.getLseAndTotal(normalize, state, sink);
+  auto finish = [&](OpOperand &init) {
+    if (&init == &normalize.getOutputMutable())
+      return algebra.getOutput(normalize, state, sink);
+    if (!total)
+      return algebra.getLse(normalize, state, sink);
+    return &init == &normalize->getOpOperands().back() ? total : lse;
+  };
+  for (OpOperand &init : normalize.getDpsInitsMutable()) {
+    if (failed(verifySlice(init, domain)))
+      return failure();
+    bool isOutput = &init == &normalize.getOutputMutable();
+    SmallVector<int64_t> dims = {domain.getDim(init, domain.query)};
+    if (isOutput)
+      dims.push_back(domain.getDim(init, domain.valueHead));
+    if (failed(store(isOutput ? "O" : "LSE", init, dims, [&] {
+          setName(b, "normalize", normalize);
+          return finish(init);
+        })))
+      return failure();
+  }
+  return success();
+}

@@ -1,0 +1,111 @@
+//===- GradientStep.cpp ---------------------------------------------------===//
+//
+// Builds P and dS. docs/numerics.md says why the shortcuts keep the accuracy.
+//
+//===----------------------------------------------------------------------===//
+
+#include "GradientStep.h"
+
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+using Predicate = arith::CmpFPredicate;
+
+static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Up to this size, rounding `LSE * log2(e)` moves an exponent by at most
+/// 2^-15.
+static constexpr double kLargestFoldedLse = 512;
+
+Value GradientAlgebra::getFinalFactor(GradientOp op) {
+  Value derivative = getDerivative(op.getScore());
+  return derivative &&
+                 isa<KernelOp>(derivative.getParentRegion()->getParentOp())
+             ? derivative
+             : Value();
+}
+
+/// Returns `x` and `c` if `scores` is `x * c` for a scalar, or else `scores`
+/// and 1.
+static std::pair<Value, Value> splitScale(IndexBuilder &b, Value scores) {
+  auto product = scores.getDefiningOp<arith::MulFOp>();
+  if (auto splat =
+          product ? product.getRhs().getDefiningOp<tensor::SplatOp>() : nullptr)
+    return {product.getLhs(), splat.getInput()};
+  auto [unscaled, factor] = splitFactor(scores);
+  return {unscaled, tile::createFloatConstant(b, b.getF32Type(), factor)};
+}
+
+/// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is.
+Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
+  // An FMA would subtract the LSE from a score that the forward pass never saw.
+  if (auto product = scores.getDefiningOp<arith::MulFOp>())
+    scores = arith::MulFOp::create(b, product.getLhs(), product.getRhs());
+  Value isEmpty =
+      arith::CmpFOp::create(b, Predicate::OEQ, lse, constant(-kInfinity, lse));
+  lse = b.select(isEmpty, constant(kInfinity, lse), lse);
+  Value excess =
+      arith::SubFOp::create(b, scores, spread(b, lse, scores.getType()));
+  // No score exceeds its LSE but by rounding, which for a huge one overflows P.
+  excess = arith::MinimumFOp::create(b, excess, constant(0, excess));
+  return arith::MulFOp::create(b, excess,
+                               constant(llvm::numbers::log2e, excess));
+}
+
+Value GradientAlgebra::getWeights(Value products, Value lse) {
+  setName(b, "score", op);
+  SmallVector<Value> wanted, tiles;
+  if (Value score = getYielded(op.getScore()))
+    wanted.push_back(score);
+  if (!wanted.empty() && op.getKeySum() && !getFinalFactor(op))
+    wanted.push_back(getDerivative(op.getScore()));
+  regions.evaluate(wanted, op.getDomain(), products,
+                   [&](Value tile) { tiles.push_back(tile); });
+  Value scores = tiles.empty() ? products : tiles.front();
+  derivatives = tiles.size() > 1 ? tiles.back() : Value();
+
+  setName(b, "P", op);
+  if (!fastMath)
+    return math::Exp2Op::create(b, subtractExactly(scores, lse));
+  Type type = scores.getType();
+  Value size = math::AbsFOp::create(b, lse);
+  Value isLarge = arith::CmpFOp::create(b, Predicate::OGT, size,
+                                        constant(kLargestFoldedLse, lse));
+  auto branch =
+      scf::IfOp::create(b, type, tile::AnyOp::create(b, b.getI1Type(), isLarge),
+                        /*withElseRegion=*/true);
+  auto fuse = [&]() -> Value {
+    auto [unscaled, scale] = splitScale(b, scores);
+    scale = b.createOrFold<arith::MulFOp>(
+        scale, constant(llvm::numbers::log2e, scale));
+    Value shift =
+        arith::MulFOp::create(b, lse, constant(-llvm::numbers::log2e, lse));
+    Value factors = spread(b, scale, type);
+    return math::FmaOp::create(b, unscaled, factors, spread(b, shift, type));
+  };
+  // A query gets the same bits on either side, whatever its neighbours' LSEs.
+  b.setInsertionPointToStart(branch.thenBlock());
+  Value exact = subtractExactly(scores, lse), fused = fuse();
+  scf::YieldOp::create(b, b.select(spread(b, isLarge, type), exact, fused));
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, fuse());
+  b.setInsertionPointAfter(branch);
+  return math::Exp2Op::create(b, branch.getResult(0),
+                              arith::FastMathFlags::afn);
+}
+
+Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,
+                                         Value delta) {
+  setName(b, "dS", op);
+  if (derivatives)
+    weights = arith::MulFOp::create(b, weights, derivatives);
+  Value centered = arith::SubFOp::create(b, weightGradients,
+                                         spread(b, delta, weights.getType()));
+  return arith::MulFOp::create(b, weights, centered);
+}

@@ -1,0 +1,56 @@
+//===- GradientStep.h -------------------------------------------*- C++ -*-===//
+//
+// The arithmetic between a gradient's MMAs. From the tiles S and dP, and from
+// the LSE and δ as a row or a column:
+//
+//   P  = exp(score(S) - LSE)
+//   dS = score′(S) ∘ P ∘ (dP - δ)
+//
+// 1. Both are masked last. A hidden position may hold NaN in S, in dP or in the
+//    derivative, which no factor of 0 would cancel.
+// 2. Under `fast-math` the exponent is one FMA, which includes a score's final
+//    factor. Where an LSE is so large that rounding would show, or is -inf, the
+//    warp subtracts it from the rounded scores, as the forward pass did.
+// 3. A derivative that is the same in the whole kernel multiplies the finished
+//    sum, and not each dS.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_CONVERSION_ATTNTOTILE_GRADIENTSTEP_H
+#define FA3_LIB_CONVERSION_ATTNTOTILE_GRADIENTSTEP_H
+
+#include "RegionEvaluator.h"
+
+namespace mlir::fa3::attn {
+
+/// Builds a tile of P, and one of dS if the op has a `key_sum`.
+class GradientAlgebra {
+public:
+  GradientAlgebra(IndexBuilder &b, RegionEvaluator &regions, GradientOp op,
+                  bool fastMath)
+      : b(b), regions(regions), op(op), fastMath(fastMath) {}
+
+  /// Returns the scalar by which `key_sum` is still to be multiplied, or null.
+  static Value getFinalFactor(GradientOp op);
+
+  Value getWeights(Value products, Value lse);
+  /// Follows `getWeights`.
+  Value getScoreGradients(Value weights, Value weightGradients, Value delta);
+
+private:
+  Value subtractExactly(Value scores, Value lse);
+  Value constant(double value, Value like) {
+    return tile::createFloatConstant(b, like.getType(), value);
+  }
+
+  IndexBuilder &b;
+  RegionEvaluator &regions;
+  GradientOp op;
+  bool fastMath;
+  /// Null, or the derivative of each score.
+  Value derivatives;
+};
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_CONVERSION_ATTNTOTILE_GRADIENTSTEP_H

@@ -1,0 +1,266 @@
+//===- StructuredVerifiers.cpp --------------------------------------------===//
+//
+// Verifies the ops that have attention's loops: which loops index each operand,
+// that static sizes agree, and what the regions may use.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fa3/Dialect/Attn/IR/Attn.h"
+
+using namespace mlir;
+using namespace mlir::fa3::attn;
+
+static RankedTensorType getTensorType(OpOperand *operand) {
+  return cast<RankedTensorType>(operand->get().getType());
+}
+
+namespace {
+/// What an operand is called, and which loops must index it.
+struct OperandRule {
+  StringRef name;
+  /// Positions among (query, key, head, value_head).
+  SmallVector<unsigned, 2> innerLoops;
+  bool needsAllBatchLoops;
+};
+} // namespace
+
+static constexpr StringLiteral kInnerLoopNames[] = {"query", "key", "head",
+                                                    "value_head"};
+
+static OperandRule getRule(Operation *op, StringRef name) {
+  StringRef like = name;
+  like.consume_back("'s gradient");
+  if (like == "query" || name == "key_sum")
+    return {name, {0, 2}, false};
+  if (like == "key")
+    return {name, {1, 2}, false};
+  if (like == "value")
+    return {name, {1, 3}, false};
+  auto gradient = dyn_cast<GradientOp>(op);
+  if (like == "output" || name == "acc" || name == "value_sum")
+    return {name, {0, 3}, !gradient};
+  return {name, {gradient && gradient.isTransposed() ? 1U : 0U}, true};
+}
+
+static LogicalResult verifyAccess(Operation *op, const Loops &loops,
+                                  const OperandRule &rule,
+                                  RankedTensorType type, AffineMap map,
+                                  bool packed) {
+  if (type.getEncoding())
+    return op->emitOpError() << rule.name << " must have no encoding";
+  for (auto [inner, name] : llvm::enumerate(kInnerLoopNames)) {
+    bool needed = llvm::is_contained(rule.innerLoops, inner);
+    if (map.isFunctionOfDim(loops.query + inner) != needed)
+      return op->emitOpError()
+             << "map of " << rule.name << (needed ? " must" : " must not")
+             << " use the " << name << " loop, d" << loops.query + inner;
+  }
+  packed &= loops.numBatch > 0;
+  if (packed && map.isFunctionOfDim(0))
+    return op->emitOpError()
+           << "map of " << rule.name << " must not use d0, as it has offsets";
+  if (rule.needsAllBatchLoops &&
+      map.getNumResults() + packed != loops.numBatch + rule.innerLoops.size())
+    return op->emitOpError()
+           << "map of " << rule.name << " must use every batch loop";
+  return success();
+}
+
+/// Whether the operand called `name` must leave out loop 0.
+template <typename OpT>
+static bool isPacked(OpT op, const Domain &domain, StringRef name) {
+  bool resultsLackIt = !domain.accesses.back().second.isFunctionOfDim(0);
+  if constexpr (std::is_same_v<OpT, NormalizeOp>) {
+    return resultsLackIt;
+  } else {
+    bool followsKeys = getRule(op, name).innerLoops.front() == 1;
+    if (followsKeys ? op.getKeyOffsets() : op.getQueryOffsets())
+      return true;
+    // A tile has no offsets any more.
+    bool isTile = domain.getStaticSize(0) == 1 ||
+                  llvm::none_of(domain.accesses, [](auto access) {
+                    return access.second.isFunctionOfDim(0);
+                  });
+    if constexpr (std::is_same_v<OpT, GradientOp>)
+      return isTile && (name == "lse" || name == "delta") &&
+             !domain.getMap(op.getLseMutable()).isFunctionOfDim(0);
+    return isa<OnlineStepOp>(op.getOperation()) && !followsKeys && isTile &&
+           resultsLackIt;
+  }
+}
+
+/// `names` are those of the tensor operands, of which `numMaps` have a map.
+template <typename OpT>
+static LogicalResult verifyDomain(OpT op, size_t numMaps,
+                                  ArrayRef<StringRef> names) {
+  SmallVector<AffineMap> maps = llvm::to_vector(
+      op.getIndexingMaps().template getAsValueRange<AffineMapAttr>());
+  if (maps.size() != numMaps)
+    return op.emitOpError("needs ") << numMaps << " maps, not " << maps.size();
+  for (AffineMap map : maps)
+    if (map.getNumDims() != maps.front().getNumDims() ||
+        map.getNumDims() < Loops::kNumInner || !map.isProjectedPermutation())
+      return op.emitOpError("maps must be projected permutations of the same "
+                            "loops (batch..., query, key, head, value_head)");
+
+  Domain domain = op.getDomain();
+  for (auto [access, name] : llvm::zip(domain.accesses, names))
+    if (int64_t rank = getTensorType(access.first).getRank();
+        rank != access.second.getNumResults())
+      return op.emitOpError()
+             << name << " has rank " << rank << ", but its map has "
+             << access.second.getNumResults() << " results";
+  SmallVector<StringRef> firstUser(domain.count);
+  for (auto [access, name] : llvm::zip(domain.accesses, names)) {
+    RankedTensorType type = getTensorType(access.first);
+    if (failed(verifyAccess(op, domain, getRule(op, name), type, access.second,
+                            isPacked(op, domain, name))))
+      return failure();
+    for (auto [dim, size] : llvm::enumerate(type.getShape())) {
+      unsigned loop = access.second.getDimPosition(dim);
+      if (ShapedType::isDynamic(size) || !domain.measures(access.first, loop))
+        continue;
+      if (firstUser[loop].empty())
+        firstUser[loop] = name;
+      else if (int64_t expected = domain.getStaticSize(loop); size != expected)
+        return op.emitOpError("dimension ")
+               << dim << " of " << name << " has size " << size << ", but "
+               << firstUser[loop] << " makes it " << expected;
+    }
+  }
+  return success();
+}
+
+LogicalResult AttentionOp::verify() {
+  if (getTotal() && !getLse())
+    return emitOpError("needs an lse beside its total");
+  if (failed(verifyDomain(*this, 3 + getNumDpsInits(),
+                          {"query", "key", "value", "output", "lse", "total"})))
+    return failure();
+  return verifyCoverage(*this, getCoverage(), getDomain());
+}
+
+LogicalResult OnlineStepOp::verify() {
+  if (failed(verifyDomain(*this, 3,
+                          {"query", "key", "value", "acc", "max", "sum"})))
+    return failure();
+  return verifyCoverage(*this, getCoverage(), getDomain());
+}
+
+static LogicalResult verifyGradientCoverage(ScoredOp op) {
+  Coverage coverage = op.getCoverage();
+  if (coverage.isSplit || coverage.rowsPerQuery != 1)
+    return op.emitOpError("can be neither split nor have rows_per_query");
+  return verifyCoverage(op, coverage, op.getDomain());
+}
+
+LogicalResult BackwardOp::verify() {
+  SmallVector<StringRef> names = {"query",  "key", "value",
+                                  "output", "lse", "output's gradient"};
+  names.append(getLseGradient() ? 1 : 0, "lse's gradient");
+  names.append({"query's gradient", "key's gradient", "value's gradient"});
+  if (failed(verifyDomain(*this, 5, names)))
+    return failure();
+  return verifyGradientCoverage(*this);
+}
+
+LogicalResult GradientOp::verify() {
+  SmallVector<StringRef> names = {"query", "key",  "value", "output's gradient",
+                                  "lse",   "delta"};
+  names.append(getKeySum() ? 1 : 0, "key_sum");
+  names.append(getValueSum() ? 1 : 0, "value_sum");
+  if (getNumDpsInits() == 0)
+    return emitOpError("needs a key_sum or a value_sum");
+  if (failed(verifyDomain(*this, names.size(), names)))
+    return failure();
+  Domain domain = getDomain();
+  AffineMap first = domain.getMap(*getDpsInitOperand(0)),
+            last = domain.accesses.back().second;
+  for (unsigned loop : llvm::seq(domain.numBatch))
+    if (first.isFunctionOfDim(loop) != last.isFunctionOfDim(loop))
+      return emitOpError("must have the same batch loops in both sums");
+  if (getQueryOffsets() && !getBlocks().empty() && !isTransposed())
+    return emitOpError("cannot have blocks for packed queries");
+  return verifyGradientCoverage(*this);
+}
+
+LogicalResult NormalizeOp::verify() {
+  if (getTotal() && !getLse())
+    return emitOpError("needs an lse beside its total");
+  return verifyDomain(*this, getNumDpsInits(),
+                      {"acc", "max", "sum", "output", "lse", "total"});
+}
+
+static LogicalResult verifyRegion(Region &region, StringRef name,
+                                  TypeRange arguments, Type result,
+                                  const Loops &loops) {
+  if (region.empty())
+    return success();
+  Operation *op = region.getParentOp();
+  if (region.getArgumentTypes() != arguments)
+    return op->emitOpError() << name << " region must take "
+                             << (arguments.empty() ? "no argument" : "one f32");
+  auto yield = dyn_cast<YieldOp>(region.front().back());
+  if (!yield || yield.getValue().getType() != result)
+    return op->emitOpError() << name << " region must yield " << result;
+  if (bool needsDerivative = isa<GradientOp>(op) && name == "score";
+      needsDerivative != static_cast<bool>(yield.getDerivative()))
+    return op->emitOpError() << name << " region must yield "
+                             << (needsDerivative ? "a" : "no") << " derivative";
+  for (auto index : region.getOps<IndexOp>())
+    if (index.getLoop() > loops.key)
+      return index.emitOpError("names loop ")
+             << index.getLoop() << ", but the key loop, " << loops.key
+             << ", is the last that a region can read";
+  for (auto length : region.getOps<LengthOp>())
+    if (length.getLoop() != loops.query && length.getLoop() != loops.key)
+      return length.emitOpError("must name the query loop, ")
+             << loops.query << ", or the key loop, " << loops.key;
+  return success();
+}
+
+template <typename OpT>
+static LogicalResult verifySink(OpT op) {
+  Domain domain = op.getDomain();
+  if (failed(verifyRegion(op.getSink(), "sink", {},
+                          Float32Type::get(op.getContext()), domain)))
+    return failure();
+  AffineMap output = domain.getMap(op.getOutputMutable());
+  for (Operation &inner : op.getSink().getOps()) {
+    auto index = dyn_cast<IndexOp>(inner);
+    if (isa<LengthOp>(inner) ||
+        (index && (index.getLoop() > domain.query ||
+                   !output.isFunctionOfDim(index.getLoop()))))
+      return inner.emitOpError("is in a sink, which may vary only by the "
+                               "output's batch loops and the query");
+  }
+  return success();
+}
+
+template <typename OpT>
+static LogicalResult verifyScoreAndMask(OpT op) {
+  Builder b(op.getContext());
+  Type f32 = b.getF32Type();
+  Domain domain = op.getDomain();
+  if (failed(verifyRegion(op.getScore(), "score", f32, f32, domain)))
+    return failure();
+  return verifyRegion(op.getMask(), "mask", {}, b.getI1Type(), domain);
+}
+
+LogicalResult AttentionOp::verifyRegions() {
+  return failure(failed(verifyScoreAndMask(*this)) ||
+                 failed(verifySink(*this)));
+}
+
+LogicalResult BackwardOp::verifyRegions() {
+  return failure(failed(verifyScoreAndMask(*this)) ||
+                 failed(verifySink(*this)));
+}
+
+LogicalResult GradientOp::verifyRegions() { return verifyScoreAndMask(*this); }
+
+LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }
+
+LogicalResult OnlineStepOp::verifyRegions() {
+  return verifyScoreAndMask(*this);
+}

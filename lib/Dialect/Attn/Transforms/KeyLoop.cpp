@@ -1,0 +1,273 @@
+//===- KeyLoop.cpp --------------------------------------------------------===//
+//
+// Specializes a step for one work item, and puts it in a loop over key tiles.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KeyLoop.h"
+
+#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
+#include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-tile"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+Window::Window(IndexBuilder &b, const Domain &domain)
+    : offsets(domain.count, b.getIndexAttr(0)) {
+  for (unsigned loop : llvm::seq(domain.count))
+    sizes.push_back(domain.getSize(b, b.getLoc(), loop));
+}
+
+void Window::narrow(IndexBuilder &b, unsigned loop, Value number,
+                    int64_t size) {
+  std::optional<int64_t> total = getConstantIntValue(sizes[loop]);
+  if (total && *total > 0 && *total <= size)
+    return;
+  Value offset = b.mul(number, size);
+  offsets[loop] = offset;
+  if (size == 1 || (total && *total % size == 0))
+    sizes[loop] = b.getIndexAttr(size);
+  else
+    sizes[loop] = b.min(b.sub(getSize(b, loop), offset), size);
+}
+
+void Window::narrowToQueries(IndexBuilder &b, const Loops &loops,
+                             const WorkItem &item, int64_t rows) {
+  sizes[loops.query] = getAsOpFoldResult(item.rows);
+  sizes[loops.key] = getAsOpFoldResult(item.keys.length);
+  narrow(b, loops.query, item.number, rows);
+}
+
+Value Window::getSize(IndexBuilder &b, unsigned loop) const {
+  return getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[loop]);
+}
+
+Operation *attn::tileWith(IndexBuilder &b, Operation *op, const Window &window,
+                          unsigned first, ValueRange replacements) {
+  Operation *tiled =
+      cast<TilingInterface>(op)
+          .getTiledImplementation(b, window.offsets, window.sizes)
+          ->tiledOps[0];
+  for (auto [i, value] : llvm::enumerate(replacements)) {
+    OpOperand &operand = tiled->getOpOperand(first + i);
+    Operation *slice = operand.get().getDefiningOp();
+    assert(slice && slice->hasOneUse() && "each operand has its own slice");
+    operand.set(value);
+    slice->erase();
+  }
+  auto styled = cast<DestinationStyleOpInterface>(tiled);
+  for (OpOperand &init : styled.getDpsInitsMutable())
+    styled.getTiedOpResult(&init).setType(init.get().getType());
+  return tiled;
+}
+
+void attn::moveToSequence(OpOperand &operand, unsigned dim, Value start) {
+  if (isZeroInteger(start))
+    return;
+  auto slice = operand.get().getDefiningOp<tensor::ExtractSliceOp>();
+  assert(slice && "tiling slices the inputs and the outputs");
+  IndexBuilder b(slice);
+  SmallVector<OpFoldResult> offsets = slice.getMixedOffsets();
+  offsets[dim] = b.add(
+      getValueOrCreateConstantIndexOp(b, b.getLoc(), offsets[dim]), start);
+  operand.set(tensor::ExtractSliceOp::create(b, slice.getSource(), offsets,
+                                             slice.getMixedSizes(),
+                                             slice.getMixedStrides()));
+  slice.erase();
+}
+
+/// Clones `step` for one work item. In the regions, the item's batch positions
+/// and lengths replace `attn.index` and `attn.length`. Whatever depends only on
+/// those is hoisted, and so becomes an invariant that the mask can be solved
+/// with.
+static ScoredOp specialize(IndexBuilder &b, ScoredOp step,
+                           const WorkItem &item) {
+  Domain domain = step.getDomain();
+  auto itemStep = cast<ScoredOp>(b.clone(*step));
+  itemStep.clearCoverage();
+  bindLength(itemStep, domain.query, [&] { return item.queries.length; });
+  bindLength(itemStep, domain.key, [&] { return item.keys.length; });
+  itemStep.walk([&](IndexOp index) {
+    if (index.getLoop() >= domain.numBatch)
+      return;
+    index.replaceAllUsesWith(item.batch[index.getLoop()]);
+    index.erase();
+  });
+  hoistInvariants(itemStep);
+  return itemStep;
+}
+
+/// Rewrites the mask of a tiled step to
+///
+///   tile.isWhole || (tile.exists && query < usedRows && mask)
+///
+/// and leaves out `tile.exists` and `usedRows` if they are null.
+static void refineMask(ScoredOp tiled, const KeyTile &tile, Value usedRows) {
+  Region &mask = tiled.getMask();
+  if (mask.empty() && !usedRows && !tile.exists)
+    return;
+  IndexBuilder b(tiled);
+  if (mask.empty()) {
+    Value always = b.boolean(true);
+    b.createBlock(&mask);
+    YieldOp::create(b, always);
+  }
+  auto yield = cast<YieldOp>(mask.front().back());
+  b.setInsertionPoint(yield);
+  Value keep = yield.getValue();
+  if (usedRows)
+    keep = b.both(b.less(IndexOp::create(b, tiled.getDomain().query), usedRows),
+                  keep);
+  if (tile.exists)
+    keep = b.both(tile.exists, keep);
+  if (!isZeroInteger(tile.isWhole))
+    keep = arith::OrIOp::create(b, tile.isWhole, keep);
+  yield.getValueMutable().set(keep);
+}
+
+/// Makes a tiled step read `values` as zero outside the `seen` ranges of keys,
+/// where they may hold a NaN that a weight of 0 would not cancel. The tile
+/// starts at key `first`. If `isListedWhole` holds, a list of blocks overrules
+/// the mask, and all of the tile is read.
+static void skipUnseenValues(ScoredOp tiled, OpOperand &values,
+                             ArrayRef<IndexRange> seen, Value first,
+                             Value isListedWhole) {
+  Domain domain = tiled.getDomain();
+  // TMA cannot stop inside a tensor's last dimension.
+  unsigned dim = domain.getDim(values, domain.key);
+  if (seen.empty() || dim + 1 == domain.getMap(values).getNumResults())
+    return;
+  IndexBuilder b(tiled);
+  SmallVector<Value> spans;
+  for (auto [begin, end] : seen)
+    spans.append({b.sub(begin, first), b.sub(end, first)});
+  if (isListedWhole && !isZeroInteger(isListedWhole))
+    spans.append({b.index(0), b.select(isListedWhole, INT32_MAX, 0)});
+  values.set(KeepSpansOp::create(b, values.get(), dim, spans));
+}
+
+/// Whether to visit the last keys first. The softmax is cheapest once a row's
+/// max has stopped moving, so the max should come early. A bias by position,
+/// such as ALiBi, tends to put it among the last keys. And in a sliding window
+/// the first tile shows some rows no key, which leaves them without a max.
+static bool prefersBackward(ScoredOp step, const MaskFormula &formula) {
+  if (!isa<OnlineStepOp>(*step))
+    return false;
+  unsigned key = step.getDomain().key;
+  for (auto index : step.getScore().getOps<IndexOp>())
+    if (index.getLoop() == key &&
+        !llvm::all_of(index->getUsers(), llvm::IsaPred<tensor::ExtractOp>))
+      return true;
+  return llvm::all_of(formula.possible, [](ArrayRef<Inequality> shape) {
+    return llvm::any_of(shape,
+                        [](const Inequality &x) { return x.keyWeight > 0; });
+  });
+}
+
+scf::ForOp
+attn::buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
+                   Window window, TileShape shape, StringRef keyOrder,
+                   function_ref<SmallVector<Value>(Value)> getState) {
+  Domain domain = step.getDomain();
+  Coverage coverage = step.getCoverage();
+  ScoredOp itemStep = specialize(b, step, item);
+  Value firstRow = b.mul(item.number, shape.queries);
+  Value numRows = window.getSize(b, domain.query);
+  Value usedRows = b.sub(item.queries.length, firstRow);
+  Value keys = item.keys.length;
+  // A tile that holds only padding visits no keys.
+  if (coverage.hasOwnLengths(domain, domain.query))
+    keys = b.select(b.less(0, usedRows), keys, 0);
+  MaskFormula formula(itemStep);
+  Lengths lengths{item.queries.length, item.keys.length};
+  if (isa<OnlineStepOp>(*step) && coverage.lists.empty() &&
+      !itemStep.getMask().empty())
+    reportMask(itemStep, formula, lengths);
+  KeySchedule schedule =
+      coverage.lists.empty()
+          ? scheduleByMask(b,
+                           solveMask(b, itemStep, formula,
+                                     {firstRow, b.add(firstRow, numRows)},
+                                     keys),
+                           keys, shape.keys)
+          : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+  SmallVector<IndexRange> seen = findSeenKeys(b, itemStep, formula, lengths);
+
+  if (item.numParts)
+    schedule.keepPart(b, item.batch.back(), item.numParts);
+  bool isBackward = keyOrder == "auto" ? prefersBackward(itemStep, formula)
+                                       : keyOrder == "backward";
+  LDBG() << "tiles of " << shape.queries << " x " << shape.keys << ", by "
+         << (coverage.lists.empty() ? "the mask" : "lists of blocks") << ", "
+         << (isBackward ? "backward" : "forward");
+  if (isBackward)
+    schedule.reverse(b);
+
+  SmallVector<Value> state = getState(
+      schedule.isValid ? b.both(schedule.isValid, item.isValid) : item.isValid);
+  auto loop = scf::ForOp::create(b, schedule.iterations.begin,
+                                 schedule.iterations.end, b.index(1), state);
+  b.setInsertionPointToStart(loop.getBody());
+  KeyTile tile = schedule.getTile(b, loop.getInductionVar());
+  Value isListedWhole = coverage.lists.empty() ? Value() : tile.isWhole;
+  // Rows of padding must see no key, so a tile that has any needs the mask.
+  if (coverage.queries.lengths)
+    tile.isWhole = b.both(
+        b.compare(arith::CmpIPredicate::sge, usedRows, numRows), tile.isWhole);
+  window.narrow(b, domain.key, tile.number, shape.keys);
+  auto tiled =
+      cast<ScoredOp>(tileWith(b, itemStep, window, itemStep.getNumDpsInputs(),
+                              loop.getRegionIterArgs()));
+  scf::YieldOp::create(b, tiled->getResults());
+  itemStep.erase();
+  refineMask(tiled, tile, coverage.queries.lengths ? usedRows : Value());
+  Domain tiledDomain = tiled.getDomain();
+  for (auto [operand, map] :
+       ArrayRef(tiledDomain.accesses).drop_back(state.size())) {
+    bool followsKeys = map.isFunctionOfDim(domain.key);
+    // Q's tile is the same in every iteration, and is loaded once.
+    if (!followsKeys)
+      operand->get().getDefiningOp()->moveBefore(loop);
+    moveToSequence(
+        *operand,
+        tiledDomain.getDim(*operand, followsKeys ? domain.key : domain.query),
+        followsKeys ? item.keys.start : item.queries.start);
+  }
+  b.setInsertionPoint(tiled);
+  Value first = getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                                window.offsets[domain.key]);
+  for (OpOperand *summed : getSummedOperands(tiled))
+    skipUnseenValues(tiled, *summed, seen, first, isListedWhole);
+  b.setInsertionPointAfter(loop);
+  return loop;
+}
+
+SmallVector<PlainRead> attn::getUncheckedReads(ScoredOp step,
+                                               Operation *regions) {
+  Domain domain = step.getDomain();
+  Coverage coverage = step.getCoverage();
+  if (auto paged = step->getOperand(1).getDefiningOp<JoinOp>())
+    coverage.pages = paged.getTable();
+  return llvm::filter_to_vector(
+      getPlainReads(regions, domain, coverage.rowsPerQuery),
+      [&](PlainRead read) {
+        return coverage.hasOwnLengths(domain, read.loop);
+      });
+}
+
+void attn::insertResult(scf::ForallOp grid, unsigned number, Value init,
+                        Value result) {
+  auto b = OpBuilder::atBlockEnd(grid.getTerminator().getBody());
+  Value output = grid.getRegionOutArgs()[number];
+  auto slice = init.getDefiningOp<tensor::ExtractSliceOp>();
+  slice.getSourceMutable().set(output);
+  tensor::ParallelInsertSliceOp::create(
+      b, grid.getLoc(), result, output, slice.getMixedOffsets(),
+      slice.getMixedSizes(), slice.getMixedStrides());
+}

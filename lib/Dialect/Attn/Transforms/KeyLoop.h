@@ -1,0 +1,76 @@
+//===- KeyLoop.h ------------------------------------------------*- C++ -*-===//
+//
+// What tiling an online step has in common with tiling a gradient: the grid of
+// work items, and the loop over the key tiles that one of them can see.
+//
+// 1. WorkItems.h finds a work item's sequence, and KeySchedule.h the key tiles
+//    that it visits. The tiled step has no offsets, lengths or blocks left.
+// 2. There is one key loop. Whether a tile needs the mask is a condition in the
+//    mask, on which `--fa3-split-loops` can split the loop after pipelining.
+// 3. The ops are tiled at positions within their sequence, which is what their
+//    regions see. Only the slices are then moved to where the sequence lies.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_KEYLOOP_H
+#define FA3_LIB_DIALECT_ATTN_TRANSFORMS_KEYLOOP_H
+
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
+#include "fa3/Dialect/Attn/Analysis/WorkItems.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::fa3::attn {
+
+/// A tile of an op's iteration space, as an offset and a size for each loop. It
+/// starts as the whole space, and is narrowed one loop at a time.
+struct Window {
+  Window(IndexBuilder &b, const Domain &domain);
+
+  /// Narrows `loop` to its tile `number`, where tiles are `size` long. The
+  /// tile's size stays static if no tile can be ragged.
+  void narrow(IndexBuilder &b, unsigned loop, Value number, int64_t size);
+  /// Narrows the query loop to the `rows` queries of `item`, and the key loop
+  /// to its sequence.
+  void narrowToQueries(IndexBuilder &b, const Loops &loops,
+                       const WorkItem &item, int64_t rows);
+
+  Value getSize(IndexBuilder &b, unsigned loop) const;
+
+  SmallVector<OpFoldResult> offsets, sizes;
+};
+
+/// Tiles `op`, and replaces the slices of the operands from number `first` on
+/// with `replacements`. The state exists only per work item, so it is passed
+/// directly and not as a slice of a whole tensor.
+Operation *tileWith(IndexBuilder &b, Operation *op, const Window &window,
+                    unsigned first, ValueRange replacements);
+
+/// Adds `start` to the offset along `dim` of the slice behind `operand`.
+void moveToSequence(OpOperand &operand, unsigned dim, Value start);
+
+/// Returns the regions' reads along a loop whose length is known only on the
+/// device. A work item must check that those tensors are long enough, while the
+/// launch checks all others.
+SmallVector<PlainRead> getUncheckedReads(ScoredOp step, Operation *regions);
+
+/// Builds the loop over the key tiles that the queries of `window` can see.
+/// `getState` builds what the loop starts from, given an i1 for whether the
+/// item is valid.
+scf::ForOp
+buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
+             Window window, TileShape shape, StringRef keyOrder,
+             function_ref<SmallVector<Value>(Value isValid)> getState);
+
+/// Makes `grid` put `result` in the place that `init` is a slice of, in its
+/// result `number`.
+void insertResult(scf::ForallOp grid, unsigned number, Value init,
+                  Value result);
+
+/// Replaces `gradient` with a grid of work items.
+LogicalResult tileGradient(GradientOp gradient, TileShape shape,
+                           StringRef keyOrder);
+
+} // namespace mlir::fa3::attn
+
+#endif // FA3_LIB_DIALECT_ATTN_TRANSFORMS_KEYLOOP_H

@@ -1,0 +1,214 @@
+//===- GradientOps.cpp ----------------------------------------------------===//
+//
+// Executes `attn.backward` and the ops that it is expanded to, by their
+// definitions. `attn.backward` adds each query's share to dK and dV, so it
+// checks the exchange of queries and keys that the passes rely on.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Execution.h"
+
+#include "fa3/Dialect/Attn/Analysis/Derivative.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+using namespace mlir::fa3::interpreter;
+
+/// Calls `visit` with P and dS for each key that the current query sees.
+static LogicalResult
+forEachVisibleKey(Execution &execution, Indexed &outputGradient, Indexed &lses,
+                  function_ref<double(int64_t key)> getDelta,
+                  function_ref<void(int64_t key, double p, double dS)> visit) {
+  FailureOr<std::vector<double>> scores = execution.getScores();
+  if (failed(scores))
+    return failure();
+  for (auto [key, score] : llvm::enumerate(*scores)) {
+    double lse = lses.at(key);
+    if ((std::isinf(score) && score < 0) || (std::isinf(lse) && lse < 0))
+      continue;
+    double p = std::exp(std::min(score - lse, 0.0)), dP = 0;
+    for (int64_t inner : llvm::seq(execution.getValueSize()))
+      dP += outputGradient.at(0, inner) * execution.tensors[2].at(key, inner);
+    visit(key, p, execution.getDerivative(key) * p * (dP - getDelta(key)));
+  }
+  return success();
+}
+
+/// Adds `factor * from` to `to`. Each is at `key` if it runs along the keys.
+static void addRow(Indexed &to, double factor, Indexed &from, int64_t key,
+                   int64_t size) {
+  for (int64_t inner : llvm::seq(size))
+    to.at(key, inner) += factor * from.at(key, inner);
+}
+
+static void fillWithNan(Indexed &tensor, int64_t key, int64_t size) {
+  for (int64_t inner : llvm::seq(size))
+    tensor.at(key, inner) = NAN;
+}
+
+static LogicalResult execute(Agent &agent, BackwardOp written) {
+  OwningOpRef<BackwardOp> op = written.clone();
+  if (failed(differentiate(op->getScore())))
+    return failure();
+  Execution execution(agent, *op, op->getDomain(), op->getCoverage());
+  if (failed(execution.forEachRow(/*readsOutputs=*/false, [&] {
+        MutableArrayRef<Indexed> all = execution.tensors,
+                                 gradients = all.take_back(3);
+        int64_t headSize = execution.getHeadSize(),
+                valueSize = execution.getValueSize();
+        if (!execution.isRowValid()) {
+          fillWithNan(gradients[0], 0, headSize);
+          for (int64_t key : llvm::seq(execution.getNumKeys())) {
+            fillWithNan(gradients[1], key, headSize);
+            fillWithNan(gradients[2], key, valueSize);
+          }
+          return success();
+        }
+        Indexed &output = all[3], &lses = all[4], &dO = all[5];
+        double delta = op->getLseGradient() ? -all[6].at() : 0;
+        for (int64_t inner : llvm::seq(valueSize))
+          delta += dO.at(0, inner) * output.at(0, inner);
+        return forEachVisibleKey(
+            execution, dO, lses, [&](int64_t) { return delta; },
+            [&](int64_t key, double p, double dS) {
+              addRow(gradients[0], dS, all[1], key, headSize);
+              addRow(gradients[1], dS, all[0], key, headSize);
+              addRow(gradients[2], p, dO, key, valueSize);
+            });
+      })))
+    return failure();
+  for (auto [result, own] : llvm::zip(written.getResults(), op->getResults()))
+    agent.set(result, agent.get(own).tensor);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, GradientOp op) {
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
+  return execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
+    MutableArrayRef<Indexed> all = execution.tensors;
+    int64_t headSize = op.getKeySum() ? execution.getHeadSize() : 0,
+            valueSize = op.getValueSum() ? execution.getValueSize() : 0;
+    Indexed &keySum = all[6], &valueSum = all.back();
+    if (!execution.isRowValid()) {
+      fillWithNan(keySum, 0, headSize);
+      fillWithNan(valueSum, 0, valueSize);
+      return success();
+    }
+    return forEachVisibleKey(
+        execution, all[3], all[4], [&](int64_t key) { return all[5].at(key); },
+        [&](int64_t key, double p, double dS) {
+          addRow(keySum, dS, all[1], key, headSize);
+          addRow(valueSum, p, all[2], key, valueSize);
+        });
+  });
+}
+
+static LogicalResult execute(Agent &agent, DeltaOp op) {
+  const Tensor &output = agent.getTensor(op.getOutput()),
+               &gradient = agent.getTensor(op.getOutputGradient());
+  TensorRef delta =
+      makeTensor(applyPermutationMap<int64_t>(op.getMap(), output.shape));
+  for (OpOperand &operand : op->getOpOperands())
+    if (agent.getTensor(operand.get()).shape !=
+        (operand.getOperandNumber() < 2 ? output.shape : delta->shape))
+      return emitError(op.getLoc(), "the sizes of operand ")
+             << operand.getOperandNumber() << " must match those of the output";
+  if (op.getLseGradient())
+    for (auto [sum, start] : llvm::zip(
+             delta->elements, agent.getTensor(op.getLseGradient()).elements))
+      sum.real = -start.real;
+  int64_t index = 0;
+  (void)forEachPosition(output.shape, [&](ArrayRef<int64_t> position) {
+    delta->elements[*delta->locate(applyPermutationMap(op.getMap(), position))]
+        .real += output.elements[index].real * gradient.elements[index].real;
+    ++index;
+    return success();
+  });
+  for (Element &sum : delta->elements)
+    sum.real = static_cast<float>(sum.real);
+  agent.set(op, delta);
+  return success();
+}
+
+/// Returns an element of a tensor of integers, or 0 outside of it.
+static int64_t read(const Tensor &tensor, ArrayRef<int64_t> position) {
+  std::optional<int64_t> index = tensor.locate(position);
+  return index ? tensor.elements[*index].integer : 0;
+}
+
+static LogicalResult execute(Agent &agent, MarkBlocksOp op) {
+  TensorRef marks = makeTensor(agent.getTensor(op.getMarks()).shape);
+  agent.set(op, marks);
+  return forEachPosition(marks->shape, [&](ArrayRef<int64_t> position) {
+    int64_t &mark = marks->elements[*marks->locate(position)].integer;
+    for (size_t i = 0; i < op.getLists().size(); i += 2) {
+      Value counts = op.getLists()[i], indices = op.getLists()[i + 1];
+      auto getRow = [&](Value list) {
+        SmallVector<int64_t> row;
+        for (unsigned dim : llvm::seq(agent.getTensor(counts).shape.size() - 1))
+          row.push_back(BlockList::getLoop(list, dim) ? position[dim] : 0);
+        row.push_back(position.end()[-2]);
+        return row;
+      };
+      const Tensor &entries = agent.getTensor(indices);
+      int64_t count = std::min(read(agent.getTensor(counts), getRow(counts)),
+                               entries.shape.back());
+      SmallVector<int64_t> entry = getRow(indices);
+      for (entry.push_back(0); entry.back() < count; ++entry.back())
+        if (read(entries, entry) == position.back())
+          mark = mark != MarkBlocksOp::Hidden ? MarkBlocksOp::Repeated
+                 : i == 0                     ? MarkBlocksOp::Masked
+                                              : MarkBlocksOp::Whole;
+    }
+    return success();
+  });
+}
+
+static LogicalResult execute(Agent &agent, ListBlocksOp op) {
+  const Tensor &marks = agent.getTensor(op.getMarks());
+  for (auto [result, init] : llvm::zip(op.getResults(), op.getLists()))
+    agent.set(result, makeTensor(agent.getTensor(init).shape, integer(-1)));
+  auto set = [&](size_t result, ArrayRef<int64_t> position, int64_t value) {
+    Tensor &tensor = agent.getTensor(op.getResult(result));
+    if (std::optional<int64_t> index = tensor.locate(position))
+      tensor.write(*index, integer(value));
+  };
+  return forEachPosition(
+      agent.getTensor(op.getResult(0)).shape, [&](ArrayRef<int64_t> row) {
+        std::array<int64_t, 2> counts{};
+        bool repeats = false;
+        for (int64_t block : llvm::seq(marks.shape.end()[-2])) {
+          SmallVector<int64_t> position(row);
+          position.insert(position.end() - 1, block);
+          auto group = llvm::map_to_vector(
+              llvm::seq<int64_t>(op.getGroup()), [&](int64_t member) {
+                position.back() = row.back() * op.getGroup() + member;
+                return read(marks, position);
+              });
+          repeats |= llvm::is_contained(group, MarkBlocksOp::Repeated);
+          if (int64_t most = *llvm::max_element(group);
+              most != MarkBlocksOp::Masked && most != MarkBlocksOp::Whole)
+            continue;
+          size_t list = *llvm::min_element(group) == MarkBlocksOp::Whole;
+          SmallVector<int64_t> entry(row);
+          entry.push_back(counts[list]++);
+          set(2 * list + 1, entry, block);
+        }
+        for (size_t list : {0, 1})
+          set(2 * list, row, repeats ? -1 : counts[list]);
+        return success();
+      });
+}
+
+std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
+                                                       Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Progress>>(op)
+      .Case<BackwardOp, GradientOp, DeltaOp, MarkBlocksOp, ListBlocksOp>(
+          [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Default(std::nullopt);
+}

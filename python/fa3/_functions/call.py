@@ -1,0 +1,146 @@
+"""Runs an attention or its backward pass on ordinary tensors, as one native call."""
+
+import functools
+from collections.abc import Sequence
+from ctypes import c_float
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .._runtime.program import Program
+from .._runtime.source import Source
+from .._runtime.types import ELEMENTS
+from .append import NewTokens
+from .checks import check_operands
+from .variant import NO_SEQUENCES, Regions, Variant
+
+
+class Sequences(NamedTuple):
+    """The operands of the clauses of `attn.attention` that have these names."""
+
+    query_offsets: Tensor | None = None
+    query_lengths: Tensor | None = None
+    key_offsets: Tensor | None = None
+    key_lengths: Tensor | None = None
+    key_starts: Tensor | None = None
+    pages: Tensor | None = None
+
+
+WHOLE_SEQUENCES = Sequences()
+
+
+class Request(NamedTuple):
+    """All of a call but its tensors."""
+
+    regions: Regions
+    scale: float | None = None
+    integers: Sequence[int] = ()
+    floats: Sequence[float] = ()
+    block_shape: Sequence[int] = ()
+    options: str = ""
+    sm_margin: int = 0
+    is_transposed: bool = False
+    """Whether the tensors have their heads before their length."""
+    heads_first: bool = False
+    """Whether the output's memory has."""
+    has_lse: bool = False
+
+
+def allocate(
+    q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool
+) -> list[Tensor]:
+    # Sizes that are not in a tuple take PyTorch half the time to parse.
+    *batch, outer, inner, _ = q.shape
+    if heads_first == is_transposed:
+        output = q.new_empty(*batch, outer, inner, value_size)
+    else:
+        strides = outer * inner * value_size, value_size, outer * value_size, 1
+        output = q.new_empty_strided((*batch, outer, inner, value_size), strides[1 - len(batch) :])
+    if not has_lse:
+        return [output]
+    rows = (outer, inner) if is_transposed else (inner, outer)
+    return [output, q.new_empty(*batch, *rows, dtype=torch.float32)]
+
+
+@functools.cache
+def _get_program(options: str, *fields: Any) -> Program:
+    """Takes the fields of a `Variant`, which are quicker to hash than that is to make."""
+    return Program(Source(Variant(*fields).text(), options, is_cached=True))
+
+
+@functools.lru_cache(1024)
+def _is_default_scale(scale: float, head_size: int) -> bool:
+    return c_float(scale).value == c_float(head_size**-0.5).value
+
+
+def check_qkv(
+    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, is_transposed: bool
+) -> tuple[int, int, int, int]:
+    query_offsets, _, key_offsets, _, _, pages = sequences
+    shares_batch = query_offsets is None and key_offsets is None and pages is None
+    return check_operands(q, k, v, shares_batch, is_transposed)
+
+
+def run(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    request: Request,
+    sequences: Sequences,
+    blocks: Sequence[Tensor],
+    tensors: Sequence[Tensor],
+    new: NewTokens | None = None,
+    backward: Sequence[Tensor] = (),
+) -> list[Tensor]:
+    """Takes tensors that `are_ordinary`.
+
+    Given the output, the LSE and one or both of their gradients as `backward`, returns dQ, dK and
+    dV.
+    """
+    regions, scale, integers, floats, block_shape, options, sm_margin = request[:7]
+    is_transposed, heads_first, has_lse = request[7:]
+    heads, kv_heads, size, value_size = check_qkv(q, k, v, sequences, is_transposed)
+    if backward:
+        results = [torch.empty_like(x) for x in (q, k, v)]
+    else:
+        results = allocate(q, value_size, is_transposed, heads_first, has_lse)
+    inputs: list[Any] = [q, k, v]
+    elements, page_size = NO_SEQUENCES, None
+    if sequences is not WHOLE_SEQUENCES:
+        inputs += [x for x in sequences if x is not None]
+        elements = tuple([None if x is None else ELEMENTS[x.dtype] for x in sequences])
+        # A single page is as long as a sequence can be, which is no part of a variant.
+        if sequences.pages is not None and sequences.pages.shape[1] > 1:
+            page_size = v.shape[1]
+    inputs += (*blocks, *tensors, *integers, *floats)
+    if has_scale := scale is not None and not _is_default_scale(float(scale), size):
+        inputs.append(scale)
+    program = _get_program(
+        options,
+        ELEMENTS[q.dtype],
+        size,
+        value_size,
+        heads // kv_heads if heads else 1,
+        is_transposed,
+        has_scale,
+        has_lse,
+        elements,
+        page_size,
+        tuple(block_shape),
+        len(blocks) // 2,
+        tuple([(ELEMENTS[x.dtype], x.ndim) for x in tensors]) if tensors else (),
+        len(integers),
+        len(floats),
+        regions,
+        new and new.describe(),
+        len(backward) - 2 if backward else 0,
+    )
+    if not heads:  # No group size fits, and there is nothing to compute.
+        return [x.zero_() for x in results]
+    if new is None:
+        program.run([*inputs, *backward, *results], sm_margin)
+    else:
+        program.run([*inputs, *new.list_tensors(), *results, k, v], sm_margin)
+        torch.autograd.graph.increment_version((k, v))
+    return results

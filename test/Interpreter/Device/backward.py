@@ -1,0 +1,107 @@
+"""A compiled backward pass agrees with the op's definition, for each kind of clause."""
+
+# REQUIRES: numpy
+# RUN: %python %s
+
+import numpy as np
+from run_tool import fails, run
+
+SIZES = {"b": 3, "h": 2, "m": 70, "n": 200, "d": 16, "e": 24}
+random = np.random.default_rng(0)
+
+
+def write(dims, clauses, integers, element):
+    """`dims` has the loops of Q, K, V, the output and the LSE. Each integer tensor is %iN."""
+    names = ("q", "k", "v", "o", "lse")
+    text = "".join(
+        f"!{name} = tensor<{'x'.join(str(SIZES[x]) for x in own)}x{type}>\n"
+        for name, own, type in zip(names, dims.split(), [element] * 4 + ["f32"], strict=True)
+    )
+    for number, x in enumerate(integers):
+        text += f"!i{number} = tensor<{'x'.join(map(str, np.shape(x)))}xi32>\n"
+        clauses = clauses.replace(f"%i{number})", f"%i{number} : !i{number})")
+    maps = ", ".join(f"affine_map<(b, h, m, n, d, e) -> ({', '.join(x)})>" for x in dims.split())
+    before, _, after = clauses.partition("|")
+    rest = f"{before} maps [{maps}] scale(0.25) {after}"
+    arguments = "".join(f", %i{number}: !i{number}" for number in range(len(integers)))
+    return f"""{text}
+    func.func @f(%q: !q, %k: !k, %v: !v, %do: !o, %dlse: !lse{arguments}) -> (!q, !k, !v) {{
+      %sinks = arith.constant dense<[1.0, 3.0]> : tensor<2xf32>
+      %o, %lse = attn.attention ins(%q, %k, %v : !q, !k, !v) outs(%do, %dlse : !o, !lse) {rest}
+      %g:3 = attn.backward ins(%q, %k, %v : !q, !k, !v) forward(%o, %lse : !o, !lse)
+          gradients(%do, %dlse : !o, !lse) outs(%q, %k, %v : !q, !k, !v) {rest}
+      return %g#0, %g#1, %g#2 : !q, !k, !v
+    }}"""
+
+
+def draw(dims, integers):
+    q, k, v, o, lse = ([SIZES[x] for x in own] for own in dims.split())
+    floats = [np.round(16 * random.normal(size=shape)) / 16 for shape in (q, k, v, o, lse)]
+    return floats + [np.array(x, np.int32) for x in integers]
+
+
+def check(dims, clauses="", *integers, element="f16", options="", stages=False):
+    text, inputs = write(dims, clauses, integers, element), draw(dims, integers)
+    expected = run(text, inputs, "--no-compile", results=3)
+    actual = run(
+        text, inputs, *["--compare-stages"] * stages, f"--fa3-pipeline={options}", results=3
+    )
+    for ours, wanted in zip(actual, expected, strict=True):
+        np.testing.assert_allclose(ours, wanted, atol=2e-3 * np.nanmax(abs(wanted)), err_msg=text)
+
+
+PLAIN, PACKED_KEYS = "bhmd bhnd bhne bhme bhm", "bhmd nhd nhe bhme bhm"
+check(PLAIN, "| causal sinks(%sinks : tensor<2xf32>)")
+check("bmhd bdn bne mbhe hmb", "| causal(top_left)")
+check(PLAIN, element="f32", options="compute-type=f16")
+check(PLAIN, "| causal", options="fast-math=false block-m=64 block-n=48")
+# Gradients sum over the loops that their tensors leave out.
+check("hmd bnd hne bhme bhm", "| causal")
+check("bhmd nd ne bhme bhm")
+
+check(PLAIN, "query_lengths(%i0) key_lengths(%i1) | causal", [70, 0, 9], [3, 200, 130])
+check(
+    "mhd nhd nhe mhe hm",
+    "query_offsets(%i0) query_lengths(%i1) key_offsets(%i2) key_starts(%i3) | causal",
+    *([2, 9, 9, 66], [5, 0, 57], [1, 20, 30, 199], [3, 10, 135]),
+    stages=True,
+)
+check("mhd bhnd bhne mhe hm", "query_offsets(%i0) key_starts(%i1)", [0, 1, 69, 70], [200, 0, 71])
+
+COUNTS = [[[1, 2], [0, 1]]] * 3
+INDICES = [[[[1, 0], [2, 0]], [[0, 0], [1, 9]]]] * 3
+LISTS = "masked(%i0, %i1 : !i0, !i1) whole(%i2, %i3 : !i2, !i3)"
+for keys in (64, 48):
+    check(
+        "bhmd bnd bne bhme bhm",
+        f"key_starts(%i4) blocks [64, {keys}] {LISTS} | causal(top_left)",
+        *(COUNTS, INDICES, [1, 0], [[3], [3]], [0, 5, 70]),
+        stages=keys == 48,
+    )
+check(
+    PACKED_KEYS,
+    "key_offsets(%i2) blocks [64, 64] masked(%i0, %i1 : !i0, !i1)",
+    *(COUNTS, INDICES, [0, 130, 130, 200]),
+)
+
+
+def run_mistake(dims, clauses, *integers):
+    return run(write(dims, clauses, integers, "f16"), draw(dims, integers), results=3)
+
+
+# What only the device can see gives NaN in that sequence, and in no other.
+for clause in ("key_lengths", "key_starts", "query_lengths"):
+    for gradient in run_mistake(PLAIN, f"{clause}(%i0)", [5, 201, 7]):
+        assert np.isnan(gradient).all((1, 2, 3)).tolist() == [False, True, False], clause
+        assert np.isfinite(gradient[::2]).all(), clause
+_, dk, _ = run_mistake(PLAIN, "blocks [128, 128] masked(%i0, %i1 : !i0, !i1)", [2], [[1, 1]])
+assert np.isnan(dk[:, :, 128:]).all()
+assert not dk[:, :, :128].any()
+
+shared = "bhmd hnd hne bhme bhm", "key_lengths(%i0)", [[1, 2, 3]]
+fails(
+    "broadcast it along loop 0",
+    write(*shared, "f16"),
+    draw(shared[0], shared[2]),
+    "--compare-stages",
+)
