@@ -44,11 +44,49 @@ struct GatherLowering : ThreadPattern<GatherOp> {
   SmallVector<Value> lower(IndexBuilder &b, GatherOp op,
                            Adaptor adaptor) const override {
     auto type = cast<RankedTensorType>(op.getType());
+    bool isLine = llvm::all_of(op.getIndices(), [](Value index) {
+      return index.getType().isIndex() || index.getDefiningOp<IotaOp>();
+    });
+    if (isLine && hasFragment(type, Fragment::Column) &&
+        type.getElementType().isIntOrFloat() &&
+        type.getElementTypeBitWidth() == 32)
+      return shareLine(b, op, getIndices(adaptor.getIndices(), 0));
     return llvm::map_to_vector(
         llvm::seq(getOffsets(type).size()), [&](size_t i) -> Value {
           return GatherOp::create(b, type.getElementType(), op.getSource(),
                                   getIndices(adaptor.getIndices(), i));
         });
+  }
+
+  /// The eight quads of a warp all hold the same columns. So each reads just
+  /// one in eight groups of them, and the others take it by a shuffle, which
+  /// needs no address. `first` has the indices of a thread's first element.
+  SmallVector<Value> shareLine(IndexBuilder &b, GatherOp op,
+                               ArrayRef<Value> first) const {
+    constexpr int64_t quad = 4, group = 2 * quad,
+                      groups = hopper::kWarpSize / quad;
+    auto type = cast<RankedTensorType>(op.getType());
+    Value lane = b.rem(ids.pinned(b).inBlock, hopper::kWarpSize);
+    Value ownGroup = b.mul(b.div(lane, quad), group);
+    Value inQuad = b.rem(lane, quad);
+    llvm::SmallDenseMap<int64_t, Value> byColumn;
+    return llvm::map_to_vector(getOffsets(type), [&](Position at) -> Value {
+      int64_t reader = at[1] / group % groups, column = at[1] - reader * group;
+      Value &read = byColumn[column];
+      if (!read) {
+        SmallVector<Value> indices(first);
+        for (auto [index, given] : llvm::zip(indices, op.getIndices()))
+          if (auto iota = given.getDefiningOp<IotaOp>())
+            index = b.add(index,
+                          b.mul(b.add(ownGroup, column), iota.getSteps()[1]));
+        read =
+            GatherOp::create(b, type.getElementType(), op.getSource(), indices);
+      }
+      Value all = b.i32(-1), source = b.i32(b.add(inQuad, reader * quad));
+      return NVVM::ShflOp::create(b, read.getType(), all, read, source,
+                                  b.i32(hopper::kWarpSize - 1),
+                                  NVVM::ShflKind::idx, {});
+    });
   }
 };
 
