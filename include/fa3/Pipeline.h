@@ -48,6 +48,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "key-splits",
       Help("Parts to share out the keys among; 0 chooses, 1 does not split"),
       llvm::cl::init(0)};
+  Option<std::string> queryGradient{
+      *this, "query-gradient",
+      Help("How a backward pass makes dQ: recompute, ordered or unordered"),
+      llvm::cl::init("recompute")};
   Option<unsigned> blockM{
       *this, "block-m",
       Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),

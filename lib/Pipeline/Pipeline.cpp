@@ -74,7 +74,8 @@ static void addKernelPasses(OpPassManager &kernel,
 void fa3::buildOutliningPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
-  manager.addPass(createOutlinePass({options.computeType}));
+  manager.addPass(
+      createOutlinePass({options.computeType, options.queryGradient}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

@@ -60,11 +60,12 @@ static Status encode(const Driver &driver, const TensorMap &map,
     box[i] = map.box[dim];
     steps[i] = 1;
   }
-  // A copy only moves bits.
+  // A copy only moves bits, but TMA also adds f32.
   int64_t bytes = getBytes(tensor.type);
-  int type = bytes == 1   ? Driver::kUInt8
-             : bytes == 2 ? Driver::kUInt16
-                          : Driver::kUInt32;
+  int type = tensor.type == Fa3F32 ? Driver::kFloat32
+             : bytes == 1          ? Driver::kUInt8
+             : bytes == 2          ? Driver::kUInt16
+                                   : Driver::kUInt32;
   return driver.tensorMapEncode(
       &encoded, type, tensor.rank, tensor.data, sizes.data(),
       strides.data() + 1, box.data(), steps.data(), Driver::kNoInterleave,

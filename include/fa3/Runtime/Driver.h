@@ -64,7 +64,7 @@ struct Driver {
   static constexpr int kReleaseThreshold = 4, kRelaxedCapture = 2;
   static constexpr int kProgrammaticSerialization = 6;
   static constexpr int kJitErrorLog = 5, kJitErrorLogSize = 6;
-  static constexpr int kUInt8 = 0, kUInt16 = 1, kUInt32 = 2;
+  static constexpr int kUInt8 = 0, kUInt16 = 1, kUInt32 = 2, kFloat32 = 7;
   static constexpr int kNoInterleave = 0, kSwizzle128B = 3,
                        kPromoteL2To128B = 2, kFillWithZeros = 0;
 

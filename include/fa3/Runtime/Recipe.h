@@ -22,8 +22,8 @@ constexpr int64_t kMaxIndex = (int64_t{1} << 30) - 1;
 
 constexpr size_t kMaxTensorMapRank = 5;
 
-/// A workspace starts with the counter of work items. Only a grid that has all
-/// resident blocks uses that.
+/// A workspace starts with the counter of work items. If that is all of it,
+/// only a grid that has all resident blocks uses it.
 constexpr int64_t kCounterBytes = 4;
 
 struct TensorMap {

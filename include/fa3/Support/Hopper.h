@@ -24,6 +24,10 @@ constexpr int64_t kMultiprocessors = 132;
 constexpr int64_t kWarpSize = 32;
 constexpr int64_t kWarpgroupSize = 128;
 
+/// The producer takes one warp of its warpgroup. The others can be writers,
+/// which add tiles to global memory.
+constexpr int64_t kWriters = kWarpgroupSize / kWarpSize - 1;
+
 /// One wgmma multiplies 64 x 16 by 16 x N, with N a multiple of 8 up to 256.
 constexpr int64_t kMmaRows = 64;
 constexpr int64_t kMmaDepth = 16;
@@ -71,13 +75,16 @@ struct RegisterSplit {
 /// Divides a block's registers between the producer and `consumers` consumers.
 /// The block is launched with an equal share for every warpgroup, and
 /// `setmaxnreg` then moves all that the producer can spare to the consumers.
-/// One to four consumers get 248, 240, 160 and 112.
-constexpr RegisterSplit splitRegisters(int64_t consumers) {
+/// One to four consumers get 248, 240, 160 and 112. Writers need more
+/// than a producer, which leaves two consumers 232.
+constexpr RegisterSplit splitRegisters(int64_t consumers,
+                                       bool hasWriters = false) {
   assert(consumers > 0 && "a block has at least one consumer");
   // The register file of 64K, counted per thread of one warpgroup.
   constexpr int64_t file = 65536 / kWarpgroupSize;
   // `setmaxnreg` takes multiples of 8 from 24 on, and a thread has under 256.
-  constexpr int64_t step = 8, least = 24, most = 248;
+  constexpr int64_t step = 8, most = 248;
+  int64_t least = hasWriters ? 40 : 24;
   int64_t pool = file / (consumers + 1) / step * step * (consumers + 1);
   int64_t consumer = (pool - least) / consumers / step * step;
   if (consumer > most)

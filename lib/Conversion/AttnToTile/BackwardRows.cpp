@@ -16,37 +16,48 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
-  // Rows go in the order of the output, which is most of what is read.
-  unsigned summed = delta.getSummedDim();
-  SmallVector<Value> rowSizes = b.sizes(memrefs.lookup(delta.getOutput()));
-  Value size = rowSizes[summed];
-  rowSizes.erase(rowSizes.begin() + summed);
+  // A matrix has the summed dimension, and the last one or else that along
+  // which δ lies. Those are the queries. The other dimensions are its batch.
+  SmallVector<Value> sizes = b.sizes(memrefs.lookup(delta.getOutput()));
+  AffineMap map = delta.getMap();
+  unsigned summed = delta.getSummedDim(), last = sizes.size() - 1;
+  unsigned rows =
+      summed == last ? map.getDimPosition(map.getNumResults() - 1) : last;
+  auto order = llvm::filter_to_vector(llvm::seq(last + 1), [&](unsigned dim) {
+    return dim != rows && dim != summed;
+  });
+  order.append({rows, summed});
   constexpr int64_t lanes = hopper::kPanelColumns;
-  b.forEachElement(
-      b.product(rowSizes), b.index(lanes), lanes, [&](Value row, Value lane) {
-        SmallVector<Value> position = b.delinearize(row, rowSizes);
-        position.insert(position.begin() + summed, lane);
-        auto read = [&](Value tensor) {
-          return b.convert(b.read(memrefs.lookup(tensor), position),
-                           b.getF32Type());
-        };
-        ValueRange partial =
-            b.fold(size, lanes, b.real(0), [&](Value first, ValueRange sum) {
-              position[summed] = b.add(first, lane);
-              Value output = read(delta.getOutput());
-              return SmallVector<Value>{math::FmaOp::create(
-                  b, output, read(delta.getOutputGradient()), sum[0])};
-            });
-        Value sum = b.sumRow(partial.front());
-        position = applyPermutationMap<Value>(delta.getMap(), position);
-        if (Value gradient = delta.getLseGradient())
-          sum = arith::SubFOp::create(
-              b, sum, b.read(memrefs.lookup(gradient), position));
-        b.write(sum, memrefs.lookup(delta.getDelta()), position);
-      });
+  auto counts =
+      llvm::map_to_vector(order, [&](unsigned x) { return sizes[x]; });
+  counts.back() = b.index(lanes);
+
+  b.forEachInMatrices(counts, [&](ValueRange ordered) {
+    SmallVector<Value> position(sizes.size());
+    for (auto [dim, index] : llvm::zip(order, ordered))
+      position[dim] = index;
+    auto read = [&](Value tensor) {
+      return b.convert(b.read(memrefs.lookup(tensor), position),
+                       b.getF32Type());
+    };
+    ValueRange partial = b.fold(
+        sizes[summed], lanes, b.real(0), [&](Value first, ValueRange sum) {
+          position[summed] = b.add(ordered.back(), first);
+          Value output = read(delta.getOutput());
+          return SmallVector<Value>{math::FmaOp::create(
+              b, output, read(delta.getOutputGradient()), sum[0])};
+        });
+    Value sum = b.sumRow(partial.front());
+    position = applyPermutationMap<Value>(map, position);
+    if (Value gradient = delta.getLseGradient())
+      sum = arith::SubFOp::create(b, sum,
+                                  b.read(memrefs.lookup(gradient), position));
+    b.write(sum, memrefs.lookup(delta.getDelta()), position);
+  });
 }
 
-/// Builds how many of the entries in one row of a list name `block`.
+/// Builds how many of the entries in one row of a list name `block`. That is at
+/// least 2 if the row's count does not fit the list.
 static Value countEntries(RowBuilder &b, BlockList list, ArrayRef<Value> row,
                           Value block) {
   size_t numBatch = cast<ShapedType>(list.counts.getType()).getRank() - 1;
@@ -63,9 +74,11 @@ static Value countEntries(RowBuilder &b, BlockList list, ArrayRef<Value> row,
     return getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getI64Type(), x);
   };
   Value count = widen(read(list.counts, {})), wanted = widen(block),
-        none = b.i32(0);
+        room = b.size(list.indices, numBatch + 1);
+  Value fits = b.compare(arith::CmpIPredicate::ule, count, widen(room));
+  Value none = b.i32(0), start = b.select(fits, none, b.i32(2));
   return b
-      .fold(b.size(list.indices, numBatch + 1), 1, none,
+      .fold(room, 1, start,
             [&](Value entry, ValueRange found) {
               Value isUsed = b.less(widen(entry), count);
               Value matches = b.both(

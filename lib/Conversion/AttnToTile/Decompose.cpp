@@ -12,6 +12,7 @@
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -65,9 +66,10 @@ FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
       ArrayRef<int64_t>{shape.queries.padded, columns});
 }
 
-FailureOr<SmallVector<Value>> Decomposer::getStates(ScoredOp step) {
+FailureOr<SmallVector<Value>>
+Decomposer::getStates(MutableArrayRef<OpOperand> inits) {
   SmallVector<Value> tiles;
-  for (OpOperand &init : step.getDpsInitsMutable()) {
+  for (OpOperand &init : inits) {
     FailureOr<Value> tile = getState(init.get(), init);
     if (failed(tile))
       return failure();
@@ -94,8 +96,7 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
   if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
     for (Value bound : kept.getSpans())
       spans.push_back(mapping.lookup(bound));
-  else
-    leaveLoops(slice, step);
+  leaveLoops(operand.get().getDefiningOp(), step);
   // Rows of Q and K past a sequence's end are masked or not stored, but a
   // weight of 0 would not cancel a NaN in V.
   bool isSummed = llvm::is_contained(getSummedOperands(step), &operand);
@@ -177,12 +178,23 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
 }
 
 LogicalResult Decomposer::convert(scf::ForallOp grid) {
-  if (grid != kernel.getGrid() ||
-      !llvm::equal(llvm::map_range(grid.getOutputs(), lookThroughJoin),
-                   kernel.getArguments().take_back(kernel.getNumResults())) ||
-      !llvm::equal(grid.getResults(),
-                   llvm::map_range(kernel.front().back().getOperands(),
-                                   lookThroughJoin)))
+  // The first outputs may be buffers, which the grid updates in place.
+  SmallVector<Value> outputs, results;
+  for (Value result : kernel.front().back().getOperands()) {
+    auto updated = result.getDefiningOp<bufferization::ToTensorOp>();
+    auto buffer =
+        updated ? updated.getBuffer().getDefiningOp<bufferization::ToBufferOp>()
+                : nullptr;
+    if (buffer && results.empty())
+      outputs.push_back(buffer.getTensor());
+    else
+      results.push_back(lookThroughJoin(result));
+  }
+  llvm::append_range(outputs,
+                     llvm::map_range(grid.getOutputs(), lookThroughJoin));
+  if (grid != kernel.getGrid() || !llvm::equal(grid.getResults(), results) ||
+      !llvm::equal(outputs,
+                   kernel.getArguments().take_back(kernel.getNumResults())))
     return grid.emitOpError("must compute the kernel's results from its last "
                             "arguments");
   auto counts = llvm::map_to_vector(grid.getMixedUpperBound(), [&](auto count) {
@@ -276,7 +288,7 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
 LogicalResult Decomposer::convert(Operation *op) {
   b.setLoc(op->getLoc());
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<scf::ForallOp, scf::ForOp>(
+      .Case<scf::ForallOp, scf::ForOp, AccumulateOp>(
           [&](auto typed) { return convert(typed); })
       .Case<OnlineStepOp, NormalizeOp, GradientOp>([&](auto typed) {
         return failed(regions.verify(op)) ? failure() : convert(typed);
@@ -287,6 +299,14 @@ LogicalResult Decomposer::convert(Operation *op) {
         mapping.map(join.getResult(), mapping.lookup(join.getSource()));
         return success();
       })
+      .Case([&](bufferization::ToBufferOp buffer) -> LogicalResult {
+        Value memory = mapping.lookupOrNull(buffer.getTensor());
+        if (!memory || memory.getType() != buffer.getType())
+          return buffer.emitOpError("must take one of the kernel's tensors");
+        mapping.map(buffer.getResult(), memory);
+        return success();
+      })
+      .Case([](bufferization::ToTensorOp) { return success(); })
       .Case<MergeOp, AppendOp, DeltaOp, MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
@@ -313,6 +333,9 @@ LogicalResult Decomposer::run() {
   WalkResult measured = kernel.walk([&](ScoredOp step) -> WalkResult {
     if (!isa<OnlineStepOp, GradientOp>(*step))
       return WalkResult::advance();
+    if (auto gradient = dyn_cast<GradientOp>(*step);
+        gradient && gradient.getTurns())
+      return step.emitOpError("has turns; run --fa3-tile first");
     FailureOr<StepShape> shape = getShape(step);
     if (succeeded(shape))
       shapes[step] = *shape;

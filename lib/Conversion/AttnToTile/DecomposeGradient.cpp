@@ -1,9 +1,12 @@
 //===- DecomposeGradient.cpp ----------------------------------------------===//
 //
-// Turns a tiled `attn.gradient` into two to four MMAs. K and V are loaded once,
+// Turns a tiled `attn.gradient` into two to five MMAs. K and V are loaded once,
 // and are read transposed for the first two:
 //
 //   S = Q Kᵀ    dP = dO Vᵀ    value_sum += P V    key_sum += dS K
+//
+// The fifth is the part of a `query_sum`, dSᵀ Q. The consumers split its rows,
+// as they do those of S. So if it has fewer, its transpose Qᵀ dS is computed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +14,8 @@
 #include "GradientStep.h"
 #include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -44,13 +49,39 @@ Value Decomposer::gather(StringRef name, OpOperand &operand) {
                                 indices);
 }
 
+static bool transposesQuerySum(const StepShape &shape) {
+  return shape.keys.padded != shape.queries.padded;
+}
+
+static LogicalResult verifyQuerySum(GradientOp op, const StepShape &shape) {
+  auto fill = op.getQuerySum().getDefiningOp<linalg::FillOp>();
+  if (!fill || !matchPattern(fill.value(), m_AnyZeroFloat()))
+    return op.emitOpError(
+        "must start its query_sum from zeros; run --fa3-tile first");
+  if (transposesQuerySum(shape) && shape.head.padded != shape.queries.padded)
+    return emitError(op.getLoc(), "to add dQ from the kernel for dK, block-m "
+                                  "must equal block-n or the head size");
+  return success();
+}
+
+/// Multiplies a finished `key_sum`, or a part of a `query_sum`, by what was
+/// left out of dS.
+static Value applyFinalFactor(IndexBuilder &b, const IRMapping &mapping,
+                              GradientOp op, Value tile) {
+  Value factor = GradientAlgebra::getFinalFactor(op);
+  return factor
+             ? arith::MulFOp::create(
+                   b, tile, spread(b, mapping.lookup(factor), tile.getType()))
+             : tile;
+}
+
 LogicalResult Decomposer::convert(GradientOp op) {
   if (!op.getAccumulates())
     return op.emitOpError("must accumulate; run --fa3-tile first");
-  FailureOr<SmallVector<Value>> sums = getStates(op);
-  if (failed(sums))
-    return failure();
   const StepShape &shape = shapes.at(op);
+  FailureOr<SmallVector<Value>> sums = getStates(op.getOwnSums());
+  if (failed(sums) || (op.getQuerySum() && failed(verifyQuerySum(op, shape))))
+    return failure();
   Domain domain = op.getDomain();
   TileDim queries{domain.query, shape.queries}, keys{domain.key, shape.keys},
       head{domain.head, shape.head},
@@ -80,11 +111,13 @@ LogicalResult Decomposer::convert(GradientOp op) {
   }
 
   GradientAlgebra step(b, regions, op, fastMath);
-  Value weights = step.getWeights(products, gather("LSE", op.getLseMutable()));
+  // Both reads are under way while the MMAs run.
+  Value lse = gather("LSE", op.getLseMutable());
+  Value delta = gather("delta", op.getDeltaMutable());
+  Value weights = step.getWeights(products, lse);
   SmallVector<Value> factors;
   if (op.getKeySum())
-    factors.push_back(step.getScoreGradients(
-        weights, weightGradients, gather("delta", op.getDeltaMutable())));
+    factors.push_back(step.getScoreGradients(weights, weightGradients, delta));
   if (op.getValueSum())
     factors.push_back(weights);
   setName(b, "mask", op);
@@ -96,14 +129,49 @@ LogicalResult Decomposer::convert(GradientOp op) {
   auto accumulate = [&](StringRef name, size_t i, Value summed) {
     setName(b, name, op);
     Value sum = (*sums)[i];
-    mapping.map(op.getResult(i),
+    mapping.map(op.getTiedOpResult(&op.getOwnSums()[i]),
                 tile::MmaOp::create(b, sum.getType(), factors[i], summed, sum)
                     .getResult());
   };
   if (op.getValueSum())
     accumulate("dV", factors.size() - 1, v ? v : loadValue());
+  if (op.getQuerySum()) {
+    setName(b, isTransposed ? "dQ" : "dK", op);
+    auto [x, y] = transposesQuerySum(shape) ? std::pair(q, factors.front())
+                                            : std::pair(factors.front(), q);
+    RankedTensorType type =
+        scoreType.clone({cast<ShapedType>(x.getType()).getDimSize(1),
+                         cast<ShapedType>(y.getType()).getDimSize(1)});
+    mapping.map(op.getResult(0),
+                tile::MmaOp::create(b, type, x, y, /*acc=*/Value(),
+                                    /*transpose_a=*/true, /*transpose_b=*/false)
+                    .getResult());
+  }
   if (op.getKeySum())
     accumulate(isTransposed ? "dK" : "dQ", 0, k);
+  return success();
+}
+
+LogicalResult Decomposer::convert(AccumulateOp accumulate) {
+  auto op = accumulate.getPart().getDefiningOp<GradientOp>();
+  if (!op || !op.getQuerySum() || accumulate.getPart() != op.getResult(0))
+    return accumulate.emitOpError("must add the query_sum of a gradient");
+  Domain domain = op.getDomain();
+  OpOperand &sum = op.getQuerySumMutable()[0];
+  int64_t dims[] = {domain.getDim(sum, domain.key),
+                    domain.getDim(sum, domain.head)};
+  if (transposesQuerySum(shapes.at(op)))
+    std::swap(dims[0], dims[1]);
+  auto map = [&](Value x) { return mapping.lookupOrNull(x); };
+  setName(b, op.isTransposed() ? "dQ" : "dK", op);
+  Value part = applyFinalFactor(b, mapping, op, map(accumulate.getPart()));
+  tile::AccumulateOp::create(b, part, map(accumulate.getDest()),
+                             llvm::map_to_vector(accumulate.getOffsets(), map),
+                             dims, map(accumulate.getCounts()),
+                             llvm::map_to_vector(accumulate.getPlace(), map),
+                             map(accumulate.getBefore()),
+                             map(accumulate.getAfter()),
+                             /*ring=*/Value());
   return success();
 }
 
@@ -123,9 +191,8 @@ LogicalResult Decomposer::convertSum(linalg::CopyOp copy) {
   StringRef name = !isKeySum ? "dV" : op.isTransposed() ? "dK" : "dQ";
   return store(name, *copy.getDpsInitOperand(0), dims, [&] {
     setName(b, "round", op);
-    if (Value factor = GradientAlgebra::getFinalFactor(op); factor && isKeySum)
-      tile = arith::MulFOp::create(
-          b, tile, spread(b, mapping.lookup(factor), tile.getType()));
+    if (isKeySum)
+      tile = applyFinalFactor(b, mapping, op, tile);
     return roundTo(b, tile, getElementTypeOrSelf(copy.getResult(0)));
   });
 }

@@ -33,7 +33,7 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   Domain domain = step.getDomain();
   TileDim keys{domain.key, shape.keys}, head{domain.head, shape.head};
 
-  FailureOr<SmallVector<Value>> state = getStates(step);
+  FailureOr<SmallVector<Value>> state = getStates(step.getDpsInitsMutable());
   if (failed(state))
     return failure();
   Value q =

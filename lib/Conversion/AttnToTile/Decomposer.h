@@ -36,6 +36,7 @@ private:
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
   LogicalResult convert(GradientOp gradient);
+  LogicalResult convert(AccumulateOp accumulate);
   /// Stores a finished sum of a gradient.
   LogicalResult convertSum(linalg::CopyOp copy);
 
@@ -65,7 +66,7 @@ private:
 
   /// Returns the tile for `state`, which reaches a step through `use`.
   FailureOr<Value> getState(Value state, OpOperand &use);
-  FailureOr<SmallVector<Value>> getStates(ScoredOp step);
+  FailureOr<SmallVector<Value>> getStates(MutableArrayRef<OpOperand> inits);
   SmallVector<Value> getIndices(tensor::ExtractSliceOp slice);
   Value getScalar(OpFoldResult value);
 

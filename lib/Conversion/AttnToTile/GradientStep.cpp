@@ -19,10 +19,6 @@ using Predicate = arith::CmpFPredicate;
 
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// Up to this size, rounding `LSE * log2(e)` moves an exponent by at most
-/// 2^-15.
-static constexpr double kLargestFoldedLse = 512;
-
 Value GradientAlgebra::getFinalFactor(GradientOp op) {
   Value derivative = getDerivative(op.getScore());
   return derivative &&
@@ -42,18 +38,26 @@ static std::pair<Value, Value> splitScale(IndexBuilder &b, Value scores) {
   return {unscaled, tile::createFloatConstant(b, b.getF32Type(), factor)};
 }
 
-/// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is.
+Value GradientAlgebra::isCoarse(Value lse) {
+  Value size = math::AbsFOp::create(b, lse);
+  return arith::CmpFOp::create(b, Predicate::OGT, size,
+                               constant(kLargestFineLse, lse));
+}
+
+/// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is. Both have
+/// the shape of a tile.
 Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
   // An FMA would subtract the LSE from a score that the forward pass never saw.
   if (auto product = scores.getDefiningOp<arith::MulFOp>())
     scores = arith::MulFOp::create(b, product.getLhs(), product.getRhs());
+  Value zero = constant(0, lse), infinity = constant(kInfinity, lse);
+  // No score exceeds its LSE but by rounding, which for a huge one overflows P.
+  Value largest = b.select(isCoarse(lse), zero, infinity);
   Value isEmpty =
       arith::CmpFOp::create(b, Predicate::OEQ, lse, constant(-kInfinity, lse));
-  lse = b.select(isEmpty, constant(kInfinity, lse), lse);
   Value excess =
-      arith::SubFOp::create(b, scores, spread(b, lse, scores.getType()));
-  // No score exceeds its LSE but by rounding, which for a huge one overflows P.
-  excess = arith::MinimumFOp::create(b, excess, constant(0, excess));
+      arith::SubFOp::create(b, scores, b.select(isEmpty, infinity, lse));
+  excess = arith::MinimumFOp::create(b, excess, largest);
   return arith::MulFOp::create(b, excess,
                                constant(llvm::numbers::log2e, excess));
 }
@@ -71,33 +75,38 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
   derivatives = tiles.size() > 1 ? tiles.back() : Value();
 
   setName(b, "P", op);
-  if (!fastMath)
-    return math::Exp2Op::create(b, subtractExactly(scores, lse));
   Type type = scores.getType();
-  Value size = math::AbsFOp::create(b, lse);
-  Value isLarge = arith::CmpFOp::create(b, Predicate::OGT, size,
-                                        constant(kLargestFoldedLse, lse));
-  auto branch =
-      scf::IfOp::create(b, type, tile::AnyOp::create(b, b.getI1Type(), isLarge),
-                        /*withElseRegion=*/true);
-  auto fuse = [&]() -> Value {
+  if (!fastMath)
+    return math::Exp2Op::create(b,
+                                subtractExactly(scores, spread(b, lse, type)));
+  auto fuse = [&](Value lses) -> Value {
     auto [unscaled, scale] = splitScale(b, scores);
     scale = b.createOrFold<arith::MulFOp>(
         scale, constant(llvm::numbers::log2e, scale));
     Value shift =
-        arith::MulFOp::create(b, lse, constant(-llvm::numbers::log2e, lse));
+        arith::MulFOp::create(b, lses, constant(-llvm::numbers::log2e, lses));
     Value factors = spread(b, scale, type);
     return math::FmaOp::create(b, unscaled, factors, spread(b, shift, type));
   };
+  // Were the exponentials after the branch, ptxas would wait for dP ahead of
+  // them.
+  auto yieldWeights = [&](Value exponents) {
+    Value weights =
+        math::Exp2Op::create(b, exponents, arith::FastMathFlags::afn);
+    scf::YieldOp::create(b, weights);
+  };
+  Value anyIsCoarse = tile::AnyOp::create(b, b.getI1Type(), isCoarse(lse));
+  auto branch =
+      scf::IfOp::create(b, type, anyIsCoarse, /*withElseRegion=*/true);
   // A query gets the same bits on either side, whatever its neighbours' LSEs.
   b.setInsertionPointToStart(branch.thenBlock());
-  Value exact = subtractExactly(scores, lse), fused = fuse();
-  scf::YieldOp::create(b, b.select(spread(b, isLarge, type), exact, fused));
+  Value lses = spread(b, lse, type);
+  Value exact = subtractExactly(scores, lses), fused = fuse(lses);
+  yieldWeights(b.select(isCoarse(lses), exact, fused));
   b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, fuse());
+  yieldWeights(fuse(lse));
   b.setInsertionPointAfter(branch);
-  return math::Exp2Op::create(b, branch.getResult(0),
-                              arith::FastMathFlags::afn);
+  return branch.getResult(0);
 }
 
 Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,

@@ -38,6 +38,8 @@ public:
   Value getScoreGradients(Value weights, Value weightGradients, Value delta);
 
 private:
+  /// Builds whether an LSE is too large for one FMA, or is infinite.
+  Value isCoarse(Value lse);
   Value subtractExactly(Value scores, Value lse);
   Value constant(double value, Value like) {
     return tile::createFloatConstant(b, like.getType(), value);

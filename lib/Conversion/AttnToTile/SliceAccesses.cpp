@@ -6,7 +6,7 @@
 //    kernel's tensors or of an `attn.join` of one.
 // 2. It has a single position along every batch loop that indexes it.
 // 3. Its join, if any, runs along the queries or the keys.
-// 4. Its `attn.keep_spans`, if any, is on the keys of a tensor that is summed.
+// 4. Its `attn.keep_spans`, if any, is on the rows of a tensor that is summed.
 // 5. Each of its other sizes has a static bound from 1 to 256. That bound is a
 //    multiple of what an MMA takes, unless the slice is static and starts at 0.
 //
@@ -106,12 +106,17 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
     isTile = llvm::is_contained(
         {domain.query, domain.key},
         domain.getMap(operand).getDimPosition(join.getInner()));
-  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
+  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>()) {
+    auto step = dyn_cast<ScoredOp>(operand.getOwner());
+    auto gradient = dyn_cast<GradientOp>(operand.getOwner());
+    bool isQuery = gradient && gradient.getQuerySum() &&
+                   &operand == &gradient.getQueryMutable();
     isTile &=
-        isa<ScoredOp>(operand.getOwner()) &&
-        llvm::is_contained(
-            getSummedOperands(cast<ScoredOp>(operand.getOwner())), &operand) &&
-        kept.getDim() == domain.getDim(operand, domain.key);
+        step &&
+        (isQuery || llvm::is_contained(getSummedOperands(step), &operand)) &&
+        kept.getDim() ==
+            domain.getDim(operand, isQuery ? domain.query : domain.key);
+  }
   if (!isTile)
     return operand.getOwner()->emitOpError(
         "must work on slices of the kernel's tensors; run --fa3-tile first");

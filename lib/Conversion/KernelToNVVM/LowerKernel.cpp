@@ -132,7 +132,8 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       if (!isArgument ||
           (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
                      memory.getShape().size()
-               : !isa<async::TensorMapOp, tile::GatherOp, memref::LoadOp,
+               : !isa<async::AwaitCountOp, async::SetCountOp,
+                      async::TensorMapOp, tile::GatherOp, memref::LoadOp,
                       memref::StoreOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
@@ -238,6 +239,32 @@ struct GlobalMemory {
     return b.compare(arith::CmpIPredicate::ne, element.getResult(), clear);
   }
 
+  /// Polls the count. The scope is the device, so the load passes by L1.
+  void await(async::AwaitCountOp op) const {
+    IndexBuilder b(op);
+    Value address = getAddress(b, op.getPlace()), wanted = b.i32(op.getValue());
+    auto loop = scf::WhileOp::create(b, TypeRange(), ValueRange());
+    b.createBlock(&loop.getBefore());
+    auto count = LLVM::LoadOp::create(b, stored, address, sizeof(int32_t));
+    count.setOrdering(LLVM::AtomicOrdering::acquire);
+    count.setSyncscope(kDeviceScope);
+    scf::ConditionOp::create(b, b.less(count.getResult(), wanted),
+                             ValueRange());
+    b.createBlock(&loop.getAfter());
+    scf::YieldOp::create(b);
+  }
+
+  void set(async::SetCountOp op) const {
+    IndexBuilder b(op);
+    Value address = getAddress(b, op.getPlace());
+    auto store = LLVM::StoreOp::create(b, b.i32(op.getValue()), address,
+                                       sizeof(int32_t));
+    store.setOrdering(LLVM::AtomicOrdering::release);
+    store.setSyncscope(kDeviceScope);
+  }
+
+  static constexpr StringLiteral kDeviceScope = "device";
+
   Type stored;
   Value base;
   SmallVector<Value> sizes{}, strides{};
@@ -267,6 +294,12 @@ void KernelLowering::lowerMemRef(BlockArgument argument) {
       LLVM::StoreOp::create(at, store.getValue(),
                             memory.getAddress(at, store.getIndices()));
       replace(store, {});
+    } else if (auto await = dyn_cast<async::AwaitCountOp>(user)) {
+      memory.await(await);
+      replace(await, {});
+    } else if (auto set = dyn_cast<async::SetCountOp>(user)) {
+      memory.set(set);
+      replace(set, {});
     }
   }
 }
@@ -281,7 +314,9 @@ int64_t KernelLowering::lowerItemCounter(Value workspace) {
     replace(
         next,
         arith::IndexCastOp::create(at, at.getIndexType(), item).getResult());
-    bytes = runtime::kCounterBytes;
+    // The runtime always clears a workspace that is more than the counter.
+    bytes =
+        std::max(bytes, runtime::kCounterBytes * (next.getAnyGrid() ? 2 : 1));
   });
   return bytes;
 }
@@ -291,7 +326,8 @@ int64_t KernelLowering::lowerItemCounter(Value workspace) {
 void KernelLowering::awaitEarlierKernels() {
   Operation *first = kernel.getBlockBody()->getTerminator();
   kernel.walk([&](Operation *op) {
-    if (!isa<tile::GatherOp, tile::NextItemOp, async::StampOp, memref::LoadOp,
+    if (!isa<tile::GatherOp, tile::NextItemOp, async::AwaitCountOp,
+             async::SetCountOp, async::StampOp, async::TmaAddOp, memref::LoadOp,
              memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(
             op))
       return WalkResult::advance();

@@ -7,7 +7,8 @@
 // 1. Expand the `math` ops that would need libdevice.
 // 2. Replace divisions by loop invariants with multiplications.
 // 3. Forbid LLVM to unroll loops.
-// 4. Convert, with one pattern of our own, for aligned shared memory.
+// 4. Convert, with patterns of our own for aligned shared memory and TMA
+// additions.
 // 5. Simplify the casts of shared-memory addresses that TMA copies need.
 //
 // A `gpu.module` without a lowered fa3 kernel is left alone.
@@ -75,6 +76,22 @@ struct SharedMemoryLowering : ConvertOpToLLVMPattern<async::SharedMemoryOp> {
     rewriter.replaceOp(op, Value(MemRefDescriptor::fromStaticShape(
                                rewriter, op.getLoc(), *getTypeConverter(),
                                op.getType(), address)));
+    return success();
+  }
+};
+
+struct TmaAddLowering : ConvertOpToLLVMPattern<async::TmaAddOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(async::TmaAddOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Value source = getStridedElementPtr(
+        rewriter, op.getLoc(), op.getSrc().getType(), adaptor.getSrc(), {});
+    rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkTensorReduceOp>(
+        op, adaptor.getTensorMapDescriptor(), source, NVVM::TMAReduxKind::ADD,
+        NVVM::TMAStoreMode::TILE, adaptor.getCoordinates(),
+        /*l2CacheHint=*/Value());
     return success();
   }
 };
@@ -183,7 +200,7 @@ static LogicalResult convert(gpu::GPUModuleOp module) {
   addNVGPUTypes(converter);
 
   RewritePatternSet patterns(context);
-  patterns.add<SharedMemoryLowering>(converter);
+  patterns.add<SharedMemoryLowering, TmaAddLowering>(converter);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);

@@ -23,8 +23,9 @@ constexpr Variation kByRow = 1, kByColumn = 2;
 
 class Vectorizer {
 public:
-  Vectorizer(scf::ForallOp program, int64_t tileColumns)
-      : program(program), b(program), tileColumns(tileColumns) {}
+  Vectorizer(scf::ForallOp program, int64_t tileColumns, bool usesTma)
+      : program(program), b(program), tileColumns(tileColumns),
+        usesTma(usesTma) {}
 
   /// Builds the grid of tiles before the program.
   void run();
@@ -41,13 +42,25 @@ private:
   /// An index that is the same for all elements stays a scalar.
   SmallVector<Value> getIndices(ValueRange indices, Variation variation);
 
+  /// Where a tile lies in a memref, as a load or a store says it.
+  struct Box {
+    SmallVector<Value> origin;
+    std::array<int64_t, 2> dims;
+  };
+  /// Returns the box that `indices` cover, if TMA is to move it.
+  std::optional<Box> getBox(ValueRange indices);
+
   void rebuild(Block &block);
+  void rebuild(tile::GatherOp gather);
   void rebuild(scf::ForOp loop);
   void rebuild(tile::ScatterOp scatter);
 
   scf::ForallOp program;
   IndexBuilder b;
   int64_t tileColumns;
+  bool usesTma;
+  /// The tile's first row and first column.
+  std::array<Value, 2> corner;
   DenseMap<Value, Variation> variations;
   IRMapping mapping;
   /// Whether each row and each column exists, and whether the tile is the first
@@ -117,6 +130,47 @@ SmallVector<Value> Vectorizer::getIndices(ValueRange indices,
   });
 }
 
+std::optional<Vectorizer::Box> Vectorizer::getBox(ValueRange indices) {
+  if (!usesTma || getVariation(indices) != (kByRow | kByColumn))
+    return std::nullopt;
+  Box box;
+  for (auto [dim, index] : llvm::enumerate(indices)) {
+    Variation variation = getVariation(index);
+    if (variation == 0) {
+      box.origin.push_back(get(index, 0));
+      continue;
+    }
+    unsigned axis = variation == kByColumn;
+    Value position = program.getInductionVar(program.getRank() - 2 + axis);
+    box.dims[axis] = dim;
+    box.origin.push_back(corner[axis]);
+    if (index == position)
+      continue;
+    auto shifted = index.getDefiningOp<arith::AddIOp>();
+    assert(shifted && shifted.getLhs() == position &&
+           getVariation(shifted.getRhs()) == 0 &&
+           "a matrix is read at a position plus a scalar");
+    box.origin.back() = b.add(corner[axis], get(shifted.getRhs(), 0));
+  }
+  return box;
+}
+
+void Vectorizer::rebuild(tile::GatherOp gather) {
+  Variation variation = getVariation(gather.getResult());
+  Type type = getType(gather.getType(), variation);
+  Value elements;
+  if (std::optional<Box> box = getBox(gather.getIndices()))
+    elements = tile::LoadOp::create(
+        b, type, gather.getSource(), box->origin, box->dims,
+        /*wraps=*/IntegerAttr(), /*table=*/Value(), /*else_nan=*/false,
+        /*limit=*/Value(), /*spans=*/ValueRange(), /*ring=*/Value());
+  else
+    elements =
+        tile::GatherOp::create(b, type, gather.getSource(),
+                               getIndices(gather.getIndices(), variation));
+  mapping.map(gather.getResult(), elements);
+}
+
 void Vectorizer::rebuild(scf::ForOp loop) {
   assert(getVariation(loop->getOperands().take_front(
              loop.getNumControlOperands())) == 0 &&
@@ -143,6 +197,13 @@ void Vectorizer::rebuild(scf::ForOp loop) {
 /// row.
 void Vectorizer::rebuild(tile::ScatterOp scatter) {
   Variation variation = getVariation(scatter.getOperands()) | kByRow;
+  if (std::optional<Box> box = getBox(scatter.getIndices())) {
+    tile::StoreOp::create(b, get(scatter.getValue(), variation),
+                          scatter.getDest(), box->origin, box->dims,
+                          /*wraps=*/IntegerAttr(), /*limit=*/Value(),
+                          /*ring=*/Value());
+    return;
+  }
   SmallVector<Value> indices = getIndices(scatter.getIndices(), variation);
   Type type = getType(b.getIndexType(), variation);
   auto dropUnless = [&](Value condition, Value &index, Type like) {
@@ -180,10 +241,7 @@ void Vectorizer::rebuild(Block &block) {
     } else if (variation == 0) {
       b.clone(op, mapping);
     } else if (auto gather = dyn_cast<tile::GatherOp>(op)) {
-      Value elements = tile::GatherOp::create(
-          b, getType(gather.getType(), variation), gather.getSource(),
-          getIndices(gather.getIndices(), variation));
-      mapping.map(gather.getResult(), elements);
+      rebuild(gather);
     } else {
       assert(op.hasTrait<OpTrait::Elementwise>() && op.getNumResults() == 1 &&
              "no other op applies to a tile");
@@ -196,31 +254,47 @@ void Vectorizer::rebuild(Block &block) {
 }
 
 void Vectorizer::run() {
-  Value row = program.getInductionVar(0), column = program.getInductionVar(1);
+  size_t numBatch = program.getRank() - 2;
+  Value row = program.getInductionVar(numBatch),
+        column = program.getInductionVar(numBatch + 1);
   variations[row] = kByRow;
   variations[column] = kByColumn;
   while (propagate(*program.getBody()))
     ;
 
-  SmallVector<Value> sizes = program.getUpperBound(b);
-  Value rowTiles = b.ceilDiv(sizes[0], hopper::kMmaRows),
-        columnTiles = b.ceilDiv(sizes[1], tileColumns);
-  auto grid =
-      scf::ForallOp::create(b, getAsOpFoldResult({rowTiles, columnTiles}),
-                            ValueRange(), std::nullopt);
+  SmallVector<Value> sizes = program.getUpperBound(b), counts = sizes;
+  counts[numBatch] = b.ceilDiv(sizes[numBatch], hopper::kMmaRows);
+  counts.back() = b.ceilDiv(sizes.back(), tileColumns);
+  auto grid = scf::ForallOp::create(b, getAsOpFoldResult(counts), ValueRange(),
+                                    std::nullopt);
+  SmallVector<Value> block = grid.getInductionVars();
+  mapping.map(program.getInductionVars(), block);
   b.setInsertionPointToStart(grid.getBody());
   auto locate = [&](Value position, unsigned axis, int64_t tileSize) {
     Type type = getType(b.getIndexType(), variations[position]);
+    corner[axis] = b.mul(block[numBatch + axis], tileSize);
     Value positions = tile::IotaOp::create(
-        b, type, b.mul(grid.getInductionVar(axis), tileSize),
-        ArrayRef<int64_t>{axis == 0, axis == 1});
+        b, type, corner[axis], ArrayRef<int64_t>{axis == 0, axis == 1});
     mapping.map(position, positions);
-    return b.less(positions, tile::spread(b, sizes[axis], type));
+    return b.less(positions, tile::spread(b, sizes[numBatch + axis], type));
   };
   hasRow = locate(row, 0, hopper::kMmaRows);
   hasColumn = locate(column, 1, tileColumns);
-  isFirst = b.equal(grid.getInductionVar(1), 0);
+  isFirst = b.equal(block.back(), 0);
   rebuild(*program.getBody());
+}
+
+void RowBuilder::build(ValueRange sizes, int64_t tileColumns, bool usesTma,
+                       function_ref<void(ValueRange)> element) {
+  auto program = scf::ForallOp::create(*this, getAsOpFoldResult(sizes),
+                                       ValueRange(), std::nullopt);
+  {
+    InsertionGuard guard(*this);
+    setInsertionPointToStart(program.getBody());
+    element(program.getInductionVars());
+  }
+  Vectorizer(program, tileColumns, usesTma).run();
+  program.erase();
 }
 
 void RowBuilder::forEachElement(Value rows, Value columns, int64_t tileColumns,
@@ -229,15 +303,13 @@ void RowBuilder::forEachElement(Value rows, Value columns, int64_t tileColumns,
     tileColumns = std::min<int64_t>(
         tileColumns,
         llvm::alignTo(std::max<int64_t>(*count, 1), hopper::kMmaColumnStep));
-  auto program = scf::ForallOp::create(
-      *this, getAsOpFoldResult({rows, columns}), ValueRange(), std::nullopt);
-  {
-    InsertionGuard guard(*this);
-    setInsertionPointToStart(program.getBody());
-    element(program.getInductionVar(0), program.getInductionVar(1));
-  }
-  Vectorizer(program, tileColumns).run();
-  program.erase();
+  build({rows, columns}, tileColumns, /*usesTma=*/false,
+        [&](ValueRange position) { element(position[0], position[1]); });
+}
+
+void RowBuilder::forEachInMatrices(ValueRange sizes,
+                                   function_ref<void(ValueRange)> element) {
+  build(sizes, hopper::kPanelColumns, /*usesTma=*/true, element);
 }
 
 Value RowBuilder::size(Value memory, int64_t dim) {

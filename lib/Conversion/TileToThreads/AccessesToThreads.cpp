@@ -37,6 +37,57 @@ static Value isWriter(IndexBuilder &b, Type type, const ThreadIds &ids) {
                                           : b.boolean(true);
 }
 
+/// Calls `access` with a pointer to each element that a thread holds of a tile
+/// of `type`, in a slot whose lines are columns. The swizzle repeats with the
+/// groups of 8 columns, so four addresses serve all groups.
+static void forEachElement(IndexBuilder &b, RankedTensorType type,
+                           const Panels &panels, Value slot,
+                           const ThreadIds &ids,
+                           function_ref<void(Value)> access) {
+  Value row = getOrigin(b, type, /*dim=*/0, ids);
+  Value column = getOrigin(b, type, /*dim=*/1, ids);
+  llvm::SmallDenseMap<std::pair<int64_t, int64_t>, Value> inFirstGroup;
+  for (Position at : getOffsets(type)) {
+    int64_t inGroup = at[1] % hopper::kSwizzleLines;
+    Value &first = inFirstGroup[{at[0], inGroup}];
+    if (!first) {
+      Value along = b.add(row, at[0]), line = b.add(column, inGroup);
+      Value panel = b.mul(b.div(along, panels.width), panels.getPanelBytes());
+      Value inLine =
+          b.bitXor(b.mul(b.rem(along, panels.width), panels.elementBytes),
+                   b.mul(line, kChunkBytes));
+      Value start =
+          b.add(b.add(slot, panel), b.mul(line, hopper::kPanelRowBytes));
+      first = pin(b, b.i32(b.add(start, inLine))).front();
+    }
+    access(toSharedPointer(
+        b, b.add(first, b.i32((at[1] - inGroup) * hopper::kPanelRowBytes))));
+  }
+}
+
+/// The same for each two neighbouring elements, in a slot whose lines are rows.
+static void forEachPair(IndexBuilder &b, RankedTensorType type,
+                        const Panels &panels, Value slot, const ThreadIds &ids,
+                        function_ref<void(Value)> access) {
+  Value row = getOrigin(b, type, /*dim=*/0, ids);
+  Value column = getOrigin(b, type, /*dim=*/1, ids);
+  Value swizzle = b.mul(b.rem(row, hopper::kSwizzleLines), kChunkBytes);
+  Value line = b.add(b.mul(row, hopper::kPanelRowBytes), slot);
+  Value first =
+      b.add(b.bitXor(b.mul(column, panels.elementBytes), swizzle), line);
+  // For a slot that never changes, LLVM would hoist every address.
+  first = pin(b, b.i32(first)).front();
+  for (Position at : getOffsets(type)) {
+    if (at[1] % 2 != 0)
+      continue;
+    // The bits of the offset within a line are none of `column`'s.
+    int64_t offset = panels.getElementOffset(at[0], at[1]);
+    int64_t inLine = offset % hopper::kPanelRowBytes;
+    Value swizzled = b.bitXor(first, b.i32(inLine));
+    access(toSharedPointer(b, b.add(swizzled, b.i32(offset - inLine))));
+  }
+}
+
 namespace {
 struct GatherLowering : ThreadPattern<GatherOp> {
   using ThreadPattern::ThreadPattern;
@@ -44,49 +95,11 @@ struct GatherLowering : ThreadPattern<GatherOp> {
   SmallVector<Value> lower(IndexBuilder &b, GatherOp op,
                            Adaptor adaptor) const override {
     auto type = cast<RankedTensorType>(op.getType());
-    bool isLine = llvm::all_of(op.getIndices(), [](Value index) {
-      return index.getType().isIndex() || index.getDefiningOp<IotaOp>();
-    });
-    if (isLine && hasFragment(type, Fragment::Column) &&
-        type.getElementType().isIntOrFloat() &&
-        type.getElementTypeBitWidth() == 32)
-      return shareLine(b, op, getIndices(adaptor.getIndices(), 0));
     return llvm::map_to_vector(
         llvm::seq(getOffsets(type).size()), [&](size_t i) -> Value {
           return GatherOp::create(b, type.getElementType(), op.getSource(),
                                   getIndices(adaptor.getIndices(), i));
         });
-  }
-
-  /// The eight quads of a warp all hold the same columns. So each reads just
-  /// one in eight groups of them, and the others take it by a shuffle, which
-  /// needs no address. `first` has the indices of a thread's first element.
-  SmallVector<Value> shareLine(IndexBuilder &b, GatherOp op,
-                               ArrayRef<Value> first) const {
-    constexpr int64_t quad = 4, group = 2 * quad,
-                      groups = hopper::kWarpSize / quad;
-    auto type = cast<RankedTensorType>(op.getType());
-    Value lane = b.rem(ids.pinned(b).inBlock, hopper::kWarpSize);
-    Value ownGroup = b.mul(b.div(lane, quad), group);
-    Value inQuad = b.rem(lane, quad);
-    llvm::SmallDenseMap<int64_t, Value> byColumn;
-    return llvm::map_to_vector(getOffsets(type), [&](Position at) -> Value {
-      int64_t reader = at[1] / group % groups, column = at[1] - reader * group;
-      Value &read = byColumn[column];
-      if (!read) {
-        SmallVector<Value> indices(first);
-        for (auto [index, given] : llvm::zip(indices, op.getIndices()))
-          if (auto iota = given.getDefiningOp<IotaOp>())
-            index = b.add(index,
-                          b.mul(b.add(ownGroup, column), iota.getSteps()[1]));
-        read =
-            GatherOp::create(b, type.getElementType(), op.getSource(), indices);
-      }
-      Value all = b.i32(-1), source = b.i32(b.add(inQuad, reader * quad));
-      return NVVM::ShflOp::create(b, read.getType(), all, read, source,
-                                  b.i32(hopper::kWarpSize - 1),
-                                  NVVM::ShflKind::idx, {});
-    });
   }
 };
 
@@ -149,67 +162,22 @@ struct ReadLowering : ThreadPattern<ReadOp> {
 
   SmallVector<Value> lower(IndexBuilder &b, ReadOp op,
                            Adaptor adaptor) const override {
-    Value row = getOrigin(b, op.getType(), /*dim=*/0, ids);
-    Value column = getOrigin(b, op.getType(), /*dim=*/1, ids);
-    return (Panels(op.getSource().getType()).contiguous == 1
-                ? readRows
-                : readColumns)(b, op, adaptor.getSource().front(), row, column);
-  }
-
-  /// Reads one element per thread and instruction. The swizzle repeats with the
-  /// groups of 8 columns, so four addresses serve all groups.
-  static SmallVector<Value> readColumns(IndexBuilder &b, ReadOp op, Value slot,
-                                        Value row, Value column) {
     Panels panels(op.getSource().getType());
-    llvm::SmallDenseMap<std::pair<int64_t, int64_t>, Value> inFirstGroup;
-    return llvm::map_to_vector(
-        getOffsets(op.getType()), [&](Position at) -> Value {
-          int64_t inGroup = at[1] % hopper::kSwizzleLines;
-          Value &first = inFirstGroup[{at[0], inGroup}];
-          if (!first) {
-            Value along = b.add(row, at[0]), line = b.add(column, inGroup);
-            Value panel =
-                b.mul(b.div(along, panels.width), panels.getPanelBytes());
-            Value inLine =
-                b.bitXor(b.mul(b.rem(along, panels.width), panels.elementBytes),
-                         b.mul(line, kChunkBytes));
-            Value start =
-                b.add(b.add(slot, panel), b.mul(line, hopper::kPanelRowBytes));
-            first = pin(b, b.i32(b.add(start, inLine))).front();
-          }
-          Value address =
-              b.add(first, b.i32((at[1] - inGroup) * hopper::kPanelRowBytes));
-          return LLVM::LoadOp::create(b, op.getType().getElementType(),
-                                      toSharedPointer(b, address));
-        });
-  }
-
-  /// Reads two neighbouring elements per thread and instruction.
-  static SmallVector<Value> readRows(IndexBuilder &b, ReadOp op, Value slot,
-                                     Value row, Value column) {
-    Panels panels(op.getSource().getType());
-    Value swizzle = b.mul(b.rem(row, hopper::kSwizzleLines), kChunkBytes);
-    Value line = b.add(b.mul(row, hopper::kPanelRowBytes), slot);
-    Value first =
-        b.add(b.bitXor(b.mul(column, panels.elementBytes), swizzle), line);
-    // For a slot that never changes, LLVM would hoist every address.
-    first = pin(b, b.i32(first)).front();
-
-    auto pairType = VectorType::get(2, op.getType().getElementType());
+    Value slot = adaptor.getSource().front();
+    Type element = op.getType().getElementType();
     SmallVector<Value> elements;
-    Value pair;
-    for (auto [i, position] : llvm::enumerate(getOffsets(op.getType()))) {
-      if (i % 2 == 0) {
-        // The bits of the offset within a line are none of `column`'s.
-        int64_t offset = panels.getElementOffset(position[0], position[1]);
-        int64_t inLine = offset % hopper::kPanelRowBytes;
-        Value swizzled = b.bitXor(first, b.i32(inLine));
-        Value address = b.add(swizzled, b.i32(offset - inLine));
-        pair = LLVM::LoadOp::create(b, pairType, toSharedPointer(b, address));
-      }
-      elements.push_back(LLVM::ExtractElementOp::create(
-          b, pair, b.i32(static_cast<int64_t>(i % 2))));
+    if (panels.contiguous == 0) {
+      forEachElement(b, op.getType(), panels, slot, ids, [&](Value pointer) {
+        elements.push_back(LLVM::LoadOp::create(b, element, pointer));
+      });
+      return elements;
     }
+    forEachPair(b, op.getType(), panels, slot, ids, [&](Value pointer) {
+      Value pair =
+          LLVM::LoadOp::create(b, VectorType::get(2, element), pointer);
+      for (int64_t i : {0, 1})
+        elements.push_back(LLVM::ExtractElementOp::create(b, pair, b.i32(i)));
+    });
     return elements;
   }
 };
@@ -270,40 +238,62 @@ struct StoreLowering : ThreadPattern<StoreOp> {
   }
 };
 
-/// Writes 16 x 16 elements per warp and instruction.
 struct StageLowering : ThreadPattern<async::StageOp> {
   using ThreadPattern::ThreadPattern;
 
   SmallVector<Value> lower(IndexBuilder &b, async::StageOp op,
                            Adaptor adaptor) const override {
-    constexpr int64_t groupsPerPanel = 4;
     ThreadIds ids = this->ids.pinned(b);
-    int64_t panelBytes =
-        op.getValue().getType().getDimSize(0) * hopper::kPanelRowBytes;
+    RankedTensorType type = op.getValue().getType();
+    ValueRange elements = adaptor.getValue();
+    Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
+    size_t next = 0;
+    if (!type.getElementType().isF32()) {
+      storeMatrices(b, op.getPanels(), elements, slot, ids);
+    } else if (op.getTransposed()) {
+      forEachElement(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
+        LLVM::StoreOp::create(b, elements[next++], pointer);
+      });
+    } else {
+      forEachPair(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
+        Value pair =
+            LLVM::PoisonOp::create(b, VectorType::get(2, b.getF32Type()));
+        for (int64_t i : {0, 1})
+          pair = LLVM::InsertElementOp::create(b, pair, elements[next++],
+                                               b.i32(i));
+        LLVM::StoreOp::create(b, pair, pointer);
+      });
+    }
+    return {};
+  }
+
+  /// Writes 16 x 16 elements of 16 bits per warp and instruction.
+  static void storeMatrices(IndexBuilder &b, const Panels &panels,
+                            ValueRange elements, Value start,
+                            const ThreadIds &ids) {
+    constexpr int64_t groupsPerPanel = 4;
     // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
     Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
     Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
     Value row = b.add(firstRow, b.rem(lane, 16));
-    Value start = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
     Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
     Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
 
     Value first =
         b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
 
-    SmallVector<Value> registers = packPairs(b, adaptor.getValue());
+    SmallVector<Value> registers = packPairs(b, elements);
     for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
       Value inPanel =
           b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
-      Value address =
-          b.add(inPanel, b.i32(group / groupsPerPanel * panelBytes));
+      Value address = b.add(
+          inPanel, b.i32(group / groupsPerPanel * panels.getPanelBytes()));
       NVVM::StMatrixOp::create(b, toSharedPointer(b, address),
                                ArrayRef(registers).slice(group * 4, 4),
                                NVVM::MMALayout::row,
                                b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
                                NVVM::LdStMatrixEltType::B16);
     }
-    return {};
   }
 };
 } // namespace

@@ -6,6 +6,7 @@
 //   if warpgroup == 0:
 //     setmaxnreg.dec
 //     if warp == 0 and elected: the producer
+//     if warp > 0 and elected: the writers
 //   else:
 //     setmaxnreg.inc
 //     the consumers
@@ -55,16 +56,22 @@ struct RolesLowering : OpConversionPattern<RolesOp> {
     auto inlineRole = [&](Region &role) {
       rewriter.inlineBlockBefore(&role.front(), b.getBlock()->getTerminator());
     };
+    auto runInOneThread = [&](Value isOwnWarp, Region &role) {
+      b.when(isOwnWarp, [&] {
+        b.when(NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
+               [&] { inlineRole(role); });
+      });
+    };
 
     // ptxas honours setmaxnreg only in the two sides of one branch.
     auto branch = scf::IfOp::create(b, b.equal(ids.consumer, -1),
                                     /*withElseRegion=*/true);
     b.setInsertionPointToStart(branch.thenBlock());
     setRegisters(roles.getProducerRegisters(), Action::decrease);
-    b.when(b.less(ids.inBlock, hopper::kWarpSize), [&] {
-      b.when(NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
-             [&] { inlineRole(roles.getProducer()); });
-    });
+    runInOneThread(b.less(ids.inBlock, hopper::kWarpSize), roles.getProducer());
+    if (!roles.getWriters().empty())
+      runInOneThread(b.less(hopper::kWarpSize - 1, ids.inBlock),
+                     roles.getWriters());
     b.setInsertionPointToStart(branch.elseBlock());
     setRegisters(roles.getConsumerRegisters(), Action::increase);
     inlineRole(roles.getConsumers());
@@ -81,6 +88,15 @@ struct ConsumerIdLowering : ThreadPattern<ConsumerIdOp> {
   SmallVector<Value> lower(IndexBuilder &, ConsumerIdOp,
                            Adaptor) const override {
     return {ids.consumer};
+  }
+};
+
+struct WriterIdLowering : ThreadPattern<WriterIdOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, WriterIdOp,
+                           Adaptor) const override {
+    return {b.sub(b.div(ids.inBlock, hopper::kWarpSize), 1)};
   }
 };
 
@@ -135,7 +151,8 @@ struct ConsumerSyncLowering : ThreadPattern<ConsumerSyncOp> {
 void fa3::populateRoleToThreadPatterns(const TypeConverter &converter,
                                        const ThreadIds &ids,
                                        RewritePatternSet &patterns) {
-  patterns.add<ConsumerIdLowering, ConsumerSyncLowering, LeaderLowering,
-               RolesLowering, TurnPassLowering, TurnWaitLowering>(
-      converter, patterns.getContext(), ids);
+  patterns
+      .add<ConsumerIdLowering, ConsumerSyncLowering, LeaderLowering,
+           RolesLowering, TurnPassLowering, TurnWaitLowering, WriterIdLowering>(
+          converter, patterns.getContext(), ids);
 }

@@ -4,9 +4,10 @@
 // TileLayouts.cpp has a picture of which those are.
 //
 // An elementwise op is repeated for each scalar. A splat, a broadcast or a
-// slice of columns only picks scalars, and emits nothing. Threads communicate
-// only within a warp: by shuffles to finish a row's reduction, and by votes for
-// `any` and `adjust_rows`.
+// slice of columns mostly only picks scalars, and emits nothing. Threads
+// communicate only within a warp: by shuffles to finish a row's reduction and
+// to broadcast from the `lanes` layout, and by votes for `any` and
+// `adjust_rows`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -97,11 +98,28 @@ struct SplatLowering : ThreadPattern<tensor::SplatOp> {
 struct BroadcastLowering : ThreadPattern<BroadcastOp> {
   using ThreadPattern::ThreadPattern;
 
-  SmallVector<Value> lower(IndexBuilder &, BroadcastOp op,
+  SmallVector<Value> lower(IndexBuilder &b, BroadcastOp op,
                            Adaptor adaptor) const override {
+    if (hasFragment(op.getSource().getType(), Fragment::Lanes))
+      return collectColumns(b, op.getType(), adaptor.getSource());
     return llvm::map_to_vector(
         matchElements(op.getType(), op.getSource().getType()),
         [&](size_t element) { return adaptor.getSource()[element]; });
+  }
+
+  /// Takes each of the thread's columns from the lane that has it in `source`.
+  SmallVector<Value> collectColumns(IndexBuilder &b, RankedTensorType type,
+                                    ValueRange source) const {
+    constexpr int64_t span = 2 * hopper::kWarpSize;
+    Value firstLane = b.div(getOrigin(b, type, /*dim=*/1, ids.pinned(b)), 2);
+    llvm::SmallDenseMap<int64_t, Value> byColumn;
+    return llvm::map_to_vector(getOffsets(type), [&](Position at) {
+      Value &element = byColumn[at[1]];
+      if (!element)
+        element = readLane(b, source[at[1] / span * 2 + at[1] % 2],
+                           b.add(firstLane, at[1] % span / 2));
+      return element;
+    });
   }
 };
 

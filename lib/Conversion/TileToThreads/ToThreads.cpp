@@ -7,6 +7,7 @@
 //   operand layout           N/4 i32 values, each with two 16-bit elements
 //   row layout               2 scalars
 //   column layout            N/4 scalars
+//   lanes layout             2 scalars for every 64 columns
 //   shared layout            one `index`, the tile's address
 //
 // The pass fails unless:
@@ -15,7 +16,8 @@
 // 2. Every tile has a layout.
 // 3. Only `fa3_async` and `scf` ops, `read` and `convert_layout` touch a tile
 //    in a shared or the operand layout. The other patterns expect one scalar
-//    per element.
+//    per element. Of the `fa3_tile` ops, only `any`, `broadcast`, `gather` and
+//    `iota` touch the `lanes` layout.
 //
 // Ops that need the kernel's parameters or globals stay, for the passes in
 // KernelToNVVM. This file also defines the builders of ToThreads.h, but for
@@ -27,6 +29,7 @@
 
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
@@ -56,14 +59,8 @@ ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
   setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
   // Broadcasting the warpgroup's number from lane 0 lets ptxas keep it, and all
   // wgmma descriptors that are made from it, in uniform registers.
-  SmallVector<Value> operands = {b.i32(-1),
-                                 b.i32(b.div(inBlock, hopper::kWarpgroupSize)),
-                                 b.i32(0), b.i32(hopper::kWarpSize - 1)};
-  Value warpgroup =
-      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
-                           operands[2], operands[3], NVVM::ShflKind::idx, {});
-  warpgroup = arith::IndexCastOp::create(b, b.getIndexType(), warpgroup);
-  consumer = b.sub(warpgroup, 1);
+  Value warpgroup = b.div(inBlock, hopper::kWarpgroupSize);
+  consumer = b.sub(readLane(b, warpgroup, b.index(0)), 1);
 }
 
 SmallVector<Position> fa3::getOffsets(RankedTensorType type) {
@@ -101,6 +98,36 @@ Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
                      const ThreadIds &ids) {
   AffineMap map = tile::getLayout<tile::RegistersAttr>(type).getPositionMap();
   return expand(b, map.getResult(dim), ids.inConsumers);
+}
+
+Value fa3::readLane(IndexBuilder &b, Value value, Value lane) {
+  Type type = value.getType(), word = b.getI32Type();
+  if (type.isIndex())
+    return arith::IndexCastOp::create(b, type, readLane(b, b.i32(value), lane));
+  unsigned bits = type.getIntOrFloatBitWidth();
+  if (bits == 32) {
+    Value all = b.i32(-1), source = b.i32(lane);
+    return NVVM::ShflOp::create(b, type, all, value, source,
+                                b.i32(hopper::kWarpSize - 1),
+                                NVVM::ShflKind::idx, {});
+  }
+  Type integer = b.getIntegerType(bits);
+  if (type != integer)
+    return arith::BitcastOp::create(
+        b, type,
+        readLane(b, arith::BitcastOp::create(b, integer, value), lane));
+  auto resize = [&](Value x, Type to) {
+    return convertScalarToDtype(b, b.getLoc(), x, to, /*isUnsignedCast=*/true);
+  };
+  auto readWord = [&](Value x) {
+    return resize(readLane(b, resize(x, word), lane), integer);
+  };
+  Value low = readWord(value);
+  if (bits < 32)
+    return low;
+  Value shift = arith::ConstantIntOp::create(b, integer, 32);
+  Value high = readWord(arith::ShRUIOp::create(b, value, shift));
+  return arith::OrIOp::create(b, low, arith::ShLIOp::create(b, high, shift));
 }
 
 Value fa3::voteAny(IndexBuilder &b, Value flag) {
@@ -166,6 +193,9 @@ static LogicalResult verifyLayouts(Operation *op) {
   bool takesAnyLayout =
       isa_and_present<async::AsyncDialect, scf::SCFDialect>(op->getDialect()) ||
       isa<tile::ConvertLayoutOp, tile::ReadOp>(op);
+  bool takesLanes =
+      !isa_and_present<tile::TileDialect>(op->getDialect()) ||
+      isa<tile::AnyOp, tile::BroadcastOp, tile::GatherOp, tile::IotaOp>(op);
   for (Type type :
        llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
     auto tensor = dyn_cast<TensorType>(type);
@@ -173,11 +203,31 @@ static LogicalResult verifyLayouts(Operation *op) {
       continue;
     if (!tile::isTile(type) || !cast<RankedTensorType>(type).getEncoding())
       return op->emitOpError("has no layout; run --fa3-assign-layouts first");
-    if (!takesAnyLayout && (!tile::getLayout<tile::RegistersAttr>(type) ||
-                            tile::hasFragment(type, tile::Fragment::Operand)))
+    if (!takesAnyLayout &&
+        (!tile::getLayout<tile::RegistersAttr>(type) ||
+         tile::hasFragment(type, tile::Fragment::Operand) ||
+         (tile::hasFragment(type, tile::Fragment::Lanes) && !takesLanes)))
       return op->emitOpError("cannot be lowered for ") << type;
   }
   return success();
+}
+
+/// If both sides of a vote end in the same op, LLVM would move that below the
+/// branch. There ptxas can put a wait for an MMA ahead of it, which the op was
+/// to overlap.
+static void keepTailsApart(scf::IfOp branch) {
+  if (!branch.getCondition().getDefiningOp<NVVM::VoteSyncOp>() ||
+      branch.getNumResults() == 0 ||
+      !llvm::all_of(branch.getResultTypes(), llvm::IsaPred<Float32Type>))
+    return;
+  scf::YieldOp yield = branch.thenYield();
+  Operation *first = yield.getOperand(0).getDefiningOp(),
+            *second = branch.elseYield().getOperand(0).getDefiningOp();
+  if (!first || !second || first->getName() != second->getName() ||
+      first->getParentOp() != branch || second->getParentOp() != branch)
+    return;
+  IndexBuilder b(yield);
+  yield->setOperands(pin(b, yield.getOperands()));
 }
 
 static LogicalResult convertToThreads(KernelOp kernel) {
@@ -207,8 +257,9 @@ static LogicalResult convertToThreads(KernelOp kernel) {
       [&](Operation *op) { return converter.isLegal(op); });
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
   target
-      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::CopyNanOp,
-                  async::SharedMemoryOp, async::StampOp, async::TensorMapOp>();
+      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::AwaitCountOp,
+                  async::CopyNanOp, async::SetCountOp, async::SharedMemoryOp,
+                  async::StampOp, async::TensorMapOp, async::TmaAddOp>();
   target.addDynamicallyLegalOp<tile::GatherOp>(
       [&](Operation *op) { return converter.isLegal(op); });
 
@@ -220,7 +271,10 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   populateTanhToThreadPattern(converter, ids, patterns);
   populateMmaToThreadPatterns(converter, ids, patterns);
   populateRoleToThreadPatterns(converter, ids, patterns);
-  return applyFullConversion(kernel, target, std::move(patterns));
+  if (failed(applyFullConversion(kernel, target, std::move(patterns))))
+    return failure();
+  kernel.walk(keepTailsApart);
+  return success();
 }
 
 namespace {

@@ -7,6 +7,7 @@
 
 #include "Agent.h"
 
+#include "fa3/Dialect/Attn/IR/Attn.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -70,6 +71,8 @@ Progress Agent::wait(Operation *op, size_t barrier, bool parity) {
 }
 
 std::string Agent::explainBlock() const {
+  if (!awaitedCount.empty())
+    return awaitedCount;
   return isa<async::TurnWaitOp>(getCurrentOp())
              ? "no one has passed it the turn"
              : multiprocessor.explainWait(lastAwaited);
@@ -182,7 +185,9 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
       return op->emitOpError("cannot read a tile in shared memory");
     if (isa<MemRefType>(type) && !datum.tensor &&
         isa<tile::LoadOp, tile::GatherOp, tile::IsSortedOp, tile::StoreOp,
-            tile::ScatterOp, async::ProduceOp>(op))
+            tile::ScatterOp, tile::AccumulateOp, attn::AccumulateOp,
+            async::ProduceOp, async::DrainOp, async::AwaitCountOp,
+            async::SetCountOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&
@@ -203,9 +208,10 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
 }
 
 Progress Agent::execute(Operation *op) {
-  for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
-                      executeSharedMemoryOp, executeTensorOp, executeAttnOp,
-                      executeGradientOp, executeMergeOrJoinOp, executeAppendOp})
+  for (auto family :
+       {executeElementwiseOp, executeTileOp, executeAsyncOp,
+        executeSharedMemoryOp, executeTensorOp, executeAttnOp,
+        executeGradientOp, executeMergeOrJoinOp, executeAppendOp, executeSumOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

@@ -1,7 +1,8 @@
 //===- Agent.h --------------------------------------------------*- C++ -*-===//
 //
 // One thread of control in the interpreter: a sequential program, the producer,
-// or a consumer. It keeps its own stack, so that it can stop at any op.
+// a consumer or a writer. It keeps its own stack, so that it can stop at any
+// op.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,8 @@
 #include "Multiprocessor.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Interpreter/Interpreter.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <deque>
 #include <random>
@@ -36,6 +39,26 @@ struct Datum {
   int64_t mmaNumber = 0;
 };
 
+/// What orders the additions of different agents to global memory. Sums.cpp has
+/// the rules.
+struct SumOrder {
+  /// An addition, with the time at which its agent's clock shows it as
+  /// complete.
+  struct Addition {
+    Operation *op = nullptr;
+    size_t component = 0;
+    uint64_t time = 0;
+  };
+
+  size_t numAdders = 0;
+  /// The latest addition to each element of each sum.
+  DenseMap<Tensor *, std::vector<Addition>> latest;
+  /// What had happened before each count was last set.
+  DenseMap<Element *, Clock> released;
+};
+
+class Scheduler;
+
 /// What all agents of one launch share.
 struct Launch {
   explicit Launch(const InterpreterOptions &options)
@@ -51,6 +74,13 @@ struct Launch {
   DenseMap<Tensor *, std::vector<int32_t>> writers;
   /// How many blocks have started, and how many there are.
   int32_t numBlocks = 0, gridSize = 1;
+  /// Whether work items take turns. Blocks then run side by side, and draw from
+  /// `nextItem`.
+  bool blocksWait = false;
+  int64_t nextItem = 0;
+  SumOrder sums;
+  /// How many ops and copies have been carried out.
+  uint64_t progress = 0;
   /// If the kernel is traced, its workspace. The clock counts the roles' steps.
   TraceAttr trace;
   std::vector<Stamp> stamps;
@@ -114,13 +144,26 @@ public:
   int32_t block = 0;
   /// The first number that `fa3_tile.next_item` has not passed over yet.
   int64_t nextItem = 0;
-  std::optional<int64_t> consumer;
+  std::optional<int64_t> consumer, writer;
   int64_t numConsumers = 0;
+  /// The roles of this block, while they run.
+  std::shared_ptr<Scheduler> roles;
+
+  /// This agent's component in the launch's `SumOrder`, once it has added, and
+  /// the additions that it knows to be complete.
+  std::optional<size_t> adder;
+  Clock additions;
+  /// If the current op waits for a count, what it lacks.
+  std::string awaitedCount;
 
   /// Says what the current op is blocked on.
   std::string explainBlock() const;
-  /// How many tiles this agent has produced into or acquired from each ring.
-  DenseMap<Value, int64_t> ringCounts;
+  /// How many tiles this agent has published to each ring, and how many it has
+  /// moved through it in other ways.
+  DenseMap<Value, int64_t> publishCounts, ringCounts;
+  /// The tiles that a sequential program has put in each ring, and not yet
+  /// taken.
+  DenseMap<Value, std::deque<TensorRef>> queues;
 
   /// Unfinished reads of shared memory, oldest first.
   std::deque<Multiprocessor::ReadHandle> mmaReads;
@@ -157,9 +200,40 @@ std::optional<Progress> executeAppendOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAsyncOp(Agent &agent, Operation *op);
 std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
+std::optional<Progress> executeSumOp(Agent &agent, Operation *op);
 
-/// Runs the producer and the consumers to their ends, in a seeded order.
-LogicalResult runRoles(Agent &parent, async::RolesOp roles);
+/// Runs each iteration as a thread block.
+LogicalResult runGrid(Agent &agent, scf::ForallOp grid);
+
+/// Copies a block's part of a grid's result.
+LogicalResult insertSlice(Agent &agent, tensor::ParallelInsertSliceOp op,
+                          Tensor &dest);
+
+/// Runs a block's roles in a seeded order, to their ends unless blocks wait for
+/// each other. They then stop after a while, and go on with the next call.
+Progress runRoles(Agent &parent, async::RolesOp roles);
+
+/// Adds a note for each role of `block` that is blocked.
+void explainWaits(const Agent &block, InFlightDiagnostic &error);
+
+/// Tries to wait until a count is at least `least`.
+Progress awaitCount(Agent &agent, Operation *op, Value counts, ValueRange place,
+                    Value least);
+LogicalResult setCount(Agent &agent, Operation *op, Value counts,
+                       ValueRange place, Value value);
+
+/// Like `storeWindow`, but starts to add to `memory`.
+LogicalResult addWindow(Agent &agent, Operation *op, Tensor &memory,
+                        ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
+                        const Tensor &window);
+/// Waits for the additions that the agent has started.
+void finishAdditions(Agent &agent);
+
+/// Calls `visit` with the index of each element of a window, its row there, and
+/// its position in memory.
+LogicalResult forEachInWindow(
+    ArrayRef<int64_t> origin, ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
+    function_ref<LogicalResult(int64_t, int64_t, ArrayRef<int64_t>)> visit);
 
 /// Returns the elements of `memory` in a window of `shape` at `origin`, whose
 /// dimensions run along `dims`. Those outside are zero. If `op` loads a tile,
@@ -195,8 +269,9 @@ struct Factor {
   bool isTransposed;
 };
 
-/// Writes a consumer's rows of `tile` to the panels of `slot`.
-LogicalResult stageRows(Agent &agent, Operation *op, Value tile, Span slot);
+/// Writes a consumer's rows of `tile` to the `panels` of `slot`.
+LogicalResult stageRows(Agent &agent, Operation *op, Value tile,
+                        const tile::Panels &panels, Span slot);
 
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>

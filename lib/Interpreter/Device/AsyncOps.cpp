@@ -11,6 +11,8 @@
 //   publish   wait for empty, write a consumer's rows, arrive on full
 //   acquire   wait for full
 //   release   arrive on empty
+//   drain     wait for the turn and for full, add, arrive on empty, pass the
+//   turn
 //
 // Any op that waits may be tried many times, and must change nothing that
 // another role can see until its wait has succeeded.
@@ -31,20 +33,20 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
   FailureOr<Span> slots = multiprocessor.allocate(op, op.getType().getBytes());
   if (failed(slots))
     return failure();
-  int64_t depth = op.getType().getDepth(), consumers = 1;
+  int64_t consumers = 1;
   for (auto roles : op->getBlock()->getOps<RolesOp>())
     consumers = roles.getCount();
+  RingBarriers barriers(op, consumers);
+  int64_t pairs = barriers.pairs;
   Datum ring{nullptr,
              Span(*slots),
-             {multiprocessor.createBarriers(depth, /*filled=*/true), depth},
-             {multiprocessor.createBarriers(depth, /*filled=*/false), depth}};
-  int64_t fillers =
-      llvm::any_of(op->getUsers(), llvm::IsaPred<PublishOp>) ? consumers : 1;
-  for (int64_t slot : llvm::seq(depth))
-    if (failed(
-            multiprocessor.initialize(op, ring.full.first + slot, fillers)) ||
-        failed(
-            multiprocessor.initialize(op, ring.empty.first + slot, consumers)))
+             {multiprocessor.createBarriers(pairs, /*filled=*/true), pairs},
+             {multiprocessor.createBarriers(pairs, /*filled=*/false), pairs}};
+  for (int64_t pair : llvm::seq(pairs))
+    if (failed(multiprocessor.initialize(op, ring.full.first + pair,
+                                         barriers.fillers)) ||
+        failed(multiprocessor.initialize(op, ring.empty.first + pair,
+                                         barriers.emptiers)))
       return failure();
   agent.set(op, ring);
   return success();
@@ -55,19 +57,23 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
 static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
                          Datum &slot) {
   const Datum &whole = agent.get(ring);
-  int64_t count = agent.ringCounts[ring], depth = whole.full.count;
-  int64_t index = count % depth, bytes = whole.shared->size / depth;
+  int64_t &count =
+      (isa<PublishOp>(op) ? agent.publishCounts : agent.ringCounts)[ring];
+  int64_t depth = cast<tile::RingType>(ring.getType()).getDepth(),
+          pairs = whole.full.count, bytes = whole.shared->size / depth;
   slot = {nullptr,
-          Span{whole.shared->begin + index * bytes, bytes},
-          {whole.full.first + index, 1},
-          {whole.empty.first + index, 1}};
-  // A consumer waits for this round's load. The producer waits for the previous
-  // round's release, which has the other parity.
-  bool isOddRound = count / depth % 2 == 1;
-  Progress progress = agent.wait(op, (full ? slot.full : slot.empty).first,
-                                 full ? isOddRound : !isOddRound);
+          Span{whole.shared->begin + count % depth * bytes, bytes},
+          {whole.full.first + count % pairs, 1},
+          {whole.empty.first + count % pairs, 1}};
+  // A slot is empty once the tile `depth` before has left. Counting that from a
+  // round earlier keeps it from being negative, and flips its parity.
+  int64_t awaited = full ? count : count - depth + pairs;
+  bool isOddRound = awaited / pairs % 2 == 1;
+  Progress progress =
+      agent.wait(op, (full ? whole.full : whole.empty).first + awaited % pairs,
+                 full ? isOddRound : !isOddRound);
   if (progress == Progress::Done)
-    ++agent.ringCounts[ring];
+    ++count;
   return progress;
 }
 
@@ -105,12 +111,49 @@ static Progress execute(Agent &agent, PublishOp op) {
   Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
   if (progress != Progress::Done)
     return progress;
-  // The `acquire` that follows takes the same slot.
-  --agent.ringCounts[op.getRing()];
-  if (failed(stageRows(agent, op, op.getValue(), *slot.shared)))
+  if (failed(stageRows(agent, op, op.getValue(),
+                       op.getRing().getType().getPanels(), *slot.shared)))
     return Progress::Failed;
   return toProgress(
       agent.multiprocessor.arrive(op, agent.role, slot.full.first));
+}
+
+static Progress execute(Agent &agent, DrainOp op) {
+  if (int64_t &count = agent.ringCounts[op.getRing()];
+      count % hopper::kWriters != agent.writer) {
+    ++count;
+    return Progress::Done;
+  }
+  Value counts = op.getCounts();
+  Progress progress =
+      counts ? awaitCount(agent, op, counts, op.getPlace(), op.getBefore())
+             : Progress::Done;
+  Datum slot;
+  if (progress == Progress::Done)
+    progress = takeSlot(agent, op, op.getRing(), /*full=*/true, slot);
+  if (progress != Progress::Done)
+    return progress;
+
+  Multiprocessor &multiprocessor = agent.multiprocessor;
+  tile::RingType ring = op.getRing().getType();
+  tile::Panels panels = ring.getPanels();
+  Tensor part(ring.getSlot().getShape());
+  for (int64_t row : llvm::seq(part.shape[0]))
+    for (int64_t column : llvm::seq(part.shape[1]))
+      part.at(row, column) =
+          multiprocessor.getMemory()
+              .elements[slot.shared->begin +
+                        panels.getElementOffset(row, column)];
+  if (failed(multiprocessor.read(op, agent.role, *slot.shared)) ||
+      failed(addWindow(agent, op, agent.getTensor(op.getDest()),
+                       agent.getIntegers(op.getIndices()), op.getDims(),
+                       part)) ||
+      failed(multiprocessor.arrive(op, agent.role, slot.empty.first)))
+    return Progress::Failed;
+  finishAdditions(agent);
+  return toProgress(
+      counts ? setCount(agent, op, counts, op.getPlace(), op.getAfter())
+             : success());
 }
 
 static Progress execute(Agent &agent, SendOp op) {
@@ -198,11 +241,12 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
     return Progress::Done;
   };
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<ProduceOp, PublishOp, AcquireOp, SendOp, ReceiveOp>(
+      .Case<ProduceOp, PublishOp, AcquireOp, DrainOp, SendOp, ReceiveOp>(
           [&](auto typed) { return execute(agent, typed); })
       .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp, StampOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
-      .Case([&](RolesOp roles) { return toProgress(runRoles(agent, roles)); })
+      .Case([&](RolesOp roles) { return runRoles(agent, roles); })
+      .Case([&](WriterIdOp) { return give(*agent.writer); })
       .Case([&](ConsumerIdOp) { return give(*agent.consumer); })
       // An agent stands for all of its threads, and so includes its own leader.
       // The block's leader is not among the consumers. A true i1 is -1.

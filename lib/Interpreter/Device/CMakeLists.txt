@@ -8,11 +8,13 @@ add_fa3_library(FA3DeviceInterpreter
   ElementwiseOps.cpp
   Execution.cpp
   GradientOps.cpp
+  Grid.cpp
   Interpreter.cpp
   MergeAndJoinOps.cpp
   Scheduler.cpp
   SharedMemory.cpp
   SharedMemoryOps.cpp
+  Sums.cpp
   Tensor.cpp
   TensorOps.cpp
   TileOps.cpp

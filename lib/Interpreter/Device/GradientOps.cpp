@@ -31,7 +31,9 @@ forEachVisibleKey(Execution &execution, Indexed &outputGradient, Indexed &lses,
     double lse = lses.at(key);
     if ((std::isinf(score) && score < 0) || (std::isinf(lse) && lse < 0))
       continue;
-    double p = std::exp(std::min(score - lse, 0.0)), dP = 0;
+    double p = std::exp(score - lse), dP = 0;
+    if (std::abs(lse) > kLargestFineLse)
+      p = std::min(p, 1.0);
     for (int64_t inner : llvm::seq(execution.getValueSize()))
       dP += outputGradient.at(0, inner) * execution.tensors[2].at(key, inner);
     visit(key, p, execution.getDerivative(key) * p * (dP - getDelta(key)));
@@ -88,24 +90,40 @@ static LogicalResult execute(Agent &agent, BackwardOp written) {
 }
 
 static LogicalResult execute(Agent &agent, GradientOp op) {
+  if (Value turns = op.getTurns())
+    agent.set(op.getResult(0),
+              std::make_shared<Tensor>(agent.getTensor(turns)));
   Execution execution(agent, op, op.getDomain(), op.getCoverage());
-  return execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
-    MutableArrayRef<Indexed> all = execution.tensors;
-    int64_t headSize = op.getKeySum() ? execution.getHeadSize() : 0,
-            valueSize = op.getValueSum() ? execution.getValueSize() : 0;
-    Indexed &keySum = all[6], &valueSum = all.back();
-    if (!execution.isRowValid()) {
-      fillWithNan(keySum, 0, headSize);
-      fillWithNan(valueSum, 0, valueSize);
-      return success();
-    }
-    return forEachVisibleKey(
-        execution, all[3], all[4], [&](int64_t key) { return all[5].at(key); },
-        [&](int64_t key, double p, double dS) {
-          addRow(keySum, dS, all[1], key, headSize);
-          addRow(valueSum, p, all[2], key, valueSize);
-        });
-  });
+  Value start = op.getQuerySum();
+  if (failed(execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
+        MutableArrayRef<Indexed> all = execution.tensors;
+        int64_t headSize = op.getKeySum() ? execution.getHeadSize() : 0,
+                valueSize = op.getValueSum() ? execution.getValueSize() : 0;
+        Indexed &querySum = all[6], &keySum = all[start ? 7 : 6],
+                &valueSum = all.back();
+        if (!execution.isRowValid()) {
+          fillWithNan(keySum, 0, headSize);
+          fillWithNan(valueSum, 0, valueSize);
+          return success();
+        }
+        return forEachVisibleKey(
+            execution, all[3], all[4],
+            [&](int64_t key) { return all[5].at(key); },
+            [&](int64_t key, double p, double dS) {
+              addRow(querySum, dS, all[0], key, start ? headSize : 0);
+              addRow(keySum, dS, all[1], key, headSize);
+              addRow(valueSum, p, all[2], key, valueSize);
+            });
+      })))
+    return failure();
+  if (!start || op.getAccumulates())
+    return success();
+  Tensor &sums =
+      agent.getTensor(op.getTiedOpResult(&op.getQuerySumMutable()[0]));
+  for (auto [sum, earlier] :
+       llvm::zip(sums.elements, agent.getTensor(start).elements))
+    sum.real = static_cast<float>(sum.real + earlier.real);
+  return agent.verifyWritten(op, start);
 }
 
 static LogicalResult execute(Agent &agent, DeltaOp op) {
@@ -156,8 +174,11 @@ static LogicalResult execute(Agent &agent, MarkBlocksOp op) {
         return row;
       };
       const Tensor &entries = agent.getTensor(indices);
-      int64_t count = std::min(read(agent.getTensor(counts), getRow(counts)),
-                               entries.shape.back());
+      int64_t count = read(agent.getTensor(counts), getRow(counts));
+      if (count < 0 || count > entries.shape.back()) {
+        mark = MarkBlocksOp::Repeated;
+        break;
+      }
       SmallVector<int64_t> entry = getRow(indices);
       for (entry.push_back(0); entry.back() < count; ++entry.back())
         if (read(entries, entry) == position.back())

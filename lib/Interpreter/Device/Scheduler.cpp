@@ -9,7 +9,8 @@
 // 2. By the seed modulo 3, loads complete at random, at once, or only when no
 //    role can run. They complete in any order.
 // 3. A blocked role is tried again after any other progress. If no role can run
-//    and no load is in flight, the block has ended or is deadlocked.
+//    and no load is in flight, the block has ended or is deadlocked. Where
+//    blocks wait for each other, Grid.cpp decides that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,30 +35,34 @@ struct Contender {
 };
 } // namespace
 
-static LogicalResult reportDeadlock(Agent &parent, Operation *roles,
-                                    ArrayRef<Contender> contenders) {
-  InFlightDiagnostic error = parent.fault(roles, "deadlock");
-  error << "no role can go on";
-  for (const Contender &contender : contenders) {
-    const Agent &agent = *contender.agent;
-    if (agent.hasEnded())
-      error << ", and " << agent.role.name << " has ended";
-    else
-      error.attachNote(agent.getCurrentOp()->getLoc())
-          << agent.role.name << " waits here: " << agent.explainBlock();
-  }
-  return error;
-}
+class interpreter::Scheduler {
+public:
+  Scheduler(Agent &parent, async::RolesOp roles);
 
-LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
-  Multiprocessor &multiprocessor = parent.multiprocessor;
-  std::mt19937_64 &random = parent.launch.random;
-  // A traced launch uses equal speeds, so that its timeline is easy to read.
-  auto drawSpeed = [&] {
-    return parent.launch.trace ? 1 : uint64_t{1} << 3 * (random() % 4);
-  };
+  /// Takes up to `steps` steps. Returns `Done` once all roles have ended.
+  Progress run(uint64_t steps);
 
   SmallVector<Contender> contenders;
+
+private:
+  /// A traced launch uses equal speeds, so that its timeline is easy to read.
+  uint64_t drawSpeed() {
+    return launch.trace ? 1 : uint64_t{1} << 3 * (launch.random() % 4);
+  }
+  void unblockAll() {
+    for (Contender &contender : contenders)
+      contender.isBlocked = false;
+  }
+
+  Launch &launch;
+  Multiprocessor &multiprocessor;
+  CopyTiming timing;
+  uint64_t copySpeed;
+};
+
+Scheduler::Scheduler(Agent &parent, async::RolesOp roles)
+    : launch(parent.launch), multiprocessor(parent.multiprocessor),
+      timing(static_cast<CopyTiming>(launch.options.seed % 3)) {
   auto start = [&](Region &body, const Twine &name) -> Agent & {
     contenders.push_back(
         {std::make_unique<Agent>(parent, multiprocessor, name.str()),
@@ -69,16 +74,25 @@ LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
   start(roles.getProducer(), "the producer");
   for (unsigned id : llvm::seq(roles.getCount()))
     start(roles.getConsumers(), "consumer " + Twine(id)).becomeConsumer(id);
+  for (int64_t id :
+       llvm::seq(roles.getWriters().empty() ? 0 : hopper::kWriters))
+    start(roles.getWriters(), "writer " + Twine(id)).writer = id;
+  copySpeed = timing == CopyTiming::AtRandom ? drawSpeed() : 0;
+}
 
-  auto timing = static_cast<CopyTiming>(parent.launch.options.seed % 3);
-  uint64_t copySpeed = timing == CopyTiming::AtRandom ? drawSpeed() : 0;
-  while (true) {
+Progress Scheduler::run(uint64_t steps) {
+  std::mt19937_64 &random = launch.random;
+  // Another block may have set a count.
+  unblockAll();
+  while (steps > 0) {
     uint64_t total = 0;
     for (const Contender &contender : contenders)
       total += contender.getWeight();
     size_t copies = multiprocessor.getNumCopies();
     if (total == 0 && copies == 0)
-      break;
+      return llvm::any_of(contenders, std::mem_fn(&Contender::isBlocked))
+                 ? Progress::Blocked
+                 : Progress::Done;
 
     Progress progress = Progress::Done;
     if (copies > 0 && (total == 0 || timing == CopyTiming::AtOnce ||
@@ -90,23 +104,52 @@ LogicalResult interpreter::runRoles(Agent &parent, async::RolesOp roles) {
       for (uint64_t ticket = random() % total; ticket >= chosen->getWeight();
            ++chosen)
         ticket -= chosen->getWeight();
-      ++parent.launch.clock;
+      ++launch.clock;
       progress = chosen->agent->step();
       chosen->isBlocked = progress == Progress::Blocked;
     }
     if (progress == Progress::Failed)
-      return failure();
-    if (progress == Progress::Done)
-      for (Contender &contender : contenders)
-        contender.isBlocked = false;
+      return progress;
+    if (progress == Progress::Done) {
+      unblockAll();
+      ++launch.progress;
+      --steps;
+    }
   }
+  return Progress::Blocked;
+}
 
-  if (llvm::any_of(contenders, [](const Contender &contender) {
-        return contender.isBlocked;
-      }))
-    return reportDeadlock(parent, roles, contenders);
+void interpreter::explainWaits(const Agent &block, InFlightDiagnostic &error) {
+  auto explain = [&](const Agent &agent) {
+    if (agent.hasEnded())
+      error << ", and " << agent.role.name << " has ended";
+    else
+      error.attachNote(agent.getCurrentOp()->getLoc())
+          << agent.role.name << " waits here: " << agent.explainBlock();
+  };
+  if (!block.roles)
+    return explain(block);
+  for (const Contender &contender : block.roles->contenders)
+    explain(*contender.agent);
+}
+
+Progress interpreter::runRoles(Agent &parent, async::RolesOp roles) {
+  Launch &launch = parent.launch;
+  if (!parent.roles)
+    parent.roles = std::make_shared<Scheduler>(parent, roles);
+  Progress progress = parent.roles->run(
+      launch.blocksWait ? 1 + launch.random() % 4000 : UINT64_MAX);
+  if (progress == Progress::Blocked && !launch.blocksWait) {
+    InFlightDiagnostic error = parent.fault(roles, "deadlock");
+    explainWaits(parent, error << "no role can go on");
+    return Progress::Failed;
+  }
+  if (progress != Progress::Done)
+    return progress;
   SmallVector<const Role *> ended = {&parent.role};
-  for (const Contender &contender : contenders)
+  for (const Contender &contender : parent.roles->contenders)
     ended.push_back(&contender.agent->role);
-  return multiprocessor.verifyAtExit(ended);
+  LogicalResult verified = parent.multiprocessor.verifyAtExit(ended);
+  parent.roles.reset();
+  return toProgress(verified);
 }

@@ -5,8 +5,9 @@
 // spans and barrier numbers, and `Multiprocessor` checks the synchronization.
 //
 // A TMA copy reads its source when it starts. A load's elements reach shared
-// memory when the scheduler completes the load. A store writes global memory at
-// once, but counts as reading shared memory until a `wait_group` retires it.
+// memory when the scheduler completes the load. A store or an addition writes
+// global memory at once, but counts as reading shared memory until a
+// `wait_group` retires it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -125,30 +126,28 @@ static LogicalResult execute(Agent &agent, async::TensorMapOp op) {
   return success();
 }
 
-static tile::Panels getRowPanels(Value tile) {
-  return tile::Panels(cast<RankedTensorType>(tile.getType())
-                          .cloneWithEncoding(tile::SharedAttr::get(
-                              tile.getContext(), /*contiguous=*/1)));
-}
-
-/// Only this consumer's 64 rows of each panel count as written, so consumers
-/// that share a slot do not race.
+/// Only the lines that hold this consumer's 64 rows count as written, so
+/// consumers that share a slot do not race.
 LogicalResult interpreter::stageRows(Agent &agent, Operation *op, Value tile,
-                                     Span slot) {
+                                     const tile::Panels &panels, Span slot) {
   Tensor &rows = agent.getTensor(tile);
-  tile::Panels panels = getRowPanels(tile);
+  int64_t first = agent.getFirstRow();
   if (failed(agent.verifyWritten(op, tile)))
     return failure();
-  if (agent.getFirstRow() >= panels.lines)
+  if (first >= cast<ShapedType>(tile.getType()).getDimSize(0))
     return op->emitOpError("has no rows for ") << agent.role.name;
-  for (int64_t panel : llvm::seq(panels.count)) {
-    int64_t offset = panels.getElementOffset(agent.getFirstRow(),
-                                             panel * hopper::kPanelColumns);
+  SmallVector<Span> own;
+  if (panels.contiguous == 0)
+    own.push_back({panels.getElementOffset(first, 0),
+                   hopper::kMmaRows / panels.width * panels.getPanelBytes()});
+  else
+    for (int64_t panel : llvm::seq(panels.count))
+      own.push_back({panels.getElementOffset(first, panel * panels.width),
+                     hopper::kMmaRows * hopper::kPanelRowBytes});
+  for (Span span : own)
     if (failed(agent.multiprocessor.write(
-            op, agent.role,
-            {slot.begin + offset, hopper::kMmaRows * hopper::kPanelRowBytes})))
+            op, agent.role, {slot.begin + span.begin, span.size})))
       return failure();
-  }
   for (int64_t row : llvm::seq(rows.shape[0]))
     for (int64_t column : llvm::seq(rows.shape[1]))
       agent.multiprocessor.getMemory().write(
@@ -161,8 +160,10 @@ LogicalResult interpreter::stageRows(Agent &agent, Operation *op, Value tile,
 static LogicalResult execute(Agent &agent, async::StageOp op) {
   FailureOr<Span> slot =
       getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
-              getRowPanels(op.getValue()).getBytes());
-  return failed(slot) ? failure() : stageRows(agent, op, op.getValue(), *slot);
+              op.getPanels().getBytes());
+  return failed(slot)
+             ? failure()
+             : stageRows(agent, op, op.getValue(), op.getPanels(), *slot);
 }
 
 static LogicalResult execute(Agent &agent, nvgpu::MBarrierCreateOp op) {
@@ -248,7 +249,9 @@ static LogicalResult load(Agent &agent, async::CopyNanOp op, size_t barrier) {
                                         std::vector(span->size, real(NAN)));
 }
 
-static LogicalResult execute(Agent &agent, nvgpu::TmaAsyncStoreOp op) {
+/// Takes a store or an addition.
+template <typename OpT>
+static LogicalResult store(Agent &agent, OpT op) {
   FailureOr<Box> box = getBox(agent, op, op.getSrc());
   if (failed(box))
     return failure();
@@ -270,7 +273,11 @@ static LogicalResult execute(Agent &agent, nvgpu::TmaAsyncStoreOp op) {
     if (int64_t from = box->shared.begin + index * elementBytes;
         memory.isWritten(from))
       window->write(index, memory.elements[from]);
-  return storeWindow(agent, op, *box->global, box->origin, box->dims, *window);
+  if constexpr (std::is_same_v<OpT, async::TmaAddOp>)
+    return addWindow(agent, op, *box->global, box->origin, box->dims, *window);
+  else
+    return storeWindow(agent, op, *box->global, box->origin, box->dims,
+                       *window);
 }
 
 static LogicalResult execute(Agent &agent, NVVM::CpAsyncBulkCommitGroupOp) {
@@ -285,6 +292,9 @@ static LogicalResult execute(Agent &agent, NVVM::CpAsyncBulkWaitGroupOp op) {
        agent.storeReads.pop_front())
     for (Multiprocessor::ReadHandle read : agent.storeReads.front())
       agent.multiprocessor.finishRead(read);
+  // Otherwise some may still be writing.
+  if (!op.getRead() && op.getGroup() == 0 && agent.storeReads.back().empty())
+    finishAdditions(agent);
   return success();
 }
 
@@ -306,9 +316,11 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<async::SharedMemoryOp, async::TensorMapOp, async::ViewOp,
             async::StageOp, memref::LoadOp, memref::StoreOp, memref::ViewOp,
-            nvgpu::MBarrierCreateOp, nvgpu::TmaAsyncStoreOp,
-            NVVM::CpAsyncBulkCommitGroupOp, NVVM::CpAsyncBulkWaitGroupOp>(
+            nvgpu::MBarrierCreateOp, NVVM::CpAsyncBulkCommitGroupOp,
+            NVVM::CpAsyncBulkWaitGroupOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Case<nvgpu::TmaAsyncStoreOp, async::TmaAddOp>(
+          [&](auto typed) { return toProgress(store(agent, typed)); })
       .Case([&](nvgpu::MBarrierInitOp init) {
         return onBarrier(agent, init, [&](size_t barrier) {
           return toProgress(multiprocessor.initialize(

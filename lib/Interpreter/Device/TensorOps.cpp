@@ -1,8 +1,7 @@
 //===- TensorOps.cpp ------------------------------------------------------===//
 //
 // Executes the `tensor` ops, fills and copies that kernels contain before
-// `--fa3-decompose`, reads of single elements, and the `scf.forall` that is a
-// kernel's grid.
+// `--fa3-decompose`, and reads of single elements.
 //
 // Where upstream leaves behaviour undefined, such as a slice outside its tensor
 // or a read of a `tensor.empty`, the interpreter reports a fault. The exception
@@ -13,11 +12,11 @@
 #include "Agent.h"
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
 
 using namespace mlir;
@@ -80,8 +79,9 @@ static LogicalResult execute(Agent &agent, tensor::ExtractSliceOp op) {
   });
 }
 
-static LogicalResult insert(Agent &agent, tensor::ParallelInsertSliceOp op,
-                            Tensor &dest) {
+LogicalResult interpreter::insertSlice(Agent &agent,
+                                       tensor::ParallelInsertSliceOp op,
+                                       Tensor &dest) {
   const Tensor &source = agent.getTensor(op.getSource());
   if (countElements(agent.getIntegers(op.getMixedSizes())) != source.size())
     return agent.fault(op, "out of bounds")
@@ -93,43 +93,13 @@ static LogicalResult insert(Agent &agent, tensor::ParallelInsertSliceOp op,
                         [&](int64_t index) { dest.write(index, *next++); });
 }
 
-/// Runs each iteration as a thread block with its own shared memory, one block
-/// after another.
 static LogicalResult execute(Agent &agent, scf::ForallOp grid) {
   if (!isa<KernelOp>(grid->getParentOp()))
     return grid.emitOpError("can only be interpreted as a kernel's grid");
-  SmallVector<int64_t> counts = agent.getIntegers(grid.getMixedUpperBound());
-  if (failed(verifyShape(agent, grid, counts)))
+  if (failed(verifyShape(agent, grid,
+                         agent.getIntegers(grid.getMixedUpperBound()))))
     return failure();
-  agent.launch.gridSize = *countElements(counts);
-  for (auto [result, inner, init] : llvm::zip(
-           grid.getResults(), grid.getRegionOutArgs(), grid.getOutputs())) {
-    agent.set(inner, agent.get(init));
-    agent.set(result, std::make_shared<Tensor>(agent.getTensor(init)));
-  }
-  return forEachPosition(
-      counts, [&](ArrayRef<int64_t> position) -> LogicalResult {
-        Multiprocessor multiprocessor(
-            llvm::formatv("seed {0}, block {1}", agent.launch.options.seed,
-                          llvm::interleaved_array(position).str()));
-        Agent block(agent, multiprocessor, "the block");
-        block.block = ++agent.launch.numBlocks;
-        for (auto [variable, index] :
-             llvm::zip(grid.getInductionVars(), position))
-          block.setInteger(variable, index);
-        if (failed(block.run(*grid.getBody())))
-          return failure();
-        for (Operation &op : grid.getTerminator().getYieldingOps()) {
-          auto slice = dyn_cast<tensor::ParallelInsertSliceOp>(op);
-          if (!slice)
-            return op.emitOpError("cannot be interpreted");
-          Value result = grid.getTiedOpResult(
-              grid.getTiedOpOperand(cast<BlockArgument>(slice.getDest())));
-          if (failed(insert(block, slice, agent.getTensor(result))))
-            return failure();
-        }
-        return success();
-      });
+  return runGrid(agent, grid);
 }
 
 /// In a score or mask region an index may be a row with one element per key,
@@ -182,6 +152,11 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
           [&](auto) { return toProgress(gather(agent, op)); })
       .Case<scf::ForallOp, tensor::ExtractSliceOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
+      // Only a kernel's output can be written, which has no other tensor.
+      .Case<bufferization::ToBufferOp, bufferization::ToTensorOp>([&](auto) {
+        agent.set(op->getResult(0), agent.get(op->getOperand(0)));
+        return Progress::Done;
+      })
       .Case<tensor::DimOp, memref::DimOp>(
           [&](auto) { return toProgress(measure(agent, op)); })
       .Case([&](tensor::EmptyOp empty) {

@@ -221,13 +221,17 @@ static LogicalResult execute(Agent &agent, ReadOp op) {
   });
 }
 
-/// Blocks run one after another here, so the seed decides which of them would
-/// have got each number.
+/// If blocks run one after another, the seed decides which of them would have
+/// got each number.
 static LogicalResult execute(Agent &agent, NextItemOp op) {
-  const Launch &launch = agent.launch;
-  if (launch.gridSize < launch.options.residentBlocks)
+  Launch &launch = agent.launch;
+  if (launch.gridSize < launch.options.residentBlocks && !op.getAnyGrid())
     return agent.fault(op, "read of unwritten memory")
            << "the counter is cleared only for a grid of all resident blocks";
+  if (launch.blocksWait) {
+    agent.setInteger(op, launch.nextItem++);
+    return success();
+  }
   auto getTaker = [&](int64_t item) {
     return std::mt19937_64(launch.options.seed << 32 ^ item)() %
            launch.gridSize;
@@ -279,11 +283,23 @@ static LogicalResult execute(Agent &agent, AdjustRowsOp op) {
   });
 }
 
-static LogicalResult execute(Agent &agent, ShareOp op) {
+static LogicalResult execute(Agent &agent, PutOp op) {
   if (agent.consumer)
     return op.emitOpError(
         "cannot be interpreted in a consumer, which must publish");
-  agent.set(op, agent.get(op.getSource()));
+  std::deque<TensorRef> &queue = agent.queues[op.getRing()];
+  if (queue.size() == op.getRing().getType().getDepth())
+    return agent.fault(op, "deadlock") << "every slot waits for a take";
+  queue.push_back(agent.get(op.getValue()).tensor);
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, TakeOp op) {
+  std::deque<TensorRef> &queue = agent.queues[op.getRing()];
+  if (queue.empty())
+    return agent.fault(op, "deadlock") << "no tile has been put in this ring";
+  agent.set(op, queue.front());
+  queue.pop_front();
   return success();
 }
 
@@ -309,7 +325,7 @@ std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<AnyOp, IsSortedOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp,
-            ReadOp, ShareOp>(
+            PutOp, ReadOp, TakeOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, KeepSpanOp, AdjustRowsOp,
             ConvertLayoutOp>([&](auto typed) {

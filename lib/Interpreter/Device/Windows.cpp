@@ -64,9 +64,7 @@ bool interpreter::isInSpans(int64_t position, ArrayRef<int64_t> spans) {
   return false;
 }
 
-/// Calls `visit` with the index of each element of a window, its row there, and
-/// its position in memory.
-static LogicalResult forEachInWindow(
+LogicalResult interpreter::forEachInWindow(
     ArrayRef<int64_t> origin, ArrayRef<int64_t> dims, ArrayRef<int64_t> shape,
     function_ref<LogicalResult(int64_t, int64_t, ArrayRef<int64_t>)> visit) {
   SmallVector<int64_t> at(origin);

@@ -6,7 +6,8 @@
 // launch makes new elements, so only its outputs need memory. An output whose
 // one way to a result is through reshapes, a transpose and branches is placed
 // in that result, and the final copy then finds nothing to do. Any other is
-// scratch.
+// scratch. A launch that updates scratch, which nothing else reads, does so in
+// place.
 //
 // A caller may pass one tensor as an argument and as a result. That argument is
 // copied first, unless the result is its update and nothing reads it later.
@@ -327,6 +328,11 @@ LogicalResult BodyTranslator::translate(scf::IfOp branch) {
   return success(isTranslated);
 }
 
+/// Whether `use` is the only one of what a launch made.
+static bool isSpareScratch(OpOperand &use) {
+  return use.get().getDefiningOp<LaunchOp>() && use.get().hasOneUse();
+}
+
 LogicalResult BodyTranslator::translate(LaunchOp launch) {
   Registers operands;
   for (OpOperand &operand : launch->getOpOperands()) {
@@ -334,6 +340,11 @@ LogicalResult BodyTranslator::translate(LaunchOp launch) {
     if (!launch.isDpsInit(&operand))
       continue;
     Value result = launch.getTiedOpResult(&operand);
+    if (launch.isUpdated(operand) && isSpareScratch(operand) &&
+        findDestination(result) < 0) {
+      registers[result] = operands.back();
+      continue;
+    }
     Register memory = allocate(result, getSizes(operand.get()));
     if (launch.isUpdated(operand))
       function.steps.push_back({Step::Copy, {operands.back(), memory}});

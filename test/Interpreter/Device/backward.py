@@ -97,6 +97,9 @@ for clause in ("key_lengths", "key_starts", "query_lengths"):
 _, dk, _ = run_mistake(PLAIN, "blocks [128, 128] masked(%i0, %i1 : !i0, !i1)", [2], [[1, 1]])
 assert np.isnan(dk[:, :, 128:]).all()
 assert not dk[:, :, :128].any()
+for count in (-1, 3):
+    clause = "blocks [128, 128] masked(%i0, %i1 : !i0, !i1)"
+    assert all(np.isnan(x).all() for x in run_mistake(PLAIN, clause, [count], [[1, 0]])), count
 
 shared = "bhmd hnd hne bhme bhm", "key_lengths(%i0)", [[1, 2, 3]]
 fails(

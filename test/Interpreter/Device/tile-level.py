@@ -19,7 +19,8 @@ def ternary(*shape):
 
 def example(name, *inputs, seed=0, results=1):
     flags = "--compare-stages", f"--seed={seed}"
-    return run(Path(sys.argv[1], name).read_text(), inputs, *flags, results=results)[0]
+    arrays = run(Path(sys.argv[1], name).read_text(), inputs, *flags, results=results)
+    return arrays if results > 1 else arrays[0]
 
 
 a, b = ternary(130, 200), ternary(200, 140)
@@ -29,8 +30,10 @@ x, w1, w2 = ternary(130, 128), ternary(128, 300), ternary(300, 128)
 np.testing.assert_array_equal(example("mlp.mlir", x, w1, w2), np.maximum(x @ w1, 0) @ w2)
 
 # Consumers read each other's rows here, so each schedule is a test of its own.
-q, k, v, do = ternary(130, 128), ternary(128, 128), ternary(128, 128), ternary(130, 128)
-for seed in range(4):
-    inputs = q, 0 * k, v, do, np.zeros(130), np.zeros(130)
-    dk = example("five-mmas.mlir", *inputs, seed=seed, results=3)
+q, k, v, do = ternary(130, 128), ternary(140, 128), ternary(140, 128), ternary(130, 128)
+q[:, 64:] = k[:, :64] = 0  # So all weights are 1.
+for seed in range(3):
+    inputs = q, k, v, do, np.zeros(130), np.zeros(130)
+    dq, dk, _ = example("five-mmas.mlir", *inputs, seed=seed, results=3)
+    np.testing.assert_array_equal(dq, do @ v.T @ k)
     np.testing.assert_array_equal(dk, v @ do.T @ q)

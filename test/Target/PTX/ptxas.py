@@ -73,6 +73,7 @@ settings += [
 
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
 settings += [("backward.mlir", backward.replace("128x", f"{size}x"), "") for size in (64, 128)]
+settings += [("backward.mlir", backward, f"query-gradient={x}") for x in ("ordered", "unordered")]
 settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
 
 for attention, text, options in settings:

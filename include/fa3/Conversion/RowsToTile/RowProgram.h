@@ -23,6 +23,12 @@
 // rows, a row of columns, or a tile. So work that depends only on the row is
 // done once for each row of a tile.
 //
+// A program on a batch of matrices has an index for each batch dimension too.
+// Its tiles lie along two dimensions of a tensor, so TMA moves them: a gather
+// or a scatter becomes a load or a store if its other indices are the same for
+// the whole tile. That is several times faster, where matrices fill their
+// tiles.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H
@@ -45,6 +51,12 @@ public:
   void forEachElement(Value rows, Value columns, int64_t tileColumns,
                       function_ref<void(Value row, Value column)> element);
 
+  /// The same for a batch of matrices, of `sizes` (batch..., rows, columns).
+  /// The rows or the columns must run along each tensor's last dimension, and
+  /// reach its edges.
+  void forEachInMatrices(ValueRange sizes,
+                         function_ref<void(ValueRange position)> element);
+
   Value size(Value memory, int64_t dim);
   SmallVector<Value> sizes(Value memory);
 
@@ -65,6 +77,10 @@ public:
   /// so far, and gives the next ones.
   using LoopBody = function_ref<SmallVector<Value>(Value, ValueRange)>;
   ValueRange fold(Value end, int64_t step, ValueRange start, LoopBody body);
+
+private:
+  void build(ValueRange sizes, int64_t tileColumns, bool usesTma,
+             function_ref<void(ValueRange)> element);
 };
 
 /// Builds a `linalg.copy` or a `linalg.fill` on the `memrefs` for its operands.

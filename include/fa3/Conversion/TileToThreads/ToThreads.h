@@ -90,6 +90,10 @@ SmallVector<Position> getOffsets(RankedTensorType type);
 Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
                 const ThreadIds &ids);
 
+/// Builds the `value` of the warp's lane number `lane`, an index. If all lanes
+/// name the same one, ptxas knows the result to be warp-uniform.
+Value readLane(IndexBuilder &b, Value value, Value lane);
+
 /// Builds whether `flag` holds in any thread of the warp.
 Value voteAny(IndexBuilder &b, Value flag);
 

@@ -43,15 +43,30 @@ LogicalResult PendingType::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
-LogicalResult async::verifyRole(Operation *op, Role role) {
-  bool isProducer = role == Role::Producer;
+bool async::isInRole(Operation *op, Role role) {
   auto roles = op->getParentOfType<RolesOp>();
-  if (!roles || !(isProducer ? roles.getProducer() : roles.getConsumers())
-                     .isAncestor(op->getParentRegion()))
+  return roles && roles->getRegion(llvm::to_underlying(role))
+                      .isAncestor(op->getParentRegion());
+}
+
+LogicalResult async::verifyRole(Operation *op, Role role) {
+  static constexpr StringLiteral names[] = {"producer", "consumers", "writers"};
+  if (!isInRole(op, role))
     return op->emitOpError("must be in the ")
-           << (isProducer ? "producer" : "consumers")
-           << " region of fa3_async.roles";
+           << names[llvm::to_underlying(role)] << " region of fa3_async.roles";
   return success();
+}
+
+RingBarriers::RingBarriers(tile::RingOp ring, int64_t consumers)
+    : pairs(ring.getType().getDepth()), emptiers(consumers) {
+  for (Operation *user : ring->getUsers()) {
+    if (isa<PublishOp>(user))
+      fillers = consumers;
+    else if (isa<DrainOp>(user))
+      std::tie(pairs, emptiers) = std::pair(hopper::kWriters, 1);
+    else if (isa<ReceiveOp>(user) && isInRole(user, Role::Writers))
+      emptiers = consumers + hopper::kWriters;
+  }
 }
 
 ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
@@ -70,11 +85,17 @@ ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
       role.emplaceBlock();
     return success();
   };
+  auto parseWriters = [&] {
+    Region &role = *state.addRegion();
+    return failure(succeeded(parser.parseOptionalKeyword("writers")) &&
+                   parser.parseRegion(role));
+  };
   return failure(
       parser.parseKeyword("producer") ||
       failed(parseRole(getProducerRegistersAttrName(state.name))) ||
       failed(parseCount("consumers", getCountAttrName(state.name))) ||
       failed(parseRole(getConsumerRegistersAttrName(state.name))) ||
+      failed(parseWriters()) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes));
 }
 
@@ -84,6 +105,8 @@ void RolesOp::print(OpAsmPrinter &printer) {
   (printer << " consumers " << getCount() << " registers "
            << getConsumerRegisters() << ' ')
       .printRegion(getConsumers());
+  if (!getWriters().empty())
+    (printer << " writers ").printRegion(getWriters());
   printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
                                            getAttributeNames());
 }
@@ -102,8 +125,8 @@ LogicalResult RolesOp::verifyRegions() {
   auto isSplitEvenly = [&](Type type) {
     return !tile::getLayout<tile::RegistersAttr>(type) ||
            (tile::isTile(type) &&
-            (tile::hasFragment(type, Fragment::Column) ||
-             cast<ShapedType>(type).getDimSize(0) == rows));
+            llvm::is_contained({int64_t{1}, rows},
+                               cast<ShapedType>(type).getDimSize(0)));
   };
   WalkResult result = getConsumers().walk([&](Operation *op) -> WalkResult {
     if (llvm::all_of(op->getResultTypes(), isSplitEvenly))
@@ -122,6 +145,23 @@ LogicalResult PublishOp::verify() {
   if (!tile::hasFragment(getValue().getType(), Fragment::Accumulator))
     return emitOpError("needs a tile in the acc layout");
   return tile::verifySharing(*this, getValue().getType(), getRing().getType());
+}
+
+LogicalResult DrainOp::verify() {
+  tile::RingType ring = getRing().getType();
+  if (ring.getDepth() > hopper::kWriters)
+    return emitOpError("needs a ring of at most ")
+           << hopper::kWriters << " slots, one for each writer";
+  if (failed(tile::verifyTurn(*this)))
+    return failure();
+  return tile::verifyAccess(*this, ring.getSlot(), getDest().getType(),
+                            getIndices(), getDims(), /*skipsRows=*/false,
+                            getRing());
+}
+
+LogicalResult ReceiveOp::verify() {
+  return isInRole(*this, Role::Writers) ? success()
+                                        : verifyRole(*this, Role::Consumers);
 }
 
 LogicalResult ReleaseOp::verify() {
@@ -168,10 +208,39 @@ LogicalResult TensorMapOp::verify() {
   return success();
 }
 
+LogicalResult TmaAddOp::verify() {
+  MemRefType box = getTensorMapDescriptor().getType().getTensor();
+  if (getSrc().getType() != box || box.getRank() > hopper::kMaxTmaRank ||
+      static_cast<int64_t>(getCoordinates().size()) != box.getRank())
+    return emitOpError("needs its tensor map's box, and a coordinate for each "
+                       "of at most 5 dimensions");
+  return success();
+}
+
+template <typename OpT>
+static LogicalResult verifyPlace(OpT op) {
+  if (static_cast<int64_t>(op.getPlace().size()) !=
+      op.getCounts().getType().getRank())
+    return op.emitOpError("needs an index for each dimension of its counts");
+  return success();
+}
+
+LogicalResult AwaitCountOp::verify() { return verifyPlace(*this); }
+
+LogicalResult SetCountOp::verify() { return verifyPlace(*this); }
+
+tile::Panels StageOp::getPanels() {
+  return tile::Panels(getValue().getType().cloneWithEncoding(
+      tile::SharedAttr::get(getContext(), /*contiguous=*/!getTransposed())));
+}
+
 LogicalResult StageOp::verify() {
   RankedTensorType type = getValue().getType();
-  if (!tile::hasFragment(type, Fragment::Accumulator) ||
-      type.getDimSize(1) % hopper::kMmaDepth != 0)
-    return emitOpError("needs the acc layout and a multiple of 16 columns");
+  if (!tile::hasFragment(type, Fragment::Accumulator))
+    return emitOpError("needs the acc layout");
+  if (!type.getElementType().isF32() &&
+      (getTransposed() || type.getDimSize(1) % hopper::kMmaDepth != 0))
+    return emitOpError("writes 16-bit elements only in rows, with a multiple "
+                       "of 16 columns");
   return success();
 }

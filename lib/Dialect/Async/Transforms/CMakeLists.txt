@@ -3,6 +3,7 @@ add_fa3_library(FA3AsyncTransforms
   Instrument.cpp
   LowerRings.cpp
   PingPong.cpp
+  RingCounters.cpp
   TmaBuilder.cpp
   WarpSpecialize.cpp
   LINKS FA3AsyncIR FA3KernelIR FA3Support

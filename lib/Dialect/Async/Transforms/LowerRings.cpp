@@ -4,9 +4,8 @@
 //
 // Each slot has two mbarriers. `full` completes a phase when the slot's tile
 // has arrived, and `empty` when every consumer has released it. Each role
-// counts the tiles that it has moved through each ring, in a value that is
-// threaded through all loops and branches. Tile n uses slot `n % depth` in
-// phase `n / depth`:
+// counts the tiles that it has moved through each ring (RingCounters.h). Tile n
+// uses slot `n % depth` in phase `n / depth`:
 //
 //   produce:  wait for phase - 1 of empty[slot]
 //             arrive on full[slot], expecting the tile's bytes
@@ -15,21 +14,27 @@
 //             one thread of each consumer arrives on full[slot]
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
+//   drain:    wait for the turn, and for phase of full[slot]
+//             start TMA additions, and arrive on empty[slot] once they have
+//             read pass the turn on once they have written
 //
+// A ring that is drained has more barriers than slots, as `RingBarriers` says.
 // A ring that stages stores needs neither barriers nor a counter, because each
 // consumer writes and stores only its own rows of the first slot.
 //
 // The pass fails unless:
 //
 // 1. Every ring is allocated in the block that holds the `fa3_async.roles`.
-// 2. A ring is filled by the producer, filled by the consumers, or used by
-//    stores, and only one of those.
-// 3. A ring for stores has contiguous rows of 16-bit elements.
+// 2. A ring is filled by the producer, filled by the consumers for each other
+// or
+//    for the writers, or used by stores, and only one of those.
+// 3. A ring for stores has contiguous rows.
 // 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
 //    role, since counters can be threaded through no other op.
 //
 //===----------------------------------------------------------------------===//
 
+#include "RingCounters.h"
 #include "TmaBuilder.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
@@ -59,7 +64,7 @@ namespace {
 /// Where a ring's slots are. A ring that only stages stores has no barriers.
 struct Storage {
   tile::RingType type;
-  int64_t offset = 0, firstBarrier = 0;
+  int64_t offset = 0, firstBarrier = 0, numBarriers = 0;
 };
 
 /// One tile's place in a ring.
@@ -70,9 +75,6 @@ struct Slot {
   Value parity;
 };
 
-/// For each ring, how many tiles a role has moved through it.
-using Counters = llvm::MapVector<Value, Value>;
-
 class RingLowering {
 public:
   explicit RingLowering(RolesOp roles) : roles(roles), b(roles) {}
@@ -81,28 +83,31 @@ public:
 
 private:
   void allocate(ArrayRef<tile::RingOp> rings);
-  void lower(Block &block, Counters &counters);
-  void lower(scf::ForOp loop, Counters &counters);
-  void lower(scf::WhileOp loop, Counters &counters);
-  void lower(scf::IfOp branch, Counters &counters);
-  void lower(SendOp send, Counters &counters);
-  void lower(ReceiveOp receive, Counters &counters);
-  void lower(ProduceOp produce, Counters &counters);
-  void lower(PublishOp publish, Counters &counters);
-  void lower(AcquireOp acquire, Counters &counters);
-  void lower(tile::StoreOp store, Counters &counters);
+  /// `count` is the number of the op's tile in its ring.
+  void lower(SendOp send, Value count);
+  void lower(ReceiveOp receive, Value count);
+  void lower(ProduceOp produce, Value count);
+  void lower(PublishOp publish, Value count);
+  void lower(AcquireOp acquire, Value count);
+  void lower(DrainOp drain, Value count);
+  void lower(tile::StoreOp store);
 
-  /// Returns the slot of the ring's next tile, and advances the ring's counter.
-  Slot takeSlot(Value ring, Counters &counters);
-  /// Each of these takes the next slot, and waits until it is free or full.
-  Slot awaitFree(Value ring, Counters &counters);
-  Slot awaitFull(Value ring, Counters &counters);
+  Slot getSlot(Value ring, Value count);
+  /// Each of these waits until the slot of tile `count` is free or full.
+  Slot awaitFree(Value ring, Value count);
+  Slot awaitFull(Value ring, Value count);
   void wait(Value barriers, Value index, Value parity);
   /// Orders the shared-memory accesses of all of a consumer's threads before
   /// the TMA copies and MMAs that its leader next starts or allows.
   void syncWithAsyncProxy();
+  void fenceSharedMemory();
+  /// Waits for the thread's TMA stores, or with `onlyReads` until they have
+  /// read their source.
+  void awaitCopies(bool onlyReads);
   /// Arrives once for the whole consumer.
   void arrive(Value barriers, Slot slot);
+  /// Arrives for a role of one thread.
+  void arriveAlone(Value barriers, Slot slot);
   /// Returns the memref of the work item's number that `slot` holds.
   Value viewNumber(Slot slot);
   /// Builds `body` for one thread of each consumer.
@@ -121,28 +126,35 @@ private:
   /// The code that one thread runs before the roles start.
   Block *setup = nullptr;
   DenseMap<Value, Storage> storage;
+  /// The rings that the consumers fill.
+  DenseSet<Value> published;
   TmaBuilder tma{b, shared, roles.getProducerRegisters()};
-  bool stagesStores = false;
 };
 } // namespace
 
-static bool isPublished(tile::RingOp ring) {
-  return llvm::any_of(ring->getUsers(), llvm::IsaPred<PublishOp>);
+template <typename OpT>
+static bool isUsedBy(Value ring) {
+  return llvm::any_of(ring.getUsers(), llvm::IsaPred<OpT>);
 }
 
 /// Lays the rings out one after another, and builds the initialization of their
 /// barriers, which the whole block then waits for.
 void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   int64_t bytes = 0, slots = 0;
-  // How many arrivals fill each slot.
-  SmallVector<unsigned> fillers;
+  // The arrivals that each full and each empty barrier counts.
+  SmallVector<int64_t> fillers, emptiers;
   for (tile::RingOp ring : rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
+    if (isUsedBy<PublishOp>(ring))
+      published.insert(ring);
+    RingBarriers barriers(ring, roles.getCount());
     if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
-      place.firstBarrier = std::exchange(slots, slots + place.type.getDepth());
-    fillers.resize(slots, isPublished(ring) ? roles.getCount() : 1);
+      place.numBarriers = barriers.pairs;
+    place.firstBarrier = std::exchange(slots, slots + place.numBarriers);
+    fillers.resize(slots, barriers.fillers);
+    emptiers.resize(slots, barriers.emptiers);
     assert(place.offset % hopper::kPanelAlignment == 0 &&
            "slots are whole aligned panels, so rings need no padding");
     LDBG() << place.type << " is at byte " << place.offset;
@@ -160,7 +172,7 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     setup = b.getBlock();
     for (Value group : {full, empty})
       for (int64_t slot : llvm::seq(slots)) {
-        Value count = b.index(group == full ? fillers[slot] : roles.getCount());
+        Value count = b.index((group == full ? fillers : emptiers)[slot]);
         nvgpu::MBarrierInitOp::create(b, group, count, b.index(slot), Value());
       }
     NVVM::FenceMbarrierInitOp::create(b);
@@ -168,15 +180,14 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   NVVM::BarrierOp::create(b);
 }
 
-Slot RingLowering::takeSlot(Value ring, Counters &counters) {
+Slot RingLowering::getSlot(Value ring, Value count) {
   const Storage &place = storage.at(ring);
-  Value count = counters[ring];
-  assert(count && "each role starts with a counter for every ring");
-  counters[ring] = b.add(count, 1);
   Value index = b.rem(count, place.type.getDepth());
-  Value phase = b.div(count, place.type.getDepth());
+  Value phase = b.div(count, place.numBarriers);
   Value offset =
       b.add(b.mul(index, place.type.getPanels().getBytes()), place.offset);
+  if (place.numBarriers != place.type.getDepth())
+    index = b.rem(count, place.numBarriers);
   return {b.add(index, place.firstBarrier), offset,
           b.equal(b.rem(phase, 2), 1)};
 }
@@ -193,10 +204,24 @@ void RingLowering::ifLeader(function_ref<void()> body) {
 /// TMA and wgmma work in the async proxy, which a barrier alone does not order
 /// with the generic proxy of the threads' own loads and stores.
 void RingLowering::syncWithAsyncProxy() {
+  fenceSharedMemory();
+  ConsumerSyncOp::create(b);
+}
+
+void RingLowering::fenceSharedMemory() {
   NVVM::FenceProxyOp::create(
       b, NVVM::ProxyKind::async_shared,
       b.getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
-  ConsumerSyncOp::create(b);
+}
+
+void RingLowering::awaitCopies(bool onlyReads) {
+  NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
+                                       onlyReads ? b.getUnitAttr() : nullptr);
+}
+
+void RingLowering::arriveAlone(Value barriers, Slot slot) {
+  nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
+                                  barriers, slot.barrier);
 }
 
 void RingLowering::arrive(Value barriers, Slot slot) {
@@ -208,16 +233,20 @@ void RingLowering::arrive(Value barriers, Slot slot) {
                                           isLeader);
 }
 
-Slot RingLowering::awaitFree(Value ring, Counters &counters) {
-  Slot slot = takeSlot(ring, counters);
-  // Wait for the previous phase. A new barrier counts as having completed one
-  // of odd parity, so in phase 0 every slot is free.
-  wait(empty, slot.barrier, b.bitXor(slot.parity, b.boolean(true)));
+Slot RingLowering::awaitFree(Value ring, Value count) {
+  const Storage &place = storage.at(ring);
+  Slot slot = getSlot(ring, count);
+  // The slot's last tile was `count - depth`. It has the barriers of `later`,
+  // but the phase before. A new barrier counts as having completed one of odd
+  // parity, so at first every slot is free.
+  int64_t spare = place.numBarriers - place.type.getDepth();
+  Slot later = spare == 0 ? slot : getSlot(ring, b.add(count, spare));
+  wait(empty, later.barrier, b.bitXor(later.parity, b.boolean(true)));
   return slot;
 }
 
-Slot RingLowering::awaitFull(Value ring, Counters &counters) {
-  Slot slot = takeSlot(ring, counters);
+Slot RingLowering::awaitFull(Value ring, Value count) {
+  Slot slot = getSlot(ring, count);
   wait(full, slot.barrier, slot.parity);
   return slot;
 }
@@ -228,37 +257,40 @@ Value RingLowering::viewNumber(Slot slot) {
   return memref::ViewOp::create(b, type, shared, slot.offset, ValueRange());
 }
 
-void RingLowering::lower(SendOp send, Counters &counters) {
-  Slot slot = awaitFree(send.getRing(), counters);
+void RingLowering::lower(SendOp send, Value count) {
+  Slot slot = awaitFree(send.getRing(), count);
   Value number = b.i32(send.getValue());
   memref::StoreOp::create(b, number, viewNumber(slot));
-  nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
-                                  full, slot.barrier);
+  arriveAlone(full, slot);
   send.erase();
 }
 
-void RingLowering::lower(ReceiveOp receive, Counters &counters) {
-  Slot slot = awaitFull(receive.getRing(), counters);
-  // Broadcasting the number from lane 0 tells ptxas that it is warp-uniform,
-  // and so that the loops that it bounds do not diverge.
-  SmallVector<Value> operands = {b.i32(-1),
-                                 memref::LoadOp::create(b, viewNumber(slot)),
-                                 b.i32(0), b.i32(hopper::kWarpSize - 1)};
-  Value number =
-      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
-                           operands[2], operands[3], NVVM::ShflKind::idx, {});
-  // The leader releases for all four warps, which must have read by then.
-  ConsumerSyncOp::create(b);
-  arrive(empty, slot);
+void RingLowering::lower(ReceiveOp receive, Value count) {
+  Slot slot = awaitFull(receive.getRing(), count);
+  Value number = memref::LoadOp::create(b, viewNumber(slot));
+  if (isInRole(receive, Role::Writers)) {
+    arriveAlone(empty, slot);
+  } else {
+    // Broadcasting the number from lane 0 tells ptxas that it is warp-uniform,
+    // and so that the loops that it bounds do not diverge.
+    SmallVector<Value> operands = {b.i32(-1), number, b.i32(0),
+                                   b.i32(hopper::kWarpSize - 1)};
+    number =
+        NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
+                             operands[2], operands[3], NVVM::ShflKind::idx, {});
+    // The leader releases for all four warps, which must have read by then.
+    ConsumerSyncOp::create(b);
+    arrive(empty, slot);
+  }
   receive.replaceAllUsesWith(
       arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
   receive.erase();
 }
 
-void RingLowering::lower(ProduceOp produce, Counters &counters) {
+void RingLowering::lower(ProduceOp produce, Value count) {
   const Storage &place = storage.at(produce.getRing());
   tile::Panels panels = place.type.getPanels();
-  Slot slot = awaitFree(produce.getRing(), counters);
+  Slot slot = awaitFree(produce.getRing(), count);
 
   nvgpu::MBarrierArriveExpectTxOp::create(b, full, b.index(panels.getBytes()),
                                           slot.barrier, Value());
@@ -270,19 +302,54 @@ void RingLowering::lower(ProduceOp produce, Counters &counters) {
   produce.erase();
 }
 
-/// The `acquire` that follows takes the same slot, and advances the counter.
-void RingLowering::lower(PublishOp publish, Counters &counters) {
-  Counters unchanged = counters;
-  Slot slot = awaitFree(publish.getRing(), unchanged);
-  StageOp::create(b, publish.getValue(), shared, slot.offset);
-  syncWithAsyncProxy();
+/// The proxy fence is left to the tile's readers. There it is cheaper, since it
+/// waits for the thread's own stores.
+void RingLowering::lower(PublishOp publish, Value count) {
+  Slot slot = awaitFree(publish.getRing(), count);
+  StageOp::create(b, publish.getValue(), shared, slot.offset,
+                  publish.getRing().getType().getPanels().contiguous == 0);
+  ConsumerSyncOp::create(b);
   arrive(full, slot);
   publish.erase();
 }
 
+void RingLowering::lower(DrainOp drain, Value count) {
+  tile::Panels panels = drain.getRing().getType().getPanels();
+  Value counts = drain.getCounts();
+  // A count is in the generic proxy, and the sum that it guards in the async.
+  auto fenceGlobalMemory = [&] {
+    NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_global,
+                               NVVM::SharedSpaceAttr());
+  };
+  Value writer = b.rem(count, hopper::kWriters);
+  b.when(b.equal(writer, WriterIdOp::create(b)), [&] {
+    if (counts) {
+      AwaitCountOp::create(b, counts, drain.getPlace(), drain.getBefore());
+      fenceGlobalMemory();
+    }
+    Slot slot = awaitFull(drain.getRing(), count);
+    fenceSharedMemory();
+    tma.add({drain.getDest(), drain.getIndices(),
+             drain.getDims()[1 - panels.contiguous], panels, slot.offset,
+             panels.lines, /*limit=*/Value(), /*wraps=*/std::nullopt,
+             /*table=*/Value()});
+    NVVM::CpAsyncBulkCommitGroupOp::create(b);
+    awaitCopies(/*onlyReads=*/true);
+    arriveAlone(empty, slot);
+    if (counts) {
+      awaitCopies(/*onlyReads=*/false);
+      fenceGlobalMemory();
+      SetCountOp::create(b, counts, drain.getPlace(), drain.getAfter());
+    }
+  });
+  drain.erase();
+}
+
 /// Also lowers the releases of the tile, which need its slot.
-void RingLowering::lower(AcquireOp acquire, Counters &counters) {
-  Slot slot = awaitFull(acquire.getRing(), counters);
+void RingLowering::lower(AcquireOp acquire, Value count) {
+  Slot slot = awaitFull(acquire.getRing(), count);
+  if (published.contains(acquire.getRing()))
+    fenceSharedMemory();
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
   bool threadsRead =
       llvm::any_of(acquire->getUsers(), llvm::IsaPred<tile::ReadOp>);
@@ -303,17 +370,11 @@ void RingLowering::lower(AcquireOp acquire, Counters &counters) {
 
 /// Each consumer stages and stores its own 64 rows, without waiting for the
 /// other consumers.
-void RingLowering::lower(tile::StoreOp store, Counters &) {
-  if (!store.getRing())
-    return;
-  stagesStores = true;
+void RingLowering::lower(tile::StoreOp store) {
   const Storage &place = storage.at(store.getRing());
   Value offset = b.index(place.offset);
   // The previous store must have finished reading the slot.
-  ifLeader([&] {
-    NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
-                                         /*read=*/b.getUnitAttr());
-  });
+  ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
   ConsumerSyncOp::create(b);
   StageOp::create(b, store.getValue(), shared, offset);
   syncWithAsyncProxy();
@@ -334,124 +395,23 @@ void RingLowering::lower(tile::StoreOp store, Counters &) {
   store.erase();
 }
 
-/// Whether `op` takes the next slot of a ring, which is its first operand.
-static bool advancesRing(Operation *op) {
-  return isa<ProduceOp, AcquireOp, SendOp, ReceiveOp>(op);
-}
-
-/// Returns the rings whose counters advance inside `op`.
-static SmallVector<Value> getAdvancedRings(Operation *op) {
-  SetVector<Value> rings;
-  op->walk([&](Operation *nested) {
-    if (advancesRing(nested))
-      rings.insert(nested->getOperand(0));
-  });
-  return llvm::to_vector(rings);
-}
-
-static SmallVector<Value> getCounts(Counters &counters, ValueRange rings) {
-  return llvm::map_to_vector(rings, [&](Value ring) { return counters[ring]; });
-}
-
-/// Takes the counts of `rings` from the end of `values`.
-static void setCounts(Counters &counters, ValueRange rings, ValueRange values) {
-  assert(values.size() >= rings.size() && "expected a count for each ring");
-  for (auto [ring, count] : llvm::zip(rings, values.take_back(rings.size())))
-    counters[ring] = count;
-}
-
-/// A loop or branch gains an operand and a result for each ring that advances
-/// in it, after those that it has.
-void RingLowering::lower(scf::ForOp loop, Counters &counters) {
-  SmallVector<Value> rings = getAdvancedRings(loop);
-  IRRewriter rewriter(loop);
-  loop = cast<scf::ForOp>(*loop.replaceWithAdditionalIterOperands(
-      rewriter, getCounts(counters, rings),
-      /*replaceInitOperandUsesInLoop=*/false));
-  setCounts(counters, rings, loop.getRegionIterArgs());
-  lower(*loop.getBody(), counters);
-  Operation *yield = loop.getBody()->getTerminator();
-  yield->setOperands(yield->getNumOperands() - rings.size(), rings.size(),
-                     getCounts(counters, rings));
-  setCounts(counters, rings, loop.getResults());
-}
-
-void RingLowering::lower(scf::WhileOp loop, Counters &counters) {
-  SmallVector<Value> rings = getAdvancedRings(loop);
-  SmallVector<Type> types(loop.getResultTypes());
-  types.append(rings.size(), b.getIndexType());
-  auto counted = scf::WhileOp::create(b, types, loop.getInits());
-  counted.getInitsMutable().append(getCounts(counters, rings));
-  for (auto [region, old] :
-       llvm::zip(counted->getRegions(), loop->getRegions())) {
-    region.takeBody(old);
-    for (Value ring : rings)
-      counters[ring] = region.addArgument(b.getIndexType(), loop.getLoc());
-    lower(region.front(), counters);
-    Operation *end = region.front().getTerminator();
-    end->insertOperands(end->getNumOperands(), getCounts(counters, rings));
-  }
-  setCounts(counters, rings, counted.getResults());
-  loop.replaceAllUsesWith(counted.getResults().drop_back(rings.size()));
-  loop.erase();
-}
-
-void RingLowering::lower(scf::IfOp branch, Counters &counters) {
-  SmallVector<Value> rings = getAdvancedRings(branch);
-  SmallVector<Type> types(branch.getResultTypes());
-  types.append(rings.size(), b.getIndexType());
-  auto counted =
-      scf::IfOp::create(b, types, branch.getCondition(),
-                        /*addThenBlock=*/false, /*addElseBlock=*/false);
-  for (auto [region, old] :
-       llvm::zip(counted->getRegions(), branch->getRegions())) {
-    region.takeBody(old);
-    if (region.empty() && rings.empty())
-      continue;
-    scf::IfOp::ensureTerminator(region, b, branch.getLoc());
-    // Both sides start from the counts before the branch.
-    Counters inside = counters;
-    lower(region.front(), inside);
-    Operation *yield = region.front().getTerminator();
-    yield->insertOperands(yield->getNumOperands(), getCounts(inside, rings));
-  }
-  setCounts(counters, rings, counted.getResults());
-  branch.replaceAllUsesWith(counted.getResults().drop_back(rings.size()));
-  branch.erase();
-}
-
-void RingLowering::lower(Block &block, Counters &counters) {
-  // Collect first: lowering an acquire erases releases further down the block.
-  auto ops = llvm::filter_to_vector(
-      llvm::make_pointer_range(block), [](Operation *op) {
-        return advancesRing(op) || isa<scf::ForOp, scf::WhileOp, scf::IfOp,
-                                       PublishOp, tile::StoreOp>(op);
-      });
-  for (Operation *op : ops) {
-    b.setInsertionPoint(op);
-    b.setLoc(op->getLoc());
-    TypeSwitch<Operation *>(op)
-        .Case<scf::ForOp, scf::WhileOp, scf::IfOp, ProduceOp, AcquireOp, SendOp,
-              ReceiveOp, PublishOp, tile::StoreOp>(
-            [&](auto typed) { lower(typed, counters); });
-  }
-}
-
 /// Checks rules 2 to 4 for `ring`.
 static LogicalResult verifyUses(tile::RingOp ring, RolesOp roles) {
-  bool stages = llvm::any_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>);
-  bool consumersFill = isPublished(ring);
+  bool stages = isUsedBy<tile::StoreOp>(ring),
+       isDrained = isUsedBy<DrainOp>(ring),
+       consumersFill = isUsedBy<PublishOp>(ring);
   for (Operation *user : ring->getUsers()) {
     if (stages          ? !isa<tile::StoreOp>(user)
+        : isDrained     ? !isa<PublishOp, DrainOp>(user)
         : consumersFill ? !isa<PublishOp, AcquireOp>(user)
                         : !advancesRing(user))
       return user->emitOpError("cannot use this ring, which ")
              << (stages          ? "stages stores"
+                 : isDrained     ? "the writers drain"
                  : consumersFill ? "the consumers fill"
                                  : "the producer fills");
-    tile::Panels panels = ring.getType().getPanels();
-    if (stages && (panels.contiguous != 1 || panels.elementBytes != 2))
-      return user->emitOpError("can only stage contiguous 16-bit rows");
+    if (stages && ring.getType().getPanels().contiguous != 1)
+      return user->emitOpError("can only stage contiguous rows");
     Operation *parent = user->getParentOp();
     while (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(parent))
       parent = parent->getParentOp();
@@ -480,21 +440,28 @@ LogicalResult RingLowering::run() {
   b.setInsertionPointAfter(rings.back());
   allocate(rings);
 
-  for (Region &role : roles->getRegions()) {
-    b.setInsertionPointToStart(&role.front());
-    Value zero = b.index(0);
-    Counters counters;
-    for (tile::RingOp ring : rings)
-      counters[ring] = zero;
-    lower(role.front(), counters);
+  auto moveTo = [&](Operation *op) {
+    b.setInsertionPoint(op);
+    b.setLoc(op->getLoc());
+  };
+  for (auto [op, count] : countTiles(roles)) {
+    moveTo(op);
+    TypeSwitch<Operation *>(op)
+        .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp, PublishOp, DrainOp>(
+            [&, count = count](auto typed) { lower(typed, count); });
   }
+  bool stagesStores = false;
+  roles.walk([&](tile::StoreOp store) {
+    if (!store.getRing())
+      return;
+    stagesStores = true;
+    moveTo(store);
+    lower(store);
+  });
   if (stagesStores) {
     // Shared memory must outlive the copies that read it.
     b.setInsertionPointToEnd(&roles.getConsumers().front());
-    ifLeader([&] {
-      NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
-                                           /*read=*/b.getUnitAttr());
-    });
+    ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
   }
   b.setInsertionPointToStart(setup);
   tma.prefetchTensorMaps();

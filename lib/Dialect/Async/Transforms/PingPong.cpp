@@ -15,11 +15,12 @@
 // 1. An `mma_wait`, as the next consumer should not wait for this one's MMAs.
 // 2. A `release`. A later `acquire` might wait for that slot to be refilled,
 //    which needs the other consumers to release it, which needs their turn.
-// 3. A `publish`. Its `acquire` waits for the other consumers to publish.
-// 4. An op with regions, whose starts take turns of their own.
+// 3. An op with regions, whose starts take turns of their own.
 //
 // All consumers run the same code, so they take equally many turns. The pass
-// declines if an MMA is still synchronous, or if there are turns already.
+// declines if an MMA is still synchronous, or if there are turns already. It
+// also does if the consumers `publish`: they then fill each slot together,
+// which keeps them in step.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,8 +46,8 @@ using namespace mlir::fa3::async;
 /// Returns the last start of the batch that `first` begins.
 static Operation *findEndOfBatch(MmaStartOp first) {
   Operation *last = first;
-  for (Operation *op = first; op && !isa<MmaWaitOp, ReleaseOp, PublishOp>(op) &&
-                              op->getNumRegions() == 0;
+  for (Operation *op = first;
+       op && !isa<MmaWaitOp, ReleaseOp>(op) && op->getNumRegions() == 0;
        op = op->getNextNode())
     if (isa<MmaStartOp>(op))
       last = op;
@@ -55,15 +56,18 @@ static Operation *findEndOfBatch(MmaStartOp first) {
 
 static void takeTurns(RolesOp roles) {
   SmallVector<MmaStartOp> starts;
-  bool hasTurns = false, hasBlockingMmas = false;
+  StringRef obstacle;
   roles.walk([&](MmaStartOp start) { starts.push_back(start); });
-  roles.walk([&](TurnWaitOp) { hasTurns = true; });
-  roles.walk([&](tile::MmaOp) { hasBlockingMmas = true; });
-  if (hasBlockingMmas || hasTurns) {
-    emitKernelRemark(roles)
-        << "no ping-pong: "
-        << (hasTurns ? "the consumers take turns already"
-                     : "an MMA is not asynchronous; run --fa3-async-mma first");
+  roles.walk([&](Operation *op) {
+    if (isa<TurnWaitOp>(op))
+      obstacle = "the consumers take turns already";
+    else if (isa<tile::MmaOp>(op))
+      obstacle = "an MMA is not asynchronous; run --fa3-async-mma first";
+    else if (isa<PublishOp>(op))
+      obstacle = "the consumers fill a ring together";
+  });
+  if (!obstacle.empty()) {
+    emitKernelRemark(roles) << "no ping-pong: " << obstacle;
     return;
   }
   // With one consumer or no MMA there is nothing to share.

@@ -1,7 +1,7 @@
 //===- TmaBuilder.cpp -----------------------------------------------------===//
 //
 // A tile is copied in the first of these ways that applies. Where that depends
-// on page-time values, the kernel has both ways and a branch.
+// on run-time values, the kernel has both ways and a branch.
 //
 // 1. One box per panel, if every line is wanted and the lines do not wrap, or
 //    wrap over whole consecutive pages (`copyLines`).
@@ -359,6 +359,13 @@ void TmaBuilder::load(const Transfer &transfer, Value barriers, Value barrier) {
 void TmaBuilder::store(const Transfer &transfer) {
   auto build = [&](Value map, Value view, ValueRange coordinates) {
     nvgpu::TmaAsyncStoreOp::create(b, view, map, coordinates, Value());
+  };
+  copyAll(transfer, {build});
+}
+
+void TmaBuilder::add(const Transfer &transfer) {
+  auto build = [&](Value map, Value view, ValueRange coordinates) {
+    TmaAddOp::create(b, view, map, coordinates);
   };
   copyAll(transfer, {build});
 }

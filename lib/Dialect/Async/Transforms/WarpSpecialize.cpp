@@ -1,7 +1,15 @@
 //===- WarpSpecialize.cpp -------------------------------------------------===//
 //
-// Divides a block's work between a producer, which loads, and consumers, which
-// compute.
+// Divides a block's work among a producer, which loads, consumers, which
+// compute, and writers, which add to global memory if the block does that. Each
+// role has a copy of the control flow, and of the scalars that it needs:
+//
+//                 producer    consumers            writers
+//   load          produce     acquire, release
+//   put                       publish
+//   take                      acquire, release
+//   accumulate                publish              drain
+//   next_item     send        receive              receive
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +34,7 @@ static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
 
 /// The first operand of such an op is the tile that it writes.
 static bool isWrite(Operation *op) {
-  return isa<tile::StoreOp, tile::ScatterOp>(op);
+  return isa<tile::StoreOp, tile::ScatterOp, tile::AccumulateOp>(op);
 }
 
 static bool isControlFlow(Operation *op) {
@@ -51,27 +59,37 @@ static bool staysInWarp(Value flag) {
   });
 }
 
-/// Returns the number that the producer passes on for `next`. Where a branch
-/// makes its one result from it, the consumers need not repeat that work.
+/// Returns the number that the producer passes on for `next`. Where its block
+/// only turns it into the index that it yields, the other roles need not repeat
+/// that work.
 static Value getPassedValue(tile::NextItemOp next) {
   Operation *yield = next->getBlock()->getTerminator();
-  if (!isa<scf::IfOp>(next->getParentOp()) || yield->getNumOperands() != 1)
+  if (yield->getNumOperands() == 0)
     return next;
-  Value result = yield->getOperand(0);
-  bool followsAlone = llvm::all_of(
-      llvm::make_range(std::next(next->getIterator()), yield->getIterator()),
-      [](Operation &op) { return isa<arith::ArithDialect>(op.getDialect()); });
-  return followsAlone && result.getType().isIndex() && dependsOn(result, next)
-             ? result
-             : next;
+  Value result = yield->getOperands().back();
+  if (!result.getType().isIndex() || !dependsOn(result, next) ||
+      result.getParentBlock() != next->getBlock())
+    return next;
+  SetVector<Operation *> work = getProducers(result);
+  for (Operation *op : work) {
+    if (op == result.getDefiningOp() || op->getNumResults() == 0 ||
+        !dependsOn(op->getResult(0), next))
+      continue;
+    if (!llvm::all_of(op->getUsers(),
+                      [&](Operation *user) { return work.contains(user); }))
+      return next;
+  }
+  return result;
 }
 
 namespace {
-/// Copies the loads, and the control flow and scalars that place them.
-class ProducerBuilder {
+/// Builds a role that holds no tiles. It copies the loads for the producer or
+/// the additions for the writers, with the control flow and scalars that place
+/// them.
+class ScalarRoleBuilder {
 public:
-  explicit ProducerBuilder(Block *producer)
-      : b(OpBuilder::atBlockEnd(producer)) {}
+  ScalarRoleBuilder(Region &body, Role role)
+      : b(OpBuilder::atBlockEnd(&body.emplaceBlock())), role(role) {}
 
   void copy(Block &block) {
     for (Operation &op : block) {
@@ -92,14 +110,23 @@ private:
   }
 
   void copy(Operation &op) {
-    if (auto load = dyn_cast<tile::LoadOp>(op)) {
+    auto load = dyn_cast<tile::LoadOp>(op);
+    auto sum = dyn_cast<tile::AccumulateOp>(op);
+    if (sum && role == Role::Writers) {
+      DrainOp::create(b, op.getLoc(), sum.getRing(), sum.getDest(),
+                      mapScalars(sum.getIndices()), sum.getDims(),
+                      sum.getCounts(), mapScalars(sum.getPlace()),
+                      mapping.lookupOrDefault(sum.getBefore()),
+                      mapping.lookupOrDefault(sum.getAfter()));
+    } else if (load && role == Role::Producer) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
                         mapScalars(load.getIndices()), load.getDims(),
                         load.getWrapsAttr(), load.getTable(), load.getElseNan(),
                         mapping.lookupOrDefault(load.getLimit()),
                         mapScalars(load.getSpans()));
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
-      Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value());
+      Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value(),
+                                            next.getAnyGrid());
       mapping.map(next.getResult(), item);
     } else if (isa<scf::IfOp>(op) && onlyComputesTiles(&op)) {
       return;
@@ -133,6 +160,7 @@ private:
   }
 
   OpBuilder b;
+  Role role;
   IRMapping mapping;
 };
 } // namespace
@@ -146,7 +174,7 @@ static LogicalResult verifySpecializable(Operation *op) {
                       llvm::IsaPred<tile::MmaOp, tile::ReadOp>))
       return op->emitOpError("must be used only by MMAs and reads");
   }
-  if (isa<tile::ShareOp>(op) &&
+  if (isa<tile::TakeOp>(op) &&
       (!tile::getLayout<tile::SharedAttr>(op->getResult(0).getType()) ||
        !llvm::all_of(op->getUsers(), llvm::IsaPred<tile::MmaOp, tile::ReadOp>)))
     return op->emitOpError(
@@ -162,11 +190,12 @@ static LogicalResult verifySpecializable(Operation *op) {
                ? success()
                : op->emitOpError(
                      "must only choose between ways to compute tiles");
-  if (auto next = dyn_cast<tile::NextItemOp>(op))
-    return next.getRing()
-               ? success()
-               : op->emitOpError("has no ring; run --fa3-assign-rings first");
-  if (isWrite(op)) {
+  if (isa<tile::NextItemOp, tile::AccumulateOp>(op) &&
+      llvm::none_of(op->getOperandTypes(), llvm::IsaPred<tile::RingType>))
+    return op->emitOpError("has no ring; run --fa3-assign-rings first");
+  if (isa<tile::NextItemOp, tile::TakeOp>(op))
+    return success();
+  if (isWrite(op) || isa<tile::PutOp>(op)) {
     Type type = op->getOperand(0).getType();
     if (!tile::hasFragment(type, tile::Fragment::Accumulator) &&
         !tile::hasFragment(type, tile::Fragment::Row))
@@ -176,7 +205,7 @@ static LogicalResult verifySpecializable(Operation *op) {
   if (isa<tile::RingOp, tile::IsSortedOp>(op) &&
       !isa<KernelOp, scf::ForallOp>(op->getParentOp()))
     return op->emitOpError("must be outside of loops and branches");
-  if (isa<tile::RingOp>(op) || isWrite(op) || isControlFlow(op))
+  if (isa<tile::RingOp, tile::PutOp>(op) || isWrite(op) || isControlFlow(op))
     return success();
   if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
       (!llvm::all_of(op->getOperands(), isScalar) &&
@@ -204,12 +233,16 @@ static void releaseAfterReads(AcquireOp slot, Block &block) {
   ReleaseOp::create(b, slot.getLoc(), slot);
 }
 
-/// Takes a `load` or a `share`.
+/// Takes a `put` or an `accumulate`.
+template <typename OpT>
+static void replaceWithPublish(OpT op) {
+  IRRewriter(op).replaceOpWithNewOp<PublishOp>(op, op.getRing(), op.getValue());
+}
+
+/// Takes a `load` or a `take`.
 template <typename OpT>
 static void replaceWithAcquire(OpT op) {
   OpBuilder b(op);
-  if constexpr (std::is_same_v<OpT, tile::ShareOp>)
-    PublishOp::create(b, op.getLoc(), op.getRing(), op.getSource());
   auto acquire = AcquireOp::create(b, op.getLoc(), op.getRing());
   op.replaceAllUsesWith(acquire.getResult());
   releaseAfterReads(acquire, *acquire->getBlock());
@@ -239,7 +272,7 @@ static LogicalResult specialize(KernelOp kernel) {
   Block *body = kernel.getBlockBody();
   // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
   int64_t rows = hopper::kMmaRows;
-  bool isRowProgram = false, loads = false;
+  bool isRowProgram = false, loads = false, adds = false, drawsAll = false;
   WalkResult checked = body->walk<WalkOrder::PreOrder>(
       body->begin(), std::prev(body->end()), [&](Operation *op) {
         if (failed(verifySpecializable(op)))
@@ -248,12 +281,19 @@ static LogicalResult specialize(KernelOp kernel) {
           rows = cast<ShapedType>(op->getOperand(0).getType()).getDimSize(0);
         isRowProgram |= isa<tile::ScatterOp>(op);
         loads |= isa<tile::LoadOp>(op);
+        adds |= isa<tile::AccumulateOp>(op);
+        if (auto next = dyn_cast<tile::NextItemOp>(op))
+          drawsAll |= next.getAnyGrid();
         return WalkResult::advance();
       });
   if (checked.wasInterrupted())
     return failure();
+  if (kernel.getGrid() && tile::takesTurns(kernel) && !drawsAll)
+    return emitError(kernel.getLoc(),
+                     "work items that take turns at a sum need persist=true, "
+                     "or one could wait for a block that has not started");
   int64_t consumers = rows / hopper::kMmaRows;
-  hopper::RegisterSplit registers = hopper::splitRegisters(consumers);
+  hopper::RegisterSplit registers = hopper::splitRegisters(consumers, adds);
   // Without a split, ptxas allots just the registers that the code needs, and
   // several blocks of a row-wise program share a multiprocessor.
   if (isRowProgram && !loads)
@@ -267,9 +307,7 @@ static LogicalResult specialize(KernelOp kernel) {
       op.moveBefore(&consumerBody, consumerBody.end());
 
   recomputeScalars(roles.getConsumers());
-  ProducerBuilder(&roles.getProducer().emplaceBlock()).copy(consumerBody);
-  consumerBody.walk(replaceWithAcquire<tile::LoadOp>);
-  consumerBody.walk(replaceWithAcquire<tile::ShareOp>);
+  ScalarRoleBuilder(roles.getProducer(), Role::Producer).copy(consumerBody);
   consumerBody.walk([&](tile::NextItemOp next) {
     Value passed = getPassedValue(next);
     rewriter.setInsertionPoint(next);
@@ -278,6 +316,12 @@ static LogicalResult specialize(KernelOp kernel) {
     // Any other use of the item is now dead.
     rewriter.replaceOp(next, received);
   });
+  if (adds)
+    ScalarRoleBuilder(roles.getWriters(), Role::Writers).copy(consumerBody);
+  consumerBody.walk(replaceWithPublish<tile::PutOp>);
+  consumerBody.walk(replaceWithPublish<tile::AccumulateOp>);
+  consumerBody.walk(replaceWithAcquire<tile::LoadOp>);
+  consumerBody.walk(replaceWithAcquire<tile::TakeOp>);
   (void)runRegionDCE(rewriter, kernel.getBody());
   // Here their reads do not hold up the setting up of the rings.
   for (auto sorted : llvm::to_vector(kernel.getOps<tile::IsSortedOp>()))

@@ -163,13 +163,16 @@ static Value getSlope(Algebra &a, Operation *op, unsigned i) {
       .Case([&](math::Atan2Op) {
         Value first = a.square(x);
         Value norm = a.add(first, a.square(y));
-        return a.div(i == 0 ? y : a.neg(x), norm);
+        Value slope = a.div(i == 0 ? y : a.neg(x), norm);
+        return a.select(a.compare(Predicate::OEQ, norm, 0.0), 0.0, slope);
       })
       .Case([&](math::FPowIOp) { return getPowerSlope(a, x, y); })
       .Case([&](math::PowFOp) {
         if (i == 0)
           return getPowerSlope(a, x, y);
-        Value slope = a.mul(result, a.apply<math::LogOp>(x));
+        // 0^y has no slope at y = 0 either.
+        Value base = a.select(a.compare(Predicate::OEQ, x, 0.0), 1.0, x);
+        Value slope = a.mul(result, a.apply<math::LogOp>(base));
         return a.select(a.compare(Predicate::OEQ, result, 0.0), 0.0, slope);
       })
       .Default(Value());

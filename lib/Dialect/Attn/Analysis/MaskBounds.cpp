@@ -300,3 +300,33 @@ VisibleKeys attn::solveMask(IndexBuilder &b, ScoredOp step,
   }
   return visible;
 }
+
+/// Whether the bound that `inequality` sets only rises, or only falls, from one
+/// row to the next.
+static bool isMonotonic(const Inequality &inequality) {
+  bool rises = false, falls = false;
+  for (auto [term, trend] :
+       llvm::zip(inequality.rest.terms, inequality.trends)) {
+    rises |= trend * term.second > 0;
+    falls |= trend * term.second < 0;
+  }
+  return !rises || !falls;
+}
+
+/// A monotonic bound lets a given tile in for a prefix or a suffix of the rows,
+/// so several do for an interval. To keep it so, the formula's assumptions are
+/// checked for all rows at once, and an empty range is rounded like any other.
+IndexRange attn::findUnbrokenTiles(IndexBuilder &b, ScoredOp step,
+                                   const MaskFormula &formula, IndexRange rows,
+                                   const Lengths &lengths, int64_t tileKeys) {
+  SmallVector<Inequality> shape;
+  if (formula.possible.size() == 1)
+    shape = llvm::filter_to_vector(formula.possible.front(), isMonotonic);
+  Value isValid = Solver(b, step, {b.index(0), lengths.queries}, lengths.keys)
+                      .isApplicable(formula);
+  auto [begin, end] =
+      Solver(b, step, rows, lengths.keys).solve(shape, /*everyRow=*/false);
+  begin = begin ? b.select(isValid, begin, 0) : b.index(0);
+  end = end ? b.select(isValid, end, lengths.keys) : lengths.keys;
+  return {b.div(begin, tileKeys), b.ceilDiv(end, tileKeys)};
+}

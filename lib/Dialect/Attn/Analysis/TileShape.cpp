@@ -105,8 +105,8 @@ TileShape Model::getDecodeShape() const {
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
-/// 16-bit weights. A gradient has dP in their place, any derivative that
-/// varies, and a quarter of a row of statistics if those run along the keys.
+/// 16-bit weights. A gradient has dP in their place, and any derivative that
+/// varies.
 int64_t Model::countRegisters(int64_t keys) const {
   int64_t count =
       keys / 2 + keys / 4 * readRegisters + hopper::kReservedRegisters;
@@ -119,7 +119,7 @@ int64_t Model::countRegisters(int64_t keys) const {
     count += headSize / 2 + (isLinear ? keys / 2 : keys);
   if (gradient.getValueSum())
     count += valueSize / 2;
-  return count + (gradient.isTransposed() ? keys / 4 : 0);
+  return count;
 }
 
 /// Counts two slots for what the key loop loads, and the least for the rest.
@@ -198,10 +198,27 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
 FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
                                            TileShape given) {
   SmallVector<TileShape> shapes;
+  if (std::optional<TileShape> shape =
+          getShapeForQuerySum(gradient.getDomain());
+      shape && gradient.getQuerySum())
+    return takeFirstThatFits(gradient, Model(gradient), {*shape}, given);
   for (int64_t queries : {128, 64})
     for (int64_t keys : {128, 64, 32, 16})
       shapes.push_back({queries, keys});
   return takeFirstThatFits(gradient, Model(gradient), shapes, given);
+}
+
+std::optional<TileShape> attn::getShapeForQuerySum(const Domain &domain) {
+  int64_t head = getPaddedSize(domain, domain.head),
+          value = getPaddedSize(domain, domain.valueHead),
+          exact = domain.getStaticSize(domain.head);
+  if (ShapedType::isDynamic(exact) || exact % 8 != 0)
+    return std::nullopt;
+  if (std::max(head, value) <= 64)
+    return TileShape{128, 128};
+  if (head == 128 && value <= 128)
+    return TileShape{128, 64};
+  return std::nullopt;
 }
 
 /// The sums must leave room for S, dP and the statistics of 32 keys.

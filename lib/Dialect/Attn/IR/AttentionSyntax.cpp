@@ -451,7 +451,9 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
     state.addAttribute(getAccumulatesAttrName(state.name),
                        parser.getBuilder().getUnitAttr());
   CoverageOperands coverage;
-  if (parseOptional("key_sum", rest.emplace_back()) ||
+  if (parseOptional("turns", rest.emplace_back()) ||
+      parseOptional("query_sum", rest.emplace_back()) ||
+      parseOptional("key_sum", rest.emplace_back()) ||
       parseOptional("value_sum", rest.emplace_back()) ||
       parseCoverage(parser, state, coverage) ||
       parseOptional("query_starts", rest.front()))
@@ -465,9 +467,12 @@ void GradientOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "with", {getOutputGradient(), getLse(), getDelta()});
   if (getAccumulates())
     printer << " accumulates";
-  if (Value sum = getKeySum())
-    printOperands(printer, "key_sum", sum);
-  if (Value sum = getValueSum())
-    printOperands(printer, "value_sum", sum);
+  std::pair<StringRef, Value> outputs[] = {{"turns", getTurns()},
+                                           {"query_sum", getQuerySum()},
+                                           {"key_sum", getKeySum()},
+                                           {"value_sum", getValueSum()}};
+  for (auto [keyword, output] : outputs)
+    if (output)
+      printOperands(printer, keyword, output);
   printLongForms(printer, *this);
 }

@@ -162,6 +162,11 @@ Domain BackwardOp::getDomain() {
 
 Domain GradientOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
 
+MutableArrayRef<OpOperand> GradientOp::getOwnSums() {
+  return getOperation()->getOpOperands().take_back((getKeySum() ? 1 : 0) +
+                                                   (getValueSum() ? 1 : 0));
+}
+
 bool GradientOp::isTransposed() {
   Domain domain = getDomain();
   return domain.getMap(getLseMutable()).isFunctionOfDim(domain.key);

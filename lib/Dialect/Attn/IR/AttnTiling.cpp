@@ -17,9 +17,10 @@ static SmallVector<utils::IteratorType> getIteratorTypes(Operation *op,
   SmallVector<utils::IteratorType> types(domain.count,
                                          utils::IteratorType::parallel);
   types[domain.key] = types[domain.head] = utils::IteratorType::reduction;
-  if (isa<GradientOp>(op))
+  if (auto gradient = dyn_cast<GradientOp>(op))
     for (unsigned loop : llvm::seq(domain.count))
       if (loop == domain.valueHead ||
+          (loop == domain.query && gradient.getQuerySum()) ||
           !domain.accesses.back().second.isFunctionOfDim(loop))
         types[loop] = utils::IteratorType::reduction;
   return types;
@@ -63,7 +64,7 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
       static_cast<size_t>(
           llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
     return op->emitOpError(
-        "has sequences or blocks, which only --fa3-tile can tile");
+        "has sequences, blocks or turns, which only --fa3-tile can tile");
 
   TilingResult result;
   SmallVector<Value> operands = op->getOperands();

@@ -7,4 +7,5 @@ add_fa3_library(FA3AttnIR
   PlainReads.cpp
   RowOps.cpp
   StructuredVerifiers.cpp
+  LINKS FA3TileIR
   UPSTREAM MLIRTensorDialect MLIRTilingInterface)

@@ -7,6 +7,8 @@
 
 #include "fa3/Dialect/Attn/IR/Attn.h"
 
+#include "fa3/Dialect/Tile/IR/Tile.h"
+
 using namespace mlir;
 using namespace mlir::fa3::attn;
 
@@ -34,6 +36,8 @@ static OperandRule getRule(Operation *op, StringRef name) {
     return {name, {0, 2}, false};
   if (like == "key")
     return {name, {1, 2}, false};
+  if (name == "query_sum")
+    return {name, {1, 2}, true};
   if (like == "value")
     return {name, {1, 3}, false};
   auto gradient = dyn_cast<GradientOp>(op);
@@ -164,17 +168,38 @@ LogicalResult BackwardOp::verify() {
   return verifyGradientCoverage(*this);
 }
 
+static LogicalResult verifyTurns(GradientOp op, const Domain &domain) {
+  SmallVector<int64_t> shape;
+  for (unsigned loop : llvm::seq(domain.numBatch))
+    shape.push_back(domain.getStaticSize(loop));
+  int64_t keys = domain.getStaticSize(domain.key);
+  shape.push_back(ShapedType::isDynamic(keys)
+                      ? keys
+                      : llvm::divideCeilSigned(keys, GradientOp::kKeysPerTurn));
+  if (!op.getQuerySum() ||
+      failed(verifyCompatibleShape(op.getTurns().getType().getShape(), shape)))
+    return op.emitOpError("needs a query_sum for its turns, and a turn for "
+                          "each batch position and 16 keys");
+  return success();
+}
+
 LogicalResult GradientOp::verify() {
   SmallVector<StringRef> names = {"query", "key",  "value", "output's gradient",
                                   "lse",   "delta"};
+  names.append(getQuerySum() ? 1 : 0, "query_sum");
   names.append(getKeySum() ? 1 : 0, "key_sum");
   names.append(getValueSum() ? 1 : 0, "value_sum");
-  if (getNumDpsInits() == 0)
+  if (!getKeySum() && !getValueSum())
     return emitOpError("needs a key_sum or a value_sum");
+  if (getQuerySum() && (!getKeySum() || !getCoverage().empty()))
+    return emitOpError("can have a query_sum only beside a key_sum, and "
+                       "without sequences or blocks");
   if (failed(verifyDomain(*this, names.size(), names)))
     return failure();
   Domain domain = getDomain();
-  AffineMap first = domain.getMap(*getDpsInitOperand(0)),
+  if (getTurns() && failed(verifyTurns(*this, domain)))
+    return failure();
+  AffineMap first = domain.getMap(getOwnSums().front()),
             last = domain.accesses.back().second;
   for (unsigned loop : llvm::seq(domain.numBatch))
     if (first.isFunctionOfDim(loop) != last.isFunctionOfDim(loop))
@@ -182,6 +207,14 @@ LogicalResult GradientOp::verify() {
   if (getQueryOffsets() && !getBlocks().empty() && !isTransposed())
     return emitOpError("cannot have blocks for packed queries");
   return verifyGradientCoverage(*this);
+}
+
+LogicalResult AccumulateOp::verify() {
+  int64_t rank = getDest().getType().getRank();
+  if (getPart().getType().getRank() != rank ||
+      static_cast<int64_t>(getOffsets().size()) != rank)
+    return emitOpError("needs a part and offsets of its buffer's rank");
+  return fa3::tile::verifyTurn(*this);
 }
 
 LogicalResult NormalizeOp::verify() {

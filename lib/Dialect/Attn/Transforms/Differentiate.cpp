@@ -11,14 +11,20 @@
 // along the key loop within one work item, in a fixed order. No work item waits
 // for another.
 //
+// Or the second also makes dQ, which saves computing S and dP again. Its work
+// items then add to one sum in f32:
+//
+//   %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%zeros)
+//   %dq             = linalg.transpose(linalg.copy %sums)
+//
 // 1. dK and dV share a kernel, and so S, if their accumulators fit the
-// registers
-//    together and K and V have the same batch loops.
+//    registers together and K and V have the same batch loops.
 // 2. Lists of blocks are transposed on the device. A tile has a multiple of 64
 //    rows, so narrower blocks of keys are grouped, and the mask tells them
 //    apart.
 // 3. A gradient that sums over loop 0 cannot have sequences, since a work item
 //    finds just one.
+// 4. `explainRecomputation` has the conditions for a `query_sum`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,9 +33,11 @@
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Support/Hopper.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/DebugLog.h"
@@ -55,9 +63,20 @@ public:
 
   LogicalResult verify();
   /// Returns dQ, dK and dV.
-  SmallVector<Value> expand();
+  SmallVector<Value> expand(QueryGradient method);
 
 private:
+  bool sharesKernel();
+  /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
+  StringRef explainRecomputation();
+  SmallVector<Value> expandToOneKernel(Value delta, bool isOrdered);
+  Value buildZeros(ArrayRef<OpFoldResult> sizes, Type element);
+  /// The map of a sum for dQ, whose tiles are contiguous.
+  AffineMap getQuerySumMap() {
+    return domain.getBatchedMap({domain.query, domain.head}, /*packed=*/false,
+                                b.getContext());
+  }
+
   Value buildDelta();
   /// Builds the table of `attn.mark_blocks`.
   Value markBlocks();
@@ -66,10 +85,10 @@ private:
   /// Returns the sequences and blocks with queries and keys exchanged.
   Coverage transposeCoverage();
   /// `inputs` are the first three operands, and the output's gradient. One of
-  /// the `sums` may be null.
+  /// the `sums` may be null, and so may `turns` and `querySum`.
   GradientOp buildGradient(ArrayRef<OpOperand *> inputs,
                            const Coverage &clauses, ArrayRef<OpOperand *> sums,
-                           Value delta);
+                           Value delta, Value turns = {}, Value querySum = {});
 
   Value getSize(unsigned loop) {
     return getValueOrCreateConstantIndexOp(b, b.getLoc(),
@@ -180,7 +199,8 @@ Coverage Expander::transposeCoverage() {
 
 GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
                                    const Coverage &clauses,
-                                   ArrayRef<OpOperand *> sums, Value delta) {
+                                   ArrayRef<OpOperand *> sums, Value delta,
+                                   Value turns, Value querySum) {
   auto order = llvm::to_vector(llvm::seq(domain.count));
   if (inputs.front() == &op.getKeyMutable())
     std::swap(order[domain.query], order[domain.key]);
@@ -188,7 +208,11 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
 
   SmallVector<OpOperand *> operands(inputs);
   operands.append(2, &op.getLseMutable());
+  size_t numInputs = operands.size();
   SmallVector<Type> types;
+  for (Value shared : {turns, querySum})
+    if (shared)
+      types.push_back(shared.getType());
   for (OpOperand *sum : sums) {
     if (!sum)
       continue;
@@ -198,6 +222,8 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
   auto maps = llvm::map_to_vector(operands, [&](OpOperand *operand) {
     return domain.getMap(*operand).compose(exchange);
   });
+  if (querySum)
+    maps.insert(maps.begin() + numInputs, getQuerySumMap().compose(exchange));
   SmallVector<Value> blocks;
   for (BlockList list : clauses.lists)
     blocks.append({list.counts, list.indices});
@@ -206,7 +232,8 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
       b, types, inputs[0]->get(), inputs[1]->get(), inputs[2]->get(),
       clauses.queries.offsets, clauses.queries.lengths, clauses.keys.offsets,
       clauses.keys.lengths, clauses.keyStarts, blocks, clauses.queryStarts,
-      inputs[3]->get(), op.getLse(), delta, getSum(0), getSum(1),
+      inputs[3]->get(), op.getLse(), delta, turns, querySum, getSum(0),
+      getSum(1),
       /*accumulates=*/UnitAttr(), b.getAffineMapArrayAttr(maps),
       blocks.empty() ? nullptr : b.getDenseI64ArrayAttr(clauses.blockShape),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr());
@@ -220,12 +247,99 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
   return gradient;
 }
 
-SmallVector<Value> Expander::expand() {
+bool Expander::sharesKernel() {
+  return fitsBothSums(domain) &&
+         llvm::all_of(llvm::seq(domain.numBatch), [&](unsigned loop) {
+           return domain.getMap(op.getKeyMutable()).isFunctionOfDim(loop) ==
+                  domain.getMap(op.getValueMutable()).isFunctionOfDim(loop);
+         });
+}
+
+StringRef Expander::explainRecomputation() {
+  if (!coverage.empty())
+    return "it has sequences or lists of blocks";
+  if (domain.getMap(op.getQueryMutable()).getNumResults() !=
+      getQuerySumMap().getNumResults())
+    return "dQ is summed over a batch loop";
+  if (!sharesKernel())
+    return "dK and dV need a kernel each";
+  std::optional<TileShape> shape = getShapeForQuerySum(domain);
+  if (!shape)
+    return "its head sizes are not multiples of 8 up to 64, or 120 or 128";
+  // A tile would shrink to such a length.
+  for (unsigned loop : {domain.query, domain.key})
+    if (int64_t size = domain.getStaticSize(loop);
+        ShapedType::isStatic(size) && size < shape->queries)
+      return "a sequence is shorter than a tile";
+  WalkResult reads = op.walk([&](tensor::ExtractOp read) {
+    return getReadPattern(read, domain) == ReadPattern::Dense
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return reads.wasInterrupted()
+             ? "shared memory has no room for a dense bias or mask beside dQ"
+             : "";
+}
+
+Value Expander::buildZeros(ArrayRef<OpFoldResult> sizes, Type element) {
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
+  Value empty = tensor::EmptyOp::create(b, sizes, element);
+  return linalg::FillOp::create(b, zero, empty).getResult(0);
+}
+
+SmallVector<Value> Expander::expandToOneKernel(Value delta, bool isOrdered) {
+  auto markForTma = [&](Value result) {
+    result.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
+                                    b.getUnitAttr());
+    return result;
+  };
+  AffineMap order =
+      domain.getMap(op.getQueryMutable())
+          .compose(inverseAndBroadcastProjectedPermutation(getQuerySumMap()));
+  Value dQ = op.getQueryGradient(), turns;
+  auto sizes = applyPermutationMap<OpFoldResult>(
+      inversePermutation(order), tensor::getMixedSizes(b, b.getLoc(), dQ));
+  if (isOrdered) {
+    SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
+    counts.push_back(getAsOpFoldResult(
+        b.ceilDiv(getSize(domain.query), GradientOp::kKeysPerTurn)));
+    turns = buildZeros(counts, b.getI32Type());
+  }
+  Value zeros = markForTma(buildZeros(sizes, b.getF32Type()));
+  ValueRange sums =
+      buildGradient(
+          {&op.getKeyMutable(), &op.getQueryMutable(),
+           &op.getOutputGradientMutable(), &op.getValueMutable()},
+          coverage,
+          {&op.getKeyGradientMutable(), &op.getValueGradientMutable()}, delta,
+          turns, zeros)
+          .getResults()
+          .take_back(3);
+
+  Value empty = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(dQ));
+  Value rounded =
+      markForTma(linalg::CopyOp::create(b, sums[0], empty).getResult(0));
+  auto permutation = llvm::map_to_vector(
+      llvm::seq(order.getNumResults()),
+      [&](unsigned dim) -> int64_t { return order.getDimPosition(dim); });
+  if (!order.isIdentity())
+    rounded =
+        linalg::TransposeOp::create(b, rounded, dQ, permutation)->getResult(0);
+  return {rounded, sums[1], sums[2]};
+}
+
+SmallVector<Value> Expander::expand(QueryGradient method) {
   OpOperand *q = &op.getQueryMutable(), *k = &op.getKeyMutable(),
             *v = &op.getValueMutable(), *dO = &op.getOutputGradientMutable(),
             *dK = &op.getKeyGradientMutable(),
             *dV = &op.getValueGradientMutable();
   Value delta = buildDelta();
+  if (method != QueryGradient::Recompute) {
+    StringRef obstacle = explainRecomputation();
+    if (obstacle.empty())
+      return expandToOneKernel(delta, method == QueryGradient::Ordered);
+    emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
+  }
   SmallVector<Value> results =
       buildGradient({q, k, v, dO}, coverage,
                     {&op.getQueryGradientMutable(), nullptr}, delta)
@@ -237,12 +351,7 @@ SmallVector<Value> Expander::expand() {
                                               {first, second}, delta)
                                     .getResults());
   };
-  bool shareKernel =
-      fitsBothSums(domain) &&
-      llvm::all_of(llvm::seq(domain.numBatch), [&](unsigned loop) {
-        return domain.getMap(*k).isFunctionOfDim(loop) ==
-               domain.getMap(*v).isFunctionOfDim(loop);
-      });
+  bool shareKernel = sharesKernel();
   LDBG() << "dK and dV take " << (shareKernel ? "one kernel" : "two kernels");
   addSums(dK, shareKernel ? dV : nullptr);
   if (!shareKernel)
@@ -250,22 +359,41 @@ SmallVector<Value> Expander::expand() {
   return results;
 }
 
-LogicalResult attn::expandBackward(BackwardOp backward) {
+FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
+                                                  Location loc) {
+  if (option == "recompute")
+    return QueryGradient::Recompute;
+  if (option == "ordered")
+    return QueryGradient::Ordered;
+  if (option == "unordered")
+    return QueryGradient::Unordered;
+  return emitError(loc, "query-gradient must be recompute, ordered or "
+                        "unordered, not '")
+         << option << "'";
+}
+
+LogicalResult attn::expandBackward(BackwardOp backward, QueryGradient method) {
   Expander expander(backward);
   if (failed(expander.verify()) || failed(differentiate(backward.getScore())))
     return failure();
-  backward.replaceAllUsesWith(expander.expand());
+  backward.replaceAllUsesWith(expander.expand(method));
   eraseWithProducers(backward.getOperation());
   return success();
 }
 
 namespace {
 struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
+  using Base::Base;
+
   void runOnOperation() override {
+    FailureOr<QueryGradient> method =
+        parseQueryGradient(queryGradient, getOperation()->getLoc());
+    if (failed(method))
+      return signalPassFailure();
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op)))
+      if (failed(expandBackward(op, *method)))
         signalPassFailure();
   }
 };

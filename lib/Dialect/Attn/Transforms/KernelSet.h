@@ -30,7 +30,8 @@ public:
   SymbolRefAttr insert(OwningOpRef<KernelOp> kernel,
                        bool isAlternative = false);
 
-  /// Replaces `op`, which has no regions, with a launch of a kernel of its own.
+  /// Replaces `op`, which captures nothing, with a launch of a kernel of its
+  /// own.
   LaunchOp outline(DestinationStyleOpInterface op, bool isAlternative = false);
 
   SymbolTable symbols;

@@ -82,12 +82,8 @@ void attn::moveToSequence(OpOperand &operand, unsigned dim, Value start) {
   slice.erase();
 }
 
-/// Clones `step` for one work item. In the regions, the item's batch positions
-/// and lengths replace `attn.index` and `attn.length`. Whatever depends only on
-/// those is hoisted, and so becomes an invariant that the mask can be solved
-/// with.
-static ScoredOp specialize(IndexBuilder &b, ScoredOp step,
-                           const WorkItem &item) {
+ScoredOp attn::specialize(IndexBuilder &b, ScoredOp step,
+                          const WorkItem &item) {
   Domain domain = step.getDomain();
   auto itemStep = cast<ScoredOp>(b.clone(*step));
   itemStep.clearCoverage();
@@ -131,25 +127,20 @@ static void refineMask(ScoredOp tiled, const KeyTile &tile, Value usedRows) {
   yield.getValueMutable().set(keep);
 }
 
-/// Makes a tiled step read `values` as zero outside the `seen` ranges of keys,
-/// where they may hold a NaN that a weight of 0 would not cancel. The tile
-/// starts at key `first`. If `isListedWhole` holds, a list of blocks overrules
-/// the mask, and all of the tile is read.
-static void skipUnseenValues(ScoredOp tiled, OpOperand &values,
-                             ArrayRef<IndexRange> seen, Value first,
-                             Value isListedWhole) {
-  Domain domain = tiled.getDomain();
+void attn::skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,
+                      ArrayRef<IndexRange> seen, Value first,
+                      Value isListedWhole) {
+  Domain domain = cast<ScoredOp>(operand.getOwner()).getDomain();
   // TMA cannot stop inside a tensor's last dimension.
-  unsigned dim = domain.getDim(values, domain.key);
-  if (seen.empty() || dim + 1 == domain.getMap(values).getNumResults())
+  unsigned dim = domain.getDim(operand, loop);
+  if (seen.empty() || dim + 1 == domain.getMap(operand).getNumResults())
     return;
-  IndexBuilder b(tiled);
   SmallVector<Value> spans;
   for (auto [begin, end] : seen)
     spans.append({b.sub(begin, first), b.sub(end, first)});
   if (isListedWhole && !isZeroInteger(isListedWhole))
     spans.append({b.index(0), b.select(isListedWhole, INT32_MAX, 0)});
-  values.set(KeepSpansOp::create(b, values.get(), dim, spans));
+  operand.set(KeepSpansOp::create(b, operand.get(), dim, spans));
 }
 
 /// Whether to visit the last keys first. The softmax is cheapest once a row's
@@ -170,10 +161,11 @@ static bool prefersBackward(ScoredOp step, const MaskFormula &formula) {
   });
 }
 
-scf::ForOp
-attn::buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
-                   Window window, TileShape shape, StringRef keyOrder,
-                   function_ref<SmallVector<Value>(Value)> getState) {
+scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
+                              const WorkItem &item, Window window,
+                              TileShape shape, StringRef keyOrder,
+                              function_ref<SmallVector<Value>(Value)> getState,
+                              std::optional<IndexRange> tiles) {
   Domain domain = step.getDomain();
   Coverage coverage = step.getCoverage();
   ScoredOp itemStep = specialize(b, step, item);
@@ -189,14 +181,18 @@ attn::buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
   if (isa<OnlineStepOp>(*step) && coverage.lists.empty() &&
       !itemStep.getMask().empty())
     reportMask(itemStep, formula, lengths);
-  KeySchedule schedule =
-      coverage.lists.empty()
-          ? scheduleByMask(b,
-                           solveMask(b, itemStep, formula,
-                                     {firstRow, b.add(firstRow, numRows)},
-                                     keys),
-                           keys, shape.keys)
-          : scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+  KeySchedule schedule;
+  if (coverage.lists.empty()) {
+    VisibleKeys visible = solveMask(b, itemStep, formula,
+                                    {firstRow, b.add(firstRow, numRows)}, keys);
+    if (tiles)
+      visible.possible = {
+          {b.mul(tiles->begin, shape.keys), b.mul(tiles->end, shape.keys)}};
+    schedule = scheduleByMask(b, visible, keys, shape.keys);
+  } else {
+    schedule =
+        scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+  }
   SmallVector<IndexRange> seen = findSeenKeys(b, itemStep, formula, lengths);
 
   if (item.numParts)
@@ -216,17 +212,24 @@ attn::buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
   b.setInsertionPointToStart(loop.getBody());
   KeyTile tile = schedule.getTile(b, loop.getInductionVar());
   Value isListedWhole = coverage.lists.empty() ? Value() : tile.isWhole;
-  // Rows of padding must see no key, so a tile that has any needs the mask.
-  if (coverage.queries.lengths)
-    tile.isWhole = b.both(
-        b.compare(arith::CmpIPredicate::sge, usedRows, numRows), tile.isWhole);
+  // Rows of padding must see no key, so a tile that has any needs the mask. In
+  // a sum along the rows, those past the tensor's edge count too.
+  auto gradient = dyn_cast<GradientOp>(*step);
+  bool sumsRows = gradient && gradient.getQuerySum() &&
+                  !isConstantIntValue(numRows, shape.queries);
+  bool masksRows = coverage.queries.lengths || sumsRows;
+  if (masksRows)
+    tile.isWhole =
+        b.both(b.compare(arith::CmpIPredicate::sge, usedRows,
+                         sumsRows ? b.index(shape.queries) : numRows),
+               tile.isWhole);
   window.narrow(b, domain.key, tile.number, shape.keys);
-  auto tiled =
-      cast<ScoredOp>(tileWith(b, itemStep, window, itemStep.getNumDpsInputs(),
-                              loop.getRegionIterArgs()));
-  scf::YieldOp::create(b, tiled->getResults());
+  auto tiled = cast<ScoredOp>(
+      tileWith(b, itemStep, window, itemStep->getNumOperands() - state.size(),
+               loop.getRegionIterArgs()));
+  scf::YieldOp::create(b, tiled->getResults().take_back(state.size()));
   itemStep.erase();
-  refineMask(tiled, tile, coverage.queries.lengths ? usedRows : Value());
+  refineMask(tiled, tile, masksRows ? usedRows : Value());
   Domain tiledDomain = tiled.getDomain();
   for (auto [operand, map] :
        ArrayRef(tiledDomain.accesses).drop_back(state.size())) {
@@ -243,7 +246,7 @@ attn::buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
   Value first = getValueOrCreateConstantIndexOp(b, b.getLoc(),
                                                 window.offsets[domain.key]);
   for (OpOperand *summed : getSummedOperands(tiled))
-    skipUnseenValues(tiled, *summed, seen, first, isListedWhole);
+    skipUnseen(b, *summed, domain.key, seen, first, isListedWhole);
   b.setInsertionPointAfter(loop);
   return loop;
 }

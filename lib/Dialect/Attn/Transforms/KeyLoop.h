@@ -17,6 +17,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Attn/Analysis/WorkItems.h"
+#include "fa3/Support/LinearExpr.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -54,13 +55,28 @@ void moveToSequence(OpOperand &operand, unsigned dim, Value start);
 /// launch checks all others.
 SmallVector<PlainRead> getUncheckedReads(ScoredOp step, Operation *regions);
 
-/// Builds the loop over the key tiles that the queries of `window` can see.
-/// `getState` builds what the loop starts from, given an i1 for whether the
-/// item is valid.
+/// Clones `step` for one work item. In the regions, the item's batch positions
+/// and lengths replace `attn.index` and `attn.length`. Whatever depends only on
+/// those is hoisted, and so becomes an invariant that the mask can be solved
+/// with.
+ScoredOp specialize(IndexBuilder &b, ScoredOp step, const WorkItem &item);
+
+/// Makes a tiled step read `operand` as zero outside the `seen` ranges of
+/// `loop`, where it may hold a NaN that a weight of 0 would not cancel. The
+/// tile starts at `first`. If `isListedWhole` holds, a list of blocks overrules
+/// the mask, and all of the tile is read.
+void skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,
+                ArrayRef<IndexRange> seen, Value first,
+                Value isListedWhole = {});
+
+/// Builds the loop over the key tiles that the queries of `window` can see, or
+/// over `tiles` if those are given. `getState` builds what the loop carries for
+/// the last outputs of `step`, given an i1 for whether the item is valid.
 scf::ForOp
 buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
              Window window, TileShape shape, StringRef keyOrder,
-             function_ref<SmallVector<Value>(Value isValid)> getState);
+             function_ref<SmallVector<Value>(Value isValid)> getState,
+             std::optional<IndexRange> tiles = std::nullopt);
 
 /// Makes `grid` put `result` in the place that `init` is a slice of, in its
 /// result `number`.

@@ -221,31 +221,37 @@ static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
       gradient, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
       captures);
   StringRef first = !gradient.getKeySum()     ? ""
+                    : gradient.getQuerySum()  ? "_dq_dk"
                     : gradient.isTransposed() ? "_dk"
                                               : "_dq";
   kernel.setName(
       ("backward" + first + (gradient.getValueSum() ? "_dv" : "")).str());
   ImplicitLocOpBuilder b(gradient.getLoc(), gradient);
-  gradient.replaceAllUsesWith(LaunchOp::create(
-      b, outputs.getTypes(), kernels.insert(kernel), inputs, outputs,
-      /*extents=*/ArrayAttr(), RecipeAttr()));
+  auto launch =
+      LaunchOp::create(b, outputs.getTypes(), kernels.insert(kernel), inputs,
+                       outputs, /*extents=*/ArrayAttr(), RecipeAttr());
+  if (size_t shared = outputs.size() - gradient.getOwnSums().size())
+    launch->setAttr(KernelDialect::getUpdatesAttrName(),
+                    b.getI32IntegerAttr(shared));
+  gradient.replaceAllUsesWith(launch);
   eraseWithProducers(gradient.getOperation());
   return success();
 }
 
 /// Builds the program for `backward`, which takes `operands`, and its kernels.
-static FailureOr<SymbolRefAttr> buildProgram(BackwardOp backward,
-                                             ValueRange operands,
-                                             const Captures &captures,
-                                             KernelSet &kernels) {
+static FailureOr<SymbolRefAttr>
+buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
+             KernelSet &kernels, QueryGradient method) {
   OwningOpRef<ProgramOp> program =
       buildKernel<ProgramOp>(backward, operands, captures.passed.getArrayRef(),
                              captures.recomputed.getArrayRef());
   program->setName("fa3_backward_call");
-  if (failed(expandBackward(*program->getOps<BackwardOp>().begin())))
+  if (failed(expandBackward(*program->getOps<BackwardOp>().begin(), method)))
     return failure();
   for (auto op :
        llvm::to_vector(program->getOps<DestinationStyleOpInterface>())) {
+    if (isa<linalg::TransposeOp>(*op))
+      continue;
     auto gradient = dyn_cast<GradientOp>(*op);
     if (!gradient)
       kernels.outline(op);
@@ -257,8 +263,8 @@ static FailureOr<SymbolRefAttr> buildProgram(BackwardOp backward,
 }
 
 /// Takes an `attn.attention` or an `attn.backward`.
-static LogicalResult outline(ScoredOp op, KernelSet &kernels,
-                             Type computeType) {
+static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
+                             QueryGradient method) {
   bool isF32 = getElementTypeOrSelf(op->getOperand(0)).isF32();
   if (isF32 && !computeType)
     return op.emitOpError(
@@ -289,7 +295,7 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels,
 
   auto operands = llvm::to_vector(llvm::concat<Value>(inputs, outputs));
   FailureOr<SymbolRefAttr> callee =
-      backward ? buildProgram(backward, operands, captures, kernels)
+      backward ? buildProgram(backward, operands, captures, kernels, method)
                : kernels.insert(buildScoredKernel(op, operands, captures));
   if (failed(callee))
     return failure();
@@ -322,6 +328,10 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
           << computeType << "'";
       return signalPassFailure();
     }
+    FailureOr<QueryGradient> method =
+        parseQueryGradient(queryGradient, getOperation().getLoc());
+    if (failed(method))
+      return signalPassFailure();
 
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
@@ -339,7 +349,7 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         outline(merge, kernels);
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
-      } else if (failed(outline(cast<ScoredOp>(op), kernels, type))) {
+      } else if (failed(outline(cast<ScoredOp>(op), kernels, type, *method))) {
         signalPassFailure();
       }
     }

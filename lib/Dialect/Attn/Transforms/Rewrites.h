@@ -13,8 +13,14 @@
 
 namespace mlir::fa3::attn {
 
-/// Replaces `backward` with the ops that each become one kernel.
-LogicalResult expandBackward(BackwardOp backward);
+/// The values of the option `query-gradient`.
+enum class QueryGradient : uint8_t { Recompute, Ordered, Unordered };
+
+/// Fails with an error at `loc`.
+FailureOr<QueryGradient> parseQueryGradient(StringRef option, Location loc);
+
+/// Replaces `backward` with views, and with ops that each become one kernel.
+LogicalResult expandBackward(BackwardOp backward, QueryGradient method);
 
 /// Makes the heads along loop `group` take turns in the rows of `attention`,
 /// which is in a kernel.

@@ -17,10 +17,12 @@
 // 2. An invalid work item starts from sums of NaN.
 // 3. `--fa3-persist` takes later tiles for longer ones. Under a causal mask the
 //    first keys have the most queries, so a transposed grid counts down.
+//    QuerySum.h has what differs if work items share a sum.
 //
 //===----------------------------------------------------------------------===//
 
 #include "KeyLoop.h"
+#include "QuerySum.h"
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
@@ -36,9 +38,11 @@ using namespace mlir::fa3::attn;
 namespace {
 class GradientTiler {
 public:
-  GradientTiler(GradientOp op, TileShape shape, StringRef keyOrder)
-      : op(op), b(op), domain(op.getDomain()), coverage(op.getCoverage()),
-        window(b, domain), shape(shape), keyOrder(keyOrder) {}
+  GradientTiler(GradientOp op, const QuerySum *querySum, TileShape shape,
+                StringRef keyOrder)
+      : op(op), querySum(querySum), b(op), domain(op.getDomain()),
+        coverage(op.getCoverage()), window(b, domain), shape(shape),
+        keyOrder(keyOrder) {}
 
   LogicalResult run();
 
@@ -55,6 +59,8 @@ private:
   SmallVector<Value> buildSums(Value isValid);
 
   GradientOp op;
+  /// Null if the op has none.
+  const QuerySum *querySum;
   IndexBuilder b;
   Domain domain;
   Coverage coverage;
@@ -107,7 +113,7 @@ SmallVector<Value> GradientTiler::buildSums(Value isValid) {
   Value start = b.select(isValid, zero,
                          tile::createFloatConstant(b, b.getF32Type(), NAN));
   SmallVector<Value> sums;
-  for (OpOperand &init : op.getDpsInitsMutable()) {
+  for (OpOperand &init : op.getOwnSums()) {
     auto sizes =
         applyPermutationMap<OpFoldResult>(domain.getMap(init), window.sizes);
     Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
@@ -131,11 +137,13 @@ LogicalResult GradientTiler::run() {
   }
 
   WorkItems items(b, op, gridSizes, shape.queries);
-  auto grid = scf::ForallOp::create(b, items.getCounts(), op.getDpsInits(),
+  size_t numSums = op.getOwnSums().size();
+  auto grid = scf::ForallOp::create(b, items.getCounts(),
+                                    op.getDpsInits().take_back(numSums),
                                     /*mapping=*/std::nullopt);
   b.setInsertionPointToStart(grid.getBody());
   SmallVector<Value> position = grid.getInductionVars();
-  if (op.isTransposed())
+  if (op.isTransposed() && !(querySum && querySum->isOrdered()))
     position.back() =
         b.sub(b.sub(grid.getUpperBound(b).back(), 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));
@@ -149,13 +157,14 @@ LogicalResult GradientTiler::run() {
       item, buildSums(checkLists(item)),
       [&](const WorkItem &member, const Window &own, ValueRange state) {
         auto getState = [&](Value) { return llvm::to_vector(state); };
-        return llvm::to_vector_of<Value>(
-            buildKeyLoop(b, op, member, own, shape, keyOrder, getState)
-                .getResults());
+        scf::ForOp loop =
+            querySum
+                ? querySum->buildLoop(b, member, own, shape, keyOrder, state)
+                : buildKeyLoop(b, op, member, own, shape, keyOrder, getState);
+        return llvm::to_vector_of<Value>(loop.getResults());
       });
 
-  for (auto [number, init, sum] :
-       llvm::enumerate(op.getDpsInitsMutable(), sums)) {
+  for (auto [number, init, sum] : llvm::enumerate(op.getOwnSums(), sums)) {
     AffineMap map = domain.getMap(init);
     SmallVector<OpFoldResult> strides(map.getNumResults(), b.getIndexAttr(1));
     Value slice = tensor::ExtractSliceOp::create(
@@ -167,12 +176,17 @@ LogicalResult GradientTiler::run() {
                    item.queries.start);
     insertResult(grid, number, output.get(), copy.getResult(0));
   }
-  op.replaceAllUsesWith(grid);
+  op.getResults().take_back(numSums).replaceAllUsesWith(grid.getResults());
   eraseWithProducers(op.getOperation());
   return success();
 }
 
 LogicalResult attn::tileGradient(GradientOp gradient, TileShape shape,
                                  StringRef keyOrder) {
-  return GradientTiler(gradient, shape, keyOrder).run();
+  if (!gradient.getQuerySum())
+    return GradientTiler(gradient, nullptr, shape, keyOrder).run();
+  if (shape.keys % GradientOp::kKeysPerTurn != 0)
+    return emitError(gradient.getLoc(), "block-n must be a multiple of 16");
+  QuerySum sum(gradient);
+  return GradientTiler(sum.getOp(), &sum, shape, keyOrder).run();
 }

@@ -25,6 +25,7 @@
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"

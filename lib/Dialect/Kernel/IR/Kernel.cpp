@@ -7,6 +7,7 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 
 #include "fa3/Support/Hopper.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -131,8 +132,10 @@ LogicalResult KernelOp::verifyRegions() {
     return success();
   if (!grid.isNormalized() || grid.getRank() == 0)
     return grid.emitOpError("must count blocks from 0 in steps of 1");
+  // Outside the grid, only a result may be read from a buffer that it updated.
   for (Operation &op : front())
-    if (&op != grid && (isa<scf::ForallOp>(op) || !isMemoryEffectFree(&op)))
+    if (&op != grid && !isa<bufferization::ToTensorOp>(op) &&
+        (isa<scf::ForallOp>(op) || !isMemoryEffectFree(&op)))
       return op.emitOpError("must be inside the kernel's scf.forall");
   return success();
 }

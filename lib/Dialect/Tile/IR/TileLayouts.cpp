@@ -15,7 +15,8 @@
 //
 // The next group of columns has e4 to e7, and so on. An M x 1 or a 1 x N tile
 // is replicated, so that a thread has the rows or the columns that it would
-// have of an accumulator. A broadcast then moves no data between threads.
+// have of an accumulator. A broadcast then moves no data between threads. Only
+// the `lanes` layout saves that replication within a warp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,6 +76,8 @@ void TileDialect::initialize() {
 int64_t RegistersAttr::getNumElements(int64_t columns) const {
   if (getFragment() == Fragment::Row)
     return 2;
+  if (getFragment() == Fragment::Lanes)
+    return 2 * llvm::divideCeilSigned(columns, 2 * hopper::kWarpSize);
   return getFragment() == Fragment::Column ? columns / 4 : columns / 2;
 }
 
@@ -92,6 +95,9 @@ AffineMap RegistersAttr::getPositionMap() const {
     return position(row + element * 8, zero);
   if (getFragment() == Fragment::Column)
     return position(zero, column + element.floorDiv(2) * 8);
+  if (getFragment() == Fragment::Lanes)
+    return position(zero, (lane + element.floorDiv(2) * hopper::kWarpSize) * 2 +
+                              element % 2);
   return position(row + element.floorDiv(2) % 2 * 8,
                   column + element.floorDiv(4) * 8);
 }
@@ -140,6 +146,7 @@ static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
   case Fragment::Row:
     return rowsFit && columns == 1;
   case Fragment::Column:
+  case Fragment::Lanes:
     return rows == 1 && columnsFit;
   }
   llvm_unreachable("unknown fragment");

@@ -132,20 +132,43 @@ LogicalResult StoreOp::verify() {
                       getRing());
 }
 
+LogicalResult AccumulateOp::verify() {
+  if (failed(verifyTurn(*this)))
+    return failure();
+  return verifyAccess(*this, getValue().getType(), getDest().getType(),
+                      getIndices(), getDims(), /*skipsRows=*/false, getRing());
+}
+
+bool tile::takesTurns(Operation *op) {
+  return op
+      ->walk([](AccumulateOp sum) {
+        return sum.getCounts() ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 LogicalResult MmaOp::verify() { return verifyProduct(*this, getType()); }
 
 LogicalResult tile::verifySharing(Operation *op, RankedTensorType tile,
                                   RingType ring) {
-  if (ring.getSlot() != tile.cloneWithEncoding(SharedAttr::get(
-                            op->getContext(), /*contiguous=*/1)) ||
-      tile.getDimSize(1) % hopper::kMmaDepth != 0)
-    return op->emitOpError("needs a multiple of 16 columns, and slots of its "
-                           "tile's shape whose rows are contiguous");
+  RankedTensorType slot = ring.getSlot();
+  if (slot.dropEncoding() != tile.dropEncoding())
+    return op->emitOpError("moves a ") << tile << " through slots of " << slot;
+  if (!tile.getElementType().isF32() &&
+      (ring.getPanels().contiguous != 1 ||
+       tile.getDimSize(1) % hopper::kMmaDepth != 0))
+    return op->emitOpError("needs a multiple of 16 columns, and slots whose "
+                           "rows are contiguous");
   return success();
 }
 
-LogicalResult ShareOp::verify() {
-  return verifySharing(*this, getSource().getType(), getRing().getType());
+LogicalResult PutOp::verify() {
+  return verifySharing(*this, getValue().getType(), getRing().getType());
+}
+
+LogicalResult TakeOp::verify() {
+  return verifySharing(*this, getType(), getRing().getType());
 }
 
 LogicalResult ReduceOp::verify() {

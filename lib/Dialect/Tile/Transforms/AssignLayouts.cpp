@@ -7,7 +7,9 @@
 //    reads it as A or B. All other users share one copy in registers.
 // 2. Any other tile is in registers: `row` if it is M x 1, `column` if it is
 //    1 x N, and `acc` otherwise.
-// 3. An A operand in registers is converted from `acc` to `operand`.
+// 3. An A operand in registers is converted from `acc` to `operand`. A 1 x N
+// tile
+//    that is read from memory, and what is computed from it, move to `lanes`.
 //
 //   %bias = load                     %slot = load             : #shared
 //                                    %bias = read %slot       : #acc
@@ -100,8 +102,8 @@ static LogicalResult layOutInSlot(Value tile, Value ring) {
 static LogicalResult layOut(Operation *op) {
   if (auto load = dyn_cast<LoadOp>(op))
     return layOutInSlot(load, load.getRing());
-  if (auto share = dyn_cast<ShareOp>(op))
-    return layOutInSlot(share, share.getRing());
+  if (auto take = dyn_cast<TakeOp>(op))
+    return layOutInSlot(take, take.getRing());
   if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
       llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return success();
@@ -203,6 +205,71 @@ static void packOperands(KernelOp kernel) {
   });
 }
 
+/// Whether `op` makes its tile from scalars, and so is free to be repeated.
+static bool isGenerated(Operation *op) {
+  return isa<arith::ConstantOp, tensor::SplatOp, IotaOp>(op);
+}
+
+static bool isColumn(Value value) {
+  return hasFragment(value.getType(), Fragment::Column);
+}
+
+/// Returns the ops on 1 x N tiles that must share a layout with `gather`, or
+/// none if one of them, or another user, needs the `column` layout.
+static SetVector<Operation *> findLaneOps(GatherOp gather) {
+  SetVector<Operation *> ops;
+  ops.insert(gather);
+  for (size_t i = 0; i < ops.size(); ++i) {
+    Operation *op = ops[i];
+    if (!op || op->getNumResults() != 1 ||
+        !(isa<GatherOp>(op) || op->hasTrait<OpTrait::Elementwise>()))
+      return {};
+    for (Value operand : llvm::make_filter_range(op->getOperands(), isColumn))
+      if (Operation *source = operand.getDefiningOp();
+          !source || !isGenerated(source))
+        ops.insert(source);
+    for (Operation *user : op->getUsers())
+      if (!isa<AnyOp>(user) &&
+          (!isa<BroadcastOp>(user) || isColumn(user->getResult(0))))
+        ops.insert(user);
+  }
+  return ops;
+}
+
+/// In the `column` layout, eight lanes of a warp would read each element and
+/// compute on it, and a thread would need eight times the registers (rule 3).
+static void spreadOverLanes(KernelOp kernel) {
+  SmallVector<GatherOp> gathers;
+  kernel.walk([&](GatherOp gather) { gathers.push_back(gather); });
+  auto retype = [](Operation *op) {
+    RankedTensorType type =
+        withFragment(op->getResult(0).getType(), Fragment::Lanes);
+    op->getResult(0).setType(type);
+    if (auto constant = dyn_cast<arith::ConstantOp>(op))
+      constant.setValueAttr(
+          cast<SplatElementsAttr>(constant.getValue()).resizeSplat(type));
+  };
+  for (GatherOp gather : gathers) {
+    // A wider element would take two shuffles.
+    if (!isColumn(gather) ||
+        getElementTypeOrSelf(gather).getIntOrFloatBitWidth() > 32)
+      continue;
+    for (Operation *op : findLaneOps(gather)) {
+      retype(op);
+      for (OpOperand &operand : op->getOpOperands()) {
+        Operation *source = operand.get().getDefiningOp();
+        if (!isColumn(operand.get()) || !isGenerated(source))
+          continue;
+        Operation *own = OpBuilder(op).clone(*source);
+        retype(own);
+        operand.set(own->getResult(0));
+        if (source->use_empty())
+          source->erase();
+      }
+    }
+  }
+}
+
 static LogicalResult assignLayouts(KernelOp kernel) {
   if (llvm::any_of(kernel.getArgumentTypes(), llvm::IsaPred<TensorType>))
     return kernel.emitOpError("takes tensors; run --fa3-decompose first");
@@ -212,6 +279,7 @@ static LogicalResult assignLayouts(KernelOp kernel) {
           .wasInterrupted())
     return failure();
   packOperands(kernel);
+  spreadOverLanes(kernel);
   return success();
 }
 

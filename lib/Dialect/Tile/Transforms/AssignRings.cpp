@@ -1,9 +1,10 @@
 //===- AssignRings.cpp ----------------------------------------------------===//
 //
 // Plans a kernel's shared memory. Each load gets a ring of its own, as does
-// each store that TMA can do, and each `next_item`, whose result the producer
-// passes to the consumers. So does each computed tile that an MMA can read only
-// from shared memory, which is B or a transposed A. A `share` puts it there.
+// each `accumulate`, each store that TMA can do, and each `next_item`, whose
+// result the producer passes to the consumers. So does each computed tile that
+// an MMA can read only from shared memory, which is B or a transposed A. A
+// `put` and a `take` bring it there.
 //
 // A load is an error unless:
 //
@@ -15,12 +16,15 @@
 // A store is staged in a slot for TMA if it meets rule 1 and the rules below.
 // Otherwise each thread stores its own elements.
 //
-// 4. The tile has 16-bit elements, contiguous rows, and a multiple of 16
-//    columns.
+// 4. The tile has contiguous rows and a multiple of 16 columns. It is f32 only
+//    if the kernel has no MMA, whose operands are a better use of the memory.
 // 5. The tile is whole panels, or at least as wide as its tensor. TMA writes a
 //    whole panel unless the tensor's edge clips it.
 // 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
 //    the kernel tests this and has both kinds of store.
+//
+// An `accumulate` is an error unless it meets rules 1 and 5, and rule 6 with a
+// static size. It has one slot for the whole tile.
 //
 // Every ring starts at its minimum: one slot, of one panel for a store, unless
 // the `depths` option fixes the number of slots. It is an error if those do not
@@ -70,7 +74,7 @@ enum class Growth {
   None
 };
 
-/// The ring that one load, store or `next_item` will get, or the `operand` of
+/// The ring that one access or `next_item` will get, or the `operand` of
 /// an MMA.
 struct Plan {
   int64_t getBytes() const { return depth * Panels(slot).getBytes(); }
@@ -103,6 +107,12 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
   return obstacle.empty() ? slot : nullptr;
 }
 
+/// Whether `op` is in a loop that `outside` is not in.
+static bool isInInnerLoop(Operation *op, Operation *outside) {
+  auto loop = op->getParentOfType<scf::ForOp>();
+  return loop && !loop->isAncestor(outside);
+}
+
 /// Plans the smallest ring for `load`. `depths[i]`, unless it is 0, fixes the
 /// number of slots for the B operand of `mmas[i]`.
 static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
@@ -131,10 +141,11 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   if (!load->getParentOfType<scf::ForOp>() &&
       !load->getParentOfType<scf::WhileOp>())
     return Plan{load, slot};
+  // A B that is loaded for many iterations is like Q.
   return Plan{load, slot, 1,
-              isB        ? Growth::SecondB
-              : feedsMma ? Growth::SecondA
-                         : Growth::SecondRead};
+              isB && !isInInnerLoop(mmas[number], load) ? Growth::SecondB
+              : feedsMma                                ? Growth::SecondA
+                                                        : Growth::SecondRead};
 }
 
 /// Returns `slot` with `columns`, or with those of the stored tile if fewer.
@@ -146,12 +157,12 @@ static RankedTensorType withColumns(RankedTensorType slot, StoreOp store,
 
 /// Plans a slot of one panel for `store`, or nothing if the threads should
 /// store their own elements.
-static std::optional<Plan> planStore(StoreOp store) {
+static std::optional<Plan> planStore(StoreOp store, bool hasMmas) {
   RankedTensorType tile = store.getValue().getType();
   MemRefType memory = store.getDest().getType();
   // The threads' own stores already fill whole 32-byte sectors for an f32 tile,
   // and for a single column such as the LSE.
-  if (tile.getElementType().isF32() || store.getDims().size() == 1)
+  if ((hasMmas && tile.getElementType().isF32()) || store.getDims().size() == 1)
     return std::nullopt;
   StringRef obstacle;
   RankedTensorType slot = getSlot(tile, memory, store.getDims(), obstacle);
@@ -180,6 +191,26 @@ static std::optional<Plan> planStore(StoreOp store) {
     emitWarning(store.getLoc(), "storing this tile slowly, without TMA: ")
         << obstacle;
   return std::nullopt;
+}
+
+static FailureOr<Plan> planAccumulate(AccumulateOp op) {
+  MemRefType memory = op.getDest().getType();
+  StringRef obstacle;
+  RankedTensorType slot =
+      getSlot(op.getValue().getType(), memory, op.getDims(), obstacle);
+  if (slot) {
+    Panels panels(slot);
+    int64_t length = slot.getDimSize(panels.contiguous),
+            size = memory.getShape().back();
+    if (ShapedType::isDynamic(size) || size % kChunkColumns != 0)
+      obstacle = "its tensor's last size is not a static multiple of 8";
+    else if (length % panels.width != 0 && length < size)
+      obstacle = "its lines are not a multiple of 32 elements";
+  }
+  if (!obstacle.empty())
+    return emitError(op.getLoc(), "TMA cannot add this tile to a ")
+           << memory << ": " << obstacle;
+  return Plan{op, slot};
 }
 
 /// Plans a ring for each operand that `mma` needs in shared memory, and that is
@@ -223,7 +254,9 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
   int64_t bytes = hopper::kBarrierBytes, slots = 0;
   for (const Plan &plan : plans) {
     bytes += plan.getBytes();
-    slots += plan.depth + (plan.growth != Growth::None);
+    slots += isa<AccumulateOp>(plan.access)
+                 ? hopper::kWriters
+                 : plan.depth + (plan.growth != Growth::None);
   }
   if (bytes > hopper::kSharedMemoryBytes) {
     InFlightDiagnostic error = emitError(kernel.getLoc());
@@ -320,13 +353,15 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   body->walk([&](MmaOp mma) { mmas.push_back(mma); });
   SmallVector<Plan> plans;
   WalkResult planned = body->walk([&](Operation *op) {
-    if (auto load = dyn_cast<LoadOp>(op)) {
-      FailureOr<Plan> plan = planLoad(load, mmas, depths);
+    if (isa<LoadOp, AccumulateOp>(op)) {
+      auto load = dyn_cast<LoadOp>(op);
+      FailureOr<Plan> plan = load ? planLoad(load, mmas, depths)
+                                  : planAccumulate(cast<AccumulateOp>(op));
       if (failed(plan))
         return WalkResult::interrupt();
       plans.push_back(*plan);
     } else if (auto store = dyn_cast<StoreOp>(op)) {
-      if (std::optional<Plan> plan = planStore(store))
+      if (std::optional<Plan> plan = planStore(store, !mmas.empty()))
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});
@@ -344,13 +379,13 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         RingOp::create(b, plan.access->getLoc(),
                        RingType::get(b.getContext(), plan.depth, plan.slot));
     TypeSwitch<Operation *>(plan.access)
-        .Case<LoadOp, StoreOp, NextItemOp>(
+        .Case<AccumulateOp, LoadOp, StoreOp, NextItemOp>(
             [&](auto op) { op.getRingMutable().assign(ring); })
         .Case([&](MmaOp mma) {
           Value tile = plan.operand->get();
           IndexBuilder before(mma);
-          plan.operand->set(
-              ShareOp::create(before, tile.getType(), tile, ring));
+          PutOp::create(before, tile, ring);
+          plan.operand->set(TakeOp::create(before, tile.getType(), ring));
         });
   }
   for (const Plan &plan : plans) {

@@ -24,6 +24,11 @@
 //       scf.yield getItem(%resident + fa3_tile.next_item)
 //     }
 //
+// If work items take turns at a sum, a block draws its first ticket too, and an
+// item has a higher ticket than those that it waits for. A block holds its
+// tickets until their items are done, so the lowest unfinished item can always
+// go on, however few blocks are running.
+//
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
@@ -57,17 +62,24 @@ static bool dependsOnMemory(Value value) {
   return llvm::any_of(getProducers(value), llvm::IsaPred<tile::GatherOp>);
 }
 
+/// Items that wait for each other start one after another, so a long chain of
+/// them is slow to get going. No more than this many run at once.
+static constexpr int64_t kLongestChain = 16;
+
 namespace {
 /// A grid's work items, numbered with the last index varying fastest.
 struct Items {
   /// Builds the number of the work item for `ticket`. Tickets are drawn in
   /// order, and one past the last item gives `count` or more.
   Value getItem(IndexBuilder &b, Value ticket) const;
+  /// The same for items that take turns.
+  Value getChainedItem(IndexBuilder &b, Value ticket) const;
 
   /// Each of these builds the loop over the work items of `block`, moves `b`
   /// into its body, and returns the current item.
   Value buildStaticLoop(IndexBuilder &b, Value block) const;
   Value buildDynamicLoop(IndexBuilder &b, Value block) const;
+  Value buildChainedLoop(IndexBuilder &b) const;
 
   /// The grid's size along each index. `count` is their product.
   ValueRange counts;
@@ -102,6 +114,37 @@ Value Items::getItem(IndexBuilder &b, Value ticket) const {
                      b.select(isInTail, slow, fast));
   return b.select(b.compare(arith::CmpIPredicate::ult, ticket, count), item,
                   count);
+}
+
+/// A chain is the items that differ only in the last index. Each waits for the
+/// one before it, so a band of chains is interleaved, which gives an item a
+/// head start on the next. For chains A, B and C, in bands of two:
+///
+///   A0 B0 A1 B1 A2 B2  C0 C1 C2
+Value Items::getChainedItem(IndexBuilder &b, Value ticket) const {
+  Value length = b.max(counts.back(), 1);
+  Value chains = b.ceilDiv(residentBlocks, b.min(length, kLongestChain));
+  Value first = b.mul(b.div(b.div(ticket, length), chains), chains);
+  // The last band may be narrower.
+  Value width = b.clamp(b.sub(b.product(counts.drop_back()), first), 1, chains);
+  Value inBand = b.sub(ticket, b.mul(first, length));
+  Value item = b.add(b.mul(b.add(first, b.rem(inBand, width)), length),
+                     b.div(inBand, width));
+  return b.select(b.compare(arith::CmpIPredicate::ult, ticket, count), item,
+                  count);
+}
+
+Value Items::buildChainedLoop(IndexBuilder &b) const {
+  Type index = b.getIndexType();
+  auto loop = scf::WhileOp::create(b, index, ValueRange());
+  b.createBlock(&loop.getBefore());
+  Value item = getChainedItem(
+      b, tile::NextItemOp::create(b, /*ring=*/Value(), /*any_grid=*/true));
+  scf::ConditionOp::create(b, b.compare(arith::CmpIPredicate::ult, item, count),
+                           item);
+  Block *body = b.createBlock(&loop.getAfter(), {}, index, b.getLoc());
+  b.setInsertionPoint(scf::YieldOp::create(b));
+  return body->getArgument(0);
 }
 
 Value Items::buildStaticLoop(IndexBuilder &b, Value block) const {
@@ -140,10 +183,12 @@ static LogicalResult persist(KernelOp kernel) {
     return grid.emitOpError("can be made persistent only between "
                             "--fa3-decompose and --fa3-assign-rings");
 
-  // A row-wise program has no loads to overlap. It hides its latency by running
-  // several blocks on each multiprocessor.
-  if (!grid.getOps<tile::ScatterOp>().empty() &&
-      grid.getOps<tile::LoadOp>().empty())
+  // A row-wise program needs few registers and little shared memory. It hides
+  // its latency by running several blocks on each multiprocessor.
+  bool takesTurns = tile::takesTurns(grid);
+  if (!takesTurns &&
+      !grid.walk([](tile::MmaOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
     return success();
 
   assert(grid.isNormalized() && grid.getRank() > 0 &&
@@ -163,10 +208,13 @@ static LogicalResult persist(KernelOp kernel) {
   Value block = resident.getInductionVar(0);
   bool isDynamic = uneven || hasBound(grid, dependsOnMemory);
   LDBG() << "@" << kernel.getName() << " schedules work items "
-         << (isDynamic ? "dynamically" : "statically")
-         << (uneven ? ", longest first" : "");
-  Value item = isDynamic ? items.buildDynamicLoop(b, block)
-                         : items.buildStaticLoop(b, block);
+         << (takesTurns  ? "in chains"
+             : uneven    ? "dynamically, longest first"
+             : isDynamic ? "dynamically"
+                         : "statically");
+  Value item = takesTurns  ? items.buildChainedLoop(b)
+               : isDynamic ? items.buildDynamicLoop(b, block)
+                           : items.buildStaticLoop(b, block);
   SmallVector<Value> position = b.delinearize(item, counts);
 
   IRRewriter rewriter(b);

@@ -11,19 +11,31 @@
 //     O = alpha O + P V(j)           P = softmax(S)
 //                                  O = alpha O + P V(n-1)
 //
+// If an MMA feeds only an `accumulate`, and reads a tile that the consumers
+// share, that MMA is delayed instead. A consumer then needs the
+// others' rows an iteration after they were put, and rarely waits for them. In
+// a backward pass this is dQ:
+//
+//   put dS(j)                      put dS(j)
+//   dQ(j) = take() K       =>      dQ(j-1) = take() K
+//   dK += dS(j) Q                  dK += dS(j) Q
+//   accumulate dQ(j)               accumulate dQ(j-1)
+//
 // This file chooses and checks a schedule of two stages, and upstream's
 // pipeliner expands it. The result is still sequential: the overlap appears
 // when `--fa3-async-mma` sinks the waits.
 //
-// A loop is pipelined if the following hold, and otherwise gets a remark:
+// A loop is pipelined if the following hold, and otherwise gets a remark. Rules
+// 1, 2 and 7 are for the first kind:
 //
 // 1. The A operand of its last MMA (`trailing`) depends on an earlier MMA
 //    (`leading`) of the same iteration.
 // 2. `trailing` accumulates into a carried value, through elementwise ops at
 //    most, and nothing else in the loop reads that recurrence.
-// 3. The loop counts a signed `index`, and has no effects but reads.
+// 3. The loop counts a signed `index`, and writes global memory only in the
+//    delayed stage.
 // 4. Every value that it yields is the result of an op in its body.
-// 5. No tile that it loads or shares is read in both stages.
+// 5. No tile that it loads or takes is read in both stages.
 // 6. The delayed stage reads no carried value that the first stage computes,
 //    which would have to live for two iterations.
 // 7. The results of all its MMAs and the A operand of `trailing` (S, O and P)
@@ -38,6 +50,7 @@
 #include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/DebugLog.h"
 
@@ -53,10 +66,10 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
 namespace {
-/// The ops of `delayed` are stage 1: they run one iteration late, right after
-/// `leading`. All other ops are stage 0, and keep their order.
 struct Schedule {
-  MmaOp leading, trailing;
+  /// The ops of the loop's body, in the order of the steady state.
+  SetVector<Operation *> order;
+  /// The ops of stage 1, which run one iteration late.
   DenseSet<Operation *> delayed;
 };
 } // namespace
@@ -91,68 +104,54 @@ static std::optional<DenseSet<Operation *>> getRecurrence(scf::ForOp loop,
   return std::nullopt;
 }
 
-/// Chooses the ops to delay (rules 1 and 2). `mmas` are those directly in the
-/// loop's body, in order.
-static FailureOr<Schedule> chooseSchedule(scf::ForOp loop,
-                                          ArrayRef<MmaOp> mmas) {
-  assert(!mmas.empty() && "only loops with an MMA are candidates");
-  Schedule schedule;
-  schedule.trailing = mmas.back();
-  Value operand = schedule.trailing.getA();
-  for (MmaOp mma : mmas.drop_back())
-    if (dependsOn(operand, mma))
-      schedule.leading = mma;
-  if (!schedule.leading)
-    return decline(loop) << "its last MMA depends on no other";
-  auto recurrence = getRecurrence(loop, schedule.trailing);
-  if (!recurrence)
-    return decline(schedule.trailing)
-           << "this MMA feeds more than its own next accumulator";
-  schedule.delayed = *recurrence;
-
-  // Loads and broadcasts that only feed delayed ops are delayed too. V is then
-  // not carried at all, and alpha is carried as M x 1 and not as a whole tile.
+/// Loads and broadcasts that only feed delayed ops are delayed too. V is then
+/// not carried at all, and alpha is carried as M x 1 and not as a whole tile.
+static void delayOperands(scf::ForOp loop, Schedule &schedule) {
   auto isDelayed = [&](Operation *op) { return schedule.delayed.contains(op); };
   for (Operation &op : llvm::reverse(*loop.getBody()))
-    if (isa<LoadOp, ShareOp, BroadcastOp>(op) &&
+    if (isa<LoadOp, TakeOp, BroadcastOp>(op) &&
         llvm::all_of(op.getUsers(), isDelayed))
       schedule.delayed.insert(&op);
+}
+
+/// Returns the schedule of the second kind for `mma`, if there is one.
+static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
+  Schedule schedule;
+  Operation *last = mma;
+  for (; !isa<AccumulateOp>(last); last = *last->user_begin()) {
+    if (!last->hasOneUse() || (last != mma && !isElementwise(last)))
+      return std::nullopt;
+    schedule.delayed.insert(last);
+    for (Value operand : last->getOperands())
+      if (auto splat = operand.getDefiningOp<tensor::SplatOp>();
+          splat && splat->hasOneUse() && splat->getParentOp() == loop)
+        schedule.delayed.insert(splat);
+  }
+  // Two tiles are in the ring at once.
+  bool hasRoom = llvm::all_of(mma.getOperands(), [](Value operand) {
+    auto take = operand.getDefiningOp<TakeOp>();
+    return !take || take.getRing().getType().getDepth() > 1;
+  });
+  bool isShared = llvm::any_of(mma.getOperands(), [](Value operand) {
+    return operand.getDefiningOp<TakeOp>() != nullptr;
+  });
+  if (last->getParentOp() != loop || !isShared || !hasRoom || mma.getAcc())
+    return std::nullopt;
+  schedule.delayed.insert(last);
+  delayOperands(loop, schedule);
+  schedule.order.insert_range(
+      llvm::make_pointer_range(loop.getBody()->without_terminator()));
   return schedule;
 }
 
-/// Checks rules 3 to 7. Upstream's pipeliner assumes some of them, and detects
-/// others only after it has begun to change the IR.
-static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
-  if (!loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp())
-    return decline(loop) << "it does not count a signed index";
-  auto effects = getEffectsRecursively(loop);
-  if (!effects || !llvm::all_of(*effects, [](auto &effect) {
-        return isa<MemoryEffects::Read>(effect.getEffect());
-      }))
-    return decline(loop) << "it writes memory";
-  for (Value yielded : loop.getYieldedValues())
-    if (!yielded.getDefiningOp() || loop.isDefinedOutsideOfLoop(yielded))
-      return decline(loop) << "it carries a value that it does not compute";
-  for (Operation *op : schedule.delayed) {
-    for (Value operand : op->getOperands()) {
-      if (Operation *load = operand.getDefiningOp();
-          isa_and_present<LoadOp, ShareOp>(load))
-        if (load->getParentOp() == loop && !schedule.delayed.contains(load))
-          return decline(loop) << "both MMAs read one loaded tile";
-      auto carried = dyn_cast<BlockArgument>(operand);
-      OpOperand *next =
-          carried ? loop.getTiedLoopYieldedValue(carried) : nullptr;
-      if (next && !schedule.delayed.contains(next->get().getDefiningOp()))
-        return decline(loop) << "a value would be carried for two iterations";
-    }
-  }
-
-  int64_t consumers = std::clamp<int64_t>(
-      schedule.trailing.getType().getDimSize(0) / hopper::kMmaRows, 1,
-      hopper::kMaxConsumers);
+/// Checks rule 7.
+static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp trailing) {
+  int64_t consumers =
+      std::clamp<int64_t>(trailing.getType().getDimSize(0) / hopper::kMmaRows,
+                          1, hopper::kMaxConsumers);
   int64_t available = hopper::splitRegisters(consumers).consumer;
-  int64_t needed = countRegisters(schedule.trailing.getA().getType()) +
-                   hopper::kReservedRegisters;
+  int64_t needed =
+      countRegisters(trailing.getA().getType()) + hopper::kReservedRegisters;
   // An MMA overwrites its accumulator.
   for (auto mma : loop.getOps<MmaOp>())
     if (!mma.getAcc() || !mma.getAcc().getDefiningOp<MmaOp>())
@@ -164,6 +163,90 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
                          << " registers per thread, but each of " << consumers
                          << " consumers has " << available;
   return success();
+}
+
+/// Returns the schedule of the first kind (rules 1 and 2). `mmas` are those
+/// directly in the loop's body, in order.
+static FailureOr<Schedule> delayRecurrence(scf::ForOp loop,
+                                           ArrayRef<MmaOp> mmas) {
+  assert(!mmas.empty() && "only loops with an MMA are candidates");
+  MmaOp leading, trailing = mmas.back();
+  for (MmaOp mma : mmas.drop_back())
+    if (dependsOn(trailing.getA(), mma))
+      leading = mma;
+  if (!leading)
+    return decline(loop) << "its last MMA depends on no other";
+  auto recurrence = getRecurrence(loop, trailing);
+  if (!recurrence)
+    return decline(trailing)
+           << "this MMA feeds more than its own next accumulator";
+  Schedule schedule;
+  schedule.delayed = *recurrence;
+  delayOperands(loop, schedule);
+
+  auto isDelayed = [&](Operation *op) { return schedule.delayed.contains(op); };
+  // A lazy rescale of the accumulator goes ahead of both MMAs. It rarely has
+  // work to overlap, and between the MMAs its branch would keep them from
+  // starting back to back.
+  for (AdjustRowsOp op : loop.getOps<AdjustRowsOp>())
+    if (isDelayed(op) && isa<BlockArgument>(op.getSource()) &&
+        !isDelayed(op.getAmounts().getDefiningOp()))
+      schedule.order.insert(op);
+  auto body = llvm::make_pointer_range(loop.getBody()->without_terminator());
+  for (Operation *op : body) {
+    if (!isDelayed(op))
+      schedule.order.insert(op);
+    if (op == leading)
+      schedule.order.insert_range(llvm::make_filter_range(body, isDelayed));
+  }
+  return schedule;
+}
+
+/// Checks rules 3 to 6. Upstream's pipeliner assumes some of them, and detects
+/// others only after it has begun to change the IR.
+static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
+  if (!loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp())
+    return decline(loop) << "it does not count a signed index";
+  for (Operation *op : schedule.order) {
+    if (schedule.delayed.contains(op) || isa<PutOp, TakeOp>(op))
+      continue;
+    auto effects = getEffectsRecursively(op);
+    if (!effects || !llvm::all_of(*effects, [](auto &effect) {
+          return isa<MemoryEffects::Read>(effect.getEffect());
+        }))
+      return decline(loop) << "it writes memory";
+  }
+  for (Value yielded : loop.getYieldedValues())
+    if (!yielded.getDefiningOp() || loop.isDefinedOutsideOfLoop(yielded))
+      return decline(loop) << "it carries a value that it does not compute";
+  for (Operation *op : schedule.delayed) {
+    for (Value operand : op->getOperands()) {
+      if (Operation *load = operand.getDefiningOp();
+          isa_and_present<LoadOp, TakeOp>(load))
+        if (load->getParentOp() == loop && !schedule.delayed.contains(load))
+          return decline(loop) << "both MMAs read one loaded tile";
+      auto carried = dyn_cast<BlockArgument>(operand);
+      OpOperand *next =
+          carried ? loop.getTiedLoopYieldedValue(carried) : nullptr;
+      if (next && !schedule.delayed.contains(next->get().getDefiningOp()))
+        return decline(loop) << "a value would be carried for two iterations";
+    }
+  }
+  return success();
+}
+
+static FailureOr<Schedule> chooseSchedule(scf::ForOp loop) {
+  auto mmas = llvm::to_vector(loop.getOps<MmaOp>());
+  for (MmaOp mma : mmas)
+    if (std::optional<Schedule> schedule = delayAccumulation(loop, mma))
+      return failed(verifySchedule(loop, *schedule))
+                 ? FailureOr<Schedule>()
+                 : FailureOr<Schedule>(*schedule);
+  FailureOr<Schedule> schedule = delayRecurrence(loop, mmas);
+  if (failed(schedule) || failed(verifySchedule(loop, *schedule)) ||
+      failed(verifyRegisters(loop, mmas.back())))
+    return failure();
+  return schedule;
 }
 
 /// Wraps `loop` in a test that it has at least one iteration. One guard is
@@ -182,6 +265,8 @@ static void guardAgainstEmptyRange(scf::ForOp loop) {
 
 /// Expands `loop` into a prologue, a steady state and an epilogue.
 static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
+  assert(schedule.order.size() + 1 == loop.getBody()->getOperations().size() &&
+         "every op but the terminator is scheduled once");
   guardAgainstEmptyRange(loop);
   Region &guarded = *loop->getParentRegion();
   Value always = IndexBuilder(loop).boolean(true);
@@ -189,30 +274,8 @@ static LogicalResult rotate(scf::ForOp loop, const Schedule &schedule) {
   scf::PipeliningOption options;
   options.supportDynamicLoops = true;
   options.getScheduleFn = [&](scf::ForOp, auto &order) {
-    auto body = llvm::make_pointer_range(loop.getBody()->without_terminator());
-    auto isDelayed = [&](Operation *op) {
-      return schedule.delayed.contains(op);
-    };
-    // A lazy rescale of the accumulator goes ahead of both MMAs. It rarely has
-    // work to overlap, and between the MMAs its branch would keep them from
-    // starting back to back.
-    auto goesFirst = [&](Operation *op) {
-      return isDelayed(op) && isa<AdjustRowsOp>(op) &&
-             isa<BlockArgument>(op->getOperand(0)) &&
-             !isDelayed(op->getOperand(1).getDefiningOp());
-    };
-    for (Operation *op : llvm::make_filter_range(body, goesFirst))
-      order.emplace_back(op, 1);
-    for (Operation *op : body) {
-      if (!isDelayed(op))
-        order.emplace_back(op, 0);
-      if (op == schedule.leading)
-        for (Operation *late : llvm::make_filter_range(body, isDelayed))
-          if (!goesFirst(late))
-            order.emplace_back(late, 1);
-    }
-    assert(order.size() + 1 == loop.getBody()->getOperations().size() &&
-           "every op but the terminator is scheduled once");
+    for (Operation *op : schedule.order)
+      order.emplace_back(op, schedule.delayed.contains(op));
     for (auto [op, stage] : order)
       LDBG() << "stage " << stage << ": "
              << OpWithFlags(op, OpPrintingFlags().skipRegions());
@@ -252,10 +315,8 @@ struct SoftwarePipeline
         loops.push_back(loop);
     });
     for (scf::ForOp loop : loops) {
-      FailureOr<Schedule> schedule =
-          chooseSchedule(loop, llvm::to_vector(loop.getOps<MmaOp>()));
-      if (succeeded(schedule) && succeeded(verifySchedule(loop, *schedule)) &&
-          failed(rotate(loop, *schedule)))
+      FailureOr<Schedule> schedule = chooseSchedule(loop);
+      if (succeeded(schedule) && failed(rotate(loop, *schedule)))
         return signalPassFailure();
     }
   }

@@ -55,3 +55,33 @@ gpu.module @kernels {
     fa3.return
   }
 }
+
+// -----
+
+!acc = tensor<128x64xf32, #fa3_tile.regs<acc>>
+!ring = !fa3_tile.ring<1, tensor<128x64xf32, #fa3_tile.shared<contiguous = 1>>>
+
+// Only the writers know where a tile goes.
+// CHECK-LABEL: @adds
+// CHECK:       fa3_async.roles producer registers 40 {
+// CHECK-NEXT:  } consumers 2 registers 232 {
+// CHECK:         scf.for
+// CHECK-NEXT:      fa3_async.publish
+// CHECK-NEXT:    }
+// CHECK-NEXT:  } writers {
+// CHECK-NEXT:    scf.for %[[J:.*]] = %arg2
+// CHECK-NEXT:      %[[ROW:.*]] = arith.muli %[[J]], %[[J]]
+// CHECK-NEXT:      fa3_async.drain %{{.*}}, %arg0[%[[ROW]], %arg2] dims [0, 1] turn(%arg1[%[[J]]] from %arg2 to %[[ROW]]
+gpu.module @kernels {
+  fa3.kernel @adds(%sums: memref<?x64xf32>, %counts: memref<?xi32>, %i: index) {
+    %ring = fa3_tile.ring : !ring
+    %ones = arith.constant dense<1.0> : !acc
+    scf.for %j = %i to %i step %i {
+      %row = arith.muli %j, %j : index
+      fa3_tile.accumulate %ones, %sums[%row, %i] dims [0, 1]
+          turn(%counts[%j] from %i to %row : memref<?xi32>) via(%ring : !ring)
+          : !acc, memref<?x64xf32>
+    }
+    fa3.return
+  }
+}

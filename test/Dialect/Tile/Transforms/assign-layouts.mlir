@@ -67,3 +67,29 @@ gpu.module @kernels {
     fa3.return
   }
 }
+
+// -----
+
+!places = tensor<1x64xindex>
+!line = tensor<1x64xf32>
+
+// A line from memory stays in lanes until it is broadcast, unless another op needs columns.
+// CHECK-LABEL: @lines
+// CHECK:       fa3_tile.gather {{.*}} -> tensor<1x64xf32, #lanes>
+// CHECK:       arith.mulf {{.*}} : tensor<1x64xf32, #lanes>
+// CHECK-NEXT:  fa3_tile.broadcast
+// CHECK:       fa3_tile.gather {{.*}} -> tensor<1x64xf32, #column>
+// CHECK-NEXT:  arith.addf {{.*}} : tensor<1x64xf32, #column>
+gpu.module @kernels {
+  fa3.kernel @lines(%in: memref<?xf32>, %i: index) {
+    %two = arith.constant dense<2.0> : !line
+    %places = fa3_tile.iota %i steps [0, 1] : !places
+    %x = fa3_tile.gather %in[%places : !places] : memref<?xf32> -> !line
+    %twice = arith.mulf %x, %two : !line
+    %wide = fa3_tile.broadcast %twice : !line -> tensor<64x64xf32>
+    %y = fa3_tile.gather %in[%places : !places] : memref<?xf32> -> !line
+    %more = arith.addf %y, %two : !line
+    %half = fa3_tile.columns %more from 32 : !line -> tensor<1x32xf32>
+    fa3.return
+  }
+}

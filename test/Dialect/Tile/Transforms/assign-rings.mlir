@@ -93,3 +93,35 @@ gpu.module @kernels {
     fa3.return
   }
 }
+
+// -----
+
+!t = tensor<64x64xf16>
+!acc = tensor<64x64xf32>
+
+// CHECK-LABEL: @computed_and_added
+// CHECK-NEXT:  %[[B:.*]] = fa3_tile.ring : !fa3_tile.ring<1, tensor<64x64xf16
+// CHECK-NEXT:  %[[SUM:.*]] = fa3_tile.ring : !fa3_tile.ring<1, tensor<64x64xf32, {{.*}}contiguous = 0>
+// CHECK:       fa3_tile.put %[[ONES:.*]], %[[B]]
+// CHECK-NEXT:  %[[TAKEN:.*]] = fa3_tile.take %[[B]]
+// CHECK-NEXT:  fa3_tile.mma %[[ONES]], %[[TAKEN]]
+// CHECK-NEXT:  fa3_tile.accumulate {{.*}} via(%[[SUM]]
+gpu.module @kernels {
+  fa3.kernel @computed_and_added(%sums: memref<?x64xf32>, %i: index) {
+    %ones = arith.constant dense<1.0> : !t
+    %x = fa3_tile.mma %ones, %ones : !t, !t -> !acc
+    fa3_tile.accumulate %x, %sums[%i, %i] dims [1, 0] : !acc, memref<?x64xf32>
+    fa3.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  fa3.kernel @adds_to_any_rows(%sums: memref<?x?xf32>, %i: index) {
+    %ones = arith.constant dense<1.0> : tensor<64x64xf32>
+    // expected-error @below {{its tensor's last size is not a static multiple of 8}}
+    fa3_tile.accumulate %ones, %sums[%i, %i] dims [0, 1] : tensor<64x64xf32>, memref<?x?xf32>
+    fa3.return
+  }
+}

@@ -12,11 +12,13 @@ gpu.module @kernels {
   // CHECK-NEXT:    scf.for %[[ITEM:.*]] = %[[BLOCK]] to %[[ITEMS]] step %[[RESIDENT]]
   // CHECK-NEXT:      %[[J:.*]] = arith.remui %[[ITEM]], %arg2
   // CHECK-NEXT:      %[[I:.*]] = arith.divui %[[ITEM]], %arg2
+  // CHECK-NEXT:      fa3_tile.mma
   // CHECK-NEXT:      fa3_tile.store %{{.*}}, %arg0[%[[I]], %[[J]]]
   fa3.kernel @even(%out: !m, %rows: index, %columns: index) {
     %zero = arith.constant dense<0.0> : !t
     scf.forall (%i, %j) in (%rows, %columns) {
-      fa3_tile.store %zero, %out[%i, %j] dims [0, 1] : !t, !m
+      %x = fa3_tile.mma %zero, %zero : !t, !t -> !t
+      fa3_tile.store %x, %out[%i, %j] dims [0, 1] : !t, !m
     }
     fa3.return
   }
@@ -44,7 +46,8 @@ gpu.module @kernels {
       %word = fa3_tile.gather %counts[%i : index] : memref<?xi32> -> i32
       %count = arith.index_cast %word : i32 to index
       scf.for %k = %c0 to %count step %c1 {
-        fa3_tile.store %zero, %out[%i, %k] dims [0, 1] : !t, !m
+        %x = fa3_tile.mma %zero, %zero : !t, !t -> !t
+        fa3_tile.store %x, %out[%i, %k] dims [0, 1] : !t, !m
       }
     }
     fa3.return
@@ -62,8 +65,38 @@ gpu.module @kernels {
     %zero = arith.constant dense<0.0> : !t
     scf.forall (%i, %j) in (%rows, %columns) {
       scf.for %k = %c0 to %j step %c1 {
-        fa3_tile.store %zero, %out[%i, %k] dims [0, 1] : !t, !m
+        %x = fa3_tile.mma %zero, %zero : !t, !t -> !t
+        fa3_tile.store %x, %out[%i, %k] dims [0, 1] : !t, !m
       }
+    }
+    fa3.return
+  }
+
+  // Even the first ticket is drawn, so a block that has not started holds none.
+  // CHECK-LABEL: @turns
+  // CHECK:       scf.forall
+  // CHECK-NEXT:    scf.while : () -> index {
+  // CHECK-NEXT:      fa3_tile.next_item any_grid
+  // CHECK:           scf.condition
+  // CHECK:           fa3_tile.accumulate
+  // CHECK-NOT:       fa3_tile.next_item
+  fa3.kernel @turns(%counts: memref<?xi32>, %out: !m, %rows: index) {
+    %c1 = arith.constant 1 : index
+    %zero = arith.constant dense<0.0> : !t
+    scf.forall (%i, %j) in (%rows, %rows) {
+      %next = arith.addi %j, %c1 : index
+      fa3_tile.accumulate %zero, %out[%i, %i] dims [0, 1]
+          turn(%counts[%i] from %j to %next : memref<?xi32>) : !t, !m
+    }
+    fa3.return
+  }
+
+  // CHECK-LABEL: @row_wise
+  // CHECK-NOT:   fa3_tile.resident_blocks
+  fa3.kernel @row_wise(%out: !m, %rows: index) {
+    %zero = arith.constant dense<0.0> : !t
+    scf.forall (%i) in (%rows) {
+      fa3_tile.store %zero, %out[%i, %i] dims [0, 1] : !t, !m
     }
     fa3.return
   }

@@ -117,3 +117,36 @@ func.func @nested(%a: !left, %z: !sums, %n: index) -> !sums {
   }
   return %r : !sums
 }
+
+// An MMA that feeds only an addition takes the tile that was put an iteration before.
+
+// CHECK-LABEL: @accumulates
+// CHECK:       scf.if
+// CHECK:         fa3_tile.put
+// CHECK-NOT:     fa3_tile.take
+// CHECK:         scf.for {{.*}} iter_args(%{{.*}} = %{{.*}}, %[[BEFORE:.*]] = %{{.*}})
+// CHECK:           fa3_tile.put
+// CHECK-NEXT:      %[[TAKEN:.*]] = fa3_tile.take
+// CHECK-NEXT:      %[[PART:.*]] = fa3_tile.mma %arg0 transposed, %[[TAKEN]]
+// CHECK-NEXT:      fa3_tile.mma
+// CHECK:           fa3_tile.accumulate %[[PART]], %arg1[%[[BEFORE]],
+// CHECK:         fa3_tile.take
+// CHECK:         fa3_tile.accumulate
+!ring = !fa3_tile.ring<2, tensor<64x64xf16, #fa3_tile.shared<contiguous = 1>>>
+func.func @accumulates(%w: !t, %sums: memref<?x64xf32>, %init: !acc, %n: index) -> !acc {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ring = fa3_tile.ring : !ring
+  %result = scf.for %j = %c0 to %n step %c1 iter_args(%o = %init) -> !acc {
+    %row = arith.muli %j, %n : index
+    %s = fa3_tile.mma %w, %w : !t, !t -> !acc
+    %p = arith.truncf %s : !acc to !t
+    fa3_tile.put %p, %ring : !t, !ring
+    %shared = fa3_tile.take %ring : !ring -> !t
+    %part = fa3_tile.mma %w transposed, %shared : !t, !t -> !acc
+    %next = fa3_tile.mma %p, %w, %o : !t, !t -> !acc
+    fa3_tile.accumulate %part, %sums[%row, %c0] dims [0, 1] : !acc, memref<?x64xf32>
+    scf.yield %next : !acc
+  }
+  return %result : !acc
+}

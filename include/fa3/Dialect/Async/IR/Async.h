@@ -14,8 +14,11 @@
 
 namespace mlir::fa3::async {
 
-/// The two regions of a `RolesOp`.
-enum class Role { Producer, Consumers };
+/// The regions of a `RolesOp`, in order.
+enum class Role { Producer, Consumers, Writers };
+
+/// Whether `op` is nested in the region of a `RolesOp` that runs `role`.
+bool isInRole(Operation *op, Role role);
 
 /// Verifies that `op` is nested in the region of a `RolesOp` that runs `role`.
 LogicalResult verifyRole(Operation *op, Role role);
@@ -34,6 +37,28 @@ struct InConsumers : OpTrait::TraitBase<OpT, InConsumers> {
   static LogicalResult verifyTrait(Operation *op) {
     return verifyRole(op, Role::Consumers);
   }
+};
+
+/// Marks an op that only a writer thread may run.
+template <typename OpT>
+struct InWriters : OpTrait::TraitBase<OpT, InWriters> {
+  static LogicalResult verifyTrait(Operation *op) {
+    return verifyRole(op, Role::Writers);
+  }
+};
+
+/// The mbarriers through which the roles share a ring.
+///
+/// Tile n has the pair number `n % pairs`. There is a pair for each slot, but a
+/// ring that is drained has one for each writer. A wait can tell only two
+/// phases apart, so no role may pass over the phases of a barrier that it waits
+/// on.
+struct RingBarriers {
+  RingBarriers(tile::RingOp ring, int64_t consumers);
+
+  int64_t pairs;
+  /// The arrivals that make a slot full, and those that make it empty again.
+  int64_t fillers = 1, emptiers;
 };
 
 } // namespace mlir::fa3::async

@@ -19,7 +19,7 @@ def Async_Dialect : Dialect {
   let summary = "Warp-specialized programs on tiles (internal)";
   let description = [{
     This dialect adds concurrency to a `fa3_tile` program, whose terms it
-    shares. Three kinds of work overlap on Hopper, and each has its own ops:
+    shares. Four kinds of work overlap on Hopper, and each has its own ops:
 
     - Loads overlap computation. The producer `produce`s tiles into rings, and
       the consumers `acquire` and `release` them. They can also fill a ring for
@@ -29,6 +29,8 @@ def Async_Dialect : Dialect {
     - One consumer's MMAs overlap another's vector work. `turn_wait` and
       `turn_pass` keep the consumers out of step, which is FlashAttention-3's
       ping-pong.
+    - Additions to global memory, which may wait for other blocks, overlap all of
+      that. The consumers `publish` tiles, and writers `drain` them.
 
     `--fa3-lower-rings` replaces the ring ops with `nvgpu` mbarriers and TMA
     copies. The last group of ops in this file supplies what `nvgpu` lacks.
@@ -42,6 +44,11 @@ def Async_Dialect : Dialect {
     **Why ring ops name no slot or phase.** Tiles pass through a ring in order,
     so both follow from how many tiles have passed. Passes can move and clone
     these ops without updating counters, which are added once, at the end.
+
+    **Why writers go round robin.** An ordered addition waits for its turn, for
+    the copy to end, and for a release to reach the other blocks. Together those
+    take longer than the consumers need for the next tile. So each of three warps
+    sees every third tile through, and holds the slot only while TMA reads it.
 
     **Why a pending accumulator has its own type.** The registers of a running
     wgmma must not be touched. `!fa3_async.pending` is not a tensor, so IR that
@@ -88,6 +95,10 @@ def Async_InConsumers : NativeOpTrait<"InConsumers"> {
   let cppNamespace = Async_Dialect.cppNamespace;
 }
 
+def Async_InWriters : NativeOpTrait<"InWriters"> {
+  let cppNamespace = Async_Dialect.cppNamespace;
+}
+
 class Async_SlotOfRing<string slot> : TypesMatchWith<
     "the tile is a slot of the ring", "ring", slot,
     "::llvm::cast<tile::RingType>($_self).getSlot()">;
@@ -102,12 +113,14 @@ def Async_RolesOp : Async_Op<"roles", [
   let summary = "Runs a producer and several consumers concurrently";
   let description = [{
     One thread of the first warpgroup runs `producer`. Each of `count` more
-    warpgroups runs `consumers` on its 64 rows of every tile. The register
-    counts are per thread. Nothing may follow the op in its block.
+    warpgroups runs `consumers` on its 64 rows of every tile. If there are
+    `writers`, one thread in each of the first warpgroup's other three warps runs
+    them. The register counts are per thread. Nothing may follow the op in its block.
   }];
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
                        I32Attr:$consumer_registers);
-  let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers);
+  let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers,
+                        MaxSizedRegion<1>:$writers);
   let assemblyFormat = ?;
   // A generated parser holds regions where MLIR cannot clean up after a syntax
   // error, and then writes to freed memory if they resolved a forward reference.
@@ -118,6 +131,11 @@ def Async_RolesOp : Async_Op<"roles", [
 def Async_ConsumerIdOp : Async_Op<"consumer_id", [
     NoMemoryEffect, Async_InConsumers]> {
   let summary = "The number of this consumer, from 0";
+  let results = (outs Index:$result);
+}
+
+def Async_WriterIdOp : Async_Op<"writer_id", [NoMemoryEffect, Async_InWriters]> {
+  let summary = "The number of this writer, from 0";
   let results = (outs Index:$result);
 }
 
@@ -154,16 +172,31 @@ def Async_ProduceOp : Async_Op<"produce", [
 }
 
 def Async_PublishOp : Async_Op<"publish", [Async_InConsumers]> {
-  let summary = "Writes this consumer's rows of the tile that it will acquire next";
+  let summary = "Writes this consumer's rows of a tile to a ring's next slot";
   let description = [{
-    Waits until all consumers have released the slot's last tile. The slot is full
-    once all have published.
+    Waits until the slot's last tile has been released or drained. The slot is full
+    once all consumers have published.
   }];
-  let arguments = (ins Tile_RingType:$ring,
-                       Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value);
+  let arguments = (ins Tile_RingType:$ring, Tile_Float:$value);
   let assemblyFormat = [{
     $ring `,` $value attr-dict `:` qualified(type($ring)) `,` type($value)
   }];
+  let hasVerifier = 1;
+}
+
+def Async_DrainOp : Async_Op<"drain", [Async_InWriters, AttrSizedOperandSegments]> {
+  let summary = "Adds a ring's next tile to global memory, and frees its slot";
+  let description = [{
+    The addition is that of `fa3_tile.accumulate`. Writer n takes the tiles n, n + 3
+    and so on, and passes over the others.
+  }];
+  let arguments = !con(
+      (ins Tile_RingType:$ring, Arg<MemRefOf<[F32]>, "", [MemRead, MemWrite]>:$dest,
+           Variadic<Index>:$indices, DenseI64ArrayAttr:$dims),
+      Tile_Turn);
+  let assemblyFormat = !strconcat(
+      "$ring `,` $dest `[` $indices `]` `dims` $dims", Tile_TurnFormat,
+      "attr-dict `:` qualified(type($ring)) `,` type($dest)");
   let hasVerifier = 1;
 }
 
@@ -192,11 +225,15 @@ def Async_SendOp : Async_Op<"send", [Async_InProducer]> {
   let assemblyFormat = "$ring `,` $value attr-dict `:` qualified(type($ring))";
 }
 
-def Async_ReceiveOp : Async_Op<"receive", [Async_InConsumers]> {
+def Async_ReceiveOp : Async_Op<"receive"> {
   let summary = "Waits for the number in a ring's next slot, and frees the slot";
+  let description = [{
+    Every consumer receives every number. If one writer does, so do all.
+  }];
   let arguments = (ins Tile_RingType:$ring);
   let results = (outs Index:$result);
   let assemblyFormat = "$ring attr-dict `:` qualified(type($ring))";
+  let hasVerifier = 1;
 }
 
 //===----------------------------------------------------------------------===//
@@ -280,6 +317,35 @@ def Async_CopyNanOp : Async_Op<"copy_nan"> {
   }];
 }
 
+def Async_TmaAddOp : Async_Op<"tma_add"> {
+  let summary = "Like `nvgpu.tma.async.store`, but adds to what is there";
+  let arguments = (ins MemRefOf<[F32]>:$src, Async_TensorMap:$tensorMapDescriptor,
+                       Variadic<Index>:$coordinates);
+  let assemblyFormat = [{
+    $src `to` $tensorMapDescriptor `[` $coordinates `]` attr-dict
+    `:` type($src) `->` type($tensorMapDescriptor)
+  }];
+  let hasVerifier = 1;
+}
+
+class Async_CountOp<string mnemonic> : Async_Op<mnemonic> {
+  let arguments = (ins Tile_Counts:$counts, Variadic<Index>:$place, Index:$value);
+  let assemblyFormat = "$counts `[` $place `]` `,` $value attr-dict `:` type($counts)";
+  let hasVerifier = 1;
+}
+
+def Async_AwaitCountOp : Async_CountOp<"await_count"> {
+  let summary = "Waits until a count in global memory is at least `value`";
+  let description = [{
+    It acquires: what came before the `set_count` that it sees, in any block, has
+    then happened.
+  }];
+}
+
+def Async_SetCountOp : Async_CountOp<"set_count"> {
+  let summary = "Sets a count in global memory, and releases what came before";
+}
+
 def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {
   let summary = "Names the tile at a byte offset, to be read in place";
   let arguments = (ins Arg<Async_SharedBytes, "", [MemRead]>:$memory,
@@ -292,12 +358,18 @@ def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {
 
 def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
   let summary = "Writes this consumer's rows of a tile to panels at a byte offset";
-  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value,
+  let description = [{
+    The panels' lines are the tile's rows or, if it is `transposed`, its columns.
+  }];
+  let arguments = (ins Tile_Float:$value,
                        Arg<Async_SharedBytes, "", [MemWrite]>:$memory,
-                       Index:$offset);
+                       Index:$offset, UnitAttr:$transposed);
   let assemblyFormat = [{
-    $value `,` $memory `[` $offset `]` attr-dict
+    $value (`transposed` $transposed^)? `,` $memory `[` $offset `]` attr-dict
     `:` type($value) `,` type($memory)
+  }];
+  let extraClassDeclaration = [{
+    tile::Panels getPanels();
   }];
   let hasVerifier = 1;
 }

@@ -66,6 +66,14 @@ struct VisibleKeys {
 VisibleKeys solveMask(IndexBuilder &b, ScoredOp step,
                       const MaskFormula &formula, IndexRange rows, Value keys);
 
+/// Builds one range of tiles of `tileKeys` keys that has all keys that `rows`
+/// may see. Of a sequence's tiles of rows, those whose ranges have a given tile
+/// follow each other without a gap. That may take more tiles than `solveMask`
+/// gives, and takes all if the mask is a union.
+IndexRange findUnbrokenTiles(IndexBuilder &b, ScoredOp step,
+                             const MaskFormula &formula, IndexRange rows,
+                             const Lengths &lengths, int64_t tileKeys);
+
 /// Builds the ranges of keys that some query of the whole sequence may see.
 /// Outside them V may hold NaN, and must not be read. Returns no range if all
 /// keys may be seen. A range that reaches the last key ends at `INT32_MAX`.

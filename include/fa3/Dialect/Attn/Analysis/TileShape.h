@@ -21,6 +21,11 @@ FailureOr<TileShape> chooseTileShape(OnlineStepOp step, NormalizeOp normalize,
                                      TileShape given);
 FailureOr<TileShape> chooseTileShape(GradientOp gradient, TileShape given);
 
+/// Returns the tile for a gradient with a `query_sum`, if its head sizes have
+/// one. The consumers split that sum's tile like all others, so it must have as
+/// many keys or as many columns as they have rows.
+std::optional<TileShape> getShapeForQuerySum(const Domain &domain);
+
 /// Whether one kernel has the registers for dK and dV together.
 bool fitsBothSums(const Domain &domain);
 

@@ -16,6 +16,10 @@
 
 namespace mlir::fa3::attn {
 
+/// Up to this size, rounding an LSE or its product with log2(e) moves an
+/// exponent by at most 2^-15.
+constexpr double kLargestFineLse = 512;
+
 /// Numbers the loops `(batch..., query, key, head, value_head)`.
 struct Loops {
   static constexpr unsigned kNumInner = 4;

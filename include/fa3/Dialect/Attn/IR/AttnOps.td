@@ -30,6 +30,7 @@ def Attn_Tensor : RankedTensorOf<[F16, BF16, F32]>;
 def Attn_State : RankedTensorOf<[F32]>;
 
 def Attn_Integers : RankedTensorOf<[I32, I64]>;
+def Attn_Counts : RankedTensorOf<[I32]>;
 
 def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
   let cppNamespace = Attn_Dialect.cppNamespace;
@@ -215,6 +216,7 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
     dQ = dS K      dK = dSᵀ Q      dV = Pᵀ dO
     ```
 
+    An LSE beyond ±512 is coarsely rounded, so there P is taken to be at most 1.
     A sink acts only through the output and the LSE. Those two may also be over more
     keys than this op has, as in ring attention. A query or key that takes no part
     gets a gradient of 0.
@@ -231,7 +233,8 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
 
 def Attn_GradientOp : Attn_ReadingOp<"gradient",
     (ins Optional<Attn_Integers>:$query_starts, Attn_Tensor:$output_gradient,
-         Attn_State:$lse, Attn_State:$delta, Optional<Attn_Tensor>:$key_sum,
+         Attn_State:$lse, Attn_State:$delta, Optional<Attn_Counts>:$turns,
+         Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$key_sum,
          Optional<Attn_Tensor>:$value_sum, UnitAttr:$accumulates),
     [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>]> {
   let summary = "Computes the gradients that are sums along the keys";
@@ -247,11 +250,22 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     mask gives them, also serves for queries. `query_starts` is what `key_starts`
     becomes.
 
+    `query_sum` is `dSᵀ Q`, and is always added to its operand. After that exchange it
+    is dQ, so one op has all three gradients. Work items add to it in any order, unless
+    there are `turns`: zeros of shape `[batch..., keys ceildiv 16]`, in which they count
+    their additions. It cannot go with sequences or blocks.
+
     `--fa3-differentiate` makes this op, and the next three.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
   let extraClassDeclaration = readingMethods # [{
+    /// How many keys share an element of `turns`. No tile has fewer.
+    static constexpr int64_t kKeysPerTurn = 16;
+
     void clearCoverage();
+    /// Returns those of `key_sum` and `value_sum` that the op has. One work item
+    /// makes all of a row of them.
+    MutableArrayRef<OpOperand> getOwnSums();
     /// Whether the query loop counts what attention calls keys.
     bool isTransposed();
   }];
@@ -279,15 +293,13 @@ def Attn_DeltaOp : Attn_Op<"delta", [Pure, DestinationStyleOpInterface]> {
   let hasVerifier = 1;
 }
 
-def Attn_Counts : RankedTensorOf<[I32]>;
-
 def Attn_MarkBlocksOp : Attn_Op<"mark_blocks", [Pure, DestinationStyleOpInterface]> {
   let summary = "Turns lists of blocks into a table of all blocks";
   let description = [{
     `lists` has counts and indices, as the `blocks` of `attn.attention` do. The result
     is `[batch..., blocks of queries, blocks of keys]`, and holds 0 for a block that is
     not listed, 1 for a masked one, 2 for a whole one, and 3 for one that is listed
-    more than once.
+    more than once, or whose row has a count that does not fit its list.
   }];
   let arguments = (ins Variadic<Attn_Integers>:$lists, Attn_Counts:$marks);
   let results = (outs Attn_Counts:$result);
@@ -483,6 +495,26 @@ def Attn_KeepSpansOp : Attn_Op<"keep_spans", [
   let arguments = (ins Attn_Tensor:$source, I32Attr:$dim, Variadic<Index>:$spans);
   let results = (outs Attn_Tensor:$result);
   let assemblyFormat = "$source `dim` $dim `[` $spans `]` attr-dict `:` type($source)";
+  let hasVerifier = 1;
+}
+
+def Attn_AccumulateOp : Attn_Op<"accumulate", [AttrSizedOperandSegments]> {
+  let summary = "Adds one work item's part of a sum to a buffer, at `offsets`";
+  let description = [{
+    `--fa3-tile` makes this op for the `query_sum` of an `attn.gradient`. It becomes
+    `fa3_tile.accumulate`, which describes the `turn`.
+  }];
+  let arguments = (ins Attn_State:$part,
+                       Arg<MemRefOf<[F32]>, "", [MemRead, MemWrite]>:$dest,
+                       Variadic<Index>:$offsets,
+                       Arg<Optional<MemRefOf<[I32]>>, "", [MemRead, MemWrite]>:$counts,
+                       Variadic<Index>:$place, Optional<Index>:$before,
+                       Optional<Index>:$after);
+  let assemblyFormat = [{
+    $part `,` $dest `[` $offsets `]`
+    (`turn` `(` $counts^ `[` $place `]` `from` $before `to` $after `:` type($counts) `)`)?
+    attr-dict `:` type($part) `,` type($dest)
+  }];
   let hasVerifier = 1;
 }
 

@@ -9,6 +9,10 @@
 
 include "mlir/Pass/PassBase.td"
 
+defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"recompute\"",
+    "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
+    "additions from that of dK">;
+
 def SplitKeysPass : Pass<"fa3-split-keys"> {
   let summary = "Share out each attention's keys among parts, and merge those";
   let description = [{
@@ -42,8 +46,12 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     %dq = attn.gradient ins(%q, %k, %v) with(%do, %lse, %delta) key_sum(...)
     %dk, %dv = attn.gradient ins(%k, %q, %do) with(%v, %lse, %delta) key_sum(...) value_sum(...)
     ```
+
+    Unless `query-gradient` is `recompute`, the second op adds dQ to a `query_sum` of zeros,
+    which is then rounded. A remark says where that is not possible.
   }];
-  let dependentDialects = ["math::MathDialect"];
+  let options = [queryGradient];
+  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
@@ -64,7 +72,8 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
   let options = [
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
-           "is only for interpreting the attn and tile levels">];
+           "is only for interpreting the attn and tile levels">,
+    queryGradient];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
@@ -146,6 +155,7 @@ def TilePass : Pass<"fa3-tile"> {
     places and sizes of slices; where they are out of range, the sums start as
     NaN. V is zero at the keys that the mask's bounds hide from a whole sequence.
     An `attn.gradient` gets the same loops, and one more over the heads that it sums.
+    Each step gives its part of a `query_sum` to an `attn.accumulate`.
 
     ```mlir
     %state:3 = attn.online_step ...
@@ -164,8 +174,8 @@ def TilePass : Pass<"fa3-tile"> {
            "Keys in a tile, or 0 to choose the most that fit">,
     Option<"keyOrder", "key-order", "std::string", "\"auto\"",
            "The order of the key tiles: forward, backward or auto">];
-  let dependentDialects = ["linalg::LinalgDialect", "scf::SCFDialect",
-                           "tile::TileDialect"];
+  let dependentDialects = ["bufferization::BufferizationDialect", "linalg::LinalgDialect",
+                           "scf::SCFDialect", "tile::TileDialect"];
 }
 
 #endif // FA3_DIALECT_ATTN_TRANSFORMS_PASSES_TD

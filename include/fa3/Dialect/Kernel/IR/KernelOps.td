@@ -36,6 +36,8 @@ def Kernel_Dialect : Dialect {
     /// Marks a `gpu.module` or a `gpu.binary` whose kernel only calls of some
     /// sizes take. The kernels without the mark serve all sizes.
     static StringRef getAlternativeAttrName() { return "fa3.alternative"; }
+    /// Marks a copy or a fill of large matrices, whose kernel is to use TMA.
+    static StringRef getByTmaAttrName() { return "fa3.by_tma"; }
     /// These three are described with `fa3.launch`.
     static StringRef getUpdatesAttrName() { return "fa3.updates"; }
     static StringRef getReachesAttrName() { return "fa3.reaches"; }

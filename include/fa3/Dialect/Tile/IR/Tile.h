@@ -149,6 +149,21 @@ LogicalResult verifyProduct(OpT mma, RankedTensorType result) {
   return success();
 }
 
+/// Verifies that a `turn` clause has all of its parts, or none.
+template <typename OpT>
+LogicalResult verifyTurn(OpT op) {
+  auto counts = op.getCounts();
+  size_t rank = counts ? counts.getType().getRank() : 0;
+  if (!counts != !op.getBefore() || !counts != !op.getAfter() ||
+      op.getPlace().size() != rank)
+    return op.emitOpError("needs an index for each dimension of its counts, "
+                          "and their values before and after its turn");
+  return success();
+}
+
+/// Whether an `accumulate` in `op` takes turns with other work items.
+bool takesTurns(Operation *op);
+
 /// Verifies that consumers can write `tile` to the slots of `ring`.
 LogicalResult verifySharing(Operation *op, RankedTensorType tile,
                             RingType ring);

@@ -11,6 +11,7 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Tile_Dialect : Dialect {
   let name = "fa3_tile";
@@ -79,7 +80,8 @@ def Tile_Fragment : I32Enum<"Fragment", "what a thread holds of a tile", [
     I32EnumCase<"Accumulator", 0, "acc">,
     I32EnumCase<"Operand", 1, "operand">,
     I32EnumCase<"Row", 2, "row">,
-    I32EnumCase<"Column", 3, "column">]> {
+    I32EnumCase<"Column", 3, "column">,
+    I32EnumCase<"Lanes", 4, "lanes">]> {
   let cppNamespace = Tile_Dialect.cppNamespace;
 }
 
@@ -96,6 +98,8 @@ def Tile_RegistersAttr : AttrDef<Tile_Dialect, "Registers"> {
       as wgmma reads its A operand.
     - `row`: an M x 1 tile. A thread has its two rows.
     - `column`: a 1 x N tile. A thread has its columns.
+    - `lanes`: a 1 x N tile, once in each warp. A lane has two neighbouring
+      columns out of every 64, so a broadcast takes shuffles.
   }];
   let parameters = (ins EnumParameter<Tile_Fragment>:$fragment);
   let assemblyFormat = "`<` $fragment `>`";
@@ -143,5 +147,15 @@ class Tile_Of<list<Type> elements, string summary = "tile">
 def Tile_Any : Tile_Of<[AnyType]>;
 def Tile_Float : Tile_Of<[F16, BF16, F32], "tile of f16, bf16 or f32">;
 def Tile_F32 : Tile_Of<[F32], "tile of f32">;
+
+def Tile_Counts : MemRefOf<[I32]>;
+
+// The `turn` clause of `fa3_tile.accumulate`, which other levels repeat.
+defvar Tile_Turn = (ins Arg<Optional<Tile_Counts>, "", [MemRead, MemWrite]>:$counts,
+                        Variadic<Index>:$place, Optional<Index>:$before,
+                        Optional<Index>:$after);
+defvar Tile_TurnFormat = [{
+  (`turn` `(` $counts^ `[` $place `]` `from` $before `to` $after `:` type($counts) `)`)?
+}];
 
 #endif // FA3_DIALECT_TILE_IR_TILEBASE_TD

@@ -27,13 +27,15 @@ def Tile_ResidentBlocksOp : Tile_Op<"resident_blocks", [Pure]> {
 def Tile_NextItemOp : Tile_Op<"next_item", [MemoryEffects<[MemWrite]>]> {
   let summary = "Takes the next number from a counter that all blocks share";
   let description = [{
-    The counter starts at 0 with each launch whose grid has all resident blocks,
-    and others must not use it. `ring` says where the number is passed between
-    the block's roles.
+    The counter starts at 0 with each launch whose grid has all resident blocks.
+    Other launches may use it only with `any_grid`, and then pay for clearing it.
+    `ring` says where the number is passed between the block's roles.
   }];
-  let arguments = (ins Optional<Tile_RingType>:$ring);
+  let arguments = (ins Optional<Tile_RingType>:$ring, UnitAttr:$any_grid);
   let results = (outs Index:$result);
-  let assemblyFormat = "(`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict";
+  let assemblyFormat = [{
+    (`any_grid` $any_grid^)? (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
+  }];
   let hasVerifier = 0;
 }
 
@@ -145,6 +147,34 @@ def Tile_StoreOp : Tile_Op<"store", [AttrSizedOperandSegments]> {
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($value) `,` type($dest)
   }];
+}
+
+def Tile_AccumulateOp : Tile_Op<"accumulate", [AttrSizedOperandSegments]> {
+  let summary = "Adds a tile to global memory that other work items add to as well";
+  let description = [{
+    The tile lies as for `store`. Without a `turn`, work items add in any order, so
+    the roundings vary from run to run.
+
+    With one, the op waits until `counts[place]` is at least `before`, adds, and then
+    sets that count to `after`. The work item that it waits for must differ from its
+    own only by a lower last index of the grid. `--fa3-persist` starts such items in
+    order, so none waits for one that is not running.
+
+    ```mlir
+    fa3_tile.accumulate %part, %sums[%i, %c0] dims [0, 1]
+        turn(%counts[%tile] from %j to %next : memref<?xi32>)
+        : tensor<128x64xf32>, memref<?x64xf32>
+    ```
+  }];
+  let arguments = !con(
+      (ins Tile_F32:$value, Arg<MemRefOf<[F32]>, "", [MemRead, MemWrite]>:$dest,
+           Variadic<Index>:$indices, DenseI64ArrayAttr:$dims),
+      Tile_Turn, (ins Optional<Tile_RingType>:$ring));
+  let assemblyFormat = !strconcat(
+      "$value `,` $dest `[` $indices `]` `dims` $dims", Tile_TurnFormat, [{
+    (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
+    `:` type($value) `,` type($dest)
+  }]);
 }
 
 def Tile_MmaOp : Tile_Op<"mma", [
@@ -297,21 +327,25 @@ def Tile_ReadOp : Tile_Op<"read", [
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
-def Tile_ShareOp : Tile_Op<"share", [
-    Pure, AllElementTypesMatch<["source", "result"]>,
-    AllShapesMatch<["source", "result"]>]> {
-  let summary = "Brings a tile from registers to a ring's slot, where MMAs read it";
+def Tile_PutOp : Tile_Op<"put", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Brings a tile from registers to a ring's next slot";
   let description = [{
     A consumer holds only its own rows of a tile. An MMA needs all rows of B, and
-    of a transposed A.
+    of a transposed A, so those pass through shared memory. The ring must have a
+    slot that is not waiting for a `take`.
   }];
-  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$source,
+  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value,
                        Tile_RingType:$ring);
-  let results = (outs Tile_Any:$result);
   let assemblyFormat = [{
-    $source `via` `(` $ring `:` qualified(type($ring)) `)` attr-dict
-    `:` type($source) `->` type($result)
+    $value `,` $ring attr-dict `:` type($value) `,` qualified(type($ring))
   }];
+}
+
+def Tile_TakeOp : Tile_Op<"take", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Gives the oldest tile that was put in a ring and not yet taken";
+  let arguments = (ins Tile_RingType:$ring);
+  let results = (outs Tile_Any:$result);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring)) `->` type($result)";
 }
 
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [

@@ -1,0 +1,134 @@
+//===- QuerySum.cpp -------------------------------------------------------===//
+//
+// Builds the additions to a `query_sum`, and their turns.
+//
+//===----------------------------------------------------------------------===//
+
+#include "QuerySum.h"
+
+#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// Returns a buffer for the output `init`, whose contents after `op` take the
+/// place of the tied result.
+static Value updateInPlace(GradientOp op, OpOperand &init) {
+  IndexBuilder b(op);
+  auto type = cast<RankedTensorType>(init.get().getType());
+  Value buffer = bufferization::ToBufferOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()), init.get());
+  b.setInsertionPointAfter(op);
+  op.getTiedOpResult(&init).replaceAllUsesWith(
+      bufferization::ToTensorOp::create(b, type, buffer));
+  return buffer;
+}
+
+QuerySum::QuerySum(GradientOp gradient)
+    : op(gradient), sums(updateInPlace(op, op.getQuerySumMutable()[0])) {
+  if (!gradient.getTurns())
+    return;
+  counts = updateInPlace(gradient, gradient.getTurnsMutable()[0]);
+  gradient.getTurnsMutable().clear();
+  ResultRange kept = gradient.getResults().drop_front();
+  IndexBuilder b(gradient);
+  op = GradientOp::create(b, kept.getTypes(), gradient.getOperands(),
+                          gradient->getAttrs());
+  for (auto [region, old] : llvm::zip(op->getRegions(), gradient->getRegions()))
+    region.takeBody(old);
+  kept.replaceAllUsesWith(op.getResults());
+  gradient.erase();
+}
+
+/// Builds the ranges of the rows that see some key. Those are the keys that
+/// some row sees, if the mask is read with the two exchanged.
+static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
+                                              const WorkItem &item) {
+  Domain domain = step.getDomain();
+  ScoredOp exchanged = specialize(b, step, item);
+  exchanged.walk([&](IndexOp index) {
+    index.setLoop(index.getLoop() == domain.key ? domain.query : domain.key);
+  });
+  SmallVector<IndexRange> rows =
+      findSeenKeys(b, exchanged, MaskFormula(exchanged),
+                   {item.keys.length, item.queries.length});
+  exchanged.erase();
+  return rows;
+}
+
+/// Builds the tiles that `item` visits, and those that the item before it does.
+static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
+                                           const WorkItem &item,
+                                           TileShape shape) {
+  ScoredOp own = specialize(b, step, item);
+  MaskFormula formula(own);
+  auto find = [&](Value number) {
+    Value first = b.mul(number, shape.queries);
+    return findUnbrokenTiles(
+        b, own, formula,
+        {first, b.min(b.add(first, shape.queries), item.queries.length)},
+        {item.queries.length, item.keys.length}, shape.keys);
+  };
+  // Item 0 stands in for the one before it, and so waits for a count of 0.
+  std::array tiles = {find(item.number), find(b.max(b.sub(item.number, 1), 0))};
+  if (formula.possible.size() > 1)
+    emitRemark(step.getLoc(), "dQ is added in turns, so every tile is "
+                              "visited: the mask is a union of shapes");
+  own.erase();
+  return tiles;
+}
+
+scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
+                               const Window &window, TileShape shape,
+                               StringRef keyOrder, ValueRange state) const {
+  SmallVector<IndexRange> seeing = findSeeingRows(b, op, item);
+  std::optional<IndexRange> tiles;
+  IndexRange earlier;
+  if (isOrdered()) {
+    std::array<IndexRange, 2> found = findTiles(b, op, item, shape);
+    tiles = found[0];
+    earlier = found[1];
+    keyOrder = keyOrder == "auto" ? "backward" : keyOrder;
+  }
+  scf::ForOp loop = buildKeyLoop(
+      b, op, item, window, shape, keyOrder,
+      [&](Value) { return llvm::to_vector(state); }, tiles);
+  GradientOp tiled = *loop.getOps<GradientOp>().begin();
+  Domain domain = tiled.getDomain();
+
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(loop);
+  skipUnseen(b, tiled.getQueryMutable(), domain.query, seeing,
+             b.mul(item.number, shape.queries));
+
+  OpOperand &init = tiled.getQuerySumMutable()[0];
+  auto slice = init.get().getDefiningOp<tensor::ExtractSliceOp>();
+  b.setInsertionPoint(tiled);
+  init.set(createFilled(b, slice.getMixedSizes(), APFloat(0.0F)));
+  Value part = tiled.getTiedOpResult(&init);
+  part.setType(init.get().getType());
+  b.setInsertionPointAfter(tiled);
+  SmallVector<Value> offsets =
+      getValueOrCreateConstantIndexOp(b, b.getLoc(), slice.getMixedOffsets());
+  slice.erase();
+
+  SmallVector<Value> place;
+  Value before, after;
+  if (isOrdered()) {
+    Value first = offsets[domain.getDim(init, domain.key)];
+    place = item.batch;
+    place.push_back(b.div(first, GradientOp::kKeysPerTurn));
+    Value number = b.div(first, shape.keys);
+    Value follows =
+        b.both(b.compare(arith::CmpIPredicate::sge, number, earlier.begin),
+               b.less(number, earlier.end));
+    before = b.select(follows, item.number, 0);
+    after = b.add(item.number, 1);
+  }
+  AccumulateOp::create(b, part, sums, offsets, counts, place, before, after);
+  return loop;
+}

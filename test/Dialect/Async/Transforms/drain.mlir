@@ -1,0 +1,52 @@
+// RUN: fa3-opt %s --fa3-lower-rings --canonicalize | FileCheck %s
+
+// The interpreter has no proxies, so this is the check of the fences.
+
+!acc = tensor<128x64xf32, #fa3_tile.regs<acc>>
+!ring = !fa3_tile.ring<1, tensor<128x64xf32, #fa3_tile.shared<contiguous = 0>>>
+
+// The one slot has a pair of barriers for each writer.
+// CHECK:      %[[FULL:.*]] = nvgpu.mbarrier.create {{.*}}num_barriers = 3
+// CHECK-NEXT: %[[EMPTY:.*]] = nvgpu.mbarrier.create
+// CHECK-COUNT-3: nvgpu.mbarrier.init %[[FULL]][%{{.*}}], %c2
+// CHECK-COUNT-3: nvgpu.mbarrier.init %[[EMPTY]][%{{.*}}], %c1
+
+// CHECK:      consumers 2
+// CHECK:        nvgpu.mbarrier.try_wait.parity %[[EMPTY]]
+// CHECK-NEXT:   fa3_async.stage %{{.*}} transposed
+// CHECK-NEXT:   fa3_async.consumer_sync
+// CHECK:        nvgpu.mbarrier.arrive.expect_tx %[[FULL]]
+
+// CHECK:      writers
+// CHECK:        fa3_async.writer_id
+// CHECK:        scf.if
+// CHECK-NEXT:     fa3_async.await_count %arg1[%[[I:.*]]], %arg2
+// CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
+// CHECK:          nvgpu.mbarrier.try_wait.parity %[[FULL]]
+// CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>
+// CHECK-COUNT-4:  fa3_async.tma_add
+// CHECK-NEXT:     nvvm.cp.async.bulk.commit.group
+// CHECK-NEXT:     nvvm.cp.async.bulk.wait_group 0 {read}
+// CHECK-NEXT:     nvgpu.mbarrier.arrive %[[EMPTY]]
+// CHECK-NEXT:     nvvm.cp.async.bulk.wait_group 0{{$}}
+// CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
+// CHECK-NEXT:     fa3_async.set_count %arg1[%[[I]]], %arg3
+gpu.module @kernels {
+  fa3.kernel @adds(%sums: memref<?x128xf32>, %counts: memref<?xi32>, %before: index, %n: index) {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %ring = fa3_tile.ring : !ring
+    fa3_async.roles producer registers 40 {} consumers 2 registers 232 {
+      %ones = arith.constant dense<1.0> : !acc
+      scf.for %i = %c0 to %n step %c1 {
+        fa3_async.publish %ring, %ones : !ring, !acc
+      }
+    } writers {
+      scf.for %i = %c0 to %n step %c1 {
+        fa3_async.drain %ring, %sums[%i, %c0] dims [1, 0]
+            turn(%counts[%i] from %before to %n : memref<?xi32>) : !ring, memref<?x128xf32>
+      }
+    }
+    fa3.return
+  }
+}

@@ -1,0 +1,54 @@
+// RUN: fa3-opt %s --fa3-differentiate=query-gradient=ordered --split-input-file \
+// RUN:   --verify-diagnostics | fa3-opt --split-input-file | FileCheck %s
+// RUN: not fa3-opt %s --fa3-differentiate=query-gradient=atomic --split-input-file 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OPTION
+// OPTION: query-gradient must be recompute, ordered or unordered, not 'atomic'
+
+// The sum has the queries next to the head dimension, whatever dQ's layout.
+// CHECK-LABEL: func @one_kernel
+// CHECK:       %[[TURNS:.*]] = linalg.fill {{.*}} -> tensor<2x4x13xi32>
+// CHECK:       %[[ZEROS:.*]] = linalg.fill {fa3.by_tma} {{.*}} -> tensor<2x4x200x64xf32>
+// CHECK-NEXT:  %[[SUMS:.*]]:4 = attn.gradient {{.*}} turns(%[[TURNS]] : {{.*}}) query_sum(%[[ZEROS]] : {{.*}}) key_sum
+// CHECK-NOT:   attn.gradient
+// CHECK:       %[[ROUNDED:.*]] = linalg.copy {fa3.by_tma} ins(%[[SUMS]]#1
+// CHECK-NEXT:  %[[DQ:.*]] = linalg.transpose ins(%[[ROUNDED]] {{.*}} permutation = [0, 2, 1, 3]
+// CHECK-NEXT:  return %[[DQ]], %[[SUMS]]#2, %[[SUMS]]#3
+!t = tensor<2x200x4x64xf16>
+!l = tensor<2x4x200xf32>
+func.func @one_kernel(%x: !t, %lse: !l) -> (!t, !t, !t) {
+  %g:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
+      outs(%x, %x, %x : !t, !t, !t) layout(bshd) causal
+  return %g#0, %g#1, %g#2 : !t, !t, !t
+}
+
+// -----
+
+// CHECK-LABEL: func @declined
+// CHECK-NOT:   query_sum
+!t = tensor<2x?x64xf16>
+!odd = tensor<2x?x96xf16>
+!short = tensor<2x100x64xf16>
+!l = tensor<2x?xf32>
+func.func @declined(%x: !t, %odd: !odd, %short: !short, %lse: !l, %lengths: tensor<2xi32>,
+                    %bias: tensor<?x?xf32>) -> (!t, !odd, !t, !t) {
+  // expected-remark @below {{dQ has a kernel of its own, as it has sequences or lists of blocks}}
+  %a:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
+      outs(%x, %x, %x : !t, !t, !t) key_lengths(%lengths : tensor<2xi32>)
+  // expected-remark @below {{its head sizes are not}}
+  %b:3 = attn.backward ins(%odd, %odd, %x : !odd, !odd, !t) forward(%x, %lse : !t, !l)
+      gradients(%x : !t) outs(%odd, %odd, %x : !odd, !odd, !t)
+  // expected-remark @below {{a sequence is shorter than a tile}}
+  %c:3 = attn.backward ins(%x, %short, %short : !t, !short, !short) forward(%x, %lse : !t, !l)
+      gradients(%x : !t) outs(%x, %short, %short : !t, !short, !short)
+  // expected-remark @below {{no room for a dense bias}}
+  %d:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
+      outs(%x, %x, %x : !t, !t, !t) score {
+  ^bb0(%s: f32):
+    %i = attn.index 1
+    %j = attn.index 2
+    %read = tensor.extract %bias[%i, %j] : tensor<?x?xf32>
+    %sum = arith.addf %s, %read : f32
+    attn.yield %sum : f32
+  }
+  return %a#0, %b#0, %c#0, %d#0 : !t, !odd, !t, !t
+}

@@ -1,0 +1,139 @@
+"""The kernel for dK and dV adds dQ too: in turns, with any number of blocks resident.
+
+The last part breaks the compiler's output in one place, and expects the interpreter to say how.
+"""
+
+# REQUIRES: numpy
+# RUN: %python %s
+
+import re
+
+import numpy as np
+from run_tool import attempt, opt, run
+
+random = np.random.default_rng(0)
+FUSED = "backward_dq_dk_dv"
+
+
+def write(dims, sizes, clauses):
+    """`dims` has the loops of Q, K, V, the output and the LSE. The lengths are dynamic."""
+    types = [
+        f"tensor<{'x'.join('?' if x in 'mn' else str(sizes[x]) for x in own)}x{element}>"
+        for own, element in zip(dims, ["f16"] * 4 + ["f32"], strict=True)
+    ]
+    names = ("q", "k", "v", "o", "lse")
+    text = "".join(f"!{name} = {type}\n" for name, type in zip(names, types, strict=True))
+    maps = ", ".join(f"affine_map<(b, h, m, n, d, e) -> ({', '.join(x)})>" for x in dims)
+    return f"""{text}
+    func.func @f(%q: !q, %k: !k, %v: !v, %o: !o, %lse: !lse, %do: !o) -> (!q, !k, !v) {{
+      %g:3 = attn.backward ins(%q, %k, %v : !q, !k, !v) forward(%o, %lse : !o, !lse)
+          gradients(%do : !o) outs(%q, %k, %v : !q, !k, !v) maps [{maps}] scale(0.125) {clauses}
+      return %g#0, %g#1, %g#2 : !q, !k, !v
+    }}"""
+
+
+def make(clauses="", dims="bmhd bnhd bnhe bmhe bhm", **sizes):
+    """Returns a function and its inputs. The formulas hold for any output and LSE."""
+    sizes = {"b": 1, "h": 1, "m": 300, "n": 300, "d": 16, "e": 16} | sizes
+    dims = dims.split()
+    inputs = [
+        np.round(16 * random.normal(size=[sizes[x] for x in own])) / 16 for own in (*dims, dims[3])
+    ]
+    inputs[4] += 4
+    return write(dims, sizes, clauses), inputs
+
+
+def check(text, inputs, *flags, options="query-gradient=ordered"):
+    assert FUSED in opt(text, f"--fa3-pipeline={options} stop-at=attn")
+    expected = run(text, [np.nan_to_num(x) for x in inputs], "--no-compile", results=3)
+    actual = run(text, inputs, f"--fa3-pipeline={options}", *flags, results=3)
+    for ours, wanted in zip(actual, expected, strict=True):
+        np.testing.assert_allclose(ours, wanted, atol=2e-3 * abs(wanted).max(initial=0))
+    return actual
+
+
+def mask(*conditions):
+    """Takes comparisons of %i, %j, their difference %d and a few constants."""
+    lines = ["%i = attn.index 2", "%j = attn.index 3", "%d = arith.subi %i, %j : index"]
+    lines += [f"%c{x} = arith.constant {x} : index" for x in (0, 4, 100, 150, 200, 400)]
+    lines += [f"%t{number} = arith.{x}" for number, x in enumerate(conditions)]
+    return "mask {" + "\n".join([*lines, f"attn.yield %t{len(conditions) - 1} : i1"]) + "}"
+
+
+# With a head size up to 64 the part is dQ, and with 128 its transpose.
+check(*make("causal", n=200), "--compare-stages")
+check(*make("causal", m=130, n=260, d=128, e=24), "--compare-stages")
+check(*make(d=120, m=70), options="query-gradient=unordered persist=false")
+check(*make(d=40, e=64), options="query-gradient=ordered software-pipeline=false fast-math=false")
+check(*make("causal(top_left)", "bhdm bnd bne bmhe hbm", h=2, m=136))
+for lengths in ({"m": 0}, {"n": 0}, {"m": 1, "n": 1}):
+    check(*make("causal", **lengths))
+
+# No item visits the first queries, and only some visit each of the others.
+window = mask("cmpi sge, %d, %c200 : index", "cmpi slt, %d, %c400 : index", "andi %t0, %t1 : i1")
+check(*make(window, m=700, n=400))
+check(*make(mask("addi %i, %j : index", "cmpi slt, %t0, %c400 : index"), m=500))
+check(
+    *make(mask("divsi %i, %c150 : index", "divsi %j, %c150 : index", "cmpi eq, %t0, %t1 : index"))
+)
+union = make(mask("cmpi slt, %j, %c4 : index", "cmpi slt, %d, %c0 : index", "ori %t0, %t1 : i1"))
+check(*union)
+assert "every tile is visited" in attempt(*union, "--fa3-pipeline=query-gradient=ordered")[0].stderr
+
+# The sum runs along the keys, so those that nobody sees must not be read.
+text, inputs = make(mask("cmpi sge, %d, %c100 : index"))
+inputs[1][:, 200:] = inputs[2][:, 200:] = np.nan
+check(text, inputs)
+# The weight of a key past the end would overflow.
+text, inputs = make(n=130)
+inputs[0][..., 0], inputs[1][..., 0] = 40, -40
+inputs[4] -= 200
+check(text, inputs)
+
+# The bits do not depend on the schedule, or on how many blocks run.
+case = make("causal", h=3, m=400, n=400)
+first = check(*case)
+for seed, blocks in ((1, 3), (2, 3), (3, 1), (4, 7), (5, 20)):
+    flags = "--fa3-pipeline=query-gradient=ordered", f"--seed={seed}", f"--resident-blocks={blocks}"
+    np.testing.assert_array_equal(run(*case, *flags, results=3)[0], first[0])
+
+text, inputs = make(m=250, n=380)
+for option, message in (
+    ("persist=false", "need persist=true"),
+    ("block-n=64", "block-m must equal"),
+):
+    process, _ = attempt(text, inputs, f"--fa3-pipeline=query-gradient=ordered {option}")
+    assert (process.returncode, message in process.stderr) == (1, True), process.stderr
+
+ASYNC, MBARRIER = (
+    opt(text, f"--fa3-pipeline=query-gradient=ordered stop-at={level}")
+    for level in ("async", "mbarrier")
+)
+
+
+def expect(text, pattern, replacement, message, seeds=range(3)):
+    """Seeds 0, 1 and 2 have three blocks resident, two, and one."""
+    mutant, count = re.subn(pattern, replacement, text)
+    assert count, pattern
+    for seed in seeds:
+        process, _ = attempt(mutant, inputs, "--no-compile", f"--seed={seed}")
+        assert process.returncode == 1, (pattern, seed)
+        assert re.search(message, process.stderr, re.S), (pattern, process.stderr)
+
+
+# Add out of turn, pass the turn on too early, or not at all.
+RACE = "race between blocks.*without waiting for the end of the addition before"
+expect(ASYNC, r"(turn ?\(\S+ \[?[^\]]*\] from )%[\w#]+", r"\1%c0", RACE)
+expect(MBARRIER, r".*await_count.*\n", "", RACE)
+expect(MBARRIER, r".*cp.async.bulk.wait_group 0\n", "", RACE)
+expect(MBARRIER, r".*set_count.*\n", "", r"deadlock.*count \[0, 0, \d+\] is 0, and not yet 1")
+# Free the slot while TMA still reads it.
+freeing = r"(.*cp.async.bulk.wait_group 0 {read}\n)(.*nvgpu.mbarrier.arrive .*\n)"
+expect(MBARRIER, freeing, r"\2\1", "slot refilled while in use", seeds=[0])
+# Hand the items out last first. That goes well only while all blocks are resident.
+backwards = (
+    r"%ticket = \1\n%two = arith.constant 2 : index\n%item = arith.subi %two, %ticket : index"
+)
+draw = re.search(r"(%\w+) = (fa3_tile.next_item any_grid)", ASYNC)
+backwards = backwards.replace(r"\1", draw[2]).replace("%item", draw[1])
+expect(ASYNC, re.escape(draw[0]), backwards, "deadlock.*none of 1 resident blocks", seeds=[2])
