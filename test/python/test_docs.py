@@ -9,7 +9,8 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/pytorch.md", "docs/serving.md", "docs/tracing.md"]
+    "page",
+    ["README.md", "docs/pytorch.md", "docs/serving.md", "docs/tracing.md", "docs/training.md"],
 )
 def test_examples(device, page, monkeypatch):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)

@@ -9,6 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from contract import draw, largest
+from fa3._functions import call
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.attention.flex_attention import BlockMask, create_block_mask
 
@@ -53,7 +54,7 @@ def differentiate(function, qkv, gradients):
     return torch.autograd.grad(results, qkv, gradients, materialize_grads=True)
 
 
-def check(attend, qkv, gradients=None, **variant):
+def check(attend, qkv, gradients=None, factors=(2, 2, 2), **variant):
     """`attend` takes `qkv` and gives what `attend_densely` does. Returns its gradients."""
     q, _, v = qkv
     if gradients is None:
@@ -67,9 +68,11 @@ def check(attend, qkv, gradients=None, **variant):
         )
         for precision, rounding in ((torch.float64, torch.float64), (torch.float32, q.dtype))
     )
-    for name, ours, wanted, rounded in zip("QKV", actual, exact, plain, strict=True):
+    for name, factor, ours, wanted, rounded in zip(
+        "QKV", factors, actual, exact, plain, strict=True
+    ):
         assert ours.isfinite().all(), name
-        allowed = 2 * largest(rounded.to(q.dtype) - wanted)
+        allowed = factor * largest(rounded.to(q.dtype) - wanted)
         # Where dP and δ cancel, their f32 roundings are all that is left.
         allowed += torch.finfo(q.dtype).eps / 2 * largest(wanted) + 2e-5
         assert largest(ours - wanted) <= allowed, name
@@ -128,6 +131,32 @@ def test_random_shapes_and_windows(device, seed):
     )
 
 
+@pytest.fixture(params=["ordered", "unordered"])
+def adds_dq(request, monkeypatch):
+    """Makes the functions take the kernel that has all three gradients."""
+    get_program, option = call._get_program, f"query-gradient={request.param}"
+    monkeypatch.setattr(call, "_get_program", lambda x, *rest: get_program(f"{x} {option}", *rest))
+
+
+@pytest.mark.parametrize(
+    ("size", "heads", "lengths", "window", "cap"),
+    [
+        (64, (2, 2), (300, 270), (-1, 0), 0.0),
+        (128, (2, 1), (130, 400), (100, 20), 0.0),
+        (24, (1, 1), (200, 200), (-1, -1), 5.0),
+    ],
+)
+@pytest.mark.usefixtures("adds_dq")
+def test_dq_from_the_kernel_for_dk(device, size, heads, lengths, window, cap):
+    qkv = draw_qkv(device, 1, heads, lengths, (size, size))
+    check(
+        heads_first(fa3.flash_attn_func, window_size=window, softcap=cap),
+        qkv,
+        mask_mod=within(*[999 if x < 0 else x for x in window], lengths[1] - lengths[0]),
+        score_mod=(lambda s, *_: cap * (s / cap).tanh()) if cap else None,
+    )
+
+
 def stop(x):
     with torch.no_grad():
         return x * x
@@ -165,6 +194,10 @@ SCORES = {
         F.relu(s) + s.clamp(0, 1) + 2 * s.abs() + F.hardtanh(s) + s.maximum(-s * 0.5)
     ),
     "steps": lambda s: s.floor() * s / 4 + s % 0.75 + torch.fmod(s, 1.25) + s.copysign(s - 1),
+    "ties": lambda s: (
+        (torch.fmax(s, s * 0) + torch.fmin(s * 0 + 1, s) + (s * 0).detach() ** s.abs())
+        + torch.atan2(s, (s * 0).detach())
+    ),
     "choices": lambda s: torch.where(s > 1, (s * s).sqrt(), s * 2),
     "detached": lambda s: s + (s.round() - s).detach() + s.data * 0.5 + stop(s) / 8,
     "written in place": write_unseen,
@@ -319,6 +352,31 @@ def test_padding_on_both_sides(device):
     assert not dv[is_padding].any()
 
 
+def test_appended_tokens(device):
+    """One new token belongs to no sequence, and the second sequence has no room for its own."""
+    q, k, v = draw_qkv(device, 1, (1, 1), (2, 5), (16, 16))
+    caches = draw(device, *[(2, 6, 1, 16)] * 2)
+    lengths, offsets = (torch.tensor(x, device=device) for x in ([3, 5], [0, 2, 4]))
+
+    def append(q, k, v):
+        arguments = *[x.clone() for x in caches], k[0, 0, :, None], v[0, 0, :, None]
+        output = fa3.flash_attn_with_kvcache(
+            q.transpose(1, 2).expand(2, -1, -1, -1),
+            *arguments,
+            cache_seqlens=lengths,
+            cu_seqlens_k_new=offsets,
+        )
+        return output[:1].transpose(1, 2)
+
+    def join(q, *news):
+        pairs = zip(caches, news, strict=True)
+        k, v = [torch.cat([x[:1, :3].transpose(1, 2), y[:, :, :2]], 2) for x, y in pairs]
+        return fa3.scaled_dot_product_attention(q, k, v)
+
+    actual, expected = (differentiate(x, (q, k, v), [q])[1:] for x in (append, join))
+    torch.testing.assert_close(actual, expected)
+
+
 def test_one_token(device):
     qkv = [3 * x for x in draw_qkv(device, 1, (1, 1), (1, 1), (16, 16), torch.float16)]
     dq, dk, dv = differentiate(fa3.flash_attn_func, qkv, [torch.ones_like(qkv[0])])
@@ -331,7 +389,8 @@ def test_one_token(device):
 def test_scores_far_from_zero(device, level):
     q, k, v = draw_qkv(device, 1, (32, 32), (1, 128), (16, 16))
     q[..., 0], k[..., 0] = 4, level
-    check(fa3.scaled_dot_product_attention, (q, k, v))
+    # The keys share a large component, for which docs/numerics.md gives dQ a wider bound.
+    check(fa3.scaled_dot_product_attention, (q, k, v), factors=(4, 2, 2))
 
 
 def test_a_row_of_the_lowest_bias_stays_finite(device):
@@ -428,20 +487,36 @@ def test_keys_that_lie_far_apart():
     torch.testing.assert_close((dq[-1:], dk[-1:], dv[-1:]), last, atol=1e-3, rtol=2e-2)
 
 
+def count_changes_beside_other_work(backward):
+    (square,) = draw("cuda", (8192, 8192))
+    first, other = backward(), torch.cuda.Stream()
+    changes = torch.zeros((), dtype=torch.int64, device="cuda")
+    for run in range(1000):
+        if run % 10 == 0:
+            with torch.cuda.stream(other):
+                square @ square
+        for x, y in zip(first, backward(), strict=True):
+            changes += (x != y).any()
+    return changes
+
+
 @pytest.mark.gpu
 def test_the_bits_do_not_depend_on_other_work():
-    q, k, v, square = draw("cuda", (1000, 16, 128), *[(1000, 2, 128)] * 2, (8192, 8192))
+    q, k, v = draw("cuda", (1000, 16, 128), *[(1000, 2, 128)] * 2)
     offsets = torch.tensor([0, 300, 300, 1000], dtype=torch.int32, device="cuda")
 
     def attend(*qkv):
         return fa3.flash_attn_varlen_func(*qkv, offsets, offsets, 0, 0, window_size=(64, 0))
 
-    first, other = differentiate(attend, (q, k, v), [q]), torch.cuda.Stream()
-    differs = torch.zeros((), dtype=torch.bool, device="cuda")
-    for run in range(1000):
-        if run % 10 == 0:
-            with torch.cuda.stream(other):
-                square @ square
-        for x, y in zip(first, differentiate(attend, (q, k, v), [q]), strict=True):
-            differs |= (x != y).any()
-    assert not differs
+    assert not count_changes_beside_other_work(lambda: differentiate(attend, (q, k, v), [q]))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("size", [64, 128])
+@pytest.mark.parametrize("adds_dq", ["ordered"], indirect=True)
+@pytest.mark.usefixtures("adds_dq")
+def test_ordered_additions_give_the_same_bits(size):
+    qkv = draw_qkv("cuda", 2, (12, 12), (2000, 2000), (size, size))
+    attend = heads_first(fa3.flash_attn_func, causal=True)
+    check(attend, qkv, mask_mod=within(2000, 0))
+    assert not count_changes_beside_other_work(lambda: differentiate(attend, qkv, qkv[:1]))

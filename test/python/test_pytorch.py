@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import fa3
 import pytest
 import torch
 from contract import draw
+from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 
 
@@ -122,6 +124,51 @@ def test_a_captured_tensor_s_gradient_raises(trains_query):
     ):
         with pytest.raises(NotImplementedError, match="no gradient for a mask, a bias"):
             output.sum().backward()
+
+
+def test_a_number_s_gradient_raises():
+    (x,) = draw("cpu", (1, 8, 2, 16))
+    number = torch.nn.Parameter(torch.tensor(0.3))
+    for name in ("softmax_scale", "softcap"):
+        with pytest.raises(TypeError, match=f"{name} would get no gradient"):
+            fa3.flash_attn_func(x, x, x, **{name: number})
+        with torch.no_grad():
+            assert fa3.flash_attn_func(x, x, x, **{name: number}).isfinite().all()
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_a_score_s_own_backward_raises(is_compiled):
+    class RoundStraightThrough(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.round()
+
+        @staticmethod
+        def backward(ctx, gradient):
+            return gradient
+
+    def attend(x, rounding=RoundStraightThrough.apply):
+        return fa3.flex_attention(x, x, x, lambda s, *_: rounding(s * 2))
+
+    (x,) = draw("cpu", (1, 2, 8, 16))
+    run = torch.compile(attend, backend="aot_eager") if is_compiled else attend
+    assert torch.equal(run(x), attend(x, torch.round))
+    with pytest.raises(RuntimeError, match=r"backward of a torch\.autograd\.Function"):
+        run(x.requires_grad_()).sum().backward()
+
+
+def test_merging_has_no_forward_mode():
+    outputs, lses = draw("cpu", (2, 1, 5, 2, 16), (2, 1, 2, 5), dtype=torch.float32)
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="no forward-mode"):
+        fa3.merge_attention(forward_ad.make_dual(outputs, outputs), lses)
+
+
+def test_no_thread_outlives_a_call():
+    """One that still holds a tensor when Python exits aborts the process."""
+    (x,) = draw("cpu", (1, 8, 2, 16))
+    for _ in range(20):
+        fa3.flash_attn_func(x, x, x)
+        assert "fa3 compiler" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_a_tensor_that_changes_before_the_backward_pass_is_noticed():

@@ -142,6 +142,22 @@ def test_gradient_checkpointing():
     assert states.grad[:, 5:].all()
 
 
+@pytest.mark.parametrize("name", ["attention_mask", "seq_idx"])
+def test_checkpointing_outlasts_the_caller_s_buffer(name):
+    ours, _ = make_pair("llama", "cpu")
+    ours.train().gradient_checkpointing_enable()
+    gradients = []
+    for is_reused in (False, True):
+        buffer = torch.arange(TOKENS.shape[1]).expand_as(TOKENS)
+        buffer = buffer % 3 != 1 if name == "attention_mask" else buffer // 5
+        states = ours.get_input_embeddings()(TOKENS).detach().requires_grad_()
+        loss = ours(inputs_embeds=states, **{name: buffer}).logits.float().square().sum()
+        if is_reused:
+            buffer.fill_(1)
+        gradients += torch.autograd.grad(loss, states)
+    assert torch.equal(*gradients)
+
+
 def test_threads_do_not_share_documents():
     ours, _ = make_pair("bloom", "cpu")
     calls = [{}, HINTS["position_ids"]]

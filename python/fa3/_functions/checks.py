@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 from torch.nn import Parameter
 
-from .._tracing.modes import is_traced
+from .._tracing.modes import is_traced, refuse_transforms
 
 MAX_HEAD_SIZE = 256
 PLAIN_TYPES = (Tensor, Parameter)
@@ -55,7 +55,7 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
     except RuntimeError:
         has_memory = False
     if not has_memory:
-        is_traced()  # Under a transform of torch.func, this gives the better error.
+        refuse_transforms()
         raise ValueError(f"{name} has no memory; it only stands for a tensor")
 
 
@@ -201,6 +201,8 @@ def read_float(name: str, x: Any) -> float:
         is_number = x.numel() == 1 if isinstance(x, Tensor) else hasattr(x, "__float__")
         if isinstance(x, bool) or not is_number:
             raise TypeError(f"{name} must be a number, not {x!r}")
+        if isinstance(x, Tensor) and x.requires_grad and torch.is_grad_enabled():
+            raise TypeError(f"{name} would get no gradient; detach it, or multiply the query by it")
         if is_compiling():
             return float(x)  # The compiler may not know its value.
     if not -_LARGEST_FLOAT <= float(x) <= _LARGEST_FLOAT:

@@ -41,7 +41,8 @@ def _check_tensor(name: str, value: Any, type: Type) -> torch.Tensor:
         raise ValueError(f"{name} must be a {type}, but has shape {list(value.shape)}")
     if value.requires_grad and torch.is_grad_enabled():
         raise NotImplementedError(
-            f"{name} requires a gradient, but fa3 has no backward; use torch.no_grad()"
+            f"{name} requires a gradient, but autograd does not see into a compiled function; "
+            "use torch.no_grad()"
         )
     return value.resolve_neg()
 

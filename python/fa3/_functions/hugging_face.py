@@ -146,7 +146,10 @@ def _attend(
 ) -> tuple[Tensor, None]:
     """The function that Transformers' `AttentionInterface` calls."""
     if dropout:
-        raise NotImplementedError(f"fa3 does not support dropout; call model.eval(), or {ADVICE}")
+        raise NotImplementedError(
+            "fa3 does not support dropout; call model.eval(), set the configuration's attention "
+            f"dropout to 0, or {ADVICE}"
+        )
     refuse_others(others, HARMLESS_FOR_ATTENTION)
     if thread.forward_pass is not None and thread.forward_pass.wants_weights:
         refuse("output_attentions")

@@ -10,6 +10,7 @@ from torch import Tensor
 from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
+from .._tracing.modes import refuse_transforms
 from .checks import check_tensor
 from .writer import FunctionWriter, write_clause, write_result_types
 
@@ -86,6 +87,7 @@ def merge_attention(
     functions give them. Each argument is a list of those, or a stack, which saves a copy.
     A part whose LSE is infinite has no keys, and weighs nothing.
     """
+    refuse_transforms()
     parts, stacked = _stack("outputs", outputs), _stack("lses", lses)
     if parts.dtype not in (torch.float16, torch.bfloat16, torch.float32):
         raise TypeError(f"outputs must be float16, bfloat16 or float32, not {parts.dtype}")

@@ -58,6 +58,8 @@ class MaskSource:
         """What the first layer made of the mask, for the other layers."""
 
     def pack(self, hints: Hints) -> None:
+        if torch.is_grad_enabled():  # As for the padding, in `make_mask`.
+            hints = Hints(*[x.clone() if isinstance(x, Tensor) else x for x in hints])
         self.documents, self.has_read_hints = find_documents(hints, self.rows), True
 
     def fits(self, query: Tensor, key: Tensor) -> bool:
@@ -181,7 +183,8 @@ def make_mask(
             is_token = is_token[:batch_size, kv_offset : kv_offset + kv_length]
             # A window's stride grows at each step, for which torch.compile would compile again.
             is_token = is_token.clone(memory_format=torch.contiguous_format)
-        is_token = is_token.bool()
+        # A checkpointed layer reads it again in the backward pass, when the caller's may be reused.
+        is_token = is_token.to(torch.bool, copy=torch.is_grad_enabled())
         # A static cache has slots that no token has reached.
         if (unused := kv_length - is_token.shape[1]) > 0:
             is_token = torch.nn.functional.pad(is_token, (0, unused))

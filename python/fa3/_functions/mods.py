@@ -51,9 +51,9 @@ def attend_with_mods(
     """Takes [batch, heads, length, head size] and fields of a `Request`, for `attend`."""
     batch, heads, queries, _ = qkv[0].shape
     loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
-    captures = Captures(qkv[0].device)
-    regions = _trace_all(captures, [score_mod, mask_mod, sink_mod], loops)
     q, k, v = qkv
+    captures = Captures(q.device, q if q.requires_grad else k if k.requires_grad else None)
+    regions = _trace_all(captures, [score_mod, mask_mod, sink_mod], loops)
     request = Request(
         regions, scale, captures.integers, captures.floats, is_transposed=True, **options
     )

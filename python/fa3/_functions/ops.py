@@ -8,7 +8,9 @@ from torch import Tensor
 from torch.compiler import is_compiling
 
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic
+from .._tracing.region import CUSTOM_GRADIENT
 from .call import Request, Sequences, allocate, run
+from .model_arguments import ADVICE
 from .variant import Regions
 
 _LINE_END = ";"
@@ -19,7 +21,7 @@ _SCHEMA = (
     "str sink, str options, SymInt sm_margin, bool is_transposed, bool heads_first, bool has_lse"
 )
 """PyTorch 2.6 cannot infer it from annotations. A backward op takes one more list before these."""
-_SEQUENCES, _TENSORS = 3, 6
+_SEQUENCES, _TENSORS, _SCORE = 3, 6, 10
 """The positions of those arguments."""
 
 
@@ -88,7 +90,12 @@ def _define_ops(name: str, real: str, **settings: Any) -> Any:
         if any(ctx.needs_input_grad[_TENSORS]):
             raise NotImplementedError(
                 "fa3 has no gradient for a mask, a bias, a sink or another tensor that a score "
-                "reads; detach it"
+                f"reads; freeze or detach the whole tensor, or in Transformers {ADVICE}"
+            )
+        if CUSTOM_GRADIENT in inputs[_SCORE]:
+            raise NotImplementedError(
+                "fa3 cannot follow the backward of a torch.autograd.Function in a score; write it "
+                "with detach(), as in `x + (x.round() - x).detach()`"
             )
         if Sequences(*inputs[_SEQUENCES]).pages is not None:
             raise NotImplementedError("fa3 has no gradients with a page_table or cache_batch_idx")

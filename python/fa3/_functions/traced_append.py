@@ -125,7 +125,9 @@ def _write(
     chosen = torch.where(writes, numbers, writes.int().argmax())
     slots, writes = (page[chosen], place[chosen]), writes[chosen][:, None, None]
     for cache, new in zip(caches, news, strict=True):
-        cache[slots] = torch.where(writes, new.flatten(0, -3)[chosen], cache[slots])
+        written = torch.where(writes, new.flatten(0, -3)[chosen], cache[slots])
+        # Autograd would give each repetition the slot's whole gradient.
+        cache[slots] = torch.where((chosen == numbers)[:, None, None], written, written.detach())
     return torch.where(is_sound, lengths + tokens.counts, -1)
 
 

@@ -58,7 +58,10 @@ def request(function: Callable[..., None], *arguments: Any) -> Reply:
             outcome.set_exception(error)
 
     if threading.current_thread() is threading.main_thread():
-        threading.Thread(target=work, name="fa3 compiler", daemon=True).start()
+        thread = threading.Thread(target=work, name="fa3 compiler", daemon=True)
+        thread.start()
+        # A thread that frees a tensor while Python exits aborts the process.
+        thread.join()
     else:
         work()
     reply: Reply = json.loads(outcome.result())

@@ -182,11 +182,12 @@ def minimum(x: Operand, y: Operand) -> Value:
 
 
 def fmax(x: Value, y: Value) -> Value:
-    return _build("maxnumf", x, y) if x.is_float else maximum(x, y)
+    """At a tie, all of the gradient goes to `x`."""
+    return select(compare("eq", x, y), x, _build("maxnumf", x, y)) if x.is_float else maximum(x, y)
 
 
 def fmin(x: Value, y: Value) -> Value:
-    return _build("minnumf", x, y) if x.is_float else minimum(x, y)
+    return select(compare("eq", x, y), x, _build("minnumf", x, y)) if x.is_float else minimum(x, y)
 
 
 def divide(x: Operand, y: Operand) -> Value:

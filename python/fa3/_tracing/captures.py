@@ -27,8 +27,10 @@ def is_static(x: float) -> bool:
 class Captures:
     """The arguments %t0..., %n0... and %f0... of the regions of one attention."""
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, device: torch.device, trained: Tensor | None = None) -> None:
         self.device = device
+        self.trained = trained
+        """The query or the key, if one of them needs a gradient."""
         self.integers: list[int] = []
         self.floats: list[float] = []
         self.stand_ins: list[Tensor] = []

@@ -19,12 +19,26 @@ def is_symbolic(x: float) -> bool:
     return not has_static_value(x)
 
 
-def is_traced() -> bool:
-    """Whether something follows every op of PyTorch's that is called now."""
+def refuse_transforms() -> None:
+    """Raises under those that would pass an op of ours by."""
     if is_compiling():
-        return True
+        return
     if forward_ad._current_level >= 0:
         raise NotImplementedError("fa3 has no forward-mode derivatives")
     if _C._are_functorch_transforms_active():
         raise NotImplementedError("fa3 does not work under vmap, grad and the rest of torch.func")
+
+
+def is_traced() -> bool:
+    """Whether something follows every op of PyTorch's that is called now."""
+    if is_compiling():
+        return True
+    refuse_transforms()
     return bool(_C._len_torch_dispatch_stack() or _C._is_tracing())
+
+
+def is_in_autograd_function() -> bool:
+    """Unlike `torch.no_grad()`, a `Function` switches forward-mode gradients off too."""
+    if torch.compiler.is_dynamo_compiling():
+        return False
+    return not _C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()

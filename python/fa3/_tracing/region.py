@@ -17,11 +17,15 @@ from torch import Tensor
 from .._runtime.native import MAX_INDEX
 from .captures import Captures, is_static
 from .location import refuse
+from .modes import is_in_autograd_function
 
 _MAX_OPS = 10000
 """The compiler's limit for a region."""
 _PREAMBLE_OPS = 16
 """Enough for those that define the positions and the score."""
+
+CUSTOM_GRADIENT = "// Traced through a torch.autograd.Function."
+"""The first line of a region whose derivative is not the one that the user wrote."""
 
 _STORED_TYPES = {
     torch.bool: "i1",
@@ -116,6 +120,7 @@ class Region:
         self.definitions: dict[str, tuple[str, tuple[Value, ...]]] = {}
         """By name, the op and the operands of each result of `apply`."""
         self._has_gradients = torch.is_grad_enabled()
+        self._has_custom_gradient = False
 
     def _define(self, text: str) -> str:
         name = self._names.get(text)
@@ -152,7 +157,10 @@ class Region:
 
     def is_under_no_grad(self) -> bool:
         """Whether the function itself has switched gradients off."""
-        return self._has_gradients and not torch.is_grad_enabled()
+        if not self._has_gradients or torch.is_grad_enabled():
+            return False
+        self._has_custom_gradient |= is_in_autograd_function()
+        return True
 
     def obey_no_grad(self, x: Value) -> Value:
         return self.detach(x) if self.is_under_no_grad() else x
@@ -316,4 +324,6 @@ class Region:
 
     def finish(self, result: Value) -> str:
         lines = [f"{name} = {text}" for text, name in self._names.items()]
+        if self._has_custom_gradient:
+            lines.insert(0, CUSTOM_GRADIENT)
         return "\n".join([*lines, f"attn.yield {result.name} : {result.type}"])

@@ -112,7 +112,12 @@ class DynamoStandIns:
         self._meanings: dict[Tensor, Meaning] = {}
 
     def make(self, meaning: Meaning) -> Tensor:
-        tensor = make_like(meaning, self._captures.device)
+        trained = self._captures.trained
+        if trained is not None and isinstance(meaning, Value) and meaning.is_float:
+            # On tensors without gradients, Dynamo would inline a torch.autograd.Function unseen.
+            tensor = trained[..., :0].sum(dtype=meaning.dtype)
+        else:
+            tensor = make_like(meaning, self._captures.device)
         self._captures.stand_ins.append(tensor)
         self._meanings[tensor] = meaning
         return tensor
