@@ -5,7 +5,7 @@ import argparse
 import functools
 import itertools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import cases
 import fa3
@@ -15,6 +15,7 @@ import torch._functorch.config
 from cases import Case
 from fa3._runtime import timing
 from fa3._runtime.timing import Attend
+from torch import Tensor
 
 WORK_OVER_FORWARD = 2.5
 """Five matmuls count, whatever a contender computes again."""
@@ -48,18 +49,54 @@ def variants() -> Iterator[Case]:
         yield case
 
 
-SUITES = {suite.__name__: suite for suite in (grid, grouped, variants)}
+def packed() -> Iterator[Case]:
+    case, (lengths, offsets) = cases.packed(), cases.draw_lengths()
+    sequences = offsets, offsets, int(lengths.max()), int(lengths.max())
+
+    # Unlike indexing, these views have gradients that copy nothing.
+    def attend(*qkv: Tensor) -> Tensor:
+        q, k, v = (x.squeeze(0) for x in qkv)
+        output: Tensor = fa3.flash_attn_varlen_func(q, k, v, *sequences, causal=True)
+        return output.unsqueeze(0)
+
+    case.calls = {"fa3": attend}
+    yield case
 
 
-def measure(case: Case) -> dict[str, float]:
+SUITES = {suite.__name__: suite for suite in (grid, grouped, packed, variants)}
+PLAIN_SUITES = "grid", "grouped"
+
+
+def compile_plain(case: Case, d_output: Tensor, options: str) -> Callable[[], Sequence[Tensor]]:
+    """Returns a plain case's backward pass under pipeline options, which autograd cannot take."""
+    q, k, v = (x.detach() for x in case.input_sets[0])
+    output, lse = fa3.flash_attn_func(q, k, v, causal=bool(case.mask_mod), return_attn_probs=True)
+    size, group = q.shape[3], q.shape[2] // k.shape[2]
+    text = f"""
+    !q = tensor<?x?x?x{group}x{size}xbf16>
+    !kv = tensor<?x?x?x{size}xbf16>
+    !lse = tensor<?x?x{group}x?xf32>
+    func.func @backward(%q: !q, %k: !kv, %v: !kv, %o: !q, %lse: !lse, %do: !q) -> (!q, !kv, !kv) {{
+      %dq, %dk, %dv = attn.backward ins(%q, %k, %v : !q, !kv, !kv)
+          forward(%o, %lse : !q, !lse) gradients(%do : !q) outs(%q, %k, %v : !q, !kv, !kv)
+          layout(bshd) scale({size**-0.5}) {"causal" if case.mask_mod else ""}
+      return %dq, %dk, %dv : !q, !kv, !kv
+    }}"""
+    q, output, d_output = (x.unflatten(2, (-1, group)) for x in (q, output, d_output))
+    arguments = q, k, v, output, lse.unflatten(1, (-1, group)), d_output
+    return functools.partial(cases.compile_once(text, options), *arguments)
+
+
+def measure(case: Case, settings: Sequence[str]) -> dict[str, float]:
     """Returns each contender's TFLOP/s. All must agree with fa3's gradients."""
     qkv = [x.requires_grad_() for x in case.input_sets[0]]
     d_output = torch.randn_like(qkv[0])
     attends: dict[str, Attend] = case.calls | {name: make() for name, make in case.theirs.items()}
-    passes = {
+    passes: dict[str, Callable[[], Sequence[Tensor]]] = {
         name: functools.partial(torch.autograd.grad, attend(*qkv), qkv, d_output, retain_graph=True)
         for name, attend in attends.items()
     }
+    passes |= {options: compile_plain(case, d_output, options) for options in settings}
     ours = torch.cat([x.flatten() for x in passes["fa3"]()]).float()
     for name, backward in passes.items():
         theirs = torch.cat([x.flatten() for x in backward()]).float()
@@ -72,16 +109,21 @@ def measure(case: Case) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
-    suites = parser.parse_args().suites
+    parser.add_argument(
+        "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
+    )
+    arguments = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("the benchmark needs a Hopper GPU")
     torch.manual_seed(0)
     # Each forward pass is differentiated many times.
     torch._functorch.config.donated_buffer = False
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, in TFLOP/s")
-    for case in itertools.chain.from_iterable(SUITES[suite]() for suite in suites):
-        rates = " | ".join(f"{name} {rate:.0f}" for name, rate in measure(case).items())
-        print(f"  {case.name:28} {rates}", flush=True)
+    for suite in arguments.suites:
+        for case in SUITES[suite]():
+            rates = measure(case, arguments.also if suite in PLAIN_SUITES else [])
+            row = " | ".join(f"{name} {rate:.0f}" for name, rate in rates.items())
+            print(f"  {case.name:28} {row}", flush=True)
 
 
 if __name__ == "__main__":

@@ -183,9 +183,14 @@ def example(name: str, *arguments: Any) -> Callable[[str], Attend]:
     return ours
 
 
-def packed() -> Case:
+def draw_lengths() -> tuple[torch.Tensor, torch.Tensor]:
+    """Returns those of the packed batch, and its offsets on the GPU."""
     lengths = torch.randint(100, 8001, (32,), generator=torch.manual_seed(0))
-    offsets = torch.nn.functional.pad(lengths.cumsum(0), (1, 0)).int().cuda()
+    return lengths, torch.nn.functional.pad(lengths.cumsum(0), (1, 0)).int().cuda()
+
+
+def packed() -> Case:
+    lengths, offsets = draw_lengths()
     sequences = torch.arange(32).repeat_interleave(lengths).cuda()
 
     def ours(options: str) -> Attend:

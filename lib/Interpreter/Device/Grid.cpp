@@ -4,8 +4,7 @@
 // memory. Blocks run one after another, unless work items take turns at a sum:
 //
 // 1. The seed then decides how many blocks are resident, from one up to all
-// that
-//    the launch counts on. Another starts only when one has ended.
+//    that the launch counts on. Another starts only when one has ended.
 // 2. Once a kernel has roles, blocks start in a seeded order, since the GPU
 //    promises none. Before that its grid stands for work items, in order.
 // 3. Resident blocks run in turn, each for a seeded number of steps. If none of

@@ -9,8 +9,7 @@
 //
 // 1. An agent knows of its own addition once it has waited for its end.
 // 2. Setting a count releases what the agent knows, and a wait that sees the
-// count
-//    acquires it.
+//    count acquires it.
 //
 //===----------------------------------------------------------------------===//
 

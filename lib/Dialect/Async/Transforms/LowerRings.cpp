@@ -15,8 +15,9 @@
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
 //   drain:    wait for the turn, and for phase of full[slot]
-//             start TMA additions, and arrive on empty[slot] once they have
-//             read pass the turn on once they have written
+//             start TMA additions
+//             once they have read the slot, arrive on empty[slot]
+//             once they have written, pass the turn on
 //
 // A ring that is drained has more barriers than slots, as `RingBarriers` says.
 // A ring that stages stores needs neither barriers nor a counter, because each
@@ -26,8 +27,7 @@
 //
 // 1. Every ring is allocated in the block that holds the `fa3_async.roles`.
 // 2. A ring is filled by the producer, filled by the consumers for each other
-// or
-//    for the writers, or used by stores, and only one of those.
+//    or for the writers, or used by stores, and only one of those.
 // 3. A ring for stores has contiguous rows.
 // 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
 //    role, since counters can be threaded through no other op.

@@ -12,15 +12,14 @@
 //   }
 //   bufferization.to_tensor %sums
 //
-// 1. The work items that visit a tile follow each other, by
-// `findUnbrokenTiles`.
-//    So item j waits for item j - 1 if that visits the tile too, and else is
-//    the first.
+// 1. `findUnbrokenTiles` makes the work items that visit a tile consecutive. So
+//    item j waits for item j - 1 if that visits the tile too, and else is the
+//    first.
 // 2. They walk the tiles from the last one down. Under a causal mask all then
 //    start at the same tile, and each stays a step behind the one before it.
 // 3. The part is a sum along the work item's rows. Rows past the tensor's edge
-// are
-//    masked, and rows that the mask hides from the whole sequence are not read.
+//    are masked, and rows that the mask hides from the whole sequence are not
+//    read.
 //
 //===----------------------------------------------------------------------===//
 

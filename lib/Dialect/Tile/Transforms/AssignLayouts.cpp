@@ -8,8 +8,7 @@
 // 2. Any other tile is in registers: `row` if it is M x 1, `column` if it is
 //    1 x N, and `acc` otherwise.
 // 3. An A operand in registers is converted from `acc` to `operand`. A 1 x N
-// tile
-//    that is read from memory, and what is computed from it, move to `lanes`.
+//    tile that is gathered, and what is computed from it, move to `lanes`.
 //
 //   %bias = load                     %slot = load             : #shared
 //                                    %bias = read %slot       : #acc

@@ -12,9 +12,9 @@
 //                                  O = alpha O + P V(n-1)
 //
 // If an MMA feeds only an `accumulate`, and reads a tile that the consumers
-// share, that MMA is delayed instead. A consumer then needs the
-// others' rows an iteration after they were put, and rarely waits for them. In
-// a backward pass this is dQ:
+// share, that MMA is delayed instead. A consumer then needs the others' rows an
+// iteration after they were put, and rarely waits for them. In a backward pass
+// this is dQ:
 //
 //   put dS(j)                      put dS(j)
 //   dQ(j) = take() K       =>      dQ(j-1) = take() K

@@ -12,7 +12,9 @@ include "mlir/Pass/PassBase.td"
 def WarpSpecializePass : Pass<"fa3-warp-specialize"> {
   let summary = "Give loads to a producer and the rest to consumers";
   let description = [{
-    Both roles get a copy of the loops. There is a consumer for every 64 rows.
+    Each role gets a copy of the loops. There is a consumer for every 64 rows. If
+    the block has an `accumulate`, the producer's idle warps become writers, which
+    wait for their turn and add the consumers' tiles to global memory.
 
     ```mlir
     scf.for ... { %k = fa3_tile.load ... via(%ring); fa3_tile.mma %q, %k }

@@ -35,6 +35,10 @@ def PersistPass : Pass<"fa3-persist"> {
     Where a trip count comes from memory or from the last index, blocks take
     items on demand instead, with `fa3_tile.next_item`. The last index then
     counts down across a few values of the others, so that short items come last.
+
+    Work items that take turns at an `accumulate` are always taken on demand, each
+    after those that it waits for. So none waits for a block that is not running.
+    A kernel with no MMA is left as it is.
   }];
   let dependentDialects = ["tile::TileDialect"];
 }
@@ -50,9 +54,13 @@ def AssignRingsPass : Pass<"fa3-assign-rings"> {
     ```
 
     A 16-bit store is staged in one slot, unless its tensor's rows end inside a
-    chunk of 16 bytes, which TMA would write whole. The memory that is left goes, in this
-    order, to a second slot for B operands and for other tiles that a loop
-    loads, to staging a store in fewer rounds, and to a second slot for A.
+    chunk of 16 bytes, which TMA would write whole. An `accumulate` gets a ring,
+    and so does a computed tile that an MMA can read only from shared memory: a
+    `put` and a `take` bring it there.
+
+    The memory that is left goes, in this order, to a second slot for B operands
+    and for other tiles that a loop loads, to staging a store in fewer rounds,
+    and to a second slot for A.
   }];
   let options = [
     ListOption<"depths", "depths", "unsigned",
@@ -66,7 +74,9 @@ def SoftwarePipelinePass : Pass<"fa3-software-pipeline"> {
     An MMA that depends on another through vector work, and only feeds its own
     next accumulator, moves one iteration later. So do its loads and the
     elementwise ops on that accumulator. In attention this delays PV and carries
-    α. The tensor cores then have work during the vector work.
+    α. The tensor cores then have work during the vector work. If an MMA reads a
+    tile that the consumers share and feeds only an `accumulate`, as for dQ, that
+    one moves instead.
 
     ```mlir
     scf.for %j = 0 to %n { s = mma(j); p = f(s); acc = mma(p, j, acc) }
