@@ -1,7 +1,7 @@
 """Attention on NVIDIA Hopper GPUs, compiled for each variant."""
 
 from ._functions.compiled import Function, compile
-from ._functions.flash import flash_attn_func, flash_attn_varlen_func
+from ._functions.flash import flash_attn_backward, flash_attn_func, flash_attn_varlen_func
 from ._functions.flex import flex_attention
 from ._functions.hugging_face import register_with_transformers
 from ._functions.kvcache import flash_attn_with_kvcache
@@ -17,6 +17,7 @@ __all__ = [
     "Function",
     "KernelInfo",
     "compile",
+    "flash_attn_backward",
     "flash_attn_func",
     "flash_attn_varlen_func",
     "flash_attn_with_kvcache",

@@ -10,7 +10,10 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/pytorch.md", "docs/serving.md", "docs/tracing.md", "docs/training.md"],
+    [
+        "README.md",
+        *[f"docs/{x}.md" for x in ("distributed", "pytorch", "serving", "tracing", "training")],
+    ],
 )
 def test_examples(device, page, monkeypatch):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)

@@ -438,6 +438,24 @@ def test_merged_parts(device):
     torch.testing.assert_close(actual, expected, atol=8e-3, rtol=2e-2)
 
 
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_parts_of_the_keys_from_an_outside_lse(device, is_packed):
+    q, k, v, d_output = draw(device, (1, 20, 4, 16), *[(1, 30, 2, 16)] * 2, (1, 20, 4, 16))
+    attend = functools.partial(fa3.flash_attn_func, softcap=5.0, return_attn_probs=True)
+    expected, (output, lse) = differentiate(attend, (q, k, v), [d_output]), attend(q, k, v)
+    parts = []
+    for keys in (slice(0, 12), slice(12, 30)):
+        given = [d_output, q, k[:, keys], v[:, keys], output, lse]
+        if is_packed:
+            offsets = [torch.tensor([0, x.shape[1]], device=device) for x in given[1:3]]
+            given = [x[0] for x in given] + offsets
+        gradients = fa3.flash_attn_backward(*given, softcap=5.0)
+        parts.append([x[None] if is_packed else x for x in gradients])
+    dq, dk, dv = zip(*parts, strict=True)
+    actual = sum(dq), torch.cat(dk, 1), torch.cat(dv, 1)
+    torch.testing.assert_close(actual, expected, atol=0.01, rtol=0.02)
+
+
 def test_inference_compiles_no_backward_pass():
     (x,) = draw("cpu", (1, 4, 1, 16))
     with fa3.record_kernels() as calls:

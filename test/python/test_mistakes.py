@@ -204,6 +204,15 @@ def test_max_scores_is_not_supported():
     assert_refused("flex", changes, "max_scores", NotImplementedError)
 
 
+def test_the_forward_results_of_a_backward_pass():
+    (x,) = draw("cpu", (1, 4, 2, 16))
+    given = dict.fromkeys(("d_output", "q", "k", "v", "output"), x) | {"lse": torch.zeros(1, 2, 4)}
+    for name in ("d_output", "output", "lse"):
+        for wrong in (given[name].double(), given[name].transpose(1, 2)):
+            with pytest.raises(ValueError, match=f"^{name} must be"):
+                fa3.flash_attn_backward(**given | {name: wrong})
+
+
 def test_a_captured_tensor_is_checked_too():
     bias = causal_lower_right(2, 2)
     with pytest.raises((TypeError, fa3.CompileError), match="CausalBias"):
@@ -211,7 +220,7 @@ def test_a_captured_tensor_is_checked_too():
 
 
 class Wrapper(TwoTensor):
-    """Knows no op but those that it has a rule for, like a DTensor."""
+    """Knows no op but those that it has a rule for."""
 
     @classmethod
     def __torch_dispatch__(cls, op, *_):

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from torch import Tensor
+from torch.autograd import profiler
 
 from .append import NewTokens
 from .call import WHOLE_SEQUENCES, Request, Sequences, check_qkv, run
 from .checks import PLAIN_TYPES, are_ordinary, check_tensor
 from .ops import call_op
+from .shards import Shards, is_distributed
 from .traced_append import append
 
 
@@ -19,6 +21,21 @@ def _blame_subclass(named: list[tuple[str, Tensor]], error: Exception) -> NoRetu
             message = f"{name} is a {type(x).__name__}, which cannot run fa3's op"
             raise TypeError(f"{message}; pass a plain tensor") from error
     raise error
+
+
+def _attend_to_shards(
+    qkv: Sequence[Tensor], request: Request, sequences: Sequences, masks: Sequence[Tensor]
+) -> list[Tensor]:
+    """`masks` are [batch, heads, ...]. Lengths and offsets are for the whole batch."""
+    heads, length = (1, 2) if request.is_transposed else (-2, -3)
+    dims = 0 if all([x is None for x in sequences]) else None, heads % qkv[0].ndim
+    if any([x.ndim != qkv[0].ndim for x in qkv]):
+        raise NotImplementedError("DTensors must be all packed, or none")
+    shards = Shards(qkv, dims, length % qkv[0].ndim)
+    q, k, v = [shards.take(x, dims) for x in qkv]
+    tensors = [shards.take_table(x) for x in masks]
+    output, *lse = attend(q, k, v, request, sequences, tensors=tensors)
+    return [shards.join(output, dims), *[shards.join(x, (dims[0], x.ndim - 2)) for x in lse]]
 
 
 def _dispatch(
@@ -39,6 +56,13 @@ def _dispatch(
     if not (q.is_cuda or q.is_cpu or q.is_meta):
         raise ValueError(f"fa3 runs on CUDA devices, and slowly on the CPU, but not on {q.device}")
     check_qkv(q, k, v, sequences, request.is_transposed)
+    if any([is_distributed(x) for x in (q, k, v)]):
+        assert not blocks, "attend_with_mods takes the shards itself"
+        if new is not None:
+            raise NotImplementedError("fa3 cannot append to a DTensor; pass it .to_local()")
+        return _attend_to_shards((q, k, v), request, sequences, tensors)
+    if any([x is not None and is_distributed(x) for x in (*tensors, *sequences)]):
+        raise TypeError("only a mask or a score's tensor may be a DTensor, if the query is one too")
     if new is not None:
         query_offsets, _, _, lengths, _, pages = sequences
         q, lengths = append(q, (k, v), new, lengths, pages, query_offsets)
@@ -74,5 +98,19 @@ def attend(
         given = [x for x in sequences if x is not None]
         is_ordinary = are_ordinary([q, k, v, *given, *blocks, *tensors])
     # Without heads no program runs, but new tokens must still be appended.
-    is_direct = is_ordinary and (new is None or q.shape[-2] > 0)
-    return (run if is_direct else _dispatch)(q, k, v, request, sequences, blocks, tensors, new)
+    if not is_ordinary or (new is not None and q.shape[-2] == 0):
+        return _dispatch(q, k, v, request, sequences, blocks, tensors, new)
+    if not profiler._is_profiler_enabled:
+        return run(q, k, v, request, sequences, blocks, tensors, new)
+    with profiler.record_function("fa3::attention"):
+        return run(q, k, v, request, sequences, blocks, tensors, new)
+
+
+def differentiate(
+    qkv: Sequence[Tensor],
+    given: Sequence[Tensor],
+    request: Request,
+    sequences: Sequences = WHOLE_SEQUENCES,
+) -> list[Tensor]:
+    """Returns dQ, dK and dV, `given` an output, its LSE and the output's gradient."""
+    return call_op(qkv, request, sequences, (), (), given)

@@ -38,7 +38,10 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
     if not is_plain and not isinstance(x, Tensor):
         raise TypeError(f"{name} must be a tensor, not {type(x).__name__}")
     if x.is_nested:
-        raise TypeError(f"{name} is a nested tensor; pack it and call flash_attn_varlen_func")
+        raise TypeError(
+            f"{name} is a nested tensor; only scaled_dot_product_attention and flash_attn_func "
+            "take those, as a query, key and value that are all jagged"
+        )
     if not is_plain and _redefines_functions(type(x)):
         raise TypeError(
             f"{name} is a {type(x).__name__}, which redefines PyTorch's functions; if its elements "

@@ -1,16 +1,18 @@
-"""The forward functions of FlashAttention-3's Python interface."""
+"""The functions of FlashAttention-3's Python interface."""
 
 import operator
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from .._runtime.native import MAX_INDEX
 from .._tracing.modes import is_symbolic
-from .attention import attend
-from .call import Request, Sequences
+from .attention import attend, differentiate
+from .call import Request, Sequences, check_qkv
 from .checks import (
+    PLAIN_TYPES,
     cache_on_numbers,
     check_flags,
     check_integers,
@@ -20,6 +22,8 @@ from .checks import (
     read_integer,
     read_scale,
 )
+from .jagged import are_jagged, attend_to_jagged
+from .shards import is_distributed
 from .variant import Regions
 
 _MAX_SPLITS = 1024
@@ -176,12 +180,26 @@ def flash_attn_func(
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
     unsupported = qv, q_descale, k_descale, v_descale
     request = read_settings(unsupported, window_size, *settings, return_attn_probs)
+    if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
+        if request.has_lse:
+            raise NotImplementedError("nested tensors do not go with return_attn_probs")
+        return attend_to_jagged((q, k, v), request)
     is_ordinary = check_tensors({"q": q, "k": k, "v": v})
     if not q.ndim == k.ndim == v.ndim == 4:
         name, x = next((name, x) for name, x in zip("qkv", (q, k, v), strict=True) if x.ndim != 4)
         raise ValueError(f"{name} must have 4 dimensions, but is {list(x.shape)}")
     results = attend(q, k, v, request, is_ordinary=is_ordinary)
     return tuple(results) if request.has_lse else results[0]
+
+
+def _check_sequences(q: Tensor, k: Tensor, v: Tensor, sequences: Sequences) -> None:
+    batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
+    check_integers("cu_seqlens_k", sequences.key_offsets, batch + 1)
+    check_integers("seqused_q", sequences.query_lengths, batch)
+    check_integers("seqused_k", sequences.key_lengths, batch)
+    for name, x in (("k", k), ("v", v)):
+        if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
+            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
 
 
 def flash_attn_varlen_func(
@@ -221,13 +239,56 @@ def flash_attn_varlen_func(
     offsets = {"cu_seqlens_q": cu_seqlens_q, "cu_seqlens_k": cu_seqlens_k}
     lengths = {"seqused_q": seqused_q, "seqused_k": seqused_k}
     is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | lengths)
-    batch = count_sequences("q", q, "cu_seqlens_q", cu_seqlens_q)
-    check_integers("cu_seqlens_k", cu_seqlens_k, batch + 1)
-    check_integers("seqused_q", seqused_q, batch)
-    check_integers("seqused_k", seqused_k, batch)
-    for name, x in (("k", k), ("v", v)):
-        if count_sequences(name, x, "cu_seqlens_k", cu_seqlens_k) != batch:
-            raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
+    _check_sequences(q, k, v, sequences)
     results = attend(q, k, v, request, sequences, is_ordinary=is_ordinary)
     return tuple(results) if request.has_lse else results[0]
+
+
+def flash_attn_backward(
+    d_output: Tensor,
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    output: Tensor,
+    lse: Tensor,
+    cu_seqlens_q: Tensor | None = None,
+    cu_seqlens_k: Tensor | None = None,
+    *,
+    seqused_q: Tensor | None = None,
+    seqused_k: Tensor | None = None,
+    softmax_scale: float | None = None,
+    causal: bool = False,
+    window_size: Sequence[int] = (-1, -1),
+    attention_chunk: int = 0,
+    softcap: float = 0.0,
+    sm_margin: int = 0,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The gradients of `q`, `k` and `v` for `flash_attn_func`, or with offsets its varlen form.
+
+    `output` and `lse` may be those of an attention to more keys than `k` has, as in ring attention.
+    The gradient of `q` is then the part of a sum that comes from these keys.
+    """
+    settings = softmax_scale, causal, attention_chunk, softcap, 0, None, sm_margin, True
+    request = read_settings((None,) * 4, window_size, *settings)
+    given = {"output": output, "lse": lse, "d_output": d_output}
+    sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
+    names = "cu_seqlens_q", "seqused_q", "cu_seqlens_k", "seqused_k"
+    tensors = {"q": q, "k": k, "v": v} | given
+    check_tensors(tensors, dict(zip(names, sequences[:4], strict=True)))
+    for name, x in tensors.items():
+        if is_distributed(x):
+            raise TypeError(f"{name} is a DTensor; pass it .to_local()")
+    _check_sequences(q, k, v, sequences)
+    heads, _, _, value_size = check_qkv(q, k, v, sequences, is_transposed=False)
+    like_output = q.dtype, (*q.shape[:-1], value_size)
+    like_lse = torch.float32, (*q.shape[:-3], heads, q.shape[-3])
+    for name, x in given.items():
+        dtype, shape = like_lse if name == "lse" else like_output
+        if x.dtype != dtype or x.shape != shape:
+            raise ValueError(
+                f"{name} must be {dtype} of shape {list(shape)}, but is {x.dtype} of shape "
+                f"{list(x.shape)}"
+            )
+    dq, dk, dv = differentiate((q, k, v), list(given.values()), request, sequences)
+    return dq, dk, dv

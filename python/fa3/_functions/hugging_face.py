@@ -17,6 +17,7 @@ from .model_pass import thread
 from .model_watch import watch_forward
 from .mods import Mod, attend_with_mods, intersect
 from .packing import Hints
+from .ring import is_context_parallel
 from .sdpa import autocast
 
 
@@ -149,6 +150,10 @@ def _attend(
         raise NotImplementedError(
             "fa3 does not support dropout; call model.eval(), set the configuration's attention "
             f"dropout to 0, or {ADVICE}"
+        )
+    if is_context_parallel():
+        raise NotImplementedError(
+            'fa3 does not run a model of Transformers under context_parallel; use "sdpa"'
         )
     refuse_others(others, HARMLESS_FOR_ATTENTION)
     if thread.forward_pass is not None and thread.forward_pass.wants_weights:

@@ -11,6 +11,8 @@ from .._tracing.captures import Captures
 from .._tracing.tracer import Loops, trace
 from .attention import attend
 from .call import Request
+from .checks import check_operands
+from .shards import Shards, is_distributed
 from .variant import Regions
 
 Mod = Callable[..., Any]
@@ -39,6 +41,13 @@ def _trace_all(captures: Captures, mods: list[Mod | None], loops: Loops) -> Regi
     return Regions(*regions)
 
 
+def _shift(mod: Mod | None, origin: tuple[int, int], skip: int = 0) -> Mod | None:
+    """Adds `origin` to the batch and the head, which follow `skip` other arguments."""
+    if mod is None:
+        return None
+    return lambda *x: mod(*x[:skip], x[skip] + origin[0], x[skip + 1] + origin[1], *x[skip + 2 :])
+
+
 def attend_with_mods(
     qkv: list[Tensor],
     scale: float | None,
@@ -49,12 +58,24 @@ def attend_with_mods(
     **options: Any,
 ) -> list[Tensor]:
     """Takes [batch, heads, length, head size] and fields of a `Request`, for `attend`."""
+    mods, shards = [score_mod, mask_mod, sink_mod], None
+    if any([is_distributed(x) for x in qkv]):
+        check_operands(qkv[0], qkv[1], qkv[2], shares_batch=True, is_transposed=True)
+        shards = Shards(qkv, (0, 1), 2)
+        qkv, blocks = [shards.take(x, (0, 1)) for x in qkv], [shards.take_table(x) for x in blocks]
+        origin = shards.find_origin(qkv[0])
+        mods = [_shift(score_mod, origin, 1), _shift(mask_mod, origin), _shift(sink_mod, origin)]
     batch, heads, queries, _ = qkv[0].shape
     loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
     q, k, v = qkv
     captures = Captures(q.device, q if q.requires_grad else k if k.requires_grad else None)
-    regions = _trace_all(captures, [score_mod, mask_mod, sink_mod], loops)
+    regions = _trace_all(captures, mods, loops)
     request = Request(
         regions, scale, captures.integers, captures.floats, is_transposed=True, **options
     )
-    return attend(q, k, v, request, blocks=blocks, tensors=captures.list_tensors())
+    tensors = captures.list_tensors()
+    if shards is None:
+        return attend(q, k, v, request, blocks=blocks, tensors=tensors)
+    tensors = [x.full_tensor() if is_distributed(x) else x for x in tensors]
+    results = attend(q, k, v, request, blocks=blocks, tensors=tensors)
+    return [shards.join(x, (0, 1)) for x in results]

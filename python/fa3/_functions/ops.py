@@ -6,10 +6,12 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 from torch.compiler import is_compiling
+from torch.utils.flop_counter import register_flop_formula
 
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic
 from .._tracing.region import CUSTOM_GRADIENT
 from .call import Request, Sequences, allocate, run
+from .flops import count_backward, count_forward
 from .model_arguments import ADVICE
 from .variant import Regions
 
@@ -75,10 +77,10 @@ def _restore(ctx: Any) -> list[Any]:
 
 
 def _define_ops(name: str, real: str, **settings: Any) -> Any:
-    """`real` is the type of the floats. Returns the forward op."""
+    """`real` is the type of the floats. Returns the forward and the backward op."""
     arguments = _SCHEMA.format(real=real)
     forward, backward = [
-        torch.library.custom_op(op, function, mutates_args=(), schema=schema, **settings)
+        torch.library.custom_op(f"fa3::{op}", function, mutates_args=(), schema=schema, **settings)
         for op, function, schema in (
             (name, _run_forward, f"({arguments}) -> Tensor[]"),
             (f"{name}_backward", _run_backward, f"(Tensor[] backward, {arguments}) -> Tensor[]"),
@@ -111,14 +113,16 @@ def _define_ops(name: str, real: str, **settings: Any) -> Any:
     forward.register_autograd(differentiate, setup_context=_save)
     backward.register_fake(_describe_gradients)
     backward.register_autograd(_refuse_second_derivative)
-    return forward
+    register_flop_formula(getattr(torch.ops.fa3, name), get_raw=True)(count_forward)
+    register_flop_formula(getattr(torch.ops.fa3, f"{name}_backward"), get_raw=True)(count_backward)
+    return forward, backward
 
 
-_op = _define_ops("fa3::attention", "float")
+_ops = _define_ops("attention", "float")
 # torch.compile specializes on a float that an op takes, so a float that changes travels in a CPU
 # tensor. The launch copies its value, which a CUDA graph would freeze.
-_dynamic_op = (
-    _define_ops("fa3::dynamic_attention", "Tensor", tags=[torch.Tag.cudagraph_unsafe])
+_dynamic_ops = (
+    _define_ops("dynamic_attention", "Tensor", tags=[torch.Tag.cudagraph_unsafe])
     if HAS_DYNAMIC_FLOATS
     else None
 )
@@ -130,24 +134,27 @@ def _box(x: float) -> Tensor:
 
 
 def call_op(
-    qkv: tuple[Tensor, Tensor, Tensor],
+    qkv: Sequence[Tensor],
     request: Request,
     sequences: Sequences,
     blocks: Sequence[Tensor],
     tensors: Sequence[Tensor],
+    backward: Sequence[Tensor] = (),
 ) -> list[Tensor]:
-    op: Any = _op
+    """Takes and returns what `run` does."""
+    ops: Any = _ops
     floats, scale = request.floats, None if request.scale is None else float(request.scale)
-    can_box = is_compiling() and _dynamic_op is not None
+    can_box = is_compiling() and _dynamic_ops is not None
     if can_box and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
-        op, floats = _dynamic_op, [_box(x) for x in floats]
+        ops, floats = _dynamic_ops, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
     needs_lse = torch.is_grad_enabled() and any([x.requires_grad for x in qkv])
-    results: list[Tensor] = op(
+    arguments = (
         *(*qkv, list(sequences), list(blocks), list(request.block_shape)),
         *(list(tensors), list(request.integers), list(floats), scale),
         *[lines.replace("\n", _LINE_END) for lines in request.regions],
         *request[5:-1],
         request.has_lse or needs_lse,
     )
-    return results if request.has_lse else results[:1]
+    results: list[Tensor] = ops[1](list(backward), *arguments) if backward else ops[0](*arguments)
+    return results if backward or request.has_lse else results[:1]

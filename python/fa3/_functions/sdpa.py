@@ -1,5 +1,6 @@
 """PyTorch's `scaled_dot_product_attention`."""
 
+import functools
 import math
 import operator
 from typing import Any
@@ -11,6 +12,8 @@ from .attention import attend
 from .call import Request
 from .checks import PLAIN_TYPES, cache_on_numbers, check_flags, check_tensors, read_scale
 from .flash import write_mask
+from .jagged import are_jagged, attend_to_jagged
+from .ring import attend_in_ring, needs_ring
 from .variant import Regions
 
 _CAUSAL = "%past = arith.cmpi sle, %j, %i : index\n"
@@ -185,6 +188,11 @@ def scaled_dot_product_attention(
     if dropout_p != 0:
         raise NotImplementedError("fa3 does not support dropout_p; leave it as 0")
     check_flags(is_causal=is_causal, enable_gqa=enable_gqa)
+    if type(query) not in PLAIN_TYPES and are_jagged(query, key, value):
+        if attn_mask is not None or needs_ring(query):
+            raise NotImplementedError("nested tensors take no attn_mask, and no context_parallel")
+        _match_heads(query, key, value, enable_gqa)
+        return attend_to_jagged(autocast(query, key, value), _make_request(scale, False, is_causal))
     is_bias = _is_causal_bias(attn_mask)
     optional = None if attn_mask is None or is_bias else {"attn_mask": attn_mask}
     is_ordinary = check_tensors({"query": query, "key": key, "value": value}, optional)
@@ -192,6 +200,14 @@ def scaled_dot_product_attention(
     q, k, v, batch = _match_shapes(query, key, value, enable_gqa)
 
     masks: list[Tensor] = []
+    if needs_ring(q):
+        if attn_mask is not None or query.ndim != 4:
+            raise NotImplementedError(
+                "context parallel attention takes [batch, heads, length, head size], and no "
+                "attn_mask"
+            )
+        make_request = functools.partial(_make_request, scale, has_heads_first(q))
+        return attend_in_ring((q, k, v), make_request, bool(is_causal))
     if attn_mask is None:
         request = _make_request(scale, has_heads_first(q), is_causal)
     elif is_bias:
