@@ -18,6 +18,16 @@ func.func @dynamic_head_size(%x: !t) -> !t {
 
 // -----
 
+!t = tensor<128x16xf16>
+!none = tensor<128x0xf16>
+func.func @no_head(%x: !t, %v: !none) -> !none {
+  // expected-error @below {{a head size is 0, but must be at least 1}}
+  %o = attn.attention ins(%x, %x, %v : !t, !t, !none) outs(%v : !none)
+  return %o : !none
+}
+
+// -----
+
 !t = tensor<128x512xf16>
 func.func @huge_head_size(%x: !t) -> !t {
   // expected-error @below {{the head size of Q and K is 512, but must be from 1 to 256}}

@@ -89,11 +89,13 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
     return math::FmaOp::create(b, unscaled, factors, spread(b, shift, type));
   };
   // Were the exponentials after the branch, ptxas would wait for dP ahead of
-  // them.
+  // them. But inside it, they make the wide tiles of the kernel for dQ spill.
+  auto exponentiate = [&](Value exponents) -> Value {
+    return math::Exp2Op::create(b, exponents, arith::FastMathFlags::afn);
+  };
   auto yieldWeights = [&](Value exponents) {
-    Value weights =
-        math::Exp2Op::create(b, exponents, arith::FastMathFlags::afn);
-    scf::YieldOp::create(b, weights);
+    scf::YieldOp::create(b, op.isTransposed() ? exponentiate(exponents)
+                                              : exponents);
   };
   Value anyIsCoarse = tile::AnyOp::create(b, b.getI1Type(), isCoarse(lse));
   auto branch =
@@ -106,7 +108,8 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
   b.setInsertionPointToStart(branch.elseBlock());
   yieldWeights(fuse(lse));
   b.setInsertionPointAfter(branch);
-  return branch.getResult(0);
+  return op.isTransposed() ? branch.getResult(0)
+                           : exponentiate(branch.getResult(0));
 }
 
 Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,

@@ -69,6 +69,11 @@ check(*make("causal(top_left)", "bhdm bnd bne bmhe hbm", h=2, m=136))
 for lengths in ({"m": 0}, {"n": 0}, {"m": 1, "n": 1}):
     check(*make("causal", **lengths))
 
+# With a single tile of queries, every step would compute the same mask.
+text, inputs = make("causal", m=128, n=256, d=64, e=64)
+text = re.sub(r"(!(q|o|lse) = tensor<[1x]*)\?", r"\g<1>128", text)
+check(text, inputs, options="query-gradient=ordered fast-math=false")
+
 # No item visits the first queries, and only some visit each of the others.
 window = mask("cmpi sge, %d, %c200 : index", "cmpi slt, %d, %c400 : index", "andi %t0, %t1 : i1")
 check(*make(window, m=700, n=400))

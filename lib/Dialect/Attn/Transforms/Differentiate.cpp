@@ -265,7 +265,8 @@ StringRef Expander::explainRecomputation() {
     return "dK and dV need a kernel each";
   std::optional<TileShape> shape = getShapeForQuerySum(domain);
   if (!shape)
-    return "its head sizes are not multiples of 8 up to 64, or 120 or 128";
+    return "Q's head size is not 120 or 128, nor a multiple of 8 with both up "
+           "to 64";
   // A tile would shrink to such a length.
   for (unsigned loop : {domain.query, domain.key})
     if (int64_t size = domain.getStaticSize(loop);

@@ -270,6 +270,10 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
     return op.emitOpError(
         "has f32 inputs, but the tensor cores multiply 16-bit ones; pass "
         "compute-type=bf16 or compute-type=f16 to round them");
+  if (Domain domain = op.getDomain();
+      domain.getStaticSize(domain.head) == 0 ||
+      domain.getStaticSize(domain.valueHead) == 0)
+    return emitError(op.getLoc(), "a head size is 0, but must be at least 1");
   if (failed(verifySequences(op)) || failed(prepareRegions(op)))
     return failure();
   Captures captures(op);

@@ -26,7 +26,7 @@
 // when `--fa3-async-mma` sinks the waits.
 //
 // A loop is pipelined if the following hold, and otherwise gets a remark. Rules
-// 1, 2 and 7 are for the first kind:
+// 1, 2 and 8 are for the first kind:
 //
 // 1. The A operand of its last MMA (`trailing`) depends on an earlier MMA
 //    (`leading`) of the same iteration.
@@ -38,7 +38,9 @@
 // 5. No tile that it loads or takes is read in both stages.
 // 6. The delayed stage reads no carried value that the first stage computes,
 //    which would have to live for two iterations.
-// 7. The results of all its MMAs and the A operand of `trailing` (S, O and P)
+// 7. It computes no whole tile that is the same in every iteration. CSE would
+//    keep the prologue's copy in registers throughout.
+// 8. The results of all its MMAs and the A operand of `trailing` (S, O and P)
 //    fit a consumer's registers together.
 //
 //===----------------------------------------------------------------------===//
@@ -144,7 +146,7 @@ static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
   return schedule;
 }
 
-/// Checks rule 7.
+/// Checks rule 8.
 static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp trailing) {
   int64_t consumers =
       std::clamp<int64_t>(trailing.getType().getDimSize(0) / hopper::kMmaRows,
@@ -202,7 +204,27 @@ static FailureOr<Schedule> delayRecurrence(scf::ForOp loop,
   return schedule;
 }
 
-/// Checks rules 3 to 6. Upstream's pipeliner assumes some of them, and detects
+static bool computesInvariantTile(scf::ForOp loop) {
+  DenseSet<Value> invariants;
+  auto isInvariant = [&](Value value) {
+    return loop.isDefinedOutsideOfLoop(value) || invariants.contains(value);
+  };
+  WalkResult result = loop.getBody()->walk([&](Operation *op) {
+    if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
+        isa<MmaOp>(op) || !(isMemoryEffectFree(op) || isa<GatherOp>(op)) ||
+        !llvm::all_of(op->getOperands(), isInvariant))
+      return WalkResult::advance();
+    invariants.insert(op->getResult(0));
+    auto tile = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+    return tile && !llvm::is_contained(tile.getShape(), 1) &&
+                   (isElementwise(op) || isa<GatherOp>(op))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return result.wasInterrupted();
+}
+
+/// Checks rules 3 to 7. Upstream's pipeliner assumes some of them, and detects
 /// others only after it has begun to change the IR.
 static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
   if (!loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp())
@@ -232,6 +254,8 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
         return decline(loop) << "a value would be carried for two iterations";
     }
   }
+  if (computesInvariantTile(loop))
+    return decline(loop) << "it computes the same tile in every iteration";
   return success();
 }
 

@@ -34,7 +34,7 @@ func.func @declined(%x: !t, %odd: !odd, %short: !short, %lse: !l, %lengths: tens
   // expected-remark @below {{dQ has a kernel of its own, as it has sequences or lists of blocks}}
   %a:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
       outs(%x, %x, %x : !t, !t, !t) key_lengths(%lengths : tensor<2xi32>)
-  // expected-remark @below {{its head sizes are not}}
+  // expected-remark @below {{Q's head size is not}}
   %b:3 = attn.backward ins(%odd, %odd, %x : !odd, !odd, !t) forward(%x, %lse : !t, !l)
       gradients(%x : !t) outs(%odd, %odd, %x : !odd, !odd, !t)
   // expected-remark @below {{a sequence is shorter than a tile}}

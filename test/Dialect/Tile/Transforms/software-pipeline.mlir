@@ -83,6 +83,19 @@ func.func @distance_two(%w: !t, %init: !acc, %i: index) -> !acc {
   return %result#0 : !acc
 }
 
+func.func @invariant(%w: !t, %bias: !acc, %init: !acc, %i: index) -> !acc {
+  // expected-remark @below {{not pipelined: it computes the same tile in every iteration}}
+  %result = scf.for %j = %i to %i step %i iter_args(%o = %init) -> !acc {
+    %s = fa3_tile.mma %w, %w : !t, !t -> !acc
+    %square = arith.mulf %bias, %bias : !acc
+    %sum = arith.addf %s, %square : !acc
+    %p = arith.truncf %sum : !acc to !t
+    %next = fa3_tile.mma %p, %w, %o : !t, !t -> !acc
+    scf.yield %next : !acc
+  }
+  return %result : !acc
+}
+
 !wide = tensor<128x256xf32>
 func.func @registers(%a: tensor<128x256xf16>, %w: tensor<256x256xf16>, %init: !wide, %i: index) -> !wide {
   // expected-remark @below {{two MMAs in flight need 352 registers per thread, but each of 2 consumers has 240}}
