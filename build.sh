@@ -95,6 +95,8 @@ test)
   install_toolchain
   install_test_tools "${pytorch[@]}" playwright pytest pytest-xdist 'transformers==5.17.0'
   have chromium || install chromium || echo "Without Chromium, some tests are skipped." >&2
+  # Inductor compiles code for the CPU with $CXX, OpenMP and Python's headers.
+  [[ -n ${MLIR_DIR:-} ]] || install libomp-22-dev python3-dev
   build build check-fa3
   ;;
 sanitize)

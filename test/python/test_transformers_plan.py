@@ -133,7 +133,7 @@ class OpCounter(TorchDispatchMode):
 
 def test_a_decoding_step_takes_few_ops_and_reads_no_tensor():
     """A tensor on the meta device raises if the host asks for its elements."""
-    with OpCounter() as counter:
+    with torch.no_grad(), OpCounter() as counter:
         transformers.AttentionMaskInterface()["fa3"](
             batch_size=2,
             q_length=1,
