@@ -93,7 +93,7 @@ case ${1:-} in
   ;;
 test)
   install_toolchain
-  install_test_tools "${pytorch[@]}" playwright pytest pytest-xdist 'transformers==5.17.0'
+  install_test_tools "${pytorch[@]}" matplotlib playwright pytest pytest-xdist 'transformers==5.17.0'
   have chromium || install chromium || echo "Without Chromium, some tests are skipped." >&2
   # Inductor compiles code for the CPU with $CXX, OpenMP and Python's headers.
   [[ -n ${MLIR_DIR:-} ]] || install libomp-22-dev python3-dev

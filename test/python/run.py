@@ -9,7 +9,9 @@ from pathlib import Path
 missing = [name for name in ("numpy", "pytest", "torch") if not importlib.util.find_spec(name)]
 if "FA3_REQUIRE_TEST_TOOLS" in os.environ:
     missing += [
-        name for name in ("playwright", "transformers") if not importlib.util.find_spec(name)
+        name
+        for name in ("matplotlib", "playwright", "transformers")
+        if not importlib.util.find_spec(name)
     ]
     missing += [] if shutil.which("chromium") else ["chromium"]
 if missing:
