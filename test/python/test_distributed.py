@@ -140,8 +140,12 @@ def mistakes(mesh):
         fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s + shard[b, h, i, 0])
     with pytest.raises(NotImplementedError, match="append to a DTensor"):
         fa3.flash_attn_with_kvcache(shard, shard, shard, shard, shard, cache_seqlens=0)
+    with pytest.raises(NotImplementedError, match="dropout_p must be 0"):
+        sdpa(shard, shard, shard, dropout_p=0.1)
     part = x.clone()
     with context_parallel(mesh, buffers=[part], buffer_seq_dims=[2]):
+        with pytest.raises(NotImplementedError, match="dropout_p must be 0"):
+            sdpa(part, part, part, dropout_p=0.1, is_causal=True)
         with pytest.raises(NotImplementedError, match="no attn_mask"):
             sdpa(part, part, part, part[..., :1], is_causal=True)
         with pytest.raises(NotImplementedError, match="Transformers under context_parallel"):

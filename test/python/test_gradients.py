@@ -27,7 +27,9 @@ class Round(torch.autograd.Function):
         return gradient.to(ctx.gradient_type).to(gradient.dtype), None, None
 
 
-def attend_densely(q, k, v, rounding, score_mod=None, mask_mod=None, scale=None, sinks=None):
+def attend_densely(
+    q, k, v, rounding, score_mod=None, mask_mod=None, scale=None, sinks=None, weight=1
+):
     """Takes [batch, heads, length, head size]. What an MMA reads is rounded to `rounding`."""
     k, v = (x.repeat_interleave(q.shape[1] // k.shape[1], 1) for x in (k, v))
     scale = q.shape[-1] ** -0.5 if scale is None else scale
@@ -42,7 +44,7 @@ def attend_densely(q, k, v, rounding, score_mod=None, mask_mod=None, scale=None,
         scores = torch.cat([scores, sinks[:, None, None].expand(*scores.shape[:-1], 1)], -1)
     is_empty = scores.isneginf().all(-1, keepdim=True)
     scores = scores.masked_fill(is_empty, 0)
-    weights = scores.softmax(-1).masked_fill(is_empty, 0)[..., : k.shape[2]]
+    weights = scores.softmax(-1).masked_fill(is_empty, 0)[..., : k.shape[2]] * weight
     output = Round.apply(weights, rounding, rounding) @ v
     return output, scores.logsumexp(-1).masked_fill(is_empty[..., 0], -math.inf)
 

@@ -86,8 +86,6 @@ def test_refusals():
     q, k = draw("cpu", (1, 4, 8, 16), (1, 2, 8, 16))
     with pytest.raises(ValueError, match="enable_gqa=True"):
         fa3.scaled_dot_product_attention(q, k, k)
-    with pytest.raises(NotImplementedError, match="dropout_p"):
-        fa3.scaled_dot_product_attention(q, q, q, dropout_p=0.1)
     with pytest.raises(ValueError, match="does not broadcast"):
         fa3.scaled_dot_product_attention(q, q, q, torch.zeros(8, 7))
     with pytest.raises(TypeError, match="attn_mask must be"):

@@ -21,7 +21,6 @@ QUERIES, KEYS = torch.arange(14)[:, None], torch.arange(14)
         ("cache", object()),
         ("head_mask", torch.ones(4)),
         ("output_attentions", True),
-        ("dropout", 0.1),
         ("indices", torch.zeros(1, 3, 2, dtype=torch.long)),
         ("block_indices", torch.zeros(1, 2, 14, 2, dtype=torch.long)),
         ("cu_seqlens", torch.tensor([0, 5, 14])),

@@ -3,7 +3,7 @@
 // Turns a tiled `attn.gradient` into two to five MMAs. K and V are loaded once,
 // and are read transposed for the first two:
 //
-//   S = Q Kᵀ    dP = dO Vᵀ    value_sum += P V    key_sum += dS K
+//   S = Q Kᵀ    dP = dO Vᵀ    value_sum += (W ∘ P) V    key_sum += dS K
 //
 // The fifth is the part of a `query_sum`, dSᵀ Q. The consumers split its rows,
 // as they do those of S. So if it has fewer, its transpose Qᵀ dS is computed.
@@ -119,7 +119,7 @@ LogicalResult Decomposer::convert(GradientOp op) {
   if (op.getKeySum())
     factors.push_back(step.getScoreGradients(weights, weightGradients, delta));
   if (op.getValueSum())
-    factors.push_back(weights);
+    factors.push_back(step.reweigh(weights));
   setName(b, "mask", op);
   factors = applyMask(b, regions, op, factors, /*hidden=*/0,
                       getScalar(shape.keys.left));

@@ -55,7 +55,11 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
                      getScalar(shape.keys.left))
                .front();
   OnlineState next = algebra.accumulate(
-      step, scores, {(*state)[0], (*state)[1], (*state)[2]}, [&] {
+      step, scores, {(*state)[0], (*state)[1], (*state)[2]},
+      [&] {
+        return regions.evaluate(getYielded(step.getWeight()), domain, products);
+      },
+      [&] {
         return load("V", step.getValueMutable(), keys,
                     {domain.valueHead, shape.valueHead});
       });

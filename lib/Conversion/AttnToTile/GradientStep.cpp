@@ -85,8 +85,8 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
         scale, constant(llvm::numbers::log2e, scale));
     Value shift =
         arith::MulFOp::create(b, lses, constant(-llvm::numbers::log2e, lses));
-    Value factors = spread(b, scale, type);
-    return math::FmaOp::create(b, unscaled, factors, spread(b, shift, type));
+    Value scales = spread(b, scale, type);
+    return math::FmaOp::create(b, unscaled, scales, spread(b, shift, type));
   };
   // Were the exponentials after the branch, ptxas would wait for dP ahead of
   // them. But inside it, they make the wide tiles of the kernel for dQ spill.
@@ -112,8 +112,19 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
                            : exponentiate(branch.getResult(0));
 }
 
+Value GradientAlgebra::reweigh(Value tile) {
+  Value factor = getYielded(op.getWeight());
+  if (!factor)
+    return tile;
+  setName(b, "weight", op);
+  if (!factors)
+    factors = regions.evaluate(factor, op.getDomain(), tile);
+  return arith::MulFOp::create(b, tile, factors);
+}
+
 Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,
                                          Value delta) {
+  weightGradients = reweigh(weightGradients);
   setName(b, "dS", op);
   if (derivatives)
     weights = arith::MulFOp::create(b, weights, derivatives);

@@ -1,10 +1,10 @@
 //===- GradientStep.h -------------------------------------------*- C++ -*-===//
 //
 // The arithmetic between a gradient's MMAs. From the tiles S and dP, and from
-// the LSE and δ as a row or a column:
+// the LSE and δ as a row or a column, with W from a `weight` region:
 //
 //   P  = exp(score(S) - LSE)
-//   dS = score′(S) ∘ P ∘ (dP - δ)
+//   dS = score′(S) ∘ P ∘ (W ∘ dP - δ)
 //
 // 1. Both are masked last. A hidden position may hold NaN in S, in dP or in the
 //    derivative, which no factor of 0 would cancel.
@@ -36,6 +36,8 @@ public:
   Value getWeights(Value products, Value lse);
   /// Follows `getWeights`.
   Value getScoreGradients(Value weights, Value weightGradients, Value delta);
+  /// Builds `W ∘ tile`.
+  Value reweigh(Value tile);
 
 private:
   /// Builds whether an LSE is too large for one FMA, or is infinite.
@@ -51,6 +53,8 @@ private:
   bool fastMath;
   /// Null, or the derivative of each score.
   Value derivatives;
+  /// W, once `reweigh` has needed it.
+  Value factors;
 };
 
 } // namespace mlir::fa3::attn

@@ -11,6 +11,9 @@
 //    its max. It computes P with the old max, and redoes the tile only if the
 //    row sums of P cannot prove that the max would have stayed.
 //
+// A step with a `weight` region is not guarded, as it needs P in f32. Nor is it
+// lazy in f16, where 256 W could overflow.
+//
 //===----------------------------------------------------------------------===//
 
 #include "OnlineSoftmaxStep.h"
@@ -124,14 +127,14 @@ Value StepAlgebra::exponentiate(Value scores, Value max, Value scale) {
 /// Searches `scores` for the new max, and computes P in f32. `scale` includes
 /// log2(e).
 StepAlgebra::TileSoftmax StepAlgebra::softmax(Value scores, Value oldMax,
-                                              Value scale) {
+                                              Value scale, bool isLazy) {
   auto scaledDifference = [&](Value x, Value y) -> Value {
     Value difference = arith::SubFOp::create(b, x, y);
     return arith::MulFOp::create(b, difference, spread(scale, x.getType()));
   };
 
   Value max = tile::ReduceOp::create(b, Combiner::Max, scores, oldMax);
-  if (options.lazyRescale) {
+  if (isLazy) {
     Value growth = scaledDifference(max, oldMax);
     Value mustMove = arith::CmpFOp::create(b, arith::CmpFPredicate::OGT, growth,
                                            constant(kLazySlack, max));
@@ -181,7 +184,7 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores, Value oldMax,
                         /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  TileSoftmax redone = softmax(scores, oldMax, scale);
+  TileSoftmax redone = softmax(scores, oldMax, scale, /*isLazy=*/true);
   scf::YieldOp::create(b, finish(redone.p, redone.max, redone.alpha));
   b.setInsertionPointToStart(branch.elseBlock());
   scf::YieldOp::create(b, speculated);
@@ -191,23 +194,30 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores, Value oldMax,
 
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
                                     OnlineState state,
+                                    function_ref<Value()> getFactors,
                                     function_ref<Value()> loadValues) {
   setName(b, "softmax", step);
   Value scale = getScale(step.getScale());
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
   Type element = step.getValue().getType().getElementType();
+  bool isWeighted = !step.getWeight().empty(),
+       isLazy = options.lazyRescale && !(isWeighted && element.isF16());
   auto [p, terms, max, alpha] =
-      options.guardSoftmax && options.lazyRescale && options.fastMath
+      options.guardSoftmax && isLazy && options.fastMath && !isWeighted
           ? guardedSoftmax(scores, state.max, scale, element)
-          : softmax(scores, state.max, scale);
+          : softmax(scores, state.max, scale, isLazy);
   Value sum = tile::ReduceOp::create(
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
+  if (isWeighted) {
+    setName(b, "weight", step);
+    p = arith::MulFOp::create(b, p, getFactors());
+  }
   p = convert(p, element);
 
   setName(b, "rescale", step);
   Value acc = state.acc;
-  if (options.lazyRescale)
+  if (isLazy)
     acc = tile::AdjustRowsOp::create(b, Combiner::Mul, acc, alpha);
   else
     acc = arith::MulFOp::create(b, acc, spread(alpha, acc.getType()));

@@ -9,10 +9,11 @@
 //   alpha = exp2(c (max - max'))
 //   P     = exp2(c (S - max'))
 //   sum'  = alpha sum + rowsum P
-//   acc'  = alpha acc + P V
+//   acc'  = alpha acc + (W ∘ P) V
 //
-// The max is kept in the units of S, before the scale. After the last step, the
-// output is `acc / sum` and the LSE is `scale max + log(sum)`.
+// W is what a `weight` region yields, or 1. The max is kept in the units of S,
+// before the scale. After the last step, the output is `acc / sum` and the LSE
+// is `scale max + log(sum)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,7 +46,9 @@ public:
 
   /// Adds a tile of scores to `state`. `loadValues` builds the tile of V, and
   /// is called just before PV, so that the load comes no earlier than it must.
+  /// `getFactors` likewise builds W, if the step has a `weight` region.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
+                         function_ref<Value()> getFactors,
                          function_ref<Value()> loadValues);
 
   /// These three finish a state. `sink` is null, or for each row the score of
@@ -69,7 +72,7 @@ private:
     Value max, alpha;
   };
 
-  TileSoftmax softmax(Value scores, Value oldMax, Value scale);
+  TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
   TileSoftmax guardedSoftmax(Value scores, Value oldMax, Value scale,
                              Type element);
   std::pair<Value, Value> getShift(Value max, Value scale);

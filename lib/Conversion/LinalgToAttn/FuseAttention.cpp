@@ -124,7 +124,8 @@ static void fuse(AttentionMatch &match, Location loc,
       /*blocks=*/ValueRange(), /*pages=*/Value(), outputs.front(),
       match.operands.lse ? outputs.back() : Value(), /*total=*/Value(),
       b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
-      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr());
+      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
+      /*weightCount=*/0);
   if (match.score)
     buildRegion(attention.getScore(), match.score, match.tracer, match.nest);
   if (match.mask)

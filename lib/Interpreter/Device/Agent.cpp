@@ -174,8 +174,9 @@ static bool isRepresentable(Type type) {
 
 /// Checks what an op's family takes for granted of its operands.
 static LogicalResult verifyOperands(Agent &agent, Operation *op) {
-  bool takesRows = op->hasTrait<OpTrait::Elementwise>() ||
-                   isa<tensor::ExtractOp, affine::AffineApplyOp>(op);
+  bool takesRows =
+      op->hasTrait<OpTrait::Elementwise>() ||
+      isa<attn::DropoutOp, tensor::ExtractOp, affine::AffineApplyOp>(op);
   bool takesShared =
       isa<tile::MmaOp, tile::ReadOp, async::MmaStartOp, async::ReleaseOp>(op);
   for (Value operand : op->getOperands()) {

@@ -1,7 +1,7 @@
 //===- AttnOps.cpp --------------------------------------------------------===//
 //
-// Executes `attn.attention`, `attn.online_step` and `attn.normalize` by their
-// definitions, one query at a time and in f64.
+// Executes `attn.attention`, `attn.online_step`, `attn.normalize` and the ops
+// of their regions by their definitions, one query at a time and in f64.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,7 +38,7 @@ static LogicalResult execute(Agent &agent, AttentionOp op) {
     double max = getMax(*weights, std::numeric_limits<float>::lowest());
     double sum = exponentiate(*weights, max, 1);
     FailureOr<double> factor = execution.addSink(op.getSink(), max, sum);
-    if (failed(factor))
+    if (failed(factor) || failed(execution.reweigh(*weights)))
       return failure();
     for (double &weight : *weights)
       weight = sum == 0 ? 0 : *factor * weight / sum;
@@ -59,6 +59,8 @@ static LogicalResult execute(Agent &agent, OnlineStepOp op) {
     double oldMax = std::exchange(max, getMax(*weights, max));
     double alpha = std::exp(scale * (oldMax - max));
     sum = alpha * sum + exponentiate(*weights, max, scale);
+    if (failed(execution.reweigh(*weights)))
+      return failure();
     execution.accumulate(*weights, alpha);
     return success();
   });
@@ -81,10 +83,55 @@ static LogicalResult execute(Agent &agent, NormalizeOp op) {
   });
 }
 
+static uint64_t splitMix(uint64_t x) {
+  x += 0x9E3779B97F4A7C15;
+  x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
+  x = (x ^ x >> 27) * 0x94D049BB133111EB;
+  return x ^ x >> 31;
+}
+
+/// Takes the operands of an `attn.dropout`.
+static float drawFactor(ArrayRef<Element> operands) {
+  double rate = operands.front().real;
+  if (!(rate >= 0) || rate > 1)
+    return NAN;
+  uint64_t stream = 0;
+  for (Element x : operands.drop_front().drop_back(2))
+    stream = splitMix(stream ^ x.integer);
+  uint32_t row = operands.end()[-2].integer, column = operands.back().integer;
+  uint32_t words[] = {(row & ~8) ^ llvm::Hi_32(stream), column & ~8};
+  for (uint32_t round : llvm::seq(10U)) {
+    uint64_t product = uint64_t{words[0]} * 0xD256D193;
+    uint32_t key = llvm::Lo_32(stream) + round * 0x9E3779B9;
+    words[0] = llvm::Hi_32(product) ^ words[1] ^ key;
+    words[1] = llvm::Lo_32(product);
+  }
+  uint16_t draw = words[column / 8 % 2] >> (row / 8 % 2 * 16);
+  float threshold = std::nearbyint(rate * 65536);
+  return draw < threshold ? 0 : 65536 / (65536 - threshold);
+}
+
+/// Each operand is one element, or has one for each key.
+static LogicalResult execute(Agent &agent, DropoutOp op) {
+  auto inputs = llvm::map_to_vector(
+      op.getOperands(), [&](Value x) { return &agent.getTensor(x); });
+  auto *row =
+      llvm::find_if(inputs, [](Tensor *x) { return !x->shape.empty(); });
+  TensorRef factors =
+      makeTensor((row == inputs.end() ? inputs[0] : *row)->shape);
+  for (auto [key, factor] : llvm::enumerate(factors->elements))
+    factor.real =
+        drawFactor(llvm::map_to_vector(inputs, [key = key](Tensor *x) {
+          return x->elements[x->shape.empty() ? 0 : key];
+        }));
+  agent.set(op, factors);
+  return success();
+}
+
 std::optional<Progress> interpreter::executeAttnOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<AttentionOp, OnlineStepOp, NormalizeOp>(
+      .Case<AttentionOp, OnlineStepOp, NormalizeOp, DropoutOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       // `Execution::evaluate` has set these before it runs the region.
       .Case<IndexOp, LengthOp>([](auto) { return Progress::Done; })

@@ -248,6 +248,18 @@ double Execution::getDerivative(size_t key) const {
   return row.elements[row.shape.empty() ? 0 : key].real;
 }
 
+LogicalResult Execution::reweigh(MutableArrayRef<double> elements) {
+  MutableArrayRef<Region> weight = cast<ScoredOp>(op).getWeight();
+  if (weight.empty() || !isValid || numKeys == 0)
+    return success();
+  FailureOr<TensorRef> factors = evaluate(weight.front(), makeTensor(numKeys));
+  if (failed(factors))
+    return failure();
+  for (auto [element, factor] : llvm::zip_equal(elements, (*factors)->elements))
+    element *= factor.real;
+  return success();
+}
+
 FailureOr<double> Execution::addSink(Region &sink, double &max, double &sum) {
   if (sink.empty())
     return 1.0;

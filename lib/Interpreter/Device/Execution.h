@@ -74,6 +74,9 @@ public:
   /// Returns the derivative of one of those scores.
   double getDerivative(size_t key) const;
 
+  /// Multiplies each key's element by what a `weight` region yields for it.
+  LogicalResult reweigh(MutableArrayRef<double> elements);
+
   /// Sets the current row of the first result to `factor * row + weights V`. A
   /// row of V whose weight is 0 is skipped, since it may hold NaN.
   void accumulate(ArrayRef<double> weights, double factor);

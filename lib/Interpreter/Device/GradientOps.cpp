@@ -19,7 +19,7 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using namespace mlir::fa3::interpreter;
 
-/// Calls `visit` with P and dS for each key that the current query sees.
+/// Calls `visit` with W ∘ P and dS for each key that the current query sees.
 static LogicalResult
 forEachVisibleKey(Execution &execution, Indexed &outputGradient, Indexed &lses,
                   function_ref<double(int64_t key)> getDelta,
@@ -27,7 +27,10 @@ forEachVisibleKey(Execution &execution, Indexed &outputGradient, Indexed &lses,
   FailureOr<std::vector<double>> scores = execution.getScores();
   if (failed(scores))
     return failure();
-  for (auto [key, score] : llvm::enumerate(*scores)) {
+  std::vector<double> factors(scores->size(), 1);
+  if (failed(execution.reweigh(factors)))
+    return failure();
+  for (auto [key, score, factor] : llvm::enumerate(*scores, factors)) {
     double lse = lses.at(key);
     if ((std::isinf(score) && score < 0) || (std::isinf(lse) && lse < 0))
       continue;
@@ -36,7 +39,8 @@ forEachVisibleKey(Execution &execution, Indexed &outputGradient, Indexed &lses,
       p = std::min(p, 1.0);
     for (int64_t inner : llvm::seq(execution.getValueSize()))
       dP += outputGradient.at(0, inner) * execution.tensors[2].at(key, inner);
-    visit(key, p, execution.getDerivative(key) * p * (dP - getDelta(key)));
+    visit(key, factor * p,
+          execution.getDerivative(key) * p * (factor * dP - getDelta(key)));
   }
   return success();
 }

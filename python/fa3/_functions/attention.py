@@ -9,6 +9,7 @@ from torch.autograd import profiler
 from .append import NewTokens
 from .call import WHOLE_SEQUENCES, Request, Sequences, check_qkv, run
 from .checks import PLAIN_TYPES, are_ordinary, check_tensor
+from .dropout import add_dropout
 from .ops import call_op
 from .shards import Shards, is_distributed
 from .traced_append import append
@@ -86,6 +87,7 @@ def attend(
     blocks: Sequence[Tensor] = (),
     tensors: Sequence[Tensor] = (),
     new: NewTokens | None = None,
+    dropout: float = 0.0,
     is_ordinary: bool | None = None,
 ) -> list[Tensor]:
     """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
@@ -93,6 +95,8 @@ def attend(
     Returns the output, and then any LSE. `new` tokens are first appended to `k` and `v`. A caller
     that has checked all the tensors says whether they `are_ordinary`.
     """
+    if dropout:
+        request, tensors = add_dropout(request, tensors, dropout, q.device)
     if is_ordinary is None:
         assert new is None, "the caller checks new tokens"
         given = [x for x in sequences if x is not None]

@@ -10,6 +10,7 @@ from torch import Tensor
 from .._runtime.errors import CompileError
 from .block_mask import describe_block_mask
 from .checks import MAX_HEAD_SIZE
+from .dropout import read_rate
 from .model_arguments import ADVICE, HARMLESS_FOR_ATTENTION, NAME, refuse, refuse_others
 from .model_layout import Layout, find_layout
 from .model_mask import make_mask, materialize
@@ -17,8 +18,8 @@ from .model_pass import thread
 from .model_watch import watch_forward
 from .mods import Mod, attend_with_mods, intersect
 from .packing import Hints
-from .ring import is_context_parallel
 from .sdpa import autocast
+from .shards import is_context_parallel
 
 
 def _check(query: Tensor, key: Tensor, value: Tensor) -> None:
@@ -72,6 +73,7 @@ def _run(
     scale: float | None,
     softcap: float | None,
     sinks: Tensor | None,
+    dropout: float,
 ) -> Tensor:
     """Attends under a dense `mask`, a `BlockMask` or None, and the functions that add to it."""
     query, key, _ = qkv
@@ -104,6 +106,7 @@ def _run(
         score_mod if softcap or biases else None,
         mask_mod,
         None if sinks is None else lambda b, h: sinks[h],
+        dropout=dropout,
         **options,
     )
     return output.transpose(1, 2)
@@ -146,11 +149,6 @@ def _attend(
     **others: Any,
 ) -> tuple[Tensor, None]:
     """The function that Transformers' `AttentionInterface` calls."""
-    if dropout:
-        raise NotImplementedError(
-            "fa3 does not support dropout; call model.eval(), set the configuration's attention "
-            f"dropout to 0, or {ADVICE}"
-        )
     if is_context_parallel():
         raise NotImplementedError(
             'fa3 does not run a model of Transformers under context_parallel; use "sdpa"'
@@ -158,6 +156,9 @@ def _attend(
     refuse_others(others, HARMLESS_FOR_ATTENTION)
     if thread.forward_pass is not None and thread.forward_pass.wants_weights:
         refuse("output_attentions")
+    # Some models pass their rate in evaluation too, where eager attention ignores it.
+    drops = dropout and getattr(module, "training", True)
+    rate = read_rate("dropout", dropout, (query, key, value)) if drops else 0.0
     qkv = autocast(query, key, value)
     _check(*qkv)
     if s_aux is not None and s_aux.numel() != query.shape[1]:
@@ -176,7 +177,7 @@ def _attend(
     is_dense = layout.has_source and attention_mask.source.dense is not None
     plan = layout.plan if is_plain and not is_dense else None
     if plan is not None:
-        return plan(qkv, scaling, softcap, sinks), None
+        return plan(qkv, scaling, softcap, sinks, rate), None
 
     picks, biases = None, []
     if indices is not None:  # DeepSeek-V3.2's
@@ -187,7 +188,7 @@ def _attend(
         picks = intersect(picks, _read_picks("block_indices", block_indices, size, query, key))
     if position_bias is not None:
         biases.append(_read_dense("position_bias", position_bias, query, key))
-    return _trace(layout, attention_mask, qkv, picks, biases, scaling, softcap, sinks), None
+    return _trace(layout, attention_mask, qkv, picks, biases, scaling, softcap, sinks, rate), None
 
 
 def _extend_tables(model_class: type) -> None:

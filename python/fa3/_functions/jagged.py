@@ -14,7 +14,7 @@ def are_jagged(*tensors: Any) -> bool:
     return all([isinstance(x, Tensor) and x.layout == torch.jagged for x in tensors])
 
 
-def attend_to_jagged(qkv: Sequence[Tensor], request: Request) -> Tensor:
+def attend_to_jagged(qkv: Sequence[Tensor], request: Request, dropout: float = 0.0) -> Tensor:
     """Takes [batch, length, heads, head size], or the transpose if the request says so."""
     length_dim = 2 if request.is_transposed else 1
     for name, x in zip(("query", "key", "value"), qkv, strict=True):
@@ -34,7 +34,7 @@ def attend_to_jagged(qkv: Sequence[Tensor], request: Request) -> Tensor:
     queries, keys, values = [x.values().transpose(0, length_dim - 1) for x in qkv]
     sequences = Sequences(q.offsets(), q.lengths(), k.offsets(), k.lengths())
     packed = Request(*request[:7])
-    (output,) = attend(queries, keys, values, packed, sequences)
+    (output,) = attend(queries, keys, values, packed, sequences, dropout=dropout)
     nested = torch.nested.nested_tensor_from_jagged(
         output, q.offsets(), q.lengths(), None, q._maybe_min_seqlen, q._maybe_max_seqlen
     )

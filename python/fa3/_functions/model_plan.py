@@ -53,7 +53,12 @@ class Plan(NamedTuple):
     integers: list[int]
 
     def __call__(
-        self, qkv: list[Tensor], scale: float | None, softcap: float | None, sinks: Tensor | None
+        self,
+        qkv: list[Tensor],
+        scale: float | None,
+        softcap: float | None,
+        sinks: Tensor | None,
+        dropout: float,
     ) -> Tensor:
         """Takes [batch, heads, length, head size], and returns [batch, length, heads, size]."""
         sequences, regions, tensors, integers = self
@@ -69,7 +74,7 @@ class Plan(NamedTuple):
         is_batched = sequences.query_offsets is None
         q, k, v = qkv if is_batched else [x.transpose(1, 2).flatten(0, 1) for x in qkv]
         request = Request(regions, scale, integers, is_transposed=is_batched)
-        (output,) = attend(q, k, v, request, sequences, tensors=tensors)
+        (output,) = attend(q, k, v, request, sequences, tensors=tensors, dropout=dropout)
         if is_batched:
             return output.transpose(1, 2)
         return output.unflatten(0, (query.shape[0], query.shape[2]))

@@ -34,7 +34,7 @@ def _trace_all(captures: Captures, mods: list[Mod | None], loops: Loops) -> Regi
     in a loop makes it leave the whole frame to Python, where its callees must then be left too.
     """
     regions = []
-    for kind, mod in zip(Regions._fields, mods, strict=True):
+    for kind, mod in zip(Regions._fields[:3], mods, strict=True):
         is_left = not torch.compiler.is_dynamo_compiling() and "torch._dynamo" in sys.modules
         run = _trace_uncompiled if is_left else trace
         regions.append("" if mod is None else run(captures, mod, kind, loops))
@@ -55,6 +55,7 @@ def attend_with_mods(
     mask_mod: Mod | None,
     sink_mod: Mod | None = None,
     blocks: Sequence[Tensor] = (),
+    dropout: float = 0.0,
     **options: Any,
 ) -> list[Tensor]:
     """Takes [batch, heads, length, head size] and fields of a `Request`, for `attend`."""
@@ -75,7 +76,8 @@ def attend_with_mods(
     )
     tensors = captures.list_tensors()
     if shards is None:
-        return attend(q, k, v, request, blocks=blocks, tensors=tensors)
+        return attend(q, k, v, request, blocks=blocks, tensors=tensors, dropout=dropout)
+    assert not dropout, "the caller refuses it"
     tensors = [x.full_tensor() if is_distributed(x) else x for x in tensors]
     results = attend(q, k, v, request, blocks=blocks, tensors=tensors)
     return [shards.join(x, (0, 1)) for x in results]

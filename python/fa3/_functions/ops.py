@@ -20,7 +20,8 @@ _LINE_END = ";"
 _SCHEMA = (
     "Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, SymInt[] block_shape, "
     "Tensor[] tensors, SymInt[] integers, {real}[] floats, {real}? scale, str score, str mask, "
-    "str sink, str options, SymInt sm_margin, bool is_transposed, bool heads_first, bool has_lse"
+    "str sink, str weight, str options, SymInt sm_margin, bool is_transposed, bool heads_first, "
+    "bool has_lse"
 )
 """PyTorch 2.6 cannot infer it from annotations. A backward op takes one more list before these."""
 _SEQUENCES, _TENSORS, _SCORE = 3, 6, 10
@@ -30,12 +31,12 @@ _SEQUENCES, _TENSORS, _SCORE = 3, 6, 10
 def _run_backward(backward: Sequence[Tensor], *arguments: Any) -> list[Tensor]:
     sequences, blocks, block_shape, tensors, integers, floats, scale = arguments[3:10]
     request = Request(
-        Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:13]]),
+        Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:14]]),
         None if scale is None else float(scale),
         integers,
         [float(x) for x in floats],
         block_shape,
-        *arguments[13:],
+        *arguments[14:],
     )
     (q, k, v), sequences, blocks, tensors, backward = (
         [None if x is None else x.resolve_neg() for x in group]

@@ -11,16 +11,9 @@ from torch.nn import functional
 from .attention import attend, differentiate
 from .call import Request
 from .checks import PLAIN_TYPES
-from .shards import is_distributed, is_in_ring
+from .shards import is_context_parallel, is_distributed, is_in_ring
 
 _LENGTH_DIM = 2
-_UNPATCHED = torch._C._nn.scaled_dot_product_attention
-
-
-def is_context_parallel() -> bool:
-    """`context_parallel` shows only in that it has wrapped PyTorch's own attention."""
-    function = functional.scaled_dot_product_attention
-    return function is not _UNPATCHED and str(function.__module__).startswith("torch.distributed.")
 
 
 def needs_ring(q: Tensor) -> bool:

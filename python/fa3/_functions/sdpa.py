@@ -11,6 +11,7 @@ from torch import Tensor
 from .attention import attend
 from .call import Request
 from .checks import PLAIN_TYPES, cache_on_numbers, check_flags, check_tensors, read_scale
+from .dropout import read_rate
 from .flash import write_mask
 from .jagged import are_jagged, attend_to_jagged
 from .ring import attend_in_ring, needs_ring
@@ -185,14 +186,14 @@ def scaled_dot_product_attention(
     `is_causal` aligns the first query with the first key. With `enable_gqa`, `key` and `value` may
     have fewer heads.
     """
-    if dropout_p != 0:
-        raise NotImplementedError("fa3 does not support dropout_p; leave it as 0")
+    rate = 0.0 if dropout_p == 0 else read_rate("dropout_p", dropout_p, (query, key, value))
     check_flags(is_causal=is_causal, enable_gqa=enable_gqa)
     if type(query) not in PLAIN_TYPES and are_jagged(query, key, value):
         if attn_mask is not None or needs_ring(query):
             raise NotImplementedError("nested tensors take no attn_mask, and no context_parallel")
         _match_heads(query, key, value, enable_gqa)
-        return attend_to_jagged(autocast(query, key, value), _make_request(scale, False, is_causal))
+        request = _make_request(scale, False, is_causal)
+        return attend_to_jagged(autocast(query, key, value), request, rate)
     is_bias = _is_causal_bias(attn_mask)
     optional = None if attn_mask is None or is_bias else {"attn_mask": attn_mask}
     is_ordinary = check_tensors({"query": query, "key": key, "value": value}, optional)
@@ -221,6 +222,6 @@ def scaled_dot_product_attention(
         _, _, rows, columns = masks[0].shape
         kind = mask.dtype, rows != 1, columns != 1
         request = _make_request(scale, has_heads_first(q), is_causal, *kind)
-    (output,) = attend(q, k, v, request, tensors=masks, is_ordinary=is_ordinary)
+    (output,) = attend(q, k, v, request, tensors=masks, dropout=rate, is_ordinary=is_ordinary)
     rank = 4 if q is query else max(query.ndim, key.ndim, value.ndim)
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

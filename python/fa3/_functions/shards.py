@@ -5,12 +5,20 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from .checks import PLAIN_TYPES
 
 Dims = tuple[int | None, int]
 """Where a tensor has its batch, if that may be sharded, and its heads."""
 _BATCH, _HEADS = 0, 1
+_UNPATCHED = torch._C._nn.scaled_dot_product_attention
+
+
+def is_context_parallel() -> bool:
+    """`context_parallel` shows only in that it has wrapped PyTorch's own attention."""
+    function = functional.scaled_dot_product_attention
+    return function is not _UNPATCHED and str(function.__module__).startswith("torch.distributed.")
 
 
 def is_distributed(x: Tensor) -> bool:

@@ -27,6 +27,7 @@ class Regions(NamedTuple):
     score: str = ""
     mask: str = ""
     sink: str = ""
+    weight: str = ""
 
 
 class Variant(NamedTuple):
@@ -165,7 +166,7 @@ class Variant(NamedTuple):
         )
         scaling += ["%score = arith.mulf %product, %scale : f32"]
 
-        score, mask, sink = self.regions
+        score, mask, sink, weight = self.regions
         entry = ["^bb0(%product: f32):", *scaling]
         regions = [
             _region("score", [*entry, *positions], score)
@@ -173,7 +174,8 @@ class Variant(NamedTuple):
             else _region("score", entry, "attn.yield %score : f32")
         ]
         regions += [_region("mask", positions, mask)] if mask else []
-        return regions + ([_region("sink", heads[1:], sink)] if sink else [])
+        regions += [_region("sink", heads[1:], sink)] if sink else []
+        return regions + ([_region("weight", positions, weight)] if weight else [])
 
 
 def _region(keyword: str, preamble: list[str], body: str) -> str:

@@ -59,6 +59,19 @@ check(PLAIN, "| causal", options="fast-math=false block-m=64 block-n=48")
 check("hmd bnd hne bhme bhm", "| causal")
 check("bhmd nd ne bhme bhm")
 
+DROPOUT = """weight {
+  %b = attn.index 0
+  %h = attn.index 1
+  %i = attn.index 2
+  %j = attn.index 3
+  %rate = arith.constant 0.3 : f32
+  %seed = arith.constant -123456789012 : i64
+  %factor = attn.dropout %rate seed %seed [%b, %h] at %i, %j
+  attn.yield %factor : f32
+}"""
+check("bhmd bnd bne bhme bhm", f"| sinks(%sinks : tensor<2xf32>) {DROPOUT}", stages=True)
+check(PLAIN, f"key_starts(%i0) | causal {DROPOUT}", [3, 0, 77], options="block-n=48 key-splits=2")
+
 check(PLAIN, "query_lengths(%i0) key_lengths(%i1) | causal", [70, 0, 9], [3, 200, 130])
 check(
     "mhd nhd nhe mhe hm",

@@ -1,6 +1,7 @@
 add_fa3_library(FA3AttnAnalysis
   Derivative.cpp
   DeviceRegions.cpp
+  Dropout.cpp
   FloatTolerance.cpp
   KeySchedule.cpp
   MaskBounds.cpp

@@ -6,6 +6,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 
+#include "fa3/Dialect/Attn/Analysis/Dropout.h"
 #include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -137,6 +138,7 @@ LogicalResult attn::prepareRegions(ScoredOp attention) {
       apply.erase();
     }
   });
+  attention->walk(expandDropout);
   if (!isa<BackwardOp>(*attention))
     attention->walk([](DetachOp detach) {
       detach.replaceAllUsesWith(detach.getValue());

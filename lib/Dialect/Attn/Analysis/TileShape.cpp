@@ -35,7 +35,7 @@ private:
   /// Null for an online step.
   mutable GradientOp gradient;
   int64_t headSize, valueSize, numQueries, numKeys;
-  bool isMasked, isPaged = false, reads = false;
+  bool isMasked, isWeighted, isPaged = false, reads = false;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What the regions' reads keep in a thread's registers for every four keys.
@@ -58,6 +58,7 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
   isMasked = !step.getMask().empty();
+  isWeighted = !step.getWeight().empty();
   step.walk([&](tensor::ExtractOp read) {
     reads = true;
     ReadPattern pattern = getReadPattern(read, domain);
@@ -75,7 +76,8 @@ Model::Model(OnlineStepOp step, NormalizeOp normalize) : Model(step) {
   isPaged = pages && pages.getTable() &&
             !pages.getSource().getType().isDynamicDim(pages.getInner());
   // Each thing ruled out here makes ptxas spill with more than two consumers.
-  isLight = step.getScore().empty() && !reads && step.getCoverage().empty() &&
+  isLight = step.getScore().empty() && !isWeighted && !reads &&
+            step.getCoverage().empty() &&
             llvm::none_of(step.getOperands(),
                           [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
             normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
@@ -147,6 +149,13 @@ bool Model::fits(TileShape shape) const {
   bool fillsPanels = llvm::all_of(denseBytes, [&](int64_t bytes) {
     return shape.keys * bytes % hopper::kPanelRowBytes == 0 || shape.keys <= 64;
   });
+  // Dropout.cpp says why its draws are cheaper in such a tile.
+  if (isWeighted && !llvm::isPowerOf2_64(shape.keys))
+    return false;
+  // W lives until both P and dP have been multiplied by it.
+  if (isWeighted && gradient && gradient.getOwnSums().size() > 1 &&
+      shape.keys > 64)
+    return false;
   return fillsPanels && countSharedBytes(shape) <= hopper::kSharedMemoryBytes &&
          countRegisters(shape.keys) <=
              hopper::splitRegisters(consumers).consumer;

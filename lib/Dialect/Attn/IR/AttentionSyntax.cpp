@@ -260,6 +260,11 @@ static ParseResult parseSink(OpAsmParser &parser, ImplicitLocOpBuilder &b,
   return success();
 }
 
+static ParseResult parseWeight(OpAsmParser &parser, OperationState &state) {
+  return failure(succeeded(parser.parseOptionalKeyword("weight")) &&
+                 parser.parseRegion(*state.addRegion()));
+}
+
 /// Adds the `maps`, and parses the regions, whose short forms depend on them.
 static ParseResult parseRegions(OpAsmParser &parser, OperationState &state,
                                 ArrayAttr maps) {
@@ -268,6 +273,7 @@ static ParseResult parseRegions(OpAsmParser &parser, OperationState &state,
   return failure(parseScore(parser, b, *state.addRegion()) ||
                  parseMask(parser, b, *state.addRegion(), getLoops(maps)) ||
                  parseSink(parser, b, *state.addRegion(), getLoops(maps)) ||
+                 parseWeight(parser, state) ||
                  parser.parseOptionalAttrDictWithKeyword(state.attributes));
 }
 
@@ -347,9 +353,12 @@ static void printCoverage(OpAsmPrinter &printer, const Coverage &coverage) {
 template <typename OpT>
 static void printRegionsAndAttributes(OpAsmPrinter &printer, OpT op) {
   StringRef keywords[] = {"score", "mask", "sink"};
-  for (auto [keyword, region] : llvm::zip(keywords, op->getRegions()))
+  for (auto [keyword, region] :
+       llvm::zip(keywords, op->getRegions().drop_back(op.getWeight().size())))
     if (!region.empty())
       (printer << ' ' << keyword << ' ').printRegion(region);
+  for (Region &region : op.getWeight())
+    (printer << " weight ").printRegion(region);
   printer.printOptionalAttrDictWithKeyword(op->getAttrs(),
                                            op.getAttributeNames());
 }
@@ -397,6 +406,7 @@ static ParseResult parseLongForms(OpAsmParser &parser, OperationState &state) {
       parser.parseKeyword("maps") ||
       parser.parseAttribute(maps, "indexing_maps", state.attributes) ||
       parseOptionalRegion("score") || parseOptionalRegion("mask") ||
+      parseWeight(parser, state) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
       parser.parseArrow() || parser.parseTypeList(state.types));
 }

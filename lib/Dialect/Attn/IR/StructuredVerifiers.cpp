@@ -270,30 +270,38 @@ static LogicalResult verifySink(OpT op) {
   return success();
 }
 
+/// Verifies the regions that run for each query and key.
 template <typename OpT>
-static LogicalResult verifyScoreAndMask(OpT op) {
+static LogicalResult verifyElementRegions(OpT op) {
   Builder b(op.getContext());
   Type f32 = b.getF32Type();
   Domain domain = op.getDomain();
   if (failed(verifyRegion(op.getScore(), "score", f32, f32, domain)))
     return failure();
+  if (op.getWeight().size() > 1)
+    return op.emitOpError("can have only one weight region");
+  for (Region &weight : op.getWeight())
+    if (failed(verifyRegion(weight, "weight", {}, f32, domain)))
+      return failure();
   return verifyRegion(op.getMask(), "mask", {}, b.getI1Type(), domain);
 }
 
 LogicalResult AttentionOp::verifyRegions() {
-  return failure(failed(verifyScoreAndMask(*this)) ||
+  return failure(failed(verifyElementRegions(*this)) ||
                  failed(verifySink(*this)));
 }
 
 LogicalResult BackwardOp::verifyRegions() {
-  return failure(failed(verifyScoreAndMask(*this)) ||
+  return failure(failed(verifyElementRegions(*this)) ||
                  failed(verifySink(*this)));
 }
 
-LogicalResult GradientOp::verifyRegions() { return verifyScoreAndMask(*this); }
+LogicalResult GradientOp::verifyRegions() {
+  return verifyElementRegions(*this);
+}
 
 LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }
 
 LogicalResult OnlineStepOp::verifyRegions() {
-  return verifyScoreAndMask(*this);
+  return verifyElementRegions(*this);
 }

@@ -236,11 +236,14 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
       getSum(1),
       /*accumulates=*/UnitAttr(), b.getAffineMapArrayAttr(maps),
       blocks.empty() ? nullptr : b.getDenseI64ArrayAttr(clauses.blockShape),
-      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr());
+      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
+      op.getWeight().size());
 
   IRMapping mapping;
   op.getScore().cloneInto(&gradient.getScore(), mapping);
   op.getMask().cloneInto(&gradient.getMask(), mapping);
+  for (Region &weight : op.getWeight())
+    weight.cloneInto(&gradient.getWeight().front(), mapping);
   gradient.walk([&](IndexOp index) { index.setLoop(order[index.getLoop()]); });
   gradient.walk(
       [&](LengthOp length) { length.setLoop(order[length.getLoop()]); });

@@ -123,12 +123,15 @@ static void makeOnline(AttentionOp attention) {
       attention.getKeyLengths(), attention.getKeyStarts(),
       attention.getBlocks(), scale, acc, max, sum,
       b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr(),
-      attention.getRowsPerQueryAttr(), attention.getSplitAttr());
+      attention.getRowsPerQueryAttr(), attention.getSplitAttr(),
+      attention.getWeight().size());
   Region &score = attention.getScore();
   // A score that was only a scale is now the identity, and is dropped.
   if (!score.empty() && getYielded(score) != score.getArgument(0))
     step.getScore().takeBody(score);
   step.getMask().takeBody(attention.getMask());
+  for (Region &weight : attention.getWeight())
+    step.getWeight().front().takeBody(weight);
 
   auto normalize = NormalizeOp::create(
       b, attention.getResultTypes(), step.getResult(0), step.getResult(1),

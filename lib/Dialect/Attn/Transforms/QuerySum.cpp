@@ -37,7 +37,7 @@ QuerySum::QuerySum(GradientOp gradient)
   ResultRange kept = gradient.getResults().drop_front();
   IndexBuilder b(gradient);
   op = GradientOp::create(b, kept.getTypes(), gradient.getOperands(),
-                          gradient->getAttrs());
+                          gradient->getAttrs(), gradient->getNumRegions());
   for (auto [region, old] : llvm::zip(op->getRegions(), gradient->getRegions()))
     region.takeBody(old);
   kept.replaceAllUsesWith(op.getResults());

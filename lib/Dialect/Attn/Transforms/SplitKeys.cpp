@@ -65,7 +65,8 @@ AttentionOp attn::splitKeys(IndexBuilder &b, AttentionOp attention,
       attention.getKeyLengths(), attention.getKeyStarts(),
       attention.getBlocks(), attention.getPages(), partials[0], partials[1],
       partials[2], b.getAffineMapArrayAttr(maps), attention.getBlockShapeAttr(),
-      attention.getRowsPerQueryAttr(), /*split=*/b.getUnitAttr());
+      attention.getRowsPerQueryAttr(), /*split=*/b.getUnitAttr(),
+      attention.getWeight().size());
   for (auto [region, old] :
        llvm::zip(split->getRegions(), attention->getRegions()))
     region.takeBody(old);

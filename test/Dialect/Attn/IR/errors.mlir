@@ -225,3 +225,14 @@ func.func @part(%x: !t) {
   %y = attn.part %x like %x from !t to !t
   return
 }
+
+// -----
+
+!t = tensor<8x64xf16>
+func.func @weight(%x: !t, %keep: i1) {
+  // expected-error @below {{weight region must yield 'f32'}}
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) weight {
+    attn.yield %keep : i1
+  }
+  return
+}

@@ -32,6 +32,9 @@ def Attn_State : RankedTensorOf<[F32]>;
 def Attn_Integers : RankedTensorOf<[I32, I64]>;
 def Attn_Counts : RankedTensorOf<[I32]>;
 
+// An op without this region has none in its generic form either.
+def Attn_Weight : VariadicRegion<SizedRegion<1>>;
+
 def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
   let cppNamespace = Attn_Dialect.cppNamespace;
   let description = [{
@@ -44,6 +47,7 @@ def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
     InterfaceMethod<"Returns the sequences and blocks.", "Coverage", "getCoverage">,
     InterfaceMethod<"", "Region &", "getScore">,
     InterfaceMethod<"", "Region &", "getMask">,
+    InterfaceMethod<"Returns no region, or one.", "MutableArrayRef<Region>", "getWeight">,
     InterfaceMethod<"Drops all that `getCoverage` returns, but for pages.",
                     "void", "clearCoverage", (ins), [{}], [{
       $_op.getQueryOffsetsMutable().clear();
@@ -116,8 +120,10 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
 
     `score` maps one f32 dot product to the value that enters the softmax.
     `mask` yields whether a query sees a key. `sink` yields the score of one
-    more key, which all queries see and whose value is 0. Each may be absent, and
-    may use `attn.index`, and scalars and tensors from outside the op.
+    more key, which all queries see and whose value is 0. `weight` yields a factor
+    for one probability after the softmax, as dropout does, and has no part in the
+    LSE. Each may be absent, and may use `attn.index`, and scalars and tensors from
+    outside the op.
 
     Offsets, lengths, `key_starts` and `pages` say where the sequence of each
     position of loop 0 lies. The queries' offsets and lengths count in units of
@@ -145,22 +151,22 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     docs/attn.md has the details, and the short forms such as `causal`.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
-                        MaxSizedRegion<1>:$sink);
+                        MaxSizedRegion<1>:$sink, Attn_Weight:$weight);
 }
 
 def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
     (ins F32:$scale, Attn_State:$acc, Attn_State:$max, Attn_State:$sum)> {
   let summary = "Adds some keys to the running state of an online softmax";
   let description = [{
-    Has the loops, sequences, blocks, score and mask of `attn.attention`, and maps
-    for Q, K and V. With S the masked scores and `scale` positive:
+    Has the loops, sequences, blocks, score, mask and weight of `attn.attention`, and
+    maps for Q, K and V. With S the masked scores, W the weights and `scale` positive:
 
     ```
     max' = max(max, rowmax S)
     α    = exp(scale (max - max'))
     P    = exp(scale (S - max'))
     sum' = α sum + rowsum P
-    acc' = α acc + P V
+    acc' = α acc + (W ∘ P) V
     ```
 
     `acc` is indexed by `(batch..., query, value_head)`, and `max` and `sum` by
@@ -169,7 +175,8 @@ def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
     special case. Any `max'` that keeps P in range gives the same attention, so
     a lowering may let it lag.
   }];
-  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
+                        Attn_Weight:$weight);
 }
 
 def Attn_NormalizeOp : Attn_StructuredOp<"normalize", [
@@ -207,13 +214,13 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
     Has the clauses and regions of an `attn.attention` with an LSE, but no pages.
     `forward` takes that op's results, and `gradients` those of a loss by them. Each
     gradient has the map of its tensor, and sums over the loops that the map leaves
-    out. With S the products of queries and keys:
+    out. With S the products of queries and keys, and W what `weight` yields:
 
     ```
     P  = exp(score(S) - lse)              0 where masked, or where lse is -inf
     δ  = rowsum(dO ∘ output) - dLSE
-    dS = score′(S) ∘ P ∘ (dO Vᵀ - δ)      0 where masked
-    dQ = dS K      dK = dSᵀ Q      dV = Pᵀ dO
+    dS = score′(S) ∘ P ∘ (W ∘ dO Vᵀ - δ)  0 where masked
+    dQ = dS K      dK = dSᵀ Q      dV = (W ∘ P)ᵀ dO
     ```
 
     An LSE beyond ±512 is coarsely rounded, so there P is taken to be at most 1.
@@ -228,7 +235,7 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
     ```
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
-                        MaxSizedRegion<1>:$sink);
+                        MaxSizedRegion<1>:$sink, Attn_Weight:$weight);
 }
 
 def Attn_GradientOp : Attn_ReadingOp<"gradient",
@@ -239,10 +246,10 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>]> {
   let summary = "Computes the gradients that are sums along the keys";
   let description = [{
-    With P and dS as for `attn.backward`, `key_sum` is `dS K` and `value_sum` is `P V`.
-    Either may be absent. The score region yields the score and its derivative. There
-    is a map for each tensor of floats. With `accumulates`, the sums are added to the
-    `outs` operands.
+    With P, W and dS as for `attn.backward`, `key_sum` is `dS K` and `value_sum` is
+    `(W ∘ P) V`. Either may be absent. The score region yields the score and its
+    derivative. There is a map for each tensor of floats. With `accumulates`, the sums
+    are added to the `outs` operands.
 
     As it stands, `key_sum` is dQ. But the formulas stay the same if Q changes places
     with K, and dO with V. The two sums are then dK and dV, and `lse` and `delta` run
@@ -257,7 +264,8 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
 
     `--fa3-differentiate` makes this op, and the next three.
   }];
-  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask);
+  let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
+                        Attn_Weight:$weight);
   let extraClassDeclaration = readingMethods # [{
     /// How many keys share an element of `turns`. No tile has fewer.
     static constexpr int64_t kKeysPerTurn = 16;
@@ -548,10 +556,32 @@ def Attn_DetachOp : Attn_Op<"detach", [
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def Attn_DropoutOp : Attn_Op<"dropout", [Pure]> {
+  let summary = "Draws dropout's factor for one position";
+  let description = [{
+    Gives 0 with probability `rate`, and otherwise `1 / (1 - rate)`. The rate is first
+    rounded to a multiple of 2⁻¹⁶, and one outside [0, 1] gives NaN. The draw depends
+    only on the seed, the `stream` and the `row` and `column`, so a backward pass makes
+    the same one. docs/training.md defines it.
+
+    ```mlir
+    weight {
+      ...
+      %factor = attn.dropout %rate seed %seed [%batch, %head] at %query, %key
+      attn.yield %factor : f32
+    }
+    ```
+  }];
+  let arguments = (ins F32:$rate, I64:$seed, Variadic<Index>:$stream, Index:$row,
+                       Index:$column);
+  let results = (outs F32:$result);
+  let assemblyFormat = "$rate `seed` $seed ` ` `[` $stream `]` `at` $row `,` $column attr-dict";
+}
+
 def Attn_YieldOp : Attn_Op<"yield", [
     Pure, Terminator,
     Attn_InRegion]> {
-  let summary = "Gives the value of a score, mask or sink region";
+  let summary = "Gives the value of a score, mask, sink or weight region";
   let description = [{
     In the score of an `attn.gradient`, the `derivative` by the region's argument follows.
   }];
