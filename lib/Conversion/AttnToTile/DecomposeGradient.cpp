@@ -119,7 +119,7 @@ LogicalResult Decomposer::convert(GradientOp op) {
   if (op.getKeySum())
     factors.push_back(step.getScoreGradients(weights, weightGradients, delta));
   if (op.getValueSum())
-    factors.push_back(step.reweigh(weights));
+    factors.push_back(step.reweigh(weights, weights));
   setName(b, "mask", op);
   factors = applyMask(b, regions, op, factors, /*hidden=*/0,
                       getScalar(shape.keys.left));

@@ -56,9 +56,7 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
                .front();
   OnlineState next = algebra.accumulate(
       step, scores, {(*state)[0], (*state)[1], (*state)[2]},
-      [&] {
-        return regions.evaluate(getYielded(step.getWeight()), domain, products);
-      },
+      [&](Value p) { return regions.evaluateWeight(step, p); },
       [&] {
         return load("V", step.getValueMutable(), keys,
                     {domain.valueHead, shape.valueHead});

@@ -44,8 +44,8 @@ Value GradientAlgebra::isCoarse(Value lse) {
                                constant(kLargestFineLse, lse));
 }
 
-/// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is. Both have
-/// the shape of a tile.
+/// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is. `lse` may
+/// be a row or a column.
 Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
   // An FMA would subtract the LSE from a score that the forward pass never saw.
   if (auto product = scores.getDefiningOp<arith::MulFOp>())
@@ -55,9 +55,10 @@ Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
   Value largest = b.select(isCoarse(lse), zero, infinity);
   Value isEmpty =
       arith::CmpFOp::create(b, Predicate::OEQ, lse, constant(-kInfinity, lse));
-  Value excess =
-      arith::SubFOp::create(b, scores, b.select(isEmpty, infinity, lse));
-  excess = arith::MinimumFOp::create(b, excess, largest);
+  Type type = scores.getType();
+  Value excess = arith::SubFOp::create(
+      b, scores, spread(b, b.select(isEmpty, infinity, lse), type));
+  excess = arith::MinimumFOp::create(b, excess, spread(b, largest, type));
   return arith::MulFOp::create(b, excess,
                                constant(llvm::numbers::log2e, excess));
 }
@@ -77,8 +78,7 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
   setName(b, "P", op);
   Type type = scores.getType();
   if (!fastMath)
-    return math::Exp2Op::create(b,
-                                subtractExactly(scores, spread(b, lse, type)));
+    return math::Exp2Op::create(b, subtractExactly(scores, lse));
   auto fuse = [&](Value lses) -> Value {
     auto [unscaled, scale] = splitScale(b, scores);
     scale = b.createOrFold<arith::MulFOp>(
@@ -112,19 +112,18 @@ Value GradientAlgebra::getWeights(Value products, Value lse) {
                            : exponentiate(branch.getResult(0));
 }
 
-Value GradientAlgebra::reweigh(Value tile) {
-  Value factor = getYielded(op.getWeight());
-  if (!factor)
+Value GradientAlgebra::reweigh(Value tile, Value weights) {
+  if (op.getWeight().empty())
     return tile;
   setName(b, "weight", op);
   if (!factors)
-    factors = regions.evaluate(factor, op.getDomain(), tile);
+    factors = regions.evaluateWeight(op, weights);
   return arith::MulFOp::create(b, tile, factors);
 }
 
 Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,
                                          Value delta) {
-  weightGradients = reweigh(weightGradients);
+  weightGradients = reweigh(weightGradients, weights);
   setName(b, "dS", op);
   if (derivatives)
     weights = arith::MulFOp::create(b, weights, derivatives);

@@ -36,8 +36,8 @@ public:
   Value getWeights(Value products, Value lse);
   /// Follows `getWeights`.
   Value getScoreGradients(Value weights, Value weightGradients, Value delta);
-  /// Builds `W ∘ tile`.
-  Value reweigh(Value tile);
+  /// Builds `W ∘ tile`. `weights` is P.
+  Value reweigh(Value tile, Value weights);
 
 private:
   /// Builds whether an LSE is too large for one FMA, or is infinite.

@@ -194,7 +194,7 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores, Value oldMax,
 
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
                                     OnlineState state,
-                                    function_ref<Value()> getFactors,
+                                    function_ref<Value(Value)> getFactors,
                                     function_ref<Value()> loadValues) {
   setName(b, "softmax", step);
   Value scale = getScale(step.getScale());
@@ -211,7 +211,7 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
   if (isWeighted) {
     setName(b, "weight", step);
-    p = arith::MulFOp::create(b, p, getFactors());
+    p = arith::MulFOp::create(b, p, getFactors(p));
   }
   p = convert(p, element);
 

@@ -46,9 +46,9 @@ public:
 
   /// Adds a tile of scores to `state`. `loadValues` builds the tile of V, and
   /// is called just before PV, so that the load comes no earlier than it must.
-  /// `getFactors` likewise builds W, if the step has a `weight` region.
+  /// `getFactors` likewise builds W for P, if the step has a `weight` region.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
-                         function_ref<Value()> getFactors,
+                         function_ref<Value(Value)> getFactors,
                          function_ref<Value()> loadValues);
 
   /// These three finish a state. `sink` is null, or for each row the score of

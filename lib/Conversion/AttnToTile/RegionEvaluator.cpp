@@ -7,6 +7,7 @@
 
 #include "RegionEvaluator.h"
 
+#include "fa3/Dialect/Attn/Analysis/Dropout.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Support/LinearExpr.h"
@@ -288,4 +289,15 @@ Value RegionEvaluator::evaluate(Value value, const Loops &loops,
   Value result;
   evaluate(value, loops, products, [&](Value tile) { result = tile; });
   return result;
+}
+
+Value RegionEvaluator::evaluateWeight(ScoredOp op, Value probabilities) {
+  auto yield = cast<YieldOp>(op.getWeight().front().front().back());
+  Value factors = evaluate(yield.getValue(), op.getDomain(), probabilities);
+  if (yield->hasAttr(kPlainDropoutAttrName))
+    return factors;
+  Value zero = tile::createFloatConstant(b, factors.getType(), 0);
+  Value isZero =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, probabilities, zero);
+  return b.select(isZero, zero, factors);
 }

@@ -46,6 +46,10 @@ public:
   void evaluate(ArrayRef<Value> values, const Loops &loops, Value products,
                 function_ref<void(Value)> use);
 
+  /// Builds what the `weight` region of `op` yields for a tile. It may be NaN
+  /// at a hidden key, so it is replaced with 0 where the probability is 0.
+  Value evaluateWeight(ScoredOp op, Value probabilities);
+
   const IRMapping &outside;
 
 private:

@@ -256,7 +256,8 @@ LogicalResult Execution::reweigh(MutableArrayRef<double> elements) {
   if (failed(factors))
     return failure();
   for (auto [element, factor] : llvm::zip_equal(elements, (*factors)->elements))
-    element *= factor.real;
+    if (element != 0)
+      element *= factor.real;
   return success();
 }
 

@@ -75,6 +75,7 @@ public:
   double getDerivative(size_t key) const;
 
   /// Multiplies each key's element by what a `weight` region yields for it.
+  /// An element of 0 stays 0, even if that is NaN.
   LogicalResult reweigh(MutableArrayRef<double> elements);
 
   /// Sets the current row of the first result to `factor * row + weights V`. A

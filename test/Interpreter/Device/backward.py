@@ -22,7 +22,8 @@ def write(dims, clauses, integers, element):
         clauses = clauses.replace(f"%i{number})", f"%i{number} : !i{number})")
     maps = ", ".join(f"affine_map<(b, h, m, n, d, e) -> ({', '.join(x)})>" for x in dims.split())
     before, _, after = clauses.partition("|")
-    rest = f"{before} maps [{maps}] scale(0.25) {after}"
+    scale = "" if "score {" in after else "scale(0.25)"
+    rest = f"{before} maps [{maps}] {scale} {after}"
     arguments = "".join(f", %i{number}: !i{number}" for number in range(len(integers)))
     return f"""{text}
     func.func @f(%q: !q, %k: !k, %v: !v, %do: !o, %dlse: !lse{arguments}) -> (!q, !k, !v) {{
@@ -48,6 +49,7 @@ def check(dims, clauses="", *integers, element="f16", options="", stages=False):
     )
     for ours, wanted in zip(actual, expected, strict=True):
         np.testing.assert_allclose(ours, wanted, atol=2e-3 * np.nanmax(abs(wanted)), err_msg=text)
+    return actual
 
 
 PLAIN, PACKED_KEYS = "bhmd bhnd bhne bhme bhm", "bhmd nhd nhe bhme bhm"
@@ -55,6 +57,7 @@ check(PLAIN, "| causal sinks(%sinks : tensor<2xf32>)")
 check("bmhd bdn bne mbhe hmb", "| causal(top_left)")
 check(PLAIN, element="f32", options="compute-type=f16")
 check(PLAIN, "| causal", options="fast-math=false block-m=64 block-n=48")
+check(PLAIN, options="fast-math=false")
 # Gradients sum over the loops that their tensors leave out.
 check("hmd bnd hne bhme bhm", "| causal")
 check("bhmd nd ne bhme bhm")
@@ -71,6 +74,32 @@ DROPOUT = """weight {
 }"""
 check("bhmd bnd bne bhme bhm", f"| sinks(%sinks : tensor<2xf32>) {DROPOUT}", stages=True)
 check(PLAIN, f"key_starts(%i0) | causal {DROPOUT}", [3, 0, 77], options="block-n=48 key-splits=2")
+
+# The weight is infinite or NaN at a hidden key, whatever hides it.
+FADING = """weight {{
+  %j = attn.index 3
+  %end = arith.constant {} : index
+  %left = arith.subi %end, %j : index
+  %count = arith.index_cast %left : index to i32
+  %real = arith.sitofp %count : i32 to f32
+  %factor = math.rsqrt %real : f32
+  attn.yield %factor : f32
+}}"""
+BEFORE_90 = """%j = attn.index 3
+  %end = arith.constant 90 : index
+  %seen = arith.cmpi slt, %j, %end : index"""
+BY_SCORE = f"""score {{ ^bb0(%s: f32):
+  {BEFORE_90}
+  %never = arith.constant 0xFF800000 : f32
+  %score = arith.select %seen, %s, %never : f32
+  attn.yield %score : f32
+}}"""
+for hiding, end in (
+    ("", 200),
+    (f"mask {{ {BEFORE_90} attn.yield %seen : i1 }}", 90),
+    (BY_SCORE, 90),
+):
+    assert all(np.isfinite(x).all() for x in check(PLAIN, f"| {hiding} {FADING.format(end)}"))
 
 check(PLAIN, "query_lengths(%i0) key_lengths(%i1) | causal", [70, 0, 9], [3, 200, 130])
 check(

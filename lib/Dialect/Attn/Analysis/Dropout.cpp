@@ -18,6 +18,7 @@
 
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -90,6 +91,12 @@ void attn::expandDropout(DropoutOp op) {
   using Predicate = arith::CmpFPredicate;
   op.getContext()->loadDialect<math::MathDialect>();
   IndexBuilder b(op);
+  if (op.getRate().getParentRegion() != op->getParentRegion() ||
+      matchPattern(op.getRate(), m_Constant()))
+    for (Operation *user : op->getUsers())
+      if (isa<YieldOp>(user))
+        user->setAttr(kPlainDropoutAttrName, b.getUnitAttr());
+
   auto constant = [&](float x) -> Value {
     return arith::ConstantOp::create(b, b.getF32FloatAttr(x));
   };

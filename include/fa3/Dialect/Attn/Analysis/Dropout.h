@@ -11,6 +11,11 @@
 
 namespace mlir::fa3::attn {
 
+/// Marks a yield of a dropout whose rate is the same at every position. Such a
+/// weight is finite everywhere, or NaN everywhere, so a hidden key needs no
+/// check. Losing the mark costs only speed.
+constexpr StringLiteral kPlainDropoutAttrName = "attn.plain_dropout";
+
 /// Replaces `op` with `arith` ops.
 void expandDropout(DropoutOp op);
 
