@@ -13,8 +13,9 @@ set_target_properties(FA3Python PROPERTIES
 fa3_export_only(FA3Python ${PROJECT_SOURCE_DIR}/lib/Runtime/exports.map)
 fa3_link_mlir_statically(FA3Python
   LLVMSupportLSP MLIRFuncInlinerExtension MLIRLspServerLib MLIROptLib)
+# Tools.cpp says why static destructors are intercepted.
 target_link_options(FA3Python PRIVATE
-  LINKER:--undefined=fa3ProgramCreate LINKER:--no-undefined
+  LINKER:--undefined=fa3ProgramCreate LINKER:--no-undefined LINKER:--wrap=__cxa_atexit
   $<$<CONFIG:Release>:LINKER:--strip-all>)
 
 # The disk cache keys kernels on the compiler that made them.

@@ -15,7 +15,23 @@
 
 using namespace mlir;
 
+static bool isTool = false;
+
+// The linker gives these names their meaning.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __real___cxa_atexit(void (*)(void *), void *, void *);
+
+/// Receives the destructors of the library's static objects. Python may exit
+/// while a thread is still compiling, as after Ctrl-C, so they must not run.
+/// Only a tool needs them, to flush its output and report a failed write.
+extern "C" int __wrap___cxa_atexit(void (*destroy)(void *), void *object,
+                                   void *library) {
+  return isTool ? __real___cxa_atexit(destroy, object, library) : 0;
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 extern "C" int fa3PythonRunTool(const char *name, int argc, char **argv) {
+  isTool = true;
   DialectRegistry registry;
   fa3::registerRunnerDialects(registry);
   func::registerInlinerExtension(registry);

@@ -100,7 +100,10 @@ def test_ctrl_c_interrupts_the_compiler(is_caught):
       }}
       return %o : !t
     }}"""
-    program = f"""import fa3, signal, sys
+    program = f"""import ctypes, signal, sys
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), None)  # The compiler outlives later handlers.
+import fa3
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 try:
     print(flush=True)
@@ -110,7 +113,7 @@ except {"KeyboardInterrupt" if is_caught else "()"}:
 """
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as child:
         child.stdout.readline()
-        time.sleep(1)
+        time.sleep(0.2)
         child.send_signal(signal.SIGINT)
         try:
             assert child.wait(timeout=15) == (3 if is_caught else -signal.SIGINT)
