@@ -8,7 +8,7 @@
 // 2. Replace divisions by loop invariants with multiplications.
 // 3. Forbid LLVM to unroll loops.
 // 4. Convert, with patterns of our own for aligned shared memory and TMA
-// additions.
+//    additions.
 // 5. Simplify the casts of shared-memory addresses that TMA copies need.
 //
 // A `gpu.module` without a lowered fa3 kernel is left alone.

@@ -11,8 +11,7 @@
 //   publish   wait for empty, write a consumer's rows, arrive on full
 //   acquire   wait for full
 //   release   arrive on empty
-//   drain     wait for the turn and for full, add, arrive on empty, pass the
-//   turn
+//   drain     wait for the turn and full, add, arrive on empty, pass the turn
 //
 // Any op that waits may be tried many times, and must change nothing that
 // another role can see until its wait has succeeded.

@@ -89,7 +89,6 @@ static Value draw(IndexBuilder &b, DropoutOp op) {
 
 void attn::expandDropout(DropoutOp op) {
   using Predicate = arith::CmpFPredicate;
-  op.getContext()->loadDialect<math::MathDialect>();
   IndexBuilder b(op);
   if (op.getRate().getParentRegion() != op->getParentRegion() ||
       matchPattern(op.getRate(), m_Constant()))

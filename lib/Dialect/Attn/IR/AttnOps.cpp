@@ -30,10 +30,6 @@ Value fa3::attn::getYielded(Region &region) {
                         : region.front().getTerminator()->getOperand(0);
 }
 
-Value fa3::attn::getYielded(MutableArrayRef<Region> optional) {
-  return optional.empty() ? Value() : getYielded(optional.front());
-}
-
 SmallVector<OpOperand *, 2> fa3::attn::getSummedOperands(ScoredOp op) {
   auto gradient = dyn_cast<GradientOp>(*op);
   SmallVector<OpOperand *, 2> summed;

@@ -142,7 +142,6 @@ SmallVector<OpOperand *, 2> getSummedOperands(ScoredOp op);
 
 /// Returns what a region yields, or null if it is absent.
 Value getYielded(Region &region);
-Value getYielded(MutableArrayRef<Region> optional);
 
 /// Returns the derivative that a score region yields, or null if it is absent.
 Value getDerivative(Region &score);
