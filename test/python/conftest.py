@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-pytest.register_assert_rewrite("contract")
+pytest.register_assert_rewrite("contract", "gradient_contract")
 
 
 def pytest_configure(config):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from contract import draw, largest
-from test_gradients import attend_densely, check, differentiate, draw_qkv, within
+from gradient_contract import attend_densely, check, differentiate, draw_qkv, within
 from torch.utils.checkpoint import checkpoint
 
 sdpa = fa3.scaled_dot_product_attention

@@ -136,9 +136,8 @@ expect(MBARRIER, r".*set_count.*\n", "", r"deadlock.*count \[0, 0, \d+\] is 0, a
 freeing = r"(.*cp.async.bulk.wait_group 0 {read}\n)(.*nvgpu.mbarrier.arrive .*\n)"
 expect(MBARRIER, freeing, r"\2\1", "slot refilled while in use", seeds=[0])
 # Hand the items out last first. That goes well only while all blocks are resident.
-backwards = (
-    r"%ticket = \1\n%two = arith.constant 2 : index\n%item = arith.subi %two, %ticket : index"
-)
 draw = re.search(r"(%\w+) = (fa3_tile.next_item any_grid)", ASYNC)
-backwards = backwards.replace(r"\1", draw[2]).replace("%item", draw[1])
+backwards = f"""%ticket = {draw[2]}
+%two = arith.constant 2 : index
+{draw[1]} = arith.subi %two, %ticket : index"""
 expect(ASYNC, re.escape(draw[0]), backwards, "deadlock.*none of 1 resident blocks", seeds=[2])
