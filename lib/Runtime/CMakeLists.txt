@@ -1,5 +1,8 @@
 # The runtime depends on neither LLVM nor a CUDA toolkit.
 
+# It plans every call, and so is worth a longer build than the passes.
+add_compile_options($<$<CONFIG:Release>:-O3>)
+
 # The format of packages, which is all that the passes need.
 add_library(FA3PackageObjects OBJECT Package.cpp Scalars.cpp Signature.cpp)
 add_library(FA3Package STATIC $<TARGET_OBJECTS:FA3PackageObjects>)

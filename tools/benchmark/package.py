@@ -16,6 +16,8 @@ from typing import Any
 import fa3
 import torch
 import transformers
+from c_function import CFunction
+from cases import VARIANTS
 from fa3._runtime import timing
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
@@ -113,6 +115,23 @@ def show_host_times() -> None:
         print(f"  {name:36} {statistics.median(samples) * 1e6:.1f}")
 
 
+def show_workspace() -> None:
+    print("A causal call from C and a wait for it, in microseconds, by its workspace")
+    function = CFunction((VARIANTS.parent / "causal.mlir").read_text())
+    operands = list(torch.randn(4, 1, 2048, 16, 128, dtype=DTYPE, device=DEVICE))
+    operands.append(torch.empty(1, 16, 2048, device=DEVICE))
+    workspaces = {"pooled": None, "the caller's": torch.empty(1024, device=DEVICE)}
+
+    def call(workspace: torch.Tensor | None) -> None:
+        function(operands, workspace)
+        torch.cuda.synchronize()
+
+    calls = [functools.partial(call, x) for x in workspaces.values()]
+    rounds = [[time_on_host(x) for x in calls] for _ in range(HOST_ROUNDS)]
+    for name, samples in zip(workspaces, zip(*rounds, strict=True), strict=True):
+        print(f"  {name:36} {statistics.median(samples) * 1e6:.1f}")
+
+
 def make_llama(layers: int) -> Any:
     fa3.register_with_transformers()
     config = transformers.LlamaConfig(num_hidden_layers=layers, vocab_size=8, **LLAMA_3_8B)
@@ -197,6 +216,7 @@ def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     show_first_calls()
     show_host_times()
+    show_workspace()
     show_prefill()
     show_generate()
     show_documents()

@@ -87,7 +87,8 @@ def merge_attention(
     functions give them. Each argument is a list of those, or a stack, which saves a copy.
     A part whose LSE is infinite has no keys, and weighs nothing.
     """
-    refuse_transforms()
+    if not torch.compiler.is_compiling():
+        refuse_transforms()
     parts, stacked = _stack("outputs", outputs), _stack("lses", lses)
     if parts.dtype not in (torch.float16, torch.bfloat16, torch.float32):
         raise TypeError(f"outputs must be float16, bfloat16 or float32, not {parts.dtype}")

@@ -44,7 +44,9 @@ def _list_words(operands: Sequence[Any]) -> list[Any]:
     words: list[Any] = []
     for x in operands:
         if type(x) is Tensor or isinstance(x, Tensor):
-            words += (x.data_ptr(), *x.shape, *x.stride())
+            words.append(x.data_ptr())
+            words += x.shape
+            words += x.stride()
         else:
             words.append(x)
     return words

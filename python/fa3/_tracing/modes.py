@@ -20,9 +20,7 @@ def is_symbolic(x: float) -> bool:
 
 
 def refuse_transforms() -> None:
-    """Raises under those that would pass an op of ours by."""
-    if is_compiling():
-        return
+    """Raises under those that would pass an op of ours by. torch.compile cannot trace this."""
     if forward_ad._current_level >= 0:
         raise NotImplementedError("fa3 has no forward-mode derivatives")
     if _C._are_functorch_transforms_active():
