@@ -7,7 +7,7 @@ from pathlib import Path
 import fa3
 import torch
 
-_TYPES = {torch.float16: 0, torch.bfloat16: 1, torch.int32: 3}
+_TYPES = {torch.float16: 0, torch.bfloat16: 1, torch.float32: 2, torch.int32: 3}
 _library = ctypes.CDLL(str(Path(fa3.__file__).with_name("libfa3.so")))
 _library.fa3GetLastError.restype = ctypes.c_char_p
 _library.fa3ProgramGetKernel.restype = ctypes.c_void_p
