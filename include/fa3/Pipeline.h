@@ -50,8 +50,13 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::init(0)};
   Option<std::string> queryGradient{
       *this, "query-gradient",
-      Help("How a backward pass makes dQ: recompute, ordered or unordered"),
-      llvm::cl::init("recompute")};
+      Help("How a backward pass makes dQ: recompute, ordered, unordered or "
+           "auto"),
+      llvm::cl::init("auto")};
+  Option<bool> foldStatistics{
+      *this, "fold-statistics",
+      Help("Let a backward pass subtract the LSE and delta inside its MMAs"),
+      llvm::cl::init(true)};
   Option<unsigned> blockM{
       *this, "block-m",
       Help("Queries in a tile: 64, 128, 192 or 256; 0 chooses"),
@@ -94,6 +99,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> splitLoops{*this, "split-loops",
                           Help("Take the mask out of the main loop"),
                           llvm::cl::init(true)};
+  Option<bool> prefetchGathers{
+      *this, "prefetch-gathers",
+      Help("Read what varies by column one iteration ahead"),
+      llvm::cl::init(true)};
   Option<bool> pingPong{*this, "ping-pong",
                         Help("Make consumers take turns at the tensor cores"),
                         llvm::cl::init(true)};

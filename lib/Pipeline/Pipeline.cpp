@@ -55,6 +55,8 @@ static void addKernelPasses(OpPassManager &kernel,
     kernel.addPass(createSplitLoopsPass());
   addCleanup(kernel);
   kernel.addPass(createAssignLayoutsPass());
+  if (options.prefetchGathers)
+    kernel.addPass(createPrefetchGathersPass());
 
   kernel.addPass(createWarpSpecializePass());
   kernel.addPass(createAsyncMmaPass());
@@ -74,8 +76,13 @@ static void addKernelPasses(OpPassManager &kernel,
 void fa3::buildOutliningPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
-  manager.addPass(
-      createOutlinePass({options.computeType, options.queryGradient}));
+  // Ordered additions have one shape of tile, and need persistent blocks.
+  bool mustRecompute = options.queryGradient == "auto" &&
+                       (options.blockM || options.blockN || !options.persist);
+  manager.addPass(createOutlinePass(
+      {options.computeType,
+       mustRecompute ? "recompute" : options.queryGradient.getValue(),
+       options.foldStatistics && options.fastMath}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

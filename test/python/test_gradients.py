@@ -48,9 +48,9 @@ def test_random_shapes_and_windows(device, seed):
     )
 
 
-@pytest.fixture(params=["ordered", "unordered"])
-def adds_dq(request, monkeypatch):
-    """Makes the functions take the kernel that has all three gradients."""
+@pytest.fixture(params=["recompute", "ordered", "unordered"])
+def makes_dq(request, monkeypatch):
+    """Pins how the functions make dQ."""
     get_program, option = call._get_program, f"query-gradient={request.param}"
     monkeypatch.setattr(call, "_get_program", lambda x, *rest: get_program(f"{x} {option}", *rest))
 
@@ -63,8 +63,8 @@ def adds_dq(request, monkeypatch):
         (24, (1, 1), (200, 200), (-1, -1), 5.0),
     ],
 )
-@pytest.mark.usefixtures("adds_dq")
-def test_dq_from_the_kernel_for_dk(device, size, heads, lengths, window, cap):
+@pytest.mark.usefixtures("makes_dq")
+def test_each_way_to_dq(device, size, heads, lengths, window, cap):
     qkv = draw_qkv(device, 1, heads, lengths, (size, size))
     check(
         heads_first(fa3.flash_attn_func, window_size=window, softcap=cap),
@@ -448,8 +448,8 @@ def test_the_bits_do_not_depend_on_other_work():
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("size", [64, 128])
-@pytest.mark.parametrize("adds_dq", ["ordered"], indirect=True)
-@pytest.mark.usefixtures("adds_dq")
+@pytest.mark.parametrize("makes_dq", ["ordered"], indirect=True)
+@pytest.mark.usefixtures("makes_dq")
 def test_ordered_additions_give_the_same_bits(size):
     qkv = draw_qkv("cuda", 2, (12, 12), (2000, 2000), (size, size))
     attend = heads_first(fa3.flash_attn_func, causal=True)

@@ -23,10 +23,11 @@ constexpr int64_t kMultiprocessors = 132;
 
 constexpr int64_t kWarpSize = 32;
 constexpr int64_t kWarpgroupSize = 128;
+constexpr int64_t kWarpsPerGroup = kWarpgroupSize / kWarpSize;
 
 /// The producer takes one warp of its warpgroup. The others can be writers,
 /// which add tiles to global memory.
-constexpr int64_t kWriters = kWarpgroupSize / kWarpSize - 1;
+constexpr int64_t kWriters = kWarpsPerGroup - 1;
 
 /// One wgmma multiplies 64 x 16 by 16 x N, with N a multiple of 8 up to 256.
 constexpr int64_t kMmaRows = 64;

@@ -1,12 +1,14 @@
 //===- BackwardRows.cpp ---------------------------------------------------===//
 //
-// What a backward pass prepares, as row-wise programs: δ, and the lists of the
-// blocks of queries that see each block of keys.
+// The row-wise programs around a backward pass's MMAs: δ, the lists of the
+// blocks of queries that see each block of keys, and the rounding of dQ.
 //
 //===----------------------------------------------------------------------===//
 
 #include "RowPrograms.h"
 
+#include "GradientStep.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -14,6 +16,49 @@
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
+
+/// Builds the rows of `terms` for one query, which is at `position` in δ.
+static void buildTerms(RowBuilder &b, DeltaOp op, const IRMapping &memrefs,
+                       const SmallVector<Value> &position, Value delta) {
+  auto write = [&](int64_t row, Value term) {
+    b.write(term, memrefs.lookup(op.getTerms()),
+            DeltaOp::arrangeTerms(position, *op.getAlong(), b.index(row)));
+  };
+  auto equal = [&](Value x, Value y) -> Value {
+    return arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, x, y);
+  };
+  auto split = [&](int64_t firstRow, Value rest) {
+    for (int64_t row : llvm::seq(DeltaOp::kTermsPerFloat)) {
+      Value term = b.convert(rest, b.getBF16Type());
+      write(firstRow + row, term);
+      // An infinite term leaves no rest.
+      Value taken = b.convert(term, b.getF32Type());
+      Value left = arith::SubFOp::create(b, rest, taken);
+      rest = b.select(equal(rest, taken), b.real(0), left);
+    }
+  };
+  split(0, arith::NegFOp::create(b, delta));
+  if (!op.getLse())
+    return;
+  Value lse = b.read(memrefs.lookup(op.getLse()), position);
+  Value scale = memrefs.lookup(op.getScale()),
+        size = math::AbsFOp::create(b, scale);
+  auto isBelow = [&](Value x, Value y) -> Value {
+    return arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x, y);
+  };
+  Value divides = b.both(isBelow(b.real(1 / DeltaOp::kLargestScale), size),
+                         isBelow(size, b.real(DeltaOp::kLargestScale)));
+  Value isEmpty = equal(lse, b.real(-INFINITY));
+  Value isLeftOut =
+      b.select(divides, b.bitXor(isCoarse(b, lse), isEmpty), b.boolean(true));
+  SmallVector<Value> place = position;
+  place[*op.getAlong()] = b.index(0);
+  b.write(b.select(divides, b.i32(DeltaOp::Coarse), b.i32(DeltaOp::All)),
+          memrefs.lookup(op.getCoarse()), place, isLeftOut);
+  lse = b.select(isEmpty, b.real(INFINITY), lse);
+  Value shift = arith::DivFOp::create(b, lse, arith::NegFOp::create(b, scale));
+  split(DeltaOp::kTermsPerFloat, b.select(isLeftOut, b.real(0), shift));
+}
 
 void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
   // A matrix has the summed dimension, and the last one or else that along
@@ -53,6 +98,34 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
       sum = arith::SubFOp::create(b, sum,
                                   b.read(memrefs.lookup(gradient), position));
     b.write(sum, memrefs.lookup(delta.getDelta()), position);
+    if (delta.getTerms())
+      buildTerms(b, delta, memrefs, position, sum);
+  });
+}
+
+/// Each tile of keys is a matrix. One that nothing has written is read from
+/// before the tensor's start, which gives zeros.
+void attn::buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs) {
+  Value sums = memrefs.lookup(op.getSums());
+  int64_t keys = op.getKeysPerTurn();
+  SmallVector<Value> sizes = b.sizes(sums);
+  Value columns = sizes.pop_back_val();
+  sizes.back() = b.ceilDiv(sizes.back(), keys);
+  sizes.append({b.index(keys), columns});
+  b.forEachInMatrices(sizes, [&](ValueRange position) {
+    ValueRange place = position.drop_back(2);
+    auto locate = [&](Value first) {
+      SmallVector<Value> indices = place.drop_back();
+      indices.append({arith::AddIOp::create(b, position.end()[-2], first),
+                      position.back()});
+      return indices;
+    };
+    Value first = b.mul(place.back(), keys);
+    Value turn = b.read(memrefs.lookup(op.getTurns()), place);
+    Value sum =
+        b.read(sums, locate(b.select(b.equal(turn, b.i32(0)), -keys, first)));
+    b.write(b.convert(sum, op.getType().getElementType()),
+            memrefs.lookup(op.getOutput()), locate(first));
   });
 }
 

@@ -276,6 +276,8 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
     buildAppend(rows, append, mapping);
   else if (auto delta = dyn_cast<DeltaOp>(op))
     buildDelta(rows, delta, mapping);
+  else if (auto collect = dyn_cast<CollectOp>(op))
+    buildCollect(rows, collect, mapping);
   else if (auto mark = dyn_cast<MarkBlocksOp>(op))
     buildMarks(rows, mark, mapping);
   else if (auto list = dyn_cast<ListBlocksOp>(op))
@@ -307,7 +309,7 @@ LogicalResult Decomposer::convert(Operation *op) {
         return success();
       })
       .Case([](bufferization::ToTensorOp) { return success(); })
-      .Case<MergeOp, AppendOp, DeltaOp, MarkBlocksOp, ListBlocksOp>(
+      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
         return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)

@@ -49,6 +49,41 @@ Value Decomposer::gather(StringRef name, OpOperand &operand) {
                                 indices);
 }
 
+/// The tile starts above the tensor's rows, where TMA gives zeros. So δ's terms
+/// end one group of eight rows, and the LSE's begin the next.
+Value Decomposer::loadTerms(GradientOp op) {
+  Domain domain = op.getDomain();
+  setName(b, "terms", op);
+  int64_t rank = op.getTerms().getType().getRank(),
+          rows = tile::kNumTerms * (op.getCoarse() ? 2 : 1);
+  OpOperand &delta = op.getDeltaMutable();
+  SmallVector<Value> indices = DeltaOp::arrangeTerms(
+      getIndices(getSlice(delta)), domain.getDim(delta, domain.key),
+      b.index(DeltaOp::kTermsPerFloat - tile::kNumTerms));
+  return tile::LoadOp::create(
+      b,
+      RankedTensorType::get({rows, shapes.at(op).keys.padded}, b.getBF16Type()),
+      mapping.lookup(op.getTerms()), indices, {rank - 2, rank - 1},
+      /*wraps=*/IntegerAttr(), /*table=*/Value(), /*else_nan=*/false,
+      /*limit=*/Value(), /*spans=*/ValueRange(), /*ring=*/Value());
+}
+
+Value Decomposer::readCoarse(GradientOp op) {
+  OpOperand &lse = op.getLseMutable();
+  Domain domain = op.getDomain();
+  SmallVector<Value> indices = getIndices(getSlice(lse));
+  // The flag is read ahead of the key loop, as Q is.
+  OpBuilder::InsertionGuard guard(b);
+  if (isa<scf::ForOp>(op->getParentOp()))
+    b.setInsertionPoint(b.getBlock()->getParentOp());
+  indices[domain.getDim(lse, domain.key)] = b.index(0);
+  for (Value &index : indices)
+    if (std::optional<int64_t> constant = getConstantIntValue(index))
+      index = b.index(*constant);
+  return tile::GatherOp::create(b, b.getI32Type(),
+                                mapping.lookup(op.getCoarse()), indices);
+}
+
 static bool transposesQuerySum(const StepShape &shape) {
   return shape.keys.padded != shape.queries.padded;
 }
@@ -82,6 +117,9 @@ LogicalResult Decomposer::convert(GradientOp op) {
   FailureOr<SmallVector<Value>> sums = getStates(op.getOwnSums());
   if (failed(sums) || (op.getQuerySum() && failed(verifyQuerySum(op, shape))))
     return failure();
+  for (Value whole : {Value(op.getTerms()), Value(op.getCoarse())})
+    if (whole && !isa<BlockArgument>(whole))
+      return op.emitOpError("must take its terms from the kernel's tensors");
   Domain domain = op.getDomain();
   TileDim queries{domain.query, shape.queries}, keys{domain.key, shape.keys},
       head{domain.head, shape.head},
@@ -90,10 +128,12 @@ LogicalResult Decomposer::convert(GradientOp op) {
   bool isTransposed = op.isTransposed();
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
-  auto multiplyRows = [&](StringRef name, Value x, Value y) -> Value {
+  auto multiplyRows = [&](StringRef name, Value x, Value y, Value terms,
+                          int64_t firstTerm) -> Value {
     setName(b, name, op);
     return tile::MmaOp::create(b, scoreType, x, y, /*acc=*/Value(),
-                               /*transpose_a=*/false, /*transpose_b=*/true);
+                               /*transpose_a=*/false, /*transpose_b=*/true,
+                               terms, terms ? firstTerm : 0);
   };
   auto loadValue = [&] {
     return load(isTransposed ? "dO" : "V", op.getValueMutable(), keys,
@@ -102,22 +142,28 @@ LogicalResult Decomposer::convert(GradientOp op) {
 
   Value q = load(isTransposed ? "K" : "Q", op.getQueryMutable(), queries, head);
   Value k = load(isTransposed ? "Q" : "K", op.getKeyMutable(), keys, head);
-  Value products = multiplyRows("S", q, k), v, weightGradients;
+  Value terms = op.getTerms() && fastMath ? loadTerms(op) : Value();
+  bool shifts = terms && op.getCoarse();
+  Value products =
+      multiplyRows("S", q, k, shifts ? terms : Value(), tile::kNumTerms);
+  Value v, weightGradients;
   if (op.getKeySum()) {
     Value dO = load(isTransposed ? "V" : "dO", op.getOutputGradientMutable(),
                     queries, valueHead);
     v = loadValue();
-    weightGradients = multiplyRows("dP", dO, v);
+    weightGradients = multiplyRows("dP", dO, v, terms, /*firstTerm=*/0);
   }
 
   GradientAlgebra step(b, regions, op, fastMath);
-  // Both reads are under way while the MMAs run.
-  Value lse = gather("LSE", op.getLseMutable());
-  Value delta = gather("delta", op.getDeltaMutable());
-  Value weights = step.getWeights(products, lse);
+  // The reads are under way while the MMAs run.
+  Value delta = terms ? Value() : gather("delta", op.getDeltaMutable());
+  step.evaluateScore(products, weightGradients, delta);
+  Value weights =
+      step.getWeights([&] { return gather("LSE", op.getLseMutable()); },
+                      shifts ? readCoarse(op) : Value());
   SmallVector<Value> factors;
   if (op.getKeySum())
-    factors.push_back(step.getScoreGradients(weights, weightGradients, delta));
+    factors.push_back(step.getScoreGradients(weights));
   if (op.getValueSum())
     factors.push_back(step.reweigh(weights, weights));
   setName(b, "mask", op);

@@ -59,6 +59,10 @@ private:
   Value load(StringRef name, OpOperand &operand, TileDim rows, TileDim columns);
   /// Reads the LSE or δ of a gradient, as a row or a column.
   Value gather(StringRef name, OpOperand &operand);
+  /// Loads the `terms` for the keys of a gradient's tile.
+  Value loadTerms(GradientOp op);
+  /// Reads the op's flag in `coarse`.
+  Value readCoarse(GradientOp op);
   /// Stores the tile that `build` gives as the result that is tied to `init`.
   /// `dims` are those of its rows and any columns.
   LogicalResult store(StringRef name, OpOperand &init, ArrayRef<int64_t> dims,

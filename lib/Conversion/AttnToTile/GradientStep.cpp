@@ -38,10 +38,11 @@ static std::pair<Value, Value> splitScale(IndexBuilder &b, Value scores) {
   return {unscaled, tile::createFloatConstant(b, b.getF32Type(), factor)};
 }
 
-Value GradientAlgebra::isCoarse(Value lse) {
+Value attn::isCoarse(IndexBuilder &b, Value lse) {
   Value size = math::AbsFOp::create(b, lse);
-  return arith::CmpFOp::create(b, Predicate::OGT, size,
-                               constant(kLargestFineLse, lse));
+  return arith::CmpFOp::create(
+      b, Predicate::OGT, size,
+      tile::createFloatConstant(b, lse.getType(), kLargestFineLse));
 }
 
 /// Builds `(scores - lse) * log2(e)`, which is -inf where the LSE is. `lse` may
@@ -52,7 +53,7 @@ Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
     scores = arith::MulFOp::create(b, product.getLhs(), product.getRhs());
   Value zero = constant(0, lse), infinity = constant(kInfinity, lse);
   // No score exceeds its LSE but by rounding, which for a huge one overflows P.
-  Value largest = b.select(isCoarse(lse), zero, infinity);
+  Value largest = b.select(isCoarse(b, lse), zero, infinity);
   Value isEmpty =
       arith::CmpFOp::create(b, Predicate::OEQ, lse, constant(-kInfinity, lse));
   Type type = scores.getType();
@@ -63,53 +64,83 @@ Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
                                constant(llvm::numbers::log2e, excess));
 }
 
-Value GradientAlgebra::getWeights(Value products, Value lse) {
+void GradientAlgebra::finishSlopes() {
+  setName(b, "dS", op);
+  if (Value rest = std::exchange(delta, {}))
+    slopes =
+        arith::SubFOp::create(b, slopes, spread(b, rest, slopes.getType()));
+  if (Value factors = std::exchange(derivatives, {}))
+    slopes = arith::MulFOp::create(b, slopes, factors);
+}
+
+void GradientAlgebra::evaluateScore(Value products, Value weightGradients,
+                                    Value given) {
+  slopes = weightGradients;
+  delta = given;
   setName(b, "score", op);
   SmallVector<Value> wanted, tiles;
   if (Value score = getYielded(op.getScore()))
     wanted.push_back(score);
-  if (!wanted.empty() && op.getKeySum() && !getFinalFactor(op))
+  if (!wanted.empty() && slopes && !getFinalFactor(op))
     wanted.push_back(getDerivative(op.getScore()));
   regions.evaluate(wanted, op.getDomain(), products,
                    [&](Value tile) { tiles.push_back(tile); });
-  Value scores = tiles.empty() ? products : tiles.front();
+  scores = tiles.empty() ? products : tiles.front();
   derivatives = tiles.size() > 1 ? tiles.back() : Value();
+  // The derivatives then need no registers beside the exponentials. But W has
+  // to wait for P.
+  if (derivatives && op.getWeight().empty())
+    finishSlopes();
+}
 
+Value GradientAlgebra::getWeights(function_ref<Value()> readLse, Value flag) {
+  bool isShifted = flag != nullptr;
+  assert((fastMath || !isShifted) && "only fast-math takes the terms");
+  Value lse = isShifted ? Value() : readLse();
   setName(b, "P", op);
   Type type = scores.getType();
   if (!fastMath)
     return math::Exp2Op::create(b, subtractExactly(scores, lse));
+  auto [unscaled, scale] = splitScale(b, scores);
+  scale = b.createOrFold<arith::MulFOp>(scale,
+                                        constant(llvm::numbers::log2e, scale));
   auto fuse = [&](Value lses) -> Value {
-    auto [unscaled, scale] = splitScale(b, scores);
-    scale = b.createOrFold<arith::MulFOp>(
-        scale, constant(llvm::numbers::log2e, scale));
     Value shift =
         arith::MulFOp::create(b, lses, constant(-llvm::numbers::log2e, lses));
     Value scales = spread(b, scale, type);
     return math::FmaOp::create(b, unscaled, scales, spread(b, shift, type));
   };
-  // Were the exponentials after the branch, ptxas would wait for dP ahead of
-  // them. But inside it, they make the wide tiles of the kernel for dQ spill.
+  // After the branch, the exponentials follow ptxas's wait for dP. That matters
+  // only where shuffles hold them up. Inside it they make wide tiles spill.
+  bool isInside = op.isTransposed() && !isShifted;
   auto exponentiate = [&](Value exponents) -> Value {
     return math::Exp2Op::create(b, exponents, arith::FastMathFlags::afn);
   };
   auto yieldWeights = [&](Value exponents) {
-    scf::YieldOp::create(b, op.isTransposed() ? exponentiate(exponents)
-                                              : exponents);
+    scf::YieldOp::create(b, isInside ? exponentiate(exponents) : exponents);
   };
-  Value anyIsCoarse = tile::AnyOp::create(b, b.getI1Type(), isCoarse(lse));
+  Value anyIsCoarse =
+      isShifted ? b.less(b.i32(DeltaOp::None), flag)
+                : tile::AnyOp::create(b, b.getI1Type(), isCoarse(b, lse));
   auto branch =
       scf::IfOp::create(b, type, anyIsCoarse, /*withElseRegion=*/true);
   // A query gets the same bits on either side, whatever its neighbours' LSEs.
   b.setInsertionPointToStart(branch.thenBlock());
-  Value lses = spread(b, lse, type);
-  Value exact = subtractExactly(scores, lses), fused = fuse(lses);
-  yieldWeights(b.select(isCoarse(lses), exact, fused));
+  Value lses = spread(b, isShifted ? readLse() : lse, type);
+  Value exact = subtractExactly(scores, lses), takesExact = isCoarse(b, lses);
+  if (isShifted)
+    takesExact =
+        b.either(takesExact, spread(b, b.equal(flag, b.i32(DeltaOp::All)),
+                                    takesExact.getType()));
+  // An FMA of 0 is not the other side's product, which ptxas would hoist.
+  yieldWeights(b.select(takesExact, exact,
+                        fuse(isShifted ? constant(-0.0, lses) : lses)));
   b.setInsertionPointToStart(branch.elseBlock());
-  yieldWeights(fuse(lse));
+  yieldWeights(isShifted
+                   ? arith::MulFOp::create(b, unscaled, spread(b, scale, type))
+                   : fuse(lse));
   b.setInsertionPointAfter(branch);
-  return op.isTransposed() ? branch.getResult(0)
-                           : exponentiate(branch.getResult(0));
+  return isInside ? branch.getResult(0) : exponentiate(branch.getResult(0));
 }
 
 Value GradientAlgebra::reweigh(Value tile, Value weights) {
@@ -121,13 +152,8 @@ Value GradientAlgebra::reweigh(Value tile, Value weights) {
   return arith::MulFOp::create(b, tile, factors);
 }
 
-Value GradientAlgebra::getScoreGradients(Value weights, Value weightGradients,
-                                         Value delta) {
-  weightGradients = reweigh(weightGradients, weights);
-  setName(b, "dS", op);
-  if (derivatives)
-    weights = arith::MulFOp::create(b, weights, derivatives);
-  Value centered = arith::SubFOp::create(b, weightGradients,
-                                         spread(b, delta, weights.getType()));
-  return arith::MulFOp::create(b, weights, centered);
+Value GradientAlgebra::getScoreGradients(Value weights) {
+  slopes = reweigh(slopes, weights);
+  finishSlopes();
+  return arith::MulFOp::create(b, weights, slopes);
 }

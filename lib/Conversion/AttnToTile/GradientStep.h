@@ -13,6 +13,9 @@
 //    warp subtracts it from the rounded scores, as the forward pass did.
 // 3. A derivative that is the same in the whole kernel multiplies the finished
 //    sum, and not each dS.
+// 4. With `terms`, the MMAs have subtracted δ from dP. They may also have
+//    shifted S by as much as lowers the score by the LSE, unless that is
+//    coarse.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +25,9 @@
 #include "RegionEvaluator.h"
 
 namespace mlir::fa3::attn {
+
+/// Builds whether an LSE is too large for one FMA, or is infinite.
+Value isCoarse(IndexBuilder &b, Value lse);
 
 /// Builds a tile of P, and one of dS if the op has a `key_sum`.
 class GradientAlgebra {
@@ -33,15 +39,21 @@ public:
   /// Returns the scalar by which `key_sum` is still to be multiplied, or null.
   static Value getFinalFactor(GradientOp op);
 
-  Value getWeights(Value products, Value lse);
-  /// Follows `getWeights`.
-  Value getScoreGradients(Value weights, Value weightGradients, Value delta);
+  /// `weightGradients` is dP, or null if the op has no `key_sum`. `delta` is
+  /// null if it has been subtracted.
+  void evaluateScore(Value products, Value weightGradients, Value delta);
+  /// Follows `evaluateScore`. `readLse` builds the tile of LSEs. `flag` is null
+  /// unless the products are shifted, and then says for which LSEs they are
+  /// not.
+  Value getWeights(function_ref<Value()> readLse, Value flag);
+  /// `weights` is P.
+  Value getScoreGradients(Value weights);
   /// Builds `W ∘ tile`. `weights` is P.
   Value reweigh(Value tile, Value weights);
 
 private:
-  /// Builds whether an LSE is too large for one FMA, or is infinite.
-  Value isCoarse(Value lse);
+  /// Applies to `slopes` those of `delta` and `derivatives` that are left.
+  void finishSlopes();
   Value subtractExactly(Value scores, Value lse);
   Value constant(double value, Value like) {
     return tile::createFloatConstant(b, like.getType(), value);
@@ -51,8 +63,10 @@ private:
   RegionEvaluator &regions;
   GradientOp op;
   bool fastMath;
-  /// Null, or the derivative of each score.
-  Value derivatives;
+  Value scores;
+  /// dP, on its way to `score′(S) ∘ (W ∘ dP - δ)`.
+  Value slopes;
+  Value delta, derivatives;
   /// W, once `reweigh` has needed it.
   Value factors;
 };

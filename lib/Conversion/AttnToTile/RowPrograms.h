@@ -20,6 +20,7 @@ void buildMerge(RowBuilder &b, MergeOp merge, const IRMapping &memrefs);
 void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
 
 void buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs);
+void buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs);
 void buildMarks(RowBuilder &b, MarkBlocksOp op, const IRMapping &memrefs);
 void buildLists(RowBuilder &b, ListBlocksOp op, const IRMapping &memrefs);
 

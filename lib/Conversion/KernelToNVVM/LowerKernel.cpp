@@ -132,7 +132,7 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       if (!isArgument ||
           (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
                      memory.getShape().size()
-               : !isa<async::AwaitCountOp, async::SetCountOp,
+               : !isa<async::AwaitCountOp, async::RaiseCountOp,
                       async::TensorMapOp, tile::GatherOp, memref::LoadOp,
                       memref::StoreOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
@@ -254,13 +254,12 @@ struct GlobalMemory {
     scf::YieldOp::create(b);
   }
 
-  void set(async::SetCountOp op) const {
+  void raise(async::RaiseCountOp op) const {
     IndexBuilder b(op);
     Value address = getAddress(b, op.getPlace());
-    auto store = LLVM::StoreOp::create(b, b.i32(op.getValue()), address,
-                                       sizeof(int32_t));
-    store.setOrdering(LLVM::AtomicOrdering::release);
-    store.setSyncscope(kDeviceScope);
+    LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::add, address,
+                              b.i32(op.getValue()),
+                              LLVM::AtomicOrdering::release, kDeviceScope);
   }
 
   static constexpr StringLiteral kDeviceScope = "device";
@@ -297,9 +296,9 @@ void KernelLowering::lowerMemRef(BlockArgument argument) {
     } else if (auto await = dyn_cast<async::AwaitCountOp>(user)) {
       memory.await(await);
       replace(await, {});
-    } else if (auto set = dyn_cast<async::SetCountOp>(user)) {
-      memory.set(set);
-      replace(set, {});
+    } else if (auto raise = dyn_cast<async::RaiseCountOp>(user)) {
+      memory.raise(raise);
+      replace(raise, {});
     }
   }
 }
@@ -327,9 +326,9 @@ void KernelLowering::awaitEarlierKernels() {
   Operation *first = kernel.getBlockBody()->getTerminator();
   kernel.walk([&](Operation *op) {
     if (!isa<tile::GatherOp, tile::NextItemOp, async::AwaitCountOp,
-             async::SetCountOp, async::StampOp, async::TmaAddOp, memref::LoadOp,
-             memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(
-            op))
+             async::RaiseCountOp, async::StampOp, async::TmaAddOp,
+             memref::LoadOp, memref::StoreOp, nvgpu::TmaAsyncLoadOp,
+             nvgpu::TmaAsyncStoreOp>(op))
       return WalkResult::advance();
     Operation *inBlock = kernel.getBlockBody()->findAncestorOpInBlock(*op);
     first = inBlock ? inBlock : body.findAncestorOpInBlock(*op);

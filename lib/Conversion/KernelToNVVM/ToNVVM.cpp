@@ -88,10 +88,16 @@ struct TmaAddLowering : ConvertOpToLLVMPattern<async::TmaAddOp> {
                   ConversionPatternRewriter &rewriter) const override {
     Value source = getStridedElementPtr(
         rewriter, op.getLoc(), op.getSrc().getType(), adaptor.getSrc(), {});
-    rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkTensorReduceOp>(
-        op, adaptor.getTensorMapDescriptor(), source, NVVM::TMAReduxKind::ADD,
-        NVVM::TMAStoreMode::TILE, adaptor.getCoordinates(),
-        /*l2CacheHint=*/Value());
+    if (op.getFirst())
+      rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(
+          op, adaptor.getTensorMapDescriptor(), source,
+          adaptor.getCoordinates(), /*l2CacheHint=*/Value(),
+          NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
+    else
+      rewriter.replaceOpWithNewOp<NVVM::CpAsyncBulkTensorReduceOp>(
+          op, adaptor.getTensorMapDescriptor(), source, NVVM::TMAReduxKind::ADD,
+          NVVM::TMAStoreMode::TILE, adaptor.getCoordinates(),
+          /*l2CacheHint=*/Value());
     return success();
   }
 };

@@ -249,7 +249,11 @@ struct StageLowering : ThreadPattern<async::StageOp> {
     Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
     size_t next = 0;
     if (!type.getElementType().isF32()) {
-      storeMatrices(b, op.getPanels(), elements, slot, ids);
+      storeMatrices(b, op.getPanels(),
+                    hasFragment(type, Fragment::Operand)
+                        ? llvm::to_vector(elements)
+                        : packPairs(b, elements),
+                    slot, ids);
     } else if (op.getTransposed()) {
       forEachElement(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
         LLVM::StoreOp::create(b, elements[next++], pointer);
@@ -269,7 +273,7 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 
   /// Writes 16 x 16 elements of 16 bits per warp and instruction.
   static void storeMatrices(IndexBuilder &b, const Panels &panels,
-                            ValueRange elements, Value start,
+                            ArrayRef<Value> registers, Value start,
                             const ThreadIds &ids) {
     constexpr int64_t groupsPerPanel = 4;
     // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
@@ -282,17 +286,15 @@ struct StageLowering : ThreadPattern<async::StageOp> {
     Value first =
         b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
 
-    SmallVector<Value> registers = packPairs(b, elements);
     for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
       Value inPanel =
           b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
       Value address = b.add(
           inPanel, b.i32(group / groupsPerPanel * panels.getPanelBytes()));
-      NVVM::StMatrixOp::create(b, toSharedPointer(b, address),
-                               ArrayRef(registers).slice(group * 4, 4),
-                               NVVM::MMALayout::row,
-                               b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
-                               NVVM::LdStMatrixEltType::B16);
+      NVVM::StMatrixOp::create(
+          b, toSharedPointer(b, address), registers.slice(group * 4, 4),
+          NVVM::MMALayout::row, b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
+          NVVM::LdStMatrixEltType::B16);
     }
   }
 };

@@ -4,6 +4,7 @@
 // multiplies its own 64 rows of A by all of B:
 //
 //   mma_start:  wgmma.fence
+//               wgmma.mma_async     for any terms
 //               wgmma.mma_async     once for each 16 of the summed dimension
 //               wgmma.commit_group
 //   mma_wait:   wgmma.wait_group N  where N more MMAs have started since
@@ -76,6 +77,35 @@ SmallVector<Value> fa3::pin(IndexBuilder &b, ValueRange registers) {
   return updateInPlace(b, "", registers, {});
 }
 
+/// The registers in which a thread holds its part of one wgmma's A.
+static constexpr size_t kRegistersPerStep = 4;
+
+/// Builds one wgmma whose A is in registers. NVVM has no op for that form, so
+/// it is inline PTX.
+static SmallVector<Value> buildWgmma(IndexBuilder &b, Type element,
+                                     ValueRange a, Value descriptorB,
+                                     bool transposesB, ValueRange acc,
+                                     bool accumulates) {
+  auto list = [](size_t first, size_t count) {
+    return llvm::join(
+        llvm::map_range(llvm::seq(first, first + count),
+                        [](size_t i) { return "$" + std::to_string(i); }),
+        ", ");
+  };
+  // A thread has half a row of the accumulator.
+  size_t columns = 2 * acc.size(), firstRead = 2 * acc.size();
+  // The operands are D, A, B's descriptor, whether to add to D, the signs of A
+  // and B, and whether B is transposed.
+  std::string ptx = llvm::formatv(
+      "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
+      "{{{2}}, {{{3}}, ${4}, {5}, 1, 1, {6};",
+      columns, element, list(0, acc.size()), list(firstRead, a.size()),
+      firstRead + a.size(), int{accumulates}, int{transposesB});
+  SmallVector<Value> read = a;
+  read.push_back(descriptorB);
+  return updateInPlace(b, ptx, acc, read);
+}
+
 namespace {
 /// Builds the matrix descriptors through which wgmma reads one operand from
 /// shared memory. A descriptor has these fields, with bytes in units of 16:
@@ -117,19 +147,29 @@ public:
             ? step * hopper::kMmaDepth * hopper::kPanelRowBytes
             : step / stepsPerPanel * panels.getPanelBytes() +
                   step % stepsPerPanel * hopper::kPanelRowBytes / stepsPerPanel;
-    Value wide = arith::ExtUIOp::create(b, b.getI64Type(),
-                                        b.add(low, b.i32(bytes / kUnit)));
-    return arith::OrIOp::create(b, wide,
-                                arith::ConstantIntOp::create(b, kHigh, 64));
+    return get(bytes, kSwizzle | kStride);
+  }
+
+  /// Builds the descriptor for a step that sums the eight lines from `first` on
+  /// twice, through a stride offset of 0.
+  Value getRepeated(int64_t first) const {
+    assert(isTransposed && "only then is the stride offset along the sum");
+    return get(first * hopper::kPanelRowBytes, kSwizzle);
   }
 
   bool transposed() const { return isTransposed; }
 
 private:
   static constexpr int64_t kUnit = 16, kAddressRange = 1 << 18;
-  /// The descriptor's upper word, which has the swizzle and the stride offset.
-  static constexpr int64_t kHigh =
-      int64_t{1} << 62 | 8 * hopper::kPanelRowBytes / kUnit << 32;
+  /// The fields of the descriptor's upper word.
+  static constexpr int64_t kSwizzle = int64_t{1} << 62,
+                           kStride = 8 * hopper::kPanelRowBytes / kUnit << 32;
+
+  Value get(int64_t bytes, int64_t high) const {
+    Value wide = arith::ExtUIOp::create(b, b.getI64Type(),
+                                        b.add(low, b.i32(bytes / kUnit)));
+    return arith::OrIOp::create(b, wide, b.i64(high));
+  }
 
   IndexBuilder &b;
   tile::Panels panels;
@@ -152,8 +192,17 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     Descriptors descriptorsB(b, op.getB().getType(),
                              /*summed=*/op.getTransposeB(),
                              adaptor.getB().front(), b.index(0));
-    acc = tile::getLayout<tile::SharedAttr>(op.getA().getType())
-              ? multiplyShared(b, op, adaptor.getA().front(), descriptorsB, acc)
+    std::optional<Descriptors> descriptorsA;
+    if (tile::getLayout<tile::SharedAttr>(op.getA().getType()))
+      descriptorsA.emplace(b, op.getA().getType(),
+                           /*summed=*/!op.getTransposeA(),
+                           adaptor.getA().front(),
+                           b.mul(ids.consumer, hopper::kMmaRows));
+    NVVM::WgmmaFenceAlignedOp::create(b);
+    if (op.getTerms())
+      acc = addTerms(b, op, adaptor.getTerms().front(), acc);
+    acc = descriptorsA
+              ? multiplyShared(b, op, *descriptorsA, descriptorsB, acc)
               : multiplyRegisters(b, op, adaptor.getA(), descriptorsB, acc);
     NVVM::WgmmaGroupSyncAlignedOp::create(b);
     return acc;
@@ -163,27 +212,30 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     return llvm::seq(tile::getDepth(op) / hopper::kMmaDepth);
   }
 
-  /// Builds the wgmmas for an A in shared memory at address `a`, as in QK.
-  SmallVector<Value> multiplyShared(IndexBuilder &b, MmaStartOp op, Value a,
-                                    const Descriptors &descriptorsB,
-                                    ValueRange acc) const {
+  /// Whether the wgmma for `step` has something to add to.
+  static bool accumulates(MmaStartOp op, int64_t step) {
+    return op.getAcc() || op.getTerms() || step > 0;
+  }
+
+  /// Builds the wgmmas for an A in shared memory, as in QK.
+  static SmallVector<Value> multiplyShared(IndexBuilder &b, MmaStartOp op,
+                                           const Descriptors &descriptorsA,
+                                           const Descriptors &descriptorsB,
+                                           ValueRange acc) {
     using namespace NVVM;
     RankedTensorType typeA = op.getA().getType();
-    Descriptors descriptorsA(b, typeA, /*summed=*/!op.getTransposeA(), a,
-                             b.mul(ids.consumer, hopper::kMmaRows));
     WGMMATypes input =
         typeA.getElementType().isF16() ? WGMMATypes::f16 : WGMMATypes::bf16;
     auto shape = b.getAttr<MMAShapeAttr>(hopper::kMmaRows,
                                          op.getType().getTile().getDimSize(1),
                                          hopper::kMmaDepth);
     Value packed = packStruct(b, acc);
-    WgmmaFenceAlignedOp::create(b);
     for (int64_t step : getSteps(op)) {
       Value descriptorA = descriptorsA.get(step);
       packed = WgmmaMmaAsyncOp::create(
           b, packed.getType(), packed, descriptorA, descriptorsB.get(step),
           shape, input, input, WGMMATypes::f32,
-          op.getAcc() || step > 0 ? WGMMAScaleOut::one : WGMMAScaleOut::zero,
+          accumulates(op, step) ? WGMMAScaleOut::one : WGMMAScaleOut::zero,
           WGMMAScaleIn::one, WGMMAScaleIn::one,
           descriptorsA.transposed() ? MMALayout::col : MMALayout::row,
           descriptorsB.transposed() ? MMALayout::row : MMALayout::col,
@@ -192,40 +244,31 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     return unpackStruct(b, packed);
   }
 
-  /// Builds the wgmmas for an A in registers, as in PV. NVVM has no op for that
-  /// form, so they are inline PTX.
+  /// Builds the wgmmas for an A in registers, as in PV.
   static SmallVector<Value> multiplyRegisters(IndexBuilder &b, MmaStartOp op,
                                               ValueRange a,
                                               const Descriptors &descriptorsB,
                                               SmallVector<Value> acc) {
-    constexpr size_t registersPerStep = 4;
-    auto list = [](size_t first, size_t count) {
-      return llvm::join(
-          llvm::map_range(llvm::seq(first, first + count),
-                          [](size_t i) { return "$" + std::to_string(i); }),
-          ", ");
-    };
-    RankedTensorType typeB = op.getB().getType();
-    assert(a.size() == getSteps(op).size() * registersPerStep &&
+    assert(a.size() == getSteps(op).size() * kRegistersPerStep &&
            "A is packed, and has as many columns as B has rows");
-    size_t firstRead = 2 * acc.size();
-    NVVM::WgmmaFenceAlignedOp::create(b);
-    for (int64_t step : getSteps(op)) {
-      // The operands are D, A, B's descriptor, whether to add to D, the signs
-      // of A and B, and whether B is transposed.
-      std::string ptx = llvm::formatv(
-          "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
-          "{{{2}}, {{{3}}, ${4}, {5}, 1, 1, {6};",
-          op.getType().getTile().getDimSize(1), typeB.getElementType(),
-          list(0, acc.size()), list(firstRead, registersPerStep),
-          firstRead + registersPerStep, op.getAcc() || step > 0 ? 1 : 0,
-          descriptorsB.transposed() ? 1 : 0);
-      SmallVector<Value> read =
-          a.slice(step * registersPerStep, registersPerStep);
-      read.push_back(descriptorsB.get(step));
-      acc = updateInPlace(b, ptx, acc, read);
-    }
+    for (int64_t step : getSteps(op))
+      acc = buildWgmma(b, op.getB().getType().getElementType(),
+                       a.slice(step * kRegistersPerStep, kRegistersPerStep),
+                       descriptorsB.get(step), descriptorsB.transposed(), acc,
+                       accumulates(op, step));
     return acc;
+  }
+
+  /// A step sums 16 lines. So it takes each term twice, with an A of halves.
+  static SmallVector<Value> addTerms(IndexBuilder &b, MmaStartOp op,
+                                     Value address, ValueRange acc) {
+    constexpr int64_t twoHalves = 0x3F003F00;
+    Descriptors terms(b, op.getTerms().getType(), /*summed=*/0, address,
+                      b.index(0));
+    SmallVector<Value> halves(kRegistersPerStep, b.i32(twoHalves));
+    return buildWgmma(b, b.getBF16Type(), halves,
+                      terms.getRepeated(op.getFirstTerm()),
+                      /*transposesB=*/true, acc, op.getAcc() != nullptr);
   }
 };
 

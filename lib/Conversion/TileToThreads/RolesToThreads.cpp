@@ -146,13 +146,27 @@ struct ConsumerSyncLowering : ThreadPattern<ConsumerSyncOp> {
     return {};
   }
 };
+
+struct ArriveByWarpLowering : ThreadPattern<ArriveByWarpOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, ArriveByWarpOp op,
+                           Adaptor) const override {
+    NVVM::SyncWarpOp::create(b, b.i32(-1));
+    Value isFirst = b.equal(b.rem(ids.inBlock, hopper::kWarpSize), 0);
+    // Only an `expect_tx` takes a predicate.
+    nvgpu::MBarrierArriveExpectTxOp::create(b, op.getBarriers(), b.index(0),
+                                            op.getMbarId(), isFirst);
+    return {};
+  }
+};
 } // namespace
 
 void fa3::populateRoleToThreadPatterns(const TypeConverter &converter,
                                        const ThreadIds &ids,
                                        RewritePatternSet &patterns) {
-  patterns
-      .add<ConsumerIdLowering, ConsumerSyncLowering, LeaderLowering,
-           RolesLowering, TurnPassLowering, TurnWaitLowering, WriterIdLowering>(
-          converter, patterns.getContext(), ids);
+  patterns.add<ArriveByWarpLowering, ConsumerIdLowering, ConsumerSyncLowering,
+               LeaderLowering, RolesLowering, TurnPassLowering,
+               TurnWaitLowering, WriterIdLowering>(converter,
+                                                   patterns.getContext(), ids);
 }

@@ -258,7 +258,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
   target
       .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::AwaitCountOp,
-                  async::CopyNanOp, async::SetCountOp, async::SharedMemoryOp,
+                  async::CopyNanOp, async::RaiseCountOp, async::SharedMemoryOp,
                   async::StampOp, async::TensorMapOp, async::TmaAddOp>();
   target.addDynamicallyLegalOp<tile::GatherOp>(
       [&](Operation *op) { return converter.isLegal(op); });

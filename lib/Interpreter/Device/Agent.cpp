@@ -188,7 +188,7 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
         isa<tile::LoadOp, tile::GatherOp, tile::IsSortedOp, tile::StoreOp,
             tile::ScatterOp, tile::AccumulateOp, attn::AccumulateOp,
             async::ProduceOp, async::DrainOp, async::AwaitCountOp,
-            async::SetCountOp>(op))
+            async::RaiseCountOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&

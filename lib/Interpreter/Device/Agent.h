@@ -53,8 +53,8 @@ struct SumOrder {
   size_t numAdders = 0;
   /// The latest addition to each element of each sum.
   DenseMap<Tensor *, std::vector<Addition>> latest;
-  /// What had happened before each count was last set.
-  DenseMap<Element *, Clock> released;
+  /// What had happened before each count reached each of its values.
+  DenseMap<Element *, std::map<int64_t, Clock>> released;
 };
 
 class Scheduler;
@@ -219,13 +219,23 @@ void explainWaits(const Agent &block, InFlightDiagnostic &error);
 /// Tries to wait until a count is at least `least`.
 Progress awaitCount(Agent &agent, Operation *op, Value counts, ValueRange place,
                     Value least);
-LogicalResult setCount(Agent &agent, Operation *op, Value counts,
-                       ValueRange place, Value value);
+LogicalResult raiseCount(Agent &agent, Operation *op, Value counts,
+                         ValueRange place, int64_t amount);
 
-/// Like `storeWindow`, but starts to add to `memory`.
+/// Passes on the `turn` of `op`, if it has one.
+template <typename OpT>
+LogicalResult endTurn(Agent &agent, OpT op) {
+  return !op.getCounts() ? success()
+                         : raiseCount(agent, op, op.getCounts(), op.getPlace(),
+                                      agent.getInteger(op.getAfter()) -
+                                          agent.getInteger(op.getBefore()));
+}
+
+/// Like `storeWindow`, but starts to add to `memory`, unless this `isFirst`
+/// part of a sum.
 LogicalResult addWindow(Agent &agent, Operation *op, Tensor &memory,
                         ArrayRef<int64_t> origin, ArrayRef<int64_t> dims,
-                        const Tensor &window);
+                        const Tensor &window, bool isFirst);
 /// Waits for the additions that the agent has started.
 void finishAdditions(Agent &agent);
 
@@ -273,9 +283,21 @@ struct Factor {
 LogicalResult stageRows(Agent &agent, Operation *op, Value tile,
                         const tile::Panels &panels, Span slot);
 
+/// The operands of an `mma` or `mma_start`.
+struct Product {
+  template <typename OpT>
+  explicit Product(OpT op)
+      : a{op.getA(), op.getTransposeA()}, b{op.getB(), op.getTransposeB()},
+        acc(op.getAcc()), terms(op.getTerms()), firstTerm(op.getFirstTerm()) {}
+
+  Factor a, b;
+  Value acc, terms;
+  int64_t firstTerm;
+};
+
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
-multiply(Agent &agent, Operation *op, Factor a, Factor b, Value acc);
+multiply(Agent &agent, Operation *op, const Product &product);
 
 } // namespace mlir::fa3::interpreter
 

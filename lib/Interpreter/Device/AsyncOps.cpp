@@ -145,14 +145,12 @@ static Progress execute(Agent &agent, DrainOp op) {
                         panels.getElementOffset(row, column)];
   if (failed(multiprocessor.read(op, agent.role, *slot.shared)) ||
       failed(addWindow(agent, op, agent.getTensor(op.getDest()),
-                       agent.getIntegers(op.getIndices()), op.getDims(),
-                       part)) ||
+                       agent.getIntegers(op.getIndices()), op.getDims(), part,
+                       counts && agent.getInteger(op.getBefore()) == 0)) ||
       failed(multiprocessor.arrive(op, agent.role, slot.empty.first)))
     return Progress::Failed;
   finishAdditions(agent);
-  return toProgress(
-      counts ? setCount(agent, op, counts, op.getPlace(), op.getAfter())
-             : success());
+  return toProgress(endTurn(agent, op));
 }
 
 static Progress execute(Agent &agent, SendOp op) {
@@ -196,8 +194,7 @@ static LogicalResult execute(Agent &agent, ReleaseOp op) {
 /// the wait. The product is computed at the start and the read stays open until
 /// the wait, so a write at any moment in between is a fault.
 static LogicalResult execute(Agent &agent, MmaStartOp op) {
-  auto product = multiply(agent, op, {op.getA(), op.getTransposeA()},
-                          {op.getB(), op.getTransposeB()}, op.getAcc());
+  auto product = multiply(agent, op, Product(op));
   if (failed(product))
     return failure();
   agent.mmaReads.push_back(product->second);

@@ -96,7 +96,7 @@ static LogicalResult execute(Agent &agent, BackwardOp written) {
 static LogicalResult execute(Agent &agent, GradientOp op) {
   if (Value turns = op.getTurns())
     agent.set(op.getResult(0),
-              std::make_shared<Tensor>(agent.getTensor(turns)));
+              makeTensor(agent.getTensor(turns).shape, integer(1)));
   Execution execution(agent, op, op.getDomain(), op.getCoverage());
   Value start = op.getQuerySum();
   if (failed(execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
@@ -120,7 +120,7 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
             });
       })))
     return failure();
-  if (!start || op.getAccumulates())
+  if (!start || op.getAccumulates() || op.getTurns())
     return success();
   Tensor &sums =
       agent.getTensor(op.getTiedOpResult(&op.getQuerySumMutable()[0]));
@@ -130,14 +130,60 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
   return agent.verifyWritten(op, start);
 }
 
+/// Sets the results of `op` other than `delta`.
+static LogicalResult splitIntoTerms(Agent &agent, DeltaOp op,
+                                    const Tensor &delta) {
+  unsigned along = *op.getAlong();
+  TensorRef terms = makeTensor(
+      DeltaOp::arrangeTerms(llvm::to_vector(delta.shape), along,
+                            DeltaOp::countTerms(op.getLse() != nullptr)));
+  agent.set(op.getResults().back(), terms);
+  TensorRef flags;
+  if (op.getCoarse())
+    agent.set(op.getResult(0), flags = std::make_shared<Tensor>(
+                                   agent.getTensor(op.getCoarse())));
+  Rounding toTerm(op.getTerms().getType().getElementType(),
+                  agent.launch.indexBits);
+  return forEachPosition(delta.shape, [&](ArrayRef<int64_t> position) {
+    SmallVector<int64_t> place(position);
+    auto split = [&](int64_t firstRow, double rest) {
+      for (int64_t row :
+           llvm::seq(firstRow, firstRow + DeltaOp::kTermsPerFloat)) {
+        Element &term = terms->elements[*terms->locate(
+            DeltaOp::arrangeTerms(place, along, row))];
+        term = toTerm(real(rest));
+        rest = rest == term.real ? 0 : rest - term.real;
+      }
+    };
+    int64_t index = *delta.locate(position);
+    split(0, -delta.elements[index].real);
+    if (!flags)
+      return success();
+    double lse = agent.getTensor(op.getLse()).elements[index].real;
+    double scale = agent.getTensor(op.getScale()).elements[0].real;
+    bool divides = std::abs(scale) > 1 / DeltaOp::kLargestScale &&
+                   std::abs(scale) < DeltaOp::kLargestScale;
+    if (divides && (!(std::abs(lse) > kLargestFineLse) || lse == -INFINITY)) {
+      split(DeltaOp::kTermsPerFloat, (std::isinf(lse) ? lse : -lse) / scale);
+      return success();
+    }
+    place[along] = 0;
+    if (std::optional<int64_t> flag = flags->locate(place))
+      flags->write(*flag, integer(divides ? DeltaOp::Coarse : DeltaOp::All));
+    return success();
+  });
+}
+
 static LogicalResult execute(Agent &agent, DeltaOp op) {
   const Tensor &output = agent.getTensor(op.getOutput()),
                &gradient = agent.getTensor(op.getOutputGradient());
   TensorRef delta =
       makeTensor(applyPermutationMap<int64_t>(op.getMap(), output.shape));
-  for (OpOperand &operand : op->getOpOperands())
-    if (agent.getTensor(operand.get()).shape !=
-        (operand.getOperandNumber() < 2 ? output.shape : delta->shape))
+  for (OpOperand &operand :
+       op->getOpOperands().drop_back(op.getTerms() ? 1 : 0))
+    if (operand.get() != op.getCoarse() && operand.get() != op.getScale() &&
+        agent.getTensor(operand.get()).shape !=
+            (operand.getOperandNumber() < 2 ? output.shape : delta->shape))
       return emitError(op.getLoc(), "the sizes of operand ")
              << operand.getOperandNumber() << " must match those of the output";
   if (op.getLseGradient())
@@ -153,14 +199,34 @@ static LogicalResult execute(Agent &agent, DeltaOp op) {
   });
   for (Element &sum : delta->elements)
     sum.real = static_cast<float>(sum.real);
-  agent.set(op, delta);
-  return success();
+  agent.set(op.getDeltaResult(), delta);
+  return op.getTerms() ? splitIntoTerms(agent, op, *delta) : success();
 }
 
 /// Returns an element of a tensor of integers, or 0 outside of it.
 static int64_t read(const Tensor &tensor, ArrayRef<int64_t> position) {
   std::optional<int64_t> index = tensor.locate(position);
   return index ? tensor.elements[*index].integer : 0;
+}
+
+static LogicalResult execute(Agent &agent, CollectOp op) {
+  const Tensor &sums = agent.getTensor(op.getSums());
+  TensorRef result = makeTensor(sums.shape);
+  agent.set(op, result);
+  Rounding round(op.getType().getElementType(), agent.launch.indexBits);
+  return forEachPosition(
+      sums.shape, [&](ArrayRef<int64_t> position) -> LogicalResult {
+        SmallVector<int64_t> place(position.drop_back());
+        place.back() /= op.getKeysPerTurn();
+        if (read(agent.getTensor(op.getTurns()), place) == 0)
+          return success();
+        int64_t index = *sums.locate(position);
+        if (!sums.isWritten(index))
+          return agent.fault(op, "read of unwritten memory")
+                 << "nothing has written element " << sums.describe(index);
+        result->elements[index] = round(sums.elements[index]);
+        return success();
+      });
 }
 
 static LogicalResult execute(Agent &agent, MarkBlocksOp op) {
@@ -233,7 +299,8 @@ static LogicalResult execute(Agent &agent, ListBlocksOp op) {
 std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
                                                        Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<BackwardOp, GradientOp, DeltaOp, MarkBlocksOp, ListBlocksOp>(
+      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, MarkBlocksOp,
+            ListBlocksOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

@@ -107,7 +107,7 @@ static bool takesTurns(Operation *op) {
   return TypeSwitch<Operation *, bool>(op)
       .Case<attn::AccumulateOp, tile::AccumulateOp, async::DrainOp>(
           [](auto sum) { return sum.getCounts() != nullptr; })
-      .Default(isa<async::AwaitCountOp, async::SetCountOp>(op));
+      .Default(isa<async::AwaitCountOp, async::RaiseCountOp>(op));
 }
 
 LogicalResult interpreter::runGrid(Agent &agent, scf::ForallOp grid) {

@@ -274,7 +274,8 @@ static LogicalResult store(Agent &agent, OpT op) {
         memory.isWritten(from))
       window->write(index, memory.elements[from]);
   if constexpr (std::is_same_v<OpT, async::TmaAddOp>)
-    return addWindow(agent, op, *box->global, box->origin, box->dims, *window);
+    return addWindow(agent, op, *box->global, box->origin, box->dims, *window,
+                     op.getFirst());
   else
     return storeWindow(agent, op, *box->global, box->origin, box->dims,
                        *window);
@@ -331,6 +332,14 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
         agent.set(arrive, Datum());
         return onBarrier(agent, arrive, [&](size_t barrier) {
           return toProgress(multiprocessor.arrive(op, agent.role, barrier));
+        });
+      })
+      .Case([&](async::ArriveByWarpOp arrive) {
+        return onBarrier(agent, arrive, [&](size_t barrier) {
+          for (int64_t warp = 0; warp < hopper::kWarpsPerGroup; ++warp)
+            if (failed(multiprocessor.arrive(op, agent.role, barrier)))
+              return Progress::Failed;
+          return Progress::Done;
         });
       })
       .Case([&](nvgpu::MBarrierArriveExpectTxOp arrive) {

@@ -8,8 +8,8 @@
 // track that:
 //
 // 1. An agent knows of its own addition once it has waited for its end.
-// 2. Setting a count releases what the agent knows, and a wait that sees the
-//    count acquires it.
+// 2. Raising a count releases what the agent knows. A wait acquires what was
+//    released until the count reached the value that it waits for.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,13 +24,15 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
-/// Fails unless element `index` of `memory` can be read and written.
+/// Fails unless element `index` of `memory` can be written and, if that
+/// `isRead`, has been.
 static LogicalResult verifyUpdatable(Agent &agent, Operation *op,
-                                     Tensor &memory, int64_t index) {
+                                     Tensor &memory, int64_t index,
+                                     bool isRead = true) {
   if (!agent.launch.writers.contains(&memory))
     return agent.fault(op, "out of bounds")
            << "this writes to an input of the launch";
-  if (!memory.isWritten(index))
+  if (isRead && !memory.isWritten(index))
     return agent.fault(op, "read of unwritten memory")
            << "nothing has written element " << memory.describe(index);
   return success();
@@ -63,26 +65,26 @@ Progress interpreter::awaitCount(Agent &agent, Operation *op, Value counts,
     return Progress::Blocked;
   }
   agent.awaitedCount.clear();
-  // A wait for less could have passed before this count was set.
-  if (wanted == (*count)->integer)
-    agent.additions.join(agent.launch.sums.released.lookup(*count));
+  for (const auto &[value, known] : agent.launch.sums.released[*count])
+    if (value <= wanted)
+      agent.additions.join(known);
   return Progress::Done;
 }
 
-LogicalResult interpreter::setCount(Agent &agent, Operation *op, Value counts,
-                                    ValueRange place, Value value) {
+LogicalResult interpreter::raiseCount(Agent &agent, Operation *op, Value counts,
+                                      ValueRange place, int64_t amount) {
   FailureOr<Element *> count = getCount(agent, op, counts, place);
   if (failed(count))
     return failure();
-  (*count)->integer = agent.getInteger(value);
-  agent.launch.sums.released[*count] = agent.additions;
+  (*count)->integer += amount;
+  agent.launch.sums.released[*count][(*count)->integer] = agent.additions;
   return success();
 }
 
 LogicalResult interpreter::addWindow(Agent &agent, Operation *op,
                                      Tensor &memory, ArrayRef<int64_t> origin,
                                      ArrayRef<int64_t> dims,
-                                     const Tensor &window) {
+                                     const Tensor &window, bool isFirst) {
   if (llvm::any_of(origin, [](int64_t at) { return at < 0; }))
     return agent.fault(op, "out of bounds")
            << "an addition cannot start at a negative index";
@@ -95,7 +97,7 @@ LogicalResult interpreter::addWindow(Agent &agent, Operation *op,
     std::optional<int64_t> to = memory.locate(at);
     if (!to)
       return success();
-    if (failed(verifyUpdatable(agent, op, memory, *to)))
+    if (failed(verifyUpdatable(agent, op, memory, *to, /*isRead=*/!isFirst)))
       return failure();
     if (!window.isWritten(from))
       return agent.fault(op, "read of unwritten memory")
@@ -108,8 +110,10 @@ LogicalResult interpreter::addWindow(Agent &agent, Operation *op,
       return agent.fault(op, "race between blocks")
              << agent.role.name << " adds to element " << memory.describe(*to)
              << " without waiting for the end of the addition before";
-    double &sum = memory.elements[*to].real;
-    sum = static_cast<float>(sum + window.elements[from].real);
+    double sum = window.elements[from].real;
+    if (!isFirst)
+      sum += memory.elements[*to].real;
+    memory.write(*to, real(static_cast<float>(sum)));
     return success();
   };
   return forEachInWindow(origin, dims, window.shape, add);
@@ -134,12 +138,11 @@ static Progress accumulate(Agent &agent, OpT op, Value part, ValueRange origin,
       turn != Progress::Done)
     return turn;
   if (failed(addWindow(agent, op, agent.getTensor(op.getDest()),
-                       agent.getIntegers(origin), dims, agent.getTensor(part))))
+                       agent.getIntegers(origin), dims, agent.getTensor(part),
+                       counts && agent.getInteger(op.getBefore()) == 0)))
     return Progress::Failed;
   finishAdditions(agent);
-  return toProgress(
-      counts ? setCount(agent, op, counts, op.getPlace(), op.getAfter())
-             : success());
+  return toProgress(endTurn(agent, op));
 }
 
 std::optional<Progress> interpreter::executeSumOp(Agent &agent, Operation *op) {
@@ -157,9 +160,10 @@ std::optional<Progress> interpreter::executeSumOp(Agent &agent, Operation *op) {
         return awaitCount(agent, op, await.getCounts(), await.getPlace(),
                           await.getValue());
       })
-      .Case([&](async::SetCountOp set) {
-        return toProgress(setCount(agent, op, set.getCounts(), set.getPlace(),
-                                   set.getValue()));
+      .Case([&](async::RaiseCountOp raise) {
+        return toProgress(raiseCount(agent, op, raise.getCounts(),
+                                     raise.getPlace(),
+                                     agent.getInteger(raise.getValue())));
       })
       .Default(std::nullopt);
 }

@@ -55,8 +55,8 @@ static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
 }
 
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
-interpreter::multiply(Agent &agent, Operation *op, Factor a, Factor b,
-                      Value acc) {
+interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
+  auto [a, b, acc, terms, firstTerm] = product;
   Type type = op->getResult(0).getType();
   if (auto pending = dyn_cast<async::PendingType>(type))
     type = pending.getTile();
@@ -76,6 +76,18 @@ interpreter::multiply(Agent &agent, Operation *op, Factor a, Factor b,
   if (failed(lhs) || failed(rhs) ||
       (acc && failed(agent.verifyWritten(op, acc))))
     return failure();
+  if (terms) {
+    auto added = getMatrix(agent, op, terms, /*isTransposed=*/false, firstTerm,
+                           kNumTerms, spans);
+    if (failed(added))
+      return failure();
+    for (int64_t row : llvm::seq(rows))
+      for (auto [index, term] : llvm::enumerate(*added))
+        result->at(row, index % columns).real += term;
+    // This step comes first, so the products are added to a rounded sum.
+    for (Element &sum : result->elements)
+      sum.real = static_cast<float>(sum.real);
+  }
   auto read = agent.multiprocessor.startRead(op, agent.role, spans);
   if (failed(read))
     return failure();
@@ -85,9 +97,9 @@ interpreter::multiply(Agent &agent, Operation *op, Factor a, Factor b,
     Element *sums = &result->at(row, 0);
     for (int64_t k : llvm::seq(depth)) {
       double factor = (*lhs)[row * depth + k];
-      const float *terms = &(*rhs)[k * columns];
+      const float *line = &(*rhs)[k * columns];
       for (int64_t column = 0; column < columns; ++column)
-        sums[column].real += factor * terms[column];
+        sums[column].real += factor * line[column];
     }
   }
   for (Element &sum : result->elements)
@@ -137,8 +149,7 @@ static LogicalResult execute(Agent &agent, StoreOp op) {
 }
 
 static LogicalResult execute(Agent &agent, MmaOp op) {
-  auto product = multiply(agent, op, {op.getA(), op.getTransposeA()},
-                          {op.getB(), op.getTransposeB()}, op.getAcc());
+  auto product = multiply(agent, op, Product(op));
   if (failed(product))
     return failure();
   agent.set(op, product->first);

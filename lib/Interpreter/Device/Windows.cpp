@@ -117,7 +117,13 @@ static LogicalResult storeElement(Agent &agent, Operation *op,
   int32_t earlier = writers->second.empty()
                         ? -1
                         : std::exchange(writers->second[to], agent.block);
-  if (earlier >= 0 && earlier != agent.block)
+  // Several blocks may set one flag.
+  auto isSet = [&] {
+    auto scatter = dyn_cast<ScatterOp>(op);
+    return scatter && getElementTypeOrSelf(scatter.getValue()).isInteger(32) &&
+           memory.elements[to].integer == source.elements[from].integer;
+  };
+  if (earlier >= 0 && earlier != agent.block && !isSet())
     return agent.fault(op, "race between blocks")
            << "another block also writes element " << memory.describe(to);
   memory.write(to, source.elements[from]);

@@ -328,9 +328,12 @@ LogicalResult BodyTranslator::translate(scf::IfOp branch) {
   return success(isTranslated);
 }
 
-/// Whether `use` is the only one of what a launch made.
+/// Whether `use` is the only one of a tensor that has scratch of its own.
 static bool isSpareScratch(OpOperand &use) {
-  return use.get().getDefiningOp<LaunchOp>() && use.get().hasOneUse();
+  return isa_and_present<LaunchOp, tensor::EmptyOp>(
+             use.get().getDefiningOp()) &&
+         use.get().hasOneUse() &&
+         use.get().getParentBlock() == use.getOwner()->getBlock();
 }
 
 LogicalResult BodyTranslator::translate(LaunchOp launch) {

@@ -45,7 +45,7 @@ def make(clauses="", dims="bmhd bnhd bnhe bmhe bhm", **sizes):
 
 def check(text, inputs, *flags, options="query-gradient=ordered"):
     assert FUSED in opt(text, f"--fa3-pipeline={options} stop-at=attn")
-    expected = run(text, [np.nan_to_num(x) for x in inputs], "--no-compile", results=3)
+    expected = run(text, [np.where(np.isnan(x), 0, x) for x in inputs], "--no-compile", results=3)
     actual = run(text, inputs, f"--fa3-pipeline={options}", *flags, results=3)
     for ours, wanted in zip(actual, expected, strict=True):
         np.testing.assert_allclose(ours, wanted, atol=2e-3 * abs(wanted).max(initial=0))
@@ -95,6 +95,20 @@ inputs[0][..., 0], inputs[1][..., 0] = 40, -40
 inputs[4] -= 200
 check(text, inputs)
 
+# A coarse LSE, or a scale that no LSE can be divided by, is subtracted outside the MMAs.
+for scale, lse in ((0.125, 600), (0.125, -np.inf), (0.0, 4), (1e-12, 4), (-0.125, -np.inf)):
+    text, inputs = make("causal", m=130, n=140)
+    inputs[0][:, 7, :, 0] = inputs[1][..., 0] = 69.25 if lse == 600 else 1
+    inputs[0][:, 8:, :, 0] = inputs[0][:, :7, :, 0] = 0
+    inputs[4][..., 7] = lse
+    given = text.replace("%do: !o", "%do: !o, %s: f32").replace("scale(0.125)", "scale(%s)")
+    check(given, [*inputs, np.float32(scale)])
+# Another query's coarse LSE changes no bit.
+text, inputs = make(m=130, n=140)
+usual = check(text, inputs)[0]
+inputs[4][..., 0] = 1e4
+np.testing.assert_array_equal(check(text, inputs)[0][:, 1:], usual[:, 1:])
+
 # The bits do not depend on the schedule, or on how many blocks run.
 case = make("causal", h=3, m=400, n=400)
 first = check(*case)
@@ -105,7 +119,7 @@ for seed, blocks in ((1, 3), (2, 3), (3, 1), (4, 7), (5, 20)):
 text, inputs = make(m=250, n=380)
 for option, message in (
     ("persist=false", "need persist=true"),
-    ("block-n=64", "block-m must equal"),
+    ("block-n=64", "block-n must be 128"),
 ):
     process, _ = attempt(text, inputs, f"--fa3-pipeline=query-gradient=ordered {option}")
     assert (process.returncode, message in process.stderr) == (1, True), process.stderr
@@ -131,7 +145,10 @@ RACE = "race between blocks.*without waiting for the end of the addition before"
 expect(ASYNC, r"(turn ?\(\S+ \[?[^\]]*\] from )%[\w#]+", r"\1%c0", RACE)
 expect(MBARRIER, r".*await_count.*\n", "", RACE)
 expect(MBARRIER, r".*cp.async.bulk.wait_group 0\n", "", RACE)
-expect(MBARRIER, r".*set_count.*\n", "", r"deadlock.*count \[0, 0, \d+\] is 0, and not yet 1")
+expect(MBARRIER, r".*raise_count.*\n", "", r"deadlock.*count \[0, 0, \d+\] is 0, and not yet 2")
+# Add to a sum that nothing has started. Its scratch holds NaN.
+unstarted = run(MBARRIER.replace("tma_add first", "tma_add"), inputs, "--no-compile", results=3)[0]
+assert np.isnan(unstarted).all()
 # Free the slot while TMA still reads it.
 freeing = r"(.*cp.async.bulk.wait_group 0 {read}\n)(.*nvgpu.mbarrier.arrive .*\n)"
 expect(MBARRIER, freeing, r"\2\1", "slot refilled while in use", seeds=[0])

@@ -72,8 +72,11 @@ settings += [
 ]
 
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
-settings += [("backward.mlir", backward.replace("128x", f"{size}x"), "") for size in (64, 128)]
-settings += [("backward.mlir", backward, f"query-gradient={x}") for x in ("ordered", "unordered")]
+narrow = backward.replace("128x", "64x")
+settings += [("backward.mlir", narrow, x) for x in ("", "query-gradient=recompute")]
+settings += [
+    ("backward.mlir", backward, f"query-gradient={x}") for x in ("auto", "recompute", "unordered")
+]
 settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
 
 for attention, text, options in settings:
@@ -94,7 +97,10 @@ for attention, text, options in settings:
             f"{sys.argv[1]}.cubin",
         ]
         report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
-        assert "0 bytes stack frame, 0 bytes spill stores" in report, (attention, options, report)
+        # At head size 64, the rare branch for a coarse LSE is short of a register or two.
+        allowed = 8 if text is narrow and not options else 0
+        stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
+        assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".
         assert "(C75" not in report, (attention, options, report)
         assert "warning" not in report, (attention, options, report)

@@ -141,9 +141,17 @@ LogicalResult ProduceOp::verify() {
   return tile::verifyLoad(*this, getRing().getType().getSlot());
 }
 
+/// Verifies that threads can write a tile of `type` to shared memory.
+static LogicalResult verifyStageable(Operation *op, RankedTensorType type) {
+  if (!tile::hasFragment(type, Fragment::Accumulator) &&
+      !tile::hasFragment(type, Fragment::Operand))
+    return op->emitOpError("needs a tile in the acc or the operand layout");
+  return success();
+}
+
 LogicalResult PublishOp::verify() {
-  if (!tile::hasFragment(getValue().getType(), Fragment::Accumulator))
-    return emitOpError("needs a tile in the acc layout");
+  if (failed(verifyStageable(*this, getValue().getType())))
+    return failure();
   return tile::verifySharing(*this, getValue().getType(), getRing().getType());
 }
 
@@ -180,6 +188,9 @@ LogicalResult MmaStartOp::verify() {
       depth % hopper::kMmaDepth != 0)
     return emitOpError("sums over ")
            << depth << " elements, not a multiple of " << hopper::kMmaDepth;
+  if (getTerms() && tile::getLayout<tile::SharedAttr>(getTerms().getType()) !=
+                        tile::SharedAttr::get(getContext(), /*contiguous=*/1))
+    return emitOpError("needs its terms in shared memory, in contiguous rows");
   if (!getResult().hasOneUse() || !isa<MmaWaitOp>(*getResult().user_begin()))
     return emitOpError("must be used by one mma_wait and nothing else");
   return tile::verifyProduct(*this, getType().getTile());
@@ -227,7 +238,7 @@ static LogicalResult verifyPlace(OpT op) {
 
 LogicalResult AwaitCountOp::verify() { return verifyPlace(*this); }
 
-LogicalResult SetCountOp::verify() { return verifyPlace(*this); }
+LogicalResult RaiseCountOp::verify() { return verifyPlace(*this); }
 
 tile::Panels StageOp::getPanels() {
   return tile::Panels(getValue().getType().cloneWithEncoding(
@@ -236,8 +247,8 @@ tile::Panels StageOp::getPanels() {
 
 LogicalResult StageOp::verify() {
   RankedTensorType type = getValue().getType();
-  if (!tile::hasFragment(type, Fragment::Accumulator))
-    return emitOpError("needs the acc layout");
+  if (failed(verifyStageable(*this, type)))
+    return failure();
   if (!type.getElementType().isF32() &&
       (getTransposed() || type.getDimSize(1) % hopper::kMmaDepth != 0))
     return emitOpError("writes 16-bit elements only in rows, with a multiple "

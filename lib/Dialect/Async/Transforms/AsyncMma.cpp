@@ -140,7 +140,8 @@ static void makeAsync(tile::MmaOp mma) {
   ImplicitLocOpBuilder b(mma.getLoc(), mma);
   auto start = MmaStartOp::create(
       b, PendingType::get(b.getContext(), mma.getType()), mma.getA(),
-      mma.getB(), mma.getAcc(), mma.getTransposeA(), mma.getTransposeB());
+      mma.getB(), mma.getAcc(), mma.getTransposeA(), mma.getTransposeB(),
+      mma.getTerms(), mma.getFirstTerm());
   b.setInsertionPoint(mma->getBlock(),
                       next ? next->getIterator() : mma->getBlock()->end());
   auto wait = MmaWaitOp::create(b, start);

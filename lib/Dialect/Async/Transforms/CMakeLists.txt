@@ -4,6 +4,7 @@ add_fa3_library(FA3AsyncTransforms
   LowerRings.cpp
   PingPong.cpp
   RingCounters.cpp
+  RingGroups.cpp
   TmaBuilder.cpp
   WarpSpecialize.cpp
   LINKS FA3AsyncIR FA3KernelIR FA3Support

@@ -11,7 +11,7 @@
 //             arrive on full[slot], expecting the tile's bytes
 //             start TMA loads, which count their bytes on full[slot]
 //   publish:  wait for phase - 1 of empty[slot], and write the consumer's rows
-//             one thread of each consumer arrives on full[slot]
+//             each of its warps arrives on full[slot]
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
 //   drain:    wait for the turn, and for phase of full[slot]
@@ -20,6 +20,9 @@
 //             once they have written, pass the turn on
 //
 // A ring that is drained has more barriers than slots, as `RingBarriers` says.
+// Each consumer's rows have such barriers of their own, and are drained as a
+// piece, so that no consumer waits for another. Every piece raises the count.
+// Rings whose tiles come and go together share their barriers (RingGroups.h).
 // A ring that stages stores needs neither barriers nor a counter, because each
 // consumer writes and stores only its own rows of the first slot.
 //
@@ -35,6 +38,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RingCounters.h"
+#include "RingGroups.h"
 #include "TmaBuilder.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
@@ -65,6 +69,8 @@ namespace {
 struct Storage {
   tile::RingType type;
   int64_t offset = 0, firstBarrier = 0, numBarriers = 0;
+  /// Whether each consumer has `numBarriers` of its own.
+  bool hasPieces = false;
 };
 
 /// One tile's place in a ring.
@@ -92,10 +98,13 @@ private:
   void lower(DrainOp drain, Value count);
   void lower(tile::StoreOp store);
 
-  Slot getSlot(Value ring, Value count);
+  void drainPiece(DrainOp drain, Value count, int64_t piece);
+
+  /// `piece` is a consumer's number, for a ring that has pieces.
+  Slot getSlot(Value ring, Value count, Value piece = {});
   /// Each of these waits until the slot of tile `count` is free or full.
-  Slot awaitFree(Value ring, Value count);
-  Slot awaitFull(Value ring, Value count);
+  Slot awaitFree(Value ring, Value count, Value piece = {});
+  Slot awaitFull(Value ring, Value count, Value piece = {});
   void wait(Value barriers, Value index, Value parity);
   /// Orders the shared-memory accesses of all of a consumer's threads before
   /// the TMA copies and MMAs that its leader next starts or allows.
@@ -128,6 +137,8 @@ private:
   DenseMap<Value, Storage> storage;
   /// The rings that the consumers fill.
   DenseSet<Value> published;
+  /// For a ring that takes another's barriers, that ring.
+  DenseMap<Value, Value> leaders;
   TmaBuilder tma{b, shared, roles.getProducerRegisters()};
 };
 } // namespace
@@ -143,17 +154,30 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   int64_t bytes = 0, slots = 0;
   // The arrivals that each full and each empty barrier counts.
   SmallVector<int64_t> fillers, emptiers;
+  leaders = findLeaders(rings);
   for (tile::RingOp ring : rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
+    if (Value leader = leaders.lookup(ring)) {
+      place.firstBarrier = storage.at(leader).firstBarrier;
+      place.numBarriers = place.type.getDepth();
+      for (int64_t slot : llvm::seq(place.numBarriers))
+        ++fillers[place.firstBarrier + slot];
+      continue;
+    }
     if (isUsedBy<PublishOp>(ring))
       published.insert(ring);
     RingBarriers barriers(ring, roles.getCount());
     if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
       place.numBarriers = barriers.pairs;
-    place.firstBarrier = std::exchange(slots, slots + place.numBarriers);
-    fillers.resize(slots, barriers.fillers);
+    place.hasPieces = isUsedBy<DrainOp>(ring);
+    int64_t pieces = place.hasPieces ? roles.getCount() : 1;
+    place.firstBarrier =
+        std::exchange(slots, slots + pieces * place.numBarriers);
+    fillers.resize(slots, published.contains(ring) ? barriers.fillers / pieces *
+                                                         hopper::kWarpsPerGroup
+                                                   : barriers.fillers);
     emptiers.resize(slots, barriers.emptiers);
     assert(place.offset % hopper::kPanelAlignment == 0 &&
            "slots are whole aligned panels, so rings need no padding");
@@ -180,14 +204,17 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   NVVM::BarrierOp::create(b);
 }
 
-Slot RingLowering::getSlot(Value ring, Value count) {
+Slot RingLowering::getSlot(Value ring, Value count, Value piece) {
   const Storage &place = storage.at(ring);
+  assert(place.hasPieces == (piece != nullptr) && "a drained ring has pieces");
   Value index = b.rem(count, place.type.getDepth());
   Value phase = b.div(count, place.numBarriers);
   Value offset =
       b.add(b.mul(index, place.type.getPanels().getBytes()), place.offset);
   if (place.numBarriers != place.type.getDepth())
     index = b.rem(count, place.numBarriers);
+  if (piece)
+    index = b.add(index, b.mul(piece, place.numBarriers));
   return {b.add(index, place.firstBarrier), offset,
           b.equal(b.rem(phase, 2), 1)};
 }
@@ -233,20 +260,20 @@ void RingLowering::arrive(Value barriers, Slot slot) {
                                           isLeader);
 }
 
-Slot RingLowering::awaitFree(Value ring, Value count) {
+Slot RingLowering::awaitFree(Value ring, Value count, Value piece) {
   const Storage &place = storage.at(ring);
-  Slot slot = getSlot(ring, count);
+  Slot slot = getSlot(ring, count, piece);
   // The slot's last tile was `count - depth`. It has the barriers of `later`,
   // but the phase before. A new barrier counts as having completed one of odd
   // parity, so at first every slot is free.
   int64_t spare = place.numBarriers - place.type.getDepth();
-  Slot later = spare == 0 ? slot : getSlot(ring, b.add(count, spare));
+  Slot later = spare == 0 ? slot : getSlot(ring, b.add(count, spare), piece);
   wait(empty, later.barrier, b.bitXor(later.parity, b.boolean(true)));
   return slot;
 }
 
-Slot RingLowering::awaitFull(Value ring, Value count) {
-  Slot slot = getSlot(ring, count);
+Slot RingLowering::awaitFull(Value ring, Value count, Value piece) {
+  Slot slot = getSlot(ring, count, piece);
   wait(full, slot.barrier, slot.parity);
   return slot;
 }
@@ -290,7 +317,9 @@ void RingLowering::lower(ReceiveOp receive, Value count) {
 void RingLowering::lower(ProduceOp produce, Value count) {
   const Storage &place = storage.at(produce.getRing());
   tile::Panels panels = place.type.getPanels();
-  Slot slot = awaitFree(produce.getRing(), count);
+  Slot slot = leaders.contains(produce.getRing())
+                  ? getSlot(produce.getRing(), count)
+                  : awaitFree(produce.getRing(), count);
 
   nvgpu::MBarrierArriveExpectTxOp::create(b, full, b.index(panels.getBytes()),
                                           slot.barrier, Value());
@@ -305,49 +334,82 @@ void RingLowering::lower(ProduceOp produce, Value count) {
 /// The proxy fence is left to the tile's readers. There it is cheaper, since it
 /// waits for the thread's own stores.
 void RingLowering::lower(PublishOp publish, Value count) {
-  Slot slot = awaitFree(publish.getRing(), count);
+  Value piece = storage.at(publish.getRing()).hasPieces
+                    ? ConsumerIdOp::create(b)
+                    : Value();
+  Slot slot = awaitFree(publish.getRing(), count, piece);
   StageOp::create(b, publish.getValue(), shared, slot.offset,
                   publish.getRing().getType().getPanels().contiguous == 0);
-  ConsumerSyncOp::create(b);
-  arrive(full, slot);
+  ArriveByWarpOp::create(b, full, slot.barrier);
   publish.erase();
 }
 
-void RingLowering::lower(DrainOp drain, Value count) {
-  tile::Panels panels = drain.getRing().getType().getPanels();
+void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
   Value counts = drain.getCounts();
   // A count is in the generic proxy, and the sum that it guards in the async.
   auto fenceGlobalMemory = [&] {
     NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_global,
                                NVVM::SharedSpaceAttr());
   };
-  Value writer = b.rem(count, hopper::kWriters);
-  b.when(b.equal(writer, WriterIdOp::create(b)), [&] {
-    if (counts) {
-      AwaitCountOp::create(b, counts, drain.getPlace(), drain.getBefore());
-      fenceGlobalMemory();
-    }
-    Slot slot = awaitFull(drain.getRing(), count);
-    fenceSharedMemory();
-    tma.add({drain.getDest(), drain.getIndices(),
-             drain.getDims()[1 - panels.contiguous], panels, slot.offset,
-             panels.lines, /*limit=*/Value(), /*wraps=*/std::nullopt,
-             /*table=*/Value()});
-    NVVM::CpAsyncBulkCommitGroupOp::create(b);
-    awaitCopies(/*onlyReads=*/true);
-    arriveAlone(empty, slot);
-    if (counts) {
-      awaitCopies(/*onlyReads=*/false);
-      fenceGlobalMemory();
-      SetCountOp::create(b, counts, drain.getPlace(), drain.getAfter());
-    }
-  });
+  if (counts) {
+    AwaitCountOp::create(b, counts, drain.getPlace(),
+                         b.mul(drain.getBefore(), int64_t{roles.getCount()}));
+    fenceGlobalMemory();
+  }
+  Slot slot = awaitFull(drain.getRing(), count, b.index(piece));
+  fenceSharedMemory();
+
+  RankedTensorType whole = drain.getRing().getType().getSlot();
+  tile::Panels panels(whole);
+  int64_t firstRow = piece * hopper::kMmaRows;
+  Value offset = b.add(slot.offset, panels.getElementOffset(firstRow, 0));
+  SmallVector<Value> indices = drain.getIndices();
+  Value &row = indices[drain.getDims().front()];
+  row = b.add(row, firstRow);
+  // Where the lines are columns, a piece is whole panels.
+  bool hasAllLines = panels.contiguous == 0;
+  if (hasAllLines)
+    panels = tile::Panels(whole.clone({hopper::kMmaRows, panels.lines}));
+  auto add = [&](bool isFirst) {
+    tma.add({drain.getDest(), indices, drain.getDims()[1 - panels.contiguous],
+             panels, offset, hasAllLines ? panels.lines : hopper::kMmaRows,
+             /*limit=*/Value(), /*wraps=*/std::nullopt, /*table=*/Value()},
+            isFirst);
+  };
+  if (counts)
+    b.when(
+        b.equal(drain.getBefore(), 0), [&] { add(/*isFirst=*/true); },
+        [&] { add(/*isFirst=*/false); });
+  else
+    add(/*isFirst=*/false);
+  NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  awaitCopies(/*onlyReads=*/true);
+  arriveAlone(empty, slot);
+  if (counts) {
+    awaitCopies(/*onlyReads=*/false);
+    fenceGlobalMemory();
+    RaiseCountOp::create(b, counts, drain.getPlace(),
+                         b.sub(drain.getAfter(), drain.getBefore()));
+  }
+}
+
+/// The writers go round robin over the pieces of all tiles. So each barrier
+/// always has the same writer.
+void RingLowering::lower(DrainOp drain, Value count) {
+  int64_t pieces = roles.getCount();
+  for (int64_t piece : llvm::seq(pieces)) {
+    Value writer = b.rem(b.add(b.mul(count, pieces), piece), hopper::kWriters);
+    b.when(b.equal(writer, WriterIdOp::create(b)),
+           [&] { drainPiece(drain, count, piece); });
+  }
   drain.erase();
 }
 
 /// Also lowers the releases of the tile, which need its slot.
 void RingLowering::lower(AcquireOp acquire, Value count) {
-  Slot slot = awaitFull(acquire.getRing(), count);
+  bool follows = leaders.contains(acquire.getRing());
+  Slot slot = follows ? getSlot(acquire.getRing(), count)
+                      : awaitFull(acquire.getRing(), count);
   if (published.contains(acquire.getRing()))
     fenceSharedMemory();
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
@@ -361,7 +423,8 @@ void RingLowering::lower(AcquireOp acquire, Value count) {
     // be over before TMA refills it.
     if (threadsRead)
       syncWithAsyncProxy();
-    arrive(empty, slot);
+    if (!follows)
+      arrive(empty, slot);
     user->erase();
   }
   acquire.replaceAllUsesWith(view);

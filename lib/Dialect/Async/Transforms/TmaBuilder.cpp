@@ -363,9 +363,9 @@ void TmaBuilder::store(const Transfer &transfer) {
   copyAll(transfer, {build});
 }
 
-void TmaBuilder::add(const Transfer &transfer) {
+void TmaBuilder::add(const Transfer &transfer, bool isFirst) {
   auto build = [&](Value map, Value view, ValueRange coordinates) {
-    TmaAddOp::create(b, view, map, coordinates);
+    TmaAddOp::create(b, view, map, coordinates, isFirst);
   };
   copyAll(transfer, {build});
 }

@@ -55,8 +55,8 @@ public:
   void load(const Transfer &transfer, Value barriers, Value barrier);
   /// Builds copies of the lines before the limit. The caller commits them.
   void store(const Transfer &transfer);
-  /// The same, but the copies add to what is there.
-  void add(const Transfer &transfer);
+  /// The same, but the copies add to a sum, or start it if `isFirst`.
+  void add(const Transfer &transfer, bool isFirst);
   /// Builds a prefetch of each tensor map that the copies so far have used.
   void prefetchTensorMaps();
 

@@ -198,7 +198,8 @@ static LogicalResult verifySpecializable(Operation *op) {
   if (isWrite(op) || isa<tile::PutOp>(op)) {
     Type type = op->getOperand(0).getType();
     if (!tile::hasFragment(type, tile::Fragment::Accumulator) &&
-        !tile::hasFragment(type, tile::Fragment::Row))
+        !tile::hasFragment(type, isWrite(op) ? tile::Fragment::Row
+                                             : tile::Fragment::Operand))
       return op->emitOpError("needs a tile whose rows are in registers; run "
                              "--fa3-assign-layouts first");
   }

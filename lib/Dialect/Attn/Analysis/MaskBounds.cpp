@@ -316,6 +316,11 @@ static bool isMonotonic(const Inequality &inequality) {
 /// A monotonic bound lets a given tile in for a prefix or a suffix of the rows,
 /// so several do for an interval. To keep it so, the formula's assumptions are
 /// checked for all rows at once, and an empty range is rounded like any other.
+bool attn::isUnbroken(const MaskFormula &formula) {
+  return formula.possible.size() == 1 &&
+         llvm::all_of(formula.possible.front(), isMonotonic);
+}
+
 IndexRange attn::findUnbrokenTiles(IndexBuilder &b, ScoredOp step,
                                    const MaskFormula &formula, IndexRange rows,
                                    const Lengths &lengths, int64_t tileKeys) {

@@ -107,18 +107,18 @@ TileShape Model::getDecodeShape() const {
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
-/// 16-bit weights. A gradient has dP in their place, and any derivative that
-/// varies.
+/// 16-bit weights. A gradient has dP in their place, and beside a weight any
+/// derivative that varies.
 int64_t Model::countRegisters(int64_t keys) const {
   int64_t count =
       keys / 2 + keys / 4 * readRegisters + hopper::kReservedRegisters;
   if (!gradient)
     return count + valueSize / 2 + keys / 4;
   Value derivative = getDerivative(gradient.getScore());
-  bool isLinear =
-      !derivative || derivative.getParentRegion() != &gradient.getScore();
+  bool keepsDerivative = isWeighted && derivative &&
+                         derivative.getParentRegion() == &gradient.getScore();
   if (gradient.getKeySum())
-    count += headSize / 2 + (isLinear ? keys / 2 : keys);
+    count += headSize / 2 + (keepsDerivative ? keys : keys / 2);
   if (gradient.getValueSum())
     count += valueSize / 2;
   return count;
@@ -131,6 +131,8 @@ int64_t Model::countSharedBytes(TileShape shape) const {
   };
   int64_t perStep =
       getBytes(shape.keys, 2 * headSize) + getBytes(shape.keys, 2 * valueSize);
+  if (gradient && gradient.getTerms())
+    perStep += getBytes(2 * hopper::kSwizzleLines, 2 * shape.keys);
   for (int64_t bytes : denseBytes)
     perStep += getBytes(shape.queries, shape.keys * bytes);
   int64_t staging = shape.queries * hopper::kPanelRowBytes;
@@ -223,10 +225,8 @@ std::optional<TileShape> attn::getShapeForQuerySum(const Domain &domain) {
           exact = domain.getStaticSize(domain.head);
   if (ShapedType::isDynamic(exact) || exact % 8 != 0)
     return std::nullopt;
-  if (std::max(head, value) <= 64)
-    return TileShape{128, 128};
-  if (head == 128 && value <= 128)
-    return TileShape{128, 64};
+  if (std::max(head, value) <= 64 || (head == 128 && value <= 128))
+    return TileShape{128, GradientOp::getKeysPerTurn(head)};
   return std::nullopt;
 }
 

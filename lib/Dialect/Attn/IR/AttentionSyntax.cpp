@@ -443,7 +443,7 @@ void OnlineStepOp::print(OpAsmPrinter &printer) {
 }
 
 ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
-  SmallVector<Value> rest(1);
+  SmallVector<Value> rest(3);
   auto parseOptional = [&](StringRef keyword, Value &value) -> ParseResult {
     SmallVector<Value> parsed;
     if (succeeded(parser.parseOptionalKeyword(keyword)) &&
@@ -455,7 +455,8 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
   if (parseOperands(parser, state.operands, "ins", 3, 3,
                     "query, key and value") ||
       parseOperands(parser, rest, "with", 3, 3,
-                    "the output's gradient, lse and delta"))
+                    "the output's gradient, lse and delta") ||
+      parseOptional("terms", rest[1]) || parseOptional("coarse", rest[2]))
     return failure();
   if (succeeded(parser.parseOptionalKeyword("accumulates")))
     state.addAttribute(getAccumulatesAttrName(state.name),
@@ -475,6 +476,10 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
 void GradientOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printOperands(printer, "with", {getOutputGradient(), getLse(), getDelta()});
+  if (Value terms = getTerms())
+    printOperands(printer, "terms", terms);
+  if (Value coarse = getCoarse())
+    printOperands(printer, "coarse", coarse);
   if (getAccumulates())
     printer << " accumulates";
   std::pair<StringRef, Value> outputs[] = {{"turns", getTurns()},

@@ -73,9 +73,14 @@ static RankedTensorType getTensorType(OpOperand *operand) {
 
 Domain::Domain(Operation *op, ArrayRef<AffineMap> maps)
     : Loops(maps.front().getNumDims() - kNumInner) {
+  auto gradient = dyn_cast<GradientOp>(op);
+  auto isTerms = [&](OpOperand &operand) {
+    return gradient && gradient.getTerms() &&
+           &operand == &gradient.getTermsMutable()[0];
+  };
   for (OpOperand &operand : op->getOpOperands())
     if (auto type = dyn_cast<RankedTensorType>(operand.get().getType());
-        type && type.getElementType().isFloat())
+        type && type.getElementType().isFloat() && !isTerms(operand))
       accesses.emplace_back(&operand, maps[accesses.size()]);
 }
 
@@ -193,6 +198,11 @@ MutableOperandRange BackwardOp::getDpsInitsMutable() {
 MutableOperandRange GradientOp::getDpsInitsMutable() {
   unsigned start = getDeltaMutable().getOperandNumber() + 1;
   return {*this, start, getNumOperands() - start};
+}
+
+MutableOperandRange DeltaOp::getDpsInitsMutable() {
+  return getOperandsFrom(getCoarse() ? getCoarseMutable()[0]
+                                     : getDeltaMutable());
 }
 
 MutableOperandRange MergeOp::getDpsInitsMutable() {

@@ -60,7 +60,11 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
     if (!isZeroInteger(offsets[loop]))
       return op->emitOpError("cannot be tiled along loop ") << loop;
 
-  if (domain.accesses.size() !=
+  auto gradient = dyn_cast<GradientOp>(op);
+  size_t numWhole = !gradient || !gradient.getTerms() ? 0
+                    : gradient.getCoarse()            ? 2
+                                                      : 1;
+  if (domain.accesses.size() + numWhole !=
       static_cast<size_t>(
           llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
     return op->emitOpError(

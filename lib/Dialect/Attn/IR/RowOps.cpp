@@ -16,7 +16,9 @@ static FailureOr<SmallVector<int64_t>> verifySizes(Operation *op,
                                                    ArrayRef<AffineMap> maps) {
   SmallVector<int64_t> sizes(maps.front().getNumDims(), ShapedType::kDynamic);
   for (auto [number, operand, map] : llvm::enumerate(op->getOperands(), maps)) {
-    auto type = cast<RankedTensorType>(operand.getType());
+    auto type = dyn_cast<RankedTensorType>(operand.getType());
+    if (!type)
+      continue;
     if (type.getRank() != map.getNumResults() || type.getEncoding())
       return op->emitOpError("operand ")
              << number << " must have rank " << map.getNumResults()
@@ -154,8 +156,53 @@ LogicalResult DeltaOp::verify() {
     return emitOpError("needs a map that leaves out one of several dimensions");
   SmallVector<AffineMap> maps(
       2, AffineMap::getMultiDimIdentityMap(rows.getNumDims(), getContext()));
-  maps.resize(getNumOperands(), rows);
-  return verifySizes(*this, maps);
+  bool hasLse = getLse() != nullptr;
+  if (!getTerms() != !getAlong() || hasLse != (getScale() != nullptr) ||
+      hasLse != (getCoarse() != nullptr) || (hasLse && !getTerms()) ||
+      getAlong().value_or(0) >= rows.getNumResults())
+    return emitOpError("needs a dimension of delta for its terms to run along, "
+                       "and for an lse terms, a scale and flags");
+  maps.resize(getNumDpsInputs() - hasLse, rows);
+  // Each operand has the same names, and two more for the sizes of its own.
+  unsigned names = rows.getNumDims() + 2;
+  auto arrange = [&](ArrayRef<AffineExpr> sizes) {
+    return AffineMap::get(names, 0, sizes, getContext());
+  };
+  for (AffineMap &map : maps)
+    map = arrange(map.getResults());
+  SmallVector<AffineExpr> sizes(rows.getResults()), flags = sizes;
+  flags[getAlong().value_or(0)] = getAffineDimExpr(names - 2, getContext());
+  if (hasLse)
+    maps.append({arrange({}), arrange(flags)});
+  maps.push_back(arrange(sizes));
+  if (getTerms())
+    maps.push_back(arrange(arrangeTerms(
+        sizes, *getAlong(), getAffineDimExpr(names - 1, getContext()))));
+  FailureOr<SmallVector<int64_t>> found = verifySizes(*this, maps);
+  if (succeeded(found) && ((hasLse && (*found)[names - 2] != 1) ||
+                           (getTerms() && found->back() != countTerms(hasLse))))
+    return emitOpError("needs ")
+           << countTerms(hasLse)
+           << " terms for each query, and one flag for all";
+  return found;
+}
+
+int64_t CollectOp::getKeysPerTurn() {
+  return GradientOp::getKeysPerTurn(getSums().getType().getShape().back());
+}
+
+LogicalResult CollectOp::verify() {
+  RankedTensorType sums = getSums().getType();
+  if (sums.getRank() < 2 || sums.isDynamicDim(sums.getRank() - 1))
+    return emitOpError("needs sums of [batch..., keys, a static head size]");
+  // The turns have a name of their own for their last size.
+  auto all =
+      AffineMap::getMultiDimIdentityMap(sums.getRank() + 1, getContext());
+  AffineMap elements = all.getMajorSubMap(sums.getRank());
+  return verifySizes(*this,
+                     {elements,
+                      all.dropResults({sums.getRank() - 2, sums.getRank() - 1}),
+                      elements});
 }
 
 LogicalResult MarkBlocksOp::verify() {

@@ -172,14 +172,32 @@ static LogicalResult verifyTurns(GradientOp op, const Domain &domain) {
   SmallVector<int64_t> shape;
   for (unsigned loop : llvm::seq(domain.numBatch))
     shape.push_back(domain.getStaticSize(loop));
-  int64_t keys = domain.getStaticSize(domain.key);
-  shape.push_back(ShapedType::isDynamic(keys)
-                      ? keys
-                      : llvm::divideCeilSigned(keys, GradientOp::kKeysPerTurn));
-  if (!op.getQuerySum() ||
+  int64_t keys = domain.getStaticSize(domain.key),
+          head = domain.getStaticSize(domain.head);
+  shape.push_back(
+      ShapedType::isDynamic(keys)
+          ? keys
+          : llvm::divideCeilSigned(keys, GradientOp::getKeysPerTurn(head)));
+  if (!op.getQuerySum() || ShapedType::isDynamic(head) ||
       failed(verifyCompatibleShape(op.getTurns().getType().getShape(), shape)))
-    return op.emitOpError("needs a query_sum for its turns, and a turn for "
-                          "each batch position and 16 keys");
+    return op.emitOpError(
+        "needs a query_sum of a static head size for its turns, and a turn for "
+        "each batch position and tile of keys");
+  return success();
+}
+
+static LogicalResult verifyTerms(GradientOp op) {
+  auto terms = op.getTerms();
+  auto coarse = op.getCoarse();
+  int64_t rank = op.getDelta().getType().getRank();
+  if (!terms || terms.getType().getRank() != rank + 1 ||
+      terms.getType().getDimSize(rank - 1) !=
+          DeltaOp::countTerms(coarse != nullptr) ||
+      (coarse && coarse.getType().getRank() != rank))
+    return op.emitOpError("needs its terms and flags as attn.delta makes them");
+  if (!op.isTransposed() || op.getKeyOffsets() || !op.getWeight().empty())
+    return op.emitOpError("can have terms only along keys without offsets, "
+                          "and not with a weight");
   return success();
 }
 
@@ -197,7 +215,8 @@ LogicalResult GradientOp::verify() {
   if (failed(verifyDomain(*this, names.size(), names)))
     return failure();
   Domain domain = getDomain();
-  if (getTurns() && failed(verifyTurns(*this, domain)))
+  if ((getTurns() && failed(verifyTurns(*this, domain))) ||
+      ((getTerms() || getCoarse()) && failed(verifyTerms(*this))))
     return failure();
   AffineMap first = domain.getMap(getOwnSums().front()),
             last = domain.accesses.back().second;

@@ -14,8 +14,8 @@
 // Or the second also makes dQ, which saves computing S and dP again. Its work
 // items then add to one sum in f32:
 //
-//   %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%zeros)
-//   %dq             = linalg.transpose(linalg.copy %sums)
+//   %turns, %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%empty)
+//   %dq = linalg.transpose(attn.collect %sums, %turns)
 //
 // 1. dK and dV share a kernel, and so S, if their accumulators fit the
 //    registers together and K and V have the same batch loops.
@@ -25,21 +25,29 @@
 // 3. A gradient that sums over loop 0 cannot have sequences, since a work item
 //    finds just one.
 // 4. `explainRecomputation` has the conditions for a `query_sum`.
+// 5. Along the columns of a tile, δ and the LSE are slow to subtract. So the
+//    second op gets them as `terms` too. The LSE can be subtracted from the
+//    products only if the score is a fixed multiple of those, plus a bias.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Rewrites.h"
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
+#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
+#include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Support/Dependence.h"
 #include "fa3/Support/Hopper.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
 
 #include <numeric>
@@ -63,12 +71,14 @@ public:
 
   LogicalResult verify();
   /// Returns dQ, dK and dV.
-  SmallVector<Value> expand(QueryGradient method);
+  SmallVector<Value> expand(BackwardOptions options);
 
 private:
   bool sharesKernel();
   /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
   StringRef explainRecomputation();
+  /// Whether ordered additions would be faster than computing S and dP again.
+  bool addingPays();
   SmallVector<Value> expandToOneKernel(Value delta, bool isOrdered);
   Value buildZeros(ArrayRef<OpFoldResult> sizes, Type element);
   /// The map of a sum for dQ, whose tiles are contiguous.
@@ -77,7 +87,8 @@ private:
                                 b.getContext());
   }
 
-  Value buildDelta();
+  /// Also sets `terms` and `coarse`, if those are `wanted` and possible.
+  Value buildDelta(bool wanted);
   /// Builds the table of `attn.mark_blocks`.
   Value markBlocks();
   /// Makes the mask show just the listed blocks.
@@ -100,6 +111,7 @@ private:
   Domain domain;
   Coverage coverage;
   SmallVector<int64_t, 2> transposedShape;
+  Value terms, coarse;
 };
 } // namespace
 
@@ -118,14 +130,68 @@ LogicalResult Expander::verify() {
   return success();
 }
 
-Value Expander::buildDelta() {
+/// Builds c if `score` is c times its argument, plus terms that do not depend
+/// on that. Of the factors of c, all but one must be moderate constants.
+static Value buildScale(IndexBuilder &b, Region &score) {
+  Value product = score.empty() ? Value() : score.getArgument(0), variable;
+  double scale = 1;
+  for (Value value = getYielded(score); value != product;) {
+    Operation *op = value.getDefiningOp();
+    if (!isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+      return {};
+    value = op->getOperand(0);
+    Value other = op->getOperand(1);
+    if (!dependsOn(value, product) && !isa<arith::SubFOp>(op))
+      std::swap(value, other);
+    if (dependsOn(other, product))
+      return {};
+    if (!isa<arith::MulFOp>(op))
+      continue;
+    if (APFloat factor(1.0F); matchPattern(other, m_ConstantFloat(&factor)))
+      scale *= factor.convertToDouble();
+    else if (other.getParentRegion() == &score ||
+             std::exchange(variable, other))
+      return {};
+    if (!(std::abs(std::log2(std::abs(scale))) <
+          std::log2(DeltaOp::kLargestScale)))
+      return {};
+  }
+  Value constant = arith::ConstantOp::create(b, b.getF32FloatAttr(scale));
+  return variable ? b.createOrFold<arith::MulFOp>(variable, constant)
+                  : constant;
+}
+
+Value Expander::buildDelta(bool wanted) {
   AffineMap toLoops = inverseAndBroadcastProjectedPermutation(
       domain.getMap(op.getOutputMutable()));
-  Value empty = tensor::EmptyOp::create(
-      b, tensor::getMixedSizes(b, b.getLoc(), op.getLse()), b.getF32Type());
-  return DeltaOp::create(b, empty.getType(), op.getOutput(),
-                         op.getOutputGradient(), op.getLseGradient(), empty,
-                         domain.getMap(op.getLseMutable()).compose(toLoops));
+  SmallVector<OpFoldResult> sizes =
+      tensor::getMixedSizes(b, b.getLoc(), op.getLse());
+  Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
+  IntegerAttr along;
+  Value scale;
+  // TMA cannot start a tile at any query. W multiplies dP, but not δ.
+  if (wanted && !coverage.queries.offsets && op.getWeight().empty() &&
+      sizes.size() < hopper::kMaxTmaRank) {
+    unsigned dim = domain.getDim(op.getLseMutable(), domain.query);
+    along = b.getI32IntegerAttr(dim);
+    scale = buildScale(b, op.getScore());
+    OpFoldResult rows = b.getIndexAttr(DeltaOp::countTerms(scale != nullptr));
+    terms = tensor::EmptyOp::create(b, DeltaOp::arrangeTerms(sizes, dim, rows),
+                                    b.getBF16Type());
+    if (scale) {
+      sizes[dim] = b.getIndexAttr(1);
+      coarse = buildZeros(sizes, b.getI32Type());
+    }
+  }
+  SmallVector<Value> outputs = {coarse, empty, terms};
+  llvm::erase(outputs, Value());
+  auto delta = DeltaOp::create(
+      b, ValueRange(outputs).getTypes(), op.getOutput(), op.getOutputGradient(),
+      op.getLseGradient(), scale ? op.getLse() : Value(), scale, coarse, empty,
+      terms, domain.getMap(op.getLseMutable()).compose(toLoops), along);
+  coarse = coarse ? delta.getResults().front() : Value();
+  terms = terms ? delta.getResults().back() : Value();
+  return delta.getDeltaResult();
 }
 
 Value Expander::markBlocks() {
@@ -202,7 +268,8 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
                                    ArrayRef<OpOperand *> sums, Value delta,
                                    Value turns, Value querySum) {
   auto order = llvm::to_vector(llvm::seq(domain.count));
-  if (inputs.front() == &op.getKeyMutable())
+  bool isExchanged = inputs.front() == &op.getKeyMutable();
+  if (isExchanged)
     std::swap(order[domain.query], order[domain.key]);
   AffineMap exchange = domain.Loops::getMap(order, b.getContext());
 
@@ -232,6 +299,7 @@ GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
       b, types, inputs[0]->get(), inputs[1]->get(), inputs[2]->get(),
       clauses.queries.offsets, clauses.queries.lengths, clauses.keys.offsets,
       clauses.keys.lengths, clauses.keyStarts, blocks, clauses.queryStarts,
+      isExchanged ? terms : Value(), isExchanged ? coarse : Value(),
       inputs[3]->get(), op.getLse(), delta, turns, querySum, getSum(0),
       getSum(1),
       /*accumulates=*/UnitAttr(), b.getAffineMapArrayAttr(maps),
@@ -285,6 +353,30 @@ StringRef Expander::explainRecomputation() {
              : "";
 }
 
+/// W takes registers that a tile with a `query_sum` does not have. And turns
+/// pass only between neighbours, so a mask with gaps would skip no tiles.
+bool Expander::addingPays() {
+  if (!op.getWeight().empty())
+    return false;
+  // The analysis hoists ops out of the mask, so it works on a copy in a branch.
+  auto scratch = scf::IfOp::create(b, b.boolean(false));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(scratch.thenBlock());
+  Value lengths[] = {getSize(domain.query), getSize(domain.key)};
+  auto exchanged = cast<ScoredOp>(b.clone(*op));
+  for (unsigned loop : {domain.query, domain.key})
+    bindLength(exchanged, loop, [&] { return lengths[loop - domain.query]; });
+  exchanged.walk([&](IndexOp index) {
+    if (index.getLoop() >= domain.query)
+      index.setLoop(domain.query + domain.key - index.getLoop());
+  });
+  normalizeRegion(exchanged.getMask());
+  hoistInvariants(exchanged);
+  bool skipsTiles = isUnbroken(MaskFormula(exchanged));
+  scratch.erase();
+  return skipsTiles;
+}
+
 Value Expander::buildZeros(ArrayRef<OpFoldResult> sizes, Type element) {
   Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
   Value empty = tensor::EmptyOp::create(b, sizes, element);
@@ -305,44 +397,52 @@ SmallVector<Value> Expander::expandToOneKernel(Value delta, bool isOrdered) {
       inversePermutation(order), tensor::getMixedSizes(b, b.getLoc(), dQ));
   if (isOrdered) {
     SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
-    counts.push_back(getAsOpFoldResult(
-        b.ceilDiv(getSize(domain.query), GradientOp::kKeysPerTurn)));
+    counts.push_back(getAsOpFoldResult(b.ceilDiv(
+        getSize(domain.query),
+        GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head)))));
     turns = buildZeros(counts, b.getI32Type());
   }
-  Value zeros = markForTma(buildZeros(sizes, b.getF32Type()));
+  Value start = isOrdered ? tensor::EmptyOp::create(b, sizes, b.getF32Type())
+                          : markForTma(buildZeros(sizes, b.getF32Type()));
   ValueRange sums =
       buildGradient(
           {&op.getKeyMutable(), &op.getQueryMutable(),
            &op.getOutputGradientMutable(), &op.getValueMutable()},
           coverage,
           {&op.getKeyGradientMutable(), &op.getValueGradientMutable()}, delta,
-          turns, zeros)
-          .getResults()
-          .take_back(3);
+          turns, start)
+          .getResults();
 
   Value empty = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(dQ));
   Value rounded =
-      markForTma(linalg::CopyOp::create(b, sums[0], empty).getResult(0));
+      isOrdered
+          ? CollectOp::create(b, sums[1], sums[0], empty)
+          : markForTma(linalg::CopyOp::create(b, sums[0], empty).getResult(0));
   auto permutation = llvm::map_to_vector(
       llvm::seq(order.getNumResults()),
       [&](unsigned dim) -> int64_t { return order.getDimPosition(dim); });
   if (!order.isIdentity())
     rounded =
         linalg::TransposeOp::create(b, rounded, dQ, permutation)->getResult(0);
-  return {rounded, sums[1], sums[2]};
+  return {rounded, sums.end()[-2], sums.back()};
 }
 
-SmallVector<Value> Expander::expand(QueryGradient method) {
+SmallVector<Value> Expander::expand(BackwardOptions options) {
   OpOperand *q = &op.getQueryMutable(), *k = &op.getKeyMutable(),
             *v = &op.getValueMutable(), *dO = &op.getOutputGradientMutable(),
             *dK = &op.getKeyGradientMutable(),
             *dV = &op.getValueGradientMutable();
-  Value delta = buildDelta();
-  if (method != QueryGradient::Recompute) {
+  Value delta = buildDelta(options.foldStatistics);
+  if (QueryGradient method = options.queryGradient;
+      method != QueryGradient::Recompute) {
     StringRef obstacle = explainRecomputation();
+    if (obstacle.empty() && method == QueryGradient::Auto && !addingPays())
+      obstacle = "that is faster";
     if (obstacle.empty())
-      return expandToOneKernel(delta, method == QueryGradient::Ordered);
-    emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
+      return expandToOneKernel(delta, method != QueryGradient::Unordered);
+    LDBG() << "dQ has a kernel of its own, as " << obstacle;
+    if (method != QueryGradient::Auto)
+      emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
   }
   SmallVector<Value> results =
       buildGradient({q, k, v, dO}, coverage,
@@ -365,22 +465,25 @@ SmallVector<Value> Expander::expand(QueryGradient method) {
 
 FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
                                                   Location loc) {
+  if (option == "auto")
+    return QueryGradient::Auto;
   if (option == "recompute")
     return QueryGradient::Recompute;
   if (option == "ordered")
     return QueryGradient::Ordered;
   if (option == "unordered")
     return QueryGradient::Unordered;
-  return emitError(loc, "query-gradient must be recompute, ordered or "
+  return emitError(loc, "query-gradient must be auto, recompute, ordered or "
                         "unordered, not '")
          << option << "'";
 }
 
-LogicalResult attn::expandBackward(BackwardOp backward, QueryGradient method) {
+LogicalResult attn::expandBackward(BackwardOp backward,
+                                   BackwardOptions options) {
   Expander expander(backward);
   if (failed(expander.verify()) || failed(differentiate(backward.getScore())))
     return failure();
-  backward.replaceAllUsesWith(expander.expand(method));
+  backward.replaceAllUsesWith(expander.expand(options));
   eraseWithProducers(backward.getOperation());
   return success();
 }
@@ -397,7 +500,7 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op, *method)))
+      if (failed(expandBackward(op, {*method, foldStatistics})))
         signalPassFailure();
   }
 };

@@ -241,22 +241,28 @@ static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
 /// Builds the program for `backward`, which takes `operands`, and its kernels.
 static FailureOr<SymbolRefAttr>
 buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
-             KernelSet &kernels, QueryGradient method) {
+             KernelSet &kernels, BackwardOptions options) {
   OwningOpRef<ProgramOp> program =
       buildKernel<ProgramOp>(backward, operands, captures.passed.getArrayRef(),
                              captures.recomputed.getArrayRef());
   program->setName("fa3_backward_call");
-  if (failed(expandBackward(*program->getOps<BackwardOp>().begin(), method)))
+  if (failed(expandBackward(*program->getOps<BackwardOp>().begin(), options)))
     return failure();
   for (auto op :
        llvm::to_vector(program->getOps<DestinationStyleOpInterface>())) {
     if (isa<linalg::TransposeOp>(*op))
       continue;
-    auto gradient = dyn_cast<GradientOp>(*op);
-    if (!gradient)
-      kernels.outline(op);
-    else if (failed(outline(gradient, kernels)))
-      return failure();
+    if (auto gradient = dyn_cast<GradientOp>(*op)) {
+      if (failed(outline(gradient, kernels)))
+        return failure();
+      continue;
+    }
+    auto delta = dyn_cast<DeltaOp>(*op);
+    bool setsFlags = delta && delta.getCoarse();
+    LaunchOp launch = kernels.outline(op);
+    if (setsFlags)
+      launch->setAttr(KernelDialect::getUpdatesAttrName(),
+                      Builder(launch).getI32IntegerAttr(1));
   }
   return SymbolRefAttr(
       FlatSymbolRefAttr::get(kernels.symbols.insert(program.release())));
@@ -264,7 +270,7 @@ buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
 
 /// Takes an `attn.attention` or an `attn.backward`.
 static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
-                             QueryGradient method) {
+                             BackwardOptions options) {
   bool isF32 = getElementTypeOrSelf(op->getOperand(0)).isF32();
   if (isF32 && !computeType)
     return op.emitOpError(
@@ -299,7 +305,7 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
 
   auto operands = llvm::to_vector(llvm::concat<Value>(inputs, outputs));
   FailureOr<SymbolRefAttr> callee =
-      backward ? buildProgram(backward, operands, captures, kernels, method)
+      backward ? buildProgram(backward, operands, captures, kernels, options)
                : kernels.insert(buildScoredKernel(op, operands, captures));
   if (failed(callee))
     return failure();
@@ -353,7 +359,8 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         outline(merge, kernels);
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
-      } else if (failed(outline(cast<ScoredOp>(op), kernels, type, *method))) {
+      } else if (failed(outline(cast<ScoredOp>(op), kernels, type,
+                                {*method, foldStatistics}))) {
         signalPassFailure();
       }
     }

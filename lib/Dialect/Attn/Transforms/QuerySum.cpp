@@ -120,9 +120,9 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
   Value before, after;
   if (isOrdered()) {
     Value first = offsets[domain.getDim(init, domain.key)];
-    place = item.batch;
-    place.push_back(b.div(first, GradientOp::kKeysPerTurn));
     Value number = b.div(first, shape.keys);
+    place = item.batch;
+    place.push_back(number);
     Value follows =
         b.both(b.compare(arith::CmpIPredicate::sge, number, earlier.begin),
                b.less(number, earlier.end));

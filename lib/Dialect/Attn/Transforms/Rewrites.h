@@ -14,13 +14,18 @@
 namespace mlir::fa3::attn {
 
 /// The values of the option `query-gradient`.
-enum class QueryGradient : uint8_t { Recompute, Ordered, Unordered };
+enum class QueryGradient : uint8_t { Auto, Recompute, Ordered, Unordered };
+
+struct BackwardOptions {
+  QueryGradient queryGradient;
+  bool foldStatistics;
+};
 
 /// Fails with an error at `loc`.
 FailureOr<QueryGradient> parseQueryGradient(StringRef option, Location loc);
 
 /// Replaces `backward` with views, and with ops that each become one kernel.
-LogicalResult expandBackward(BackwardOp backward, QueryGradient method);
+LogicalResult expandBackward(BackwardOp backward, BackwardOptions options);
 
 /// Makes the heads along loop `group` take turns in the rows of `attention`,
 /// which is in a kernel.

@@ -185,8 +185,12 @@ LogicalResult attn::tileGradient(GradientOp gradient, TileShape shape,
                                  StringRef keyOrder) {
   if (!gradient.getQuerySum())
     return GradientTiler(gradient, nullptr, shape, keyOrder).run();
-  if (shape.keys % GradientOp::kKeysPerTurn != 0)
-    return emitError(gradient.getLoc(), "block-n must be a multiple of 16");
+  Domain domain = gradient.getDomain();
+  if (int64_t keys =
+          GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head));
+      gradient.getTurns() && shape.keys != keys)
+    return emitError(gradient.getLoc(), "to add dQ in turns, block-n must be ")
+           << keys;
   QuerySum sum(gradient);
   return GradientTiler(sum.getOp(), &sum, shape, keyOrder).run();
 }

@@ -83,10 +83,10 @@ static LogicalResult layOutInSlot(Value tile, Value ring) {
     return op->emitOpError("has no ring; run --fa3-assign-rings first");
   Type plain = tile.getType();
   tile.setType(cast<RingType>(ring.getType()).getSlot());
-  // Operands 0 and 1 of an MMA are A and B. Its accumulator is in registers.
   auto needsRegisters = [](OpOperand &use) {
     auto mma = dyn_cast<MmaOp>(use.getOwner());
-    return mma ? use.getOperandNumber() > 1 : !isa<ReadOp>(use.getOwner());
+    return mma ? use.getOperandNumber() == 2 && mma.getAcc()
+               : !isa<ReadOp>(use.getOwner());
   };
   if (llvm::none_of(tile.getUses(), needsRegisters))
     return success();
@@ -118,6 +118,8 @@ static LogicalResult layOut(Operation *op) {
         (mma.getTransposeA() && !getLayout<SharedAttr>(mma.getA().getType())))
       return mma.emitOpError("needs B, and a transposed A, in a ring; run "
                              "--fa3-assign-rings first");
+    if (mma.getTerms() && !getLayout<SharedAttr>(mma.getTerms().getType()))
+      return mma.emitOpError("needs terms that are loaded");
     if (getDepth(mma) % hopper::kMmaDepth != 0)
       return mma.emitOpError("must sum over a multiple of 16 elements");
   }
@@ -167,10 +169,10 @@ static ConvertLayoutOp pack(OpBuilder &b, Value tile) {
 
 /// Converts each A operand in registers to the `operand` layout (rule 3).
 ///
-/// If only MMAs read the tile, it is packed where it is defined. A pipelined
-/// loop then carries P two elements to a register, in half the registers. A
-/// tile with other readers is packed before the first MMA that follows it,
-/// since no operand is written while an MMA reads one.
+/// If only MMAs and puts read the tile, it is packed where it is defined. A
+/// pipelined loop then carries P two elements to a register, in half the
+/// registers. A tile with other readers is packed before the first MMA that
+/// follows it, since no operand is written while an MMA reads one.
 static void packOperands(KernelOp kernel) {
   llvm::EquivalenceClasses<Value> groups = groupForwardedValues(kernel);
   kernel.walk([&](MmaOp mma) {
@@ -181,7 +183,8 @@ static void packOperands(KernelOp kernel) {
     OpBuilder b(mma);
     if (!llvm::all_of(group, [](Value value) {
           return llvm::all_of(value.getUses(), [](OpOperand &use) {
-            return isMmaOperandA(use) || isControlFlow(use.getOwner());
+            return isMmaOperandA(use) || isa<PutOp>(use.getOwner()) ||
+                   isControlFlow(use.getOwner());
           });
         })) {
       LDBG() << "packing A, which has other readers, at " << mma;

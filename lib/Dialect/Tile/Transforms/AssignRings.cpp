@@ -29,6 +29,8 @@
 // Every ring starts at its minimum: one slot, of one panel for a store, unless
 // the `depths` option fixes the number of slots. It is an error if those do not
 // fit. The remaining memory is handed out greedily, in the order of `Growth`.
+// Where it would not reach a second slot for all that the loops load, stores
+// with equal slots share one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -77,13 +79,17 @@ enum class Growth {
 /// The ring that one access or `next_item` will get, or the `operand` of
 /// an MMA.
 struct Plan {
-  int64_t getBytes() const { return depth * Panels(slot).getBytes(); }
+  int64_t getBytes() const {
+    return lender ? 0 : depth * Panels(slot).getBytes();
+  }
 
   Operation *access;
   RankedTensorType slot;
   unsigned depth = 1;
   Growth growth = Growth::None;
   OpOperand *operand = nullptr;
+  /// The earlier store whose ring this one takes, if any.
+  Operation *lender = nullptr;
 };
 } // namespace
 
@@ -130,10 +136,12 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   if (!obstacle.empty())
     return emitError(load.getLoc(), "TMA cannot load this tile of ")
            << load.getSource().getType() << ": " << obstacle;
-  size_t number =
-      llvm::find_if(mmas,
-                    [&](MmaOp mma) { return mma.getB() == load.getResult(); }) -
-      mmas.begin();
+  size_t number = llvm::find_if(mmas,
+                                [&](MmaOp mma) {
+                                  return mma.getB() == load.getResult() ||
+                                         mma.getTerms() == load.getResult();
+                                }) -
+                  mmas.begin();
   bool isB = number < mmas.size();
   if (isB && number < depths.size() && depths[number] != 0)
     return Plan{load, slot, depths[number]};
@@ -240,7 +248,7 @@ static LogicalResult planSharing(MmaOp mma, SmallVectorImpl<Plan> &plans) {
 /// Applies the growth of `plan`, as far as `spare` bytes allow.
 static void grow(Plan &plan, int64_t spare) {
   assert(spare >= 0 && "rings grow only while they fit shared memory");
-  if (auto store = dyn_cast<StoreOp>(plan.access)) {
+  if (auto store = dyn_cast<StoreOp>(plan.access); store && !plan.lender) {
     int64_t panels = 1 + spare / plan.getBytes();
     plan.slot = withColumns(plan.slot, store, panels * hopper::kPanelColumns);
   } else if (plan.growth != Growth::None && plan.getBytes() <= spare) {
@@ -248,14 +256,33 @@ static void grow(Plan &plan, int64_t spare) {
   }
 }
 
+/// A store happens once per work item, so its slot is the first to be spared.
+static void shareStoreSlots(MutableArrayRef<Plan> plans) {
+  int64_t wanted = hopper::kBarrierBytes;
+  for (const Plan &plan : plans)
+    wanted += plan.getBytes() * (plan.growth < Growth::Wider ? 2 : 1);
+  DenseMap<Type, Operation *> lenders;
+  for (Plan &plan : plans) {
+    if (wanted <= hopper::kSharedMemoryBytes || !isa<StoreOp>(plan.access))
+      continue;
+    if (auto [first, isNew] = lenders.try_emplace(plan.slot, plan.access);
+        !isNew) {
+      wanted -= plan.getBytes();
+      plan.lender = first->second;
+      plan.growth = Growth::None;
+    }
+  }
+}
+
 /// Checks that the smallest rings fit, and then grows them into the memory that
 /// is left.
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
+  shareStoreSlots(plans);
   int64_t bytes = hopper::kBarrierBytes, slots = 0;
   for (const Plan &plan : plans) {
     bytes += plan.getBytes();
     slots += isa<AccumulateOp>(plan.access)
-                 ? hopper::kWriters
+                 ? hopper::kWriters * hopper::kMaxConsumers
                  : plan.depth + (plan.growth != Growth::None);
   }
   if (bytes > hopper::kSharedMemoryBytes) {
@@ -375,9 +402,11 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
 
   auto b = OpBuilder::atBlockBegin(body);
   for (const Plan &plan : plans) {
-    Value ring =
-        RingOp::create(b, plan.access->getLoc(),
-                       RingType::get(b.getContext(), plan.depth, plan.slot));
+    Value ring = plan.lender
+                     ? Value(cast<StoreOp>(plan.lender).getRing())
+                     : RingOp::create(b, plan.access->getLoc(),
+                                      RingType::get(b.getContext(), plan.depth,
+                                                    plan.slot));
     TypeSwitch<Operation *>(plan.access)
         .Case<AccumulateOp, LoadOp, StoreOp, NextItemOp>(
             [&](auto op) { op.getRingMutable().assign(ring); })

@@ -3,6 +3,7 @@ add_fa3_library(FA3TileTransforms
   AssignRings.cpp
   DeferReductions.cpp
   Persist.cpp
+  PrefetchGathers.cpp
   SoftwarePipeline.cpp
   SplitLoops.cpp
   LINKS FA3KernelIR FA3Support FA3TileIR

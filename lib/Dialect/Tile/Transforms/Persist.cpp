@@ -62,9 +62,10 @@ static bool dependsOnMemory(Value value) {
   return llvm::any_of(getProducers(value), llvm::IsaPred<tile::GatherOp>);
 }
 
-/// Items that wait for each other start one after another, so a long chain of
-/// them is slow to get going. No more than this many run at once.
-static constexpr int64_t kLongestChain = 16;
+/// Items that wait for each other start one after another. Equal items keep
+/// that distance from then on, but uneven ones lose it, and a long chain of
+/// them is slow to get going again. No more than this many run at once.
+static constexpr int64_t kLongestChain = 8;
 
 namespace {
 /// A grid's work items, numbered with the last index varying fastest.
@@ -123,7 +124,8 @@ Value Items::getItem(IndexBuilder &b, Value ticket) const {
 ///   A0 B0 A1 B1 A2 B2  C0 C1 C2
 Value Items::getChainedItem(IndexBuilder &b, Value ticket) const {
   Value length = b.max(counts.back(), 1);
-  Value chains = b.ceilDiv(residentBlocks, b.min(length, kLongestChain));
+  Value chains = b.ceilDiv(residentBlocks,
+                           isUneven ? b.min(length, kLongestChain) : length);
   Value first = b.mul(b.div(b.div(ticket, length), chains), chains);
   // The last band may be narrower.
   Value width = b.clamp(b.sub(b.product(counts.drop_back()), first), 1, chains);

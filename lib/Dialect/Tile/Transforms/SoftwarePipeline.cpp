@@ -124,10 +124,6 @@ static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
     if (!last->hasOneUse() || (last != mma && !isElementwise(last)))
       return std::nullopt;
     schedule.delayed.insert(last);
-    for (Value operand : last->getOperands())
-      if (auto splat = operand.getDefiningOp<tensor::SplatOp>();
-          splat && splat->hasOneUse() && splat->getParentOp() == loop)
-        schedule.delayed.insert(splat);
   }
   // Two tiles are in the ring at once.
   bool hasRoom = llvm::all_of(mma.getOperands(), [](Value operand) {
@@ -139,6 +135,15 @@ static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
   });
   if (last->getParentOp() != loop || !isShared || !hasRoom || mma.getAcc())
     return std::nullopt;
+  // A splat that both stages read would be carried as a whole tile.
+  for (Operation *op : llvm::to_vector(schedule.delayed))
+    for (OpOperand &operand : op->getOpOperands())
+      if (auto splat = operand.get().getDefiningOp<tensor::SplatOp>();
+          splat && splat->getParentOp() == loop) {
+        Operation *own = OpBuilder(op).clone(*splat);
+        operand.set(own->getResult(0));
+        schedule.delayed.insert(own);
+      }
   schedule.delayed.insert(last);
   delayOperands(loop, schedule);
   schedule.order.insert_range(

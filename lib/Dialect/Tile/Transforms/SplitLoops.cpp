@@ -9,8 +9,9 @@
 //     else { B }                       scf.for %j = %split to %n { B }
 //
 // The candidates are the `scf.if` ops with an else region directly in an
-// innermost loop that carries values, other than those on `fa3_tile.any`. The
-// loop is split at the first candidate for which the following hold:
+// innermost loop that carries values, other than those on `fa3_tile.any` or on
+// a gathered flag. The loop is split at the first candidate for which the
+// following hold:
 //
 // 1. The loop counts a signed `index` in steps of 1.
 // 2. The condition is exactly a conjunction of linear inequalities in that
@@ -26,6 +27,7 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
+#include "fa3/Support/Dependence.h"
 #include "fa3/Support/LinearExpr.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -116,9 +118,14 @@ static LogicalResult splitLoops(KernelOp kernel) {
     if (!isInnermost || loop.getNumResults() == 0)
       return;
     for (auto branch : loop.getOps<scf::IfOp>()) {
-      // A vote on tiles never follows from the index, so it gets no remark.
-      bool isVote = branch.getCondition().getDefiningOp<tile::AnyOp>();
-      if (!isVote && branch.elseBlock() && succeeded(split(loop, branch)))
+      // A vote on tiles, or a flag that is read before the loop, never follows
+      // from the index, and so gets no remark.
+      Value condition = branch.getCondition();
+      bool isData = condition.getDefiningOp<tile::AnyOp>() ||
+                    (loop.isDefinedOutsideOfLoop(condition) &&
+                     llvm::any_of(getProducers(condition),
+                                  llvm::IsaPred<tile::GatherOp>));
+      if (!isData && branch.elseBlock() && succeeded(split(loop, branch)))
         return;
     }
   });

@@ -5,32 +5,37 @@
 !acc = tensor<128x64xf32, #fa3_tile.regs<acc>>
 !ring = !fa3_tile.ring<1, tensor<128x64xf32, #fa3_tile.shared<contiguous = 0>>>
 
-// The one slot has a pair of barriers for each writer.
-// CHECK:      %[[FULL:.*]] = nvgpu.mbarrier.create {{.*}}num_barriers = 3
+// Each consumer's piece of the one slot has a pair of barriers for each writer.
+// CHECK:      %[[FULL:.*]] = nvgpu.mbarrier.create {{.*}}num_barriers = 6
 // CHECK-NEXT: %[[EMPTY:.*]] = nvgpu.mbarrier.create
-// CHECK-COUNT-3: nvgpu.mbarrier.init %[[FULL]][%{{.*}}], %c2
-// CHECK-COUNT-3: nvgpu.mbarrier.init %[[EMPTY]][%{{.*}}], %c1
+// CHECK-COUNT-6: nvgpu.mbarrier.init %[[FULL]][%{{.*}}], %c4
+// CHECK-COUNT-6: nvgpu.mbarrier.init %[[EMPTY]][%{{.*}}], %c1
 
 // CHECK:      consumers 2
 // CHECK:        nvgpu.mbarrier.try_wait.parity %[[EMPTY]]
 // CHECK-NEXT:   fa3_async.stage %{{.*}} transposed
-// CHECK-NEXT:   fa3_async.consumer_sync
-// CHECK:        nvgpu.mbarrier.arrive.expect_tx %[[FULL]]
+// CHECK-NEXT:   fa3_async.arrive_by_warp %[[FULL]]
 
 // CHECK:      writers
 // CHECK:        fa3_async.writer_id
 // CHECK:        scf.if
-// CHECK-NEXT:     fa3_async.await_count %arg1[%[[I:.*]]], %arg2
+// CHECK-NEXT:     %[[PIECES:.*]] = arith.muli %arg2, %c2
+// CHECK-NEXT:     fa3_async.await_count %arg1[%[[I:.*]]], %[[PIECES]]
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
 // CHECK:          nvgpu.mbarrier.try_wait.parity %[[FULL]]
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>
-// CHECK-COUNT-4:  fa3_async.tma_add
+// CHECK-COUNT-2:    fa3_async.tma_add first
+// CHECK-NEXT:     else
+// CHECK-COUNT-2:    fa3_async.tma_add %
+// CHECK-NEXT:     }
 // CHECK-NEXT:     nvvm.cp.async.bulk.commit.group
 // CHECK-NEXT:     nvvm.cp.async.bulk.wait_group 0 {read}
 // CHECK-NEXT:     nvgpu.mbarrier.arrive %[[EMPTY]]
 // CHECK-NEXT:     nvvm.cp.async.bulk.wait_group 0{{$}}
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
-// CHECK-NEXT:     fa3_async.set_count %arg1[%[[I]]], %arg3
+// CHECK-NEXT:     %[[STEP:.*]] = arith.subi %arg3, %arg2
+// CHECK-NEXT:     fa3_async.raise_count %arg1[%[[I]]], %[[STEP]]
+// CHECK:          fa3_async.await_count
 gpu.module @kernels {
   fa3.kernel @adds(%sums: memref<?x128xf32>, %counts: memref<?xi32>, %before: index, %n: index) {
     %c0 = arith.constant 0 : index

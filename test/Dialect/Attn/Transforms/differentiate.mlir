@@ -1,4 +1,4 @@
-// RUN: fa3-opt %s --fa3-differentiate --split-input-file --verify-diagnostics \
+// RUN: fa3-opt %s --fa3-differentiate=fold-statistics=false --split-input-file --verify-diagnostics \
 // RUN:   --mlir-print-local-scope | fa3-opt --split-input-file --mlir-print-local-scope | FileCheck %s
 
 // The op for dK and dV has its loops, its regions and its clauses exchanged.

@@ -241,20 +241,18 @@ def Async_ReceiveOp : Async_Op<"receive"> {
 //===----------------------------------------------------------------------===//
 
 def Async_MmaStartOp : Async_Op<"mma_start", [
-    Async_InConsumers,
+    Async_InConsumers, AttrSizedOperandSegments,
     OptionalTypesMatchWith<"the accumulator is the pending tile",
                            "result", "acc", pendingTile>]> {
-  let summary = "Starts `a * b + acc`, which reads `a` and `b` until its wait";
-  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a,
-                       Async_SharedTile:$b,
-                       Optional<Tile_F32>:$acc, UnitAttr:$transpose_a,
-                       UnitAttr:$transpose_b);
+  let summary = "Starts an `fa3_tile.mma`, which reads its operands until its wait";
+  let arguments = !con(
+      (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a, Async_SharedTile:$b,
+           Optional<Tile_F32>:$acc, UnitAttr:$transpose_a, UnitAttr:$transpose_b),
+      Tile_Plus);
   let results = (outs Async_PendingType:$result);
-  let assemblyFormat = [{
-    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)?
-    (`,` $acc^)? attr-dict
-    `:` type($a) `,` type($b) `->` qualified(type($result))
-  }];
+  let assemblyFormat = !strconcat([{
+    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)? (`,` $acc^)?
+  }], Tile_PlusFormat, "attr-dict `:` type($a) `,` type($b) `->` qualified(type($result))");
   let hasVerifier = 1;
 }
 
@@ -319,10 +317,13 @@ def Async_CopyNanOp : Async_Op<"copy_nan"> {
 
 def Async_TmaAddOp : Async_Op<"tma_add"> {
   let summary = "Like `nvgpu.tma.async.store`, but adds to what is there";
+  let description = [{
+    With `first` it starts the sum, and so only stores.
+  }];
   let arguments = (ins MemRefOf<[F32]>:$src, Async_TensorMap:$tensorMapDescriptor,
-                       Variadic<Index>:$coordinates);
+                       Variadic<Index>:$coordinates, UnitAttr:$first);
   let assemblyFormat = [{
-    $src `to` $tensorMapDescriptor `[` $coordinates `]` attr-dict
+    (`first` $first^)? $src `to` $tensorMapDescriptor `[` $coordinates `]` attr-dict
     `:` type($src) `->` type($tensorMapDescriptor)
   }];
   let hasVerifier = 1;
@@ -337,13 +338,13 @@ class Async_CountOp<string mnemonic> : Async_Op<mnemonic> {
 def Async_AwaitCountOp : Async_CountOp<"await_count"> {
   let summary = "Waits until a count in global memory is at least `value`";
   let description = [{
-    It acquires: what came before the `set_count` that it sees, in any block, has
-    then happened.
+    It acquires: what came before each `raise_count` that it needs, in any block,
+    has then happened.
   }];
 }
 
-def Async_SetCountOp : Async_CountOp<"set_count"> {
-  let summary = "Sets a count in global memory, and releases what came before";
+def Async_RaiseCountOp : Async_CountOp<"raise_count"> {
+  let summary = "Adds `value` to a count in global memory, and releases what came before";
 }
 
 def Async_ViewOp : Async_Op<"view", [Async_InConsumers]> {
@@ -376,6 +377,15 @@ def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
 
 def Async_ConsumerSyncOp : Async_Op<"consumer_sync", [Async_InConsumers]> {
   let summary = "A barrier among the threads of this consumer";
+}
+
+def Async_ArriveByWarpOp : Async_Op<"arrive_by_warp", [Async_InConsumers]> {
+  let summary = "Arrives at an mbarrier once for each of this consumer's four warps";
+  let description = [{
+    A warp arrives when all of its threads are here, and waits for no other warp.
+  }];
+  let arguments = (ins Async_Barriers:$barriers, Index:$mbarId);
+  let assemblyFormat = "$barriers `[` $mbarId `]` attr-dict `:` type($barriers)";
 }
 
 def Async_StampOp : Async_Op<"stamp"> {

@@ -74,6 +74,9 @@ IndexRange findUnbrokenTiles(IndexBuilder &b, ScoredOp step,
                              const MaskFormula &formula, IndexRange rows,
                              const Lengths &lengths, int64_t tileKeys);
 
+/// Whether that takes no more tiles than `solveMask` gives.
+bool isUnbroken(const MaskFormula &formula);
+
 /// Builds the ranges of keys that some query of the whole sequence may see.
 /// Outside them V may hold NaN, and must not be read. Returns no range if all
 /// keys may be seen. A range that reaches the last key ends at `INT32_MAX`.

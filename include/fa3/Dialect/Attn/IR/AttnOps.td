@@ -238,8 +238,11 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
                         MaxSizedRegion<1>:$sink, Attn_Weight:$weight);
 }
 
+def Attn_Terms : RankedTensorOf<[BF16]>;
+
 def Attn_GradientOp : Attn_ReadingOp<"gradient",
-    (ins Optional<Attn_Integers>:$query_starts, Attn_Tensor:$output_gradient,
+    (ins Optional<Attn_Integers>:$query_starts, Optional<Attn_Terms>:$terms,
+         Optional<Attn_Counts>:$coarse, Attn_Tensor:$output_gradient,
          Attn_State:$lse, Attn_State:$delta, Optional<Attn_Counts>:$turns,
          Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$key_sum,
          Optional<Attn_Tensor>:$value_sum, UnitAttr:$accumulates),
@@ -257,18 +260,22 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     mask gives them, also serves for queries. `query_starts` is what `key_starts`
     becomes.
 
-    `query_sum` is `dSᵀ Q`, and is always added to its operand. After that exchange it
-    is dQ, so one op has all three gradients. Work items add to it in any order, unless
-    there are `turns`: zeros of shape `[batch..., keys ceildiv 16]`, in which they count
-    their additions. It cannot go with sequences or blocks.
+    `query_sum` is `dSᵀ Q`. After that exchange it is dQ, so one op has all three
+    gradients. It cannot go with sequences or blocks. Work items add it to its operand in
+    any order, unless there are `turns`: zeros of shape `[batch..., tiles of keys]`. A tile
+    has 128 keys up to a head size of 64, and else 64. The sum then starts from nothing, and
+    is written in just those tiles whose turn ends above 0. In the others it stands for 0.
 
-    `--fa3-differentiate` makes this op, and the next three.
+    `terms` and `coarse` are those of `attn.delta`, for an exchanged op. They change no result, but let
+    the tensor cores subtract δ and the LSE. A tile of the op has all of both.
+
+    `--fa3-differentiate` makes this op, and the next four.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         Attn_Weight:$weight);
   let extraClassDeclaration = readingMethods # [{
-    /// How many keys share an element of `turns`. No tile has fewer.
-    static constexpr int64_t kKeysPerTurn = 16;
+    /// Returns how many keys share an element of `turns`, which is a tile's.
+    static int64_t getKeysPerTurn(int64_t headSize) { return headSize <= 64 ? 128 : 64; }
 
     void clearCoverage();
     /// Returns those of `key_sum` and `value_sum` that the op has. One work item
@@ -279,24 +286,76 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
   }];
 }
 
-def Attn_DeltaOp : Attn_Op<"delta", [Pure, DestinationStyleOpInterface]> {
+def Attn_DeltaOp : Attn_Op<"delta", [
+    Pure, AttrSizedOperandSegments, DestinationStyleOpInterface]> {
   let summary = "Computes `rowsum(dO ∘ output) - dLSE`";
   let description = [{
     `map` takes a position in `output` to that of its row in the result, and so leaves
     out one dimension, which is summed.
+
+    `terms` has the dimensions of δ, but ends in 3 rows and then dimension `along`. The rows
+    add up to -δ. With an `lse` and the score's `scale` three more follow, which add up to
+    `-lse / scale`, where an LSE of -inf counts as +inf. They are 0 for any other beyond ±512,
+    which sets its flag in `coarse` to 1. If the scale's size is not between 2⁻³⁰ and 2³⁰, all are 0 and
+    the flags become 2. `coarse` has size 1 along `along`, and starts from its operand.
+
+    The results are any flags, δ, and any terms.
   }];
   let arguments = (ins Attn_Tensor:$output, Attn_Tensor:$output_gradient,
-                       Optional<Attn_State>:$lse_gradient, Attn_State:$delta,
-                       AffineMapAttr:$map);
-  let results = (outs Attn_State:$result);
+                       Optional<Attn_State>:$lse_gradient, Optional<Attn_State>:$lse,
+                       Optional<F32>:$scale, Optional<Attn_Counts>:$coarse, Attn_State:$delta,
+                       Optional<Attn_Terms>:$terms, AffineMapAttr:$map,
+                       OptionalAttr<I32Attr>:$along);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
     `ins` `(` $output `,` $output_gradient (`,` $lse_gradient^)?
     `:` type($output) `,` type($output_gradient) (`,` type($lse_gradient)^)? `)`
-    `outs` `(` $delta `:` type($delta) `)` `map` $map attr-dict `->` type($result)
+    (`lse` `(` $lse^ `:` type($lse) `)`)? (`scale` `(` $scale^ `)`)?
+    (`coarse` `(` $coarse^ `:` type($coarse) `)`)? `outs` `(` $delta `:` type($delta) `)`
+    (`terms` `(` $terms^ `:` type($terms) `)`)? (`along` $along^)?
+    `map` $map attr-dict `->` type($results)
   }];
   let extraClassDeclaration = [{
-    MutableOperandRange getDpsInitsMutable() { return getDeltaMutable(); }
+    /// So many bf16 terms hold an f32.
+    static constexpr int64_t kTermsPerFloat = 3;
+
+    /// What a flag says of the LSEs that are left out of the terms.
+    enum Flag : uint8_t { None, Coarse, All };
+    /// An LSE divided by a scale from 1 / this to this stays far inside the range of floats.
+    static constexpr double kLargestScale = 0x1p30;
+
+    static int64_t countTerms(bool hasLse) { return kTermsPerFloat * (hasLse ? 2 : 1); }
+    MutableOperandRange getDpsInitsMutable();
     unsigned getSummedDim();
+    Value getDeltaResult() { return getResult(getCoarse() ? 1 : 0); }
+
+    /// Takes one entry for each of δ's dimensions, and gives one for each of `terms`.
+    template <typename T>
+    static SmallVector<T> arrangeTerms(SmallVector<T> entries, unsigned along, T row) {
+      T last = entries[along];
+      entries.erase(entries.begin() + along);
+      entries.append({row, last});
+      return entries;
+    }
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_CollectOp : Attn_Op<"collect", [
+    Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
+  let summary = "Rounds the `query_sum` of an `attn.gradient` that has `turns`";
+  let description = [{
+    A tile whose turn is 0 is not read, and gives zeros.
+  }];
+  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, Attn_Tensor:$output);
+  let results = (outs Attn_Tensor:$result);
+  let assemblyFormat = [{
+    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)`
+    `outs` `(` $output `:` type($output) `)` attr-dict
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
+    int64_t getKeysPerTurn();
   }];
   let hasVerifier = 1;
 }

@@ -9,9 +9,11 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"recompute\"",
+defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"auto\"",
     "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
-    "additions from that of dK">;
+    "additions from that of dK. auto takes the faster of the first two">;
+defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
+    "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
 def SplitKeysPass : Pass<"fa3-split-keys"> {
   let summary = "Share out each attention's keys among parts, and merge those";
@@ -47,10 +49,10 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     %dk, %dv = attn.gradient ins(%k, %q, %do) with(%v, %lse, %delta) key_sum(...) value_sum(...)
     ```
 
-    Unless `query-gradient` is `recompute`, the second op adds dQ to a `query_sum` of zeros,
-    which is then rounded. A remark says where that is not possible.
+    Unless `query-gradient` is `recompute`, the second op adds dQ to a `query_sum`, which
+    is then rounded. If that was asked for and is not possible, a remark says why.
   }];
-  let options = [queryGradient];
+  let options = [queryGradient, foldStatistics];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
@@ -73,7 +75,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient];
+    queryGradient, foldStatistics];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 

@@ -19,6 +19,9 @@ namespace mlir::fa3::tile {
 /// Names the location of a block's loop over work items, for traces.
 constexpr StringLiteral kWorkItemName = "work item";
 
+/// How many rows the `plus` clause of an MMA adds.
+constexpr int64_t kNumTerms = hopper::kSwizzleLines;
+
 /// Whether `type` is a static, non-empty 2-D tensor that fits its layout.
 bool isTile(Type type);
 
@@ -146,6 +149,13 @@ LogicalResult verifyProduct(OpT mma, RankedTensorType result) {
   if (result.getDimSize(0) != rows || result.getDimSize(1) != columns)
     return mma.emitOpError("must have a result of shape ")
            << rows << "x" << columns;
+  if (auto terms = mma.getTerms();
+      terms &&
+      (terms.getType().getDimSize(1) != columns ||
+       mma.getFirstTerm() % kNumTerms != 0 ||
+       int64_t{mma.getFirstTerm()} + kNumTerms > terms.getType().getDimSize(0)))
+    return mma.emitOpError("needs terms with the result's columns, and 8 rows "
+                           "of them from a multiple of 8");
   return success();
 }
 

@@ -150,6 +150,13 @@ def Tile_F32 : Tile_Of<[F32], "tile of f32">;
 
 def Tile_Counts : MemRefOf<[I32]>;
 
+// The `plus` clause of `fa3_tile.mma`, which `fa3_async.mma_start` repeats.
+defvar Tile_Plus = (ins Optional<Tile_Of<[BF16], "tile of bf16">>:$terms,
+                        DefaultValuedAttr<I32Attr, "0">:$first_term);
+defvar Tile_PlusFormat = [{
+  (`plus` `(` $terms^ (`from` $first_term^)? `:` type($terms) `)`)?
+}];
+
 // The `turn` clause of `fa3_tile.accumulate`, which other levels repeat.
 defvar Tile_Turn = (ins Arg<Optional<Tile_Counts>, "", [MemRead, MemWrite]>:$counts,
                         Variadic<Index>:$place, Optional<Index>:$before,

@@ -155,10 +155,12 @@ def Tile_AccumulateOp : Tile_Op<"accumulate", [AttrSizedOperandSegments]> {
     The tile lies as for `store`. Without a `turn`, work items add in any order, so
     the roundings vary from run to run.
 
-    With one, the op waits until `counts[place]` is at least `before`, adds, and then
-    sets that count to `after`. The work item that it waits for must differ from its
-    own only by a lower last index of the grid. `--fa3-persist` starts such items in
-    order, so none waits for one that is not running.
+    With one, the op waits until `counts[place]` is `before`, adds, and then raises that
+    count to `after`. A turn from 0 stores its tile instead, so the sum needs no zeros to
+    start from. Later levels count in other units, and so of a final count only whether
+    it is 0 is specified. The work item that the op waits for must differ from its own
+    only by a lower last index of the grid. `--fa3-persist` starts such items in order,
+    so none waits for one that is not running.
 
     ```mlir
     fa3_tile.accumulate %part, %sums[%i, %c0] dims [0, 1]
@@ -178,21 +180,31 @@ def Tile_AccumulateOp : Tile_Op<"accumulate", [AttrSizedOperandSegments]> {
 }
 
 def Tile_MmaOp : Tile_Op<"mma", [
-    Pure, OptionalTypesMatchWith<"the accumulator has the result's type",
-                                 "result", "acc", "$_self">]> {
+    Pure, AttrSizedOperandSegments,
+    OptionalTypesMatchWith<"the accumulator has the result's type",
+                           "result", "acc", "$_self">]> {
   let summary = "Computes `a * b + acc`, where a missing `acc` is zero";
   let description = [{
     An operand may be read `transposed`. That is free in shared memory, so one
     loaded tile can be summed along its rows by one MMA and along its columns by
     another.
+
+    `plus` adds eight rows of a bf16 tile, from `first_term` on, to every row of the
+    result. Three such terms hold an f32, so this adds a number to each column. The
+    tensor cores do it in one more step, and no thread has to fetch its columns' numbers.
   }];
-  let arguments = (ins Tile_Float:$a, Tile_Float:$b, Optional<Tile_F32>:$acc,
-                       UnitAttr:$transpose_a, UnitAttr:$transpose_b);
+  let arguments = !con(
+      (ins Tile_Float:$a, Tile_Float:$b, Optional<Tile_F32>:$acc,
+           UnitAttr:$transpose_a, UnitAttr:$transpose_b), Tile_Plus);
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$a, "Value":$b, "Value":$acc,
+                                 CArg<"bool", "false">:$transposeA,
+                                 CArg<"bool", "false">:$transposeB), [{
+    build($_builder, $_state, type, a, b, acc, transposeA, transposeB, /*terms=*/Value());
+  }]>];
   let results = (outs Tile_F32:$result);
-  let assemblyFormat = [{
-    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)?
-    (`,` $acc^)? attr-dict `:` type($a) `,` type($b) `->` type($result)
-  }];
+  let assemblyFormat = !strconcat([{
+    $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)? (`,` $acc^)?
+  }], Tile_PlusFormat, "attr-dict `:` type($a) `,` type($b) `->` type($result)");
 }
 
 def Tile_ReduceOp : Tile_Op<"reduce", [

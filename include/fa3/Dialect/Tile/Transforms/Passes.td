@@ -122,4 +122,18 @@ def AssignLayoutsPass : Pass<"fa3-assign-layouts"> {
   }];
 }
 
+def PrefetchGathersPass : Pass<"fa3-prefetch-gathers"> {
+  let summary = "Read a loop's small gathers one iteration ahead";
+  let description = [{
+    It takes those that `--fa3-assign-layouts` has spread over a warp's lanes, such as
+    the LSEs of a tile of queries.
+
+    ```mlir
+    scf.for %j = 0 to %n { x = gather(j); mma(f(x)) }
+    // becomes
+    scf.for %j = 0 to %n iter_args(x = gather(0)) { mma(f(x)); scf.yield gather(j + 1) }
+    ```
+  }];
+}
+
 #endif // FA3_DIALECT_TILE_TRANSFORMS_PASSES_TD
