@@ -6,12 +6,16 @@ import functools
 import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import cases
 import fa3
 import peers
+import plot
 import torch
 import torch._functorch.config
+from benchmark import show, summarize
 from cases import Case
 from fa3._runtime import timing
 from fa3._runtime.timing import Attend
@@ -19,7 +23,14 @@ from torch import Tensor
 
 WORK_OVER_FORWARD = 2.5
 """Five matmuls count, whatever a contender computes again."""
-LENGTHS = (1024, 4096, 16384)
+LENGTHS, SUSTAINED_LENGTH = (1024, 4096, 16384), 4096
+ABLATIONS = (
+    "query-gradient=unordered",
+    "query-gradient=recompute",
+    "software-pipeline=false",
+    "fold-statistics=false",
+    "fold-statistics=false prefetch-gathers=false",
+)
 
 
 def _plain(case: Case) -> Case:
@@ -29,7 +40,9 @@ def _plain(case: Case) -> Case:
 
 def grid() -> Iterator[Case]:
     for size, causal, length in itertools.product(cases.HEAD_SIZES, (False, True), LENGTHS):
-        yield _plain(cases.on_grid(size, causal, length))
+        case = _plain(cases.on_grid(size, causal, length))
+        case.sustained = causal and length == SUSTAINED_LENGTH
+        yield case
 
 
 def grouped() -> Iterator[Case]:
@@ -44,8 +57,18 @@ def variants() -> Iterator[Case]:
             continue
         batch, length, _, _ = case.input_sets[0][0].shape
         blocks = peers.list_blocks(case.mask_mod, length, batch)
-        attend = functools.partial(fa3.flex_attention, score_mod=case.score_mod, block_mask=blocks)
-        case.calls = {"fa3": peers.heads_first(attend)}
+        attend = functools.partial(fa3.flex_attention, score_mod=case.score_mod)
+        masks = {"fa3": {"block_mask": blocks}, "fa3, mask_mod": {"mask_mod": case.mask_mod}}
+        case.calls = {
+            name: peers.heads_first(functools.partial(attend, **x)) for name, x in masks.items()
+        }
+        yield case
+
+
+def ablation() -> Iterator[Case]:
+    for size, causal in ((64, False), (128, False), (128, True)):
+        case = cases.beside(_plain(cases.on_grid(size, causal, SUSTAINED_LENGTH)))
+        case.settings = ABLATIONS
         yield case
 
 
@@ -63,8 +86,8 @@ def packed() -> Iterator[Case]:
     yield case
 
 
-SUITES = {suite.__name__: suite for suite in (grid, grouped, packed, variants)}
-PLAIN_SUITES = "grid", "grouped"
+SUITES = {suite.__name__: suite for suite in (grid, grouped, packed, variants, ablation)}
+PLAIN_SUITES = "grid", "grouped", "ablation"
 
 
 def compile_plain(case: Case, d_output: Tensor, options: str) -> Callable[[], Sequence[Tensor]]:
@@ -87,23 +110,34 @@ def compile_plain(case: Case, d_output: Tensor, options: str) -> Callable[[], Se
     return functools.partial(cases.compile_once(text, options), *arguments)
 
 
-def measure(case: Case, settings: Sequence[str]) -> dict[str, float]:
-    """Returns each contender's TFLOP/s. All must agree with fa3's gradients."""
+def measure(case: Case, chosen_peers: list[str], settings: Sequence[str]) -> dict[str, Any]:
+    """Returns each contender's TFLOP/s by kind of timing. All must agree with fa3's gradients."""
     qkv = [x.requires_grad_() for x in case.input_sets[0]]
     d_output = torch.randn_like(qkv[0])
-    attends: dict[str, Attend] = case.calls | {name: make() for name, make in case.theirs.items()}
+    attends: dict[str, Attend] = case.calls | {
+        name: make() for name, make in case.theirs.items() if name in chosen_peers
+    }
     passes: dict[str, Callable[[], Sequence[Tensor]]] = {
         name: functools.partial(torch.autograd.grad, attend(*qkv), qkv, d_output, retain_graph=True)
         for name, attend in attends.items()
     }
-    passes |= {options: compile_plain(case, d_output, options) for options in settings}
+    passes |= {
+        options: compile_plain(case, d_output, options) for options in [*settings, *case.settings]
+    }
     ours = torch.cat([x.flatten() for x in passes["fa3"]()]).float()
     for name, backward in passes.items():
         theirs = torch.cat([x.flatten() for x in backward()]).float()
         if not (ours - theirs).norm() < torch.finfo(d_output.dtype).eps * theirs.norm():
             sys.exit(f"fa3 and {name} disagree for {case.name}")
-    seconds = timing.time_bursts({name: timing.Load(x) for name, x in passes.items()})
-    return {name: WORK_OVER_FORWARD * case.work / x for name, x in seconds.items()}
+    loads = {name: timing.Load(x) for name, x in passes.items()}
+    seconds = {"burst": timing.time_bursts(loads)}
+    if case.sustained:
+        loads["fa3"].sustained()  # The clock takes long to settle after idling.
+        seconds["sustained"] = {name: x.sustained() for name, x in loads.items()}
+    return {"name": case.name, "unit": case.unit} | {
+        kind: {name: WORK_OVER_FORWARD * case.work / time for name, time in times.items()}
+        for kind, times in seconds.items()
+    }
 
 
 def main() -> None:
@@ -112,18 +146,26 @@ def main() -> None:
     parser.add_argument(
         "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
     )
+    installed = peers.find_installed()
+    parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
+    parser.add_argument("--plot", type=Path, help="draw the grid here, with Matplotlib")
     arguments = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("the benchmark needs a Hopper GPU")
     torch.manual_seed(0)
     # Each forward pass is differentiated many times.
     torch._functorch.config.donated_buffer = False
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, in TFLOP/s")
+    machine = f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
+    print(machine)
     for suite in arguments.suites:
+        print(suite)
+        rows = []
         for case in SUITES[suite]():
-            rates = measure(case, arguments.also if suite in PLAIN_SUITES else [])
-            row = " | ".join(f"{name} {rate:.0f}" for name, rate in rates.items())
-            print(f"  {case.name:28} {row}", flush=True)
+            rows.append(measure(case, arguments.peers, arguments.also * (suite in PLAIN_SUITES)))
+            show(rows[-1])
+        summarize(rows)
+        if arguments.plot and suite == "grid":
+            plot.draw_grid(rows, f"The backward pass. {machine}", arguments.plot)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ LLAMA_3_8B = {
 PREFILL_LENGTHS = (8192, 32768)
 PROMPT, NEW_TOKENS, GENERATE_ROUNDS, DOCUMENTS = 16384, 64, 5, 32
 
-FIRST_CALLS: dict[str, Callable[[torch.Tensor], object]] = {
+FIRST_CALLS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
     "causal": lambda x: fa3.flash_attn_func(x, x, x, causal=True),
     "window, soft cap": lambda x: fa3.flash_attn_func(x, x, x, window_size=(64, 0), softcap=30.0),
     "decode": lambda x: fa3.flash_attn_func(x[:, :1], *[x.view(1, 1024, 2, 128)] * 2),
@@ -44,27 +44,32 @@ FIRST_CALLS: dict[str, Callable[[torch.Tensor], object]] = {
 }
 
 
-def time_first_call(name: str) -> float:
-    """Is run in a new process. Importing and starting CUDA are not counted."""
-    x = torch.randn(1, 128, 16, 128, dtype=DTYPE, device=DEVICE)
+def time_once(call: Callable[[], object]) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
-    FIRST_CALLS[name](x)
+    call()
     torch.cuda.synchronize()
     return time.perf_counter() - start
 
 
+def time_first_calls(name: str) -> tuple[float, float]:
+    """Is run in a new process. Importing, and starting CUDA and autograd, are not counted."""
+    x = torch.randn(1, 128, 16, 128, dtype=DTYPE, device=DEVICE)
+    forward = time_once(functools.partial(FIRST_CALLS[name], x))
+    x.requires_grad_().sum().backward()
+    return forward, time_once(FIRST_CALLS[name](x).sum().backward)
+
+
 def show_first_calls() -> None:
-    print("A process's first call, in ms")
+    print("A process's first call, and then its first backward pass, in ms")
     for name in FIRST_CALLS:
         with tempfile.TemporaryDirectory() as empty:
             # The driver has a cache too, of the code that it assembles.
             os.environ |= {"FA3_CACHE_DIR": f"{empty}/fa3", "CUDA_CACHE_PATH": f"{empty}/driver"}
-            seconds = []
-            for _ in range(2):
+            for source in ("compiled", "from disk"):
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    seconds.append(process.submit(time_first_call, name).result())
-        print(f"  {name:18} compiled {seconds[0] * 1e3:.0f} | from disk {seconds[1] * 1e3:.0f}")
+                    forward, backward = process.submit(time_first_calls, name).result()
+                print(f"  {name:18} {source:10} {forward * 1e3:.0f} | {backward * 1e3:.0f}")
     del os.environ["FA3_CACHE_DIR"], os.environ["CUDA_CACHE_PATH"]
 
 
@@ -168,11 +173,8 @@ def show_generate() -> None:
     model, prompt = make_llama(layers=4), torch.zeros(1, PROMPT, dtype=torch.long, device=DEVICE)
 
     def time_tokens(count: int) -> float:
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        model.generate(prompt, min_new_tokens=count, max_new_tokens=count, pad_token_id=1)
-        torch.cuda.synchronize()
-        return time.perf_counter() - start
+        counts = {"min_new_tokens": count, "max_new_tokens": count}
+        return time_once(functools.partial(model.generate, prompt, pad_token_id=1, **counts))
 
     rates: dict[str, list[float]] = {"fa3": [], "sdpa": []}
     for _, name in itertools.product(range(GENERATE_ROUNDS), rates):

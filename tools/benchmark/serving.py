@@ -14,6 +14,7 @@ from fa3._runtime.timing import Attend
 
 HEADS, KV_HEADS, HEAD_SIZE, PAGE_SIZE = 32, 8, 128, 16
 MARGIN, MARGIN_SPLITS = 18, (7, 12, 14, 16, 28)
+WORKSPACE_BYTES = 2**24
 CONTIGUOUS_DECODE = f"""
 !q = tensor<?x?x{KV_HEADS}x{HEADS // KV_HEADS}x{HEAD_SIZE}xbf16>
 !cache = tensor<?x?x{KV_HEADS}x{HEAD_SIZE}xbf16>
@@ -81,14 +82,18 @@ def _list_front_ends(case: Case, length: int) -> dict[str, Attend]:
     contiguous = CFunction(CONTIGUOUS_DECODE)
     paged = CFunction((VARIANTS.parent / "decode.mlir").read_text())
 
-    def from_c(function: CFunction, q: torch.Tensor, *others: torch.Tensor) -> torch.Tensor:
+    own = torch.empty(WORKSPACE_BYTES, dtype=torch.uint8, device="cuda")
+
+    def from_c(
+        function: CFunction, workspace: torch.Tensor | None, q: torch.Tensor, *others: torch.Tensor
+    ) -> torch.Tensor:
         grouped = q.unflatten(2, (KV_HEADS, -1))
-        function([grouped, *others, output := torch.empty_like(grouped)])
+        function([grouped, *others, output := torch.empty_like(grouped)], workspace)
         return output.flatten(2, 3)
 
     def from_pages(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
         pages = [x.view(-1, PAGE_SIZE, KV_HEADS, HEAD_SIZE) for x in (k, v)]
-        return from_c(paged, q, *pages, lengths, in_order)
+        return from_c(paged, own, q, *pages, lengths, in_order)
 
     calls: dict[str, Attend] = {
         "fa3, SDPA": peers.heads_first(
@@ -100,7 +105,8 @@ def _list_front_ends(case: Case, length: int) -> dict[str, Attend]:
         "fa3, Transformers": lambda *qkv: in_model(module, *(x.transpose(1, 2) for x in qkv), None)[
             0
         ],
-        "fa3, C": functools.partial(from_c, contiguous),
+        "fa3, C": functools.partial(from_c, contiguous, own),
+        "fa3, C, pooled workspace": functools.partial(from_c, contiguous, None),
         f"fa3, C, pages of {PAGE_SIZE}": from_pages,
     }
     return {name: functools.partial(_on_whole_caches, call) for name, call in calls.items()}
