@@ -139,6 +139,19 @@ def test_derivatives(device, name):
     check(lambda *x: fa3.flex_attention(*x, score_mod), qkv, score_mod=safely)
 
 
+def test_a_huge_derivative_at_a_key_without_weight(device):
+    q, k, v = draw_qkv(device, 1, (1, 1), (2, 4), (64, 64))
+    q[..., 0], k[0, 0, 1] = 1, 0
+    k[0, 0, 1, 0] = 87 * 8
+
+    def score_mod(s, *_):
+        return s - s.exp()
+
+    gradients = [x * 100 for x in draw(device, q.shape)]
+    attend = functools.partial(fa3.flex_attention, score_mod=score_mod)
+    check(attend, [q, k, v], gradients, score_mod=score_mod)
+
+
 def test_a_score_by_position(device):
     qkv = draw_qkv(device, 1, (1, 1), (1025, 1025), (16, 16))
 

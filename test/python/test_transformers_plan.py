@@ -131,8 +131,11 @@ class OpCounter(TorchDispatchMode):
         return function(*given, **keywords or {})
 
 
-def test_a_decoding_step_takes_few_ops_and_reads_no_tensor():
-    """A tensor on the meta device raises if the host asks for its elements."""
+@pytest.mark.parametrize(
+    ("padding", "ops"), [(0, []), (3, ["max", "cumsum", "max", "add"])], ids=["whole", "padded"]
+)
+def test_a_decoding_step_takes_few_ops_and_reads_one_flag(padding, ops):
+    is_token = (torch.arange(14) >= padding).expand(2, 14)
     with torch.no_grad(), OpCounter() as counter:
         transformers.AttentionMaskInterface()["fa3"](
             batch_size=2,
@@ -140,21 +143,21 @@ def test_a_decoding_step_takes_few_ops_and_reads_no_tensor():
             kv_length=14,
             q_offset=13,
             mask_function=transformers.masking_utils.causal_mask_function,
-            attention_mask=torch.empty(2, 14, dtype=torch.bool, device="meta"),
-            device="meta",
+            attention_mask=is_token,
         )
-    assert counter.names == ["empty", "max", "cumsum", "max", "add", "full"]
+    assert counter.names == ["all", "_local_scalar_dense", *ops, "full"]
 
 
 @pytest.mark.gpu
-def test_a_decoding_step_does_not_synchronize():
+def test_a_decoding_step_synchronizes_once(recwarn):
     ours, _ = make_pair("llama", "cuda")
     tokens, mask = make_inputs("left", "cuda").values()
     cache = ours(tokens[:, :12], mask[:, :12]).past_key_values
     ours(tokens[:, 12:13], mask[:, :13], past_key_values=cache)
-    torch.cuda.set_sync_debug_mode("error")
+    torch.cuda.set_sync_debug_mode("warn")
     try:
         logits = ours(tokens[:, 13:], mask, past_key_values=cache).logits
     finally:
         torch.cuda.set_sync_debug_mode("default")
+    assert sum("called a synchronizing" in str(x.message) for x in recwarn) == 1
     assert_close(logits, ours(tokens, mask).logits[:, 13:].float())

@@ -6,6 +6,7 @@
 
 #include "GradientStep.h"
 
+#include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -64,13 +65,11 @@ Value GradientAlgebra::subtractExactly(Value scores, Value lse) {
                                constant(llvm::numbers::log2e, excess));
 }
 
-void GradientAlgebra::finishSlopes() {
+void GradientAlgebra::subtractDelta() {
   setName(b, "dS", op);
   if (Value rest = std::exchange(delta, {}))
     slopes =
         arith::SubFOp::create(b, slopes, spread(b, rest, slopes.getType()));
-  if (Value factors = std::exchange(derivatives, {}))
-    slopes = arith::MulFOp::create(b, slopes, factors);
 }
 
 void GradientAlgebra::evaluateScore(Value products, Value weightGradients,
@@ -88,9 +87,12 @@ void GradientAlgebra::evaluateScore(Value products, Value weightGradients,
   scores = tiles.empty() ? products : tiles.front();
   derivatives = tiles.size() > 1 ? tiles.back() : Value();
   // The derivatives then need no registers beside the exponentials. But W has
-  // to wait for P.
-  if (derivatives && op.getWeight().empty())
-    finishSlopes();
+  // to wait for P, and so does a product that may overflow where P is 0.
+  if (derivatives && op.getWeight().empty() &&
+      hasBoundedDerivative(op.getScore())) {
+    subtractDelta();
+    slopes = arith::MulFOp::create(b, slopes, std::exchange(derivatives, {}));
+  }
 }
 
 Value GradientAlgebra::getWeights(function_ref<Value()> readLse, Value flag) {
@@ -154,6 +156,8 @@ Value GradientAlgebra::reweigh(Value tile, Value weights) {
 
 Value GradientAlgebra::getScoreGradients(Value weights) {
   slopes = reweigh(slopes, weights);
-  finishSlopes();
+  subtractDelta();
+  if (derivatives)
+    weights = arith::MulFOp::create(b, weights, derivatives);
   return arith::MulFOp::create(b, weights, slopes);
 }

@@ -52,8 +52,8 @@ public:
   Value reweigh(Value tile, Value weights);
 
 private:
-  /// Applies to `slopes` those of `delta` and `derivatives` that are left.
-  void finishSlopes();
+  /// Subtracts `delta` from `slopes`, unless that has been done.
+  void subtractDelta();
   Value subtractExactly(Value scores, Value lse);
   Value constant(double value, Value like) {
     return tile::createFloatConstant(b, like.getType(), value);

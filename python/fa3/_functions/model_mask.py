@@ -44,7 +44,7 @@ class MaskSource:
         first_query = offsets[0].clone() if isinstance(offsets[0], Tensor) else offsets[0]
         self.first_query, self.first_key = first_query, offsets[1]
         """The positions of query 0 and of key 0 in their sequence."""
-        # A decoding step is too short to wait for the device.
+        # A decoding step is too short to wait for the device twice.
         self.padding = None if is_token is None else find_padding(is_token, queries > 1)
         is_token = None if self.padding is None else is_token
         shift = first_query - offsets[1] if offsets[1] else first_query

@@ -33,17 +33,14 @@ class Padding(NamedTuple):
         return is_inside & ((self.counts[b] >= end - start) | self.is_token[b, j])
 
 
-def find_padding(is_token: Tensor, may_synchronize: bool) -> Padding | None:
+def find_padding(is_token: Tensor, looks_for_gaps: bool) -> Padding | None:
     """Returns None if the host finds that every key is a token."""
-    if is_token.numel() == 0:
+    is_readable = can_read(is_token)
+    if is_token.numel() == 0 or (is_readable and is_token.all()):
         return None
     # Of equal elements, `max` gives the index of the first.
     has_token, starts = is_token.max(-1)
     counts, last = is_token.cumsum(-1).max(-1)
     ends = last + has_token
-    if not (may_synchronize and can_read(is_token)):
-        return Padding(is_token, starts, ends, counts, may_have_gaps=True)
-    found, spanned = torch.stack([counts, ends - starts]).sum(-1).tolist()
-    if found == is_token.numel():
-        return None
-    return Padding(is_token, starts, ends, counts, may_have_gaps=found < spanned)
+    may_have_gaps = not (looks_for_gaps and is_readable) or bool((counts < ends - starts).any())
+    return Padding(is_token, starts, ends, counts, may_have_gaps)

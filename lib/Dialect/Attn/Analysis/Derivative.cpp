@@ -285,3 +285,26 @@ LogicalResult attn::differentiate(Region &score) {
       derivative ? derivative : Algebra(b, b.getF32Type()).get(0.0));
   return success();
 }
+
+bool attn::hasBoundedDerivative(Region &score) {
+  if (score.empty())
+    return true;
+  DenseSet<Value> varying = {score.getArgument(0)}, unbounded = varying;
+  auto isIn = [](DenseSet<Value> &set) {
+    return [&set](Value value) { return set.contains(value); };
+  };
+  for (Operation &op : score.front()) {
+    if (op.getNumRegions() == 0 &&
+        llvm::none_of(op.getOperands(), isIn(varying)))
+      continue;
+    varying.insert_range(op.getResults());
+    bool keepsBounds =
+        isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::NegFOp,
+            math::FmaOp, arith::SelectOp, arith::ExtFOp, arith::TruncFOp>(op) ||
+        (isa<arith::DivFOp>(op) && !varying.contains(op.getOperand(1)));
+    if (!isa<math::TanhOp, math::SinOp, math::CosOp, arith::CmpFOp>(op) &&
+        (!keepsBounds || llvm::any_of(op.getOperands(), isIn(unbounded))))
+      unbounded.insert_range(op.getResults());
+  }
+  return !unbounded.contains(getDerivative(score));
+}

@@ -7,6 +7,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 
+#include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
@@ -107,16 +108,17 @@ TileShape Model::getDecodeShape() const {
 }
 
 /// A thread holds half a row of f32 scores and of output, and the last tile's
-/// 16-bit weights. A gradient has dP in their place, and beside a weight any
-/// derivative that varies.
+/// 16-bit weights. A gradient has dP in their place, and a derivative that
+/// varies, if it is unbounded or there is a weight.
 int64_t Model::countRegisters(int64_t keys) const {
   int64_t count =
       keys / 2 + keys / 4 * readRegisters + hopper::kReservedRegisters;
   if (!gradient)
     return count + valueSize / 2 + keys / 4;
   Value derivative = getDerivative(gradient.getScore());
-  bool keepsDerivative = isWeighted && derivative &&
-                         derivative.getParentRegion() == &gradient.getScore();
+  bool keepsDerivative =
+      derivative && derivative.getParentRegion() == &gradient.getScore() &&
+      (isWeighted || !hasBoundedDerivative(gradient.getScore()));
   if (gradient.getKeySum())
     count += headSize / 2 + (keepsDerivative ? keys : keys / 2);
   if (gradient.getValueSum())

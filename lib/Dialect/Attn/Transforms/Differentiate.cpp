@@ -353,10 +353,11 @@ StringRef Expander::explainRecomputation() {
              : "";
 }
 
-/// W takes registers that a tile with a `query_sum` does not have. And turns
-/// pass only between neighbours, so a mask with gaps would skip no tiles.
+/// A tile with a `query_sum` has no registers for W, or for a derivative that
+/// must wait for P. And turns pass only between neighbours, so a mask with gaps
+/// would skip no tiles.
 bool Expander::addingPays() {
-  if (!op.getWeight().empty())
+  if (!op.getWeight().empty() || !hasBoundedDerivative(op.getScore()))
     return false;
   // The analysis hoists ops out of the mask, so it works on a copy in a branch.
   auto scratch = scf::IfOp::create(b, b.boolean(false));

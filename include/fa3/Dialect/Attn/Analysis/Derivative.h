@@ -15,6 +15,10 @@ namespace mlir::fa3::attn {
 /// the score depends on its argument through an op that has none.
 LogicalResult differentiate(Region &score);
 
+/// Whether no argument of a differentiated `score`, however large, can make its
+/// derivative grow without bound. That holds for a soft cap.
+bool hasBoundedDerivative(Region &score);
+
 } // namespace mlir::fa3::attn
 
 #endif // FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H
