@@ -149,6 +149,7 @@ def test_a_decoding_step_takes_few_ops_and_reads_one_flag(padding, ops):
 
 
 @pytest.mark.gpu
+@pytest.mark.filterwarnings("default")
 def test_a_decoding_step_synchronizes_once(recwarn):
     ours, _ = make_pair("llama", "cuda")
     tokens, mask = make_inputs("left", "cuda").values()
