@@ -115,6 +115,27 @@ def test_pytorch_s_arguments(device):
     assert aux == AuxOutput()
 
 
+def test_max_scores(device):
+    """The scores climb slowly along the keys, which an ordinary call's max would not follow."""
+    q, k, v = draw(device, (2, 4, 70, 32), (2, 2, 400, 32), (2, 2, 400, 32))
+
+    def attend(request):
+        climb, mask_mod = (lambda s, b, h, i, j: s + j / 100), (lambda b, h, i, j: i > 0)
+        settings = {"enable_gqa": True, "mask_mod": mask_mod, "return_aux": request}
+        output, aux = fa3.flex_attention(q.requires_grad_(), k, v, climb, **settings)
+        return output, aux, *torch.autograd.grad(output.sum() + aux.lse[..., 1:].sum(), q)
+
+    output, aux, gradient = attend(AuxRequest(lse=True, max_scores=True))
+    scores = q.float() @ k.float().repeat_interleave(2, 1).mT / 32**0.5
+    scores = (scores + torch.arange(400, device=device) / 100).detach()
+    scores[:, :, 0] = -torch.inf
+    assert not aux.max_scores.requires_grad
+    torch.testing.assert_close(aux.max_scores, scores.amax(-1))
+    torch.testing.assert_close(aux.lse, scores.logsumexp(-1))
+    plain = attend(AuxRequest(lse=True))
+    torch.testing.assert_close((output, gradient), plain[::2], atol=0.02, rtol=0.02)
+
+
 def test_one_kernel_serves_all_lengths_and_bounds_its_loop():
     with fa3.record_kernels() as kernels:
         for batch, length in ((1, 10), (3, 40)):

@@ -199,11 +199,6 @@ def test_wrong_arguments(call, changes, message):
     assert_refused(call, changes, message)
 
 
-def test_max_scores_is_not_supported():
-    changes = {"return_aux": AuxRequest(lse=True, max_scores=True)}
-    assert_refused("flex", changes, "max_scores", NotImplementedError)
-
-
 def test_the_forward_results_of_a_backward_pass():
     (x,) = draw("cpu", (1, 4, 2, 16))
     given = dict.fromkeys(("d_output", "q", "k", "v", "output"), x) | {"lse": torch.zeros(1, 2, 4)}

@@ -112,20 +112,6 @@ def test_other_derivatives_raise():
         output.sum().backward()
 
 
-@pytest.mark.parametrize("trains_query", [False, True])
-def test_a_captured_tensor_s_gradient_raises(trains_query):
-    x, bias = draw("cpu", (1, 2, 8, 16), (8,))
-    x.requires_grad_(trains_query)
-    bias.requires_grad_()
-    for output in (
-        fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s + bias[j]),
-        fa3.flex_attention(x, x, x, lambda s, b, h, i, j: s * bias[0]),
-        fa3.scaled_dot_product_attention(x, x, x, bias),
-    ):
-        with pytest.raises(NotImplementedError, match="no gradient for a mask, a bias"):
-            output.sum().backward()
-
-
 def test_a_number_s_gradient_raises():
     (x,) = draw("cpu", (1, 8, 2, 16))
     number = torch.nn.Parameter(torch.tensor(0.3))

@@ -23,7 +23,9 @@ MODELS = {
     "llama": DECODER,
     "gemma2": DECODER
     | {"sliding_window": 6, "attn_logit_softcapping": 1.0, "query_pre_attn_scalar": 9},
+    "gpt_oss": DECODER | {"sliding_window": 6, "num_local_experts": 2, "num_experts_per_tok": 2},
     "bert": DENSE,
+    "t5": {"d_kv": 16, "d_ff": 32, "num_decoder_layers": 2, "relative_attention_num_buckets": 8},
     "doge": DENSE | {"num_key_value_heads": 2},
     "bloom": {},
     "mpt": {},
@@ -57,6 +59,7 @@ PADDINGS = {
 def make_pair(name, device, **fields):
     """The model with fa3 in f16, and with eager attention in f32."""
     kinds = {"bert": transformers.AutoModelForMaskedLM, "qwen2_vl_text": transformers.AutoModel}
+    kinds["t5"] = transformers.AutoModelForSeq2SeqLM
     kind = kinds.get(name, transformers.AutoModelForCausalLM)
     pair = []
     for implementation in ("fa3", "eager"):

@@ -1,6 +1,7 @@
 add_fa3_library(FA3AttnToTile
   AppendRows.cpp
   BackwardRows.cpp
+  BinRows.cpp
   Decompose.cpp
   DecomposeGradient.cpp
   DecomposeSoftmax.cpp

@@ -57,10 +57,12 @@ FailureOr<Value> Decomposer::getState(Value state, OpOperand &use) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
   AffineMap map = domain.getMap(use);
-  int64_t columns = map.isFunctionOfDim(domain.valueHead)
-                        ? shape.valueHead.padded
-                    : map.isFunctionOfDim(domain.head) ? shape.head.padded
-                                                       : 1;
+  int64_t columns = 1;
+  for (TileDim dim :
+       {TileDim{domain.key, shape.keys}, TileDim{domain.head, shape.head},
+        TileDim{domain.valueHead, shape.valueHead}})
+    if (map.isFunctionOfDim(dim.loop))
+      columns = dim.extent.padded;
   return b.createOrFold<tensor::SplatOp>(
       mapping.lookup(fill.value()),
       ArrayRef<int64_t>{shape.queries.padded, columns});
@@ -278,6 +280,10 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
     buildDelta(rows, delta, mapping);
   else if (auto collect = dyn_cast<CollectOp>(op))
     buildCollect(rows, collect, mapping);
+  else if (auto bound = dyn_cast<BoundOp>(op))
+    buildBound(rows, bound, mapping);
+  else if (auto sum = dyn_cast<SumBinsOp>(op))
+    buildSumOfBins(rows, sum, mapping);
   else if (auto mark = dyn_cast<MarkBlocksOp>(op))
     buildMarks(rows, mark, mapping);
   else if (auto list = dyn_cast<ListBlocksOp>(op))
@@ -309,7 +315,8 @@ LogicalResult Decomposer::convert(Operation *op) {
         return success();
       })
       .Case([](bufferization::ToTensorOp) { return success(); })
-      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, MarkBlocksOp, ListBlocksOp>(
+      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, BoundOp, SumBinsOp,
+            MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
         return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)

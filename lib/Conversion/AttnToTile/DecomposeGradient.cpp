@@ -8,13 +8,17 @@
 // The fifth is the part of a `query_sum`, dSᵀ Q. The consumers split its rows,
 // as they do those of S. So if it has fewer, its transpose Qᵀ dS is computed.
 //
+// An op for a parameter has only the first two.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Decomposer.h"
 #include "GradientStep.h"
+#include "RowPrograms.h"
 #include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -110,16 +114,42 @@ static Value applyFinalFactor(IndexBuilder &b, const IRMapping &mapping,
              : tile;
 }
 
+void Decomposer::addToParameter(GradientOp op, Value products, Value dS,
+                                Value sum) {
+  setName(b, "parameter", op);
+  dS = applyFinalFactor(b, mapping, op, dS);
+  if (op.getScoreSum())
+    sum = arith::AddFOp::create(b, sum, dS);
+  else
+    sum = tile::ReduceOp::create(b, tile::Combiner::Add,
+                                 math::AbsFOp::create(b, dS), sum);
+  mapping.map(op.getResult(0), sum);
+  if (!op.getBins())
+    return;
+  SmallVector<Value> place =
+                         cast<YieldOp>(op.getScore().front().back()).getPlace(),
+                     indices;
+  regions.evaluate(place, op.getDomain(), products,
+                   [&](Value tile) { indices.push_back(tile); });
+  Value gain = buildGain(b, mapping.lookup(op.getBound()));
+  tile::ScatterOp::create(
+      b, arith::MulFOp::create(b, dS, spread(b, gain, dS.getType())),
+      mapping.lookup(op.getBins()), indices,
+      b.getAttr<tile::CombinerAttr>(tile::Combiner::Add));
+}
+
 LogicalResult Decomposer::convert(GradientOp op) {
-  if (!op.getAccumulates())
+  if (!op.getAccumulates() || (op.getBins() && op.getNumResults() > 1))
     return op.emitOpError("must accumulate; run --fa3-tile first");
   const StepShape &shape = shapes.at(op);
   FailureOr<SmallVector<Value>> sums = getStates(op.getOwnSums());
   if (failed(sums) || (op.getQuerySum() && failed(verifyQuerySum(op, shape))))
     return failure();
-  for (Value whole : {Value(op.getTerms()), Value(op.getCoarse())})
+  for (Value whole :
+       {Value(op.getTerms()), Value(op.getCoarse()), Value(op.getBound())})
     if (whole && !isa<BlockArgument>(whole))
-      return op.emitOpError("must take its terms from the kernel's tensors");
+      return op.emitOpError(
+          "must take its terms and bound from the kernel's tensors");
   Domain domain = op.getDomain();
   TileDim queries{domain.query, shape.queries}, keys{domain.key, shape.keys},
       head{domain.head, shape.head},
@@ -147,7 +177,7 @@ LogicalResult Decomposer::convert(GradientOp op) {
   Value products =
       multiplyRows("S", q, k, shifts ? terms : Value(), tile::kNumTerms);
   Value v, weightGradients;
-  if (op.getKeySum()) {
+  if (op.needsSlopes()) {
     Value dO = load(isTransposed ? "V" : "dO", op.getOutputGradientMutable(),
                     queries, valueHead);
     v = loadValue();
@@ -162,13 +192,17 @@ LogicalResult Decomposer::convert(GradientOp op) {
       step.getWeights([&] { return gather("LSE", op.getLseMutable()); },
                       shifts ? readCoarse(op) : Value());
   SmallVector<Value> factors;
-  if (op.getKeySum())
+  if (op.needsSlopes())
     factors.push_back(step.getScoreGradients(weights));
   if (op.getValueSum())
     factors.push_back(step.reweigh(weights, weights));
   setName(b, "mask", op);
   factors = applyMask(b, regions, op, factors, /*hidden=*/0,
                       getScalar(shape.keys.left));
+  if (op.getScoreSum() || op.getNorms()) {
+    addToParameter(op, products, factors.front(), sums->front());
+    return success();
+  }
   for (Value &factor : factors)
     factor = roundTo(b, factor, getElementTypeOrSelf(q));
 
@@ -230,11 +264,15 @@ LogicalResult Decomposer::convertSum(linalg::CopyOp copy) {
     return copy.emitOpError("must store the sum of a gradient");
   OpOperand &sum = *op.getTiedOpOperand(cast<OpResult>(source));
   Domain domain = op.getDomain();
-  bool isKeySum = domain.getMap(sum).isFunctionOfDim(domain.head);
-  int64_t dims[] = {
-      domain.getDim(sum, domain.query),
-      domain.getDim(sum, isKeySum ? domain.head : domain.valueHead)};
-  StringRef name = !isKeySum ? "dV" : op.isTransposed() ? "dK" : "dQ";
+  AffineMap map = domain.getMap(sum);
+  SmallVector<int64_t> dims;
+  for (unsigned loop : llvm::seq(domain.query, domain.count))
+    if (map.isFunctionOfDim(loop))
+      dims.push_back(domain.getDim(sum, loop));
+  bool isKeySum = map.isFunctionOfDim(domain.head);
+  StringRef name = op.getScoreSum() ? "dS" : op.getNorms() ? "norms" : "dV";
+  if (isKeySum)
+    name = op.isTransposed() ? "dK" : "dQ";
   return store(name, *copy.getDpsInitOperand(0), dims, [&] {
     setName(b, "round", op);
     if (isKeySum)

@@ -36,6 +36,8 @@ private:
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
   LogicalResult convert(GradientOp gradient);
+  /// Adds a tile of dS to the outputs of an op for a parameter.
+  void addToParameter(GradientOp op, Value products, Value dS, Value sum);
   LogicalResult convert(AccumulateOp accumulate);
   /// Stores a finished sum of a gradient.
   LogicalResult convertSum(linalg::CopyOp copy);

@@ -103,7 +103,8 @@ Value GradientAlgebra::getWeights(function_ref<Value()> readLse, Value flag) {
   Type type = scores.getType();
   if (!fastMath)
     return math::Exp2Op::create(b, subtractExactly(scores, lse));
-  auto [unscaled, scale] = splitScale(b, scores);
+  Value unscaled, scale;
+  std::tie(unscaled, scale) = splitScale(b, scores);
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
   auto fuse = [&](Value lses) -> Value {

@@ -29,7 +29,7 @@ namespace mlir::fa3::attn {
 /// Builds whether an LSE is too large for one FMA, or is infinite.
 Value isCoarse(IndexBuilder &b, Value lse);
 
-/// Builds a tile of P, and one of dS if the op has a `key_sum`.
+/// Builds a tile of P, and one of dS if the op `needsSlopes`.
 class GradientAlgebra {
 public:
   GradientAlgebra(IndexBuilder &b, RegionEvaluator &regions, GradientOp op,
@@ -39,7 +39,7 @@ public:
   /// Returns the scalar by which `key_sum` is still to be multiplied, or null.
   static Value getFinalFactor(GradientOp op);
 
-  /// `weightGradients` is dP, or null if the op has no `key_sum`. `delta` is
+  /// `weightGradients` is dP, or null if the op needs no dS. `delta` is
   /// null if it has been subtracted.
   void evaluateScore(Value products, Value weightGradients, Value delta);
   /// Follows `evaluateScore`. `readLse` builds the tile of LSEs. `flag` is null

@@ -202,7 +202,8 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
                                         constant(llvm::numbers::log2e, scale));
   Type element = step.getValue().getType().getElementType();
   bool isWeighted = !step.getWeight().empty(),
-       isLazy = options.lazyRescale && !(isWeighted && element.isF16());
+       isLazy = options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
+                !(isWeighted && element.isF16());
   auto [p, terms, max, alpha] =
       options.guardSoftmax && isLazy && options.fastMath && !isWeighted
           ? guardedSoftmax(scores, state.max, scale, element)

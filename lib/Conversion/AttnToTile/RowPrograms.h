@@ -21,6 +21,10 @@ void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
 
 void buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs);
 void buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs);
+void buildBound(RowBuilder &b, BoundOp op, const IRMapping &memrefs);
+void buildSumOfBins(RowBuilder &b, SumBinsOp op, const IRMapping &memrefs);
+/// Builds the f32 gain of the memref `bound`, as `attn.bound` defines it.
+Value buildGain(IndexBuilder &b, Value bound);
 void buildMarks(RowBuilder &b, MarkBlocksOp op, const IRMapping &memrefs);
 void buildLists(RowBuilder &b, ListBlocksOp op, const IRMapping &memrefs);
 

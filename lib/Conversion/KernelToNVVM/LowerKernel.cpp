@@ -134,7 +134,7 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
                      memory.getShape().size()
                : !isa<async::AwaitCountOp, async::RaiseCountOp,
                       async::TensorMapOp, tile::GatherOp, memref::LoadOp,
-                      memref::StoreOp>(op)))
+                      memref::StoreOp, memref::AtomicRMWOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
     return WalkResult::advance();
@@ -262,6 +262,18 @@ struct GlobalMemory {
                               LLVM::AtomicOrdering::release, kDeviceScope);
   }
 
+  /// Takes an op that a `fa3_tile.scatter` has become.
+  Value combine(memref::AtomicRMWOp op) const {
+    IndexBuilder b(op);
+    bool adds = op.getKind() == arith::AtomicRMWKind::addi;
+    assert((adds || op.getKind() == arith::AtomicRMWKind::maxs) &&
+           "a scatter has no other");
+    return LLVM::AtomicRMWOp::create(
+        b, adds ? LLVM::AtomicBinOp::add : LLVM::AtomicBinOp::max,
+        getAddress(b, op.getIndices()), op.getValue(),
+        LLVM::AtomicOrdering::monotonic, kDeviceScope);
+  }
+
   static constexpr StringLiteral kDeviceScope = "device";
 
   Type stored;
@@ -293,6 +305,8 @@ void KernelLowering::lowerMemRef(BlockArgument argument) {
       LLVM::StoreOp::create(at, store.getValue(),
                             memory.getAddress(at, store.getIndices()));
       replace(store, {});
+    } else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(user)) {
+      replace(atomic, memory.combine(atomic));
     } else if (auto await = dyn_cast<async::AwaitCountOp>(user)) {
       memory.await(await);
       replace(await, {});
@@ -327,8 +341,8 @@ void KernelLowering::awaitEarlierKernels() {
   kernel.walk([&](Operation *op) {
     if (!isa<tile::GatherOp, tile::NextItemOp, async::AwaitCountOp,
              async::RaiseCountOp, async::StampOp, async::TmaAddOp,
-             memref::LoadOp, memref::StoreOp, nvgpu::TmaAsyncLoadOp,
-             nvgpu::TmaAsyncStoreOp>(op))
+             memref::AtomicRMWOp, memref::LoadOp, memref::StoreOp,
+             nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(op))
       return WalkResult::advance();
     Operation *inBlock = kernel.getBlockBody()->findAncestorOpInBlock(*op);
     first = inBlock ? inBlock : body.findAncestorOpInBlock(*op);

@@ -1,13 +1,12 @@
 //===- Elementwise.cpp ----------------------------------------------------===//
 //
-// Copies and fills as row-wise programs. The last dimension gives the columns.
+// Copies and fills as row-wise programs.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Conversion/RowsToTile/RowProgram.h"
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
-#include "fa3/Support/Hopper.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -27,17 +26,9 @@ void fa3::buildElementwise(RowBuilder &b, linalg::LinalgOp op,
     b.write(scalars.lookup(body.getTerminator()->getOperand(0)), output,
             position);
   };
-  SmallVector<Value> rowSizes = b.sizes(output);
-  if (op->hasAttr(KernelDialect::getByTmaAttrName()) && rowSizes.size() >= 2 &&
+  if (op->hasAttr(KernelDialect::getByTmaAttrName()) &&
+      cast<MemRefType>(output.getType()).getRank() >= 2 &&
       isa<Float16Type, BFloat16Type, Float32Type>(getElementTypeOrSelf(output)))
-    return b.forEachInMatrices(rowSizes, buildElement);
-  Value columns = rowSizes.pop_back_val();
-  b.forEachElement(b.product(rowSizes), columns, hopper::kPanelColumns,
-                   [&](Value row, Value column) {
-                     SmallVector<Value> position;
-                     if (!rowSizes.empty())
-                       position = b.delinearize(row, rowSizes);
-                     position.push_back(column);
-                     buildElement(position);
-                   });
+    return b.forEachInMatrices(b.sizes(output), buildElement);
+  b.forEachIn(output, buildElement);
 }

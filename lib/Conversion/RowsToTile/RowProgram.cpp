@@ -220,7 +220,8 @@ void Vectorizer::rebuild(tile::ScatterOp scatter) {
   dropUnless(hasRow, indices.front(), getType(b.getIndexType(), ofFirst));
   dropUnless(variation & kByColumn ? hasColumn : isFirst, indices.back(), type);
   tile::ScatterOp::create(b, get(scatter.getValue(), variation),
-                          scatter.getDest(), indices);
+                          scatter.getDest(), indices,
+                          scatter.getCombinerAttr());
 }
 
 void Vectorizer::rebuild(Block &block) {
@@ -307,6 +308,20 @@ void RowBuilder::forEachElement(Value rows, Value columns, int64_t tileColumns,
         [&](ValueRange position) { element(position[0], position[1]); });
 }
 
+void RowBuilder::forEachIn(Value memory,
+                           function_ref<void(ValueRange)> element) {
+  SmallVector<Value> rowSizes = sizes(memory);
+  Value columns = rowSizes.pop_back_val();
+  forEachElement(product(rowSizes), columns, hopper::kPanelColumns,
+                 [&](Value row, Value column) {
+                   SmallVector<Value> position;
+                   if (!rowSizes.empty())
+                     position = delinearize(row, rowSizes);
+                   position.push_back(column);
+                   element(position);
+                 });
+}
+
 void RowBuilder::forEachInMatrices(ValueRange sizes,
                                    function_ref<void(ValueRange)> element) {
   build(sizes, hopper::kPanelColumns, /*usesTma=*/true, element);
@@ -332,7 +347,12 @@ void RowBuilder::write(Value value, Value memory, ValueRange indices,
   SmallVector<Value> masked = indices;
   if (condition)
     masked.front() = select(condition, masked.front(), -1);
-  tile::ScatterOp::create(*this, value, memory, masked);
+  tile::ScatterOp::create(*this, value, memory, masked, /*combiner=*/nullptr);
+}
+
+void RowBuilder::raise(Value value, Value memory, ValueRange indices) {
+  tile::ScatterOp::create(*this, value, memory, indices,
+                          getAttr<tile::CombinerAttr>(tile::Combiner::Max));
 }
 
 Value RowBuilder::sumRow(Value x) {

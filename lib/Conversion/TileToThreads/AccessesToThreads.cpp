@@ -8,6 +8,7 @@
 #include "fa3/Conversion/TileToThreads/ToThreads.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -109,19 +110,71 @@ struct ScatterLowering : ThreadPattern<ScatterOp> {
   SmallVector<Value> lower(IndexBuilder &b, ScatterOp op,
                            Adaptor adaptor) const override {
     Value writes = isWriter(b, op.getValue().getType(), ids);
+    if (op.getCombiner()) {
+      combine(b, op, adaptor, writes);
+      return {};
+    }
     for (auto [i, element] : llvm::enumerate(adaptor.getValue())) {
       SmallVector<Value> indices = getIndices(adaptor.getIndices(), i);
-      Value isInside = writes;
-      for (auto [dim, index] : llvm::enumerate(indices))
-        isInside =
-            b.both(b.compare(arith::CmpIPredicate::ult, index,
-                             b.createOrFold<memref::DimOp>(op.getDest(), dim)),
-                   isInside);
-      b.when(isInside, [&, element = element] {
+      b.when(isInside(b, op, indices, writes), [&, element = element] {
         memref::StoreOp::create(b, element, op.getDest(), indices);
       });
     }
     return {};
+  }
+
+  static Value isInside(IndexBuilder &b, ScatterOp op, ArrayRef<Value> indices,
+                        Value soFar) {
+    for (auto [dim, index] : llvm::enumerate(indices))
+      soFar =
+          b.both(b.compare(arith::CmpIPredicate::ult, index,
+                           b.createOrFold<memref::DimOp>(op.getDest(), dim)),
+                 soFar);
+    return soFar;
+  }
+
+  /// Atomics on one address take turns. So a thread walks its rows, and first
+  /// combines each run of elements with the same indices.
+  static void combine(IndexBuilder &b, ScatterOp op, Adaptor adaptor,
+                      Value writes) {
+    SmallVector<Position> offsets =
+        getOffsets(cast<RankedTensorType>(op.getValue().getType()));
+    auto order = llvm::to_vector(llvm::seq(offsets.size()));
+    llvm::sort(order,
+               [&](size_t x, size_t y) { return offsets[x] < offsets[y]; });
+    bool adds = op.getCombiner() == Combiner::Add;
+    Value run = adaptor.getValue()[order.front()];
+    SmallVector<Value> place = getIndices(adaptor.getIndices(), order.front());
+    auto flush = [&](Value ends) {
+      // Masked elements are 0.
+      if (adds)
+        ends = b.both(
+            arith::CmpFOp::create(b, arith::CmpFPredicate::ONE, run,
+                                  createFloatConstant(b, run.getType(), 0)),
+            ends);
+      b.when(isInside(b, op, place, ends), [&] {
+        Value amount = run;
+        if (adds)
+          amount = arith::FPToSIOp::create(b, b.getI64Type(),
+                                           math::RoundEvenOp::create(b, run));
+        memref::AtomicRMWOp::create(
+            b, adds ? arith::AtomicRMWKind::addi : arith::AtomicRMWKind::maxs,
+            amount, op.getDest(), place);
+      });
+    };
+    for (size_t i : llvm::drop_begin(order)) {
+      SmallVector<Value> next = getIndices(adaptor.getIndices(), i);
+      Value element = adaptor.getValue()[i], ends = b.boolean(false);
+      for (auto [x, y] : llvm::zip(place, next))
+        ends = b.either(b.compare(arith::CmpIPredicate::ne, x, y), ends);
+      if (!isZeroInteger(ends))
+        flush(b.both(ends, writes));
+      run = b.select(ends, element,
+                     adds ? arith::AddFOp::create(b, run, element)
+                          : b.max(run, element));
+      place = next;
+    }
+    flush(writes);
   }
 };
 

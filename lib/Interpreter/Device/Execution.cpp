@@ -81,8 +81,7 @@ void Execution::seek(ArrayRef<int64_t> position) {
   // The split of the keys into parts is unspecified, so part 0 takes them all.
   if (coverage.isSplit && row[domain.numBatch - 1] != 0)
     numKeys = 0;
-  if (row.back() < 0 || row.back() >= numQueries ||
-      (sizes[0] >= 0 && place[0] >= sizes[0]))
+  if (isPadding() || (sizes[0] >= 0 && place[0] >= sizes[0]))
     numKeys = 0;
   for (Indexed &tensor : tensors)
     tensor.seek(place);
@@ -242,10 +241,18 @@ FailureOr<std::vector<double>> Execution::getScores() {
 
 double Execution::getDerivative(size_t key) const {
   Value derivative = attn::getDerivative(op->getRegion(0));
-  if (!derivative)
-    return 1;
-  const Tensor &row = agent.getTensor(derivative);
-  return row.elements[row.shape.empty() ? 0 : key].real;
+  return derivative ? getElement(derivative, key).real : 1;
+}
+
+Element Execution::getElement(Value value, size_t key) const {
+  const Tensor &row = agent.getTensor(value);
+  return row.elements[row.shape.empty() ? 0 : key];
+}
+
+std::optional<int64_t> Execution::locate(const Tensor &tensor,
+                                         ValueRange indices, size_t key) const {
+  return tensor.locate(llvm::map_to_vector(
+      indices, [&](Value index) { return getElement(index, key).integer; }));
 }
 
 LogicalResult Execution::reweigh(MutableArrayRef<double> elements) {

@@ -73,6 +73,11 @@ public:
   FailureOr<std::vector<double>> getScores();
   /// Returns the derivative of one of those scores.
   double getDerivative(size_t key) const;
+  /// Returns what a value of a region that has just run is for `key`.
+  Element getElement(Value value, size_t key) const;
+  /// Returns the index in `tensor` that such `indices` give, if there is one.
+  std::optional<int64_t> locate(const Tensor &tensor, ValueRange indices,
+                                size_t key) const;
 
   /// Multiplies each key's element by what a `weight` region yields for it.
   /// An element of 0 stays 0, even if that is NaN.
@@ -90,6 +95,7 @@ public:
   int64_t getValueSize() const { return sizes[domain.valueHead]; }
   int64_t getNumKeys() const { return numKeys; }
   bool isRowValid() const { return isValid; }
+  bool isPadding() const { return row.back() < 0 || row.back() >= numQueries; }
 
   /// Fills the results from `first` on. One result gets the row's LSE. Two get
   /// the max and the sum apart.

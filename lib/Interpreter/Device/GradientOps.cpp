@@ -9,9 +9,12 @@
 #include "Execution.h"
 
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cfloat>
 #include <cmath>
 
 using namespace mlir;
@@ -57,8 +60,75 @@ static void fillWithNan(Indexed &tensor, int64_t key, int64_t size) {
     tensor.at(key, inner) = NAN;
 }
 
+/// Returns δ for the current row of an `attn.backward`.
+static double findDelta(Execution &execution, BackwardOp op) {
+  MutableArrayRef<Indexed> all = execution.tensors;
+  double delta = op.getLseGradient() ? -all[6].at() : 0;
+  for (int64_t inner : llvm::seq(execution.getValueSize()))
+    delta += all[5].at(0, inner) * all[3].at(0, inner);
+  return delta;
+}
+
+/// Clones `written`, with results for its parameters that nothing reads.
+static OwningOpRef<BackwardOp>
+cloneForOneDerivative(Agent &agent, BackwardOp written, IRMapping &mapping) {
+  auto op = cast<BackwardOp>(written->clone(mapping));
+  for (OpOperand &parameter : op.getParametersMutable())
+    agent.set(op.getTiedOpResult(&parameter), makeTensor({}));
+  return op;
+}
+
+/// Adds to `gradient` the share of one read of a parameter.
+static LogicalResult addShare(Agent &agent, BackwardOp written,
+                              tensor::ExtractOp given, Tensor &gradient) {
+  IRMapping mapping;
+  OwningOpRef<BackwardOp> op = cloneForOneDerivative(agent, written, mapping);
+  auto read = cast<tensor::ExtractOp>(mapping.lookup(given.getOperation()));
+  Region &region = *read->getParentRegion();
+  if (failed(differentiate(region, read)))
+    return failure();
+  Execution execution(agent, *op, op->getDomain(), op->getCoverage());
+  auto add = [&](int64_t key, double, double share) {
+    if (auto index = execution.locate(gradient, read.getIndices(), key))
+      gradient.elements[*index].real += share;
+  };
+  bool isValid = true;
+  LogicalResult result = execution.forEachRow(/*readsOutputs=*/false, [&] {
+    isValid &= execution.isRowValid();
+    if (!isValid || execution.isPadding())
+      return success();
+    double delta = findDelta(execution, *op);
+    Indexed &lses = execution.tensors[4];
+    if (&region == &op->getScore())
+      return forEachVisibleKey(
+          execution, execution.tensors[5], lses, [&](int64_t) { return delta; },
+          add);
+    double sink = -INFINITY, sum = 0;
+    if (failed(execution.addSink(region, sink, sum)))
+      return failure();
+    if (sink != -INFINITY)
+      add(0, 0,
+          -execution.getElement(getDerivative(region), 0).real *
+              std::exp(sink - lses.at()) * delta);
+    return success();
+  });
+  if (!isValid)
+    llvm::fill(gradient.elements, real(NAN));
+  return result;
+}
+
 static LogicalResult execute(Agent &agent, BackwardOp written) {
-  OwningOpRef<BackwardOp> op = written.clone();
+  for (OpOperand &parameter : written.getParametersMutable()) {
+    TensorRef gradient = makeTensor(agent.getTensor(parameter.get()).shape);
+    for (tensor::ExtractOp read : written.getReads(parameter.get()))
+      if (failed(addShare(agent, written, read, *gradient)))
+        return failure();
+    llvm::transform(gradient->elements, gradient->elements.begin(),
+                    Rounding(getElementTypeOrSelf(parameter.get())));
+    agent.set(written.getTiedOpResult(&parameter), gradient);
+  }
+  IRMapping mapping;
+  OwningOpRef<BackwardOp> op = cloneForOneDerivative(agent, written, mapping);
   if (failed(differentiate(op->getScore())))
     return failure();
   Execution execution(agent, *op, op->getDomain(), op->getCoverage());
@@ -75,10 +145,8 @@ static LogicalResult execute(Agent &agent, BackwardOp written) {
           }
           return success();
         }
-        Indexed &output = all[3], &lses = all[4], &dO = all[5];
-        double delta = op->getLseGradient() ? -all[6].at() : 0;
-        for (int64_t inner : llvm::seq(valueSize))
-          delta += dO.at(0, inner) * output.at(0, inner);
+        Indexed &lses = all[4], &dO = all[5];
+        double delta = findDelta(execution, *op);
         return forEachVisibleKey(
             execution, dO, lses, [&](int64_t) { return delta; },
             [&](int64_t key, double p, double dS) {
@@ -88,12 +156,88 @@ static LogicalResult execute(Agent &agent, BackwardOp written) {
             });
       })))
     return failure();
-  for (auto [result, own] : llvm::zip(written.getResults(), op->getResults()))
+  for (auto [result, own] :
+       llvm::zip(written.getResults().take_front(3), op->getResults()))
     agent.set(result, agent.get(own).tensor);
   return success();
 }
 
+/// Returns the first element of a `bound`.
+static int64_t readBound(Agent &agent, Value bound) {
+  const Tensor &tensor = agent.getTensor(bound);
+  return tensor.size() == 0 ? 0 : tensor.elements.front().integer;
+}
+
+static double getGain(Agent &agent, Value bound) {
+  return std::exp2(
+      std::clamp<int64_t>(BoundOp::kGainOfZero - readBound(agent, bound),
+                          FLT_MIN_EXP - 1, FLT_MAX_EXP - 1));
+}
+
+/// Takes an op with a `score_sum` or `norms`.
+static LogicalResult executeForParameter(Agent &agent, GradientOp op) {
+  TensorRef bins = op.getBins() ? agent.get(op.getBins()).tensor : nullptr;
+  if (bins && isa<TensorType>(op.getBins().getType()))
+    agent.set(op.getResult(0), bins = std::make_shared<Tensor>(*bins));
+  double gain = bins ? getGain(agent, op.getBound()) : 0;
+  ValueRange place =
+      bins ? cast<YieldOp>(op.getScore().front().back()).getPlace()
+           : ValueRange();
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
+  return execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
+    MutableArrayRef<Indexed> all = execution.tensors;
+    if (!execution.isRowValid()) {
+      for (int64_t key : llvm::seq(op.getNorms() ? 1 : execution.getNumKeys()))
+        all.back().at(key) = NAN;
+      return success();
+    }
+    return forEachVisibleKey(
+        execution, all[3], all[4], [&](int64_t key) { return all[5].at(key); },
+        [&](int64_t key, double, double dS) {
+          all.back().at(key) += op.getNorms() ? std::abs(dS) : dS;
+          if (auto index =
+                  bins ? execution.locate(*bins, place, key) : std::nullopt)
+            bins->write(
+                *index,
+                integer(addRounded(bins->elements[*index].integer, dS * gain)));
+        });
+  });
+}
+
+static LogicalResult execute(Agent &agent, BoundOp op) {
+  auto bound = std::make_shared<Tensor>(agent.getTensor(op.getStart()));
+  agent.set(op, bound);
+  const Tensor &norms = agent.getTensor(op.getNorms());
+  double count = static_cast<double>(norms.size()) * op.getParts();
+  for (Element &first : MutableArrayRef(bound->elements).take_front())
+    for (Element norm : norms.elements)
+      first.integer = std::max<int64_t>(
+          first.integer, llvm::bit_cast<uint64_t>(norm.real * count) >> 52 &
+                             BoundOp::kNotFinite);
+  return agent.verifyWritten(op, op.getNorms());
+}
+
+static LogicalResult execute(Agent &agent, SumBinsOp op) {
+  const Tensor &bins = agent.getTensor(op.getBins());
+  TensorRef result = makeTensor(ArrayRef(bins.shape).drop_front());
+  agent.set(op, result);
+  double gain = readBound(agent, op.getBound()) == BoundOp::kNotFinite
+                    ? NAN
+                    : getGain(agent, op.getBound());
+  Rounding round(op.getType().getElementType());
+  for (auto [index, element] : llvm::enumerate(result->elements)) {
+    uint64_t sum = 0;
+    for (int64_t copy : llvm::seq(bins.shape.front()))
+      sum += bins.elements[copy * result->size() + index].integer;
+    element =
+        round(real(static_cast<double>(static_cast<int64_t>(sum)) / gain));
+  }
+  return success();
+}
+
 static LogicalResult execute(Agent &agent, GradientOp op) {
+  if (op.getScoreSum() || op.getNorms())
+    return executeForParameter(agent, op);
   if (Value turns = op.getTurns())
     agent.set(op.getResult(0),
               makeTensor(agent.getTensor(turns).shape, integer(1)));
@@ -299,8 +443,8 @@ static LogicalResult execute(Agent &agent, ListBlocksOp op) {
 std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
                                                        Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, MarkBlocksOp,
-            ListBlocksOp>(
+      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, BoundOp, SumBinsOp,
+            MarkBlocksOp, ListBlocksOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

@@ -10,6 +10,7 @@
 
 #include "fa3/Interpreter/Array.h"
 
+#include <cmath>
 #include <memory>
 
 namespace mlir::fa3::interpreter {
@@ -69,6 +70,11 @@ inline Element integer(int64_t x) {
   Element element;
   element.integer = x;
   return element;
+}
+
+/// Wraps around as a GPU does. What it adds for a huge `x` is unspecified.
+inline int64_t addRounded(int64_t sum, double x) {
+  return static_cast<int64_t>(static_cast<uint64_t>(sum) + std::llrint(x));
 }
 
 TensorRef makeTensor(ArrayRef<int64_t> shape, Element fill = {});

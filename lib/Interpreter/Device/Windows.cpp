@@ -146,6 +146,21 @@ LogicalResult interpreter::storeWindow(Agent &agent, Operation *op,
   return forEachInWindow(origin, dims, window.shape, store);
 }
 
+/// Does a scatter with a combiner to element `to` of `memory`.
+static LogicalResult combine(Agent &agent, ScatterOp op, Element value,
+                             Tensor &memory, int64_t to) {
+  if (!agent.launch.writers.contains(&memory))
+    return agent.fault(op, "out of bounds")
+           << "this writes to an input of the launch";
+  if (!memory.isWritten(to))
+    return agent.fault(op, "read of unwritten memory")
+           << "nothing has written element " << memory.describe(to);
+  int64_t &element = memory.elements[to].integer;
+  element = op.getCombiner() == Combiner::Max ? std::max(element, value.integer)
+                                              : addRounded(element, value.real);
+  return success();
+}
+
 LogicalResult interpreter::scatter(Agent &agent, tile::ScatterOp op) {
   const Tensor &values = agent.getTensor(op.getValue());
   Tensor &memory = agent.getTensor(op.getDest());
@@ -156,7 +171,10 @@ LogicalResult interpreter::scatter(Agent &agent, tile::ScatterOp op) {
     for (auto [at, index] : llvm::zip(position, indices))
       at = index->elements[index->shape.empty() ? 0 : from].integer;
     std::optional<int64_t> to = memory.locate(position);
-    if (to && failed(storeElement(agent, op, values, from, memory, *to)))
+    if (to &&
+        failed(op.getCombiner()
+                   ? combine(agent, op, values.elements[from], memory, *to)
+                   : storeElement(agent, op, values, from, memory, *to)))
       return failure();
   }
   return success();

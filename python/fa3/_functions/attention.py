@@ -10,8 +10,9 @@ from .append import NewTokens
 from .call import WHOLE_SEQUENCES, Request, Sequences, check_qkv, run
 from .checks import PLAIN_TYPES, are_ordinary, check_tensor
 from .dropout import add_dropout
+from .eager import EagerAttention
 from .ops import call_op
-from .shards import Shards, is_distributed
+from .shards import Shards, is_distributed, refuse_parameters
 from .traced_append import append
 
 
@@ -32,6 +33,7 @@ def _attend_to_shards(
     dims = 0 if all([x is None for x in sequences]) else None, heads % qkv[0].ndim
     if any([x.ndim != qkv[0].ndim for x in qkv]):
         raise NotImplementedError("DTensors must be all packed, or none")
+    refuse_parameters(masks)
     shards = Shards(qkv, dims, length % qkv[0].ndim)
     q, k, v = [shards.take(x, dims) for x in qkv]
     tensors = [shards.take_table(x) for x in masks]
@@ -49,7 +51,12 @@ def _dispatch(
     tensors: Sequence[Tensor],
     new: NewTokens | None,
 ) -> list[Tensor]:
-    """Calls the op, which autograd, tracers and subclasses see."""
+    """Calls the op, which tracers and subclasses see, unless only autograd has to."""
+    operands = [q, k, v, *sequences, *blocks, *tensors]
+    is_plain = new is None and are_ordinary([x for x in operands if x is not None], may_train=True)
+    if is_plain and not profiler._is_profiler_enabled:
+        results = EagerAttention.apply(request._replace(has_lse=True), len(blocks), *operands)
+        return list(results if request.has_lse else results[:1])
     for x in tensors:
         check_tensor("a tensor that a score or a mask reads", x, q.device)
     if not q.device == k.device == v.device:

@@ -45,10 +45,12 @@ class Request(NamedTuple):
     heads_first: bool = False
     """Whether the output's memory has."""
     has_lse: bool = False
+    has_max: bool = False
+    """Whether each row's largest score follows the LSE."""
 
 
 def allocate(
-    q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool
+    q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool, has_max: bool
 ) -> list[Tensor]:
     # Sizes that are not in a tuple take PyTorch half the time to parse.
     *batch, outer, inner, _ = q.shape
@@ -60,7 +62,11 @@ def allocate(
     if not has_lse:
         return [output]
     rows = (outer, inner) if is_transposed else (inner, outer)
-    return [output, q.new_empty(*batch, *rows, dtype=torch.float32)]
+    return [output, *[q.new_empty(*batch, *rows, dtype=torch.float32) for _ in range(1 + has_max)]]
+
+
+def allocate_gradients(qkv: Sequence[Tensor], parameters: Sequence[Tensor]) -> list[Tensor]:
+    return [torch.empty_like(x) for x in qkv] + [x.new_empty(x.shape) for x in parameters]
 
 
 @functools.cache
@@ -92,19 +98,20 @@ def run(
     tensors: Sequence[Tensor],
     new: NewTokens | None = None,
     backward: Sequence[Tensor] = (),
+    parameters: Sequence[int] = (),
 ) -> list[Tensor]:
     """Takes tensors that `are_ordinary`.
 
-    Given the output, the LSE and one or both of their gradients as `backward`, returns dQ, dK and
-    dV.
+    Given the output, the LSE and one or both of their gradients as `backward`, returns dQ, dK,
+    dV, and the gradients of those `tensors` whose numbers are in `parameters`.
     """
     regions, scale, integers, floats, block_shape, options, sm_margin = request[:7]
-    is_transposed, heads_first, has_lse = request[7:]
+    is_transposed, heads_first, has_lse, has_max = request[7:]
     heads, kv_heads, size, value_size = check_qkv(q, k, v, sequences, is_transposed)
     if backward:
-        results = [torch.empty_like(x) for x in (q, k, v)]
+        results = allocate_gradients((q, k, v), [tensors[number] for number in parameters])
     else:
-        results = allocate(q, value_size, is_transposed, heads_first, has_lse)
+        results = allocate(q, value_size, is_transposed, heads_first, has_lse, has_max)
     inputs: list[Any] = [q, k, v]
     elements, page_size = NO_SEQUENCES, None
     if sequences is not WHOLE_SEQUENCES:
@@ -135,6 +142,8 @@ def run(
         regions,
         new and new.describe(),
         len(backward) - 2 if backward else 0,
+        tuple(parameters),
+        has_max and not backward,
     )
     if not heads:  # No group size fits, and there is nothing to compute.
         return [x.zero_() for x in results]
@@ -143,4 +152,7 @@ def run(
     else:
         program.run([*inputs, *new.list_tensors(), *results, k, v], sm_margin)
         torch.autograd.graph.increment_version((k, v))
+    if has_max and not backward:
+        output, largest, total = results
+        return [output, largest + total.log(), largest.masked_fill(total == 0, -torch.inf)]
     return results

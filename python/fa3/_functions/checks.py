@@ -62,15 +62,16 @@ def check_tensor(name: str, x: Any, device: torch.device | None = None) -> None:
         raise ValueError(f"{name} has no memory; it only stands for a tensor")
 
 
-def are_ordinary(tensors: Sequence[Any]) -> bool:
+def are_ordinary(tensors: Sequence[Any], may_train: bool = False) -> bool:
     """Whether the runtime can take these as they are, and nothing is watching the call.
 
-    Ordinary tensors pass `check_tensor`, share a device, need no gradient, and have in memory what
-    they mean: a view can also be negated by a flag. Other calls go through PyTorch's dispatcher.
+    Ordinary tensors pass `check_tensor`, share a device, need no gradient unless they `may_train`,
+    and have in memory what they mean: a view can also be negated by a flag. Other calls go through
+    PyTorch's dispatcher.
     """
     if is_traced() or type(first := tensors[0]) not in PLAIN_TYPES:
         return False
-    device, has_gradients = first.device, torch.is_grad_enabled()
+    device, has_gradients = first.device, not may_train and torch.is_grad_enabled()
     try:
         for x in tensors:
             if type(x) not in PLAIN_TYPES or x.device != device or x.is_nested or x.is_neg():

@@ -11,18 +11,15 @@ from .mods import Mod, attend_with_mods
 from .sdpa import autocast, has_heads_first
 
 
-def _attend_with_aux(request: Any, *arguments: Any, mask_mod: Mod | None) -> tuple[Tensor, Any]:
-    """Calls `flex_attention` again, and wraps the LSE as PyTorch does."""
+def _read_aux(request: Any, return_lse: bool) -> tuple[bool, bool]:
+    """Returns whether the LSE and the largest scores are wanted."""
+    if request is None:
+        return bool(return_lse), False
+    if return_lse:
+        raise ValueError("return_aux replaces return_lse; pass only one of them")
     if not hasattr(request, "lse"):
         raise TypeError(f"return_aux must be an AuxRequest, not {request!r}")
-    if request.max_scores:
-        raise NotImplementedError("fa3 does not support max_scores in return_aux; ask only for lse")
-    # PyTorch 2.6 has neither AuxRequest nor this.
-    from torch.nn.attention.flex_attention import AuxOutput
-
-    results = flex_attention(*(*arguments, request.lse), mask_mod=mask_mod)
-    output, lse = results if request.lse else (results, None)
-    return output, AuxOutput(lse=lse)
+    return bool(request.lse), bool(request.max_scores)
 
 
 def flex_attention(
@@ -46,17 +43,14 @@ def flex_attention(
     capture. Where the mask is arithmetic on the positions, hidden tiles are skipped with no
     `block_mask`; for others, pass a FlexAttention `BlockMask` in place of `mask_mod`.
 
-    `return_aux=AuxRequest(lse=True)` or `return_lse` adds the log-sum-exp to the result.
+    `return_aux=AuxRequest(lse=True)` or `return_lse` adds the log-sum-exp to the result, and
+    `max_scores=True` there each row's largest score, which has no gradient.
     `kernel_options` tune PyTorch's kernels, and have no effect here.
     """
     check_flags(enable_gqa=enable_gqa, return_lse=return_lse)
     if kernel_options is not None and not isinstance(kernel_options, Mapping):
         raise TypeError(f"kernel_options must be a dictionary, not {kernel_options!r}")
-    if return_aux is not None:
-        if return_lse:
-            raise ValueError("return_aux replaces return_lse; pass only one of them")
-        arguments = query, key, value, score_mod, block_mask, scale, enable_gqa
-        return _attend_with_aux(return_aux, *arguments, mask_mod=mask_mod)
+    has_lse, has_max = _read_aux(return_aux, return_lse)
     for name, mod in (("score_mod", score_mod), ("mask_mod", mask_mod)):
         if mod is not None and not callable(mod):
             raise TypeError(f"{name} must be a function, not a {type(mod).__name__}")
@@ -77,6 +71,14 @@ def flex_attention(
         if mask_mod is not None:
             raise ValueError("a block_mask has a mask_mod of its own; pass only one of them")
         mask_mod, options = describe_block_mask(block_mask, query, key)
-    options |= {"has_lse": bool(return_lse), "heads_first": has_heads_first(query)}
-    output, *lse = attend_with_mods(qkv, scale, score_mod, mask_mod, **options)
-    return (output, *lse) if return_lse else output
+    options |= {"has_lse": has_lse or has_max, "has_max": has_max}
+    results = attend_with_mods(
+        qkv, scale, score_mod, mask_mod, heads_first=has_heads_first(query), **options
+    )
+    if return_aux is None:
+        return tuple(results) if return_lse else results[0]
+    # PyTorch 2.6 has neither AuxRequest nor this.
+    from torch.nn.attention.flex_attention import AuxOutput
+
+    lse, largest = results[1] if has_lse else None, results[2].detach() if has_max else None
+    return results[0], AuxOutput(lse=lse, max_scores=largest)

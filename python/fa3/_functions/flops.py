@@ -36,12 +36,11 @@ def count_forward(
     q: Tensor, k: Tensor, v: Tensor, sequences: Sequence[Any], *others: Any, **_: Any
 ) -> Any:
     """For S and the output."""
-    return 2 * _count_scores(q, k, Sequences(*sequences), others[-3]) * (q.shape[-1] + v.shape[-1])
+    return 2 * _count_scores(q, k, Sequences(*sequences), others[-4]) * (q.shape[-1] + v.shape[-1])
 
 
-def count_backward(
-    _: Any, q: Tensor, k: Tensor, v: Tensor, sequences: Sequence[Any], *others: Any, **__: Any
-) -> Any:
+def count_backward(*arguments: Any, **_: Any) -> Any:
     """For S, dQ and dK, and for dP and dV."""
-    scores = _count_scores(q, k, Sequences(*sequences), others[-3])
+    q, k, v, sequences, *others = arguments[2:]
+    scores = _count_scores(q, k, Sequences(*sequences), others[-4])
     return 2 * scores * (3 * q.shape[-1] + 2 * v.shape[-1])

@@ -45,8 +45,11 @@ def _read_dense(name: str, tensor: Tensor, query: Tensor, key: Tensor) -> Mod:
             f"{name} must have 4 dimensions and broadcast to {list(shape)}, "
             f"but is {list(tensor.shape)}"
         )
-    dense = dense.expand(shape)
-    return lambda *position: dense[position]
+    if not dense.requires_grad:  # Then one kernel serves all broadcasts.
+        dense = dense.expand(shape)
+    return lambda *position: dense[
+        tuple([x if n == m else 0 for x, n, m in zip(position, dense.shape, shape, strict=True)])
+    ]
 
 
 def _read_picks(name: str, picks: Tensor, block_size: int, query: Tensor, key: Tensor) -> Mod:

@@ -9,10 +9,9 @@ from torch.compiler import is_compiling
 from torch.utils.flop_counter import register_flop_formula
 
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic
-from .._tracing.region import CUSTOM_GRADIENT
-from .call import Request, Sequences, allocate, run
+from .call import Request, Sequences, allocate, allocate_gradients, run
 from .flops import count_backward, count_forward
-from .model_arguments import ADVICE
+from .gradients import list_given, list_parameters, place_gradients
 from .variant import Regions
 
 _LINE_END = ";"
@@ -21,17 +20,19 @@ _SCHEMA = (
     "Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, SymInt[] block_shape, "
     "Tensor[] tensors, SymInt[] integers, {real}[] floats, {real}? scale, str score, str mask, "
     "str sink, str weight, str options, SymInt sm_margin, bool is_transposed, bool heads_first, "
-    "bool has_lse"
+    "bool has_lse, bool has_max"
 )
-"""PyTorch 2.6 cannot infer it from annotations. A backward op takes one more list before these."""
-_SEQUENCES, _TENSORS, _SCORE = 3, 6, 10
+"""PyTorch 2.6 cannot infer it from annotations. A backward op takes two more lists before these."""
+_SEQUENCES, _TENSORS, _REGIONS = 3, 6, slice(10, 14)
 """The positions of those arguments."""
 
 
-def _run_backward(backward: Sequence[Tensor], *arguments: Any) -> list[Tensor]:
+def _run_backward(
+    backward: Sequence[Tensor], parameters: Sequence[int], *arguments: Any
+) -> list[Tensor]:
     sequences, blocks, block_shape, tensors, integers, floats, scale = arguments[3:10]
     request = Request(
-        Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[10:14]]),
+        Regions(*[lines.replace(_LINE_END, "\n") for lines in arguments[_REGIONS]]),
         None if scale is None else float(scale),
         integers,
         [float(x) for x in floats],
@@ -42,19 +43,19 @@ def _run_backward(backward: Sequence[Tensor], *arguments: Any) -> list[Tensor]:
         [None if x is None else x.resolve_neg() for x in group]
         for group in (arguments[:3], sequences, blocks, tensors, backward)
     )
-    return run(q, k, v, request, Sequences(*sequences), blocks, tensors, None, backward)
+    return run(q, k, v, request, Sequences(*sequences), blocks, tensors, None, backward, parameters)
 
 
 def _run_forward(*arguments: Any) -> list[Tensor]:
-    return _run_backward((), *arguments)
+    return _run_backward((), (), *arguments)
 
 
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
-    return allocate(q, v.shape[-1], *others[-3:])
+    return allocate(q, v.shape[-1], *others[-4:])
 
 
-def _describe_gradients(backward: Sequence[Tensor], *arguments: Any) -> list[Tensor]:
-    return [torch.empty_like(x) for x in arguments[:3]]
+def _describe_gradients(_: Any, parameters: Sequence[int], *arguments: Any) -> list[Tensor]:
+    return allocate_gradients(arguments[:3], [arguments[_TENSORS][x] for x in parameters])
 
 
 def _refuse_second_derivative(*_: Any) -> NoReturn:
@@ -84,31 +85,27 @@ def _define_ops(name: str, real: str, **settings: Any) -> Any:
         torch.library.custom_op(f"fa3::{op}", function, mutates_args=(), schema=schema, **settings)
         for op, function, schema in (
             (name, _run_forward, f"({arguments}) -> Tensor[]"),
-            (f"{name}_backward", _run_backward, f"(Tensor[] backward, {arguments}) -> Tensor[]"),
+            (
+                f"{name}_backward",
+                _run_backward,
+                f"(Tensor[] backward, int[] parameters, {arguments}) -> Tensor[]",
+            ),
         )
     ]
 
     def differentiate(ctx: Any, gradients: list[Tensor | None]) -> tuple[Any, ...]:
         results, *inputs = _restore(ctx)
-        if any(ctx.needs_input_grad[_TENSORS]):
-            raise NotImplementedError(
-                "fa3 has no gradient for a mask, a bias, a sink or another tensor that a score "
-                f"reads; freeze or detach the whole tensor, or in Transformers {ADVICE}"
-            )
-        if CUSTOM_GRADIENT in inputs[_SCORE]:
-            raise NotImplementedError(
-                "fa3 cannot follow the backward of a torch.autograd.Function in a score; write it "
-                "with detach(), as in `x + (x.round() - x).detach()`"
-            )
-        if Sequences(*inputs[_SEQUENCES]).pages is not None:
-            raise NotImplementedError("fa3 has no gradients with a page_table or cache_batch_idx")
+        needs = ctx.needs_input_grad
+        parameters = list_parameters(
+            Regions(*inputs[_REGIONS]), Sequences(*inputs[_SEQUENCES]), needs[_TENSORS]
+        )
         if len(results) == 1:  # A graph that was traced without gradients kept no LSE.
             with torch.no_grad():
-                results = forward(*inputs[:-1], True)
-        first = torch.zeros_like(results[0]) if gradients[0] is None else gradients[0]
-        given = [first, *[x for x in gradients[1:] if x is not None]]
-        others = [[None] * len(x) if isinstance(x, list) else None for x in ctx.needs_input_grad]
-        return (*backward([*results, *given], *inputs), *others[3:])
+                results = forward(*inputs[:-2], True, False)
+        found = backward(list_given(results, gradients), parameters, *inputs)
+        placed: list[Any] = [[None] * len(x) if isinstance(x, list) else None for x in needs]
+        placed[_TENSORS] = place_gradients(found[3:], parameters, len(needs[_TENSORS]))
+        return (*found[:3], *placed[3:])
 
     forward.register_fake(_describe_results)
     forward.register_autograd(differentiate, setup_context=_save)
@@ -141,6 +138,7 @@ def call_op(
     blocks: Sequence[Tensor],
     tensors: Sequence[Tensor],
     backward: Sequence[Tensor] = (),
+    parameters: Sequence[int] = (),
 ) -> list[Tensor]:
     """Takes and returns what `run` does."""
     ops: Any = _ops
@@ -149,13 +147,15 @@ def call_op(
     if can_box and any(is_symbolic(x) for x in (*floats, scale) if x is not None):
         ops, floats = _dynamic_ops, [_box(x) for x in floats]
         scale = None if scale is None else _box(scale)
-    needs_lse = torch.is_grad_enabled() and any([x.requires_grad for x in qkv])
+    needs_lse = torch.is_grad_enabled() and any([x.requires_grad for x in (*qkv, *tensors)])
     arguments = (
         *(*qkv, list(sequences), list(blocks), list(request.block_shape)),
         *(list(tensors), list(request.integers), list(floats), scale),
         *[lines.replace("\n", _LINE_END) for lines in request.regions],
-        *request[5:-1],
+        *request[5:-2],
         request.has_lse or needs_lse,
+        request.has_max,
     )
-    results: list[Tensor] = ops[1](list(backward), *arguments) if backward else ops[0](*arguments)
+    given = (list(backward), list(parameters)) if backward else ()
+    results: list[Tensor] = ops[1 if backward else 0](*given, *arguments)
     return results if backward or request.has_lse else results[:1]

@@ -24,16 +24,15 @@ _FLOATS = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32"}
 def _write_regions(
     is_causal: bool,
     dtype: torch.dtype | None = None,
-    has_rows: bool = True,
-    has_columns: bool = True,
+    *varies: bool,
 ) -> Regions:
-    """The other arguments describe a mask, which without rows or columns has just one."""
+    """The other arguments describe a mask, and along which of its dimensions it `varies`."""
     causal = f"{_CAUSAL}attn.yield %past : i1" if is_causal else ""
     if dtype is None:
         return Regions(mask=causal)
-    row, column = "%i" if has_rows else "%zero", "%j" if has_columns else "%zero"
+    place = ", ".join([f"%{x}" if y else "%zero" for x, y in zip("bhij", varies, strict=True)])
     read = f"""%zero = arith.constant 0 : index
-%read = tensor.extract %t0[%b, %h, {row}, {column}] : !t0
+%read = tensor.extract %t0[{place}] : !t0
 """
     if dtype == torch.bool and is_causal:
         return Regions(
@@ -63,6 +62,26 @@ def _spread(x: Tensor, batch: tuple[int, ...], heads: int) -> Tensor:
         return x
     spread = x.expand(*batch, heads, rows, columns)
     return spread if len(batch) == 1 else spread.reshape(math.prod(batch), heads, rows, columns)
+
+
+def _spread_mask(
+    mask: Tensor, batch: tuple[int, ...], heads: int
+) -> tuple[Tensor, tuple[bool, ...]]:
+    """Returns it with four dimensions, and whether a position indexes each.
+
+    One kernel serves all broadcasts over batch and heads. But a gradient would have their size.
+    """
+    has_batch = has_heads = True
+    if mask.requires_grad:
+        has_batch = not all([size == 1 for size in mask.shape[:-3]])
+        has_heads = _is_many(_count_heads(mask))
+    mask = _spread(mask, batch if has_batch else (1,) * len(batch), heads if has_heads else 1)
+    return mask, (has_batch, has_heads, _is_many(mask.shape[2]), _is_many(mask.shape[3]))
+
+
+def _is_many(size: int) -> bool:
+    """The branch makes torch.compile decide."""
+    return True if size != 1 else False  # noqa: SIM210
 
 
 def _count_heads(x: Tensor) -> int:
@@ -218,10 +237,9 @@ def scaled_dot_product_attention(
         _, heads, queries, _ = q.shape
         _check_mask(attn_mask, (*batch, heads, queries, k.shape[2]))
         (mask,) = autocast(attn_mask)
-        masks = [_spread(mask if mask.ndim > 1 else torch.atleast_2d(mask), batch, heads)]
-        _, _, rows, columns = masks[0].shape
-        kind = mask.dtype, rows != 1, columns != 1
-        request = _make_request(scale, has_heads_first(q), is_causal, *kind)
+        mask, varies = _spread_mask(mask if mask.ndim > 1 else torch.atleast_2d(mask), batch, heads)
+        masks = [mask]
+        request = _make_request(scale, has_heads_first(q), is_causal, mask.dtype, *varies)
     (output,) = attend(q, k, v, request, tensors=masks, dropout=rate, is_ordinary=is_ordinary)
     rank = 4 if q is query else max(query.ndim, key.ndim, value.ndim)
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

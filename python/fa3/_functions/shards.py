@@ -29,6 +29,15 @@ def is_distributed(x: Tensor) -> bool:
     return isinstance(x, DTensor)
 
 
+def refuse_parameters(tensors: Sequence[Tensor]) -> None:
+    """Each rank would get only its own share of the gradient."""
+    if torch.is_grad_enabled() and any([x.requires_grad for x in tensors]):
+        raise NotImplementedError(
+            "with DTensors, fa3 has no gradient for a bias or another tensor that a score reads; "
+            "detach it, or call fa3 on the local tensors"
+        )
+
+
 def is_in_ring(x: Tensor, length_dim: int) -> bool:
     """Whether PyTorch's ring attention would take this DTensor, whose tokens may be permuted."""
     from torch.distributed.tensor import DTensor

@@ -29,13 +29,18 @@ class Regions(NamedTuple):
     sink: str = ""
     weight: str = ""
 
+    def has_slope(self, tensor: int) -> bool:
+        """Whether the result may have a derivative by the tensor of this number."""
+        return f"%t{tensor}[" in self.score + self.sink
+
 
 class Variant(NamedTuple):
     """All that a program is specialized on.
 
     Its arguments are Q, K and V, the sequences, the lists of blocks, the tensors, the integers, the
     floats, any scale, and what is appended. It returns the output, any LSE, and caches that grew.
-    A backward pass also takes the output, the LSE and their gradients, and returns dQ, dK and dV.
+    A backward pass also takes the output, the LSE and their gradients, and returns dQ, dK, dV and
+    the gradients of the `parameters`.
     """
 
     element: str
@@ -62,6 +67,10 @@ class Variant(NamedTuple):
     append: AppendVariant | None = None
     gradients: int = 0
     """For a backward pass, how many of the output and the LSE have one."""
+    parameters: tuple[int, ...] = ()
+    """The numbers of the tensors whose gradients a backward pass gives."""
+    has_max: bool = False
+    """Whether the LSE comes in two parts: the largest score, and a total."""
 
     def text(self) -> str:
         f = FunctionWriter("backward" if self.gradients else "attention")
@@ -94,6 +103,7 @@ class Variant(NamedTuple):
                 f"d{x}": f.make_empty(f"no_d{x}", self.element, f.list_sizes(operands[x]))
                 for x in "qkv"
             }
+            outputs |= {f"dt{number}": f"t{number}" for number in self.parameters}
         else:
             outputs = self._make_outputs(f, operands["q"], lse_heads)
         clauses.append(write_clause("outs", *outputs.values()))
@@ -105,8 +115,10 @@ class Variant(NamedTuple):
         clauses += ["layout(bshd)"] * (not self.is_transposed) + self._write_regions()
         f.write_op("attn.backward" if self.gradients else "attn.attention", outputs, clauses)
 
-        dims = {"output": heads, "lse": lse_heads, "dq": heads} if is_grouped else {}
-        results = [f.join(f"whole_{x}", x, dims[x]) if x in dims else x for x in outputs]
+        dims = {"output": heads, "lse": lse_heads, "total": lse_heads, "dq": heads}
+        results = [
+            f.join(f"whole_{x}", x, dims[x]) if is_grouped and x in dims else x for x in outputs
+        ]
         return f.finish(*results, *caches)
 
     def _make_outputs(self, f: FunctionWriter, q: str, lse_heads: int) -> dict[str, str]:
@@ -115,7 +127,8 @@ class Variant(NamedTuple):
         if self.has_lse:
             if not self.is_transposed:
                 rows.append(rows.pop(lse_heads))
-            outputs["lse"] = f.make_empty("no_lse", "f32", rows)
+            for name in ("lse", "total")[: 1 + self.has_max]:
+                outputs[name] = f.make_empty(f"no_{name}", "f32", rows)
         return outputs
 
     def _take_arguments(self, f: FunctionWriter) -> tuple[list[str], list[str]]:

@@ -30,7 +30,7 @@ class Captures:
     def __init__(self, device: torch.device, trained: Tensor | None = None) -> None:
         self.device = device
         self.trained = trained
-        """The query or the key, if one of them needs a gradient."""
+        """The query, the key or a tensor that was read, if one of them needs a gradient."""
         self.integers: list[int] = []
         self.floats: list[float] = []
         self.stand_ins: list[Tensor] = []
@@ -79,6 +79,8 @@ class Captures:
 
     def _append(self, tensor: Tensor) -> int:
         self._tensors.append(tensor)
+        if self.trained is None and tensor.requires_grad:
+            self.trained = tensor
         self._reserve(_POINTER_BYTES + _DIMENSION_BYTES * tensor.dim())
         return len(self._tensors) - 1
 

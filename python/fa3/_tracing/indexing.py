@@ -60,6 +60,17 @@ def _is_whole(index: Any) -> bool:
     return True
 
 
+def _trim(tensor: Tensor, places: list[Value]) -> Tensor:
+    """Cuts a learned bias down to the part that is read, whose gradient is then stored as it is."""
+    loops = [x.loop[0] for x in places if x.loop is not None]
+    if not (tensor.requires_grad and "query" in loops and "key" in loops):
+        return tensor
+    for dim, place in enumerate(places):
+        if place.loop is not None and is_known(place.loop[1] < tensor.shape[dim]):
+            tensor = tensor.narrow(dim, 0, place.loop[1])
+    return tensor
+
+
 def get_item(region: Region, source: Tensor | Slice | Value, index: Any) -> Value | Slice:
     """Builds `source[index]`."""
     indices = index if isinstance(index, tuple) else (index,)
@@ -88,4 +99,6 @@ def get_item(region: Region, source: Tensor | Slice | Value, index: Any) -> Valu
             places[dims[cursor]] = _find_place(region, tensor, dims[cursor], shape[dims[cursor]], x)
         cursor += 1
     found = [x for x in places if x is not None]
-    return Slice(region, tensor, places) if len(found) < len(shape) else region.read(tensor, found)
+    if len(found) < len(shape):
+        return Slice(region, tensor, places)
+    return region.read(_trim(tensor, found), found)

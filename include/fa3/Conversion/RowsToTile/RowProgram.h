@@ -51,6 +51,10 @@ public:
   void forEachElement(Value rows, Value columns, int64_t tileColumns,
                       function_ref<void(Value row, Value column)> element);
 
+  /// The same for each position in `memory`. Its last dimension gives the
+  /// columns.
+  void forEachIn(Value memory, function_ref<void(ValueRange position)> element);
+
   /// The same for a batch of matrices, of `sizes` (batch..., rows, columns).
   /// The rows or the columns must run along each tensor's last dimension, and
   /// reach its edges.
@@ -65,6 +69,8 @@ public:
   /// Writes nothing outside of `memory`, or where a given `condition` is false.
   void write(Value value, Value memory, ValueRange indices,
              Value condition = {});
+  /// Raises an i32 in `memory` to `value`, whatever other elements do to it.
+  void raise(Value value, Value memory, ValueRange indices);
 
   /// Sums an f32 over the columns of its row, which must be exactly one tile.
   Value sumRow(Value x);

@@ -210,8 +210,9 @@ static FailureOr<Value> getTangent(Operation *op, ArrayRef<Value> tangents,
           math::IsNormalOp>(op))
     return Value();
   auto refuse = [&] {
-    return op->emitOpError("has no derivative, but the score depends on the "
-                           "product of a query and a key through it");
+    return op->emitOpError(
+        "has no derivative, but the score depends through it on "
+        "the product of a query and a key, or on a parameter");
   };
   if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
       !isa<FloatType>(op->getResult(0).getType()))
@@ -251,12 +252,12 @@ static DenseSet<Operation *> findNeeded(Block &body) {
   return needed;
 }
 
-LogicalResult attn::differentiate(Region &score) {
+LogicalResult attn::differentiate(Region &score, Value by) {
   if (score.empty())
     return success();
   Block &body = score.front();
   auto yield = cast<YieldOp>(body.getTerminator());
-  assert(!yield.getDerivative() && "the region is differentiated already");
+  yield.getGradientMutable().clear();
   score.getContext()->loadDialect<math::MathDialect>();
   DenseSet<Operation *> needed = findNeeded(body);
   auto ops = llvm::filter_to_vector(
@@ -265,7 +266,7 @@ LogicalResult attn::differentiate(Region &score) {
   // All tangents follow the score, which can thus be used before them.
   ImplicitLocOpBuilder b(yield.getLoc(), yield);
   DenseMap<Value, Value> tangents = {
-      {body.getArgument(0), Algebra(b, b.getF32Type()).get(1.0)}};
+      {by ? by : body.getArgument(0), Algebra(b, b.getF32Type()).get(1.0)}};
   for (Operation *op : ops) {
     SmallVector<Value> given = op->getOperands();
     visitUsedValuesDefinedAbove(
@@ -281,7 +282,7 @@ LogicalResult attn::differentiate(Region &score) {
     tangents[op->getResult(0)] = *tangent;
   }
   Value derivative = tangents.lookup(yield.getValue());
-  yield.getDerivativeMutable().assign(
+  yield.getGradientMutable().assign(
       derivative ? derivative : Algebra(b, b.getF32Type()).get(0.0));
   return success();
 }

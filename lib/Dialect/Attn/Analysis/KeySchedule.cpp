@@ -8,6 +8,8 @@
 
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
@@ -24,6 +26,21 @@ void KeySchedule::keepPart(IndexBuilder &b, Value part, Value numParts) {
   iterations.begin =
       b.min(b.add(iterations.begin, b.mul(part, share)), iterations.end);
   iterations.end = b.min(b.add(iterations.begin, share), iterations.end);
+}
+
+void KeySchedule::keepTile(IndexBuilder &b, Value number) {
+  auto search = scf::ForOp::create(b, iterations.begin, iterations.end,
+                                   b.index(1), iterations.end);
+  b.setInsertionPointToStart(search.getBody());
+  KeyTile tile = getTile(b, search.getInductionVar());
+  Value matches = b.equal(tile.number, number);
+  if (tile.exists)
+    matches = b.both(tile.exists, matches);
+  scf::YieldOp::create(b, b.select(matches, search.getInductionVar(),
+                                   search.getRegionIterArg(0)));
+  b.setInsertionPointAfter(search);
+  iterations.begin = search.getResult(0);
+  iterations.end = b.min(b.add(iterations.begin, 1), iterations.end);
 }
 
 /// Merges all ranges that start at key 0 into one, which needs no sorting at

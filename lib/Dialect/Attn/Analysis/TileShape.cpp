@@ -119,8 +119,13 @@ int64_t Model::countRegisters(int64_t keys) const {
   bool keepsDerivative =
       derivative && derivative.getParentRegion() == &gradient.getScore() &&
       (isWeighted || !hasBoundedDerivative(gradient.getScore()));
+  if (gradient.needsSlopes())
+    count += keepsDerivative ? keys : keys / 2;
   if (gradient.getKeySum())
-    count += headSize / 2 + (keepsDerivative ? keys : keys / 2);
+    count += headSize / 2;
+  // A `score_sum` is as large as the dense read that has been counted.
+  if (gradient.getBins())
+    count += keys / 2;
   if (gradient.getValueSum())
     count += valueSize / 2;
   return count;
@@ -139,10 +144,12 @@ int64_t Model::countSharedBytes(TileShape shape) const {
     perStep += getBytes(shape.queries, shape.keys * bytes);
   int64_t staging = shape.queries * hopper::kPanelRowBytes;
   int64_t perItem = getBytes(shape.queries, 2 * headSize);
-  if (gradient && gradient.getKeySum())
+  if (gradient && gradient.needsSlopes())
     perItem += getBytes(shape.queries, 2 * valueSize) +
                (gradient.getValueSum() ? staging : 0);
-  return perItem + 2 * perStep + staging + hopper::kBarrierBytes +
+  // A `score_sum` loads all its tiles in each step, so large ones matter more.
+  int64_t slots = gradient && gradient.getScoreSum() ? 1 : 2;
+  return perItem + slots * perStep + staging + hopper::kBarrierBytes +
          hopper::kPanelAlignment;
 }
 

@@ -36,8 +36,10 @@ static constexpr StringLiteral kSequenceKeywords[] = {
 
 /// Returns the maps of a named layout, or null if the ranks do not allow it.
 /// A Q with one more dimension than K has a group of heads for each of K's.
+/// The statistics are the LSE and the total.
 static ArrayAttr getLayoutMaps(Layout layout, Value query, Value key,
-                               bool packsQueries, bool packsKeys, bool hasLse) {
+                               bool packsQueries, bool packsKeys,
+                               size_t numStatistics) {
   int64_t queryRank =
       cast<ShapedType>(query.getType()).getRank() + packsQueries;
   int64_t keyRank = cast<ShapedType>(key.getType()).getRank() + packsKeys;
@@ -61,9 +63,8 @@ static ArrayAttr getLayoutMaps(Layout layout, Value query, Value key,
   SmallVector<AffineMap> maps = {
       getMap(loops.query, loops.head), getMap(loops.key, loops.head),
       getMap(loops.key, loops.valueHead), getMap(loops.query, loops.valueHead)};
-  if (hasLse)
-    maps.push_back(
-        loops.getBatchedMap(loops.query, packsQueries, b.getContext()));
+  maps.append(numStatistics,
+              loops.getBatchedMap(loops.query, packsQueries, b.getContext()));
   return b.getAffineMapArrayAttr(maps);
 }
 
@@ -114,10 +115,10 @@ static ParseResult parseCoverage(OpAsmParser &parser, OperationState &state,
 }
 
 /// Follows Q, K and V with `coverage`, and then with a segment for each of
-/// `rest`, which may be null.
+/// `rest`, which may be null, and one for any `variadic` operands.
 static void addOperands(Builder b, OperationState &state,
-                        const CoverageOperands &coverage,
-                        ArrayRef<Value> rest) {
+                        const CoverageOperands &coverage, ArrayRef<Value> rest,
+                        std::optional<ArrayRef<Value>> variadic = {}) {
   SmallVector<int32_t> sizes(3, 1);
   for (ArrayRef<Value> group : coverage.groups) {
     state.addOperands(group);
@@ -127,6 +128,10 @@ static void addOperands(Builder b, OperationState &state,
     if (value)
       state.addOperands(value);
     sizes.push_back(value ? 1 : 0);
+  }
+  if (variadic) {
+    state.addOperands(*variadic);
+    sizes.push_back(variadic->size());
   }
   state.addAttribute(AttentionOp::getOperandSegmentSizeAttr(),
                      b.getDenseI32ArrayAttr(sizes));
@@ -147,8 +152,8 @@ static ParseResult parseChoice(OpAsmParser &parser, StringRef first,
 }
 
 static ParseResult parseMaps(OpAsmParser &parser, ValueRange inputs,
-                             const CoverageOperands &coverage, bool hasLse,
-                             ArrayAttr &maps) {
+                             const CoverageOperands &coverage,
+                             size_t numStatistics, ArrayAttr &maps) {
   SMLoc loc = parser.getCurrentLocation();
   if (succeeded(parser.parseOptionalKeyword("maps")))
     return parser.parseAttribute(maps);
@@ -159,7 +164,7 @@ static ParseResult parseMaps(OpAsmParser &parser, ValueRange inputs,
   maps = getLayoutMaps(
       isBshd ? Layout::Bshd : Layout::Bhsd, inputs[0], inputs[1],
       !coverage.groups[CoverageOperands::QueryOffsets].empty(),
-      !coverage.groups[CoverageOperands::KeyOffsets].empty(), hasLse);
+      !coverage.groups[CoverageOperands::KeyOffsets].empty(), numStatistics);
   if (maps)
     return success();
   return parser.emitError(loc, "this layout needs a key of rank ")
@@ -288,7 +293,7 @@ ParseResult AttentionOp::parse(OpAsmParser &parser, OperationState &state) {
       parseCoverage(parser, state, coverage) ||
       (succeeded(parser.parseOptionalKeyword("pages")) &&
        parseOperands(parser, pages, "", 1, 1, "one of integers")) ||
-      parseMaps(parser, state.operands, coverage, outputs.size() > 1, maps))
+      parseMaps(parser, state.operands, coverage, outputs.size() - 1, maps))
     return failure();
   llvm::append_range(state.types, ValueRange(outputs).getTypes());
   outputs.resize(3);
@@ -306,19 +311,21 @@ ParseResult BackwardOp::parse(OpAsmParser &parser, OperationState &state) {
       parseOperands(parser, rest, "forward", 2, 2, "output and lse") ||
       parseOperands(parser, rest, "gradients", 1, 2,
                     "that of the output and, if it has one, of the lse") ||
-      parseOperands(parser, outputs, "outs", 3, 3,
-                    "the gradients of query, key and value") ||
+      parseOperands(
+          parser, outputs, "outs", 3, SIZE_MAX,
+          "the gradients of query, key and value, and any parameters") ||
       parseCoverage(parser, state, coverage))
     return failure();
   if (SMLoc loc = parser.getCurrentLocation();
       succeeded(parser.parseOptionalKeyword("pages")))
     return parser.emitError(loc, "a paged cache has no gradients");
-  if (parseMaps(parser, state.operands, coverage, /*hasLse=*/true, maps))
+  if (parseMaps(parser, state.operands, coverage, /*numStatistics=*/1, maps))
     return failure();
   llvm::append_range(state.types, ValueRange(outputs).getTypes());
   rest.resize(4);
-  rest.append(outputs);
-  addOperands(parser.getBuilder(), state, coverage, rest);
+  rest.append(outputs.begin(), outputs.begin() + 3);
+  addOperands(parser.getBuilder(), state, coverage, rest,
+              ArrayRef(outputs).drop_front(3));
   return parseRegions(parser, state, maps);
 }
 
@@ -372,7 +379,8 @@ static void printClauses(OpAsmPrinter &printer, OpT op) {
     return op.getIndexingMaps() ==
            getLayoutMaps(layout, op.getQuery(), op.getKey(),
                          op.getQueryOffsets() != nullptr,
-                         op.getKeyOffsets() != nullptr, op.getLse() != nullptr);
+                         op.getKeyOffsets() != nullptr,
+                         op.getIndexingMaps().size() - 4);
   };
   if (hasLayout(Layout::Bshd))
     printer << " layout(bshd)";
@@ -390,7 +398,9 @@ void BackwardOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printOperands(printer, "forward", {getOutput(), getLse()});
   printOperands(printer, "gradients",
-                getOperands().drop_back(3).take_back(getLseGradient() ? 2 : 1));
+                getOperands()
+                    .drop_back(getNumDpsInits())
+                    .take_back(getLseGradient() ? 2 : 1));
   printClauses(printer, *this);
 }
 
@@ -442,8 +452,11 @@ void OnlineStepOp::print(OpAsmPrinter &printer) {
   printLongForms(printer, *this);
 }
 
+static constexpr StringLiteral kSumKeywords[] = {
+    "turns", "query_sum", "key_sum", "value_sum", "score_sum", "norms"};
+
 ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
-  SmallVector<Value> rest(3);
+  SmallVector<Value> rest(4);
   auto parseOptional = [&](StringRef keyword, Value &value) -> ParseResult {
     SmallVector<Value> parsed;
     if (succeeded(parser.parseOptionalKeyword(keyword)) &&
@@ -456,17 +469,27 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
                     "query, key and value") ||
       parseOperands(parser, rest, "with", 3, 3,
                     "the output's gradient, lse and delta") ||
-      parseOptional("terms", rest[1]) || parseOptional("coarse", rest[2]))
+      parseOptional("terms", rest[1]) || parseOptional("coarse", rest[2]) ||
+      parseOptional("bound", rest[3]))
     return failure();
   if (succeeded(parser.parseOptionalKeyword("accumulates")))
     state.addAttribute(getAccumulatesAttrName(state.name),
                        parser.getBuilder().getUnitAttr());
   CoverageOperands coverage;
-  if (parseOptional("turns", rest.emplace_back()) ||
-      parseOptional("query_sum", rest.emplace_back()) ||
-      parseOptional("key_sum", rest.emplace_back()) ||
-      parseOptional("value_sum", rest.emplace_back()) ||
-      parseCoverage(parser, state, coverage) ||
+  Value &bins = rest.emplace_back();
+  OpAsmParser::UnresolvedOperand name;
+  SmallVector<Value> resolved;
+  if (Type type; succeeded(parser.parseOptionalKeyword("bins"))) {
+    if (parser.parseLParen() || parser.parseOperand(name) ||
+        parser.parseColonType(type) || parser.parseRParen() ||
+        parser.resolveOperand(name, type, resolved))
+      return failure();
+    bins = resolved.front();
+  }
+  for (StringRef keyword : kSumKeywords)
+    if (parseOptional(keyword, rest.emplace_back()))
+      return failure();
+  if (parseCoverage(parser, state, coverage) ||
       parseOptional("query_starts", rest.front()))
     return failure();
   addOperands(parser.getBuilder(), state, coverage, rest);
@@ -480,13 +503,15 @@ void GradientOp::print(OpAsmPrinter &printer) {
     printOperands(printer, "terms", terms);
   if (Value coarse = getCoarse())
     printOperands(printer, "coarse", coarse);
+  if (Value bound = getBound())
+    printOperands(printer, "bound", bound);
   if (getAccumulates())
     printer << " accumulates";
-  std::pair<StringRef, Value> outputs[] = {{"turns", getTurns()},
-                                           {"query_sum", getQuerySum()},
-                                           {"key_sum", getKeySum()},
-                                           {"value_sum", getValueSum()}};
-  for (auto [keyword, output] : outputs)
+  if (Value bins = getBins())
+    printOperands(printer, "bins", bins);
+  Value outputs[] = {getTurns(),    getQuerySum(), getKeySum(),
+                     getValueSum(), getScoreSum(), getNorms()};
+  for (auto [keyword, output] : llvm::zip(kSumKeywords, outputs))
     if (output)
       printOperands(printer, keyword, output);
   printLongForms(printer, *this);

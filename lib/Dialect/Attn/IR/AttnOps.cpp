@@ -15,6 +15,30 @@ using namespace mlir::fa3::attn;
 #include "fa3/Dialect/Attn/IR/AttnDialect.cpp.inc"
 #include "fa3/Dialect/Attn/IR/AttnInterfaces.cpp.inc"
 
+/// Parses the optional `derivative %d at [%i, ...]` of an `attn.yield`.
+static ParseResult
+parseDerivative(OpAsmParser &parser,
+                SmallVectorImpl<OpAsmParser::UnresolvedOperand> &operands,
+                SmallVectorImpl<Type> &types) {
+  if (failed(parser.parseOptionalKeyword("derivative")))
+    return success();
+  if (parser.parseOperand(operands.emplace_back()) ||
+      (succeeded(parser.parseOptionalKeyword("at")) &&
+       parser.parseOperandList(operands, AsmParser::Delimiter::Square)))
+    return failure();
+  types.push_back(parser.getBuilder().getF32Type());
+  types.resize(operands.size(), parser.getBuilder().getIndexType());
+  return success();
+}
+
+static void printDerivative(OpAsmPrinter &printer, YieldOp op, OperandRange,
+                            TypeRange) {
+  if (op.getDerivative())
+    printer << " derivative " << op.getDerivative();
+  if (!op.getPlace().empty())
+    printer << " at [" << op.getPlace() << ']';
+}
+
 #define GET_OP_CLASSES
 #include "fa3/Dialect/Attn/IR/AttnOps.cpp.inc"
 
@@ -80,7 +104,8 @@ Domain::Domain(Operation *op, ArrayRef<AffineMap> maps)
   };
   for (OpOperand &operand : op->getOpOperands())
     if (auto type = dyn_cast<RankedTensorType>(operand.get().getType());
-        type && type.getElementType().isFloat() && !isTerms(operand))
+        type && type.getElementType().isFloat() && !isTerms(operand) &&
+        accesses.size() < maps.size())
       accesses.emplace_back(&operand, maps[accesses.size()]);
 }
 
@@ -168,8 +193,30 @@ Domain BackwardOp::getDomain() {
 Domain GradientOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
 
 MutableArrayRef<OpOperand> GradientOp::getOwnSums() {
-  return getOperation()->getOpOperands().take_back((getKeySum() ? 1 : 0) +
-                                                   (getValueSum() ? 1 : 0));
+  Value sums[] = {getKeySum(), getValueSum(), getScoreSum(), getNorms()};
+  return getOperation()->getOpOperands().take_back(std::size(sums) -
+                                                   llvm::count(sums, Value()));
+}
+
+static bool hasBuffer(GradientOp op) {
+  return op.getBins() && isa<MemRefType>(op.getBins().getType());
+}
+
+void GradientOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!hasBuffer(*this))
+    return;
+  effects.emplace_back(MemoryEffects::Read::get(), &getBinsMutable()[0]);
+  effects.emplace_back(MemoryEffects::Write::get(), &getBinsMutable()[0]);
+}
+
+SmallVector<tensor::ExtractOp> BackwardOp::getReads(Value parameter) {
+  SmallVector<tensor::ExtractOp> reads;
+  for (Region *region : {&getScore(), &getSink()})
+    for (auto read : region->getOps<tensor::ExtractOp>())
+      if (read.getTensor() == parameter)
+        reads.push_back(read);
+  return reads;
 }
 
 bool GradientOp::isTransposed() {
@@ -196,7 +243,8 @@ MutableOperandRange BackwardOp::getDpsInitsMutable() {
 }
 
 MutableOperandRange GradientOp::getDpsInitsMutable() {
-  unsigned start = getDeltaMutable().getOperandNumber() + 1;
+  unsigned start =
+      getDeltaMutable().getOperandNumber() + (hasBuffer(*this) ? 2 : 1);
   return {*this, start, getNumOperands() - start};
 }
 

@@ -16,13 +16,15 @@ static SmallVector<utils::IteratorType> getIteratorTypes(Operation *op,
                                                          const Domain &domain) {
   SmallVector<utils::IteratorType> types(domain.count,
                                          utils::IteratorType::parallel);
-  types[domain.key] = types[domain.head] = utils::IteratorType::reduction;
-  if (auto gradient = dyn_cast<GradientOp>(op))
-    for (unsigned loop : llvm::seq(domain.count))
-      if (loop == domain.valueHead ||
-          (loop == domain.query && gradient.getQuerySum()) ||
-          !domain.accesses.back().second.isFunctionOfDim(loop))
-        types[loop] = utils::IteratorType::reduction;
+  auto gradient = dyn_cast<GradientOp>(op);
+  types[domain.head] = utils::IteratorType::reduction;
+  if (!gradient)
+    types[domain.key] = utils::IteratorType::reduction;
+  for (unsigned loop : llvm::seq(gradient ? domain.count : 0))
+    if (loop == domain.valueHead || gradient.getBins() ||
+        (loop == domain.query && gradient.getQuerySum()) ||
+        !domain.accesses.back().second.isFunctionOfDim(loop))
+      types[loop] = utils::IteratorType::reduction;
   return types;
 }
 
@@ -61,14 +63,16 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
       return op->emitOpError("cannot be tiled along loop ") << loop;
 
   auto gradient = dyn_cast<GradientOp>(op);
-  size_t numWhole = !gradient || !gradient.getTerms() ? 0
-                    : gradient.getCoarse()            ? 2
-                                                      : 1;
+  size_t numWhole = 0;
+  if (gradient)
+    numWhole = gradient.getTermsMutable().size() +
+               gradient.getCoarseMutable().size() +
+               gradient.getBoundMutable().size();
   if (domain.accesses.size() + numWhole !=
       static_cast<size_t>(
           llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
     return op->emitOpError(
-        "has sequences, blocks or turns, which only --fa3-tile can tile");
+        "has sequences, blocks, turns or bins, which only --fa3-tile can tile");
 
   TilingResult result;
   SmallVector<Value> operands = op->getOperands();

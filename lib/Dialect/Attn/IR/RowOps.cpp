@@ -205,6 +205,15 @@ LogicalResult CollectOp::verify() {
                       elements});
 }
 
+LogicalResult SumBinsOp::verify() {
+  int64_t rank = getType().getRank();
+  if (getBins().getType().getRank() != rank + 1)
+    return emitOpError("needs bins with one more dimension than its result");
+  auto all = AffineMap::getMultiDimIdentityMap(rank + 2, getContext());
+  return verifySizes(*this, {all.getMinorSubMap(rank + 1),
+                             all.getMajorSubMap(1), all.getMinorSubMap(rank)});
+}
+
 LogicalResult MarkBlocksOp::verify() {
   if (getLists().size() != 2 && getLists().size() != 4)
     return emitOpError("needs counts and indices for one or two lists");

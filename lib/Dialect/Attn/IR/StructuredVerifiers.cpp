@@ -38,6 +38,10 @@ static OperandRule getRule(Operation *op, StringRef name) {
     return {name, {1, 2}, false};
   if (name == "query_sum")
     return {name, {1, 2}, true};
+  if (name == "score_sum")
+    return {name, {0, 1}, false};
+  if (name == "norms")
+    return {name, {0}, true};
   if (like == "value")
     return {name, {1, 3}, false};
   auto gradient = dyn_cast<GradientOp>(op);
@@ -85,6 +89,8 @@ static bool isPacked(OpT op, const Domain &domain, StringRef name) {
                   llvm::none_of(domain.accesses, [](auto access) {
                     return access.second.isFunctionOfDim(0);
                   });
+    if (name == "norms")
+      return isTile && resultsLackIt;
     if constexpr (std::is_same_v<OpT, GradientOp>)
       return isTile && (name == "lse" || name == "delta") &&
              !domain.getMap(op.getLseMutable()).isFunctionOfDim(0);
@@ -201,14 +207,31 @@ static LogicalResult verifyTerms(GradientOp op) {
   return success();
 }
 
+static LogicalResult verifyParameterSums(GradientOp op) {
+  if ((op.getScoreSum() || op.getNorms()) &&
+      (op.getOwnSums().size() > 1 || op.getTerms()))
+    return op.emitOpError("can have a score_sum or norms only without other "
+                          "sums and terms");
+  if (!op.getBins() != !op.getBound() || (op.getBins() && !op.getNorms()))
+    return op.emitOpError("needs bins and their bound together, beside norms");
+  if (op.getScoreSum() &&
+      op.getCoverage().getOperands().size() != op.getBlocks().size())
+    return op.emitOpError("cannot have a score_sum with sequences");
+  return success();
+}
+
 LogicalResult GradientOp::verify() {
   SmallVector<StringRef> names = {"query", "key",  "value", "output's gradient",
                                   "lse",   "delta"};
   names.append(getQuerySum() ? 1 : 0, "query_sum");
   names.append(getKeySum() ? 1 : 0, "key_sum");
   names.append(getValueSum() ? 1 : 0, "value_sum");
-  if (!getKeySum() && !getValueSum())
+  names.append(getScoreSum() ? 1 : 0, "score_sum");
+  names.append(getNorms() ? 1 : 0, "norms");
+  if (getOwnSums().empty())
     return emitOpError("needs a key_sum or a value_sum");
+  if (failed(verifyParameterSums(*this)))
+    return failure();
   if (getQuerySum() && (!getKeySum() || !getCoverage().empty()))
     return emitOpError("can have a query_sum only beside a key_sum, and "
                        "without sequences or blocks");
@@ -316,7 +339,25 @@ LogicalResult BackwardOp::verifyRegions() {
 }
 
 LogicalResult GradientOp::verifyRegions() {
-  return verifyElementRegions(*this);
+  if (failed(verifyElementRegions(*this)))
+    return failure();
+  int64_t rank =
+      getBins() ? cast<ShapedType>(getBins().getType()).getRank() : 0;
+  int64_t given =
+      getScore().empty()
+          ? 0
+          : llvm::size(cast<YieldOp>(getScore().front().back()).getPlace());
+  if (given != rank || (getBins() && rank == 0))
+    return emitOpError(
+        "score region must yield an index for each dimension of its bins");
+  return success();
+}
+
+LogicalResult YieldOp::verify() {
+  if ((getDerivative() && !getDerivative().getType().isF32()) ||
+      !llvm::all_of(getPlace().getTypes(), llvm::IsaPred<IndexType>))
+    return emitOpError("needs an f32 as its derivative, and then only indices");
+  return success();
 }
 
 LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }

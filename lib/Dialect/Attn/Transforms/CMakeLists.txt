@@ -8,6 +8,7 @@ add_fa3_library(FA3AttnTransforms
   Outline.cpp
   OutlineCopies.cpp
   PackHeads.cpp
+  ParameterGradients.cpp
   QuerySum.cpp
   ScheduleCalls.cpp
   SplitKeys.cpp

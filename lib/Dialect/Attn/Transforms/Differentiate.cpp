@@ -29,9 +29,12 @@
 //    second op gets them as `terms` too. The LSE can be subtracted from the
 //    products only if the score is a fixed multiple of those, plus a bias.
 //
+// ParameterGradients.cpp adds the ops for the parameters.
+//
 //===----------------------------------------------------------------------===//
 
-#include "Rewrites.h"
+#include "Expander.h"
+
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 #include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
@@ -62,58 +65,6 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-namespace {
-class Expander {
-public:
-  explicit Expander(BackwardOp op)
-      : op(op), b(op), domain(op.getDomain()), coverage(op.getCoverage()) {}
-
-  LogicalResult verify();
-  /// Returns dQ, dK and dV.
-  SmallVector<Value> expand(BackwardOptions options);
-
-private:
-  bool sharesKernel();
-  /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
-  StringRef explainRecomputation();
-  /// Whether ordered additions would be faster than computing S and dP again.
-  bool addingPays();
-  SmallVector<Value> expandToOneKernel(Value delta, bool isOrdered);
-  Value buildZeros(ArrayRef<OpFoldResult> sizes, Type element);
-  /// The map of a sum for dQ, whose tiles are contiguous.
-  AffineMap getQuerySumMap() {
-    return domain.getBatchedMap({domain.query, domain.head}, /*packed=*/false,
-                                b.getContext());
-  }
-
-  /// Also sets `terms` and `coarse`, if those are `wanted` and possible.
-  Value buildDelta(bool wanted);
-  /// Builds the table of `attn.mark_blocks`.
-  Value markBlocks();
-  /// Makes the mask show just the listed blocks.
-  void maskByMarks(Value marks);
-  /// Returns the sequences and blocks with queries and keys exchanged.
-  Coverage transposeCoverage();
-  /// `inputs` are the first three operands, and the output's gradient. One of
-  /// the `sums` may be null, and so may `turns` and `querySum`.
-  GradientOp buildGradient(ArrayRef<OpOperand *> inputs,
-                           const Coverage &clauses, ArrayRef<OpOperand *> sums,
-                           Value delta, Value turns = {}, Value querySum = {});
-
-  Value getSize(unsigned loop) {
-    return getValueOrCreateConstantIndexOp(b, b.getLoc(),
-                                           domain.getSize(b, b.getLoc(), loop));
-  }
-
-  BackwardOp op;
-  IndexBuilder b;
-  Domain domain;
-  Coverage coverage;
-  SmallVector<int64_t, 2> transposedShape;
-  Value terms, coarse;
-};
-} // namespace
 
 LogicalResult Expander::verify() {
   if (!coverage.hasOwnLengths(domain, domain.query) &&
@@ -161,7 +112,7 @@ static Value buildScale(IndexBuilder &b, Region &score) {
                   : constant;
 }
 
-Value Expander::buildDelta(bool wanted) {
+void Expander::buildDelta(bool wanted) {
   AffineMap toLoops = inverseAndBroadcastProjectedPermutation(
       domain.getMap(op.getOutputMutable()));
   SmallVector<OpFoldResult> sizes =
@@ -185,13 +136,13 @@ Value Expander::buildDelta(bool wanted) {
   }
   SmallVector<Value> outputs = {coarse, empty, terms};
   llvm::erase(outputs, Value());
-  auto delta = DeltaOp::create(
+  auto built = DeltaOp::create(
       b, ValueRange(outputs).getTypes(), op.getOutput(), op.getOutputGradient(),
       op.getLseGradient(), scale ? op.getLse() : Value(), scale, coarse, empty,
       terms, domain.getMap(op.getLseMutable()).compose(toLoops), along);
-  coarse = coarse ? delta.getResults().front() : Value();
-  terms = terms ? delta.getResults().back() : Value();
-  return delta.getDeltaResult();
+  coarse = coarse ? built.getResults().front() : Value();
+  terms = terms ? built.getResults().back() : Value();
+  delta = built.getDeltaResult();
 }
 
 Value Expander::markBlocks() {
@@ -237,8 +188,11 @@ void Expander::maskByMarks(Value marks) {
       inside.equal(mark, inside.i32(MarkBlocksOp::Whole)), isKept));
 }
 
-Coverage Expander::transposeCoverage() {
-  Coverage transposed{coverage.keys, coverage.queries, {}, {}};
+const Coverage &Expander::getExchangedCoverage() {
+  if (exchangedCoverage)
+    return *exchangedCoverage;
+  Coverage &transposed = exchangedCoverage.emplace(
+      Coverage{coverage.keys, coverage.queries, {}, {}});
   transposed.queryStarts = coverage.keyStarts;
   if (coverage.lists.empty())
     return transposed;
@@ -263,45 +217,40 @@ Coverage Expander::transposeCoverage() {
   return transposed;
 }
 
-GradientOp Expander::buildGradient(ArrayRef<OpOperand *> inputs,
-                                   const Coverage &clauses,
-                                   ArrayRef<OpOperand *> sums, Value delta,
-                                   Value turns, Value querySum) {
+GradientOp Expander::buildGradient(bool isExchanged, const Coverage &clauses,
+                                   const GradientOutputs &outputs) {
+  SmallVector<OpOperand *> inputs = {
+      &op.getQueryMutable(), &op.getKeyMutable(),
+      &op.getValueMutable(), &op.getOutputGradientMutable(),
+      &op.getLseMutable(),   &op.getLseMutable()};
   auto order = llvm::to_vector(llvm::seq(domain.count));
-  bool isExchanged = inputs.front() == &op.getKeyMutable();
-  if (isExchanged)
+  if (isExchanged) {
+    std::swap(inputs[0], inputs[1]);
+    std::swap(inputs[2], inputs[3]);
     std::swap(order[domain.query], order[domain.key]);
-  AffineMap exchange = domain.Loops::getMap(order, b.getContext());
-
-  SmallVector<OpOperand *> operands(inputs);
-  operands.append(2, &op.getLseMutable());
-  size_t numInputs = operands.size();
-  SmallVector<Type> types;
-  for (Value shared : {turns, querySum})
-    if (shared)
-      types.push_back(shared.getType());
-  for (OpOperand *sum : sums) {
-    if (!sum)
-      continue;
-    operands.push_back(sum);
-    types.push_back(sum->get().getType());
   }
-  auto maps = llvm::map_to_vector(operands, [&](OpOperand *operand) {
-    return domain.getMap(*operand).compose(exchange);
-  });
-  if (querySum)
-    maps.insert(maps.begin() + numInputs, getQuerySumMap().compose(exchange));
+  auto maps = llvm::map_to_vector(
+      inputs, [&](OpOperand *input) { return domain.getMap(*input); });
+  maps.append(outputs.maps);
+  for (AffineMap &map : maps)
+    map = map.compose(domain.Loops::getMap(order, b.getContext()));
+
+  SmallVector<Value> inits = {
+      outputs.bins,     outputs.turns,    outputs.querySum, outputs.keySum,
+      outputs.valueSum, outputs.scoreSum, outputs.norms};
+  llvm::erase(inits, Value());
   SmallVector<Value> blocks;
   for (BlockList list : clauses.lists)
     blocks.append({list.counts, list.indices});
-  auto getSum = [&](unsigned i) { return sums[i] ? sums[i]->get() : Value(); };
+  bool takesTerms = isExchanged && (outputs.keySum || outputs.valueSum);
   auto gradient = GradientOp::create(
-      b, types, inputs[0]->get(), inputs[1]->get(), inputs[2]->get(),
-      clauses.queries.offsets, clauses.queries.lengths, clauses.keys.offsets,
-      clauses.keys.lengths, clauses.keyStarts, blocks, clauses.queryStarts,
-      isExchanged ? terms : Value(), isExchanged ? coarse : Value(),
-      inputs[3]->get(), op.getLse(), delta, turns, querySum, getSum(0),
-      getSum(1),
+      b, ValueRange(inits).getTypes(), inputs[0]->get(), inputs[1]->get(),
+      inputs[2]->get(), clauses.queries.offsets, clauses.queries.lengths,
+      clauses.keys.offsets, clauses.keys.lengths, clauses.keyStarts, blocks,
+      clauses.queryStarts, takesTerms ? terms : Value(),
+      takesTerms ? coarse : Value(), outputs.bound, inputs[3]->get(),
+      op.getLse(), delta, outputs.bins, outputs.turns, outputs.querySum,
+      outputs.keySum, outputs.valueSum, outputs.scoreSum, outputs.norms,
       /*accumulates=*/UnitAttr(), b.getAffineMapArrayAttr(maps),
       blocks.empty() ? nullptr : b.getDenseI64ArrayAttr(clauses.blockShape),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
@@ -379,12 +328,31 @@ bool Expander::addingPays() {
 }
 
 Value Expander::buildZeros(ArrayRef<OpFoldResult> sizes, Type element) {
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
+  // A launch passes no narrow scalar.
+  bool isNarrow = element.getIntOrFloatBitWidth() < 32;
+  Value zero = isNarrow ? buildZeros(sizes, b.getF32Type())
+                        : arith::ConstantOp::create(b, b.getZeroAttr(element));
   Value empty = tensor::EmptyOp::create(b, sizes, element);
-  return linalg::FillOp::create(b, zero, empty).getResult(0);
+  return isNarrow ? linalg::CopyOp::create(b, zero, empty).getResult(0)
+                  : linalg::FillOp::create(b, zero, empty).getResult(0);
 }
 
-SmallVector<Value> Expander::expandToOneKernel(Value delta, bool isOrdered) {
+ValueRange Expander::buildSums(GradientOutputs outputs, OpOperand *keySum,
+                               OpOperand *valueSum) {
+  for (auto [sum, init] : {std::pair(&outputs.keySum, keySum),
+                           std::pair(&outputs.valueSum, valueSum)}) {
+    if (!init)
+      continue;
+    *sum = init->get();
+    outputs.maps.push_back(domain.getMap(*init));
+  }
+  bool isExchanged = keySum != &op.getQueryGradientMutable();
+  return buildGradient(isExchanged,
+                       isExchanged ? getExchangedCoverage() : coverage, outputs)
+      .getResults();
+}
+
+SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
   auto markForTma = [&](Value result) {
     result.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
                                     b.getUnitAttr());
@@ -405,14 +373,12 @@ SmallVector<Value> Expander::expandToOneKernel(Value delta, bool isOrdered) {
   }
   Value start = isOrdered ? tensor::EmptyOp::create(b, sizes, b.getF32Type())
                           : markForTma(buildZeros(sizes, b.getF32Type()));
-  ValueRange sums =
-      buildGradient(
-          {&op.getKeyMutable(), &op.getQueryMutable(),
-           &op.getOutputGradientMutable(), &op.getValueMutable()},
-          coverage,
-          {&op.getKeyGradientMutable(), &op.getValueGradientMutable()}, delta,
-          turns, start)
-          .getResults();
+  GradientOutputs outputs;
+  outputs.turns = turns;
+  outputs.querySum = start;
+  outputs.maps = {getQuerySumMap()};
+  ValueRange sums = buildSums(outputs, &op.getKeyGradientMutable(),
+                              &op.getValueGradientMutable());
 
   Value empty = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(dQ));
   Value rounded =
@@ -428,39 +394,41 @@ SmallVector<Value> Expander::expandToOneKernel(Value delta, bool isOrdered) {
   return {rounded, sums.end()[-2], sums.back()};
 }
 
-SmallVector<Value> Expander::expand(BackwardOptions options) {
-  OpOperand *q = &op.getQueryMutable(), *k = &op.getKeyMutable(),
-            *v = &op.getValueMutable(), *dO = &op.getOutputGradientMutable(),
-            *dK = &op.getKeyGradientMutable(),
-            *dV = &op.getValueGradientMutable();
-  Value delta = buildDelta(options.foldStatistics);
-  if (QueryGradient method = options.queryGradient;
-      method != QueryGradient::Recompute) {
+SmallVector<Value> Expander::expandQueryKeyValue(QueryGradient method) {
+  if (method != QueryGradient::Recompute) {
     StringRef obstacle = explainRecomputation();
     if (obstacle.empty() && method == QueryGradient::Auto && !addingPays())
       obstacle = "that is faster";
     if (obstacle.empty())
-      return expandToOneKernel(delta, method != QueryGradient::Unordered);
+      return expandToOneKernel(method != QueryGradient::Unordered);
     LDBG() << "dQ has a kernel of its own, as " << obstacle;
     if (method != QueryGradient::Auto)
       emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
   }
   SmallVector<Value> results =
-      buildGradient({q, k, v, dO}, coverage,
-                    {&op.getQueryGradientMutable(), nullptr}, delta)
-          .getResults();
-
-  Coverage transposed = transposeCoverage();
-  auto addSums = [&](OpOperand *first, OpOperand *second) {
-    llvm::append_range(results, buildGradient({k, q, dO, v}, transposed,
-                                              {first, second}, delta)
-                                    .getResults());
-  };
+      buildSums({}, &op.getQueryGradientMutable(), nullptr);
+  OpOperand *dK = &op.getKeyGradientMutable(),
+            *dV = &op.getValueGradientMutable();
   bool shareKernel = sharesKernel();
   LDBG() << "dK and dV take " << (shareKernel ? "one kernel" : "two kernels");
-  addSums(dK, shareKernel ? dV : nullptr);
+  llvm::append_range(results, buildSums({}, dK, shareKernel ? dV : nullptr));
   if (!shareKernel)
-    addSums(nullptr, dV);
+    llvm::append_range(results, buildSums({}, nullptr, dV));
+  return results;
+}
+
+FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
+  if (failed(verify()) || failed(verifyParameters(op)) ||
+      failed(differentiate(op.getScore())))
+    return failure();
+  buildDelta(options.foldStatistics);
+  SmallVector<Value> results = expandQueryKeyValue(options.queryGradient);
+  for (Value parameter : op.getParameters()) {
+    FailureOr<Value> gradient = expandParameter(parameter);
+    if (failed(gradient))
+      return failure();
+    results.push_back(*gradient);
+  }
   return results;
 }
 
@@ -482,9 +450,10 @@ FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
 LogicalResult attn::expandBackward(BackwardOp backward,
                                    BackwardOptions options) {
   Expander expander(backward);
-  if (failed(expander.verify()) || failed(differentiate(backward.getScore())))
+  FailureOr<SmallVector<Value>> results = expander.expand(options);
+  if (failed(results))
     return failure();
-  backward.replaceAllUsesWith(expander.expand(options));
+  backward.replaceAllUsesWith(*results);
   eraseWithProducers(backward.getOperation());
   return success();
 }

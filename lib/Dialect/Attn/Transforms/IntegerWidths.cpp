@@ -86,7 +86,7 @@ private:
 
   Value convert(IndexBuilder &b, Value value, Type type);
   void rewriteCast(Operation *op);
-  void rewriteRead(tensor::ExtractOp read);
+  void rewriteIndices(Operation *op);
   void rewriteArithmetic(Operation *op);
   void replace(Operation *op, Value value);
 
@@ -263,10 +263,13 @@ void WidthChooser::rewriteCast(Operation *op) {
   replace(op, value);
 }
 
-void WidthChooser::rewriteRead(tensor::ExtractOp read) {
-  IndexBuilder b(read);
-  for (OpOperand &index : read.getIndicesMutable()) {
+/// Takes an op whose integers all index a tensor.
+void WidthChooser::rewriteIndices(Operation *op) {
+  IndexBuilder b(op);
+  for (OpOperand &index : op->getOpOperands()) {
     Value position = index.get();
+    if (!has64Bits(position.getType()))
+      continue;
     // Every index outside the tensor reads 0, so clamping keeps the result
     // where truncating could wrap around into the tensor.
     if (!fitsIndex(position)) {
@@ -297,8 +300,8 @@ void WidthChooser::rewriteArithmetic(Operation *op) {
 
 void WidthChooser::visit(Operation *op) {
   inferRange(op);
-  if (auto read = dyn_cast<tensor::ExtractOp>(op))
-    return rewriteRead(read);
+  if (isa<tensor::ExtractOp, YieldOp>(op))
+    return rewriteIndices(op);
   if (!isScalarArithmetic(op) || isa<arith::ConstantOp>(op))
     return;
   if (isa<arith::CmpIOp>(op))

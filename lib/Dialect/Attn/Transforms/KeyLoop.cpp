@@ -10,6 +10,7 @@
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-tile"
@@ -161,6 +162,16 @@ static bool prefersBackward(ScoredOp step, const MaskFormula &formula) {
   });
 }
 
+/// Cuts `ranges` of the `keys` down to their parts in tile `number`.
+static void keepInTile(IndexBuilder &b, MutableArrayRef<IndexRange> ranges,
+                       Value number, int64_t tileKeys, Value keys) {
+  Value first = b.mul(number, tileKeys), past = b.add(first, tileKeys);
+  for (auto &[begin, end] : ranges) {
+    begin = begin ? b.max(begin, first) : first;
+    end = b.min(end ? end : keys, past);
+  }
+}
+
 scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
                               const WorkItem &item, Window window,
                               TileShape shape, StringRef keyOrder,
@@ -188,10 +199,14 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
     if (tiles)
       visible.possible = {
           {b.mul(tiles->begin, shape.keys), b.mul(tiles->end, shape.keys)}};
+    if (item.keyTile)
+      keepInTile(b, visible.possible, item.keyTile, shape.keys, keys);
     schedule = scheduleByMask(b, visible, keys, shape.keys);
   } else {
     schedule =
         scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+    if (item.keyTile)
+      schedule.keepTile(b, item.keyTile);
   }
   SmallVector<IndexRange> seen = findSeenKeys(b, itemStep, formula, lengths);
 
@@ -215,7 +230,7 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   // Rows of padding must see no key, so a tile that has any needs the mask. In
   // a sum along the rows, those past the tensor's edge count too.
   auto gradient = dyn_cast<GradientOp>(*step);
-  bool sumsRows = gradient && gradient.getQuerySum() &&
+  bool sumsRows = gradient && (gradient.getQuerySum() || gradient.getBins()) &&
                   !isConstantIntValue(numRows, shape.queries);
   bool masksRows = coverage.queries.lengths || sumsRows;
   if (masksRows)
@@ -234,8 +249,9 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   for (auto [operand, map] :
        ArrayRef(tiledDomain.accesses).drop_back(state.size())) {
     bool followsKeys = map.isFunctionOfDim(domain.key);
-    // Q's tile is the same in every iteration, and is loaded once.
-    if (!followsKeys)
+    // Q's tile is the same in every iteration, and is loaded once. But an item
+    // of one tile is often hidden, and then loads nothing.
+    if (!followsKeys && !item.keyTile)
       operand->get().getDefiningOp()->moveBefore(loop);
     moveToSequence(
         *operand,
@@ -262,6 +278,29 @@ SmallVector<PlainRead> attn::getUncheckedReads(ScoredOp step,
       [&](PlainRead read) {
         return coverage.hasOwnLengths(domain, read.loop);
       });
+}
+
+Value attn::updateInPlace(GradientOp op, OpOperand &init) {
+  IndexBuilder b(op);
+  auto type = cast<RankedTensorType>(init.get().getType());
+  Value buffer = bufferization::ToBufferOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()), init.get());
+  b.setInsertionPointAfter(op);
+  op.getTiedOpResult(&init).replaceAllUsesWith(
+      bufferization::ToTensorOp::create(b, type, buffer));
+  return buffer;
+}
+
+GradientOp attn::dropFirstResult(GradientOp op) {
+  ResultRange kept = op.getResults().drop_front();
+  IndexBuilder b(op);
+  auto shorter = GradientOp::create(b, kept.getTypes(), op.getOperands(),
+                                    op->getAttrs(), op->getNumRegions());
+  for (auto [region, old] : llvm::zip(shorter->getRegions(), op->getRegions()))
+    region.takeBody(old);
+  kept.replaceAllUsesWith(shorter.getResults());
+  op.erase();
+  return shorter;
 }
 
 void attn::insertResult(scf::ForallOp grid, unsigned number, Value init,

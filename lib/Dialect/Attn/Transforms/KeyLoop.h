@@ -78,6 +78,13 @@ buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
              function_ref<SmallVector<Value>(Value isValid)> getState,
              std::optional<IndexRange> tiles = std::nullopt);
 
+/// Returns a buffer for the output `init`, whose contents after `op` take the
+/// place of the tied result.
+Value updateInPlace(GradientOp op, OpOperand &init);
+
+/// Replaces `op` with one that lacks its first result, whose operand is gone.
+GradientOp dropFirstResult(GradientOp op);
+
 /// Makes `grid` put `result` in the place that `init` is a slice of, in its
 /// result `number`.
 void insertResult(scf::ForallOp grid, unsigned number, Value init,

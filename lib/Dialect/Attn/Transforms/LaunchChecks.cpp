@@ -45,9 +45,13 @@ static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
   SmallVector<SmallVector<AffineExpr>> inputs =
       attention.getCoverage().getSizes(domain);
   size_t numClauses = inputs.size();
-  for (Value value : captured)
-    if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
+  DenseMap<Value, size_t> positions;
+  for (Value value : captured) {
+    if (auto tensor = dyn_cast<RankedTensorType>(value.getType())) {
+      positions[value] = inputs.size();
       inputs.emplace_back(tensor.getRank());
+    }
+  }
 
   Builder b(attention.getContext());
   SmallVector<AffineMap> maps;
@@ -62,6 +66,9 @@ static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
     for (AffineMap &cache : MutableArrayRef(all).slice(1, 2))
       cache = cache.replace(b.getAffineDimExpr(0), b.getAffineDimExpr(names),
                             names + 1, 0);
+  if (auto backward = dyn_cast<BackwardOp>(*attention))
+    for (Value parameter : backward.getParameters())
+      all.push_back(maps[positions.at(parameter)]);
   all.insert(all.begin() + 3, maps.begin(), maps.begin() + numClauses);
   all.insert(all.end() - attention.getNumDpsInits(), maps.begin() + numClauses,
              maps.end());
@@ -95,7 +102,9 @@ static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured) {
                results);
   }
   roles.append(numCaptured, "used in a region");
-  roles.append(results, results + op.getNumDpsInits());
+  for (size_t i : llvm::seq(op.getNumDpsInits()))
+    roles.push_back(i < std::size(results) ? results[i]
+                                           : "a parameter's gradient");
   return roles;
 }
 

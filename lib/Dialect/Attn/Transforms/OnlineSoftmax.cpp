@@ -125,6 +125,8 @@ static void makeOnline(AttentionOp attention) {
       b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr(),
       attention.getRowsPerQueryAttr(), attention.getSplitAttr(),
       attention.getWeight().size());
+  if (attention.getTotal() && !attention.getSplit())
+    step->setAttr(kExactMaxAttrName, b.getUnitAttr());
   Region &score = attention.getScore();
   // A score that was only a scale is now the identity, and is dropped.
   if (!score.empty() && getYielded(score) != score.getArgument(0))

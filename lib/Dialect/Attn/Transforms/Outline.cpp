@@ -22,6 +22,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -49,6 +50,12 @@ struct Captures {
       if (llvm::is_contained(values, argument))
         passed.insert(argument);
     passed.insert_range(values);
+  }
+
+  /// Returns the position of `value` among those that are `passed`.
+  size_t find(Value value) const {
+    assert(passed.contains(value) && "no region uses the value");
+    return llvm::find(passed, value) - passed.begin();
   }
 
   ScoredOp attention;
@@ -207,6 +214,26 @@ static KernelOp buildScoredKernel(ScoredOp op, ValueRange operands,
   return kernel;
 }
 
+static StringRef describe(GradientOp op) {
+  if (op.getScoreSum())
+    return "ds";
+  if (op.getNorms())
+    return op.getBins() ? "bins" : "norms";
+  if (!op.getKeySum())
+    return "dv";
+  if (op.getQuerySum())
+    return op.getValueSum() ? "dq_dk_dv" : "dq_dk";
+  if (op.getValueSum())
+    return op.isTransposed() ? "dk_dv" : "dq_dv";
+  return op.isTransposed() ? "dk" : "dq";
+}
+
+/// A kernel in an else branch is compiled only for a call that takes it.
+static bool isFallback(Operation *op) {
+  auto branch = dyn_cast<scf::IfOp>(op->getParentOp());
+  return branch && op->getBlock() == branch.elseBlock();
+}
+
 /// Needs no checks of its own, as the launch of its program has them.
 static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
   if (failed(prepareRegions(gradient)))
@@ -220,16 +247,11 @@ static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
   KernelOp kernel = buildScoredKernel(
       gradient, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
       captures);
-  StringRef first = !gradient.getKeySum()     ? ""
-                    : gradient.getQuerySum()  ? "_dq_dk"
-                    : gradient.isTransposed() ? "_dk"
-                                              : "_dq";
-  kernel.setName(
-      ("backward" + first + (gradient.getValueSum() ? "_dv" : "")).str());
+  kernel.setName(("backward_" + describe(gradient)).str());
   ImplicitLocOpBuilder b(gradient.getLoc(), gradient);
-  auto launch =
-      LaunchOp::create(b, outputs.getTypes(), kernels.insert(kernel), inputs,
-                       outputs, /*extents=*/ArrayAttr(), RecipeAttr());
+  auto launch = LaunchOp::create(
+      b, outputs.getTypes(), kernels.insert(kernel, isFallback(gradient)),
+      inputs, outputs, /*extents=*/ArrayAttr(), RecipeAttr());
   if (size_t shared = outputs.size() - gradient.getOwnSums().size())
     launch->setAttr(KernelDialect::getUpdatesAttrName(),
                     b.getI32IntegerAttr(shared));
@@ -246,10 +268,17 @@ buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
       buildKernel<ProgramOp>(backward, operands, captures.passed.getArrayRef(),
                              captures.recomputed.getArrayRef());
   program->setName("fa3_backward_call");
-  if (failed(expandBackward(*program->getOps<BackwardOp>().begin(), options)))
+  BackwardOp inner = *program->getOps<BackwardOp>().begin();
+  // A parameter is two arguments now, of which the regions read the input.
+  for (auto [own, given] :
+       llvm::zip(inner.getParametersMutable(), backward.getParameters()))
+    own.set(program->getArgument(backward.getNumDpsInputs() +
+                                 captures.find(given)));
+  if (failed(expandBackward(inner, options)))
     return failure();
-  for (auto op :
-       llvm::to_vector(program->getOps<DestinationStyleOpInterface>())) {
+  SmallVector<DestinationStyleOpInterface> ops;
+  program->walk([&](DestinationStyleOpInterface op) { ops.push_back(op); });
+  for (DestinationStyleOpInterface op : ops) {
     if (isa<linalg::TransposeOp>(*op))
       continue;
     if (auto gradient = dyn_cast<GradientOp>(*op)) {
@@ -258,9 +287,9 @@ buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
       continue;
     }
     auto delta = dyn_cast<DeltaOp>(*op);
-    bool setsFlags = delta && delta.getCoarse();
-    LaunchOp launch = kernels.outline(op);
-    if (setsFlags)
+    bool updates = (delta && delta.getCoarse()) || isa<BoundOp>(*op);
+    LaunchOp launch = kernels.outline(op, isFallback(op));
+    if (updates)
       launch->setAttr(KernelDialect::getUpdatesAttrName(),
                       Builder(launch).getI32IntegerAttr(1));
   }
@@ -282,12 +311,14 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
     return emitError(op.getLoc(), "a head size is 0, but must be at least 1");
   if (failed(verifySequences(op)) || failed(prepareRegions(op)))
     return failure();
+  auto backward = dyn_cast<BackwardOp>(*op);
+  if (backward && failed(verifyParameters(backward)))
+    return failure();
   Captures captures(op);
   if (failed(verifyCaptures(captures)) || failed(verifyPlainReads(op)))
     return failure();
 
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  auto backward = dyn_cast<BackwardOp>(*op);
   SmallVector<Value> inputs = op.getDpsInputs(), outputs = op.getDpsInits();
   bool narrows = isF32 && !computeType.isF32();
   SmallVector<unsigned> factors = {0, 1, 2};

@@ -9,24 +9,10 @@
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
-
-/// Returns a buffer for the output `init`, whose contents after `op` take the
-/// place of the tied result.
-static Value updateInPlace(GradientOp op, OpOperand &init) {
-  IndexBuilder b(op);
-  auto type = cast<RankedTensorType>(init.get().getType());
-  Value buffer = bufferization::ToBufferOp::create(
-      b, MemRefType::get(type.getShape(), type.getElementType()), init.get());
-  b.setInsertionPointAfter(op);
-  op.getTiedOpResult(&init).replaceAllUsesWith(
-      bufferization::ToTensorOp::create(b, type, buffer));
-  return buffer;
-}
 
 QuerySum::QuerySum(GradientOp gradient)
     : op(gradient), sums(updateInPlace(op, op.getQuerySumMutable()[0])) {
@@ -34,14 +20,7 @@ QuerySum::QuerySum(GradientOp gradient)
     return;
   counts = updateInPlace(gradient, gradient.getTurnsMutable()[0]);
   gradient.getTurnsMutable().clear();
-  ResultRange kept = gradient.getResults().drop_front();
-  IndexBuilder b(gradient);
-  op = GradientOp::create(b, kept.getTypes(), gradient.getOperands(),
-                          gradient->getAttrs(), gradient->getNumRegions());
-  for (auto [region, old] : llvm::zip(op->getRegions(), gradient->getRegions()))
-    region.takeBody(old);
-  kept.replaceAllUsesWith(op.getResults());
-  gradient.erase();
+  op = dropFirstResult(gradient);
 }
 
 /// Builds the ranges of the rows that see some key. Those are the keys that

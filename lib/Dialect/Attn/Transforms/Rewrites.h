@@ -24,6 +24,10 @@ struct BackwardOptions {
 /// Fails with an error at `loc`.
 FailureOr<QueryGradient> parseQueryGradient(StringRef option, Location loc);
 
+/// Fails, with an error, unless the regions' reads of each parameter are all
+/// that its gradient has to follow.
+LogicalResult verifyParameters(BackwardOp backward);
+
 /// Replaces `backward` with views, and with ops that each become one kernel.
 LogicalResult expandBackward(BackwardOp backward, BackwardOptions options);
 

@@ -18,6 +18,8 @@
 // 3. `--fa3-persist` takes later tiles for longer ones. Under a causal mask the
 //    first keys have the most queries, so a transposed grid counts down.
 //    QuerySum.h has what differs if work items share a sum.
+// 4. A `score_sum` has a work item for each tile of keys too. Its key loop runs
+//    once, or not at all where the tile is hidden.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +58,8 @@ private:
                                    Body body);
   /// Builds whether all members' counts of blocks fit their lists.
   Value checkLists(const WorkItem &item);
-  SmallVector<Value> buildSums(Value isValid);
+  /// Builds the start of the sums for the `outputs` of a work item.
+  SmallVector<Value> buildSums(const Window &outputs, Value isValid);
 
   GradientOp op;
   /// Null if the op has none.
@@ -108,14 +111,15 @@ Value GradientTiler::checkLists(const WorkItem &item) {
       .front();
 }
 
-SmallVector<Value> GradientTiler::buildSums(Value isValid) {
+SmallVector<Value> GradientTiler::buildSums(const Window &outputs,
+                                            Value isValid) {
   Value zero = tile::createFloatConstant(b, b.getF32Type(), 0);
   Value start = b.select(isValid, zero,
                          tile::createFloatConstant(b, b.getF32Type(), NAN));
   SmallVector<Value> sums;
   for (OpOperand &init : op.getOwnSums()) {
     auto sizes =
-        applyPermutationMap<OpFoldResult>(domain.getMap(init), window.sizes);
+        applyPermutationMap<OpFoldResult>(domain.getMap(init), outputs.sizes);
     Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
     sums.push_back(linalg::FillOp::create(b, start, empty).getResult(0));
   }
@@ -138,23 +142,33 @@ LogicalResult GradientTiler::run() {
 
   WorkItems items(b, op, gridSizes, shape.queries);
   size_t numSums = op.getOwnSums().size();
-  auto grid = scf::ForallOp::create(b, items.getCounts(),
-                                    op.getDpsInits().take_back(numSums),
-                                    /*mapping=*/std::nullopt);
+  SmallVector<OpFoldResult> counts = items.getCounts();
+  size_t queryTiles = counts.size() - 1;
+  if (op.getScoreSum())
+    counts.push_back(getAsOpFoldResult(
+        b.ceilDiv(window.getSize(b, domain.key), shape.keys)));
+  auto grid =
+      scf::ForallOp::create(b, counts, op.getDpsInits().take_back(numSums),
+                            /*mapping=*/std::nullopt);
   b.setInsertionPointToStart(grid.getBody());
   SmallVector<Value> position = grid.getInductionVars();
+  Value keyTile = op.getScoreSum() ? position.pop_back_val() : Value();
   if (op.isTransposed() && !(querySum && querySum->isOrdered()))
     position.back() =
-        b.sub(b.sub(grid.getUpperBound(b).back(), 1), position.back());
+        b.sub(b.sub(grid.getUpperBound(b)[queryTiles], 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));
   for (auto [loop, index] : llvm::enumerate(item.batch))
     if (!llvm::is_contained(summed, loop))
       window.narrow(b, loop, index, 1);
   window.narrowToQueries(b, domain, item, shape.queries);
+  item.keyTile = keyTile;
+  Window outputs = window;
+  if (keyTile)
+    outputs.narrow(b, domain.key, keyTile, shape.keys);
 
   op.setAccumulates(true);
   SmallVector<Value> sums = forEachMember(
-      item, buildSums(checkLists(item)),
+      item, buildSums(outputs, checkLists(item)),
       [&](const WorkItem &member, const Window &own, ValueRange state) {
         auto getState = [&](Value) { return llvm::to_vector(state); };
         scf::ForOp loop =
@@ -168,8 +182,8 @@ LogicalResult GradientTiler::run() {
     AffineMap map = domain.getMap(init);
     SmallVector<OpFoldResult> strides(map.getNumResults(), b.getIndexAttr(1));
     Value slice = tensor::ExtractSliceOp::create(
-        b, init.get(), applyPermutationMap<OpFoldResult>(map, window.offsets),
-        applyPermutationMap<OpFoldResult>(map, window.sizes), strides);
+        b, init.get(), applyPermutationMap<OpFoldResult>(map, outputs.offsets),
+        applyPermutationMap<OpFoldResult>(map, outputs.sizes), strides);
     auto copy = linalg::CopyOp::create(b, sum, slice);
     OpOperand &output = *copy.getDpsInitOperand(0);
     moveToSequence(output, domain.getDim(init, domain.query),
@@ -177,12 +191,19 @@ LogicalResult GradientTiler::run() {
     insertResult(grid, number, output.get(), copy.getResult(0));
   }
   op.getResults().take_back(numSums).replaceAllUsesWith(grid.getResults());
+  // Its write to a buffer would keep the op alive.
+  op.getBinsMutable().clear();
   eraseWithProducers(op.getOperation());
   return success();
 }
 
 LogicalResult attn::tileGradient(GradientOp gradient, TileShape shape,
                                  StringRef keyOrder) {
+  if (gradient.getBins() && isa<TensorType>(gradient.getBins().getType())) {
+    OpOperand &bins = gradient.getBinsMutable()[0];
+    bins.set(updateInPlace(gradient, bins));
+    gradient = dropFirstResult(gradient);
+  }
   if (!gradient.getQuerySum())
     return GradientTiler(gradient, nullptr, shape, keyOrder).run();
   Domain domain = gradient.getDomain();

@@ -120,8 +120,15 @@ LogicalResult GatherOp::verify() {
 }
 
 LogicalResult ScatterOp::verify() {
-  return verifyElementAccess(*this, getDest().getType(), getIndices(),
-                             getValue().getType());
+  Type type = getValue().getType(), element = getElementTypeOrSelf(type);
+  auto tile = dyn_cast<RankedTensorType>(type);
+  if (getCombiner() == Combiner::Add && tile && element.isF32())
+    type = tile.clone(IntegerType::get(getContext(), 64));
+  else if (getCombiner() &&
+           (getCombiner() != Combiner::Max || !tile || !element.isInteger(32)))
+    return emitOpError(
+        "can only add a tile of f32, or take the max of one of i32");
+  return verifyElementAccess(*this, getDest().getType(), getIndices(), type);
 }
 
 LogicalResult StoreOp::verify() {

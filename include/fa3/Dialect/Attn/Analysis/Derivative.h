@@ -1,6 +1,6 @@
 //===- Derivative.h ---------------------------------------------*- C++ -*-===//
 //
-// Differentiates a score region by its argument.
+// Differentiates a score region by its argument, or by a value that it reads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,9 +11,10 @@
 
 namespace mlir::fa3::attn {
 
-/// Makes `score` also yield its derivative. Fails, with an error at the op, if
-/// the score depends on its argument through an op that has none.
-LogicalResult differentiate(Region &score);
+/// Makes `score` also yield its derivative, `by` one of its values or else by
+/// its argument. Fails, with an error at the op, if the score depends on that
+/// through an op that has none.
+LogicalResult differentiate(Region &score, Value by = {});
 
 /// Whether no argument of a differentiated `score`, however large, can make its
 /// derivative grow without bound. That holds for a soft cap.

@@ -40,6 +40,8 @@ struct KeySchedule {
   /// Splits the iterations into `numParts` contiguous parts of about equal
   /// length, and keeps only `part`.
   void keepPart(IndexBuilder &b, Value part, Value numParts);
+  /// Searches the iterations, and keeps only one that visits the tile `number`.
+  void keepTile(IndexBuilder &b, Value number);
 
   IndexRange iterations;
   std::function<KeyTile(IndexBuilder &, Value iteration)> getTile;

@@ -42,6 +42,8 @@ struct WorkItem {
   /// Null, or the number of parts into which the keys are split. The last batch
   /// position is then this item's part.
   Value numParts{};
+  /// Null, or the number of the only tile of keys that the item may visit.
+  Value keyTile{};
 };
 
 /// The grid of work items of one step.

@@ -20,6 +20,9 @@ namespace mlir::fa3::attn {
 /// exponent by at most 2^-15.
 constexpr double kLargestFineLse = 512;
 
+/// Keeps the max of an `attn.online_step` from lagging.
+constexpr StringLiteral kExactMaxAttrName = "attn.exact_max";
+
 /// Numbers the loops `(batch..., query, key, head, value_head)`.
 struct Loops {
   static constexpr unsigned kNumInner = 4;
@@ -82,7 +85,8 @@ struct Coverage {
   bool isSplit = false;
 };
 
-/// The loops of an op, and the map from them to each of its tensors of floats.
+/// The loops of an op, and the map from them to each of its tensors of floats
+/// but for terms and parameters.
 struct Domain : Loops {
   Domain(Operation *op, ArrayRef<AffineMap> maps);
 

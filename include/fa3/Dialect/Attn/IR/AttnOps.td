@@ -134,8 +134,8 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     `lse` is the natural logarithm of the softmax's denominator. A row that sees
     no key has an output of 0 and an `lse` of -inf. With `total`, the denominator
     is `total * exp(lse)`, which loses nothing where scores are large, and a row
-    without keys has a `total` of 0. The contents of the `outs` operands are
-    ignored.
+    without keys has a `total` of 0. Unless the op is `split`, `lse` is then the row's
+    largest score. The contents of the `outs` operands are ignored.
 
     A sequence's rows are NaN if its offsets, lengths or start, or a count of its
     blocks, lie outside what they measure, or if a region indexes a tensor by a
@@ -173,7 +173,7 @@ def Attn_OnlineStepOp : Attn_ReadingOp<"online_step",
     `(batch..., query)`, less loop 0 where queries are packed. `max` must be
     finite: it starts at the lowest f32, so that a row without keys needs no
     special case. Any `max'` that keeps P in range gives the same attention, so
-    a lowering may let it lag.
+    a lowering may let it lag, unless the op has the attribute `attn.exact_max`.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         Attn_Weight:$weight);
@@ -204,12 +204,16 @@ def Attn_NormalizeOp : Attn_StructuredOp<"normalize", [
   }];
 }
 
+def Attn_Parameter : RankedTensorOf<[F16, BF16, F32, F64], [HasAnyRankOfPred<!range(1, 8)>],
+                                    "tensor of rank 1 to 7">;
+
 def Attn_BackwardOp : Attn_ReadingOp<"backward",
     (ins Attn_Tensor:$output, Attn_State:$lse, Attn_Tensor:$output_gradient,
          Optional<Attn_State>:$lse_gradient, Attn_Tensor:$query_gradient,
-         Attn_Tensor:$key_gradient, Attn_Tensor:$value_gradient),
+         Attn_Tensor:$key_gradient, Attn_Tensor:$value_gradient,
+         Variadic<Attn_Parameter>:$parameters),
     [AllElementTypesMatch<["query", "output_gradient"]>]> {
-  let summary = "Computes the gradients of attention's query, key and value";
+  let summary = "Computes the gradients of attention's query, key, value and parameters";
   let description = [{
     Has the clauses and regions of an `attn.attention` with an LSE, but no pages.
     `forward` takes that op's results, and `gradients` those of a loss by them. Each
@@ -228,6 +232,10 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
     keys than this op has, as in ring attention. A query or key that takes no part
     gets a gradient of 0.
 
+    Any further `outs` operand is a parameter: a tensor that the score or the sink reads.
+    Its result is its gradient. Each read adds `P ∘ (W ∘ dO Vᵀ - δ)`, times the region's
+    derivative by that read, to the element that it reads.
+
     ```mlir
     %dq, %dk, %dv = attn.backward ins(%q, %k, %v : !qkv, !qkv, !qkv)
         forward(%o, %lse : !qkv, !lse) gradients(%do : !qkv)
@@ -236,17 +244,27 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         MaxSizedRegion<1>:$sink, Attn_Weight:$weight);
+  let extraClassDeclaration = readingMethods # [{
+    /// Returns the reads of `parameter` in the score and in the sink.
+    SmallVector<tensor::ExtractOp> getReads(Value parameter);
+  }];
 }
 
 def Attn_Terms : RankedTensorOf<[BF16]>;
+def Attn_Bins : RankedTensorOf<[I64]>;
+def Attn_Bound : TensorRankOf<[I32], [1]>;
 
 def Attn_GradientOp : Attn_ReadingOp<"gradient",
     (ins Optional<Attn_Integers>:$query_starts, Optional<Attn_Terms>:$terms,
-         Optional<Attn_Counts>:$coarse, Attn_Tensor:$output_gradient,
-         Attn_State:$lse, Attn_State:$delta, Optional<Attn_Counts>:$turns,
+         Optional<Attn_Counts>:$coarse, Optional<Attn_Bound>:$bound,
+         Attn_Tensor:$output_gradient, Attn_State:$lse, Attn_State:$delta,
+         Optional<AnyTypeOf<[Attn_Bins, MemRefOf<[I64]>]>>:$bins,
+         Optional<Attn_Counts>:$turns,
          Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$key_sum,
-         Optional<Attn_Tensor>:$value_sum, UnitAttr:$accumulates),
-    [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>]> {
+         Optional<Attn_Tensor>:$value_sum, Optional<Attn_Tensor>:$score_sum,
+         Optional<Attn_State>:$norms, UnitAttr:$accumulates),
+    [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>,
+     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Computes the gradients that are sums along the keys";
   let description = [{
     With P, W and dS as for `attn.backward`, `key_sum` is `dS K` and `value_sum` is
@@ -269,7 +287,15 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     `terms` and `coarse` are those of `attn.delta`, for an exchanged op. They change no result, but let
     the tensor cores subtract δ and the LSE. A tile of the op has all of both.
 
-    `--fa3-differentiate` makes this op, and the next four.
+    For a parameter's gradient, the derivative is by one read of it, and the op has one of
+    these in place of the sums above. `score_sum` is dS itself, summed over the batch
+    loops that its map leaves out. `norms` has each row's sum of |dS|. Beside those, each
+    element of dS may be added to `bins`, `at` the indices that the score yields. It is first
+    multiplied by the gain of a `bound`, and rounded to an integer, so that the order of the
+    additions does not matter. Some elements may be summed before that. A tile of the op
+    has all of `bins` as a buffer.
+
+    `--fa3-differentiate` makes this op, and the next six.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         Attn_Weight:$weight);
@@ -278,9 +304,10 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     static int64_t getKeysPerTurn(int64_t headSize) { return headSize <= 64 ? 128 : 64; }
 
     void clearCoverage();
-    /// Returns those of `key_sum` and `value_sum` that the op has. One work item
-    /// makes all of a row of them.
+    /// Returns the outputs from `key_sum` on. One work item makes all of a tile of them.
     MutableArrayRef<OpOperand> getOwnSums();
+    /// Whether the op computes dS, as all but a lone `value_sum` do.
+    bool needsSlopes() { return getKeySum() || !getValueSum(); }
     /// Whether the query loop counts what attention calls keys.
     bool isTransposed();
   }];
@@ -356,6 +383,48 @@ def Attn_CollectOp : Attn_Op<"collect", [
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
     int64_t getKeysPerTurn();
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_BoundOp : Attn_Op<"bound", [
+    Pure, DestinationStyleOpInterface, AllTypesMatch<["start", "result"]>]> {
+  let summary = "Bounds the sum of `parts` tensors of `norms` like this one";
+  let description = [{
+    Raises the first element of `start` to the biased f64 exponent of the largest norm
+    times the number of norms in all parts. That is 2047 if a norm is not finite. The gain of
+    such a bound is the power of two that brings it to 2⁶², or the nearest that an f32 holds.
+  }];
+  let arguments = (ins Non0RankedTensorOf<[F32]>:$norms, Attn_Bound:$start,
+                       ConfinedAttr<I32Attr, [IntPositive]>:$parts);
+  let results = (outs Attn_Bound:$result);
+  let assemblyFormat = [{
+    `ins` `(` $norms `:` type($norms) `)` `outs` `(` $start `:` type($start) `)`
+    `parts` $parts attr-dict
+  }];
+  let extraClassDeclaration = [{
+    static constexpr int kNotFinite = 2047;
+    /// The gain is 2 to the power of this less the bound.
+    static constexpr int kGainOfZero = 62 + 1022;
+
+    MutableOperandRange getDpsInitsMutable() { return getStartMutable(); }
+  }];
+}
+
+def Attn_SumBinsOp : Attn_Op<"sum_bins", [
+    Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
+  let summary = "Sums `bins` along their first dimension, and divides by the gain of `bound`";
+  let description = [{
+    All results are NaN if the bound is not finite.
+  }];
+  let arguments = (ins Attn_Bins:$bins, Attn_Bound:$bound, Attn_Parameter:$output);
+  let results = (outs Attn_Parameter:$result);
+  let assemblyFormat = [{
+    `ins` `(` $bins `,` $bound `:` type($bins) `,` type($bound) `)`
+    `outs` `(` $output `:` type($output) `)` attr-dict
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
   }];
   let hasVerifier = 1;
 }
@@ -642,13 +711,21 @@ def Attn_YieldOp : Attn_Op<"yield", [
     Attn_InRegion]> {
   let summary = "Gives the value of a score, mask, sink or weight region";
   let description = [{
-    In the score of an `attn.gradient`, the `derivative` by the region's argument follows.
+    In the score of an `attn.gradient` the `derivative` follows, and for `bins` the
+    indices `at` which to add.
   }];
-  let arguments = (ins AnyTypeOf<[F32, I1]>:$value, Optional<F32>:$derivative);
+  let arguments = (ins AnyTypeOf<[F32, I1]>:$value, Variadic<AnyTypeOf<[F32, Index]>>:$gradient);
   let builders = [OpBuilder<(ins "Value":$value), [{
-    build($_builder, $_state, value, /*derivative=*/Value());
+    build($_builder, $_state, value, /*gradient=*/ValueRange());
   }]>];
-  let assemblyFormat = "$value (`derivative` $derivative^)? attr-dict `:` type($value)";
+  let assemblyFormat = [{
+    $value `` custom<Derivative>($gradient, type($gradient)) attr-dict `:` type($value)
+  }];
+  let extraClassDeclaration = [{
+    Value getDerivative() { return getGradient().empty() ? Value() : getGradient().front(); }
+    OperandRange getPlace() { return getGradient().drop_front(getDerivative() ? 1 : 0); }
+  }];
+  let hasVerifier = 1;
 }
 
 #endif // FA3_DIALECT_ATTN_IR_ATTNOPS_TD

@@ -69,7 +69,7 @@ def Tile_Dialect : Dialect {
 
 def Tile_Table : MemRefRankOf<[I32, I64], [2]>;
 
-def Tile_Combiner : I32EnumAttr<"Combiner", "how two floats combine", [
+def Tile_Combiner : I32EnumAttr<"Combiner", "how two numbers combine", [
     I32EnumAttrCase<"Add", 0, "add">,
     I32EnumAttrCase<"Mul", 1, "mul">,
     I32EnumAttrCase<"Max", 2, "max">]> {

@@ -106,12 +106,17 @@ def Tile_ScatterOp : Tile_Op<"scatter"> {
   let description = [{
     The inverse of `gather`. An element outside of the destination is dropped, so an
     index of -1 masks a write. Of elements with the same indices, any one is written.
+
+    With a combiner, all such elements count, also those of other blocks, and their order
+    does not matter. `max` raises an i32. `add` rounds an f32 to an integer and adds it to an
+    i64. It may first sum some elements with the same indices, in a fixed order.
   }];
   let arguments = (ins AnyTypeOf<[Tile_Any, AnyFloat, AnySignlessInteger]>:$value,
                        Arg<AnyMemRef, "", [MemWrite]>:$dest,
-                       Variadic<AnyTypeOf<[Index, Tile_Of<[Index]>]>>:$indices);
+                       Variadic<AnyTypeOf<[Index, Tile_Of<[Index]>]>>:$indices,
+                       OptionalAttr<Tile_Combiner>:$combiner);
   let assemblyFormat = [{
-    $value `,` $dest `[` $indices `:` type($indices) `]` attr-dict
+    ($combiner^)? $value `,` $dest `[` $indices `:` type($indices) `]` attr-dict
     `:` type($value) `,` type($dest)
   }];
 }
