@@ -1,6 +1,8 @@
 """The gradients of the tensors that a score or a sink reads."""
 
 import functools
+import gc
+import weakref
 
 import fa3
 import pytest
@@ -92,6 +94,29 @@ def test_what_has_no_slope_gets_zeros(device):
 
     (gradient,), _ = check_score(device, score, (HEADS,))
     assert not gradient.any()
+
+
+def test_reads_under_no_grad():
+    def score(c, t, s, b, h, i, j):
+        with torch.no_grad():
+            fixed = c * s + t[h, j % 3]
+        return fixed * t[h, j % 3] + c * s
+
+    check_score("cpu", score, (), (HEADS, 3))
+
+
+def test_a_call_keeps_no_tensor_alive():
+    def step():
+        x, bias = draw("cpu", (1, 1, 4, 16), (4,))
+        fa3.flex_attention(x.requires_grad_(), x, x, lambda s, b, h, i, j: s + bias[j])
+        return weakref.ref(x), weakref.ref(bias)
+
+    step()
+    gc.disable()
+    try:
+        assert [x() for x in step()] == [None, None]
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("size", [1e-30, 1e30])

@@ -47,7 +47,7 @@ def test_causal_windows_and_chunks(device, name, padding, cache):
     ours, theirs = make_pair(name, device, num_hidden_layers=1)
     with fa3.record_kernels() as kernels:
         assert_close(run(ours), run(theirs))
-    assert ("key_starts" in kernels[-1].ir) == (padding != "none")
+    assert ("key_starts" in kernels[0].ir) == (padding != "none")
     for kernel in kernels:
         assert re.search(SOLVED, kernel.remarks)
         assert ("j >=" in kernel.remarks) == (name != "llama")

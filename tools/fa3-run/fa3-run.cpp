@@ -182,8 +182,14 @@ LogicalResult Session::compare(ModuleOp input, ArrayRef<Stage> stages,
   double tolerance = flags.tolerance.getNumOccurrences()
                          ? flags.tolerance
                          : getDefaultTolerance(*stages.back().module);
+  ModuleOp last = input;
+  FailureOr<SmallVector<Array>> actual = expected;
   auto check = [&](StringRef pass, ModuleOp module, Device device) {
-    FailureOr<SmallVector<Array>> actual = execute(module, device);
+    // Most passes leave most of a program's kernels as they were.
+    if (device == Device::Gpu || !OperationEquivalence::isEquivalentTo(
+                                     std::exchange(last, module), module,
+                                     OperationEquivalence::IgnoreLocations))
+      actual = execute(module, device);
     if (failed(actual))
       return fail("the program first stops running after " + pass);
     double difference = measureDifference(*expected, *actual);

@@ -64,7 +64,7 @@ def _refuse_second_derivative(*_: Any) -> NoReturn:
 
 def _save(ctx: Any, inputs: tuple[Any, ...], output: list[Tensor]) -> None:
     """Saves every tensor as autograd wants, so that it notices one that has changed."""
-    lists = [x if isinstance(x, list) else [x] for x in (output, *inputs)]
+    lists = [x if isinstance(x, list) else [x] for x in (output[:2], *inputs)]
     ctx.save_for_backward(*[x for group in lists for x in group if isinstance(x, Tensor)])
     ctx.lists = [[... if isinstance(x, Tensor) else x for x in group] for group in lists]
     ctx.is_list = [isinstance(x, list) for x in (output, *inputs)]

@@ -100,5 +100,5 @@ def get_item(region: Region, source: Tensor | Slice | Value, index: Any) -> Valu
         cursor += 1
     found = [x for x in places if x is not None]
     if len(found) < len(shape):
-        return Slice(region, tensor, places)
+        return Slice(region, tensor.detach() if region.is_under_no_grad() else tensor, places)
     return region.read(_trim(tensor, found), found)

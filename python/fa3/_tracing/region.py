@@ -194,6 +194,9 @@ class Region:
         dtype = tensor.dtype
         if dtype not in _TYPES:
             refuse(f"a tensor of {dtype}")
+        if tensor.requires_grad and self.is_under_no_grad():
+            with torch.enable_grad():  # Other reads share the argument, and need its gradient.
+                return self.detach(self.read(tensor, indices))
         if indices:
             argument = self.captures.add_tensor(tensor)
         else:
@@ -323,6 +326,8 @@ class Region:
         return self._convert(Value(self, name, wide), dtype)
 
     def finish(self, result: Value) -> str:
+        # Values refer to their region. That cycle would keep the captured tensors alive.
+        self.definitions.clear()
         lines = [f"{name} = {text}" for text, name in self._names.items()]
         if self._has_custom_gradient:
             lines.insert(0, CUSTOM_GRADIENT)

@@ -148,6 +148,8 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         if name == "getitem":
             result = get_item(self._region, *operands)
             return given[0] if result is operands[0] else self.stand_ins.make(result)
+        if spelling == "detach" and operands and isinstance(part := operands[0], Slice):
+            return self.stand_ins.make(Slice(self._region, part.tensor.detach(), part.places))
         _check_call(spelling, sources)
         if is_swapped:
             operands = operands[::-1]

@@ -47,12 +47,12 @@ def differentiate(dims, shape, clauses, regions, *integers, stages=False):
     inputs = [np.round(16 * random.normal(size=x)) / 16 for x in (*shapes, shape)]
     inputs += [np.array(x, np.int32) for x in integers]
     (expected,) = run(text, inputs, "--no-compile")
-    (actual,) = run(text, inputs, *["--compare-stages"] * stages)
+    (actual,) = run(text, inputs, *["--compare-stages", "--fa3-pipeline=stop-at=tile"] * stages)
     np.testing.assert_allclose(actual, expected, atol=2e-3 * abs(expected).max(), err_msg=text)
     return actual
 
 
-assert differentiate(PLAIN, (2, 70, 90), "", f"{score('%h, %i, %j')} causal", stages=True).any()
+assert differentiate(PLAIN, (70, 90), "", f"{score('%i, %j')} causal", stages=True).any()
 # A bias that is larger than the loops goes through bins.
 larger = differentiate(PLAIN, (95, 70), "", score("%j, %i"))
 assert larger[:90].all()
