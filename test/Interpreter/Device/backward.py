@@ -72,7 +72,8 @@ DROPOUT = """weight {
   %factor = attn.dropout %rate seed %seed [%b, %h] at %i, %j
   attn.yield %factor : f32
 }"""
-check("bhmd bnd bne bhme bhm", f"| sinks(%sinks : tensor<2xf32>) {DROPOUT}", stages=True)
+for level in ("stop-at=attn", ""):
+    check("bhmd bnd bne bhme bhm", f"| sinks(%sinks : tensor<2xf32>) {DROPOUT}", options=level)
 check(PLAIN, f"key_starts(%i0) | causal {DROPOUT}", [3, 0, 77], options="block-n=48 key-splits=2")
 
 # The weight is infinite or NaN at a hidden key, whatever hides it.
