@@ -278,3 +278,41 @@ def test_a_cache_that_is_its_own_result_is_not_copied():
     kernel = LIBRARY.get_kernel(LIBRARY.compile(text))
     assert LIBRARY.measure_workspace(kernel, [new, k, v, old, k, v, next]) == 0
     assert LIBRARY.measure_workspace(kernel, [new, k, v, old, k, v, old]) == 8
+
+
+BIAS_GRADIENT = """
+!t = tensor<?x?x128xbf16>
+!lse = tensor<?x?xf32>
+!bias = tensor<?x?x?xbf16>
+func.func @f(%x: !t, %lse: !lse, %bias: !bias) -> !bias {
+  %g:4 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !lse)
+      gradients(%x : !t) outs(%x, %x, %x, %bias : !t, !t, !t, !bias) score {
+  ^bb0(%s: f32):
+    %zero = arith.constant 0 : index
+    %i = attn.index 1
+    %j = attn.index 2
+    %read = tensor.extract %bias[%zero, %i, %j] : !bias
+    %wide = arith.extf %read : bf16 to f32
+    %sum = arith.addf %s, %wide : f32
+    attn.yield %sum : f32
+  }
+  return %g#3 : !bias
+}"""
+
+
+def test_a_bias_s_gradient_is_stored_in_place_unless_the_bias_is_larger():
+    kernel = LIBRARY.get_package(LIBRARY.compile(BIAS_GRADIENT))
+
+    def count_launches(size):
+        def at(number, element, *sizes):
+            return element, number << 24, sizes, torch.empty(sizes).stride()
+
+        x, lse = at(1, "bf16", 3, 256, 128), at(2, "f32", 3, 256)
+        bias, gradient = (at(number, "bf16", 1, size, size) for number in (3, 4))
+        outputs = [at(number, "bf16", 3, 256, 128) for number in (5, 6, 7)]
+        lines = launch([x, x, x, x, lse, x, bias, *outputs, gradient], kernel, (1 << 30, 1 << 28))
+        assert not [x for x in lines if "Error" in x or "Invalid" in x]
+        return sum("launch" in x for x in lines) // 2
+
+    # The flags' zeros, δ, dQ, and dK with dV come first.
+    assert (count_launches(256), count_launches(264)) == (4 + 1, 4 + 6)
