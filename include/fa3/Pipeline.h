@@ -52,7 +52,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "query-gradient",
       Help("How a backward pass makes dQ: recompute, ordered, unordered or "
            "auto"),
-      llvm::cl::init("auto")};
+      llvm::cl::init("recompute")};
   Option<bool> foldStatistics{
       *this, "fold-statistics",
       Help("Let a backward pass subtract the LSE and delta inside its MMAs"),

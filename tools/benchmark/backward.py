@@ -25,8 +25,8 @@ WORK_OVER_FORWARD = 2.5
 """Five matmuls count, whatever a contender computes again."""
 LENGTHS, SUSTAINED_LENGTH = (1024, 4096, 16384), 4096
 ABLATIONS = (
+    "query-gradient=ordered",
     "query-gradient=unordered",
-    "query-gradient=recompute",
     "software-pipeline=false",
     "fold-statistics=false",
     "fold-statistics=false prefetch-gathers=false",

@@ -254,12 +254,14 @@ struct GlobalMemory {
     scf::YieldOp::create(b);
   }
 
+  /// NVPTX drops the ordering of an `atomicrmw`, so a fence does the release.
   void raise(async::RaiseCountOp op) const {
     IndexBuilder b(op);
     Value address = getAddress(b, op.getPlace());
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::release, kDeviceScope);
     LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::add, address,
                               b.i32(op.getValue()),
-                              LLVM::AtomicOrdering::release, kDeviceScope);
+                              LLVM::AtomicOrdering::monotonic, kDeviceScope);
   }
 
   /// Takes an op that a `fa3_tile.scatter` has become.

@@ -5,6 +5,8 @@ import contextvars
 import functools
 from collections.abc import Iterator
 
+import torch
+
 from .source import Source
 
 
@@ -40,6 +42,8 @@ def record_kernels() -> Iterator[list[KernelInfo]]:
     record: list[KernelInfo] = []
     token = records.set((*records.get(), record))
     try:
-        yield record
+        # Autograd would run a backward pass on the GPU in a thread of its own.
+        with torch.autograd.set_multithreading_enabled(False):
+            yield record
     finally:
         records.reset(token)

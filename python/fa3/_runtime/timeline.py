@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
+
 from . import native
 
 
@@ -49,7 +51,8 @@ def record_timeline(
     own = Recorder(f"trace=true trace-block={block:d} trace-capacity={capacity:d}", [])
     token = recorder.set(own)
     try:
-        yield
+        with torch.autograd.set_multithreading_enabled(False):  # As in `record_kernels`.
+            yield
     finally:
         recorder.reset(token)
     reply = native.request(

@@ -1,7 +1,8 @@
 """ptxas assembles each default configuration with no spill and no serialized wgmma.
 
 Each also waits for the kernel before it, ahead of any access to global memory. As that one may
-still write when this one starts, no load may take memory for read-only.
+still write when this one starts, no load may take memory for read-only. Blocks that wait for
+each other release what they wrote.
 """
 
 # REQUIRES: ptxas
@@ -73,7 +74,7 @@ settings += [
 
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
 narrow = backward.replace("128x", "64x")
-settings += [("backward.mlir", narrow, x) for x in ("", "query-gradient=recompute")]
+settings += [("backward.mlir", narrow, x) for x in ("", "query-gradient=auto")]
 settings += [
     ("backward.mlir", backward, f"query-gradient={x}") for x in ("auto", "recompute", "unordered")
 ]
@@ -87,6 +88,9 @@ for attention, text, options in settings:
         before_wait, _ = kernel.split("griddepcontrol.wait")
         assert not re.search(r"(ld|st|atom)\.global|cp\.async", before_wait), (attention, options)
         assert "ld.global.nc" not in kernel, (attention, options)
+        # Each wait for a turn is paired with a release, which LLVM can silently drop.
+        releases = re.findall(r"fence\.(?:release|acq_rel)\.gpu;[^$]*?atom\.global\.add", kernel)
+        assert len(releases) == kernel.count("ld.acquire.gpu"), (attention, options)
         Path(f"{sys.argv[1]}.ptx").write_text(".version" + kernel)
         assemble = [
             "ptxas",
@@ -98,7 +102,7 @@ for attention, text, options in settings:
         ]
         report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
         # At head size 64, the rare branch for a coarse LSE is short of a register or two.
-        allowed = 8 if text is narrow and not options else 0
+        allowed = 8 if text is narrow and options else 0
         stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
         assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".

@@ -2,7 +2,7 @@
 // RUN:   --verify-diagnostics | fa3-opt --split-input-file | FileCheck %s
 // RUN: fa3-opt %s --fa3-differentiate=query-gradient=unordered --split-input-file \
 // RUN:   --verify-diagnostics | FileCheck %s --check-prefix=UNORDERED
-// RUN: grep -v "@below" %s | fa3-opt --fa3-differentiate --split-input-file 2>&1 \
+// RUN: grep -v "@below" %s | fa3-opt --fa3-differentiate=query-gradient=auto --split-input-file 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=AUTO --implicit-check-not=remark --implicit-check-not=query_sum
 // RUN: not fa3-opt %s --fa3-differentiate=query-gradient=atomic --split-input-file 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OPTION

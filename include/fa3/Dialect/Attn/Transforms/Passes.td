@@ -9,7 +9,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"auto\"",
+defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"recompute\"",
     "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
     "additions from that of dK. auto takes the faster of the first two">;
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
