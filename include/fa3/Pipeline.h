@@ -52,7 +52,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "query-gradient",
       Help("How a backward pass makes dQ: recompute, ordered, unordered or "
            "auto"),
-      llvm::cl::init("recompute")};
+      llvm::cl::init("auto")};
+  Option<bool> deterministic{
+      *this, "deterministic",
+      Help("If false, dQ is added in any order where that is faster"),
+      llvm::cl::init(true)};
   Option<bool> foldStatistics{
       *this, "fold-statistics",
       Help("Let a backward pass subtract the LSE and delta inside its MMAs"),
@@ -102,6 +106,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> prefetchGathers{
       *this, "prefetch-gathers",
       Help("Read what varies by column one iteration ahead"),
+      llvm::cl::init(true)};
+  Option<bool> holdOperands{
+      *this, "hold-operands",
+      Help("Keep part of a narrow MMA's A in spare registers"),
       llvm::cl::init(true)};
   Option<bool> pingPong{*this, "ping-pong",
                         Help("Make consumers take turns at the tensor cores"),

@@ -60,6 +60,8 @@ static void addKernelPasses(OpPassManager &kernel,
 
   kernel.addPass(createWarpSpecializePass());
   kernel.addPass(createAsyncMmaPass());
+  if (options.holdOperands)
+    kernel.addPass(createHoldOperandsPass());
   if (options.pingPong)
     kernel.addPass(createPingPongPass());
   if (options.stopAt == Level::Async)
@@ -82,7 +84,7 @@ void fa3::buildOutliningPipeline(OpPassManager &manager,
   manager.addPass(createOutlinePass(
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
-       options.foldStatistics && options.fastMath}));
+       options.foldStatistics && options.fastMath, options.deterministic}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

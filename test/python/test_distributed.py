@@ -131,6 +131,25 @@ def mods_see_whole_positions(mesh):
 
 
 @on_each_rank
+def parameters_get_the_whole_gradient(mesh):
+    qkv, d_output = draw_call(mesh, (2, 2, 9, 16))
+    (bias,) = draw(mesh.device_type, (2, 2, 9, 9), dtype=torch.float16)
+
+    def with_table(q, k, v, table):
+        return fa3.flex_attention(q, k, v, lambda s, b, h, i, j: s + table[h, (i - j) % 9])
+
+    for attend, x in ((sdpa, bias), (sdpa, bias[0]), (sdpa, bias[0, 0]), (with_table, bias[0, 0])):
+        expected = differentiate(attend, [*qkv, x], d_output)[-1]
+        for placement in (Shard(0), Shard(1), Replicate()):
+            *shards, d_shard = [distribute_tensor(y, mesh, [placement]) for y in (*qkv, d_output)]
+            assert_close(differentiate(attend, [*shards, x], d_shard)[-1:], [expected])
+            for own in (Replicate(), Shard(0)):
+                given = distribute_tensor(x, mesh, [own])
+                actual = differentiate(attend, [*shards, given], d_shard)[-1]
+                assert_close([actual.full_tensor()], [expected])
+
+
+@on_each_rank
 def mistakes(mesh):
     (x, _, _), _ = draw_call(mesh, (2, 2, 8, 16))
     shard = distribute_tensor(x, mesh, [Shard(0)])

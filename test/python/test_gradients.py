@@ -460,11 +460,38 @@ def test_the_bits_do_not_depend_on_other_work():
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("size", [64, 128])
-@pytest.mark.parametrize("makes_dq", ["ordered"], indirect=True)
-@pytest.mark.usefixtures("makes_dq")
-def test_ordered_additions_give_the_same_bits(size):
-    qkv = draw_qkv("cuda", 2, (12, 12), (2000, 2000), (size, size))
+@pytest.mark.parametrize(
+    ("size", "heads", "length"), [(64, (12, 12), 2000), (128, (12, 12), 2000), (64, (6, 2), 4200)]
+)
+def test_ordered_additions_give_the_same_bits(size, heads, length):
+    qkv = draw_qkv("cuda", 2, heads, (length, length), (size, size))
     attend = heads_first(fa3.flash_attn_func, causal=True)
-    check(attend, qkv, mask_mod=within(2000, 0))
+    with fa3.record_kernels() as kernels:
+        check(attend, qkv, mask_mod=within(length, 0))
+    assert "ld.acquire" in kernels[-1].ptx
     assert not count_changes_beside_other_work(lambda: differentiate(attend, qkv, qkv[:1]))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("deterministic", [None, False])
+def test_long_groups_in_turns_and_in_any_order(deterministic):
+    qkv = draw_qkv("cuda", 1, (3, 1), (8200, 8200), (128, 128))
+    attend = heads_first(fa3.flash_attn_func, causal=True, deterministic=deterministic)
+    with fa3.record_kernels() as kernels:
+        check(attend, qkv, mask_mod=within(8200, 0))
+    assert "cp.reduce" in kernels[-1].ptx
+    assert ("ld.acquire" in kernels[-1].ptx) == (deterministic is None)
+
+
+def test_only_an_explicit_false_gives_up_determinism():
+    x = torch.zeros(1, 2, 1, 16, dtype=torch.float16)
+    with fa3.record_kernels() as kernels:
+        fa3.flash_attn_func(x, x, x, deterministic=False)
+        fa3.flash_attn_func(x, x, x, deterministic=True)
+        fa3.flash_attn_func(x, x, x)
+        torch.use_deterministic_algorithms(True)
+        try:
+            fa3.flash_attn_func(x, x, x, deterministic=False)
+        finally:
+            torch.use_deterministic_algorithms(False)
+    assert ["deterministic=false" in x.options for x in kernels] == [True, False, False, False]

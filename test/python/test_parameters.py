@@ -1,4 +1,4 @@
-"""The gradients of the tensors that a score or a sink reads."""
+"""The gradients of the tensors that a region reads."""
 
 import functools
 import gc
@@ -183,3 +183,37 @@ def test_long_sums_are_right_and_never_vary():
 
     first, *others = (check(attend, reference, qkv, parameters) for _ in range(3))
     assert all(all(map(torch.equal, first, other)) for other in others)
+
+
+WEIGHTED = """
+!x = tensor<1x1x130x16xbf16>
+!l = tensor<1x1x130xf32>
+!t = tensor<?x?xf32>
+func.func @f(%q: !x, %k: !x, %v: !x, %t: !t, %do: !x) -> !t {{
+  %none = tensor.empty() : !l
+  %o, %lse = attn.attention ins(%q, %k, %v : !x, !x, !x) outs(%do, %none : !x, !l) {0}
+  %g:4 = attn.backward ins(%q, %k, %v : !x, !x, !x) forward(%o, %lse : !x, !l) gradients(%do : !x)
+      outs(%q, %k, %v, %t : !x, !x, !x, !t) {0}
+  return %g#3 : !t
+}}""".format("""scale(0.25) causal weight {
+  %i = attn.index 2
+  %j = attn.index 3
+  %x = tensor.extract %t[%i, %j] : !t
+  %factor = math.sin %x : f32
+  attn.yield %factor : f32
+}""")
+
+
+@pytest.mark.parametrize("size", [130, 140])
+def test_what_a_weight_reads(device, size):
+    q, k, v, d_output = draw(device, *[(1, 1, 130, 16)] * 4)
+    (table,) = draw(device, (size, size), dtype=torch.float32)
+
+    def reference(x):
+        qkv = [y.double() for y in (q, k, v)]
+        weight = x[:130, :130].sin()
+        return attend_densely(*qkv, x.dtype, mask_mod=lambda b, h, i, j: j <= i, weight=weight)
+
+    (expected,) = differentiate(reference, [table.double()], [d_output.double()])
+    actual = fa3.compile(WEIGHTED)(q, k, v, table, d_output)
+    assert largest(actual - expected) < 1e-3 * largest(expected)

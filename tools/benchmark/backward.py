@@ -25,11 +25,13 @@ WORK_OVER_FORWARD = 2.5
 """Five matmuls count, whatever a contender computes again."""
 LENGTHS, SUSTAINED_LENGTH = (1024, 4096, 16384), 4096
 ABLATIONS = (
-    "query-gradient=ordered",
+    "query-gradient=recompute",
     "query-gradient=unordered",
+    "key-order=backward",
     "software-pipeline=false",
     "fold-statistics=false",
     "fold-statistics=false prefetch-gathers=false",
+    "hold-operands=false",
 )
 
 
@@ -42,6 +44,8 @@ def grid() -> Iterator[Case]:
     for size, causal, length in itertools.product(cases.HEAD_SIZES, (False, True), LENGTHS):
         case = _plain(cases.on_grid(size, causal, length))
         case.sustained = causal and length == SUSTAINED_LENGTH
+        if size == 128 and length >= SUSTAINED_LENGTH:
+            case.settings = ("deterministic=false",)
         yield case
 
 
@@ -66,7 +70,7 @@ def variants() -> Iterator[Case]:
 
 
 def ablation() -> Iterator[Case]:
-    for size, causal in ((64, False), (128, False), (128, True)):
+    for size, causal in ((64, False), (128, False), (128, True), (256, False)):
         case = cases.beside(_plain(cases.on_grid(size, causal, SUSTAINED_LENGTH)))
         case.settings = ABLATIONS
         yield case

@@ -1,7 +1,7 @@
 //===- BackwardRows.cpp ---------------------------------------------------===//
 //
 // The row-wise programs around a backward pass's MMAs: δ, the lists of the
-// blocks of queries that see each block of keys, and the rounding of dQ.
+// blocks of queries that see each block of keys, and the rounding of sums.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,12 +17,24 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// Builds the rows of `terms` for one query, which is at `position` in δ.
+/// Builds the rows of `terms` for one query, which is at `position` in δ. The
+/// program's column `lane` writes the copy of that number, if there is one.
 static void buildTerms(RowBuilder &b, DeltaOp op, const IRMapping &memrefs,
-                       const SmallVector<Value> &position, Value delta) {
+                       const SmallVector<Value> &position, Value lane,
+                       Value delta) {
+  unsigned along = *op.getAlong();
+  Value terms = memrefs.lookup(op.getTerms());
+  SmallVector<Value> rotated = position;
+  std::optional<Value> copy;
+  if (DeltaOp::hasCopies(op.getTerms(), op.getDelta())) {
+    copy = lane;
+    Value shifted = b.sub(position[along], lane);
+    rotated[along] = b.select(b.less(shifted, 0),
+                              b.add(shifted, b.sizes(terms).back()), shifted);
+  }
   auto write = [&](int64_t row, Value term) {
-    b.write(term, memrefs.lookup(op.getTerms()),
-            DeltaOp::arrangeTerms(position, *op.getAlong(), b.index(row)));
+    b.write(term, terms,
+            DeltaOp::arrangeTerms(rotated, along, b.index(row), copy));
   };
   auto equal = [&](Value x, Value y) -> Value {
     return arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, x, y);
@@ -51,10 +63,8 @@ static void buildTerms(RowBuilder &b, DeltaOp op, const IRMapping &memrefs,
   Value isEmpty = equal(lse, b.real(-INFINITY));
   Value isLeftOut =
       b.select(divides, b.bitXor(isCoarse(b, lse), isEmpty), b.boolean(true));
-  SmallVector<Value> place = position;
-  place[*op.getAlong()] = b.index(0);
   b.write(b.select(divides, b.i32(DeltaOp::Coarse), b.i32(DeltaOp::All)),
-          memrefs.lookup(op.getCoarse()), place, isLeftOut);
+          memrefs.lookup(op.getCoarse()), b.index(0), isLeftOut);
   lse = b.select(isEmpty, b.real(INFINITY), lse);
   Value shift = arith::DivFOp::create(b, lse, arith::NegFOp::create(b, scale));
   split(DeltaOp::kTermsPerFloat, b.select(isLeftOut, b.real(0), shift));
@@ -73,6 +83,9 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
   });
   order.append({rows, summed});
   constexpr int64_t lanes = hopper::kPanelColumns;
+  // Queries past the end read zeros, and so pad the terms.
+  if (Value terms = memrefs.lookupOrNull(delta.getTerms()))
+    sizes[map.getDimPosition(*delta.getAlong())] = b.sizes(terms).back();
   auto counts =
       llvm::map_to_vector(order, [&](unsigned x) { return sizes[x]; });
   counts.back() = b.index(lanes);
@@ -99,7 +112,7 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
                                   b.read(memrefs.lookup(gradient), position));
     b.write(sum, memrefs.lookup(delta.getDelta()), position);
     if (delta.getTerms())
-      buildTerms(b, delta, memrefs, position, sum);
+      buildTerms(b, delta, memrefs, position, ordered.back(), sum);
   });
 }
 
@@ -126,6 +139,23 @@ void attn::buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs) {
         b.read(sums, locate(b.select(b.equal(turn, b.i32(0)), -keys, first)));
     b.write(b.convert(sum, op.getType().getElementType()),
             memrefs.lookup(op.getOutput()), locate(first));
+  });
+}
+
+void attn::buildSumOfParts(RowBuilder &b, SumPartsOp op,
+                           const IRMapping &memrefs) {
+  Value parts = memrefs.lookup(op.getParts()),
+        output = memrefs.lookup(op.getOutput());
+  b.forEachInMatrices(b.sizes(output), [&](ValueRange position) {
+    ValueRange sum = b.fold(
+        b.size(parts, 0), 1, b.real(0), [&](Value part, ValueRange soFar) {
+          SmallVector<Value> place = {part};
+          llvm::append_range(place, position);
+          return SmallVector<Value>{
+              arith::AddFOp::create(b, soFar.front(), b.read(parts, place))};
+        });
+    b.write(b.convert(sum.front(), op.getType().getElementType()), output,
+            position);
   });
 }
 

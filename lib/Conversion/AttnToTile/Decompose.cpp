@@ -280,6 +280,8 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
     buildDelta(rows, delta, mapping);
   else if (auto collect = dyn_cast<CollectOp>(op))
     buildCollect(rows, collect, mapping);
+  else if (auto parts = dyn_cast<SumPartsOp>(op))
+    buildSumOfParts(rows, parts, mapping);
   else if (auto bound = dyn_cast<BoundOp>(op))
     buildBound(rows, bound, mapping);
   else if (auto sum = dyn_cast<SumBinsOp>(op))
@@ -315,8 +317,8 @@ LogicalResult Decomposer::convert(Operation *op) {
         return success();
       })
       .Case([](bufferization::ToTensorOp) { return success(); })
-      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, BoundOp, SumBinsOp,
-            MarkBlocksOp, ListBlocksOp>(
+      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, SumPartsOp, BoundOp,
+            SumBinsOp, MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
         return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)

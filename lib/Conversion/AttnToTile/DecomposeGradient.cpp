@@ -61,9 +61,15 @@ Value Decomposer::loadTerms(GradientOp op) {
   int64_t rank = op.getTerms().getType().getRank(),
           rows = tile::kNumTerms * (op.getCoarse() ? 2 : 1);
   OpOperand &delta = op.getDeltaMutable();
-  SmallVector<Value> indices = DeltaOp::arrangeTerms(
-      getIndices(getSlice(delta)), domain.getDim(delta, domain.key),
-      b.index(DeltaOp::kTermsPerFloat - tile::kNumTerms));
+  SmallVector<Value> indices = getIndices(getSlice(delta));
+  unsigned along = domain.getDim(delta, domain.key);
+  std::optional<Value> copy;
+  if (DeltaOp::hasCopies(op.getTerms(), op.getDelta())) {
+    copy = b.rem(indices[along], DeltaOp::kAlignment);
+    indices[along] = b.sub(indices[along], *copy);
+  }
+  indices = DeltaOp::arrangeTerms(
+      indices, along, b.index(DeltaOp::kTermsPerFloat - tile::kNumTerms), copy);
   return tile::LoadOp::create(
       b,
       RankedTensorType::get({rows, shapes.at(op).keys.padded}, b.getBF16Type()),
@@ -73,19 +79,12 @@ Value Decomposer::loadTerms(GradientOp op) {
 }
 
 Value Decomposer::readCoarse(GradientOp op) {
-  OpOperand &lse = op.getLseMutable();
-  Domain domain = op.getDomain();
-  SmallVector<Value> indices = getIndices(getSlice(lse));
   // The flag is read ahead of the key loop, as Q is.
   OpBuilder::InsertionGuard guard(b);
   if (isa<scf::ForOp>(op->getParentOp()))
     b.setInsertionPoint(b.getBlock()->getParentOp());
-  indices[domain.getDim(lse, domain.key)] = b.index(0);
-  for (Value &index : indices)
-    if (std::optional<int64_t> constant = getConstantIntValue(index))
-      index = b.index(*constant);
   return tile::GatherOp::create(b, b.getI32Type(),
-                                mapping.lookup(op.getCoarse()), indices);
+                                mapping.lookup(op.getCoarse()), b.index(0));
 }
 
 static bool transposesQuerySum(const StepShape &shape) {

@@ -113,14 +113,14 @@ Value GradientAlgebra::getWeights(function_ref<Value()> readLse, Value flag) {
     Value scales = spread(b, scale, type);
     return math::FmaOp::create(b, unscaled, scales, spread(b, shift, type));
   };
-  // After the branch, the exponentials follow ptxas's wait for dP. That matters
-  // only where shuffles hold them up. Inside it they make wide tiles spill.
-  bool isInside = op.isTransposed() && !isShifted;
+  // After the branch, ptxas would put the exponentials behind its wait for dP.
+  // But inside it they make the wide tiles for dQ spill.
+  bool isInside = op.isTransposed();
   auto exponentiate = [&](Value exponents) -> Value {
     return math::Exp2Op::create(b, exponents, arith::FastMathFlags::afn);
   };
-  auto yieldWeights = [&](Value exponents) {
-    scf::YieldOp::create(b, isInside ? exponentiate(exponents) : exponents);
+  auto finish = [&](Value exponents) {
+    return isInside ? exponentiate(exponents) : exponents;
   };
   Value anyIsCoarse =
       isShifted ? b.less(b.i32(DeltaOp::None), flag)
@@ -135,13 +135,15 @@ Value GradientAlgebra::getWeights(function_ref<Value()> readLse, Value flag) {
     takesExact =
         b.either(takesExact, spread(b, b.equal(flag, b.i32(DeltaOp::All)),
                                     takesExact.getType()));
-  // An FMA of 0 is not the other side's product, which ptxas would hoist.
-  yieldWeights(b.select(takesExact, exact,
-                        fuse(isShifted ? constant(-0.0, lses) : lses)));
+  // An FMA of 0 is not the other side's product, which ptxas would hoist. And
+  // LLVM would merge the two sides' exponentials if this one ended in them.
+  Value fused = finish(fuse(isShifted ? constant(-0.0, lses) : lses));
+  scf::YieldOp::create(b, b.select(takesExact, finish(exact), fused));
   b.setInsertionPointToStart(branch.elseBlock());
-  yieldWeights(isShifted
-                   ? arith::MulFOp::create(b, unscaled, spread(b, scale, type))
-                   : fuse(lse));
+  scf::YieldOp::create(
+      b, finish(isShifted
+                    ? arith::MulFOp::create(b, unscaled, spread(b, scale, type))
+                    : fuse(lse)));
   b.setInsertionPointAfter(branch);
   return isInside ? branch.getResult(0) : exponentiate(branch.getResult(0));
 }

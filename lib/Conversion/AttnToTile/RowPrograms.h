@@ -21,6 +21,7 @@ void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
 
 void buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs);
 void buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs);
+void buildSumOfParts(RowBuilder &b, SumPartsOp op, const IRMapping &memrefs);
 void buildBound(RowBuilder &b, BoundOp op, const IRMapping &memrefs);
 void buildSumOfBins(RowBuilder &b, SumBinsOp op, const IRMapping &memrefs);
 /// Builds the f32 gain of the memref `bound`, as `attn.bound` defines it.

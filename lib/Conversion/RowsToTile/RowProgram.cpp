@@ -140,6 +140,8 @@ std::optional<Vectorizer::Box> Vectorizer::getBox(ValueRange indices) {
       box.origin.push_back(get(index, 0));
       continue;
     }
+    if (variation == (kByRow | kByColumn))
+      return std::nullopt;
     unsigned axis = variation == kByColumn;
     Value position = program.getInductionVar(program.getRank() - 2 + axis);
     box.dims[axis] = dim;

@@ -100,7 +100,7 @@ static float drawFactor(ArrayRef<Element> operands) {
     stream = splitMix(stream ^ x.integer);
   uint32_t row = operands.end()[-2].integer, column = operands.back().integer;
   uint32_t words[] = {(row & ~8) ^ llvm::Hi_32(stream), column & ~8};
-  for (uint32_t round : llvm::seq(10U)) {
+  for (uint32_t round : llvm::seq(7U)) {
     uint64_t product = uint64_t{words[0]} * 0xD256D193;
     uint32_t key = llvm::Lo_32(stream) + round * 0x9E3779B9;
     words[0] = llvm::Hi_32(product) ^ words[1] ^ key;

@@ -85,7 +85,10 @@ static LogicalResult addShare(Agent &agent, BackwardOp written,
   OwningOpRef<BackwardOp> op = cloneForOneDerivative(agent, written, mapping);
   auto read = cast<tensor::ExtractOp>(mapping.lookup(given.getOperation()));
   Region &region = *read->getParentRegion();
-  if (failed(differentiate(region, read)))
+  bool isSink = &region == &op->getSink(),
+       isWeight = !isSink && &region != &op->getScore();
+  if (failed(isWeight ? differentiateWeight(*op, read)
+                      : differentiate(region, read)))
     return failure();
   Execution execution(agent, *op, op->getDomain(), op->getCoverage());
   auto add = [&](int64_t key, double, double share) {
@@ -97,9 +100,9 @@ static LogicalResult addShare(Agent &agent, BackwardOp written,
     isValid &= execution.isRowValid();
     if (!isValid || execution.isPadding())
       return success();
-    double delta = findDelta(execution, *op);
+    double delta = isWeight ? 0 : findDelta(execution, *op);
     Indexed &lses = execution.tensors[4];
-    if (&region == &op->getScore())
+    if (!isSink)
       return forEachVisibleKey(
           execution, execution.tensors[5], lses, [&](int64_t) { return delta; },
           add);
@@ -278,14 +281,18 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
 static LogicalResult splitIntoTerms(Agent &agent, DeltaOp op,
                                     const Tensor &delta) {
   unsigned along = *op.getAlong();
-  TensorRef terms = makeTensor(
-      DeltaOp::arrangeTerms(llvm::to_vector(delta.shape), along,
-                            DeltaOp::countTerms(op.getLse() != nullptr)));
+  std::optional<int64_t> copies;
+  if (DeltaOp::hasCopies(op.getTerms(), op.getDelta()))
+    copies = DeltaOp::kAlignment;
+  auto padded = llvm::to_vector(delta.shape);
+  padded[along] = llvm::alignTo(padded[along], DeltaOp::kAlignment);
+  TensorRef terms = makeTensor(DeltaOp::arrangeTerms(
+      padded, along, DeltaOp::countTerms(op.getLse() != nullptr), copies));
   agent.set(op.getResults().back(), terms);
-  TensorRef flags;
+  TensorRef flag;
   if (op.getCoarse())
-    agent.set(op.getResult(0), flags = std::make_shared<Tensor>(
-                                   agent.getTensor(op.getCoarse())));
+    agent.set(op.getResult(0),
+              flag = std::make_shared<Tensor>(agent.getTensor(op.getCoarse())));
   Rounding toTerm(op.getTerms().getType().getElementType(),
                   agent.launch.indexBits);
   return forEachPosition(delta.shape, [&](ArrayRef<int64_t> position) {
@@ -293,15 +300,19 @@ static LogicalResult splitIntoTerms(Agent &agent, DeltaOp op,
     auto split = [&](int64_t firstRow, double rest) {
       for (int64_t row :
            llvm::seq(firstRow, firstRow + DeltaOp::kTermsPerFloat)) {
-        Element &term = terms->elements[*terms->locate(
-            DeltaOp::arrangeTerms(place, along, row))];
-        term = toTerm(real(rest));
+        Element term = toTerm(real(rest));
+        for (int64_t copy : llvm::seq(copies.value_or(1))) {
+          place[along] = llvm::mod(position[along] - copy, padded[along]);
+          terms->elements[*terms->locate(DeltaOp::arrangeTerms(
+              place, along, row, copies ? std::optional(copy) : copies))] =
+              term;
+        }
         rest = rest == term.real ? 0 : rest - term.real;
       }
     };
     int64_t index = *delta.locate(position);
     split(0, -delta.elements[index].real);
-    if (!flags)
+    if (!flag)
       return success();
     double lse = agent.getTensor(op.getLse()).elements[index].real;
     double scale = agent.getTensor(op.getScale()).elements[0].real;
@@ -311,9 +322,7 @@ static LogicalResult splitIntoTerms(Agent &agent, DeltaOp op,
       split(DeltaOp::kTermsPerFloat, (std::isinf(lse) ? lse : -lse) / scale);
       return success();
     }
-    place[along] = 0;
-    if (std::optional<int64_t> flag = flags->locate(place))
-      flags->write(*flag, integer(divides ? DeltaOp::Coarse : DeltaOp::All));
+    flag->write(0, integer(divides ? DeltaOp::Coarse : DeltaOp::All));
     return success();
   });
 }
@@ -371,6 +380,21 @@ static LogicalResult execute(Agent &agent, CollectOp op) {
         result->elements[index] = round(sums.elements[index]);
         return success();
       });
+}
+
+static LogicalResult execute(Agent &agent, SumPartsOp op) {
+  const Tensor &parts = agent.getTensor(op.getParts());
+  TensorRef result = makeTensor(ArrayRef(parts.shape).drop_front());
+  agent.set(op, result);
+  Rounding round(op.getType().getElementType(), agent.launch.indexBits);
+  for (auto [index, element] : llvm::enumerate(result->elements)) {
+    float sum = 0;
+    for (int64_t part : llvm::seq(parts.shape.front()))
+      sum += static_cast<float>(
+          parts.elements[part * result->size() + index].real);
+    element = round(real(sum));
+  }
+  return agent.verifyWritten(op, op.getParts());
 }
 
 static LogicalResult execute(Agent &agent, MarkBlocksOp op) {
@@ -443,8 +467,8 @@ static LogicalResult execute(Agent &agent, ListBlocksOp op) {
 std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
                                                        Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, BoundOp, SumBinsOp,
-            MarkBlocksOp, ListBlocksOp>(
+      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, SumPartsOp, BoundOp,
+            SumBinsOp, MarkBlocksOp, ListBlocksOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

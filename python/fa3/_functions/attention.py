@@ -12,7 +12,7 @@ from .checks import PLAIN_TYPES, are_ordinary, check_tensor
 from .dropout import add_dropout
 from .eager import EagerAttention
 from .ops import call_op
-from .shards import Shards, is_distributed, refuse_parameters
+from .shards import Shards, is_distributed
 from .traced_append import append
 
 
@@ -33,7 +33,6 @@ def _attend_to_shards(
     dims = 0 if all([x is None for x in sequences]) else None, heads % qkv[0].ndim
     if any([x.ndim != qkv[0].ndim for x in qkv]):
         raise NotImplementedError("DTensors must be all packed, or none")
-    refuse_parameters(masks)
     shards = Shards(qkv, dims, length % qkv[0].ndim)
     q, k, v = [shards.take(x, dims) for x in qkv]
     tensors = [shards.take_table(x) for x in masks]

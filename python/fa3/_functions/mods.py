@@ -12,7 +12,7 @@ from .._tracing.tracer import Loops, trace
 from .attention import attend
 from .call import Request
 from .checks import check_operands
-from .shards import Shards, is_distributed, refuse_parameters
+from .shards import Shards, is_distributed
 from .variant import Regions
 
 Mod = Callable[..., Any]
@@ -78,7 +78,6 @@ def attend_with_mods(
     if shards is None:
         return attend(q, k, v, request, blocks=blocks, tensors=tensors, dropout=dropout)
     assert not dropout, "the caller refuses it"
-    refuse_parameters(tensors)
-    tensors = [x.full_tensor() if is_distributed(x) else x for x in tensors]
+    tensors = [shards.take_whole(x) for x in tensors]
     results = attend(q, k, v, request, blocks=blocks, tensors=tensors)
     return [shards.join(x, (0, 1)) for x in results]

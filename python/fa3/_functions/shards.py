@@ -29,15 +29,6 @@ def is_distributed(x: Tensor) -> bool:
     return isinstance(x, DTensor)
 
 
-def refuse_parameters(tensors: Sequence[Tensor]) -> None:
-    """Each rank would get only its own share of the gradient."""
-    if torch.is_grad_enabled() and any([x.requires_grad for x in tensors]):
-        raise NotImplementedError(
-            "with DTensors, fa3 has no gradient for a bias or another tensor that a score reads; "
-            "detach it, or call fa3 on the local tensors"
-        )
-
-
 def is_in_ring(x: Tensor, length_dim: int) -> bool:
     """Whether PyTorch's ring attention would take this DTensor, whose tokens may be permuted."""
     from torch.distributed.tensor import DTensor
@@ -99,15 +90,31 @@ class Shards:
         placed = x.redistribute(self._mesh, self._place(own, Replicate()))
         return placed.to_local(grad_placements=self._place(own, Partial()))
 
+    def take_whole(self, x: Tensor) -> Tensor:
+        """Returns all of `x`. A plain one is the same on all ranks, and so is its gradient."""
+        from torch.distributed.tensor import DTensor, Partial, Replicate
+
+        everywhere = [Replicate()] * len(self._axes)
+        if not is_distributed(x):
+            if not x.requires_grad:
+                return x
+            x = DTensor.from_local(x, self._mesh, everywhere)
+        elif x.device_mesh != self._mesh:
+            return self.take_whole(x.full_tensor())
+        # Redistributing would write out what is broadcast, but its backward sums the ranks' parts.
+        if x.requires_grad or list(x.placements) != everywhere:
+            x = x.redistribute(self._mesh, everywhere)
+        return x.to_local(grad_placements=self._place((None, None), Partial()))
+
     def take_table(self, x: Tensor) -> Tensor:
-        """Takes a [batch, heads, ...] with no gradient. A plain one is the same on all ranks."""
-        if is_distributed(x):
-            if not all([placement.is_replicate() for placement in x.placements]):
-                return self.take(x, (0, 1))
-            x = x.to_local()  # Redistributing would write out what is broadcast.
+        """Returns this rank's part of a [batch, heads, ...], which may be plain."""
+        if is_distributed(x) and not all([placement.is_replicate() for placement in x.placements]):
+            return self.take(x, (0, 1))
+        x = self.take_whole(x)
         for dim in (_BATCH, _HEADS):
-            size = x.shape[dim] // self._parts[dim]
-            x = x.narrow(dim, self._part[dim] * size, size)
+            if x.shape[dim] != 1:
+                size = x.shape[dim] // self._parts[dim]
+                x = x.narrow(dim, self._part[dim] * size, size)
         return x
 
     def join(self, local: Tensor, dims: Dims) -> Tensor:

@@ -70,4 +70,18 @@ sinks = differentiate(PACKED, (2, 70), SEQUENCES, f"scale(0.25) {SINK}", *BOUNDS
 assert sinks[:, :57].all()
 assert not sinks[:, 57:].any()
 
+
+def weight(indices):
+    return f"""weight {{
+      {POSITIONS}  %j = attn.index 3  %gap = arith.subi %i, %j : index
+      %x = tensor.extract %t[{indices}] : !t
+      %factor = math.sin %x : f32
+      attn.yield %factor : f32
+    }}"""
+
+
+assert differentiate(PLAIN, (70, 90), "", f"scale(0.25) {weight('%i, %j')}", stages=True).all()
+assert differentiate(PACKED, (2, 40), SEQUENCES, f"causal {weight('%h, %gap')}", *BOUNDS).any()
+assert differentiate(PLAIN, (90,), "", f"{score('%i')} {weight('%j')}").all()
+
 assert np.isnan(differentiate(PLAIN, (2,), "key_lengths(%i0)", score("%h"), [5, 91, 7])).all()

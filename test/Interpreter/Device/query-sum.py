@@ -13,6 +13,7 @@ from run_tool import attempt, opt, run
 
 random = np.random.default_rng(0)
 FUSED = "backward_dq_dk_dv"
+UPWARDS = "query-gradient=ordered key-order=forward"
 
 
 def write(dims, sizes, clauses):
@@ -66,6 +67,12 @@ check(*make("causal", m=130, n=260, d=128, e=24), "--compare-stages")
 check(*make(d=120, m=70), options="query-gradient=unordered persist=false")
 check(*make(d=40, e=64), options="query-gradient=ordered software-pipeline=false fast-math=false")
 check(*make("causal(top_left)", "bhdm bnd bne bmhe hbm", h=2, m=136))
+check(*make("", "bmhd bnd bne bmhe bhm", h=3, m=70, n=130, d=128, e=20), "--compare-stages")
+# By default the lengths choose.
+for length, way in ((511, "recompute"), (512, "ordered")):
+    case = make(m=length, n=512, d=8, e=8)
+    pinned = run(*case, f"--fa3-pipeline=query-gradient={way}", results=3)
+    np.testing.assert_array_equal(check(*case, options="")[0], pinned[0])
 for lengths in ({"m": 0}, {"n": 0}, {"m": 1, "n": 1}):
     check(*make("causal", **lengths))
 
@@ -74,9 +81,13 @@ text, inputs = make("causal", m=128, n=256, d=64, e=64)
 text = re.sub(r"(!(q|o|lse) = tensor<[1x]*)\?", r"\g<1>128", text)
 check(text, inputs, options="query-gradient=ordered fast-math=false")
 
+# All chains but the last that fill an H100 walk upwards: here the first of 67.
+check(*make("causal", h=67, m=130, n=130, d=8, e=8), "--resident-blocks=5")
+
 # No item visits the first queries, and only some visit each of the others.
 window = mask("cmpi sge, %d, %c200 : index", "cmpi slt, %d, %c400 : index", "andi %t0, %t1 : i1")
 check(*make(window, m=700, n=400))
+check(*make(window, m=700, n=400), options=UPWARDS)
 check(*make(mask("addi %i, %j : index", "cmpi slt, %t0, %c400 : index"), m=500))
 check(
     *make(mask("divsi %i, %c150 : index", "divsi %j, %c150 : index", "cmpi eq, %t0, %t1 : index"))

@@ -74,10 +74,9 @@ settings += [
 
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
 narrow = backward.replace("128x", "64x")
-settings += [("backward.mlir", narrow, x) for x in ("", "query-gradient=auto")]
-settings += [
-    ("backward.mlir", backward, f"query-gradient={x}") for x in ("auto", "recompute", "unordered")
-]
+ways = [f"query-gradient={x}" for x in ("recompute", "ordered", "unordered")]
+settings += [("backward.mlir", narrow, x) for x in ways[:2]]
+settings += [("backward.mlir", backward, x) for x in ways]
 settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
 
 for attention, text, options in settings:
@@ -102,7 +101,7 @@ for attention, text, options in settings:
         ]
         report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
         # At head size 64, the rare branch for a coarse LSE is short of a register or two.
-        allowed = 8 if text is narrow and options else 0
+        allowed = 8 if text is narrow and options == ways[1] else 0
         stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
         assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".

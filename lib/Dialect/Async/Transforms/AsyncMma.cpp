@@ -21,8 +21,8 @@
 // 3. Has another MMA in a region. A wait counts only the starts in its block.
 // 4. Releases one of the MMA's slots in a region, from which the release
 //    cannot sink.
-// 5. Acquires from, or publishes to, a ring in which the MMA holds a slot. That
-//    slot may be needed for this very tile.
+// 5. Acquires from a ring in which the MMA holds a slot, or publishes to it
+//    unless another slot is free. That slot may be needed for this very tile.
 // 6. Starts to write a new packed operand, if the MMA reads its A from
 //    registers. P(j) can then reuse the registers of P(j-1).
 //
@@ -31,12 +31,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fa3/Dialect/Async/IR/Async.h"
+#include "PendingTiles.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
 
-#include "mlir/Analysis/Liveness.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-async-mma"
@@ -102,6 +100,28 @@ static bool beginsOperand(Operation *op) {
       [&](tile::ConvertLayoutOp pack) { return getFirstWrite(pack) == op; });
 }
 
+/// Returns how many slots of its ring are known to be free at `publish`.
+static int64_t countFreeSlots(PublishOp publish) {
+  int64_t free = publish.getRing().getType().getDepth();
+  DenseMap<Block *, int64_t> balances;
+  auto count = [&](Operation *op, int64_t freed) {
+    balances[op->getBlock()] += freed;
+    if (Operation *later = op->getBlock()->findAncestorOpInBlock(*publish))
+      free += op->isBeforeInBlock(later) ? freed : 0;
+  };
+  for (Operation *user : publish.getRing().getUsers()) {
+    if (isa<PublishOp>(user))
+      count(user, -1);
+    for (Operation *release : user->getUsers())
+      if (isa<ReleaseOp>(release))
+        count(release, 1);
+  }
+  // Only then do the loops and branches before `publish` change nothing.
+  bool isBalanced = llvm::all_of(llvm::make_second_range(balances),
+                                 [](int64_t balance) { return balance == 0; });
+  return isBalanced ? free : 0;
+}
+
 /// Whether `mma` must have finished before `op`, by rules 1 to 6.
 static bool needsFinished(Operation *op, tile::MmaOp mma) {
   if (op->hasTrait<OpTrait::IsTerminator>() ||
@@ -116,10 +136,14 @@ static bool needsFinished(Operation *op, tile::MmaOp mma) {
     if (auto release = dyn_cast<ReleaseOp>(nested))
       needed |= nested != op &&
                 llvm::is_contained(mma.getOperands(), release.getSlot());
-    if (isa<AcquireOp, PublishOp>(nested))
-      for (Value operand : mma.getOperands())
-        if (auto held = operand.getDefiningOp<AcquireOp>())
-          needed |= held.getRing() == nested->getOperand(0);
+    if (isa<AcquireOp, PublishOp>(nested)) {
+      int64_t held = llvm::count_if(mma.getOperands(), [&](Value operand) {
+        auto slot = operand.getDefiningOp<AcquireOp>();
+        return slot && slot.getRing() == nested->getOperand(0);
+      });
+      auto publish = dyn_cast<PublishOp>(nested);
+      needed |= held > 0 && (!publish || countFreeSlots(publish) <= held);
+    }
     return needed ? WalkResult::interrupt() : WalkResult::advance();
   });
   return result.wasInterrupted();
@@ -141,7 +165,7 @@ static void makeAsync(tile::MmaOp mma) {
   auto start = MmaStartOp::create(
       b, PendingType::get(b.getContext(), mma.getType()), mma.getA(),
       mma.getB(), mma.getAcc(), mma.getTransposeA(), mma.getTransposeB(),
-      mma.getTerms(), mma.getFirstTerm());
+      mma.getTerms(), mma.getFirstTerm(), /*held=*/Value());
   b.setInsertionPoint(mma->getBlock(),
                       next ? next->getIterator() : mma->getBlock()->end());
   auto wait = MmaWaitOp::create(b, start);
@@ -151,29 +175,6 @@ static void makeAsync(tile::MmaOp mma) {
   mma.erase();
 }
 
-/// Returns the values that hold registers just after `start`: those that are
-/// live at any level of nesting, and the A operands of MMAs in flight.
-static SetVector<Value> getTilesAlive(MmaStartOp start,
-                                      const Liveness &liveness) {
-  SetVector<Value> alive;
-  auto add = [&](Value value) {
-    // A thread holds only a few distinct scalars of these, whatever their
-    // shape.
-    if (!isa_and_present<arith::ConstantOp, tensor::SplatOp, tile::BroadcastOp,
-                         tile::IotaOp>(value.getDefiningOp()))
-      alive.insert(value);
-    if (auto running = value.getDefiningOp<MmaStartOp>())
-      alive.insert(running.getA());
-  };
-  add(start);
-  for (Operation *op = start; !isa<RolesOp>(op); op = op->getParentOp())
-    for (Value value :
-         liveness.getLiveness(op->getBlock())->currentlyLiveValues(op))
-      if (value.getDefiningOp() != op && !liveness.isDeadAfter(value, op))
-        add(value);
-  return alive;
-}
-
 /// Reports the first MMA at whose start the live tiles exceed a consumer's
 /// registers. ptxas would otherwise spill them, which is far slower than using
 /// smaller tiles.
@@ -181,32 +182,15 @@ static LogicalResult verifyRegisterBudget(RolesOp roles) {
   Liveness liveness(roles);
   int64_t available = roles.getConsumerRegisters();
   WalkResult result = roles.walk([&](MmaStartOp start) -> WalkResult {
-    // The registers and the columns of each live tile.
-    SmallVector<std::pair<int64_t, int64_t>> tiles;
-    for (Value value : getTilesAlive(start, liveness)) {
-      auto pending = dyn_cast<PendingType>(value.getType());
-      auto tile = pending ? pending.getTile()
-                          : dyn_cast<RankedTensorType>(value.getType());
-      // Partial row sums are among the reserved registers.
-      if (tile && tile.getDimSize(1) > hopper::kMmaColumnStep)
-        if (int64_t count = tile::countRegisters(tile))
-          tiles.emplace_back(count, tile.getDimSize(1));
-    }
-    int64_t needed =
-        llvm::sum_of(llvm::make_first_range(tiles), hopper::kReservedRegisters);
-    LDBG() << "the MMA at " << start.getLoc() << " needs " << needed << " of "
-           << available << " registers";
-    if (needed <= available)
+    tile::RegisterUse use = getRegisterUse(start, liveness);
+    LDBG() << "the MMA at " << start.getLoc() << " needs " << use.getTotal()
+           << " of " << available << " registers";
+    if (use.getTotal() <= available)
       return WalkResult::advance();
-    llvm::sort(tiles);
-    InFlightDiagnostic error = emitError(start.getLoc());
-    error << "needs " << needed << " registers per thread, but each of "
-          << roles.getCount() << " consumers has " << available << ": ";
-    for (auto [count, columns] : llvm::reverse(tiles))
-      error << count << " for a tile of " << columns << " columns, ";
-    error << hopper::kReservedRegisters
-          << " for rows and addresses; use smaller tiles";
-    return WalkResult::interrupt();
+    return emitError(start.getLoc(), "needs ")
+           << use.getTotal() << " registers per thread, but each of "
+           << roles.getCount() << " consumers has " << available << ": "
+           << use.describe() << "; use smaller tiles";
   });
   return failure(result.wasInterrupted());
 }

@@ -1,5 +1,6 @@
 add_fa3_library(FA3AsyncTransforms
   AsyncMma.cpp
+  HoldOperands.cpp
   Instrument.cpp
   LowerRings.cpp
   PingPong.cpp
@@ -7,5 +8,5 @@ add_fa3_library(FA3AsyncTransforms
   RingGroups.cpp
   TmaBuilder.cpp
   WarpSpecialize.cpp
-  LINKS FA3AsyncIR FA3KernelIR FA3Support
+  LINKS FA3AsyncIR FA3KernelIR FA3Support FA3TileAnalysis
   UPSTREAM MLIRNVVMDialect)

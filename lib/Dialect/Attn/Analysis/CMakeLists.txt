@@ -11,5 +11,5 @@ add_fa3_library(FA3AttnAnalysis
   Schedule.cpp
   TileShape.cpp
   WorkItems.cpp
-  LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileIR
+  LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileAnalysis
   UPSTREAM MLIRAffineUtils MLIRLinalgDialect MLIRTransformUtils)

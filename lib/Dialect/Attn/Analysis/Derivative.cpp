@@ -287,6 +287,25 @@ LogicalResult attn::differentiate(Region &score, Value by) {
   return success();
 }
 
+LogicalResult attn::differentiateWeight(ScoredOp op, Value by) {
+  Region &weight = op.getWeight().front(), &score = op.getScore();
+  if (failed(differentiate(weight, by)))
+    return failure();
+  auto yield = cast<YieldOp>(weight.front().back());
+  yield.getValueMutable().set(yield.getDerivative());
+  yield.getGradientMutable().clear();
+
+  ImplicitLocOpBuilder b(op.getLoc(), op.getContext());
+  if (score.empty())
+    YieldOp::create(
+        b,
+        b.createBlock(&score, {}, b.getF32Type(), b.getLoc())->getArgument(0));
+  yield = cast<YieldOp>(score.front().back());
+  b.setInsertionPoint(yield);
+  yield.getGradientMutable().assign(Algebra(b, b.getF32Type()).get(1.0));
+  return success();
+}
+
 bool attn::hasBoundedDerivative(Region &score) {
   if (score.empty())
     return true;

@@ -1,6 +1,6 @@
 //===- Dropout.cpp --------------------------------------------------------===//
 //
-// The draws come from Philox 2x32-10, a counter-based generator. One call gives
+// The draws come from Philox 2x32-7, a counter-based generator. One call gives
 // 16 bits to each position of a cell:
 //
 //                column c      column c + 8
@@ -25,6 +25,8 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 static constexpr uint64_t kCellStep = 8, kDrawBits = 16;
+/// Each round costs a wide multiplication, and ten take longer than the MMAs.
+static constexpr uint32_t kRounds = 7;
 
 /// Builds `x op y`, for a constant of the type of `x`.
 template <typename OpT>
@@ -55,7 +57,7 @@ static Value splitMix(IndexBuilder &b, Value x) {
 
 static std::array<Value, 2> philox(IndexBuilder &b,
                                    std::array<Value, 2> counter, Value key) {
-  for (uint32_t round : llvm::seq(10U)) {
+  for (uint32_t round : llvm::seq(kRounds)) {
     Value wide = arith::ExtUIOp::create(b, b.getI64Type(), counter[0]);
     auto [low, high] = splitWords(b, apply<arith::MulIOp>(b, wide, 0xD256D193));
     uint32_t bump = round * 0x9E3779B9;
@@ -65,7 +67,8 @@ static std::array<Value, 2> philox(IndexBuilder &b,
   return counter;
 }
 
-/// Builds an i32 that is uniform in [0, 2^kDrawBits).
+/// Builds an i32 whose high `kDrawBits` are the draw. Comparing the whole word
+/// spares masking off the others.
 static Value draw(IndexBuilder &b, DropoutOp op) {
   Value stream = splitMix(b, op.getSeed());
   for (Value position : op.getStream()) {
@@ -81,10 +84,8 @@ static Value draw(IndexBuilder &b, DropoutOp op) {
   auto [first, second] =
       philox(b, {b.bitXor(getCorner(row), offset), getCorner(column)}, key);
   Value word = b.select(b.equal(getCorner(column), column), first, second);
-  Value shift = apply<arith::MulIOp>(b, apply<arith::AndIOp>(b, row, kCellStep),
-                                     kDrawBits / kCellStep);
-  return apply<arith::AndIOp>(b, arith::ShRUIOp::create(b, word, shift),
-                              (1 << kDrawBits) - 1);
+  return b.select(b.equal(getCorner(row), row),
+                  apply<arith::ShLIOp>(b, word, kDrawBits), word);
 }
 
 void attn::expandDropout(DropoutOp op) {
@@ -108,11 +109,16 @@ void attn::expandDropout(DropoutOp op) {
   Value scaled =
       b.select(isValid, arith::MulFOp::create(b, rate, range), range);
   Value threshold = math::RoundEvenOp::create(b, scaled);
-  Value kept = arith::DivFOp::create(
-      b, range, arith::SubFOp::create(b, range, threshold));
   Value dropped = b.select(isValid, zero, nan);
+  // No word is high enough to drop everything, so the factor does that.
+  Value kept =
+      b.select(arith::CmpFOp::create(b, Predicate::OLT, threshold, range),
+               arith::DivFOp::create(
+                   b, range, arith::SubFOp::create(b, range, threshold)),
+               dropped);
 
-  Value least = arith::FPToUIOp::create(b, b.getI32Type(), threshold);
+  Value least = apply<arith::ShLIOp>(
+      b, arith::FPToUIOp::create(b, b.getI32Type(), threshold), kDrawBits);
   Value isKept = b.compare(arith::CmpIPredicate::uge, draw(b, op), least);
   op.replaceAllUsesWith(b.select(isKept, kept, dropped));
   op.erase();

@@ -14,10 +14,10 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-void KeySchedule::reverse(IndexBuilder &b) {
+void KeySchedule::reverse(IndexBuilder &b, Value unless) {
   Value mirror = b.sub(b.add(iterations.begin, iterations.end), 1);
-  getTile = [mirror, forward = getTile](IndexBuilder &b, Value iteration) {
-    return forward(b, b.sub(mirror, iteration));
+  getTile = [=, forward = getTile](IndexBuilder &b, Value iteration) {
+    return forward(b, b.select(unless, iteration, b.sub(mirror, iteration)));
   };
 }
 

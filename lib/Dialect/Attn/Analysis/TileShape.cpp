@@ -11,11 +11,17 @@
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
+#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Hopper.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
+
+/// With more in its score, a gradient spills in wide tiles, and takes the
+/// driver many seconds to assemble.
+static constexpr int64_t kMostFunctions = 4;
 
 namespace {
 class Model {
@@ -36,11 +42,14 @@ private:
   /// Null for an online step.
   mutable GradientOp gradient;
   int64_t headSize, valueSize, numQueries, numKeys;
+  /// The `math` ops of the score and of its derivative.
+  int64_t numFunctions;
   bool isMasked, isWeighted, isPaged = false, reads = false;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
-  /// What the regions' reads keep in a thread's registers for every four keys.
-  int64_t readRegisters = 0;
+  /// What each of the regions' reads keeps in registers for a score. Two rows
+  /// share a read by the column.
+  SmallVector<int64_t> readBits;
   /// Whether the kernel needs next to no registers beside its tiles.
   bool isLight = false;
 };
@@ -58,6 +67,9 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   valueSize = getPaddedSize(domain, domain.valueHead);
   numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
+  numFunctions = llvm::count_if(step.getScore().getOps(), [](Operation &op) {
+    return isa<math::MathDialect>(op.getDialect());
+  });
   isMasked = !step.getMask().empty();
   isWeighted = !step.getWeight().empty();
   step.walk([&](tensor::ExtractOp read) {
@@ -67,7 +79,7 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
       denseBytes.push_back(
           llvm::divideCeil(read.getType().getIntOrFloatBitWidth(), 8));
     if (pattern != ReadPattern::PerRow)
-      readRegisters += pattern == ReadPattern::PerColumn ? 1 : 2;
+      readBits.push_back(pattern == ReadPattern::PerColumn ? 16 : 32);
   });
 }
 
@@ -107,28 +119,33 @@ TileShape Model::getDecodeShape() const {
   return {hopper::kMmaRows, headSize > 64 && !isPaged ? 64 : 128};
 }
 
-/// A thread holds half a row of f32 scores and of output, and the last tile's
-/// 16-bit weights. A gradient has dP in their place, and a derivative that
-/// varies, if it is unbounded or there is a weight.
+/// Forecasts the live tiles: S, the output, and the last tile's 16-bit weights.
+/// A gradient has dP in their place, and a derivative that varies, if it is
+/// unbounded or there is a weight.
 int64_t Model::countRegisters(int64_t keys) const {
-  int64_t count =
-      keys / 2 + keys / 4 * readRegisters + hopper::kReservedRegisters;
-  if (!gradient)
-    return count + valueSize / 2 + keys / 4;
+  tile::RegisterUse use;
+  use.add(keys);
+  for (int64_t bits : readBits)
+    use.add(keys, bits);
+  if (!gradient) {
+    use.add(valueSize);
+    use.add(keys, 16);
+    return use.getTotal();
+  }
   Value derivative = getDerivative(gradient.getScore());
   bool keepsDerivative =
       derivative && derivative.getParentRegion() == &gradient.getScore() &&
       (isWeighted || !hasBoundedDerivative(gradient.getScore()));
   if (gradient.needsSlopes())
-    count += keepsDerivative ? keys : keys / 2;
+    use.add(keys, keepsDerivative ? 64 : 32);
   if (gradient.getKeySum())
-    count += headSize / 2;
+    use.add(headSize);
   // A `score_sum` is as large as the dense read that has been counted.
   if (gradient.getBins())
-    count += keys / 2;
+    use.add(keys);
   if (gradient.getValueSum())
-    count += valueSize / 2;
-  return count;
+    use.add(valueSize);
+  return use.getTotal();
 }
 
 /// Counts two slots for what the key loop loads, and the least for the rest.
@@ -162,6 +179,9 @@ bool Model::fits(TileShape shape) const {
   });
   // Dropout.cpp says why its draws are cheaper in such a tile.
   if (isWeighted && !llvm::isPowerOf2_64(shape.keys))
+    return false;
+  // Each becomes tens of instructions, for every score of the unrolled tile.
+  if (gradient && numFunctions > kMostFunctions && shape.keys > 32)
     return false;
   // W lives until both P and dP have been multiplied by it.
   if (isWeighted && gradient && gradient.getOwnSums().size() > 1 &&
@@ -241,8 +261,10 @@ std::optional<TileShape> attn::getShapeForQuerySum(const Domain &domain) {
 
 /// The sums must leave room for S, dP and the statistics of 32 keys.
 bool attn::fitsBothSums(const Domain &domain) {
-  int64_t columns = getPaddedSize(domain, domain.head) +
-                    getPaddedSize(domain, domain.valueHead);
-  return columns / 2 + 32 + 8 + hopper::kReservedRegisters <=
-         hopper::splitRegisters(2).consumer;
+  tile::RegisterUse use;
+  for (unsigned loop : {domain.head, domain.valueHead})
+    use.add(getPaddedSize(domain, loop));
+  for (int64_t bits : {32, 32, 16})
+    use.add(/*columns=*/32, bits);
+  return use.getTotal() <= hopper::splitRegisters(2).consumer;
 }

@@ -212,9 +212,9 @@ void GradientOp::getEffects(
 
 SmallVector<tensor::ExtractOp> BackwardOp::getReads(Value parameter) {
   SmallVector<tensor::ExtractOp> reads;
-  for (Region *region : {&getScore(), &getSink()})
-    for (auto read : region->getOps<tensor::ExtractOp>())
-      if (read.getTensor() == parameter)
+  for (Region &region : (*this)->getRegions())
+    for (auto read : region.getOps<tensor::ExtractOp>())
+      if (read.getTensor() == parameter && &region != &getMask())
         reads.push_back(read);
   return reads;
 }

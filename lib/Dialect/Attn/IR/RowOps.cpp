@@ -149,6 +149,11 @@ unsigned DeltaOp::getSummedDim() {
   });
 }
 
+bool DeltaOp::hasCopies(Value terms, Value delta) {
+  return cast<ShapedType>(terms.getType()).getRank() ==
+         cast<ShapedType>(delta.getType()).getRank() + 2;
+}
+
 LogicalResult DeltaOp::verify() {
   AffineMap rows = getMap();
   if (!rows.isProjectedPermutation() || rows.getNumResults() == 0 ||
@@ -161,29 +166,38 @@ LogicalResult DeltaOp::verify() {
       hasLse != (getCoarse() != nullptr) || (hasLse && !getTerms()) ||
       getAlong().value_or(0) >= rows.getNumResults())
     return emitOpError("needs a dimension of delta for its terms to run along, "
-                       "and for an lse terms, a scale and flags");
+                       "and for an lse terms, a scale and a flag");
   maps.resize(getNumDpsInputs() - hasLse, rows);
-  // Each operand has the same names, and two more for the sizes of its own.
-  unsigned names = rows.getNumDims() + 2;
+  // Each operand has the same names, and four more for the sizes of its own.
+  unsigned names = rows.getNumDims() + 4;
   auto arrange = [&](ArrayRef<AffineExpr> sizes) {
     return AffineMap::get(names, 0, sizes, getContext());
   };
   for (AffineMap &map : maps)
     map = arrange(map.getResults());
-  SmallVector<AffineExpr> sizes(rows.getResults()), flags = sizes;
-  flags[getAlong().value_or(0)] = getAffineDimExpr(names - 2, getContext());
+  SmallVector<AffineExpr> sizes(rows.getResults());
   if (hasLse)
-    maps.append({arrange({}), arrange(flags)});
+    maps.append(
+        {arrange({}), arrange(getAffineDimExpr(names - 2, getContext()))});
   maps.push_back(arrange(sizes));
-  if (getTerms())
-    maps.push_back(arrange(arrangeTerms(
-        sizes, *getAlong(), getAffineDimExpr(names - 1, getContext()))));
+  std::optional<AffineExpr> copies;
+  if (getTerms() && hasCopies(getTerms(), getDelta()))
+    copies = getAffineDimExpr(names - 3, getContext());
+  if (getTerms()) {
+    sizes[*getAlong()] = getAffineDimExpr(names - 4, getContext());
+    maps.push_back(arrange(
+        arrangeTerms(sizes, *getAlong(),
+                     getAffineDimExpr(names - 1, getContext()), copies)));
+  }
   FailureOr<SmallVector<int64_t>> found = verifySizes(*this, maps);
   if (succeeded(found) && ((hasLse && (*found)[names - 2] != 1) ||
                            (getTerms() && found->back() != countTerms(hasLse))))
     return emitOpError("needs ")
            << countTerms(hasLse)
            << " terms for each query, and one flag for all";
+  if (succeeded(found) && copies && (*found)[names - 3] != kAlignment)
+    return emitOpError("needs ")
+           << kAlignment << " copies of its terms, or none";
   return found;
 }
 
@@ -203,6 +217,15 @@ LogicalResult CollectOp::verify() {
                      {elements,
                       all.dropResults({sums.getRank() - 2, sums.getRank() - 1}),
                       elements});
+}
+
+LogicalResult SumPartsOp::verify() {
+  int64_t rank = getType().getRank();
+  if (rank < 2 || getParts().getType().getRank() != rank + 1)
+    return emitOpError("needs parts with one more dimension than its result, "
+                       "which has at least two");
+  auto all = AffineMap::getMultiDimIdentityMap(rank + 1, getContext());
+  return verifySizes(*this, {all, all.getMinorSubMap(rank)});
 }
 
 LogicalResult SumBinsOp::verify() {

@@ -194,16 +194,16 @@ static LogicalResult verifyTurns(GradientOp op, const Domain &domain) {
 
 static LogicalResult verifyTerms(GradientOp op) {
   auto terms = op.getTerms();
-  auto coarse = op.getCoarse();
-  int64_t rank = op.getDelta().getType().getRank();
+  bool hasCopies = terms && DeltaOp::hasCopies(terms, op.getDelta());
+  int64_t rank = op.getDelta().getType().getRank() + hasCopies;
   if (!terms || terms.getType().getRank() != rank + 1 ||
       terms.getType().getDimSize(rank - 1) !=
-          DeltaOp::countTerms(coarse != nullptr) ||
-      (coarse && coarse.getType().getRank() != rank))
-    return op.emitOpError("needs its terms and flags as attn.delta makes them");
-  if (!op.isTransposed() || op.getKeyOffsets() || !op.getWeight().empty())
-    return op.emitOpError("can have terms only along keys without offsets, "
-                          "and not with a weight");
+          DeltaOp::countTerms(op.getCoarse() != nullptr))
+    return op.emitOpError("needs its terms as attn.delta makes them");
+  if (!op.isTransposed() || (op.getKeyOffsets() && !hasCopies) ||
+      !op.getWeight().empty())
+    return op.emitOpError("can have terms only along keys, with copies if "
+                          "those have offsets, and not with a weight");
   return success();
 }
 

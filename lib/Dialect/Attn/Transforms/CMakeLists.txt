@@ -9,6 +9,7 @@ add_fa3_library(FA3AttnTransforms
   OutlineCopies.cpp
   PackHeads.cpp
   ParameterGradients.cpp
+  QueryGradient.cpp
   QuerySum.cpp
   ScheduleCalls.cpp
   SplitKeys.cpp

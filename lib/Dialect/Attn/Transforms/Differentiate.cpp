@@ -11,12 +11,6 @@
 // along the key loop within one work item, in a fixed order. No work item waits
 // for another.
 //
-// Or the second also makes dQ, which saves computing S and dP again. Its work
-// items then add to one sum in f32:
-//
-//   %turns, %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%empty)
-//   %dq = linalg.transpose(attn.collect %sums, %turns)
-//
 // 1. dK and dV share a kernel, and so S, if their accumulators fit the
 //    registers together and K and V have the same batch loops.
 // 2. Lists of blocks are transposed on the device. A tile has a multiple of 64
@@ -24,11 +18,11 @@
 //    apart.
 // 3. A gradient that sums over loop 0 cannot have sequences, since a work item
 //    finds just one.
-// 4. `explainRecomputation` has the conditions for a `query_sum`.
-// 5. Along the columns of a tile, δ and the LSE are slow to subtract. So the
+// 4. Along the columns of a tile, δ and the LSE are slow to subtract. So the
 //    second op gets them as `terms` too. The LSE can be subtracted from the
 //    products only if the score is a fixed multiple of those, plus a bias.
 //
+// QueryGradient.cpp may leave dQ to the second op instead, and
 // ParameterGradients.cpp adds the ops for the parameters.
 //
 //===----------------------------------------------------------------------===//
@@ -36,8 +30,6 @@
 #include "Expander.h"
 
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
-#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
-#include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
@@ -120,19 +112,23 @@ void Expander::buildDelta(bool wanted) {
   Value empty = tensor::EmptyOp::create(b, sizes, b.getF32Type());
   IntegerAttr along;
   Value scale;
-  // TMA cannot start a tile at any query. W multiplies dP, but not δ.
-  if (wanted && !coverage.queries.offsets && op.getWeight().empty() &&
-      sizes.size() < hopper::kMaxTmaRank) {
+  std::optional<OpFoldResult> copies;
+  if (coverage.queries.offsets)
+    copies = b.getIndexAttr(DeltaOp::kAlignment);
+  // W multiplies dP, but not δ.
+  if (wanted && op.getWeight().empty() &&
+      sizes.size() + copies.has_value() < hopper::kMaxTmaRank) {
     unsigned dim = domain.getDim(op.getLseMutable(), domain.query);
     along = b.getI32IntegerAttr(dim);
     scale = buildScale(b, op.getScore());
     OpFoldResult rows = b.getIndexAttr(DeltaOp::countTerms(scale != nullptr));
-    terms = tensor::EmptyOp::create(b, DeltaOp::arrangeTerms(sizes, dim, rows),
-                                    b.getBF16Type());
-    if (scale) {
-      sizes[dim] = b.getIndexAttr(1);
-      coarse = buildZeros(sizes, b.getI32Type());
-    }
+    Value length = getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[dim]);
+    sizes[dim] = getAsOpFoldResult(
+        b.mul(b.ceilDiv(length, DeltaOp::kAlignment), DeltaOp::kAlignment));
+    terms = tensor::EmptyOp::create(
+        b, DeltaOp::arrangeTerms(sizes, dim, rows, copies), b.getBF16Type());
+    if (scale)
+      coarse = buildZeros({b.getIndexAttr(1)}, b.getI32Type());
   }
   SmallVector<Value> outputs = {coarse, empty, terms};
   llvm::erase(outputs, Value());
@@ -275,58 +271,6 @@ bool Expander::sharesKernel() {
          });
 }
 
-StringRef Expander::explainRecomputation() {
-  if (!coverage.empty())
-    return "it has sequences or lists of blocks";
-  if (domain.getMap(op.getQueryMutable()).getNumResults() !=
-      getQuerySumMap().getNumResults())
-    return "dQ is summed over a batch loop";
-  if (!sharesKernel())
-    return "dK and dV need a kernel each";
-  std::optional<TileShape> shape = getShapeForQuerySum(domain);
-  if (!shape)
-    return "Q's head size is not 120 or 128, nor a multiple of 8 with both up "
-           "to 64";
-  // A tile would shrink to such a length.
-  for (unsigned loop : {domain.query, domain.key})
-    if (int64_t size = domain.getStaticSize(loop);
-        ShapedType::isStatic(size) && size < shape->queries)
-      return "a sequence is shorter than a tile";
-  WalkResult reads = op.walk([&](tensor::ExtractOp read) {
-    return getReadPattern(read, domain) == ReadPattern::Dense
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  return reads.wasInterrupted()
-             ? "shared memory has no room for a dense bias or mask beside dQ"
-             : "";
-}
-
-/// A tile with a `query_sum` has no registers for W, or for a derivative that
-/// must wait for P. And turns pass only between neighbours, so a mask with gaps
-/// would skip no tiles.
-bool Expander::addingPays() {
-  if (!op.getWeight().empty() || !hasBoundedDerivative(op.getScore()))
-    return false;
-  // The analysis hoists ops out of the mask, so it works on a copy in a branch.
-  auto scratch = scf::IfOp::create(b, b.boolean(false));
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(scratch.thenBlock());
-  Value lengths[] = {getSize(domain.query), getSize(domain.key)};
-  auto exchanged = cast<ScoredOp>(b.clone(*op));
-  for (unsigned loop : {domain.query, domain.key})
-    bindLength(exchanged, loop, [&] { return lengths[loop - domain.query]; });
-  exchanged.walk([&](IndexOp index) {
-    if (index.getLoop() >= domain.query)
-      index.setLoop(domain.query + domain.key - index.getLoop());
-  });
-  normalizeRegion(exchanged.getMask());
-  hoistInvariants(exchanged);
-  bool skipsTiles = isUnbroken(MaskFormula(exchanged));
-  scratch.erase();
-  return skipsTiles;
-}
-
 Value Expander::buildZeros(ArrayRef<OpFoldResult> sizes, Type element) {
   // A launch passes no narrow scalar.
   bool isNarrow = element.getIntOrFloatBitWidth() < 32;
@@ -337,8 +281,8 @@ Value Expander::buildZeros(ArrayRef<OpFoldResult> sizes, Type element) {
                   : linalg::FillOp::create(b, zero, empty).getResult(0);
 }
 
-ValueRange Expander::buildSums(GradientOutputs outputs, OpOperand *keySum,
-                               OpOperand *valueSum) {
+ValueRange Expander::buildSums(OpOperand *keySum, OpOperand *valueSum) {
+  GradientOutputs outputs;
   for (auto [sum, init] : {std::pair(&outputs.keySum, keySum),
                            std::pair(&outputs.valueSum, valueSum)}) {
     if (!init)
@@ -352,68 +296,16 @@ ValueRange Expander::buildSums(GradientOutputs outputs, OpOperand *keySum,
       .getResults();
 }
 
-SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
-  auto markForTma = [&](Value result) {
-    result.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
-                                    b.getUnitAttr());
-    return result;
-  };
-  AffineMap order =
-      domain.getMap(op.getQueryMutable())
-          .compose(inverseAndBroadcastProjectedPermutation(getQuerySumMap()));
-  Value dQ = op.getQueryGradient(), turns;
-  auto sizes = applyPermutationMap<OpFoldResult>(
-      inversePermutation(order), tensor::getMixedSizes(b, b.getLoc(), dQ));
-  if (isOrdered) {
-    SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
-    counts.push_back(getAsOpFoldResult(b.ceilDiv(
-        getSize(domain.query),
-        GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head)))));
-    turns = buildZeros(counts, b.getI32Type());
-  }
-  Value start = isOrdered ? tensor::EmptyOp::create(b, sizes, b.getF32Type())
-                          : markForTma(buildZeros(sizes, b.getF32Type()));
-  GradientOutputs outputs;
-  outputs.turns = turns;
-  outputs.querySum = start;
-  outputs.maps = {getQuerySumMap()};
-  ValueRange sums = buildSums(outputs, &op.getKeyGradientMutable(),
-                              &op.getValueGradientMutable());
-
-  Value empty = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(dQ));
-  Value rounded =
-      isOrdered
-          ? CollectOp::create(b, sums[1], sums[0], empty)
-          : markForTma(linalg::CopyOp::create(b, sums[0], empty).getResult(0));
-  auto permutation = llvm::map_to_vector(
-      llvm::seq(order.getNumResults()),
-      [&](unsigned dim) -> int64_t { return order.getDimPosition(dim); });
-  if (!order.isIdentity())
-    rounded =
-        linalg::TransposeOp::create(b, rounded, dQ, permutation)->getResult(0);
-  return {rounded, sums.end()[-2], sums.back()};
-}
-
-SmallVector<Value> Expander::expandQueryKeyValue(QueryGradient method) {
-  if (method != QueryGradient::Recompute) {
-    StringRef obstacle = explainRecomputation();
-    if (obstacle.empty() && method == QueryGradient::Auto && !addingPays())
-      obstacle = "that is faster";
-    if (obstacle.empty())
-      return expandToOneKernel(method != QueryGradient::Unordered);
-    LDBG() << "dQ has a kernel of its own, as " << obstacle;
-    if (method != QueryGradient::Auto)
-      emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
-  }
+SmallVector<Value> Expander::expandToSeparateKernels() {
   SmallVector<Value> results =
-      buildSums({}, &op.getQueryGradientMutable(), nullptr);
+      buildSums(&op.getQueryGradientMutable(), nullptr);
   OpOperand *dK = &op.getKeyGradientMutable(),
             *dV = &op.getValueGradientMutable();
   bool shareKernel = sharesKernel();
   LDBG() << "dK and dV take " << (shareKernel ? "one kernel" : "two kernels");
-  llvm::append_range(results, buildSums({}, dK, shareKernel ? dV : nullptr));
+  llvm::append_range(results, buildSums(dK, shareKernel ? dV : nullptr));
   if (!shareKernel)
-    llvm::append_range(results, buildSums({}, nullptr, dV));
+    llvm::append_range(results, buildSums(nullptr, dV));
   return results;
 }
 
@@ -422,7 +314,7 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
       failed(differentiate(op.getScore())))
     return failure();
   buildDelta(options.foldStatistics);
-  SmallVector<Value> results = expandQueryKeyValue(options.queryGradient);
+  SmallVector<Value> results = expandQueryKeyValue(options);
   for (Value parameter : op.getParameters()) {
     FailureOr<Value> gradient = expandParameter(parameter);
     if (failed(gradient))
@@ -430,21 +322,6 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
     results.push_back(*gradient);
   }
   return results;
-}
-
-FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
-                                                  Location loc) {
-  if (option == "auto")
-    return QueryGradient::Auto;
-  if (option == "recompute")
-    return QueryGradient::Recompute;
-  if (option == "ordered")
-    return QueryGradient::Ordered;
-  if (option == "unordered")
-    return QueryGradient::Unordered;
-  return emitError(loc, "query-gradient must be auto, recompute, ordered or "
-                        "unordered, not '")
-         << option << "'";
 }
 
 LogicalResult attn::expandBackward(BackwardOp backward,
@@ -470,7 +347,7 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op, {*method, foldStatistics})))
+      if (failed(expandBackward(op, {*method, foldStatistics, deterministic})))
         signalPassFailure();
   }
 };

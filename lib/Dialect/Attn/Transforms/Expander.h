@@ -1,7 +1,8 @@
 //===- Expander.h -----------------------------------------------*- C++ -*-===//
 //
-// Expands an `attn.backward`. Differentiate.cpp has the ops for Q, K and V, and
-// ParameterGradients.cpp those for the tensors that the regions read.
+// Expands an `attn.backward`. Differentiate.cpp has the ops for Q, K and V,
+// QueryGradient.cpp the one op for all three, and ParameterGradients.cpp those
+// for the tensors that the regions read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,18 +34,7 @@ public:
 private:
   LogicalResult verify();
   bool sharesKernel();
-  /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
-  StringRef explainRecomputation();
-  /// Whether ordered additions would be faster than computing S and dP again.
-  bool addingPays();
-  SmallVector<Value> expandQueryKeyValue(QueryGradient method);
-  SmallVector<Value> expandToOneKernel(bool isOrdered);
   Value buildZeros(ArrayRef<OpFoldResult> sizes, Type element);
-  /// The map of a sum for dQ, whose tiles are contiguous.
-  AffineMap getQuerySumMap() {
-    return domain.getBatchedMap({domain.query, domain.head}, /*packed=*/false,
-                                b.getContext());
-  }
 
   /// Also sets `terms` and `coarse`, if those are `wanted` and possible.
   void buildDelta(bool wanted);
@@ -56,10 +46,28 @@ private:
   const Coverage &getExchangedCoverage();
   GradientOp buildGradient(bool isExchanged, const Coverage &clauses,
                            const GradientOutputs &outputs);
-  /// Builds the op for `outputs` and two of the gradients, of which one may be
-  /// null.
-  ValueRange buildSums(GradientOutputs outputs, OpOperand *keySum,
-                       OpOperand *valueSum);
+  /// Builds the op for two of the gradients, of which one may be null.
+  ValueRange buildSums(OpOperand *keySum, OpOperand *valueSum);
+  /// Each of these four builds dQ, dK and dV.
+  SmallVector<Value> expandToSeparateKernels();
+  SmallVector<Value> expandToOneKernel(bool isOrdered);
+  SmallVector<Value> expandQueryKeyValue(BackwardOptions options);
+  using Body = function_ref<SmallVector<Value>()>;
+  SmallVector<Value> branchOnLength(int64_t shortest, Body ifLong,
+                                    Body ifShort);
+
+  /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
+  StringRef explainRecomputation();
+  /// Turns pass only between neighbours, so a mask with gaps would skip none.
+  bool skipsTilesInTurns();
+  /// Returns the length from which ordered additions are faster than computing
+  /// S and dP again, if there is one.
+  std::optional<int64_t> findShortestToAdd();
+  /// Returns a map for a sum of the gradient `init`, in which a tile of `rows`
+  /// is contiguous.
+  AffineMap getSumMap(OpOperand &init, unsigned rows);
+  /// Returns the batch loops along which several positions share `init`.
+  SmallVector<unsigned> getMemberLoops(OpOperand &init);
 
   FailureOr<Value> expandParameter(Value parameter);
   /// Builds an op whose derivative is by `read`, which must have one.

@@ -176,7 +176,7 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
                               const WorkItem &item, Window window,
                               TileShape shape, StringRef keyOrder,
                               function_ref<SmallVector<Value>(Value)> getState,
-                              std::optional<IndexRange> tiles) {
+                              std::optional<Walk> walk) {
   Domain domain = step.getDomain();
   Coverage coverage = step.getCoverage();
   ScoredOp itemStep = specialize(b, step, item);
@@ -196,9 +196,9 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   if (coverage.lists.empty()) {
     VisibleKeys visible = solveMask(b, itemStep, formula,
                                     {firstRow, b.add(firstRow, numRows)}, keys);
-    if (tiles)
-      visible.possible = {
-          {b.mul(tiles->begin, shape.keys), b.mul(tiles->end, shape.keys)}};
+    if (walk)
+      visible.possible = {{b.mul(walk->tiles.begin, shape.keys),
+                           b.mul(walk->tiles.end, shape.keys)}};
     if (item.keyTile)
       keepInTile(b, visible.possible, item.keyTile, shape.keys, keys);
     schedule = scheduleByMask(b, visible, keys, shape.keys);
@@ -217,8 +217,8 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   LDBG() << "tiles of " << shape.queries << " x " << shape.keys << ", by "
          << (coverage.lists.empty() ? "the mask" : "lists of blocks") << ", "
          << (isBackward ? "backward" : "forward");
-  if (isBackward)
-    schedule.reverse(b);
+  if (walk || isBackward)
+    schedule.reverse(b, walk ? walk->isForward : b.boolean(false));
 
   SmallVector<Value> state = getState(
       schedule.isValid ? b.both(schedule.isValid, item.isValid) : item.isValid);

@@ -69,14 +69,20 @@ void skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,
                 ArrayRef<IndexRange> seen, Value first,
                 Value isListedWhole = {});
 
+/// The tiles that a key loop must visit, and an i1 for whether they ascend.
+struct Walk {
+  IndexRange tiles;
+  Value isForward;
+};
+
 /// Builds the loop over the key tiles that the queries of `window` can see, or
-/// over `tiles` if those are given. `getState` builds what the loop carries for
+/// over a given `walk`. `getState` builds what the loop carries for
 /// the last outputs of `step`, given an i1 for whether the item is valid.
 scf::ForOp
 buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
              Window window, TileShape shape, StringRef keyOrder,
              function_ref<SmallVector<Value>(Value isValid)> getState,
-             std::optional<IndexRange> tiles = std::nullopt);
+             std::optional<Walk> walk = std::nullopt);
 
 /// Returns a buffer for the output `init`, whose contents after `op` take the
 /// place of the tied result.

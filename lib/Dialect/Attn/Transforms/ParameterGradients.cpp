@@ -1,6 +1,6 @@
 //===- ParameterGradients.cpp ---------------------------------------------===//
 //
-// Builds the gradient of a tensor that a score or a sink reads. For one read,
+// Builds the gradient of a tensor that a region reads. For one read,
 // dS is as for dQ, but with the score's derivative by that read. Each element
 // of dS belongs to the element that was read there.
 //
@@ -16,9 +16,9 @@
 //      %result = attn.sum_bins ins(%bins, %bound)
 //
 // 3. A thread sums along its rows before it adds. So a read that varies with
-// the
-//    key alone takes the op with queries and keys exchanged.
+//    the key alone takes the op with queries and keys exchanged.
 // 4. A sink is the score of a single key, whose K and V are 0.
+// 5. For a read in the weight, W becomes its derivative by that, and δ is 0.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,8 +44,9 @@ static constexpr int64_t kLargestCopied = 1 << 14, kCopies = 64;
 
 LogicalResult attn::verifyParameters(BackwardOp op) {
   SetVector<Value> captured;
-  getUsedValuesDefinedAbove(op.getScore(), op.getScore(), captured);
-  getUsedValuesDefinedAbove(op.getSink(), op.getSink(), captured);
+  for (Region &region : op->getRegions())
+    if (&region != &op.getMask())
+      getUsedValuesDefinedAbove(region, region, captured);
   SetVector<Operation *> producers;
   for (Value value : captured)
     if (!isa<TensorType>(value.getType()) && !value.getType().isIntOrIndex())
@@ -58,12 +59,13 @@ LogicalResult attn::verifyParameters(BackwardOp op) {
                        !op.getMask().isAncestor(user->getParentRegion()));
       if (isNeeded && !isa<tensor::DimOp>(user) &&
           !llvm::is_contained(reads, user))
-        return user->emitOpError("uses a parameter of an attn.backward, which "
-                                 "must be read directly in its score or sink");
+        return user->emitOpError(
+            "uses a parameter of an attn.backward, which "
+            "must be read directly in its score, sink or weight");
     }
     if (reads.empty())
       return op.emitOpError("has no gradient for parameter ")
-             << number << ", as neither its score nor its sink reads that";
+             << number << ", as no score, sink or weight reads that";
   }
   return success();
 }
@@ -154,8 +156,17 @@ GradientOp Expander::buildGradient(tensor::ExtractOp read, bool isExchanged,
     score.takeBody(sink);
     gradient.getMask().getBlocks().clear();
   }
-  tensor::ExtractOp own = findCopy(read, score);
-  [[maybe_unused]] LogicalResult result = differentiate(score, own);
+  bool isWeight = !isSink && read->getParentRegion() != &op.getScore();
+  if (isWeight) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(gradient);
+    gradient.getDeltaMutable().set(buildZeros(
+        tensor::getMixedSizes(b, b.getLoc(), delta), b.getF32Type()));
+  }
+  tensor::ExtractOp own =
+      findCopy(read, isWeight ? gradient.getWeight().front() : score);
+  [[maybe_unused]] LogicalResult result =
+      isWeight ? differentiateWeight(gradient, own) : differentiate(score, own);
   assert(succeeded(result) && "hasSlope has tried it");
   if (!outputs.bins)
     return gradient;
@@ -172,7 +183,14 @@ GradientOp Expander::buildGradient(tensor::ExtractOp read, bool isExchanged,
   Value last = b.sub(b.createOrFold<tensor::DimOp>(outputs.bins, 0), 1);
   yield.getGradientMutable().append(
       inside.both(inside.rem(copy, kCopies), last));
-  yield.getGradientMutable().append(own.getIndices());
+  // It is the score that yields the place.
+  IRMapping inScore;
+  for (Value index : own.getIndices()) {
+    for (Operation *producer : getProducers(index))
+      if (isWeight && producer->getBlock() == own->getBlock())
+        inside.clone(*producer, inScore);
+    yield.getGradientMutable().append(inScore.lookupOrDefault(index));
+  }
   return gradient;
 }
 

@@ -8,6 +8,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
@@ -21,6 +22,28 @@ QuerySum::QuerySum(GradientOp gradient)
   counts = updateInPlace(gradient, gradient.getTurnsMutable()[0]);
   gradient.getTurnsMutable().clear();
   op = dropFirstResult(gradient);
+}
+
+Value QuerySum::locate(IndexBuilder &b, ValueRange position, ValueRange sizes,
+                       StringRef keyOrder) {
+  assert(isOrdered() && "only turns make a chain");
+  rank = position.back();
+  Value length = sizes.back();
+  isForward = b.boolean(keyOrder == "forward");
+  if (keyOrder == "auto" && !op.getMask().empty()) {
+    Value chain = b.index(0);
+    for (auto [index, size] : llvm::zip(position.drop_back(), sizes))
+      chain = b.add(b.mul(chain, size), index);
+    // The device's own count would make the bits depend on the device.
+    Value last = b.ceilDiv(hopper::kMultiprocessors, b.max(length, 1));
+    isForward = b.less(b.add(chain, last), b.product(sizes.drop_back()));
+  }
+  auto getNumber = [&](Value place) {
+    return b.select(isForward, b.sub(b.sub(length, 1), place), place);
+  };
+  // The first item stands in for the one before it, and so waits for a 0.
+  previous = getNumber(b.max(b.sub(rank, 1), 0));
+  return getNumber(rank);
 }
 
 /// Builds the ranges of the rows that see some key. Those are the keys that
@@ -39,9 +62,9 @@ static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
   return rows;
 }
 
-/// Builds the tiles that `item` visits, and those that the item before it does.
+/// Builds the tiles that `item` visits, and those that item `previous` does.
 static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
-                                           const WorkItem &item,
+                                           const WorkItem &item, Value previous,
                                            TileShape shape) {
   ScoredOp own = specialize(b, step, item);
   MaskFormula formula(own);
@@ -52,8 +75,7 @@ static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
         {first, b.min(b.add(first, shape.queries), item.queries.length)},
         {item.queries.length, item.keys.length}, shape.keys);
   };
-  // Item 0 stands in for the one before it, and so waits for a count of 0.
-  std::array tiles = {find(item.number), find(b.max(b.sub(item.number, 1), 0))};
+  std::array tiles = {find(item.number), find(previous)};
   if (formula.possible.size() > 1)
     emitRemark(step.getLoc(), "dQ is added in turns, so every tile is "
                               "visited: the mask is a union of shapes");
@@ -65,17 +87,16 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
                                const Window &window, TileShape shape,
                                StringRef keyOrder, ValueRange state) const {
   SmallVector<IndexRange> seeing = findSeeingRows(b, op, item);
-  std::optional<IndexRange> tiles;
+  std::optional<Walk> walk;
   IndexRange earlier;
   if (isOrdered()) {
-    std::array<IndexRange, 2> found = findTiles(b, op, item, shape);
-    tiles = found[0];
+    std::array<IndexRange, 2> found = findTiles(b, op, item, previous, shape);
+    walk = {found[0], isForward};
     earlier = found[1];
-    keyOrder = keyOrder == "auto" ? "backward" : keyOrder;
   }
   scf::ForOp loop = buildKeyLoop(
       b, op, item, window, shape, keyOrder,
-      [&](Value) { return llvm::to_vector(state); }, tiles);
+      [&](Value) { return llvm::to_vector(state); }, walk);
   GradientOp tiled = *loop.getOps<GradientOp>().begin();
   Domain domain = tiled.getDomain();
 
@@ -105,8 +126,8 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
     Value follows =
         b.both(b.compare(arith::CmpIPredicate::sge, number, earlier.begin),
                b.less(number, earlier.end));
-    before = b.select(follows, item.number, 0);
-    after = b.add(item.number, 1);
+    before = b.select(follows, rank, 0);
+    after = b.add(rank, 1);
   }
   AccumulateOp::create(b, part, sums, offsets, counts, place, before, after);
   return loop;

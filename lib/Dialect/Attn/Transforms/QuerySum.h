@@ -13,10 +13,19 @@
 //   bufferization.to_tensor %sums
 //
 // 1. `findUnbrokenTiles` makes the work items that visit a tile consecutive. So
-//    item j waits for item j - 1 if that visits the tile too, and else is the
-//    first.
-// 2. They walk the tiles from the last one down. Under a causal mask all then
-//    start at the same tile, and each stays a step behind the one before it.
+//    an item waits for the one before it in the grid if that visits the tile
+//    too, and else is the first. Those of a batch position form a chain.
+// 2. Passing a turn takes about a step. Under a causal mask, a chain therefore
+//    starts with its last and shortest item, and all walk up from the diagonal.
+//    Each is then behind the one before it from the start. But long items at
+//    the end of a launch would leave multiprocessors idle. So the last chains,
+//    which fill the device once, do both the other way round:
+//
+//      item  tiles             item  tiles
+//        2   4 5                 0   5 4 3 2 1 0
+//        1   2 3 4 5             1   5 4 3 2
+//        0   0 1 2 3 4 5         2   5 4
+//
 // 3. The part is a sum along the work item's rows. Rows past the tensor's edge
 //    are masked, and rows that the mask hides from the whole sequence are not
 //    read.
@@ -39,7 +48,11 @@ public:
   GradientOp getOp() const { return op; }
   bool isOrdered() const { return counts != nullptr; }
 
-  /// Like `buildKeyLoop`, from `state`.
+  /// Takes a `position` in a grid of `sizes`, whose last index is the place in
+  /// a chain. Returns the number of the work item's tile of rows.
+  Value locate(IndexBuilder &b, ValueRange position, ValueRange sizes,
+               StringRef keyOrder);
+  /// Like `buildKeyLoop`, from `state`. With turns, it follows `locate`.
   scf::ForOp buildLoop(IndexBuilder &b, const WorkItem &item,
                        const Window &window, TileShape shape,
                        StringRef keyOrder, ValueRange state) const;
@@ -47,6 +60,9 @@ public:
 private:
   GradientOp op;
   Value sums, counts;
+  /// The work item's place in its chain, the number of the one before it, and
+  /// an i1 for whether the chain walks up.
+  Value rank, previous, isForward;
 };
 
 } // namespace mlir::fa3::attn

@@ -40,7 +40,7 @@ using namespace mlir::fa3::attn;
 namespace {
 class GradientTiler {
 public:
-  GradientTiler(GradientOp op, const QuerySum *querySum, TileShape shape,
+  GradientTiler(GradientOp op, QuerySum *querySum, TileShape shape,
                 StringRef keyOrder)
       : op(op), querySum(querySum), b(op), domain(op.getDomain()),
         coverage(op.getCoverage()), window(b, domain), shape(shape),
@@ -63,7 +63,7 @@ private:
 
   GradientOp op;
   /// Null if the op has none.
-  const QuerySum *querySum;
+  QuerySum *querySum;
   IndexBuilder b;
   Domain domain;
   Coverage coverage;
@@ -153,7 +153,10 @@ LogicalResult GradientTiler::run() {
   b.setInsertionPointToStart(grid.getBody());
   SmallVector<Value> position = grid.getInductionVars();
   Value keyTile = op.getScoreSum() ? position.pop_back_val() : Value();
-  if (op.isTransposed() && !(querySum && querySum->isOrdered()))
+  if (querySum && querySum->isOrdered())
+    position.back() =
+        querySum->locate(b, position, grid.getUpperBound(b), keyOrder);
+  else if (op.isTransposed())
     position.back() =
         b.sub(b.sub(grid.getUpperBound(b)[queryTiles], 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));

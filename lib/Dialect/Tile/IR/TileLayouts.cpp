@@ -175,13 +175,3 @@ bool tile::hasFragment(Type type, Fragment fragment) {
   auto registers = getLayout<RegistersAttr>(type);
   return registers && registers.getFragment() == fragment;
 }
-
-int64_t tile::countRegisters(RankedTensorType tile) {
-  if (getLayout<SharedAttr>(tile) || llvm::is_contained(tile.getShape(), 1))
-    return 0;
-  Type element = tile.getElementType();
-  int64_t bits = element.isIndex() ? 32 : element.getIntOrFloatBitWidth();
-  // More rows bring more consumers, so only the columns count.
-  return hopper::kMmaRows * tile.getDimSize(1) / hopper::kWarpgroupSize * bits /
-         32;
-}

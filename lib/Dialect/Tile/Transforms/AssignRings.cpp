@@ -18,6 +18,8 @@
 //
 // 4. The tile has contiguous rows and a multiple of 16 columns. It is f32 only
 //    if the kernel has no MMA, whose operands are a better use of the memory.
+//    Beside an `accumulate` it may have 64 columns of f32, since the threads'
+//    addresses would spill there. More would take too many rounds.
 // 5. The tile is whole panels, or at least as wide as its tensor. TMA writes a
 //    whole panel unless the tensor's edge clips it.
 // 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
@@ -165,12 +167,13 @@ static RankedTensorType withColumns(RankedTensorType slot, StoreOp store,
 
 /// Plans a slot of one panel for `store`, or nothing if the threads should
 /// store their own elements.
-static std::optional<Plan> planStore(StoreOp store, bool hasMmas) {
+static std::optional<Plan> planStore(StoreOp store, int64_t widestF32) {
   RankedTensorType tile = store.getValue().getType();
   MemRefType memory = store.getDest().getType();
   // The threads' own stores already fill whole 32-byte sectors for an f32 tile,
   // and for a single column such as the LSE.
-  if ((hasMmas && tile.getElementType().isF32()) || store.getDims().size() == 1)
+  if ((tile.getElementType().isF32() && tile.getDimSize(1) > widestF32) ||
+      store.getDims().size() == 1)
     return std::nullopt;
   StringRef obstacle;
   RankedTensorType slot = getSlot(tile, memory, store.getDims(), obstacle);
@@ -378,6 +381,11 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   }
   SmallVector<MmaOp> mmas;
   body->walk([&](MmaOp mma) { mmas.push_back(mma); });
+  bool adds = body->walk([](AccumulateOp) { return WalkResult::interrupt(); })
+                  .wasInterrupted();
+  int64_t widestF32 = mmas.empty() ? INT64_MAX
+                      : adds       ? hopper::kPanelColumns
+                                   : 0;
   SmallVector<Plan> plans;
   WalkResult planned = body->walk([&](Operation *op) {
     if (isa<LoadOp, AccumulateOp>(op)) {
@@ -388,7 +396,7 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         return WalkResult::interrupt();
       plans.push_back(*plan);
     } else if (auto store = dyn_cast<StoreOp>(op)) {
-      if (std::optional<Plan> plan = planStore(store, !mmas.empty()))
+      if (std::optional<Plan> plan = planStore(store, widestF32))
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});

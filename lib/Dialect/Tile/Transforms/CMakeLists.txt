@@ -6,5 +6,5 @@ add_fa3_library(FA3TileTransforms
   PrefetchGathers.cpp
   SoftwarePipeline.cpp
   SplitLoops.cpp
-  LINKS FA3KernelIR FA3Support FA3TileIR
+  LINKS FA3KernelIR FA3Support FA3TileAnalysis
   UPSTREAM MLIRSCFTransforms)

@@ -62,11 +62,6 @@ static bool dependsOnMemory(Value value) {
   return llvm::any_of(getProducers(value), llvm::IsaPred<tile::GatherOp>);
 }
 
-/// Items that wait for each other start one after another. Equal items keep
-/// that distance from then on, but uneven ones lose it, and a long chain of
-/// them is slow to get going again. No more than this many run at once.
-static constexpr int64_t kLongestChain = 8;
-
 namespace {
 /// A grid's work items, numbered with the last index varying fastest.
 struct Items {
@@ -118,17 +113,29 @@ Value Items::getItem(IndexBuilder &b, Value ticket) const {
 }
 
 /// A chain is the items that differ only in the last index. Each waits for the
-/// one before it, so a band of chains is interleaved, which gives an item a
-/// head start on the next. For chains A, B and C, in bands of two:
+/// one before it, and all add to the same memory, which must stay in L2. So no
+/// more chains run at once than fill the device. Equal items are interleaved in
+/// bands of that many, which gives each a head start on the next. For chains A
+/// to D, in bands of two:
 ///
-///   A0 B0 A1 B1 A2 B2  C0 C1 C2
+///   A0 B0 A1 B1 A2 B2  C0 D0 C1 D1 C2 D2
+///
+/// Uneven items end at different times, so interleaving would pull a chain
+/// apart. Only their last band is interleaved, so that its chains end together:
+///
+///   A0 A1 A2  B0 B1 B2  C0 D0 C1 D1 C2 D2
 Value Items::getChainedItem(IndexBuilder &b, Value ticket) const {
-  Value length = b.max(counts.back(), 1);
-  Value chains = b.ceilDiv(residentBlocks,
-                           isUneven ? b.min(length, kLongestChain) : length);
-  Value first = b.mul(b.div(b.div(ticket, length), chains), chains);
+  Value length = b.max(counts.back(), 1),
+        chains = b.product(counts.drop_back());
+  Value chain = b.div(ticket, length), band = b.ceilDiv(residentBlocks, length);
+  Value first = b.mul(b.div(chain, band), band);
+  if (isUneven) {
+    Value lastBand = b.max(b.sub(chains, band), 0);
+    first = b.min(chain, lastBand);
+    band = b.select(b.less(chain, lastBand), 1, band);
+  }
   // The last band may be narrower.
-  Value width = b.clamp(b.sub(b.product(counts.drop_back()), first), 1, chains);
+  Value width = b.clamp(b.sub(chains, first), 1, band);
   Value inBand = b.sub(ticket, b.mul(first, length));
   Value item = b.add(b.mul(b.add(first, b.rem(inBand, width)), length),
                      b.div(inBand, width));

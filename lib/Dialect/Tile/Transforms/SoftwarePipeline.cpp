@@ -13,11 +13,13 @@
 //
 // If an MMA feeds only an `accumulate`, and reads a tile that the consumers
 // share, that MMA is delayed instead. A consumer then needs the others' rows an
-// iteration after they were put, and rarely waits for them. In a backward pass
-// this is dQ:
+// iteration after they were put, and rarely waits for them. The MMA also goes
+// ahead of those that accumulate, so that it runs during the `put`, and ends
+// long before they do. In a backward pass this is dQ:
 //
-//   put dS(j)                      put dS(j)
-//   dQ(j) = take() K       =>      dQ(j-1) = take() K
+//   dV += P(j) dO                  dQ(j-1) = take() K
+//   put dS(j)                      dV += P(j) dO
+//   dQ(j) = take() K       =>      put dS(j)
 //   dK += dS(j) Q                  dK += dS(j) Q
 //   accumulate dQ(j)               accumulate dQ(j-1)
 //
@@ -40,12 +42,13 @@
 //    which would have to live for two iterations.
 // 7. It computes no whole tile that is the same in every iteration. CSE would
 //    keep the prologue's copy in registers throughout.
-// 8. The results of all its MMAs and the A operand of `trailing` (S, O and P)
-//    fit a consumer's registers together.
+// 8. The tiles that are live at `leading` and the A operand of `trailing` (S, O
+//    and P) fit a consumer's registers together.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/Dependence.h"
@@ -146,23 +149,34 @@ static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
       }
   schedule.delayed.insert(last);
   delayOperands(loop, schedule);
-  schedule.order.insert_range(
-      llvm::make_pointer_range(loop.getBody()->without_terminator()));
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    // ptxas packs a computed A only beside its MMA. Until then, a wide one in
+    // f32 leaves no registers for the result of `mma`.
+    if (auto other = dyn_cast<MmaOp>(op);
+        other && other.getAcc() && getDepth(other) <= hopper::kMmaRows) {
+      for (Operation *producer : getProducers(mma))
+        if (schedule.delayed.contains(producer))
+          schedule.order.insert(producer);
+      schedule.order.insert(mma);
+    }
+    schedule.order.insert(&op);
+  }
   return schedule;
 }
 
 /// Checks rule 8.
-static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp trailing) {
+static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp leading,
+                                     MmaOp trailing) {
   int64_t consumers =
       std::clamp<int64_t>(trailing.getType().getDimSize(0) / hopper::kMmaRows,
                           1, hopper::kMaxConsumers);
   int64_t available = hopper::splitRegisters(consumers).consumer;
-  int64_t needed =
-      countRegisters(trailing.getA().getType()) + hopper::kReservedRegisters;
-  // An MMA overwrites its accumulator.
-  for (auto mma : loop.getOps<MmaOp>())
-    if (!mma.getAcc() || !mma.getAcc().getDefiningOp<MmaOp>())
-      needed += countRegisters(mma.getType());
+  Liveness liveness(loop);
+  RegisterUse use;
+  use.add(trailing.getA());
+  for (Value value : getValuesAlive(leading, liveness))
+    use.add(value);
+  int64_t needed = use.getTotal();
   LDBG() << "the loop at " << loop.getLoc() << " would need " << needed
          << " of " << available << " registers";
   if (needed > available)
@@ -172,15 +186,21 @@ static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp trailing) {
   return success();
 }
 
+/// Returns the last of `mmas` on which the A of the very last depends, or null.
+static MmaOp findLeading(ArrayRef<MmaOp> mmas) {
+  MmaOp trailing = mmas.back();
+  for (MmaOp mma : llvm::reverse(mmas.drop_back()))
+    if (dependsOn(trailing.getA(), mma))
+      return mma;
+  return {};
+}
+
 /// Returns the schedule of the first kind (rules 1 and 2). `mmas` are those
 /// directly in the loop's body, in order.
 static FailureOr<Schedule> delayRecurrence(scf::ForOp loop,
                                            ArrayRef<MmaOp> mmas) {
   assert(!mmas.empty() && "only loops with an MMA are candidates");
-  MmaOp leading, trailing = mmas.back();
-  for (MmaOp mma : mmas.drop_back())
-    if (dependsOn(trailing.getA(), mma))
-      leading = mma;
+  MmaOp leading = findLeading(mmas), trailing = mmas.back();
   if (!leading)
     return decline(loop) << "its last MMA depends on no other";
   auto recurrence = getRecurrence(loop, trailing);
@@ -273,7 +293,7 @@ static FailureOr<Schedule> chooseSchedule(scf::ForOp loop) {
                  : FailureOr<Schedule>(*schedule);
   FailureOr<Schedule> schedule = delayRecurrence(loop, mmas);
   if (failed(schedule) || failed(verifySchedule(loop, *schedule)) ||
-      failed(verifyRegisters(loop, mmas.back())))
+      failed(verifyRegisters(loop, findLeading(mmas), mmas.back())))
     return failure();
   return schedule;
 }

@@ -77,3 +77,47 @@ func.func @budget(%a: !a, %b: !b) {
   }
   return
 }
+
+// -----
+
+// An MMA keeps its slot across a publish to the same ring only if another is free.
+
+// CHECK-LABEL: @free_slots
+// CHECK:       fa3_async.mma_start
+// CHECK-NEXT:  fa3_async.publish
+// CHECK-NEXT:  fa3_async.mma_wait
+// CHECK:       fa3_async.mma_start
+// CHECK-NEXT:  fa3_async.mma_wait
+// CHECK-NEXT:  fa3_async.release
+// CHECK-NEXT:  fa3_async.publish
+!slot = tensor<64x64xf16, #fa3_tile.shared<contiguous = 1>>
+!acc = tensor<64x64xf32, #fa3_tile.regs<acc>>
+!operand = tensor<64x64xf16, #fa3_tile.regs<operand>>
+!two = !fa3_tile.ring<2, !slot>
+func.func @free_slots(%a: !slot, %p: !operand, %half_full: !two, %full: !two, %i: index) {
+  fa3_async.roles producer registers 24 {} consumers 1 registers 240 {
+    fa3_async.publish %half_full, %p : !two, !operand
+    scf.for %j = %i to %i step %i {
+      %b = fa3_async.acquire %half_full : !two
+      %s = fa3_tile.mma %a, %b : !slot, !slot -> !acc
+      fa3_async.release %b : !slot
+      fa3_async.publish %half_full, %p : !two, !operand
+    }
+    %last = fa3_async.acquire %half_full : !two
+    fa3_async.release %last : !slot
+
+    fa3_async.publish %full, %p : !two, !operand
+    fa3_async.publish %full, %p : !two, !operand
+    scf.for %j = %i to %i step %i {
+      %b = fa3_async.acquire %full : !two
+      %s = fa3_tile.mma %a, %b : !slot, !slot -> !acc
+      fa3_async.release %b : !slot
+      fa3_async.publish %full, %p : !two, !operand
+    }
+    %first = fa3_async.acquire %full : !two
+    fa3_async.release %first : !slot
+    %second = fa3_async.acquire %full : !two
+    fa3_async.release %second : !slot
+  }
+  return
+}

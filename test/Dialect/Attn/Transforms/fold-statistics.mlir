@@ -8,7 +8,7 @@
 // CHECK-SAME:    %[[GIVEN:[a-z0-9]+]]: f32
 // CHECK:      %[[SCALE:.*]] = arith.mulf %[[GIVEN]], %{{.*}} : f32
 // CHECK:      %[[D:.*]]:3 = attn.delta {{.*}} scale(%[[SCALE]]) {{.*}} along 1
-// CHECK-SAME:   -> tensor<2x1xi32>, tensor<2x?xf32>, tensor<2x6x?xbf16>
+// CHECK-SAME:   -> tensor<1xi32>, tensor<2x?xf32>, tensor<2x6x?xbf16>
 // CHECK:      attn.gradient {{.*}}f32>) key_sum
 // CHECK:      attn.gradient {{.*}} terms(%[[D]]#2 : {{.*}}) coarse(%[[D]]#0 :
 func.func @scaled_and_biased(%x: !t, %lse: !l, %scale: f32) -> (!t, !t) {

@@ -53,7 +53,7 @@ func.func @by_key(%x: !t, %lse: !l, %p: !p) -> !p {
 !t = tensor<64x64xf16>
 !l = tensor<64xf32>
 func.func @unread(%x: !t, %lse: !l, %p: !l) -> !l {
-  // expected-error @below {{has no gradient for parameter 0, as neither its score nor its sink reads that}}
+  // expected-error @below {{has no gradient for parameter 0, as no score, sink or weight reads that}}
   %g:4 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
       outs(%x, %x, %x, %p : !t, !t, !t, !l) scale(0.125)
   return %g#3 : !l
@@ -64,7 +64,7 @@ func.func @unread(%x: !t, %lse: !l, %p: !l) -> !l {
 !t = tensor<64x64xf16>
 !l = tensor<64xf32>
 func.func @read_outside(%x: !t, %lse: !l, %p: !l, %i: index) -> !l {
-  // expected-error @below {{uses a parameter of an attn.backward, which must be read directly in its score or sink}}
+  // expected-error @below {{uses a parameter of an attn.backward, which must be read directly in its score, sink or weight}}
   %scale = tensor.extract %p[%i] : !l
   %g:4 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
       outs(%x, %x, %x, %p : !t, !t, !t, !l) scale(%scale)

@@ -2,8 +2,6 @@
 // RUN:   --verify-diagnostics | fa3-opt --split-input-file | FileCheck %s
 // RUN: fa3-opt %s --fa3-differentiate=query-gradient=unordered --split-input-file \
 // RUN:   --verify-diagnostics | FileCheck %s --check-prefix=UNORDERED
-// RUN: grep -v "@below" %s | fa3-opt --fa3-differentiate=query-gradient=auto --split-input-file 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=AUTO --implicit-check-not=remark --implicit-check-not=query_sum
 // RUN: not fa3-opt %s --fa3-differentiate=query-gradient=atomic --split-input-file 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OPTION
 // OPTION: query-gradient must be auto, recompute, ordered or unordered, not 'atomic'
@@ -20,8 +18,6 @@
 // UNORDERED:      %[[ZEROS:.*]] = linalg.fill {fa3.by_tma} {{.*}} -> tensor<2x4x200x64xf32>
 // UNORDERED-NEXT: %[[SUMS:.*]]:3 = attn.gradient {{.*}}) query_sum(%[[ZEROS]] :
 // UNORDERED:      linalg.copy {fa3.by_tma} ins(%[[SUMS]]#0
-// AUTO-LABEL:  func @one_kernel
-// AUTO:        turns({{.*}}) query_sum
 !t = tensor<2x200x4x64xf16>
 !l = tensor<2x4x200xf32>
 func.func @one_kernel(%x: !t, %lse: !l) -> (!t, !t, !t) {
@@ -60,28 +56,4 @@ func.func @declined(%x: !t, %odd: !odd, %short: !short, %lse: !l, %lengths: tens
     attn.yield %sum : f32
   }
   return %a#0, %b#0, %c#0, %d#0 : !t, !odd, !t, !t
-}
-
-// -----
-
-// In turns, a union of shapes would visit every tile.
-// CHECK-LABEL: func @first_keys_and_window
-// CHECK:       query_sum
-// AUTO-LABEL:  func @first_keys_and_window
-!t = tensor<?x64xf16>
-!l = tensor<?xf32>
-func.func @first_keys_and_window(%x: !t, %lse: !l) -> !t {
-  %g:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x : !t)
-      outs(%x, %x, %x : !t, !t, !t) mask {
-    %c4 = arith.constant 4 : index
-    %i = attn.index 0
-    %j = attn.index 1
-    %keys = attn.length 1
-    %edge = arith.subi %i, %keys : index
-    %is_first = arith.cmpi slt, %j, %c4 : index
-    %is_near = arith.cmpi sge, %j, %edge : index
-    %keep = arith.ori %is_first, %is_near : i1
-    attn.yield %keep : i1
-  }
-  return %g#0 : !t
 }

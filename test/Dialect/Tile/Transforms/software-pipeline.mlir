@@ -98,7 +98,7 @@ func.func @invariant(%w: !t, %bias: !acc, %init: !acc, %i: index) -> !acc {
 
 !wide = tensor<128x256xf32>
 func.func @registers(%a: tensor<128x256xf16>, %w: tensor<256x256xf16>, %init: !wide, %i: index) -> !wide {
-  // expected-remark @below {{two MMAs in flight need 352 registers per thread, but each of 2 consumers has 240}}
+  // expected-remark @below {{two MMAs in flight need 480 registers per thread, but each of 2 consumers has 240}}
   %result = scf.for %j = %i to %i step %i iter_args(%o = %init) -> !wide {
     %s = fa3_tile.mma %a, %w : tensor<128x256xf16>, tensor<256x256xf16> -> !wide
     %p = arith.truncf %s : !wide to tensor<128x256xf16>
@@ -132,15 +132,17 @@ func.func @nested(%a: !left, %z: !sums, %n: index) -> !sums {
 }
 
 // An MMA that feeds only an addition takes the tile that was put an iteration before.
+// It goes ahead of the MMAs that accumulate.
 
 // CHECK-LABEL: @accumulates
 // CHECK:       scf.if
 // CHECK:         fa3_tile.put
 // CHECK-NOT:     fa3_tile.take
 // CHECK:         scf.for {{.*}} iter_args(%{{.*}} = %{{.*}}, %[[BEFORE:.*]] = %{{.*}})
-// CHECK:           fa3_tile.put
-// CHECK-NEXT:      %[[TAKEN:.*]] = fa3_tile.take
+// CHECK:           %[[TAKEN:.*]] = fa3_tile.take
 // CHECK-NEXT:      %[[PART:.*]] = fa3_tile.mma %arg0 transposed, %[[TAKEN]]
+// CHECK-NEXT:      fa3_tile.mma
+// CHECK-NEXT:      fa3_tile.put
 // CHECK-NEXT:      fa3_tile.mma
 // CHECK:           fa3_tile.accumulate %[[PART]], %arg1[%[[BEFORE]],
 // CHECK:         fa3_tile.take
@@ -154,10 +156,11 @@ func.func @accumulates(%w: !t, %sums: memref<?x64xf32>, %init: !acc, %n: index) 
     %row = arith.muli %j, %n : index
     %s = fa3_tile.mma %w, %w : !t, !t -> !acc
     %p = arith.truncf %s : !acc to !t
+    %half = fa3_tile.mma %p, %w, %o : !t, !t -> !acc
     fa3_tile.put %p, %ring : !t, !ring
     %shared = fa3_tile.take %ring : !ring -> !t
     %part = fa3_tile.mma %w transposed, %shared : !t, !t -> !acc
-    %next = fa3_tile.mma %p, %w, %o : !t, !t -> !acc
+    %next = fa3_tile.mma %p, %w, %half : !t, !t -> !acc
     fa3_tile.accumulate %part, %sums[%row, %c0] dims [0, 1] : !acc, memref<?x64xf32>
     scf.yield %next : !acc
   }

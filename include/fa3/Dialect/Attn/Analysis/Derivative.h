@@ -7,7 +7,7 @@
 #ifndef FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H
 #define FA3_DIALECT_ATTN_ANALYSIS_DERIVATIVE_H
 
-#include "mlir/IR/Region.h"
+#include "fa3/Dialect/Attn/IR/Attn.h"
 
 namespace mlir::fa3::attn {
 
@@ -15,6 +15,11 @@ namespace mlir::fa3::attn {
 /// its argument. Fails, with an error at the op, if the score depends on that
 /// through an op that has none.
 LogicalResult differentiate(Region &score, Value by = {});
+
+/// Makes the weight of `op` yield its derivative `by` one of its values, and
+/// the score a derivative of 1. With a δ of 0, dS is then the gradient by that
+/// value.
+LogicalResult differentiateWeight(ScoredOp op, Value by);
 
 /// Whether no argument of a differentiated `score`, however large, can make its
 /// derivative grow without bound. That holds for a soft cap.

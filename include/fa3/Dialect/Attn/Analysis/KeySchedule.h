@@ -35,8 +35,8 @@ struct KeyTile {
 };
 
 struct KeySchedule {
-  /// Visits the same tiles in the opposite order.
-  void reverse(IndexBuilder &b);
+  /// Visits the same tiles in the opposite order, `unless` that i1 holds.
+  void reverse(IndexBuilder &b, Value unless);
   /// Splits the iterations into `numParts` contiguous parts of about equal
   /// length, and keeps only `part`.
   void keepPart(IndexBuilder &b, Value part, Value numParts);

@@ -232,9 +232,9 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
     keys than this op has, as in ring attention. A query or key that takes no part
     gets a gradient of 0.
 
-    Any further `outs` operand is a parameter: a tensor that the score or the sink reads.
-    Its result is its gradient. Each read adds `P ∘ (W ∘ dO Vᵀ - δ)`, times the region's
-    derivative by that read, to the element that it reads.
+    Any further `outs` operand is a parameter: a tensor that the score, the sink or the
+    weight reads. Its result is its gradient. Each read adds `P ∘ (W ∘ dO Vᵀ - δ)`, or in the
+    weight `P ∘ dO Vᵀ`, times the region's derivative by that read, to the element that it reads.
 
     ```mlir
     %dq, %dk, %dv = attn.backward ins(%q, %k, %v : !qkv, !qkv, !qkv)
@@ -245,7 +245,7 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         MaxSizedRegion<1>:$sink, Attn_Weight:$weight);
   let extraClassDeclaration = readingMethods # [{
-    /// Returns the reads of `parameter` in the score and in the sink.
+    /// Returns the reads of `parameter` in all regions but the mask.
     SmallVector<tensor::ExtractOp> getReads(Value parameter);
   }];
 }
@@ -253,10 +253,11 @@ def Attn_BackwardOp : Attn_ReadingOp<"backward",
 def Attn_Terms : RankedTensorOf<[BF16]>;
 def Attn_Bins : RankedTensorOf<[I64]>;
 def Attn_Bound : TensorRankOf<[I32], [1]>;
+def Attn_Flag : TensorRankOf<[I32], [1]>;
 
 def Attn_GradientOp : Attn_ReadingOp<"gradient",
     (ins Optional<Attn_Integers>:$query_starts, Optional<Attn_Terms>:$terms,
-         Optional<Attn_Counts>:$coarse, Optional<Attn_Bound>:$bound,
+         Optional<Attn_Flag>:$coarse, Optional<Attn_Bound>:$bound,
          Attn_Tensor:$output_gradient, Attn_State:$lse, Attn_State:$delta,
          Optional<AnyTypeOf<[Attn_Bins, MemRefOf<[I64]>]>>:$bins,
          Optional<Attn_Counts>:$turns,
@@ -295,7 +296,7 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     additions does not matter. Some elements may be summed before that. A tile of the op
     has all of `bins` as a buffer.
 
-    `--fa3-differentiate` makes this op, and the next six.
+    `--fa3-differentiate` makes this op, and the next seven.
   }];
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         Attn_Weight:$weight);
@@ -323,14 +324,18 @@ def Attn_DeltaOp : Attn_Op<"delta", [
     `terms` has the dimensions of δ, but ends in 3 rows and then dimension `along`. The rows
     add up to -δ. With an `lse` and the score's `scale` three more follow, which add up to
     `-lse / scale`, where an LSE of -inf counts as +inf. They are 0 for any other beyond ±512,
-    which sets its flag in `coarse` to 1. If the scale's size is not between 2⁻³⁰ and 2³⁰, all are 0 and
-    the flags become 2. `coarse` has size 1 along `along`, and starts from its operand.
+    which sets the flag `coarse` to 1. If the scale's size is not between 2⁻³⁰ and 2³⁰, all are 0 and
+    the flag becomes 2. The flag has one element, and starts from its operand.
 
-    The results are any flags, δ, and any terms.
+    TMA addresses by 8 terms, so the rows are padded with zeros to a multiple of that. For packed
+    queries there are also 8 copies of them, in a dimension before. Copy r is rotated to start with
+    query r, so that each sequence is aligned in one.
+
+    The results are any flag, δ, and any terms.
   }];
   let arguments = (ins Attn_Tensor:$output, Attn_Tensor:$output_gradient,
                        Optional<Attn_State>:$lse_gradient, Optional<Attn_State>:$lse,
-                       Optional<F32>:$scale, Optional<Attn_Counts>:$coarse, Attn_State:$delta,
+                       Optional<F32>:$scale, Optional<Attn_Flag>:$coarse, Attn_State:$delta,
                        Optional<Attn_Terms>:$terms, AffineMapAttr:$map,
                        OptionalAttr<I32Attr>:$along);
   let results = (outs Variadic<AnyRankedTensor>:$results);
@@ -345,22 +350,29 @@ def Attn_DeltaOp : Attn_Op<"delta", [
   let extraClassDeclaration = [{
     /// So many bf16 terms hold an f32.
     static constexpr int64_t kTermsPerFloat = 3;
+    /// So many terms make the 16 bytes by which TMA addresses.
+    static constexpr int64_t kAlignment = 8;
 
-    /// What a flag says of the LSEs that are left out of the terms.
+    /// What the flag says of the LSEs that are left out of the terms.
     enum Flag : uint8_t { None, Coarse, All };
     /// An LSE divided by a scale from 1 / this to this stays far inside the range of floats.
     static constexpr double kLargestScale = 0x1p30;
 
     static int64_t countTerms(bool hasLse) { return kTermsPerFloat * (hasLse ? 2 : 1); }
+    /// Whether `terms` has rotated copies.
+    static bool hasCopies(Value terms, Value delta);
     MutableOperandRange getDpsInitsMutable();
     unsigned getSummedDim();
     Value getDeltaResult() { return getResult(getCoarse() ? 1 : 0); }
 
     /// Takes one entry for each of δ's dimensions, and gives one for each of `terms`.
     template <typename T>
-    static SmallVector<T> arrangeTerms(SmallVector<T> entries, unsigned along, T row) {
+    static SmallVector<T> arrangeTerms(SmallVector<T> entries, unsigned along, T row,
+                                       std::optional<T> copy) {
       T last = entries[along];
       entries.erase(entries.begin() + along);
+      if (copy)
+        entries.push_back(*copy);
       entries.append({row, last});
       return entries;
     }
@@ -383,6 +395,20 @@ def Attn_CollectOp : Attn_Op<"collect", [
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
     int64_t getKeysPerTurn();
+  }];
+  let hasVerifier = 1;
+}
+
+def Attn_SumPartsOp : Attn_Op<"sum_parts", [
+    Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
+  let summary = "Sums matrices along the first dimension of `parts`, in order, and rounds";
+  let arguments = (ins Attn_State:$parts, Attn_Tensor:$output);
+  let results = (outs Attn_Tensor:$result);
+  let assemblyFormat = [{
+    `ins` `(` $parts `:` type($parts) `)` `outs` `(` $output `:` type($output) `)` attr-dict
+  }];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
   }];
   let hasVerifier = 1;
 }

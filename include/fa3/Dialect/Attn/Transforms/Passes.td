@@ -9,9 +9,11 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"recompute\"",
+defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"auto\"",
     "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
     "additions from that of dK. auto takes the faster of the first two">;
+defvar deterministic = Option<"deterministic", "deterministic", "bool", "true",
+    "If false, query-gradient=auto takes unordered additions where those are faster">;
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
     "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
@@ -49,11 +51,13 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     %dk, %dv = attn.gradient ins(%k, %q, %do) with(%v, %lse, %delta) key_sum(...) value_sum(...)
     ```
 
-    Unless `query-gradient` is `recompute`, the second op adds dQ to a `query_sum`, which
-    is then rounded. If that was asked for and is not possible, a remark says why.
+    The second op may instead add dQ to a `query_sum`, which is then rounded. By default
+    a branch on the lengths chooses. If `query-gradient` asks for a sum that is not
+    possible, a remark says why.
   }];
-  let options = [queryGradient, foldStatistics];
-  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
+  let options = [queryGradient, foldStatistics, deterministic];
+  let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect",
+                           "scf::SCFDialect"];
 }
 
 def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
@@ -75,7 +79,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics];
+    queryGradient, foldStatistics, deterministic];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 

@@ -78,10 +78,6 @@ LayoutT getLayout(Type type) {
 
 bool hasFragment(Type type, Fragment fragment);
 
-/// Returns the registers that a thread needs for a tile, with or without a
-/// layout. Rows and columns are left to `hopper::kReservedRegisters`.
-int64_t countRegisters(RankedTensorType tile);
-
 /// Returns the value that `combiner` leaves others unchanged with.
 float getIdentity(Combiner combiner);
 

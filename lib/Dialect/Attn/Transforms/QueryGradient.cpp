@@ -1,0 +1,281 @@
+//===- QueryGradient.cpp --------------------------------------------------===//
+//
+// Chooses how dQ is made. The op for dK and dV can make it too, which saves
+// computing S and dP again. Its work items then add to one sum in f32:
+//
+//   %turns, %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%empty)
+//   %dq = linalg.transpose(attn.collect %sums, %turns)
+//
+// 1. `explainRecomputation` has the conditions for a `query_sum`.
+// 2. Additions that miss L2 take twice as long, so few heads may be under way
+//    at once. The heads of a group therefore get work items of their own, and
+//    an `attn.sum_parts` adds their dK and dV.
+// 3. Rounding the sums is a pass over memory, which only long sequences repay.
+//    So by default the program branches on the lengths.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expander.h"
+
+#include "fa3/Dialect/Attn/Analysis/Derivative.h"
+#include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
+#include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Support/Dependence.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fa3-differentiate"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::attn;
+
+/// On an H100, a pass over the sums for dQ takes as long as computing S and dP
+/// again for this many keys. With parts of dK and dV, the passes take as long
+/// as `kKeysPerColumn` for each column of the head.
+static constexpr int64_t kKeysPerRounding = 512, kKeysPerColumn = 32;
+/// From this length on, waiting for turns costs more than zeroing the sums.
+static constexpr int64_t kShortestUnordered = 4096;
+
+AffineMap Expander::getSumMap(OpOperand &init, unsigned rows) {
+  AffineMap map = domain.getMap(init);
+  auto loops =
+      llvm::filter_to_vector(llvm::seq(domain.numBatch), [&](unsigned x) {
+        return map.isFunctionOfDim(x);
+      });
+  loops.append({rows, map.isFunctionOfDim(domain.head) ? domain.head
+                                                       : domain.valueHead});
+  return domain.Loops::getMap(loops, b.getContext());
+}
+
+SmallVector<unsigned> Expander::getMemberLoops(OpOperand &init) {
+  return llvm::filter_to_vector(llvm::seq(domain.numBatch), [&](unsigned x) {
+    return !domain.getMap(init).isFunctionOfDim(x) &&
+           domain.getStaticSize(x) != 1;
+  });
+}
+
+StringRef Expander::explainRecomputation() {
+  if (!coverage.empty())
+    return "it has sequences or lists of blocks";
+  if (domain.getMap(op.getQueryMutable()).getNumResults() !=
+      domain.numBatch + 2)
+    return "dQ is summed over a batch loop";
+  if (getMemberLoops(op.getKeyMutable()).size() > 1)
+    return "dK is summed over several batch loops";
+  if (!sharesKernel())
+    return "dK and dV need a kernel each";
+  std::optional<TileShape> shape = getShapeForQuerySum(domain);
+  if (!shape)
+    return "Q's head size is not 120 or 128, nor a multiple of 8 with both up "
+           "to 64";
+  // A tile would shrink to such a length.
+  for (unsigned loop : {domain.query, domain.key})
+    if (int64_t size = domain.getStaticSize(loop);
+        ShapedType::isStatic(size) && size < shape->queries)
+      return "a sequence is shorter than a tile";
+  WalkResult reads = op.walk([&](tensor::ExtractOp read) {
+    return getReadPattern(read, domain) == ReadPattern::Dense
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return reads.wasInterrupted()
+             ? "shared memory has no room for a dense bias or mask beside dQ"
+             : "";
+}
+
+bool Expander::skipsTilesInTurns() {
+  // The analysis hoists ops out of the mask, so it works on a copy in a branch.
+  auto scratch = scf::IfOp::create(b, b.boolean(false));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(scratch.thenBlock());
+  Value lengths[] = {getSize(domain.query), getSize(domain.key)};
+  auto exchanged = cast<ScoredOp>(b.clone(*op));
+  for (unsigned loop : {domain.query, domain.key})
+    bindLength(exchanged, loop, [&] { return lengths[loop - domain.query]; });
+  exchanged.walk([&](IndexOp index) {
+    if (index.getLoop() >= domain.query)
+      index.setLoop(domain.query + domain.key - index.getLoop());
+  });
+  normalizeRegion(exchanged.getMask());
+  hoistInvariants(exchanged);
+  bool skipsTiles = isUnbroken(MaskFormula(exchanged));
+  scratch.erase();
+  return skipsTiles;
+}
+
+std::optional<int64_t> Expander::findShortestToAdd() {
+  // A derivative that must wait for P has no registers beside a `query_sum`.
+  if (!hasBoundedDerivative(op.getScore()) || !skipsTilesInTurns())
+    return std::nullopt;
+  // Anything else in a region is computed again too.
+  Value derivative = getDerivative(op.getScore());
+  bool isCheap =
+      op.getWeight().empty() &&
+      (!derivative || !dependsOn(derivative, op.getScore().getArgument(0)));
+  int64_t keys = kKeysPerRounding;
+  if (!getMemberLoops(op.getKeyMutable()).empty()) {
+    // In a window, a query sees no more keys as the sequence grows.
+    if (!hasOneEdgeAtMost(op))
+      return std::nullopt;
+    keys = kKeysPerColumn * (domain.getStaticSize(domain.head) > 64 ? 128 : 64);
+  }
+  // An edge hides about half of the keys.
+  return keys * (op.getMask().empty() ? 1 : 2) / (isCheap ? 1 : 2);
+}
+
+namespace {
+/// A gradient whose dimensions are in another order while it is summed.
+class Reordered {
+public:
+  Reordered(IndexBuilder &b, Value gradient, AffineMap own, AffineMap summed)
+      : b(b), gradient(gradient),
+        order(own.compose(inverseAndBroadcastProjectedPermutation(summed))) {}
+
+  SmallVector<OpFoldResult> getSizes() {
+    return applyPermutationMap<OpFoldResult>(
+        inversePermutation(order),
+        tensor::getMixedSizes(b, b.getLoc(), gradient));
+  }
+  Value createEmpty() {
+    return tensor::EmptyOp::create(b, getSizes(),
+                                   getElementTypeOrSelf(gradient));
+  }
+  /// Views `rounded` in the gradient's own order.
+  Value restore(Value rounded) {
+    if (order.isIdentity())
+      return rounded;
+    auto permutation = llvm::map_to_vector(
+        llvm::seq(order.getNumResults()),
+        [&](unsigned dim) -> int64_t { return order.getDimPosition(dim); });
+    return linalg::TransposeOp::create(b, rounded, gradient, permutation)
+        ->getResult(0);
+  }
+
+private:
+  IndexBuilder &b;
+  Value gradient;
+  AffineMap order;
+};
+} // namespace
+
+SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
+  auto markForTma = [&](Value result) {
+    result.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
+                                    b.getUnitAttr());
+    return result;
+  };
+  GradientOutputs outputs;
+  OpOperand &queryInit = op.getQueryGradientMutable();
+  outputs.maps = {getSumMap(queryInit, domain.query)};
+  Reordered dQ(b, queryInit.get(), domain.getMap(queryInit), outputs.maps[0]);
+  SmallVector<OpFoldResult> sizes = dQ.getSizes();
+  if (isOrdered) {
+    SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
+    counts.push_back(getAsOpFoldResult(b.ceilDiv(
+        getSize(domain.query),
+        GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head)))));
+    outputs.turns = buildZeros(counts, b.getI32Type());
+  }
+  outputs.querySum = isOrdered
+                         ? tensor::EmptyOp::create(b, sizes, b.getF32Type())
+                         : markForTma(buildZeros(sizes, b.getF32Type()));
+
+  SmallVector<Reordered> inParts;
+  for (auto [sum, init] :
+       {std::pair(&outputs.keySum, &op.getKeyGradientMutable()),
+        std::pair(&outputs.valueSum, &op.getValueGradientMutable())}) {
+    *sum = init->get();
+    AffineMap map = domain.getMap(*init);
+    for (unsigned member : getMemberLoops(*init)) {
+      AffineMap summed = getSumMap(*init, domain.key);
+      sizes = inParts.emplace_back(b, *sum, map, summed).getSizes();
+      sizes.insert(sizes.begin(), domain.getSize(b, b.getLoc(), member));
+      *sum = tensor::EmptyOp::create(b, sizes, b.getF32Type());
+      map = summed.insertResult(b.getAffineDimExpr(member), 0);
+    }
+    outputs.maps.push_back(map);
+  }
+  ValueRange sums =
+      buildGradient(/*isExchanged=*/true, getExchangedCoverage(), outputs)
+          .getResults();
+
+  Value empty = dQ.createEmpty();
+  SmallVector<Value> results = {dQ.restore(
+      isOrdered ? CollectOp::create(b, sums[1], sums[0], empty)
+                : markForTma(
+                      linalg::CopyOp::create(b, sums[0], empty).getResult(0)))};
+  llvm::append_range(results, sums.take_back(2));
+  for (auto [gradient, result] : llvm::zip(inParts, llvm::drop_begin(results)))
+    result =
+        gradient.restore(SumPartsOp::create(b, result, gradient.createEmpty()));
+  return results;
+}
+
+SmallVector<Value> Expander::branchOnLength(int64_t shortest, Body ifLong,
+                                            Body ifShort) {
+  Value isLong = b.boolean(true);
+  for (unsigned loop : {domain.query, domain.key})
+    isLong = b.both(b.less(shortest - 1, getSize(loop)), isLong);
+  if (std::optional<int64_t> known = getConstantIntValue(isLong))
+    return *known ? ifLong() : ifShort();
+  auto branch =
+      scf::IfOp::create(b, op.getResults().take_front(3).getTypes(), isLong,
+                        /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(b, ifLong());
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, ifShort());
+  return llvm::to_vector_of<Value>(branch.getResults());
+}
+
+SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
+  QueryGradient method = options.queryGradient;
+  if (method == QueryGradient::Recompute)
+    return expandToSeparateKernels();
+  if (StringRef obstacle = explainRecomputation(); !obstacle.empty()) {
+    LDBG() << "dQ has a kernel of its own, as " << obstacle;
+    if (method != QueryGradient::Auto)
+      emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
+    return expandToSeparateKernels();
+  }
+  if (method != QueryGradient::Auto)
+    return expandToOneKernel(method == QueryGradient::Ordered);
+
+  std::optional<int64_t> shortest = findShortestToAdd();
+  LDBG() << "dQ is added from a length of " << shortest.value_or(INT64_MAX);
+  if (!shortest)
+    return expandToSeparateKernels();
+  auto addInTurns = [&] { return expandToOneKernel(/*isOrdered=*/true); };
+  auto add = [&] {
+    // With smaller heads, a step is too long for the turns to show.
+    if (options.deterministic || domain.getStaticSize(domain.head) <= 64)
+      return addInTurns();
+    return branchOnLength(
+        kShortestUnordered,
+        [&] { return expandToOneKernel(/*isOrdered=*/false); }, addInTurns);
+  };
+  return branchOnLength(*shortest, add,
+                        [&] { return expandToSeparateKernels(); });
+}
+
+FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
+                                                  Location loc) {
+  if (option == "auto")
+    return QueryGradient::Auto;
+  if (option == "recompute")
+    return QueryGradient::Recompute;
+  if (option == "ordered")
+    return QueryGradient::Ordered;
+  if (option == "unordered")
+    return QueryGradient::Unordered;
+  return emitError(loc, "query-gradient must be auto, recompute, ordered or "
+                        "unordered, not '")
+         << option << "'";
+}
