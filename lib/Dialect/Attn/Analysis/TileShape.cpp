@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// With more in its score, a gradient spills in wide tiles, and takes the
+/// With more in its score, a kernel spills in wide tiles, and takes the
 /// driver many seconds to assemble.
 static constexpr int64_t kMostFunctions = 4;
 
@@ -42,7 +42,7 @@ private:
   /// Null for an online step.
   mutable GradientOp gradient;
   int64_t headSize, valueSize, numQueries, numKeys;
-  /// The `math` ops of the score and of its derivative.
+  /// The transcendental functions of the score and of any derivative.
   int64_t numFunctions;
   bool isMasked, isWeighted, isPaged = false, reads = false;
   /// The bytes of an element of each tensor that is read in dense tiles.
@@ -68,7 +68,10 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   numQueries = domain.getStaticSize(domain.query);
   numKeys = domain.getStaticSize(domain.key);
   numFunctions = llvm::count_if(step.getScore().getOps(), [](Operation &op) {
-    return isa<math::MathDialect>(op.getDialect());
+    return isa<math::MathDialect>(op.getDialect()) &&
+           !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
+                math::FloorOp, math::FmaOp, math::RoundEvenOp, math::TruncOp>(
+               op);
   });
   isMasked = !step.getMask().empty();
   isWeighted = !step.getWeight().empty();
@@ -181,7 +184,7 @@ bool Model::fits(TileShape shape) const {
   if (isWeighted && !llvm::isPowerOf2_64(shape.keys))
     return false;
   // Each becomes tens of instructions, for every score of the unrolled tile.
-  if (gradient && numFunctions > kMostFunctions && shape.keys > 32)
+  if (numFunctions > kMostFunctions && shape.keys > 32)
     return false;
   // W lives until both P and dP have been multiplied by it.
   if (isWeighted && gradient && gradient.getOwnSums().size() > 1 &&
