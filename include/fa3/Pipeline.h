@@ -53,10 +53,6 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       Help("How a backward pass makes dQ: recompute, ordered, unordered or "
            "auto"),
       llvm::cl::init("auto")};
-  Option<bool> deterministic{
-      *this, "deterministic",
-      Help("If false, dQ is added in any order where that is faster"),
-      llvm::cl::init(true)};
   Option<bool> foldStatistics{
       *this, "fold-statistics",
       Help("Let a backward pass subtract the LSE and delta inside its MMAs"),

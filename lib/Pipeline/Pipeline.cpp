@@ -78,13 +78,15 @@ static void addKernelPasses(OpPassManager &kernel,
 void fa3::buildOutliningPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
   manager.addPass(createFuseAttentionPass({options.finiteMasks}));
-  // Ordered additions have one shape of tile, and need persistent blocks.
+  // Ordered additions have one shape of tile and one fast order, and need
+  // persistent blocks.
   bool mustRecompute = options.queryGradient == "auto" &&
-                       (options.blockM || options.blockN || !options.persist);
+                       (options.blockM || options.blockN ||
+                        options.keyOrder != "auto" || !options.persist);
   manager.addPass(createOutlinePass(
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
-       options.foldStatistics && options.fastMath, options.deterministic}));
+       options.foldStatistics && options.fastMath}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

@@ -473,25 +473,22 @@ def test_ordered_additions_give_the_same_bits(size, heads, length):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("deterministic", [None, False])
-def test_long_groups_in_turns_and_in_any_order(deterministic):
+def test_long_groups_are_summed_in_parts():
     qkv = draw_qkv("cuda", 1, (3, 1), (8200, 8200), (128, 128))
-    attend = heads_first(fa3.flash_attn_func, causal=True, deterministic=deterministic)
     with fa3.record_kernels() as kernels:
-        check(attend, qkv, mask_mod=within(8200, 0))
-    assert "cp.reduce" in kernels[-1].ptx
-    assert ("ld.acquire" in kernels[-1].ptx) == (deterministic is None)
+        check(heads_first(fa3.flash_attn_func, causal=True), qkv, mask_mod=within(8200, 0))
+    assert ".entry sum_parts" in kernels[-1].ptx
 
 
-def test_only_an_explicit_false_gives_up_determinism():
-    x = torch.zeros(1, 2, 1, 16, dtype=torch.float16)
-    with fa3.record_kernels() as kernels:
-        fa3.flash_attn_func(x, x, x, deterministic=False)
-        fa3.flash_attn_func(x, x, x, deterministic=True)
-        fa3.flash_attn_func(x, x, x)
-        torch.use_deterministic_algorithms(True)
-        try:
-            fa3.flash_attn_func(x, x, x, deterministic=False)
-        finally:
-            torch.use_deterministic_algorithms(False)
-    assert ["deterministic=false" in x.options for x in kernels] == [True, False, False, False]
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "mask_mod",
+    [
+        lambda b, h, i, j: j >= i,
+        lambda b, h, i, j: i + j < 2000,
+        lambda b, h, i, j: (j <= i) & (i - j < 300),
+    ],
+)
+def test_chains_of_turns_follow_the_mask(mask_mod):
+    qkv = draw_qkv("cuda", 2, (12, 12), (2000, 2000), (64, 64))
+    check(functools.partial(fa3.flex_attention, mask_mod=mask_mod), qkv, mask_mod=mask_mod)

@@ -27,7 +27,7 @@ LENGTHS, SUSTAINED_LENGTH = (1024, 4096, 16384), 4096
 ABLATIONS = (
     "query-gradient=recompute",
     "query-gradient=unordered",
-    "key-order=backward",
+    "query-gradient=ordered key-order=backward",
     "software-pipeline=false",
     "fold-statistics=false",
     "fold-statistics=false prefetch-gathers=false",
@@ -44,8 +44,6 @@ def grid() -> Iterator[Case]:
     for size, causal, length in itertools.product(cases.HEAD_SIZES, (False, True), LENGTHS):
         case = _plain(cases.on_grid(size, causal, length))
         case.sustained = causal and length == SUSTAINED_LENGTH
-        if size == 128 and length >= SUSTAINED_LENGTH:
-            case.settings = ("deterministic=false",)
         yield case
 
 

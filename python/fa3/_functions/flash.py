@@ -163,7 +163,7 @@ def flash_attn_func(
     softcap: float = 0.0,
     num_splits: int = 0,
     pack_gqa: bool | None = None,
-    deterministic: bool | None = None,
+    deterministic: bool = False,
     sm_margin: int = 0,
     return_attn_probs: bool = False,
 ) -> Any:
@@ -174,15 +174,12 @@ def flash_attn_func(
     `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
     and the log-sum-exp, of shape [batch, heads, length].
 
-    Only `deterministic=False` lets the bits of `q`'s gradient vary, where that is faster.
-    `num_splits` of 0 and `pack_gqa` of None choose by the sizes.
+    Results are always deterministic. `num_splits` of 0 and `pack_gqa` of None choose by the sizes.
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
     unsupported = qv, q_descale, k_descale, v_descale
     request = read_settings(unsupported, window_size, *settings, return_attn_probs)
-    if not (deterministic is None or deterministic or torch.are_deterministic_algorithms_enabled()):
-        request = request._replace(options=f"{request.options} deterministic=false")
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
         if request.has_lse:
             raise NotImplementedError("nested tensors do not go with return_attn_probs")
@@ -226,7 +223,7 @@ def flash_attn_varlen_func(
     softcap: float = 0.0,
     num_splits: int = 0,
     pack_gqa: bool | None = None,
-    deterministic: bool | None = None,
+    deterministic: bool = False,
     sm_margin: int = 0,
     return_attn_probs: bool = False,
 ) -> Any:

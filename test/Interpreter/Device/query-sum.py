@@ -88,7 +88,10 @@ check(*make("causal", h=67, m=130, n=130, d=8, e=8), "--resident-blocks=5")
 window = mask("cmpi sge, %d, %c200 : index", "cmpi slt, %d, %c400 : index", "andi %t0, %t1 : i1")
 check(*make(window, m=700, n=400))
 check(*make(window, m=700, n=400), options=UPWARDS)
-check(*make(mask("addi %i, %j : index", "cmpi slt, %t0, %c400 : index"), m=500))
+for edge in ("slt", "sge"):
+    case = make(mask("addi %i, %j : index", f"cmpi {edge}, %t0, %c400 : index"), m=500)
+    for order in ("auto", "forward", "backward"):
+        check(*case, options=f"query-gradient=ordered key-order={order}")
 check(
     *make(mask("divsi %i, %c150 : index", "divsi %j, %c150 : index", "cmpi eq, %t0, %t1 : index"))
 )

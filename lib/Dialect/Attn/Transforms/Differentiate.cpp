@@ -314,7 +314,7 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
       failed(differentiate(op.getScore())))
     return failure();
   buildDelta(options.foldStatistics);
-  SmallVector<Value> results = expandQueryKeyValue(options);
+  SmallVector<Value> results = expandQueryKeyValue(options.queryGradient);
   for (Value parameter : op.getParameters()) {
     FailureOr<Value> gradient = expandParameter(parameter);
     if (failed(gradient))
@@ -347,7 +347,7 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op, {*method, foldStatistics, deterministic})))
+      if (failed(expandBackward(op, {*method, foldStatistics})))
         signalPassFailure();
   }
 };

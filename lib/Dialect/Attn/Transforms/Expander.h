@@ -51,10 +51,8 @@ private:
   /// Each of these four builds dQ, dK and dV.
   SmallVector<Value> expandToSeparateKernels();
   SmallVector<Value> expandToOneKernel(bool isOrdered);
-  SmallVector<Value> expandQueryKeyValue(BackwardOptions options);
-  using Body = function_ref<SmallVector<Value>()>;
-  SmallVector<Value> branchOnLength(int64_t shortest, Body ifLong,
-                                    Body ifShort);
+  SmallVector<Value> branchOnLength(int64_t shortest);
+  SmallVector<Value> expandQueryKeyValue(QueryGradient method);
 
   /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
   StringRef explainRecomputation();

@@ -391,7 +391,7 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
       } else if (failed(outline(cast<ScoredOp>(op), kernels, type,
-                                {*method, foldStatistics, deterministic}))) {
+                                {*method, foldStatistics}))) {
         signalPassFailure();
       }
     }

@@ -39,8 +39,6 @@ using namespace mlir::fa3::attn;
 /// again for this many keys. With parts of dK and dV, the passes take as long
 /// as `kKeysPerColumn` for each column of the head.
 static constexpr int64_t kKeysPerRounding = 512, kKeysPerColumn = 32;
-/// From this length on, waiting for turns costs more than zeroing the sums.
-static constexpr int64_t kShortestUnordered = 4096;
 
 AffineMap Expander::getSumMap(OpOperand &init, unsigned rows) {
   AffineMap map = domain.getMap(init);
@@ -217,26 +215,25 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
   return results;
 }
 
-SmallVector<Value> Expander::branchOnLength(int64_t shortest, Body ifLong,
-                                            Body ifShort) {
+SmallVector<Value> Expander::branchOnLength(int64_t shortest) {
   Value isLong = b.boolean(true);
   for (unsigned loop : {domain.query, domain.key})
     isLong = b.both(b.less(shortest - 1, getSize(loop)), isLong);
   if (std::optional<int64_t> known = getConstantIntValue(isLong))
-    return *known ? ifLong() : ifShort();
+    return *known ? expandToOneKernel(/*isOrdered=*/true)
+                  : expandToSeparateKernels();
   auto branch =
       scf::IfOp::create(b, op.getResults().take_front(3).getTypes(), isLong,
                         /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(b, ifLong());
+  scf::YieldOp::create(b, expandToOneKernel(/*isOrdered=*/true));
   b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, ifShort());
+  scf::YieldOp::create(b, expandToSeparateKernels());
   return llvm::to_vector_of<Value>(branch.getResults());
 }
 
-SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
-  QueryGradient method = options.queryGradient;
+SmallVector<Value> Expander::expandQueryKeyValue(QueryGradient method) {
   if (method == QueryGradient::Recompute)
     return expandToSeparateKernels();
   if (StringRef obstacle = explainRecomputation(); !obstacle.empty()) {
@@ -250,19 +247,7 @@ SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
 
   std::optional<int64_t> shortest = findShortestToAdd();
   LDBG() << "dQ is added from a length of " << shortest.value_or(INT64_MAX);
-  if (!shortest)
-    return expandToSeparateKernels();
-  auto addInTurns = [&] { return expandToOneKernel(/*isOrdered=*/true); };
-  auto add = [&] {
-    // With smaller heads, a step is too long for the turns to show.
-    if (options.deterministic || domain.getStaticSize(domain.head) <= 64)
-      return addInTurns();
-    return branchOnLength(
-        kShortestUnordered,
-        [&] { return expandToOneKernel(/*isOrdered=*/false); }, addInTurns);
-  };
-  return branchOnLength(*shortest, add,
-                        [&] { return expandToSeparateKernels(); });
+  return shortest ? branchOnLength(*shortest) : expandToSeparateKernels();
 }
 
 FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,

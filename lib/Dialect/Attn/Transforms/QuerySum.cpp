@@ -24,28 +24,6 @@ QuerySum::QuerySum(GradientOp gradient)
   op = dropFirstResult(gradient);
 }
 
-Value QuerySum::locate(IndexBuilder &b, ValueRange position, ValueRange sizes,
-                       StringRef keyOrder) {
-  assert(isOrdered() && "only turns make a chain");
-  rank = position.back();
-  Value length = sizes.back();
-  isForward = b.boolean(keyOrder == "forward");
-  if (keyOrder == "auto" && !op.getMask().empty()) {
-    Value chain = b.index(0);
-    for (auto [index, size] : llvm::zip(position.drop_back(), sizes))
-      chain = b.add(b.mul(chain, size), index);
-    // The device's own count would make the bits depend on the device.
-    Value last = b.ceilDiv(hopper::kMultiprocessors, b.max(length, 1));
-    isForward = b.less(b.add(chain, last), b.product(sizes.drop_back()));
-  }
-  auto getNumber = [&](Value place) {
-    return b.select(isForward, b.sub(b.sub(length, 1), place), place);
-  };
-  // The first item stands in for the one before it, and so waits for a 0.
-  previous = getNumber(b.max(b.sub(rank, 1), 0));
-  return getNumber(rank);
-}
-
 /// Builds the ranges of the rows that see some key. Those are the keys that
 /// some row sees, if the mask is read with the two exchanged.
 static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
@@ -62,9 +40,11 @@ static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
   return rows;
 }
 
-/// Builds the tiles that `item` visits, and those that item `previous` does.
+/// Builds the tiles that two work items of the same batch position as `item`
+/// visit.
 static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
-                                           const WorkItem &item, Value previous,
+                                           const WorkItem &item,
+                                           std::array<Value, 2> numbers,
                                            TileShape shape) {
   ScoredOp own = specialize(b, step, item);
   MaskFormula formula(own);
@@ -75,12 +55,50 @@ static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
         {first, b.min(b.add(first, shape.queries), item.queries.length)},
         {item.queries.length, item.keys.length}, shape.keys);
   };
-  std::array tiles = {find(item.number), find(previous)};
-  if (formula.possible.size() > 1)
-    emitRemark(step.getLoc(), "dQ is added in turns, so every tile is "
-                              "visited: the mask is a union of shapes");
+  std::array tiles = {find(numbers[0]), find(numbers[1])};
   own.erase();
   return tiles;
+}
+
+Value QuerySum::locate(IndexBuilder &b, const WorkItem &item,
+                       ValueRange position, ValueRange sizes, TileShape shape,
+                       StringRef keyOrder) {
+  assert(isOrdered() && "only turns make a chain");
+  ScoredOp own = specialize(b, op, item);
+  if (MaskFormula(own).possible.size() > 1)
+    emitRemark(op.getLoc(), "dQ is added in turns, so every tile is visited: "
+                            "the mask is a union of shapes");
+  own.erase();
+
+  rank = position.back();
+  Value length = b.max(sizes.back(), 1), highest = b.sub(length, 1);
+  isForward = b.boolean(keyOrder == "forward");
+  Value countsDown = b.boolean(false);
+  if (!op.getMask().empty()) {
+    auto [low, high] = findTiles(b, op, item, {b.index(0), highest}, shape);
+    if (keyOrder == "auto")
+      isForward = b.compare(arith::CmpIPredicate::ne, low.begin, high.begin);
+    countsDown = b.select(isForward, b.less(low.begin, high.begin),
+                          b.less(high.end, low.end));
+  }
+  if (!op.getMask().empty() && keyOrder == "auto") {
+    Value chain = b.index(0);
+    for (auto [index, size] : llvm::zip(position.drop_back(), sizes))
+      chain = b.add(b.mul(chain, size), index);
+    // The device's own count would make the bits depend on the device.
+    Value isLate =
+        b.compare(arith::CmpIPredicate::sge,
+                  b.add(chain, b.ceilDiv(hopper::kMultiprocessors, length)),
+                  b.product(sizes.drop_back()));
+    isForward = b.bitXor(isForward, isLate);
+    countsDown = b.bitXor(countsDown, isLate);
+  }
+  auto getNumber = [&](Value place) {
+    return b.select(countsDown, b.sub(highest, place), place);
+  };
+  // The first item stands in for the one before it, and so waits for a 0.
+  previous = getNumber(b.max(b.sub(rank, 1), 0));
+  return getNumber(rank);
 }
 
 scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
@@ -90,7 +108,8 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
   std::optional<Walk> walk;
   IndexRange earlier;
   if (isOrdered()) {
-    std::array<IndexRange, 2> found = findTiles(b, op, item, previous, shape);
+    std::array<IndexRange, 2> found =
+        findTiles(b, op, item, {item.number, previous}, shape);
     walk = {found[0], isForward};
     earlier = found[1];
   }

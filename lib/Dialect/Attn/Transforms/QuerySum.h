@@ -15,11 +15,12 @@
 // 1. `findUnbrokenTiles` makes the work items that visit a tile consecutive. So
 //    an item waits for the one before it in the grid if that visits the tile
 //    too, and else is the first. Those of a batch position form a chain.
-// 2. Passing a turn takes about a step. Under a causal mask, a chain therefore
-//    starts with its last and shortest item, and all walk up from the diagonal.
-//    Each is then behind the one before it from the start. But long items at
-//    the end of a launch would leave multiprocessors idle. So the last chains,
-//    which fill the device once, do both the other way round:
+// 2. Passing a turn takes about a step. So items start at the edge of the mask
+//    and walk away from it, and the one that starts furthest along goes first.
+//    Each is then behind the one before it from the start. But that puts long
+//    items last, which at the end of a launch would leave multiprocessors idle.
+//    So the last chains, which fill the device once, do both the other way
+//    round. Under a causal mask:
 //
 //      item  tiles             item  tiles
 //        2   4 5                 0   5 4 3 2 1 0
@@ -48,10 +49,10 @@ public:
   GradientOp getOp() const { return op; }
   bool isOrdered() const { return counts != nullptr; }
 
-  /// Takes a `position` in a grid of `sizes`, whose last index is the place in
-  /// a chain. Returns the number of the work item's tile of rows.
-  Value locate(IndexBuilder &b, ValueRange position, ValueRange sizes,
-               StringRef keyOrder);
+  /// `item` is at `position` in a grid of `sizes`, whose last index is the
+  /// place in a chain. Returns the number of the tile of rows that it takes.
+  Value locate(IndexBuilder &b, const WorkItem &item, ValueRange position,
+               ValueRange sizes, TileShape shape, StringRef keyOrder);
   /// Like `buildKeyLoop`, from `state`. With turns, it follows `locate`.
   scf::ForOp buildLoop(IndexBuilder &b, const WorkItem &item,
                        const Window &window, TileShape shape,

@@ -18,7 +18,7 @@ enum class QueryGradient : uint8_t { Auto, Recompute, Ordered, Unordered };
 
 struct BackwardOptions {
   QueryGradient queryGradient;
-  bool foldStatistics, deterministic;
+  bool foldStatistics;
 };
 
 /// Fails with an error at `loc`.

@@ -153,13 +153,14 @@ LogicalResult GradientTiler::run() {
   b.setInsertionPointToStart(grid.getBody());
   SmallVector<Value> position = grid.getInductionVars();
   Value keyTile = op.getScoreSum() ? position.pop_back_val() : Value();
-  if (querySum && querySum->isOrdered())
-    position.back() =
-        querySum->locate(b, position, grid.getUpperBound(b), keyOrder);
-  else if (op.isTransposed())
+  bool takesTurns = querySum && querySum->isOrdered();
+  if (op.isTransposed() && !takesTurns)
     position.back() =
         b.sub(b.sub(grid.getUpperBound(b)[queryTiles], 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));
+  if (takesTurns)
+    item.number = querySum->locate(b, item, position, grid.getUpperBound(b),
+                                   shape, keyOrder);
   for (auto [loop, index] : llvm::enumerate(item.batch))
     if (!llvm::is_contained(summed, loop))
       window.narrow(b, loop, index, 1);

@@ -1,15 +1,9 @@
-// RUN: fa3-opt %s --fa3-differentiate --cse | fa3-opt | FileCheck %s --check-prefixes=CHECK,SAFE
-// RUN: fa3-opt %s --fa3-differentiate=deterministic=false --cse | FileCheck %s --check-prefixes=CHECK,ANY
+// RUN: fa3-opt %s --fa3-differentiate --cse | fa3-opt | FileCheck %s
 
 // CHECK-LABEL: func @by_length
 // CHECK:       %[[LONGEST:.*]] = arith.constant 1023 : index
 // CHECK:       arith.cmpi {{.*}}%[[LONGEST]]
 // CHECK:       scf.if
-// ANY:           arith.constant 4095 : index
-// ANY:           scf.if
-// ANY-NOT:         turns
-// ANY:             query_sum
-// ANY:           else
 // CHECK:         turns({{.*}}) query_sum
 // CHECK:       else
 // CHECK-NOT:     query_sum
@@ -25,8 +19,7 @@ func.func @by_length(%x: !t, %lse: !l) -> (!t, !t, !t) {
 // Each head of a group has its own part of dK and dV.
 // CHECK-LABEL: func @grouped
 // CHECK-NOT:   scf.if
-// SAFE:        turns
-// CHECK:       key_sum(%[[PARTS:.*]] : tensor<4x1x2x8192x128xf32>) value_sum(%[[PARTS]] :
+// CHECK:       turns{{.*}} key_sum(%[[PARTS:.*]] : tensor<4x1x2x8192x128xf32>) value_sum(%[[PARTS]] :
 // CHECK:       %[[SUM:.*]] = attn.sum_parts {{.*}} tensor<1x2x8192x128xf16>
 // CHECK-NEXT:  linalg.transpose ins(%[[SUM]] {{.*}} permutation = [0, 2, 1, 3]
 !q = tensor<1x8192x2x4x128xf16>

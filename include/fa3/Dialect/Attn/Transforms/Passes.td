@@ -12,8 +12,6 @@ include "mlir/Pass/PassBase.td"
 defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"auto\"",
     "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
     "additions from that of dK. auto takes the faster of the first two">;
-defvar deterministic = Option<"deterministic", "deterministic", "bool", "true",
-    "If false, query-gradient=auto takes unordered additions where those are faster">;
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
     "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
@@ -55,7 +53,7 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     a branch on the lengths chooses. If `query-gradient` asks for a sum that is not
     possible, a remark says why.
   }];
-  let options = [queryGradient, foldStatistics, deterministic];
+  let options = [queryGradient, foldStatistics];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect",
                            "scf::SCFDialect"];
 }
@@ -79,7 +77,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics, deterministic];
+    queryGradient, foldStatistics];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
