@@ -301,16 +301,21 @@ VisibleKeys attn::solveMask(IndexBuilder &b, ScoredOp step,
   return visible;
 }
 
+static bool hasSlope(const Inequality &inequality, int64_t sign) {
+  return llvm::any_of(llvm::zip(inequality.rest.terms, inequality.trends),
+                      [&](auto pair) {
+                        auto [term, trend] = pair;
+                        return sign * trend * term.second > 0;
+                      });
+}
+
+bool Inequality::tightens() const { return hasSlope(*this, -1); }
+bool Inequality::loosens() const { return hasSlope(*this, 1); }
+
 /// Whether the bound that `inequality` sets only rises, or only falls, from one
 /// row to the next.
 static bool isMonotonic(const Inequality &inequality) {
-  bool rises = false, falls = false;
-  for (auto [term, trend] :
-       llvm::zip(inequality.rest.terms, inequality.trends)) {
-    rises |= trend * term.second > 0;
-    falls |= trend * term.second < 0;
-  }
-  return !rises || !falls;
+  return !inequality.tightens() || !inequality.loosens();
 }
 
 /// A monotonic bound lets a given tile in for a prefix or a suffix of the rows,

@@ -40,11 +40,9 @@ static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
   return rows;
 }
 
-/// Builds the tiles that two work items of the same batch position as `item`
-/// visit.
+/// Builds the tiles that `item` visits, and those that item `previous` does.
 static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
-                                           const WorkItem &item,
-                                           std::array<Value, 2> numbers,
+                                           const WorkItem &item, Value previous,
                                            TileShape shape) {
   ScoredOp own = specialize(b, step, item);
   MaskFormula formula(own);
@@ -55,46 +53,53 @@ static std::array<IndexRange, 2> findTiles(IndexBuilder &b, ScoredOp step,
         {first, b.min(b.add(first, shape.queries), item.queries.length)},
         {item.queries.length, item.keys.length}, shape.keys);
   };
-  std::array tiles = {find(numbers[0]), find(numbers[1])};
+  std::array tiles = {find(item.number), find(previous)};
   own.erase();
   return tiles;
 }
 
+/// Returns a bound on the keys that moves from row to row, or null. That is a
+/// lower bound if there is one, unless `keyOrder` asks for either kind.
+static const Inequality *findEdge(const MaskFormula &formula,
+                                  StringRef keyOrder) {
+  if (formula.possible.size() != 1)
+    return nullptr;
+  for (bool isLower : {true, false})
+    for (const Inequality &edge : formula.possible.front())
+      if (edge.key && (edge.keyWeight > 0) == isLower &&
+          edge.tightens() != edge.loosens() &&
+          keyOrder != (isLower ? "backward" : "forward"))
+        return &edge;
+  return nullptr;
+}
+
 Value QuerySum::locate(IndexBuilder &b, const WorkItem &item,
-                       ValueRange position, ValueRange sizes, TileShape shape,
+                       ValueRange position, ValueRange sizes,
                        StringRef keyOrder) {
   assert(isOrdered() && "only turns make a chain");
   ScoredOp own = specialize(b, op, item);
-  if (MaskFormula(own).possible.size() > 1)
+  MaskFormula formula(own);
+  if (formula.possible.size() > 1)
     emitRemark(op.getLoc(), "dQ is added in turns, so every tile is visited: "
                             "the mask is a union of shapes");
+  const Inequality *edge = findEdge(formula, keyOrder);
   own.erase();
 
   rank = position.back();
-  Value length = b.max(sizes.back(), 1), highest = b.sub(length, 1);
-  isForward = b.boolean(keyOrder == "forward");
-  Value countsDown = b.boolean(false);
-  if (!op.getMask().empty()) {
-    auto [low, high] = findTiles(b, op, item, {b.index(0), highest}, shape);
-    if (keyOrder == "auto")
-      isForward = b.compare(arith::CmpIPredicate::ne, low.begin, high.begin);
-    countsDown = b.select(isForward, b.less(low.begin, high.begin),
-                          b.less(high.end, low.end));
-  }
-  if (!op.getMask().empty() && keyOrder == "auto") {
+  Value length = b.max(sizes.back(), 1), isLate = b.boolean(false);
+  if (edge && keyOrder == "auto") {
     Value chain = b.index(0);
     for (auto [index, size] : llvm::zip(position.drop_back(), sizes))
       chain = b.add(b.mul(chain, size), index);
     // The device's own count would make the bits depend on the device.
-    Value isLate =
-        b.compare(arith::CmpIPredicate::sge,
-                  b.add(chain, b.ceilDiv(hopper::kMultiprocessors, length)),
-                  b.product(sizes.drop_back()));
-    isForward = b.bitXor(isForward, isLate);
-    countsDown = b.bitXor(countsDown, isLate);
+    Value after = b.sub(b.sub(b.product(sizes.drop_back()), 1), chain);
+    isLate = b.less(b.mul(after, length), hopper::kMultiprocessors);
   }
+  isForward = b.bitXor(
+      isLate, b.boolean(edge ? edge->keyWeight > 0 : keyOrder == "forward"));
+  Value countsDown = b.bitXor(isLate, b.boolean(edge && edge->tightens()));
   auto getNumber = [&](Value place) {
-    return b.select(countsDown, b.sub(highest, place), place);
+    return b.select(countsDown, b.sub(b.sub(length, 1), place), place);
   };
   // The first item stands in for the one before it, and so waits for a 0.
   previous = getNumber(b.max(b.sub(rank, 1), 0));
@@ -108,8 +113,7 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
   std::optional<Walk> walk;
   IndexRange earlier;
   if (isOrdered()) {
-    std::array<IndexRange, 2> found =
-        findTiles(b, op, item, {item.number, previous}, shape);
+    std::array<IndexRange, 2> found = findTiles(b, op, item, previous, shape);
     walk = {found[0], isForward};
     earlier = found[1];
   }

@@ -52,7 +52,7 @@ public:
   /// `item` is at `position` in a grid of `sizes`, whose last index is the
   /// place in a chain. Returns the number of the tile of rows that it takes.
   Value locate(IndexBuilder &b, const WorkItem &item, ValueRange position,
-               ValueRange sizes, TileShape shape, StringRef keyOrder);
+               ValueRange sizes, StringRef keyOrder);
   /// Like `buildKeyLoop`, from `state`. With turns, it follows `locate`.
   scf::ForOp buildLoop(IndexBuilder &b, const WorkItem &item,
                        const Window &window, TileShape shape,

@@ -159,8 +159,8 @@ LogicalResult GradientTiler::run() {
         b.sub(b.sub(grid.getUpperBound(b)[queryTiles], 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));
   if (takesTurns)
-    item.number = querySum->locate(b, item, position, grid.getUpperBound(b),
-                                   shape, keyOrder);
+    item.number =
+        querySum->locate(b, item, position, grid.getUpperBound(b), keyOrder);
   for (auto [loop, index] : llvm::enumerate(item.batch))
     if (!llvm::is_contained(summed, loop))
       window.narrow(b, loop, index, 1);

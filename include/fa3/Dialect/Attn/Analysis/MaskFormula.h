@@ -30,6 +30,10 @@ namespace mlir::fa3::attn {
 
 /// `keyWeight * key + rest >= 0`.
 struct Inequality {
+  /// Whether some term lets fewer keys in from one query to the next, or more.
+  bool tightens() const;
+  bool loosens() const;
+
   /// The key's position, a quotient of it, or null.
   Value key;
   int64_t keyWeight = 0;
