@@ -73,7 +73,9 @@ def sharded_by_batch_or_head(mesh):
         compare(mesh, attend, [placement], (2, 4, 9, 16), (2, 2, 9, 16))
     compare(mesh, attend, [Shard(1), Replicate()], (2, 4, 9, 16), (2, 1, 9, 16))
     compare(mesh, attend, [Shard(0), Replicate()], (2, 4, 9, 16), (1, 2, 9, 16))
-    compiled = torch.compile(attend, fullgraph=True, backend="aot_eager")
+    compiled = torch.compile(
+        lambda *qkv: attend(*[x * 1 for x in qkv]), fullgraph=True, backend="aot_eager"
+    )
     compare(mesh, compiled, [Shard(1)], (2, 4, 9, 16), (2, 2, 9, 16), whole=attend)
 
 
@@ -96,6 +98,8 @@ def masks_follow_the_shards(mesh):
             forms = [distribute_tensor(mask, mesh, [p]) for p in (Replicate(), Shard(0))]
             for given in (mask, *forms):
                 assert_close([sdpa(*shards, given).full_tensor()], [sdpa(*qkv, mask)])
+    compiled = torch.compile(sdpa, fullgraph=True, backend="aot_eager")
+    assert_close([compiled(*shards, forms[0]).full_tensor()], [sdpa(*qkv, mask)])
 
 
 @on_each_rank
@@ -138,7 +142,12 @@ def parameters_get_the_whole_gradient(mesh):
     def with_table(q, k, v, table):
         return fa3.flex_attention(q, k, v, lambda s, b, h, i, j: s + table[h, (i - j) % 9])
 
-    for attend, x in ((sdpa, bias), (sdpa, bias[0]), (sdpa, bias[0, 0]), (with_table, bias[0, 0])):
+    def with_sinks(q, k, v, sinks):
+        layer = torch.nn.Module()
+        return hugging_face._attend(layer, q, k, v, None, s_aux=sinks)[0].transpose(1, 2)
+
+    biases = [(sdpa, x) for x in (bias, bias[0], bias[0, 0])]
+    for attend, x in (*biases, (with_table, bias[0, 0]), (with_sinks, bias[0, 0, 0, :2])):
         expected = differentiate(attend, [*qkv, x], d_output)[-1]
         for placement in (Shard(0), Shard(1), Replicate()):
             *shards, d_shard = [distribute_tensor(y, mesh, [placement]) for y in (*qkv, d_output)]

@@ -20,7 +20,7 @@ SUITES = {
     for suite in (
         *(cases.grid, cases.variants, cases.prefill, cases.f16, cases.data, cases.long),
         *(cases.ablation, serving.decode, serving.front_ends, serving.margin, serving.append),
-        serving.paged_prefill,
+        *(serving.paged_prefill, cases.scale),
     )
 }
 

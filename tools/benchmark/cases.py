@@ -175,6 +175,18 @@ def data() -> Iterator[Case]:
         yield case
 
 
+def scale() -> Iterator[Case]:
+    """A scale other than the default is an argument of the kernel."""
+    for head_size, causal in itertools.product((64, 128), (False, True)):
+        case = beside(on_grid(head_size, causal, 8192))
+        # So close to the default, the result is the same within its rounding.
+        own = head_size**-0.5 * (1 + 2**-20)
+        case.calls["fa3, own scale"] = functools.partial(
+            fa3.flash_attn_func, softmax_scale=own, causal=causal
+        )
+        yield case
+
+
 def example(name: str, *arguments: Any) -> Callable[[str], Attend]:
     def ours(options: str) -> Attend:
         function = compile_once((VARIANTS / f"{name}.mlir").read_text(), options)

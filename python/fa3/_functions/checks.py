@@ -23,6 +23,8 @@ _Result = TypeVar("_Result")
 
 
 def _redefines_functions(kind: type) -> bool:
+    if kind.__name__ == "DTensor":  # It does not, but Dynamo cannot tell for one made in its graph.
+        return False
     hook = next(x for x in kind.__mro__ if "__torch_function__" in vars(x))
     is_disabled = vars(hook)["__torch_function__"] is torch._C._disabled_torch_function_impl
     return hook is not Tensor and not is_disabled

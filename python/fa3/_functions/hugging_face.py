@@ -19,7 +19,7 @@ from .model_watch import watch_forward
 from .mods import Mod, attend_with_mods, intersect
 from .packing import Hints
 from .sdpa import autocast
-from .shards import is_context_parallel
+from .shards import is_context_parallel, is_distributed
 
 
 def _check(query: Tensor, key: Tensor, value: Tensor) -> None:
@@ -178,7 +178,8 @@ def _attend(
     is_plain = position_bias is None and indices is None and block_indices is None
     # A model that has asked for the elements of its mask may have changed them.
     is_dense = layout.has_source and attention_mask.source.dense is not None
-    plan = layout.plan if is_plain and not is_dense else None
+    # Only a trace can shift a rank's positions into those of the whole call.
+    plan = layout.plan if is_plain and not is_dense and not is_distributed(query) else None
     if plan is not None:
         return plan(qkv, scaling, softcap, sinks, rate), None
 

@@ -65,7 +65,9 @@ def attend_with_mods(
         shards = Shards(qkv, (0, 1), 2)
         qkv, blocks = [shards.take(x, (0, 1)) for x in qkv], [shards.take_table(x) for x in blocks]
         origin = shards.find_origin(qkv[0])
-        mods = [_shift(score_mod, origin, 1), _shift(mask_mod, origin), _shift(sink_mod, origin)]
+        mods[:2] = _shift(score_mod, origin, 1), _shift(mask_mod, origin)
+        if sink_mod is not None:  # A sink has no position in the batch.
+            mods[2] = lambda b, h: sink_mod(b, h + origin[1])
     batch, heads, queries, _ = qkv[0].shape
     loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
     q, k, v = qkv

@@ -51,7 +51,7 @@ class Variant(NamedTuple):
     is_transposed: bool = False
     """Whether the heads come before the length."""
     has_scale: bool = False
-    """If not, it is the default, which as a constant allows wider tiles."""
+    """If not, it is the default, as a constant."""
     has_lse: bool = False
     sequences: tuple[str | None, ...] = NO_SEQUENCES
     """The element type for each of `SEQUENCE_CLAUSES`, or None."""

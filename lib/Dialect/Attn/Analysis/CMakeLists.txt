@@ -8,6 +8,7 @@ add_fa3_library(FA3AttnAnalysis
   MaskFormula.cpp
   NormalizeRegion.cpp
   Regions.cpp
+  Scale.cpp
   Schedule.cpp
   TileShape.cpp
   WorkItems.cpp

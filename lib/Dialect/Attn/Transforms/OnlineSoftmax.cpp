@@ -24,6 +24,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Scale.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -46,31 +47,20 @@ static Value createF32(ImplicitLocOpBuilder &b, float value) {
   return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
 }
 
-/// Takes a final, uniform factor out of `score` and returns it (rule 2), or
-/// returns 1. The running max is of unscaled scores, so the factor must be
-/// positive. It also must not be tiny: a difference of unscaled scores that
-/// overflows to -inf has to mean a weight of 0.
+/// Takes a final factor out of `score` and returns it if it is foldable (rule
+/// 2), or returns 1.
 static Value extractScale(ImplicitLocOpBuilder &b, Region &score) {
   Value one = createF32(b, 1);
-  Operation *last = score.empty() ? nullptr : getYielded(score).getDefiningOp();
-  if (!isa_and_present<arith::MulFOp, arith::DivFOp>(last) ||
-      last->getParentRegion() != &score)
+  OpOperand *use = findFinalFactor(score);
+  if (!use)
     return one;
-  Value unscaled = last->getOperand(0), factor = last->getOperand(1);
-  if (isa<arith::MulFOp>(last) && factor.getParentRegion() == &score)
-    std::swap(unscaled, factor);
-  if (factor.getParentRegion() == &score)
-    return one;
+  Operation *last = use->getOwner();
+  Value factor = use->get(),
+        unscaled = last->getOperand(1 - use->getOperandNumber());
 
   // The factor may be known only at run time, so the choice is a pair of
   // selects, of which one yields 1. For a constant they fold away.
-  auto compare = [&](arith::CmpFPredicate predicate, float bound) {
-    return b.createOrFold<arith::CmpFOp>(predicate, factor,
-                                         createF32(b, bound));
-  };
-  Value notTiny = compare(arith::CmpFPredicate::OGE, 0x1p-60F);
-  Value movable = b.createOrFold<arith::AndIOp>(
-      notTiny, compare(arith::CmpFPredicate::OLE, 0x1p60F));
+  Value movable = isFoldable(b, factor);
   Value moved = b.createOrFold<arith::SelectOp>(movable, factor, one);
   Value kept = b.createOrFold<arith::SelectOp>(movable, one, factor);
   LDBG() << "the scale " << factor << " leaves the score if " << movable;

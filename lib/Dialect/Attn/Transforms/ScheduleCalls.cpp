@@ -16,11 +16,15 @@
 // 2. The kernel of the last branch serves all sizes, and stays in its module.
 //    The others are marked as alternatives.
 // 3. Where static sizes leave one kernel, there is no program.
+// 4. A kernel that must be ready for any scale is slower. So if the scale is an
+//    argument, a first branch tests that it is foldable, and all kernels but
+//    the last rely on that. A pinned tile is spared this second kernel.
 //
 //===----------------------------------------------------------------------===//
 
 #include "KernelSet.h"
 #include "Rewrites.h"
+#include "fa3/Dialect/Attn/Analysis/Scale.h"
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Support/Hopper.h"
@@ -29,6 +33,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/DebugLog.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #define DEBUG_TYPE "fa3-schedule"
 
@@ -114,6 +119,7 @@ private:
 
   Results branch(Value condition, function_ref<Results()> ifSet,
                  function_ref<Results()> ifClear);
+  Results chooseByScale(BlockArgument scale, ArrayRef<Schedule> schedules);
   Results choose(ArrayRef<Schedule> schedules);
   Results follow(const Schedule &schedule);
   /// `parts` is null for a kernel that does not split its keys.
@@ -127,6 +133,8 @@ private:
   /// The attention on the program's arguments, which only gives sizes.
   AttentionOp sketch;
   Value multiprocessors;
+  /// Whether the branch that is being built has tested the scale.
+  bool hasFoldableScale = false;
   /// Replaces `original` once all alternatives have been cloned from that.
   OwningOpRef<KernelOp> general;
 };
@@ -147,7 +155,8 @@ ProgramBuilder::branch(Value condition, function_ref<Results()> ifSet,
 
 ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
                                                OpFoldResult parts) {
-  bool isGeneral = !schedule.guard && (!parts || pinnedParts != 0);
+  bool isGeneral =
+      !hasFoldableScale && !schedule.guard && (!parts || pinnedParts != 0);
   LDBG() << "a kernel with packsHeads=" << schedule.packsHeads
          << " hasFewRows=" << schedule.hasFewRows
          << " splits=" << !parts.isNull();
@@ -157,6 +166,11 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   AttentionOp attention =
       parts ? splitKernel(*kernel, ValueRange(outputs).getTypes())
             : getPlainAttention(*kernel);
+  if (hasFoldableScale) {
+    OpOperand &factor = *findFinalFactor(attention.getScore());
+    IndexBuilder before(attention);
+    factor.set(clampToFoldable(before, factor.get()));
+  }
   if (schedule.packsHeads)
     packHeads(attention, *findGroup(attention));
   if (schedule.hasFewRows)
@@ -220,6 +234,21 @@ ProgramBuilder::Results ProgramBuilder::choose(ArrayRef<Schedule> schedules) {
       [&] { return choose(schedules.drop_front()); });
 }
 
+ProgramBuilder::Results
+ProgramBuilder::chooseByScale(BlockArgument scale,
+                              ArrayRef<Schedule> schedules) {
+  return branch(
+      isFoldable(b, program->getArgument(scale.getArgNumber())),
+      [&] {
+        llvm::SaveAndRestore tested(hasFoldableScale, true);
+        return choose(schedules);
+      },
+      [&] {
+        return pinnedParts == 0 ? launch(schedules.back(), nullptr)
+                                : follow(schedules.back());
+      });
+}
+
 OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
   AttentionOp attention = getPlainAttention(original);
   if (StringRef obstacle = explainUnsplittable(attention); !obstacle.empty()) {
@@ -235,7 +264,12 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
   arguments.map(original.getArguments(), program->getArguments());
   sketch = cast<AttentionOp>(b.cloneWithoutRegions(*attention, arguments));
   multiprocessors = MultiprocessorsOp::create(b);
-  Results results = choose(listSchedules(b, sketch, options));
+  SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
+  OpOperand *factor = findFinalFactor(attention.getScore());
+  auto scale = factor ? dyn_cast<BlockArgument>(factor->get()) : nullptr;
+  Results results = scale && !options.pinsTileRows
+                        ? chooseByScale(scale, schedules)
+                        : choose(schedules);
   ReturnOp::create(b, results);
   sketch.erase();
 

@@ -19,8 +19,9 @@
 // 3. The inequalities bound the index from one side only. A sliding window
 //    bounds it from both, and would need three copies of the body.
 // 4. The body has no `fa3_tile.tanh`, which is slow to compile.
+// 5. Its MMAs have fewer than four consumers, which run 3% slower when split.
 //
-// Rules 3 and 4 save compile time, and are not needed for correctness.
+// Rules 3 and 4 save compile time. None from 3 on is needed for correctness.
 //
 //===----------------------------------------------------------------------===//
 
@@ -86,6 +87,13 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
   if (!loop.getOps<tile::TanhOp>().empty())
     return emitKernelRemark(branch)
            << "loop not split: its tanh would branch in each part";
+
+  if (llvm::any_of(loop.getOps<tile::MmaOp>(), [](tile::MmaOp mma) {
+        return mma.getType().getDimSize(0) ==
+               hopper::kMaxConsumers * hopper::kMmaRows;
+      }))
+    return emitKernelRemark(branch)
+           << "loop not split: four consumers run faster with the branch";
 
   IndexBuilder b(loop);
   IndexRange all{loop.getLowerBound(), loop.getUpperBound()};

@@ -1,6 +1,7 @@
 // RUN: fa3-opt %s --fa3-split-loops --verify-diagnostics | FileCheck %s
 
 !t = tensor<64x64xf32>
+!tall = tensor<256x64xf32>
 !m = memref<64x64xf32>
 
 gpu.module @kernels {
@@ -95,6 +96,24 @@ gpu.module @kernels {
       scf.yield %y : !t
     }
     fa3_tile.store %result, %out[%n, %n] dims [0, 1] : !t, !m
+    fa3.return
+  }
+
+  // CHECK-LABEL: @four_consumers
+  // CHECK:       scf.for
+  // CHECK-NOT:   scf.for
+  fa3.kernel @four_consumers(%out: !m, %n: index, %end: index) {
+    %c1 = arith.constant 1 : index
+    %one = arith.constant dense<1.0> : !t
+    %start = arith.constant dense<1.0> : !tall
+    %result = scf.for %j = %c1 to %n step %c1 iter_args(%x = %start) -> !tall {
+      %product = fa3_tile.mma %x, %one : !tall, !t -> !tall
+      %running = arith.cmpi slt, %j, %end : index
+      // expected-remark @below {{loop not split: four consumers run faster with the branch}}
+      %y = scf.if %running -> !tall { scf.yield %product : !tall } else { scf.yield %x : !tall }
+      scf.yield %y : !tall
+    }
+    fa3_tile.store %result, %out[%n, %n] dims [0, 1] : !tall, !m
     fa3.return
   }
 
