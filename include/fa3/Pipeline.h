@@ -103,10 +103,6 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "prefetch-gathers",
       Help("Read what varies by column one iteration ahead"),
       llvm::cl::init(true)};
-  Option<bool> holdOperands{
-      *this, "hold-operands",
-      Help("Keep part of a narrow MMA's A in spare registers"),
-      llvm::cl::init(true)};
   Option<bool> pingPong{*this, "ping-pong",
                         Help("Make consumers take turns at the tensor cores"),
                         llvm::cl::init(true)};

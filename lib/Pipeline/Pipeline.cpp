@@ -60,8 +60,6 @@ static void addKernelPasses(OpPassManager &kernel,
 
   kernel.addPass(createWarpSpecializePass());
   kernel.addPass(createAsyncMmaPass());
-  if (options.holdOperands)
-    kernel.addPass(createHoldOperandsPass());
   if (options.pingPong)
     kernel.addPass(createPingPongPass());
   if (options.stopAt == Level::Async)

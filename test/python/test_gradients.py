@@ -474,7 +474,7 @@ def test_ordered_additions_give_the_same_bits(size, heads, length):
 
 @pytest.mark.gpu
 def test_long_groups_are_summed_in_parts():
-    qkv = draw_qkv("cuda", 1, (3, 1), (8200, 8200), (128, 128))
+    qkv = draw_qkv("cuda", 1, (2, 1), (8200, 8200), (128, 128))
     with fa3.record_kernels() as kernels:
         check(heads_first(fa3.flash_attn_func, causal=True), qkv, mask_mod=within(8200, 0))
     assert ".entry sum_parts" in kernels[-1].ptx

@@ -31,7 +31,6 @@ ABLATIONS = (
     "software-pipeline=false",
     "fold-statistics=false",
     "fold-statistics=false prefetch-gathers=false",
-    "hold-operands=false",
 )
 
 
@@ -68,7 +67,7 @@ def variants() -> Iterator[Case]:
 
 
 def ablation() -> Iterator[Case]:
-    for size, causal in ((64, False), (128, False), (128, True), (256, False)):
+    for size, causal in ((64, False), (128, False), (128, True)):
         case = cases.beside(_plain(cases.on_grid(size, causal, SUSTAINED_LENGTH)))
         case.settings = ABLATIONS
         yield case

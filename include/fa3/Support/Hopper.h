@@ -34,8 +34,6 @@ constexpr int64_t kMmaRows = 64;
 constexpr int64_t kMmaDepth = 16;
 constexpr int64_t kMmaColumnStep = 8;
 constexpr int64_t kMaxMmaColumns = 256;
-/// The registers in which a thread holds its part of one wgmma's A.
-constexpr int64_t kOperandRegisters = 4;
 
 /// One TMA copy moves a box of at most 256 elements along each dimension.
 constexpr int64_t kMaxTmaRank = 5;

@@ -77,6 +77,9 @@ SmallVector<Value> fa3::pin(IndexBuilder &b, ValueRange registers) {
   return updateInPlace(b, "", registers, {});
 }
 
+/// The registers in which a thread holds its part of one wgmma's A.
+static constexpr size_t kRegistersPerStep = 4;
+
 /// Builds one wgmma whose A is in registers. NVVM has no op for that form, so
 /// it is inline PTX.
 static SmallVector<Value> buildWgmma(IndexBuilder &b, Type element,
@@ -198,19 +201,15 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     NVVM::WgmmaFenceAlignedOp::create(b);
     if (op.getTerms())
       acc = addTerms(b, op, adaptor.getTerms().front(), acc);
-    ValueRange inRegisters = descriptorsA ? adaptor.getHeld() : adaptor.getA();
-    acc = multiplyRegisters(b, op, inRegisters, descriptorsB, acc);
-    if (descriptorsA)
-      acc = multiplyShared(b, op, *descriptorsA, descriptorsB, acc,
-                           countSteps(inRegisters));
+    acc = descriptorsA
+              ? multiplyShared(b, op, *descriptorsA, descriptorsB, acc)
+              : multiplyRegisters(b, op, adaptor.getA(), descriptorsB, acc);
     NVVM::WgmmaGroupSyncAlignedOp::create(b);
     return acc;
   }
 
-  /// Returns how many wgmmas the registers of a packed A serve.
-  static int64_t countSteps(ValueRange a) {
-    assert(a.size() % hopper::kOperandRegisters == 0 && "A is whole steps");
-    return static_cast<int64_t>(a.size()) / hopper::kOperandRegisters;
+  static auto getSteps(MmaStartOp op) {
+    return llvm::seq(tile::getDepth(op) / hopper::kMmaDepth);
   }
 
   /// Whether the wgmma for `step` has something to add to.
@@ -218,12 +217,11 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     return op.getAcc() || op.getTerms() || step > 0;
   }
 
-  /// Builds the wgmmas for an A in shared memory, as in QK, from step
-  /// `first` on.
+  /// Builds the wgmmas for an A in shared memory, as in QK.
   static SmallVector<Value> multiplyShared(IndexBuilder &b, MmaStartOp op,
                                            const Descriptors &descriptorsA,
                                            const Descriptors &descriptorsB,
-                                           ValueRange acc, int64_t first) {
+                                           ValueRange acc) {
     using namespace NVVM;
     RankedTensorType typeA = op.getA().getType();
     WGMMATypes input =
@@ -232,8 +230,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                                          op.getType().getTile().getDimSize(1),
                                          hopper::kMmaDepth);
     Value packed = packStruct(b, acc);
-    for (int64_t step :
-         llvm::seq(first, tile::getDepth(op) / hopper::kMmaDepth)) {
+    for (int64_t step : getSteps(op)) {
       Value descriptorA = descriptorsA.get(step);
       packed = WgmmaMmaAsyncOp::create(
           b, packed.getType(), packed, descriptorA, descriptorsB.get(step),
@@ -252,12 +249,13 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                                               ValueRange a,
                                               const Descriptors &descriptorsB,
                                               SmallVector<Value> acc) {
-    for (int64_t step : llvm::seq(countSteps(a)))
-      acc = buildWgmma(
-          b, op.getB().getType().getElementType(),
-          a.slice(step * hopper::kOperandRegisters, hopper::kOperandRegisters),
-          descriptorsB.get(step), descriptorsB.transposed(), acc,
-          accumulates(op, step));
+    assert(a.size() == getSteps(op).size() * kRegistersPerStep &&
+           "A is packed, and has as many columns as B has rows");
+    for (int64_t step : getSteps(op))
+      acc = buildWgmma(b, op.getB().getType().getElementType(),
+                       a.slice(step * kRegistersPerStep, kRegistersPerStep),
+                       descriptorsB.get(step), descriptorsB.transposed(), acc,
+                       accumulates(op, step));
     return acc;
   }
 
@@ -267,7 +265,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
     constexpr int64_t twoHalves = 0x3F003F00;
     Descriptors terms(b, op.getTerms().getType(), /*summed=*/0, address,
                       b.index(0));
-    SmallVector<Value> halves(hopper::kOperandRegisters, b.i32(twoHalves));
+    SmallVector<Value> halves(kRegistersPerStep, b.i32(twoHalves));
     return buildWgmma(b, b.getBF16Type(), halves,
                       terms.getRepeated(op.getFirstTerm()),
                       /*transposesB=*/true, acc, op.getAcc() != nullptr);

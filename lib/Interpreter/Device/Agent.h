@@ -293,8 +293,6 @@ struct Product {
   Factor a, b;
   Value acc, terms;
   int64_t firstTerm;
-  /// Null, or what stands for the first columns of A.
-  Value held{};
 };
 
 /// Computes an `mma` or `mma_start`. Its read of shared memory is left open.

@@ -194,9 +194,7 @@ static LogicalResult execute(Agent &agent, ReleaseOp op) {
 /// the wait. The product is computed at the start and the read stays open until
 /// the wait, so a write at any moment in between is a fault.
 static LogicalResult execute(Agent &agent, MmaStartOp op) {
-  Product operands(op);
-  operands.held = op.getHeld();
-  auto product = multiply(agent, op, operands);
+  auto product = multiply(agent, op, Product(op));
   if (failed(product))
     return failure();
   agent.mmaReads.push_back(product->second);

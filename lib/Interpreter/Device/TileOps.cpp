@@ -56,7 +56,7 @@ static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
 
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
 interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
-  auto [a, b, acc, terms, firstTerm, held] = product;
+  auto [a, b, acc, terms, firstTerm] = product;
   Type type = op->getResult(0).getType();
   if (auto pending = dyn_cast<async::PendingType>(type))
     type = pending.getTile();
@@ -76,14 +76,6 @@ interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
   if (failed(lhs) || failed(rhs) ||
       (acc && failed(agent.verifyWritten(op, acc))))
     return failure();
-  if (held) {
-    if (failed(agent.verifyWritten(op, held)))
-      return failure();
-    Tensor &first = agent.getTensor(held);
-    for (int64_t row : llvm::seq(rows))
-      for (int64_t k : llvm::seq(first.shape[1]))
-        (*lhs)[row * depth + k] = static_cast<float>(first.at(row, k).real);
-  }
   if (terms) {
     auto added = getMatrix(agent, op, terms, /*isTransposed=*/false, firstTerm,
                            kNumTerms, spans);

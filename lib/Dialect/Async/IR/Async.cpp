@@ -191,15 +191,6 @@ LogicalResult MmaStartOp::verify() {
   if (getTerms() && tile::getLayout<tile::SharedAttr>(getTerms().getType()) !=
                         tile::SharedAttr::get(getContext(), /*contiguous=*/1))
     return emitOpError("needs its terms in shared memory, in contiguous rows");
-  if (RankedTensorType held = getHeld() ? getHeld().getType() : nullptr;
-      held && (!tile::getLayout<tile::SharedAttr>(a) || getTransposeA() ||
-               !tile::hasFragment(held, Fragment::Operand) ||
-               held.getElementType() != a.getElementType() ||
-               held.getDimSize(0) != a.getDimSize(0) ||
-               held.getDimSize(1) > a.getDimSize(1) ||
-               held.getDimSize(1) % hopper::kMmaDepth != 0))
-    return emitOpError("can hold only columns of a shared A that is not "
-                       "transposed, in the operand layout and in groups of 16");
   if (!getResult().hasOneUse() || !isa<MmaWaitOp>(*getResult().user_begin()))
     return emitOpError("must be used by one mma_wait and nothing else");
   return tile::verifyProduct(*this, getType().getTile());

@@ -31,8 +31,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "PendingTiles.h"
+#include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
+#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/DebugLog.h"
@@ -165,7 +166,7 @@ static void makeAsync(tile::MmaOp mma) {
   auto start = MmaStartOp::create(
       b, PendingType::get(b.getContext(), mma.getType()), mma.getA(),
       mma.getB(), mma.getAcc(), mma.getTransposeA(), mma.getTransposeB(),
-      mma.getTerms(), mma.getFirstTerm(), /*held=*/Value());
+      mma.getTerms(), mma.getFirstTerm());
   b.setInsertionPoint(mma->getBlock(),
                       next ? next->getIterator() : mma->getBlock()->end());
   auto wait = MmaWaitOp::create(b, start);
@@ -173,6 +174,21 @@ static void makeAsync(tile::MmaOp mma) {
     release->moveAfter(wait);
   mma.replaceAllUsesWith(wait.getResult());
   mma.erase();
+}
+
+/// Counts the tiles that are live just after `start`. An MMA in flight keeps
+/// its result and its A.
+static tile::RegisterUse getRegisterUse(MmaStartOp start,
+                                        const Liveness &liveness) {
+  tile::RegisterUse use;
+  for (Value value : tile::getValuesAlive(start, liveness)) {
+    use.add(value);
+    if (auto running = value.getDefiningOp<MmaStartOp>()) {
+      use.add(running.getType().getTile());
+      use.add(running.getA());
+    }
+  }
+  return use;
 }
 
 /// Reports the first MMA at whose start the live tiles exceed a consumer's

@@ -1,6 +1,5 @@
 add_fa3_library(FA3AsyncTransforms
   AsyncMma.cpp
-  HoldOperands.cpp
   Instrument.cpp
   LowerRings.cpp
   PingPong.cpp

@@ -245,21 +245,14 @@ def Async_MmaStartOp : Async_Op<"mma_start", [
     OptionalTypesMatchWith<"the accumulator is the pending tile",
                            "result", "acc", pendingTile>]> {
   let summary = "Starts an `fa3_tile.mma`, which reads its operands until its wait";
-  let description = [{
-    The first columns of an A in shared memory may be `held` in the operand layout too.
-    The MMA then reads them from those registers.
-  }];
   let arguments = !con(
       (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a, Async_SharedTile:$b,
            Optional<Tile_F32>:$acc, UnitAttr:$transpose_a, UnitAttr:$transpose_b),
-      Tile_Plus, (ins Optional<Tile_Float>:$held));
+      Tile_Plus);
   let results = (outs Async_PendingType:$result);
   let assemblyFormat = !strconcat([{
     $a (`transposed` $transpose_a^)? `,` $b (`transposed` $transpose_b^)? (`,` $acc^)?
-  }], Tile_PlusFormat, [{
-    (`held` `(` $held^ `:` type($held) `)`)?
-    attr-dict `:` type($a) `,` type($b) `->` qualified(type($result))
-  }]);
+  }], Tile_PlusFormat, "attr-dict `:` type($a) `,` type($b) `->` qualified(type($result))");
   let hasVerifier = 1;
 }
 

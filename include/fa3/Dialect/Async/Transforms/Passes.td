@@ -45,20 +45,6 @@ def AsyncMmaPass : Pass<"fa3-async-mma"> {
   }];
 }
 
-def HoldOperandsPass : Pass<"fa3-hold-operands"> {
-  let summary = "Keep part of a loop's shared A operands in spare registers";
-  let description = [{
-    An MMA of under 64 columns waits for shared memory, and mostly for its A.
-
-    ```mlir
-    scf.for ... { fa3_async.mma_start %q, %k transposed }
-    // becomes
-    %first = fa3_tile.convert_layout (fa3_tile.columns (fa3_tile.read %q) from 0)
-    scf.for ... { fa3_async.mma_start %q, %k transposed held(%first) }
-    ```
-  }];
-}
-
 def PingPongPass : Pass<"fa3-ping-pong"> {
   let summary = "Make consumers take turns at starting their MMAs";
   let description = [{
