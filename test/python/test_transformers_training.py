@@ -45,3 +45,16 @@ def test_packing(device, name):
     for part in (slice(5), slice(5, None)):
         (eager.requires_grad_()(tokens[:, part]).logits * factors[:, part]).sum().backward()
     assert_same(*[collect(x) for x in (ours, eager)])
+
+
+def test_packing_in_t5_s_encoder(device):
+    """Transformers has no way to pair the documents of an encoder with those of a decoder."""
+    ours, eager = (x.requires_grad_().encoder for x in make_pair("t5", device))
+    tokens = make_inputs("none", device)["input_ids"][:1]
+    offsets = torch.tensor([0, 5, 14], dtype=torch.int32, device=device)
+    torch.manual_seed(1)
+    factors = torch.randn(1, 14, ours.config.d_model, device=device)
+    (ours(tokens, cu_seq_lens_q=offsets, cu_seq_lens_k=offsets)[0] * factors).sum().backward()
+    for part in (slice(5), slice(5, None)):
+        (eager(tokens[:, part])[0] * factors[:, part]).sum().backward()
+    assert_same(*[collect(x) for x in (ours, eager)])
