@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument(
         "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
     )
-    installed = peers.find_installed()
+    installed = [name for name in peers.find_installed() if name != peers.EFFICIENT]
     parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
     parser.add_argument("--plot", type=Path, help="draw the grid here, with Matplotlib")
     arguments = parser.parse_args()

@@ -11,6 +11,7 @@ from typing import Any
 import cases
 import peers
 import plot
+import real_calls
 import serving
 import torch
 from fa3._runtime import timing
@@ -20,7 +21,8 @@ SUITES = {
     for suite in (
         *(cases.grid, cases.variants, cases.prefill, cases.f16, cases.data, cases.long),
         *(cases.ablation, serving.decode, serving.front_ends, serving.margin, serving.append),
-        *(serving.paged_prefill, cases.scale),
+        *(serving.paged_prefill, cases.scale, real_calls.short, real_calls.mixed),
+        *(real_calls.few_queries, real_calls.small_pages, real_calls.masks),
     )
 }
 
@@ -50,9 +52,14 @@ def measure(case: cases.Case, chosen_peers: list[str], settings: list[str]) -> d
 
 def show(row: dict[str, Any]) -> None:
     for kind in ("burst", "sustained"):
-        if kind in row:
-            rates = " | ".join(f"{name} {rate:.0f}" for name, rate in row[kind].items())
-            print(f"  {row['name']:34} {kind:9} {row['unit']:7} {rates}", flush=True)
+        if kind not in row:
+            continue
+        unit = "µs" if row["unit"] == "calls/s" else row["unit"]
+        figures = " | ".join(
+            f"{name} {1e6 / rate:.1f}" if unit == "µs" else f"{name} {rate:.0f}"
+            for name, rate in row[kind].items()
+        )
+        print(f"  {row['name']:34} {kind:9} {unit:7} {figures}", flush=True)
 
 
 def summarize(rows: list[dict[str, Any]]) -> None:
@@ -66,11 +73,12 @@ def summarize(rows: list[dict[str, Any]]) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     installed = peers.find_installed()
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--suites", nargs="*", choices=SUITES, default=list(SUITES))
     parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
     parser.add_argument(
         "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
     )
+    parser.add_argument("--pretrained", type=Path, help="time Q and K from pretrained.py too")
     parser.add_argument("--json", type=Path, help="write the results here")
     parser.add_argument("--plot", type=Path, help="draw the grid here, with Matplotlib")
     arguments = parser.parse_args()
@@ -90,10 +98,13 @@ def main() -> None:
     )
     print(machine)
     results: dict[str, list[dict[str, Any]]] = {}
-    for number, suite in enumerate(arguments.suites, 1):
-        print(f"{suite} ({number} of {len(arguments.suites)})")
+    suites = {name: SUITES[name]() for name in arguments.suites}
+    if arguments.pretrained:
+        suites["pretrained"] = real_calls.pretrained(arguments.pretrained)
+    for number, (suite, its_cases) in enumerate(suites.items(), 1):
+        print(f"{suite} ({number} of {len(suites)})")
         results[suite] = []
-        for case in SUITES[suite]():
+        for case in its_cases:
             results[suite].append(measure(case, arguments.peers, ["", *arguments.also]))
             show(results[suite][-1])
         summarize(results[suite])

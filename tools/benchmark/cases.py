@@ -23,8 +23,8 @@ HEAD_SIZES, LENGTHS, SUSTAINED_LENGTH = (64, 128, 256), (1024, 2048, 4096, 8192,
 class Case:
     name: str
     input_sets: list[list[torch.Tensor]]
-    visible_scores: float
-    """Of all sequences and heads."""
+    visible_scores: float = 0
+    """Of all sequences and heads, or 0 to count calls."""
     ours: Callable[[str], Attend] | None = None
     """Takes the pipeline's options."""
     theirs: dict[str, Callable[[], Attend]] = field(default_factory=dict)
@@ -42,13 +42,13 @@ class Case:
 
     @property
     def unit(self) -> str:
-        return "GB/s" if self.gigabytes else "TFLOP/s"
+        return "GB/s" if self.gigabytes else "TFLOP/s" if self.visible_scores else "calls/s"
 
     @property
     def work(self) -> float:
         if self.gigabytes:
             return self.gigabytes
-        return float(4 * self.visible_scores * self.input_sets[0][0].shape[-1] / 1e12)
+        return float(4 * self.visible_scores * self.input_sets[0][0].shape[-1] / 1e12) or 1
 
     def measure_error(self, output: torch.Tensor) -> float:
         """The relative RMS error against f32, on some rows of the last head and sequence."""
@@ -117,6 +117,7 @@ def grid() -> Iterator[Case]:
     for head_size, causal, length in itertools.product(HEAD_SIZES, (False, True), LENGTHS):
         case = on_grid(head_size, causal, length)
         case.sustained = length == SUSTAINED_LENGTH
+        del case.theirs[peers.EFFICIENT]
         yield case
 
 

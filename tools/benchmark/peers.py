@@ -11,6 +11,7 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from torch.nn.functional import scaled_dot_product_attention
 
 CUDNN, FLASH2, FLASH3, FLEX = "cuDNN", "FlashAttention-2", "FlashAttention-3", "FlexAttention"
+EFFICIENT = "memory-efficient"
 
 
 SLOWER = FLASH2, FLEX
@@ -19,7 +20,7 @@ SLOWER = FLASH2, FLEX
 
 def find_installed() -> list[str]:
     has_flash3 = importlib.util.find_spec("flash_attn_interface") is not None
-    return [CUDNN, FLASH2, FLEX] + [FLASH3] * has_flash3
+    return [CUDNN, FLASH2, FLEX, EFFICIENT] + [FLASH3] * has_flash3
 
 
 def load_flash3() -> Any:
@@ -30,11 +31,11 @@ def heads_first(attend: Attend) -> Attend:
     return lambda *inputs: attend(*(x.transpose(1, 2) for x in inputs)).transpose(1, 2)
 
 
-def _pytorch(backend: SDPBackend, causal: bool) -> Attend:
+def pytorch(backend: SDPBackend, **settings: Any) -> Attend:
     def attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
         with sdpa_kernel(backend):
             grouped = q.shape != k.shape
-            return scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=grouped)
+            return scaled_dot_product_attention(q, k, v, enable_gqa=grouped, **settings)
 
     return heads_first(attend)
 
@@ -65,7 +66,8 @@ def plain(name: str, causal: bool, length: int) -> Attend:
     if name == FLEX:
         return flex(list_blocks(is_causal, length) if causal else None)
     backends = {CUDNN: SDPBackend.CUDNN_ATTENTION, FLASH2: SDPBackend.FLASH_ATTENTION}
-    return _pytorch(backends[name], causal)
+    backends[EFFICIENT] = SDPBackend.EFFICIENT_ATTENTION
+    return pytorch(backends[name], is_causal=causal)
 
 
 def on_cache(name: str, causal: bool, lengths: torch.Tensor) -> Attend:

@@ -25,14 +25,14 @@ func.func @decode(%q: !q, %k: !cache, %v: !cache) -> !q {{
 }}"""
 
 
-def on_cache(name: str, queries: int, lengths: list[int]) -> Case:
+def on_cache(name: str, queries: int, lengths: list[int], page_size: int = PAGE_SIZE) -> Case:
     """Each set of inputs is Q, K and V, and then K and V again in shuffled pages."""
     batch, capacity = len(lengths), max(lengths)
-    order = torch.randperm(batch * capacity // PAGE_SIZE, device="cuda")
+    order = torch.randperm(batch * capacity // page_size, device="cuda")
     table = order.argsort().view(batch, -1).int()
     input_sets = [
         [q.new_empty(batch, queries, HEADS, HEAD_SIZE).normal_(), *caches]
-        + [x.view(-1, PAGE_SIZE, KV_HEADS, HEAD_SIZE)[order] for x in caches]
+        + [x.view(-1, page_size, KV_HEADS, HEAD_SIZE)[order] for x in caches]
         for q, *caches in draw_inputs(batch, capacity, (0, KV_HEADS), HEAD_SIZE)
     ]
     used = torch.tensor(lengths, dtype=torch.int32, device="cuda")
@@ -56,7 +56,7 @@ def on_cache(name: str, queries: int, lengths: list[int]) -> Case:
         mask_mod=lambda b, h, i, j: j <= i + lengths[-1] - queries,
         calls={
             "fa3": ours(1),
-            f"fa3, pages of {PAGE_SIZE}": ours(3, page_table=table),
+            f"fa3, pages of {page_size}": ours(3, page_table=table),
             "fa3, batch-invariant": ours(1, batch_invariant=True),
         },
         gigabytes=4 * KV_HEADS * HEAD_SIZE * sum(lengths) / 1e9 if queries == 1 else None,
