@@ -14,11 +14,6 @@ function(fa3_dialect name dialect)
       ${name}Attrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=${dialect}"
       ${name}Attrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=${dialect}")
   endif()
-  if(INTERFACES IN_LIST ARGN)
-    list(APPEND outputs
-      ${name}Interfaces.h.inc -gen-op-interface-decls
-      ${name}Interfaces.cpp.inc -gen-op-interface-defs)
-  endif()
   if(ENUMS IN_LIST ARGN)
     list(APPEND outputs
       ${name}Enums.h.inc -gen-enum-decls ${name}Enums.cpp.inc -gen-enum-defs)
@@ -26,10 +21,13 @@ function(fa3_dialect name dialect)
   fa3_tablegen(Dialect/${name}/IR/${name}Ops.td ${outputs})
 endfunction()
 
-fa3_dialect(Attn attn INTERFACES)
+fa3_dialect(Attn attn)
 fa3_dialect(Kernel fa3 ATTRS ENUMS)
 fa3_dialect(Tile fa3_tile TYPES ATTRS)
 fa3_dialect(Async fa3_async TYPES)
+fa3_tablegen(Dialect/Attn/IR/AttnBase.td
+  AttnInterfaces.h.inc -gen-op-interface-decls
+  AttnInterfaces.cpp.inc -gen-op-interface-defs)
 fa3_tablegen(Dialect/Tile/IR/TileBase.td
   TileEnums.h.inc -gen-enum-decls TileEnums.cpp.inc -gen-enum-defs)
 

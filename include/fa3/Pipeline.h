@@ -48,6 +48,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "key-splits",
       Help("Parts to share out the keys among; 0 chooses, 1 does not split"),
       llvm::cl::init(0)};
+  Option<bool> batchInvariant{
+      *this, "batch-invariant",
+      Help("Make a row's bits depend only on its query and its visible keys"),
+      llvm::cl::init(false)};
+  Option<std::string> surveyMasks{
+      *this, "survey-masks",
+      Help("Find a mask's empty blocks on the device: true, false or auto"),
+      llvm::cl::init("auto")};
   Option<std::string> queryGradient{
       *this, "query-gradient",
       Help("How a backward pass makes dQ: recompute, ordered, unordered or "

@@ -81,15 +81,22 @@ void fa3::buildOutliningPipeline(OpPassManager &manager,
   bool mustRecompute = options.queryGradient == "auto" &&
                        (options.blockM || options.blockN ||
                         options.keyOrder != "auto" || !options.persist);
+  // Lists of blocks rule out packed heads and some tiles, and reorder the keys.
+  bool isPinned = options.blockM || options.blockN || options.packHeads ||
+                  options.batchInvariant;
+  std::string surveyMasks = options.surveyMasks == "auto" && isPinned
+                                ? "false"
+                                : options.surveyMasks.getValue();
   manager.addPass(createOutlinePass(
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
-       options.foldStatistics && options.fastMath}));
+       options.foldStatistics && options.fastMath, surveyMasks}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";
   manager.addPass(
-      createSchedulePass({packHeads, options.keySplits, options.blockM}));
+      createSchedulePass({packHeads, options.keySplits, options.blockM,
+                          options.batchInvariant, surveyMasks}));
 }
 
 void fa3::buildKernelPipeline(OpPassManager &manager,

@@ -232,6 +232,21 @@ def test_a_row_s_bits_depend_on_nothing_else_in_the_batch(device, window):
         assert torch.equal(row_lse, lse[1, :, 30])
 
 
+@pytest.mark.parametrize(("size", "window"), [(32, -1), (128, -1), (64, 2300), (192, -1)])
+def test_a_row_s_bits_are_the_same_in_prefill_and_in_split_decode(device, size, window):
+    length, settings = 4200, {"window_size": (window, 0), "batch_invariant": True}
+    q, k, v = draw(device, (1, 70, 2, size), *[(1, length, 1, size)] * 2)
+    q *= 4
+    *pools, table = scatter((k, v), 5)
+    with fa3.record_kernels() as record:
+        output, lse = attend(q, k, v, [length], num_splits=1, **settings)
+        alone = attend(q[:, 20:21], *pools, [length - 49], page_table=table, **settings)
+    assert [".entry merge" in info.ptx for info in record] == [False, size <= 128]
+    check_each((output, lse), q, k, v, [length], window_size=(window, 0))
+    assert torch.equal(alone[0][0, 0], output[0, 20])
+    assert torch.equal(alone[1][0, :, 0], lse[0, :, 20])
+
+
 def test_a_pinned_split_ignores_other_sequences(device):
     lengths, settings = [900, 400], {"num_splits": 3, "batch_invariant": True}
     (q,), (k, v) = draw(device, (2, 1, 6, SIZE)), make_cache(device, lengths)

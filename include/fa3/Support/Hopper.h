@@ -48,6 +48,8 @@ constexpr unsigned kIndexBits = 32;
 /// one at which it waits for its ping-pong turn, and one for its own warps.
 constexpr int64_t kFirstTurnBarrier = 1;
 constexpr int64_t kFirstSyncBarrier = kFirstTurnBarrier + kMaxConsumers;
+/// The next is for a producer that is a whole warpgroup.
+constexpr int64_t kProducerBarrier = kFirstSyncBarrier + kMaxConsumers;
 
 /// The length of a panel's line, which is the span of the 128-byte swizzle.
 constexpr int64_t kPanelRowBytes = 128;
@@ -67,6 +69,11 @@ constexpr int64_t kBarrierBytes = kPanelAlignment;
 /// tiles, for per-row state (max, sum), addresses and counters.
 constexpr int64_t kReservedRegisters = 32;
 
+/// What a thread of the first warpgroup needs: to start TMA copies, to be a
+/// writer too, and to copy lines itself.
+constexpr int64_t kProducerRegisters = 24, kWriterRegisters = 40,
+                  kCopierRegisters = 56;
+
 /// Registers per thread after `setmaxnreg`.
 struct RegisterSplit {
   int64_t producer;
@@ -76,16 +83,15 @@ struct RegisterSplit {
 /// Divides a block's registers between the producer and `consumers` consumers.
 /// The block is launched with an equal share for every warpgroup, and
 /// `setmaxnreg` then moves all that the producer can spare to the consumers.
-/// One to four consumers get 248, 240, 160 and 112. Writers need more
-/// than a producer, which leaves two consumers 232.
+/// One to four consumers get 248, 240, 160 and 112, unless the producer needs
+/// more than the `least`.
 constexpr RegisterSplit splitRegisters(int64_t consumers,
-                                       bool hasWriters = false) {
+                                       int64_t least = kProducerRegisters) {
   assert(consumers > 0 && "a block has at least one consumer");
   // The register file of 64K, counted per thread of one warpgroup.
   constexpr int64_t file = 65536 / kWarpgroupSize;
   // `setmaxnreg` takes multiples of 8 from 24 on, and a thread has under 256.
   constexpr int64_t step = 8, most = 248;
-  int64_t least = hasWriters ? 40 : 24;
   int64_t pool = file / (consumers + 1) / step * step * (consumers + 1);
   int64_t consumer = (pool - least) / consumers / step * step;
   if (consumer > most)

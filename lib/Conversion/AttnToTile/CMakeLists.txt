@@ -2,11 +2,13 @@ add_fa3_library(FA3AttnToTile
   AppendRows.cpp
   BackwardRows.cpp
   BinRows.cpp
+  BlockRows.cpp
   Decompose.cpp
   DecomposeGradient.cpp
   DecomposeSoftmax.cpp
   GradientStep.cpp
   MergeRows.cpp
+  MergeStep.cpp
   OnlineSoftmaxStep.cpp
   RegionEvaluator.cpp
   SliceAccesses.cpp

@@ -7,7 +7,9 @@
 
 #include "Decomposer.h"
 #include "RowPrograms.h"
+#include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
@@ -18,6 +20,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_DECOMPOSEPASS
@@ -154,6 +157,8 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
   if (loop.getNumResults() > 0 &&
       llvm::none_of(loop.getResultTypes(), llvm::IsaPred<TensorType>))
     return convertScalars(loop);
+  if (loop->hasAttr(kInOrderAttrName))
+    return convertParts(loop);
   SmallVector<Value> inits;
   for (auto [init, argument] :
        llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs())) {
@@ -164,6 +169,15 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
       return failure();
     inits.push_back(*tile);
   }
+  auto steps = loop.getOps<OnlineStepOp>();
+  Value start =
+      llvm::hasSingleElement(steps)
+          ? algebra.startBackOff(*steps.begin(),
+                                 shapes.at(*steps.begin()).queries.padded)
+          : Value();
+  bool backsOff = start != nullptr;
+  if (backsOff)
+    inits.push_back(start);
   auto rebuilt = scf::ForOp::create(b, mapping.lookup(loop.getLowerBound()),
                                     mapping.lookup(loop.getUpperBound()),
                                     mapping.lookup(loop.getStep()), inits);
@@ -172,10 +186,15 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
   mapping.map(loop.getResults(), rebuilt.getResults());
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(rebuilt.getBody());
+  llvm::SaveAndRestore carried(
+      backOff, backsOff ? rebuilt.getRegionIterArgs().back() : Value());
   if (failed(convert(*loop.getBody())))
     return failure();
-  if (!inits.empty())
-    b.clone(*loop.getBody()->getTerminator(), mapping);
+  if (inits.empty())
+    return success();
+  Operation *yield = b.clone(*loop.getBody()->getTerminator(), mapping);
+  if (backsOff)
+    yield->insertOperands(yield->getNumOperands(), backOff);
   return success();
 }
 
@@ -210,6 +229,29 @@ LogicalResult Decomposer::convert(scf::ForallOp grid) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(rebuilt.getBody());
   return convert(*grid.getBody());
+}
+
+LogicalResult Decomposer::convert(SurveyOp survey) {
+  if (!survey.isTile())
+    return survey.emitOpError("must add to a buffer; run --fa3-tile first");
+  const StepShape &shape = shapes.at(survey);
+  auto getFilled = [&](int64_t columns, double value) {
+    return tile::createFloatConstant(
+        b,
+        RankedTensorType::get({shape.queries.padded, columns}, b.getF32Type()),
+        value);
+  };
+  setName(b, "mask", survey);
+  Value shown = applyMask(b, regions, survey, getFilled(shape.keys.padded, 1),
+                          0, getScalar(shape.keys.left))
+                    .front();
+  Value counts =
+      tile::ReduceOp::create(b, tile::Combiner::Add, shown, getFilled(1, 0));
+  auto place = llvm::map_to_vector(survey.getPlace(),
+                                   [&](Value x) { return mapping.lookup(x); });
+  tile::ScatterOp::create(b, counts, mapping.lookup(survey.getTallies()), place,
+                          b.getAttr<tile::CombinerAttr>(tile::Combiner::Add));
+  return success();
 }
 
 LogicalResult Decomposer::convertScalars(Operation *op) {
@@ -300,7 +342,7 @@ LogicalResult Decomposer::convert(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<scf::ForallOp, scf::ForOp, AccumulateOp>(
           [&](auto typed) { return convert(typed); })
-      .Case<OnlineStepOp, NormalizeOp, GradientOp>([&](auto typed) {
+      .Case<OnlineStepOp, NormalizeOp, GradientOp, SurveyOp>([&](auto typed) {
         return failed(regions.verify(op)) ? failure() : convert(typed);
       })
       .Case([&](JoinOp join) -> LogicalResult {
@@ -342,7 +384,7 @@ LogicalResult Decomposer::convert(Block &block) {
 
 LogicalResult Decomposer::run() {
   WalkResult measured = kernel.walk([&](ScoredOp step) -> WalkResult {
-    if (!isa<OnlineStepOp, GradientOp>(*step))
+    if (!isa<OnlineStepOp, GradientOp, SurveyOp>(*step))
       return WalkResult::advance();
     if (auto gradient = dyn_cast<GradientOp>(*step);
         gradient && gradient.getTurns())

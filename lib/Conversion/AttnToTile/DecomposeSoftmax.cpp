@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Decomposer.h"
+#include "MergeStep.h"
 #include "TileMask.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -18,9 +20,11 @@ using namespace mlir::fa3::attn;
 /// any key.
 static bool startsWithoutMax(OnlineStepOp step) {
   Value max = step.getMax();
-  if (auto loop = dyn_cast<scf::ForOp>(step->getParentOp()))
+  for (auto loop = dyn_cast<scf::ForOp>(step->getParentOp()); loop;
+       loop = dyn_cast<scf::ForOp>(loop->getParentOp()))
     if (auto carried = dyn_cast<BlockArgument>(max);
-        carried && loop.getTiedLoopInit(carried))
+        carried && carried.getOwner() == loop.getBody() &&
+        loop.getTiedLoopInit(carried))
       max = loop.getTiedLoopInit(carried)->get();
   auto fill = max.getDefiningOp<linalg::FillOp>();
   APFloat value(0.0F);
@@ -55,13 +59,56 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
                      getScalar(shape.keys.left))
                .front();
   OnlineState next = algebra.accumulate(
-      step, scores, {(*state)[0], (*state)[1], (*state)[2]},
+      step, scores, {(*state)[0], (*state)[1], (*state)[2], backOff},
       [&](Value p) { return regions.evaluateWeight(step, p); },
       [&] {
         return load("V", step.getValueMutable(), keys,
                     {domain.valueHead, shape.valueHead});
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
+  backOff = backOff ? next.backOff : Value();
+  return success();
+}
+
+/// Each iteration starts a softmax of its own, finishes it as a split kernel
+/// would, and merges it. The loop's results are then the state of that merge.
+LogicalResult Decomposer::convertParts(scf::ForOp loop) {
+  auto normalize =
+      loop->use_empty() ? nullptr : dyn_cast<NormalizeOp>(*loop->user_begin());
+  if (!normalize || normalize.getTotal() ||
+      !llvm::equal(loop.getResults(), normalize.getOperands().take_front(3)) ||
+      !llvm::hasNItems(loop->getUses(), 3))
+    return loop.emitOpError(
+        "must give its state only to a normalization without a total");
+  FailureOr<SmallVector<Value>> fresh = getStates(loop.getInitsMutable());
+  if (failed(fresh) || failed(regions.verify(normalize)))
+    return failure();
+  SmallVector<Value> start =
+      startMerge(b, (*fresh)[0].getType(), (*fresh)[1].getType());
+  auto rebuilt = scf::ForOp::create(b, mapping.lookup(loop.getLowerBound()),
+                                    mapping.lookup(loop.getUpperBound()),
+                                    mapping.lookup(loop.getStep()), start);
+  mapping.map(loop.getInductionVar(), rebuilt.getInductionVar());
+  mapping.map(loop.getRegionIterArgs(), *fresh);
+  mapping.map(loop.getResults(), rebuilt.getResults());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(rebuilt.getBody());
+  if (failed(convert(*loop.getBody())))
+    return failure();
+
+  setName(b, "normalize", normalize);
+  auto finished = llvm::map_to_vector(
+      loop.getYieldedValues(), [&](Value x) { return mapping.lookup(x); });
+  OnlineState state{finished[0], finished[1], finished[2]};
+  Value sink = getYielded(normalize.getSink());
+  if (sink)
+    sink =
+        b.select(b.equal(rebuilt.getInductionVar(), 0),
+                 regions.evaluate(sink, normalize.getDomain(), state.sum),
+                 tile::createFloatConstant(b, state.sum.getType(), -INFINITY));
+  auto [lse, total] = algebra.getLseAndTotal(normalize, state, sink);
+  Part part{algebra.getOutput(normalize, state, sink), lse, total};
+  scf::YieldOp::create(b, addParts(b, rebuilt.getRegionIterArgs(), part));
   return success();
 }
 
@@ -75,7 +122,9 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
       return normalize.emitOpError("must finish the state of an online step");
 
   setName(b, "normalize", normalize);
-  Value sink = getYielded(normalize.getSink());
+  Operation *source = normalize.getAcc().getDefiningOp();
+  bool isMerged = source && source->hasAttr(kInOrderAttrName);
+  Value sink = isMerged ? Value() : getYielded(normalize.getSink());
   if (sink)
     sink = regions.evaluate(sink, domain, state.sum);
 
@@ -83,8 +132,14 @@ LogicalResult Decomposer::convert(NormalizeOp normalize) {
   if (normalize.getTotal())
     std::tie(lse, total) = algebra.getLseAndTotal(normalize, state, sink);
   auto finish = [&](OpOperand &init) {
+    Value merged[] = {state.acc, state.max, state.sum};
     if (&init == &normalize.getOutputMutable())
-      return algebra.getOutput(normalize, state, sink);
+      return algebra.convert(isMerged
+                                 ? getMergedOutput(b, merged)
+                                 : algebra.getOutput(normalize, state, sink),
+                             getElementTypeOrSelf(init.get()));
+    if (isMerged)
+      return getMergedLse(b, merged);
     if (!total)
       return algebra.getLse(normalize, state, sink);
     return &init == &normalize->getOpOperands().back() ? total : lse;

@@ -33,8 +33,11 @@ private:
   LogicalResult convert(Operation *op);
   LogicalResult convert(scf::ForallOp grid);
   LogicalResult convert(scf::ForOp loop);
+  /// Lowers a loop over the parts of a batch-invariant softmax.
+  LogicalResult convertParts(scf::ForOp loop);
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
+  LogicalResult convert(SurveyOp survey);
   LogicalResult convert(GradientOp gradient);
   /// Adds a tile of dS to the outputs of an op for a parameter.
   void addToParameter(GradientOp op, Value products, Value dS, Value sum);
@@ -83,6 +86,8 @@ private:
   RegionEvaluator regions;
   StepAlgebra algebra;
   DenseMap<Operation *, StepShape> shapes;
+  /// In the loop of a guarded step, one more tile that it carries.
+  Value backOff;
 };
 
 } // namespace mlir::fa3::attn

@@ -9,7 +9,9 @@
 //    then usually 1, and a warp can skip rescaling the accumulator.
 // 3. `guard-softmax`, which needs the other two, does not search the tile for
 //    its max. It computes P with the old max, and redoes the tile only if the
-//    row sums of P cannot prove that the max would have stayed.
+//    row sums of P cannot prove that the max would have stayed. Where the max
+//    has moved it tends to move again, so with three consumers the guard then
+//    backs off, and searches the next tiles.
 //
 // A step with a `weight` region is not guarded, as it needs P in f32. Nor is it
 // lazy in f16, where 256 W could overflow.
@@ -39,11 +41,21 @@ static constexpr double kLazySlack = 8;
 /// proves that none of its terms would have moved the max.
 static constexpr double kLargestTrustedSum = 255;
 
+/// Each move of a max makes the guard search so many more tiles. Redoing a tile
+/// costs about as much as that.
+static constexpr double kBackOffTiles = 8;
+
 /// Up to this size, rounding `max * scale` moves an exponent by at most 2^-15.
 static constexpr double kLargestFoldedShift = 1024;
 
 static RankedTensorType getTileType(Value tile) {
   return cast<RankedTensorType>(tile.getType());
+}
+
+/// Eight partial results for each row need no shuffles.
+static RankedTensorType getPartialType(Value tile) {
+  RankedTensorType type = getTileType(tile);
+  return type.clone({type.getDimSize(0), hopper::kMmaColumnStep});
 }
 
 Value StepAlgebra::constant(double value, Value like) {
@@ -104,92 +116,211 @@ std::pair<Value, Value> StepAlgebra::getShift(Value max, Value scale) {
                                        constant(kLargestFoldedShift, max))};
 }
 
-/// Builds `exp2((scores - max) * scale)`.
-Value StepAlgebra::exponentiate(Value scores, Value max, Value scale) {
-  Type type = scores.getType();
-  if (!options.fastMath) {
-    Value shifted = arith::SubFOp::create(b, scores, spread(max, type));
-    return math::Exp2Op::create(
-        b, arith::MulFOp::create(b, shifted, spread(scale, type)));
-  }
-  // The rare rows with a large shift subtract their max first, and then take a
-  // shift of 0. All others need only the FMA.
+/// The rare rows with a large shift subtract their max first, and then take a
+/// shift of 0. All others need only the FMA.
+StepAlgebra::Shifted StepAlgebra::shiftBy(Value max, Value scores,
+                                          Value scale) {
   Value negated = arith::NegFOp::create(b, max), zero = constant(0, max);
   auto [shift, isLarge] = getShift(max, scale);
   scores = tile::AdjustRowsOp::create(b, Combiner::Add, scores,
                                       b.select(isLarge, negated, zero));
-  shift = spread(b.select(isLarge, zero, shift), type);
+  return {scores, b.select(isLarge, zero, shift)};
+}
+
+Value StepAlgebra::exponentiate(Shifted shifted, Value scale) {
+  Type type = shifted.scores.getType();
+  Value shift = spread(shifted.shift, type);
   return math::Exp2Op::create(
-      b, math::FmaOp::create(b, scores, spread(scale, type), shift),
+      b, math::FmaOp::create(b, shifted.scores, spread(scale, type), shift),
       getApproximation());
+}
+
+Value StepAlgebra::scaledDifference(Value x, Value y, Value scale) {
+  Value difference = arith::SubFOp::create(b, x, spread(y, x.getType()));
+  return arith::MulFOp::create(b, difference, spread(scale, x.getType()));
+}
+
+Value StepAlgebra::exceedsSlack(Value max, Value oldMax, Value scale) {
+  Value growth = scaledDifference(max, oldMax, scale);
+  return arith::CmpFOp::create(b, arith::CmpFPredicate::OGT, growth,
+                               constant(kLazySlack, max));
+}
+
+/// Builds the new max, and alpha.
+std::pair<Value, Value> StepAlgebra::findMax(Value scores, Value oldMax,
+                                             Value scale, bool isLazy) {
+  Value max = tile::ReduceOp::create(b, Combiner::Max, scores, oldMax);
+  if (isLazy)
+    max = b.select(exceedsSlack(max, oldMax, scale), max, oldMax);
+  return {max, math::Exp2Op::create(b, scaledDifference(oldMax, max, scale),
+                                    getApproximation())};
 }
 
 /// Searches `scores` for the new max, and computes P in f32. `scale` includes
 /// log2(e).
 StepAlgebra::TileSoftmax StepAlgebra::softmax(Value scores, Value oldMax,
                                               Value scale, bool isLazy) {
-  auto scaledDifference = [&](Value x, Value y) -> Value {
-    Value difference = arith::SubFOp::create(b, x, y);
-    return arith::MulFOp::create(b, difference, spread(scale, x.getType()));
-  };
-
-  Value max = tile::ReduceOp::create(b, Combiner::Max, scores, oldMax);
-  if (isLazy) {
-    Value growth = scaledDifference(max, oldMax);
-    Value mustMove = arith::CmpFOp::create(b, arith::CmpFPredicate::OGT, growth,
-                                           constant(kLazySlack, max));
-    max = b.select(mustMove, max, oldMax);
-  }
-  Value alpha = math::Exp2Op::create(b, scaledDifference(oldMax, max),
-                                     getApproximation());
-  Value p = exponentiate(scores, max, scale);
+  auto [max, alpha] = findMax(scores, oldMax, scale, isLazy);
+  Value p = options.fastMath
+                ? exponentiate(shiftBy(max, scores, scale), scale)
+                : math::Exp2Op::create(b, scaledDifference(scores, max, scale));
   return {p, p, max, alpha};
 }
 
-/// Computes P as `element`, speculating that the max stays, and falls back on
-/// `softmax` if the sums of P cannot prove it. A whole warp falls back
-/// together, so a row whose max does stay must get the same bits either way.
-StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores, Value oldMax,
-                                                     Value scale,
-                                                     Type element) {
-  assert(options.fastMath && options.lazyRescale &&
-         "the speculated P must equal that of a lazy softmax with one FMA");
-  RankedTensorType type = getTileType(scores);
-  // Eight partial sums per row need no shuffles. They start at -0.0, the
-  // identity of addition, so that the first addition folds away.
-  Value zeros = tile::createFloatConstant(
-      b, type.clone({type.getDimSize(0), hopper::kMmaColumnStep}), -0.0);
-  auto finish = [&](Value p, Value max, Value alpha) -> SmallVector<Value> {
-    Value sums = tile::ReduceOp::create(b, Combiner::Add, p, zeros);
-    return {convert(p, element), sums, max, alpha};
-  };
-
-  auto [shift, isLarge] = getShift(oldMax, scale);
-  Value exponents =
-      math::FmaOp::create(b, scores, spread(scale, type), spread(shift, type));
-  SmallVector<Value> speculated =
-      finish(math::Exp2Op::create(b, exponents, getApproximation()), oldMax,
-             constant(1, oldMax));
-  Value exceeds =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
-                            constant(kLargestTrustedSum, zeros));
-  // `exceeds` is unordered, so a NaN also redoes the tile. A row with no max
-  // yet has a large shift. In a peeled first iteration that is a constant, and
-  // the branch folds.
-  Value mustRedo =
-      tile::AnyOp::create(b, b.getI1Type(), ValueRange{isLarge, exceeds});
-
-  auto branch =
-      scf::IfOp::create(b, ValueRange(speculated).getTypes(), mustRedo,
-                        /*withElseRegion=*/true);
+ValueRange StepAlgebra::branchOnAny(ValueRange flags, TypeRange types,
+                                    Tiles ifAny, Tiles ifNone) {
+  Value any = tile::AnyOp::create(b, b.getI1Type(), flags);
+  auto branch = scf::IfOp::create(b, types, any, /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  TileSoftmax redone = softmax(scores, oldMax, scale, /*isLazy=*/true);
-  scf::YieldOp::create(b, finish(redone.p, redone.max, redone.alpha));
+  scf::YieldOp::create(b, ifAny());
   b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, speculated);
-  return {branch.getResult(0), branch.getResult(1), branch.getResult(2),
-          branch.getResult(3)};
+  scf::YieldOp::create(b, ifNone());
+  return branch.getResults();
+}
+
+ValueRange StepAlgebra::unlessAny(ValueRange flags, ValueRange usual,
+                                  Tiles rare) {
+  return branchOnAny(flags, usual.getTypes(), rare,
+                     [&] { return llvm::to_vector(usual); });
+}
+
+/// Builds the back-off after a tile in which a max has moved. A row's first max
+/// says nothing about the data, and does not count.
+Value StepAlgebra::prolong(OnlineState state) {
+  Value hadMax = arith::CmpFOp::create(
+      b, arith::CmpFPredicate::OGT, state.max,
+      constant(std::numeric_limits<float>::lowest(), state.max));
+  Value longer = arith::AddFOp::create(b, state.backOff,
+                                       constant(kBackOffTiles, state.max));
+  return b.select(hadMax, longer, state.backOff);
+}
+
+/// Builds P as `element` and its partial row sums, followed by `rest`.
+SmallVector<Value> StepAlgebra::finish(Value p, Type element, ValueRange rest) {
+  // The sums start at -0.0, the identity of addition, so that the first
+  // addition folds away.
+  Value zeros = tile::createFloatConstant(b, getPartialType(p), -0.0);
+  Value sums = tile::ReduceOp::create(b, Combiner::Add, p, zeros);
+  SmallVector<Value> results = {convert(p, element), sums};
+  llvm::append_range(results, rest);
+  return results;
+}
+
+/// Speculates that the max stays, and falls back on `softmax` if the sums of P
+/// cannot prove it. A whole warp falls back together, so a row whose max does
+/// stay must get the same bits either way. Gives the tiles of a `TileSoftmax`.
+SmallVector<Value> StepAlgebra::speculate(Value scores, OnlineState state,
+                                          Value scale, Type element) {
+  assert(options.fastMath && options.lazyRescale &&
+         "the speculated P must equal that of a lazy softmax with one FMA");
+  auto [shift, isLarge] = getShift(state.max, scale);
+  SmallVector<Value> speculated =
+      finish(exponentiate({scores, shift}, scale), element,
+             {state.max, constant(1, state.max)});
+  // The comparison is unordered, so a NaN also redoes the tile.
+  SmallVector<Value> flags = {
+      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
+                            constant(kLargestTrustedSum, speculated[1]))};
+  // A row with no max yet has a large shift. In a peeled first iteration that
+  // is a constant, and the branch folds. With a back-off, such a row has
+  // searched instead.
+  if (state.backOff)
+    speculated.push_back(state.backOff);
+  else
+    flags.insert(flags.begin(), isLarge);
+  return unlessAny(flags, speculated, [&] {
+    TileSoftmax redone = softmax(scores, state.max, scale, /*isLazy=*/true);
+    SmallVector<Value> results =
+        finish(redone.p, element, {redone.max, redone.alpha});
+    if (state.backOff)
+      results.push_back(prolong(state));
+    return results;
+  });
+}
+
+/// A lazy softmax that needs no shuffle where each thread's own max shows that
+/// the rows' stay. Gives P in f32, the max, alpha and the back-off.
+SmallVector<Value> StepAlgebra::search(Value scores, OnlineState state,
+                                       Value scale) {
+  auto [shift, isLarge] = getShift(state.max, scale);
+  Value one = constant(1, state.max),
+        shorter = arith::SubFOp::create(b, state.backOff, one);
+  Value maxima = tile::ReduceOp::create(
+      b, Combiner::Max, scores,
+      tile::createFloatConstant(b, getPartialType(scores), -INFINITY));
+  ValueRange found =
+      unlessAny({isLarge, exceedsSlack(maxima, state.max, scale)},
+                {scores, shift, state.max, one, shorter}, [&] {
+                  auto [max, alpha] =
+                      findMax(maxima, state.max, scale, /*isLazy=*/true);
+                  Shifted shifted = shiftBy(max, scores, scale);
+                  return SmallVector<Value>{shifted.scores, shifted.shift, max,
+                                            alpha, prolong(state)};
+                });
+  return {exponentiate({found[0], found[1]}, scale), found[2], found[3],
+          found[4]};
+}
+
+/// While the guard backs off it takes two branches: one for P in f32, which
+/// overwrites the scores and so can overlap the last PV, and one to convert
+/// that.
+StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
+                                                     OnlineState state,
+                                                     Value scale,
+                                                     Type element) {
+  if (!state.backOff) {
+    SmallVector<Value> tiles = speculate(scores, state, scale, element);
+    return {tiles[0], tiles[1], tiles[2], tiles[3]};
+  }
+  Value isLarge = getShift(state.max, scale).second;
+  Value backsOff = arith::CmpFOp::create(b, arith::CmpFPredicate::OGT,
+                                         state.backOff, constant(0, state.max));
+  auto flag = [&](bool x) -> Value {
+    return arith::ConstantOp::create(
+        b, DenseElementsAttr::get(cast<ShapedType>(isLarge.getType()), x));
+  };
+  ValueRange searched = unlessAny(
+      {isLarge, backsOff},
+      {scores, state.max, constant(1, state.max), state.backOff, flag(false)},
+      [&] {
+        SmallVector<Value> results = search(scores, state, scale);
+        results.push_back(flag(true));
+        return results;
+      });
+  Type rows = state.max.getType();
+  ValueRange tiles = branchOnAny(
+      searched.back(),
+      {getTileType(scores).clone(element), getPartialType(scores), rows, rows,
+       rows},
+      [&] { return finish(searched[0], element, searched.slice(1, 3)); },
+      [&] {
+        return speculate(searched[0],
+                         {state.acc, searched[1], state.sum, searched[3]},
+                         scale, element);
+      });
+  return {tiles[0], tiles[1], tiles[2], tiles[3], tiles[4]};
+}
+
+Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {
+  // The branches keep ptxas from interleaving the score, the mask and the
+  // exponentials, which only a third consumer makes up for.
+  if (!isGuarded(step) || rows != 3 * hopper::kMmaRows)
+    return {};
+  // The first tiles move the max most often.
+  return tile::createFloatConstant(
+      b, RankedTensorType::get({rows, 1}, b.getF32Type()), kBackOffTiles / 2);
+}
+
+bool StepAlgebra::isLazy(OnlineStepOp step) const {
+  return options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
+         (step.getWeight().empty() ||
+          !getElementTypeOrSelf(step.getValue()).isF16());
+}
+
+bool StepAlgebra::isGuarded(OnlineStepOp step) const {
+  return options.guardSoftmax && options.fastMath && isLazy(step) &&
+         step.getWeight().empty();
 }
 
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
@@ -201,16 +332,12 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
   Type element = step.getValue().getType().getElementType();
-  bool isWeighted = !step.getWeight().empty(),
-       isLazy = options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
-                !(isWeighted && element.isF16());
-  auto [p, terms, max, alpha] =
-      options.guardSoftmax && isLazy && options.fastMath && !isWeighted
-          ? guardedSoftmax(scores, state.max, scale, element)
-          : softmax(scores, state.max, scale, isLazy);
+  auto [p, terms, max, alpha, backOff] =
+      isGuarded(step) ? guardedSoftmax(scores, state, scale, element)
+                      : softmax(scores, state.max, scale, isLazy(step));
   Value sum = tile::ReduceOp::create(
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
-  if (isWeighted) {
+  if (!step.getWeight().empty()) {
     setName(b, "weight", step);
     p = arith::MulFOp::create(b, p, getFactors(p));
   }
@@ -218,13 +345,14 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
 
   setName(b, "rescale", step);
   Value acc = state.acc;
-  if (isLazy)
+  if (isLazy(step))
     acc = tile::AdjustRowsOp::create(b, Combiner::Mul, acc, alpha);
   else
     acc = arith::MulFOp::create(b, acc, spread(alpha, acc.getType()));
   Value values = loadValues();
   setName(b, "PV", step);
-  return {tile::MmaOp::create(b, acc.getType(), p, values, acc), max, sum};
+  return {tile::MmaOp::create(b, acc.getType(), p, values, acc), max, sum,
+          backOff};
 }
 
 Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
@@ -242,8 +370,7 @@ Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
   Value inverse =
       arith::DivFOp::create(b, constant(1, sum), sum, getApproximation());
   Value factors = spread(b.select(isEmpty, zero, inverse), state.acc.getType());
-  return convert(arith::MulFOp::create(b, state.acc, factors),
-                 normalize.getOutput().getType().getElementType());
+  return arith::MulFOp::create(b, state.acc, factors);
 }
 
 std::pair<Value, Value> StepAlgebra::getLseAndTotal(NormalizeOp normalize,

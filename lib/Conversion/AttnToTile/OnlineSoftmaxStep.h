@@ -28,6 +28,9 @@ namespace mlir::fa3::attn {
 /// The running output, M x E, and each row's running max and sum, M x 1.
 struct OnlineState {
   Value acc, max, sum;
+  /// Null, or M x 1: for how many more tiles a guarded step searches before it
+  /// computes P. It changes no result.
+  Value backOff{};
 };
 
 /// Builds the steps of one kernel's softmax, and its results.
@@ -44,6 +47,9 @@ public:
   /// the kernel's only step, and must start from the lowest f32.
   Value absorbFactor(OnlineStepOp step, Value scores);
 
+  /// Builds the first `backOff` for a loop over `step`, or null if it has none.
+  Value startBackOff(OnlineStepOp step, int64_t rows);
+
   /// Adds a tile of scores to `state`. `loadValues` builds the tile of V, and
   /// is called just before PV, so that the load comes no earlier than it must.
   /// `getFactors` likewise builds W for P, if the step has a `weight` region.
@@ -53,13 +59,15 @@ public:
 
   /// These three finish a state. `sink` is null, or for each row the score of
   /// one more key, whose value is 0. A row that has seen no key has an output
-  /// of 0.
+  /// of 0. All are f32.
   Value getOutput(NormalizeOp normalize, OnlineState state, Value sink);
   Value getLse(NormalizeOp normalize, OnlineState state, Value sink);
   /// Returns `m` and `total` such that the LSE is `m + log(total)`. Unlike that
   /// sum, the pair loses nothing to rounding where the scores are large.
   std::pair<Value, Value> getLseAndTotal(NormalizeOp normalize,
                                          OnlineState state, Value sink);
+
+  Value convert(Value tile, Type element);
 
 private:
   /// The softmax of one tile of scores, before normalization.
@@ -70,20 +78,45 @@ private:
     /// The max that P is relative to, and the factor that rescales the state
     /// from the old max to this one.
     Value max, alpha;
+    Value backOff{};
   };
 
+  /// What a search for the max leaves to do: `P = exp2(scores * scale +
+  /// shift)`.
+  struct Shifted {
+    Value scores, shift;
+  };
+
+  bool isLazy(OnlineStepOp step) const;
+  bool isGuarded(OnlineStepOp step) const;
+  Value scaledDifference(Value x, Value y, Value scale);
+  Value exceedsSlack(Value max, Value oldMax, Value scale);
+  std::pair<Value, Value> findMax(Value scores, Value oldMax, Value scale,
+                                  bool isLazy);
+  Shifted shiftBy(Value max, Value scores, Value scale);
+  Value exponentiate(Shifted shifted, Value scale);
+  Value prolong(OnlineState state);
+  SmallVector<Value> finish(Value p, Type element, ValueRange rest);
+  SmallVector<Value> speculate(Value scores, OnlineState state, Value scale,
+                               Type element);
+  SmallVector<Value> search(Value scores, OnlineState state, Value scale);
+
+  /// These build a branch on whether any of the `flags` is set.
+  using Tiles = function_ref<SmallVector<Value>()>;
+  ValueRange branchOnAny(ValueRange flags, TypeRange types, Tiles ifAny,
+                         Tiles ifNone);
+  ValueRange unlessAny(ValueRange flags, ValueRange usual, Tiles rare);
+
   TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
-  TileSoftmax guardedSoftmax(Value scores, Value oldMax, Value scale,
+  TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value scale,
                              Type element);
   std::pair<Value, Value> getShift(Value max, Value scale);
   Value getScale(Value written);
   Value exp(Value x);
   Value log(Value x);
-  Value exponentiate(Value scores, Value max, Value scale);
 
   Value spread(Value value, Type like) { return attn::spread(b, value, like); }
   Value constant(double value, Value like);
-  Value convert(Value tile, Type element);
   arith::FastMathFlags getApproximation() const;
 
   IndexBuilder &b;

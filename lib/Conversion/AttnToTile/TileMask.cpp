@@ -151,8 +151,10 @@ SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
   }
   // A ragged tile takes the masked path even if the mask itself leaves it
   // whole. On that path, `isOff` then switches the mask's own conjuncts off.
-  Value isOff = keysLeft && keep && !isZeroInteger(isWhole) ? isWhole : Value();
-  if (keysLeft)
+  bool mayBeBoth = keysLeft && !step->hasAttr(kWholeIsFullAttrName);
+  Value isOff =
+      mayBeBoth && keep && !isZeroInteger(isWhole) ? isWhole : Value();
+  if (mayBeBoth)
     isWhole = b.both(
         b.compare(arith::CmpIPredicate::sge, keysLeft, type.getDimSize(1)),
         isWhole);

@@ -1,7 +1,9 @@
 add_fa3_library(FA3KernelToNVVM
   AccurateMath.cpp
   ExpandMath.cpp
+  GlobalMemory.cpp
   KernelGlobals.cpp
+  LineCopies.cpp
   LowerKernel.cpp
   Stamps.cpp
   ToNVVM.cpp

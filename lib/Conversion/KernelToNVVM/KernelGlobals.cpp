@@ -32,12 +32,15 @@ LLVM::GlobalOp fa3::getZero(KernelOp kernel) {
   return getFilled(kernel, "fa3_zero", sizeof(int64_t), 0);
 }
 
+/// A value with all bits set is a NaN in every float type, and no swizzle
+/// changes it.
+LLVM::GlobalOp fa3::getNans(KernelOp kernel) {
+  return getFilled(kernel, "fa3_nan", hopper::kPanelAlignment, '\xFF');
+}
+
 void fa3::lowerNanCopies(KernelOp kernel) {
   kernel.walk([&](async::CopyNanOp copy) {
-    // A value with all bits set is a NaN in every float type, and no swizzle
-    // changes it. The global covers the eight lines that one op may fill.
-    LLVM::GlobalOp nans =
-        getFilled(kernel, "fa3_nan", hopper::kPanelAlignment, '\xFF');
+    LLVM::GlobalOp nans = getNans(kernel);
     IndexBuilder b(copy);
     auto toPointer = [&](Value address, NVVMMemorySpace space) -> Value {
       return LLVM::IntToPtrOp::create(

@@ -5,7 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GlobalMemory.h"
 #include "KernelGlobals.h"
+#include "LineCopies.h"
 #include "Stamps.h"
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
@@ -120,6 +122,9 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
              << runtime::kMaxIndex;
   }
   WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    if (auto copy = dyn_cast<async::CopyLinesOp>(op);
+        copy && !llvm::is_contained(kernel.getArguments(), copy.getSource()))
+      return op->emitOpError("must read an argument of its kernel");
     if (isa<async::StampOp>(op) && !kernel.getTrace())
       return op->emitOpError("needs a kernel with a trace");
     for (Value operand : op->getOperands()) {
@@ -132,9 +137,10 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
       if (!isArgument ||
           (dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
                      memory.getShape().size()
-               : !isa<async::AwaitCountOp, async::RaiseCountOp,
-                      async::TensorMapOp, tile::GatherOp, memref::LoadOp,
-                      memref::StoreOp, memref::AtomicRMWOp>(op)))
+               : !isa<async::AwaitCountOp, async::CopyLinesOp,
+                      async::RaiseCountOp, async::TensorMapOp, tile::GatherOp,
+                      memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp>(
+                     op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
     return WalkResult::advance();
@@ -166,7 +172,8 @@ private:
   Value addPointerParameter();
 
   ArrayAttr lowerTensorMaps();
-  void lowerMemRef(BlockArgument argument);
+  GlobalMemory addParameters(MemRefType type);
+  void lowerAccesses(Value argument, const GlobalMemory &memory);
   /// Returns the bytes of workspace that the counter takes.
   int64_t lowerItemCounter(Value workspace);
   void awaitEarlierKernels();
@@ -205,94 +212,17 @@ Value KernelLowering::addPointerParameter() {
       static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)));
 }
 
-namespace {
-/// A memref argument, as the parameters give it.
-struct GlobalMemory {
-  Value getAddress(IndexBuilder &b, ValueRange indices) const {
-    Value address = base;
-    for (auto [index, stride] : llvm::zip(indices, strides)) {
-      // Tensors outgrow the 32 bits of an index.
-      Value wide = arith::IndexCastUIOp::create(b, b.getI64Type(), index);
-      address = LLVM::GEPOp::create(b, base.getType(), stored, address,
-                                    ValueRange{b.mul(wide, stride)});
-    }
-    return address;
-  }
-
-  /// Reading `zero` in place of what is outside takes no branch, and keeps no
-  /// flag alive during the load.
-  Value read(tile::GatherOp gather, LLVM::GlobalOp zero) const {
-    IndexBuilder b(gather);
-    Value isInside = b.boolean(true);
-    for (auto [index, size] : llvm::zip(gather.getIndices(), sizes))
-      isInside =
-          b.both(b.compare(arith::CmpIPredicate::ult, index, size), isInside);
-    Value address = getAddress(b, gather.getIndices());
-    address = LLVM::SelectOp::create(b, isInside, address,
-                                     LLVM::AddressOfOp::create(b, zero));
-    // The load is not invariant, and so no `ld.global.nc`: the kernel before
-    // this one may still write the memory after this one has started.
-    auto element = LLVM::LoadOp::create(b, stored, address);
-    if (gather.getType() == stored)
-      return element;
-    Value clear = arith::ConstantIntOp::create(b, stored, 0);
-    return b.compare(arith::CmpIPredicate::ne, element.getResult(), clear);
-  }
-
-  /// Polls the count. The scope is the device, so the load passes by L1.
-  void await(async::AwaitCountOp op) const {
-    IndexBuilder b(op);
-    Value address = getAddress(b, op.getPlace()), wanted = b.i32(op.getValue());
-    auto loop = scf::WhileOp::create(b, TypeRange(), ValueRange());
-    b.createBlock(&loop.getBefore());
-    auto count = LLVM::LoadOp::create(b, stored, address, sizeof(int32_t));
-    count.setOrdering(LLVM::AtomicOrdering::acquire);
-    count.setSyncscope(kDeviceScope);
-    scf::ConditionOp::create(b, b.less(count.getResult(), wanted),
-                             ValueRange());
-    b.createBlock(&loop.getAfter());
-    scf::YieldOp::create(b);
-  }
-
-  /// NVPTX drops the ordering of an `atomicrmw`, so a fence does the release.
-  void raise(async::RaiseCountOp op) const {
-    IndexBuilder b(op);
-    Value address = getAddress(b, op.getPlace());
-    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::release, kDeviceScope);
-    LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::add, address,
-                              b.i32(op.getValue()),
-                              LLVM::AtomicOrdering::monotonic, kDeviceScope);
-  }
-
-  /// Takes an op that a `fa3_tile.scatter` has become.
-  Value combine(memref::AtomicRMWOp op) const {
-    IndexBuilder b(op);
-    bool adds = op.getKind() == arith::AtomicRMWKind::addi;
-    assert((adds || op.getKind() == arith::AtomicRMWKind::maxs) &&
-           "a scatter has no other");
-    return LLVM::AtomicRMWOp::create(
-        b, adds ? LLVM::AtomicBinOp::add : LLVM::AtomicBinOp::max,
-        getAddress(b, op.getIndices()), op.getValue(),
-        LLVM::AtomicOrdering::monotonic, kDeviceScope);
-  }
-
-  static constexpr StringLiteral kDeviceScope = "device";
-
-  Type stored;
-  Value base;
-  SmallVector<Value> sizes{}, strides{};
-};
-} // namespace
-
-void KernelLowering::lowerMemRef(BlockArgument argument) {
-  auto type = cast<MemRefType>(argument.getType());
+GlobalMemory KernelLowering::addParameters(MemRefType type) {
   GlobalMemory memory{tile::getStoredType(type.getElementType()),
                       addPointerParameter()};
   for (int64_t dim = 0; dim < type.getRank(); ++dim)
     memory.sizes.push_back(addIndexParameter());
   for (int64_t dim = 0; dim < type.getRank(); ++dim)
     memory.strides.push_back(addParameter(b.getI64Type()));
+  return memory;
+}
 
+void KernelLowering::lowerAccesses(Value argument, const GlobalMemory &memory) {
   for (Operation *user : argument.getUsers()) {
     if (auto dim = dyn_cast<memref::DimOp>(user)) {
       replace(dim, memory.sizes[*dim.getConstantIndex()]);
@@ -342,9 +272,10 @@ void KernelLowering::awaitEarlierKernels() {
   Operation *first = kernel.getBlockBody()->getTerminator();
   kernel.walk([&](Operation *op) {
     if (!isa<tile::GatherOp, tile::NextItemOp, async::AwaitCountOp,
-             async::RaiseCountOp, async::StampOp, async::TmaAddOp,
-             memref::AtomicRMWOp, memref::LoadOp, memref::StoreOp,
-             nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(op))
+             async::CopyLinesOp, async::RaiseCountOp, async::StampOp,
+             async::TmaAddOp, memref::AtomicRMWOp, memref::LoadOp,
+             memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(
+            op))
       return WalkResult::advance();
     Operation *inBlock = kernel.getBlockBody()->findAncestorOpInBlock(*op);
     first = inBlock ? inBlock : body.findAncestorOpInBlock(*op);
@@ -373,14 +304,20 @@ void KernelLowering::run(AffineMap grid) {
   awaitEarlierKernels();
   lowerNanCopies(kernel);
   ArrayAttr maps = lowerTensorMaps();
+  llvm::MapVector<Value, GlobalMemory> memories;
   for (BlockArgument argument : arguments) {
-    if (isa<MemRefType>(argument.getType()))
-      lowerMemRef(argument);
+    if (auto type = dyn_cast<MemRefType>(argument.getType()))
+      memories[argument] = addParameters(type);
     else
       argument.replaceAllUsesWith(argument.getType().isIndex()
                                       ? addIndexParameter()
                                       : addParameter(argument.getType()));
   }
+  kernel.walk([&](async::CopyLinesOp copy) {
+    lowerLineCopy(copy, memories[copy.getSource()], getNans(kernel));
+  });
+  for (const auto &[argument, memory] : memories)
+    lowerAccesses(argument, memory);
   Value resident = addIndexParameter();
   kernel.walk([&](tile::ResidentBlocksOp op) { replace(op, resident); });
   Value workspace = addPointerParameter();

@@ -68,7 +68,11 @@ struct RolesLowering : OpConversionPattern<RolesOp> {
                                     /*withElseRegion=*/true);
     b.setInsertionPointToStart(branch.thenBlock());
     setRegisters(roles.getProducerRegisters(), Action::decrease);
-    runInOneThread(b.less(ids.inBlock, hopper::kWarpSize), roles.getProducer());
+    if (roles.isProducerWide())
+      inlineRole(roles.getProducer());
+    else
+      runInOneThread(b.less(ids.inBlock, hopper::kWarpSize),
+                     roles.getProducer());
     if (!roles.getWriters().empty())
       runInOneThread(b.less(hopper::kWarpSize - 1, ids.inBlock),
                      roles.getWriters());

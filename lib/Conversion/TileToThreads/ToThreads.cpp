@@ -256,10 +256,10 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });
   target.addIllegalDialect<tile::TileDialect, async::AsyncDialect>();
-  target
-      .addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp, async::AwaitCountOp,
-                  async::CopyNanOp, async::RaiseCountOp, async::SharedMemoryOp,
-                  async::StampOp, async::TensorMapOp, async::TmaAddOp>();
+  target.addLegalOp<tile::NextItemOp, tile::ResidentBlocksOp,
+                    async::AwaitCountOp, async::CopyLinesOp, async::CopyNanOp,
+                    async::RaiseCountOp, async::SharedMemoryOp, async::StampOp,
+                    async::TensorMapOp, async::TmaAddOp>();
   target.addDynamicallyLegalOp<tile::GatherOp>(
       [&](Operation *op) { return converter.isLegal(op); });
 

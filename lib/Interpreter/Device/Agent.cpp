@@ -209,10 +209,10 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
 }
 
 Progress Agent::execute(Operation *op) {
-  for (auto family :
-       {executeElementwiseOp, executeTileOp, executeAsyncOp,
-        executeSharedMemoryOp, executeTensorOp, executeAttnOp,
-        executeGradientOp, executeMergeOrJoinOp, executeAppendOp, executeSumOp})
+  for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
+                      executeSharedMemoryOp, executeTensorOp, executeAttnOp,
+                      executeGradientOp, executeBlockOp, executeMergeOrJoinOp,
+                      executeAppendOp, executeSumOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

@@ -194,6 +194,7 @@ private:
 std::optional<Progress> executeElementwiseOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTensorOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAttnOp(Agent &agent, Operation *op);
+std::optional<Progress> executeBlockOp(Agent &agent, Operation *op);
 std::optional<Progress> executeGradientOp(Agent &agent, Operation *op);
 std::optional<Progress> executeMergeOrJoinOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAppendOp(Agent &agent, Operation *op);
@@ -278,6 +279,11 @@ struct Factor {
   Value tile;
   bool isTransposed;
 };
+
+/// Arrives on `barrier`, and starts to copy the tile of `op` to `slot`.
+LogicalResult startLoad(Agent &agent, Operation *op, const tile::Panels &panels,
+                        ValueRange indices, ArrayRef<int64_t> dims,
+                        Value source, Span slot, size_t barrier);
 
 /// Writes a consumer's rows of `tile` to the `panels` of `slot`.
 LogicalResult stageRows(Agent &agent, Operation *op, Value tile,

@@ -82,27 +82,9 @@ static Progress execute(Agent &agent, ProduceOp op) {
           takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
       progress != Progress::Done)
     return progress;
-  tile::Panels panels = op.getRing().getType().getPanels();
-  SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
-  int64_t dims[] = {op.getDims()[1 - panels.contiguous],
-                    op.getDims()[panels.contiguous]};
-  // A slot holds the tile one panel after another.
-  std::vector<Element> elements;
-  for (int64_t panel = 0; panel < panels.count; ++panel) {
-    FailureOr<TensorRef> window =
-        loadWindow(agent, op, agent.getTensor(op.getSource()), origin, dims,
-                   {panels.lines, panels.width});
-    if (failed(window))
-      return Progress::Failed;
-    llvm::append_range(elements, (*window)->elements);
-    origin.back() += static_cast<uint64_t>(panels.width);
-  }
-  Multiprocessor &multiprocessor = agent.multiprocessor;
-  if (failed(multiprocessor.arrive(op, agent.role, slot.full.first,
-                                   slot.shared->size)))
-    return Progress::Failed;
-  return toProgress(multiprocessor.startCopy(
-      op, agent.role, slot.full.first, *slot.shared, std::move(elements)));
+  return toProgress(startLoad(agent, op, op.getRing().getType().getPanels(),
+                              op.getIndices(), op.getDims(), op.getSource(),
+                              *slot.shared, slot.full.first));
 }
 
 static Progress execute(Agent &agent, PublishOp op) {

@@ -5,6 +5,7 @@ add_fa3_library(FA3DeviceInterpreter
   AsyncOps.cpp
   AttnOps.cpp
   Barriers.cpp
+  BlockOps.cpp
   ElementwiseOps.cpp
   Execution.cpp
   GradientOps.cpp

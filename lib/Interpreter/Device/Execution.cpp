@@ -18,9 +18,7 @@ using namespace mlir::fa3::interpreter;
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 int64_t Execution::read(Value tensor, ArrayRef<int64_t> position) const {
-  const Tensor &integers = agent.getTensor(tensor);
-  std::optional<int64_t> index = integers.locate(position);
-  return index ? integers.elements[*index].integer : 0;
+  return agent.getTensor(tensor).readInteger(position);
 }
 
 void Execution::seek(ArrayRef<int64_t> position) {
@@ -207,6 +205,12 @@ FailureOr<TensorRef> Execution::evaluate(Region &region,
              : result;
 }
 
+FailureOr<TensorRef> Execution::getMask() {
+  Region &mask = op->getRegion(1);
+  TensorRef all = makeTensor(numKeys, integer(1));
+  return mask.empty() || numKeys == 0 ? all : evaluate(mask, all);
+}
+
 FailureOr<std::vector<double>> Execution::getScores() {
   // A single NaN score makes all of the row's results NaN.
   if (!isValid)
@@ -220,14 +224,12 @@ FailureOr<std::vector<double>> Execution::getScores() {
     // The score region's argument is an f32.
     product.real = static_cast<float>(product.real);
   }
-  Region &score = op->getRegion(0), &mask = op->getRegion(1);
+  Region &score = op->getRegion(0);
   FailureOr<TensorRef> scores =
       score.empty() ? products : evaluate(score, products);
   if (failed(scores))
     return failure();
-  FailureOr<TensorRef> visible = mask.empty()
-                                     ? makeTensor(products->shape, integer(1))
-                                     : evaluate(mask, products);
+  FailureOr<TensorRef> visible = getMask();
   if (failed(visible))
     return failure();
   std::vector<double> result;

@@ -71,6 +71,9 @@ public:
 
   /// Returns the current query's scores, which are -inf where masked.
   FailureOr<std::vector<double>> getScores();
+  /// Returns what the mask yields for each key of the current query.
+  FailureOr<TensorRef> getMask();
+
   /// Returns the derivative of one of those scores.
   double getDerivative(size_t key) const;
   /// Returns what a value of a region that has just run is for `key`.
@@ -94,6 +97,7 @@ public:
   int64_t getHeadSize() const { return sizes[domain.head]; }
   int64_t getValueSize() const { return sizes[domain.valueHead]; }
   int64_t getNumKeys() const { return numKeys; }
+  ArrayRef<int64_t> getRow() const { return row; }
   bool isRowValid() const { return isValid; }
   bool isPadding() const { return row.back() < 0 || row.back() >= numQueries; }
 

@@ -356,12 +356,6 @@ static LogicalResult execute(Agent &agent, DeltaOp op) {
   return op.getTerms() ? splitIntoTerms(agent, op, *delta) : success();
 }
 
-/// Returns an element of a tensor of integers, or 0 outside of it.
-static int64_t read(const Tensor &tensor, ArrayRef<int64_t> position) {
-  std::optional<int64_t> index = tensor.locate(position);
-  return index ? tensor.elements[*index].integer : 0;
-}
-
 static LogicalResult execute(Agent &agent, CollectOp op) {
   const Tensor &sums = agent.getTensor(op.getSums());
   TensorRef result = makeTensor(sums.shape);
@@ -371,7 +365,7 @@ static LogicalResult execute(Agent &agent, CollectOp op) {
       sums.shape, [&](ArrayRef<int64_t> position) -> LogicalResult {
         SmallVector<int64_t> place(position.drop_back());
         place.back() /= op.getKeysPerTurn();
-        if (read(agent.getTensor(op.getTurns()), place) == 0)
+        if (agent.getTensor(op.getTurns()).readInteger(place) == 0)
           return success();
         int64_t index = *sums.locate(position);
         if (!sums.isWritten(index))
@@ -397,78 +391,11 @@ static LogicalResult execute(Agent &agent, SumPartsOp op) {
   return agent.verifyWritten(op, op.getParts());
 }
 
-static LogicalResult execute(Agent &agent, MarkBlocksOp op) {
-  TensorRef marks = makeTensor(agent.getTensor(op.getMarks()).shape);
-  agent.set(op, marks);
-  return forEachPosition(marks->shape, [&](ArrayRef<int64_t> position) {
-    int64_t &mark = marks->elements[*marks->locate(position)].integer;
-    for (size_t i = 0; i < op.getLists().size(); i += 2) {
-      Value counts = op.getLists()[i], indices = op.getLists()[i + 1];
-      auto getRow = [&](Value list) {
-        SmallVector<int64_t> row;
-        for (unsigned dim : llvm::seq(agent.getTensor(counts).shape.size() - 1))
-          row.push_back(BlockList::getLoop(list, dim) ? position[dim] : 0);
-        row.push_back(position.end()[-2]);
-        return row;
-      };
-      const Tensor &entries = agent.getTensor(indices);
-      int64_t count = read(agent.getTensor(counts), getRow(counts));
-      if (count < 0 || count > entries.shape.back()) {
-        mark = MarkBlocksOp::Repeated;
-        break;
-      }
-      SmallVector<int64_t> entry = getRow(indices);
-      for (entry.push_back(0); entry.back() < count; ++entry.back())
-        if (read(entries, entry) == position.back())
-          mark = mark != MarkBlocksOp::Hidden ? MarkBlocksOp::Repeated
-                 : i == 0                     ? MarkBlocksOp::Masked
-                                              : MarkBlocksOp::Whole;
-    }
-    return success();
-  });
-}
-
-static LogicalResult execute(Agent &agent, ListBlocksOp op) {
-  const Tensor &marks = agent.getTensor(op.getMarks());
-  for (auto [result, init] : llvm::zip(op.getResults(), op.getLists()))
-    agent.set(result, makeTensor(agent.getTensor(init).shape, integer(-1)));
-  auto set = [&](size_t result, ArrayRef<int64_t> position, int64_t value) {
-    Tensor &tensor = agent.getTensor(op.getResult(result));
-    if (std::optional<int64_t> index = tensor.locate(position))
-      tensor.write(*index, integer(value));
-  };
-  return forEachPosition(
-      agent.getTensor(op.getResult(0)).shape, [&](ArrayRef<int64_t> row) {
-        std::array<int64_t, 2> counts{};
-        bool repeats = false;
-        for (int64_t block : llvm::seq(marks.shape.end()[-2])) {
-          SmallVector<int64_t> position(row);
-          position.insert(position.end() - 1, block);
-          auto group = llvm::map_to_vector(
-              llvm::seq<int64_t>(op.getGroup()), [&](int64_t member) {
-                position.back() = row.back() * op.getGroup() + member;
-                return read(marks, position);
-              });
-          repeats |= llvm::is_contained(group, MarkBlocksOp::Repeated);
-          if (int64_t most = *llvm::max_element(group);
-              most != MarkBlocksOp::Masked && most != MarkBlocksOp::Whole)
-            continue;
-          size_t list = *llvm::min_element(group) == MarkBlocksOp::Whole;
-          SmallVector<int64_t> entry(row);
-          entry.push_back(counts[list]++);
-          set(2 * list + 1, entry, block);
-        }
-        for (size_t list : {0, 1})
-          set(2 * list, row, repeats ? -1 : counts[list]);
-        return success();
-      });
-}
-
 std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
                                                        Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, SumPartsOp, BoundOp,
-            SumBinsOp, MarkBlocksOp, ListBlocksOp>(
+            SumBinsOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

@@ -172,8 +172,8 @@ static LogicalResult execute(Agent &agent, nvgpu::MBarrierCreateOp op) {
     return agent.fault(op, "out of bounds")
            << "there is no room for " << count << " mbarriers";
   // A barrier on which loads complete is a ring's "full" barrier.
-  bool filled =
-      llvm::any_of(op->getUsers(), llvm::IsaPred<nvgpu::TmaAsyncLoadOp>);
+  bool filled = llvm::any_of(
+      op->getUsers(), llvm::IsaPred<async::CopyLinesOp, nvgpu::TmaAsyncLoadOp>);
   agent.set(op,
             Datum{nullptr,
                   std::nullopt,
@@ -232,6 +232,38 @@ static LogicalResult load(Agent &agent, nvgpu::TmaAsyncLoadOp op,
     return failure();
   return agent.multiprocessor.startCopy(op, agent.role, barrier, box->shared,
                                         std::move((*window)->elements));
+}
+
+LogicalResult interpreter::startLoad(Agent &agent, Operation *op,
+                                     const tile::Panels &panels,
+                                     ValueRange indices, ArrayRef<int64_t> dims,
+                                     Value source, Span slot, size_t barrier) {
+  SmallVector<int64_t> origin = agent.getIntegers(indices);
+  int64_t order[] = {dims[1 - panels.contiguous], dims[panels.contiguous]};
+  // A slot holds the tile one panel after another.
+  std::vector<Element> elements;
+  for (int64_t panel = 0; panel < panels.count; ++panel) {
+    FailureOr<TensorRef> window =
+        loadWindow(agent, op, agent.getTensor(source), origin, order,
+                   {panels.lines, panels.width});
+    if (failed(window))
+      return failure();
+    llvm::append_range(elements, (*window)->elements);
+    origin.back() += static_cast<uint64_t>(panels.width);
+  }
+  if (failed(agent.multiprocessor.arrive(op, agent.role, barrier, slot.size)))
+    return failure();
+  return agent.multiprocessor.startCopy(op, agent.role, barrier, slot,
+                                        std::move(elements));
+}
+
+static LogicalResult load(Agent &agent, async::CopyLinesOp op, size_t barrier) {
+  FailureOr<Span> slot =
+      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
+              op.getPanels().getBytes());
+  return failed(slot) ? failure()
+                      : startLoad(agent, op, op.getPanels(), op.getIndices(),
+                                  op.getDims(), op.getSource(), *slot, barrier);
 }
 
 static LogicalResult load(Agent &agent, async::CopyNanOp op, size_t barrier) {
@@ -354,11 +386,12 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
                             agent.getInteger(wait.getPhaseParity()) != 0);
         });
       })
-      .Case<nvgpu::TmaAsyncLoadOp, async::CopyNanOp>([&](auto copy) {
-        return onBarrier(agent, copy, [&](size_t barrier) {
-          return toProgress(load(agent, copy, barrier));
-        });
-      })
+      .Case<nvgpu::TmaAsyncLoadOp, async::CopyLinesOp, async::CopyNanOp>(
+          [&](auto copy) {
+            return onBarrier(agent, copy, [&](size_t barrier) {
+              return toProgress(load(agent, copy, barrier));
+            });
+          })
       // An agent has one scalar for all of its threads, so a shuffle is a copy.
       .Case([&](NVVM::ShflOp shuffle) -> std::optional<Progress> {
         if (shuffle.getType() != shuffle.getVal().getType())
@@ -371,8 +404,12 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
       .Case<NVVM::FenceProxyOp, NVVM::FenceMbarrierInitOp>(
           [](auto) { return Progress::Done; })
       // Outside the roles one agent stands for all of the block's threads, so a
-      // block-wide barrier has no one to wait for.
+      // block-wide barrier has no one to wait for. Nor has the producer's own.
       .Case([&](NVVM::BarrierOp) -> std::optional<Progress> {
+        if (op->getNumOperands() == 2 &&
+            async::isInRole(op, async::Role::Producer) &&
+            agent.getInteger(op->getOperand(0)) == hopper::kProducerBarrier)
+          return Progress::Done;
         if (op->getNumOperands() != 0 || op->getParentOfType<async::RolesOp>())
           return std::nullopt;
         return Progress::Done;

@@ -35,6 +35,12 @@ struct Tensor {
 
   /// Returns the row-major index of `position`, if that is inside the tensor.
   std::optional<int64_t> locate(ArrayRef<int64_t> position) const;
+
+  /// Returns an element of a tensor of integers, or 0 outside of it.
+  int64_t readInteger(ArrayRef<int64_t> position) const {
+    std::optional<int64_t> index = locate(position);
+    return index ? elements[*index].integer : 0;
+  }
   /// Spells the position of the element at `index`.
   std::string describe(int64_t index) const;
 

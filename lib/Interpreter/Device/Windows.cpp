@@ -41,13 +41,13 @@ struct Clauses {
 
 Clauses::Clauses(Agent &agent, Operation *op) {
   auto readWrapping = [&](auto access, Value table) {
-    if (access.getWraps())
-      wrapping = {*access.getWraps(),
+    if (std::optional<uint32_t> wraps = access.getWraps())
+      wrapping = {*wraps,
                   getLineDim(access.getDims(), access.getIndices().size()),
                   table ? &agent.getTensor(table) : nullptr};
   };
   TypeSwitch<Operation *>(op)
-      .Case<LoadOp, async::ProduceOp>([&](auto load) {
+      .Case<LoadOp, async::CopyLinesOp, async::ProduceOp>([&](auto load) {
         readWrapping(load, load.getTable());
         elseNan = load.getElseNan();
         if (load.getLimit())

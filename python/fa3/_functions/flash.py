@@ -27,7 +27,6 @@ from .shards import is_distributed
 from .variant import Regions
 
 _MAX_SPLITS = 1024
-_INVARIANT_TILE = "block-m=128"
 """A narrower tile has other blocks of keys, and so other roundings."""
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
@@ -90,8 +89,7 @@ def _write_soft_cap(cap: float) -> tuple[str, list[float]]:
 def _write_options(num_splits: int, pack_gqa: bool | None, batch_invariant: bool) -> str:
     """The compiler chooses what these do not pin."""
     if batch_invariant:
-        pinned = _write_options(num_splits or 1, pack_gqa is None or pack_gqa, False)
-        return f"{pinned} {_INVARIANT_TILE}"
+        return f"{_write_options(num_splits, pack_gqa, False)} batch-invariant=true"
     packing = "" if pack_gqa is None else f"pack-heads={'true' if pack_gqa else 'false'}"
     return f"{packing} key-splits={num_splits}" if num_splits else packing
 

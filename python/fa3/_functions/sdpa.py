@@ -69,12 +69,12 @@ def _spread_mask(
 ) -> tuple[Tensor, tuple[bool, ...]]:
     """Returns it with four dimensions, and whether a position indexes each.
 
-    One kernel serves all broadcasts over batch and heads. But a gradient would have their size.
+    What is broadcast gets no index, so that the compiler can survey it once for all.
     """
-    has_batch = has_heads = True
-    if mask.requires_grad:
-        has_batch = not all([size == 1 for size in mask.shape[:-3]])
-        has_heads = _is_many(_count_heads(mask))
+    has_batch = not all([size == 1 for size in mask.shape[:-3]]) or not _is_many(math.prod(batch))
+    has_heads = _is_many(_count_heads(mask))
+    if has_heads and mask.stride(-3) == 0 and not mask.requires_grad:
+        mask, has_heads = mask.narrow(-3, 0, 1), False
     mask = _spread(mask, batch if has_batch else (1,) * len(batch), heads if has_heads else 1)
     return mask, (has_batch, has_heads, _is_many(mask.shape[2]), _is_many(mask.shape[3]))
 

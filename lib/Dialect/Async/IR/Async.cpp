@@ -11,6 +11,8 @@
 
 #include "fa3/Dialect/Async/IR/Async.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -139,6 +141,40 @@ LogicalResult RolesOp::verifyRegions() {
 
 LogicalResult ProduceOp::verify() {
   return tile::verifyLoad(*this, getRing().getType().getSlot());
+}
+
+fa3::tile::Panels CopyLinesOp::getPanels() {
+  return tile::Panels(cast<RankedTensorType>(getTile()));
+}
+
+LogicalResult CopyLinesOp::verify() {
+  MemRefType memory = getSource().getType();
+  auto type = cast<RankedTensorType>(getTile());
+  if (getSpans().size() % 2 != 0)
+    return emitOpError("needs a begin and an end for each span");
+  if (failed(tile::verifyWrapping(*this, memory, getDims(), getWraps(),
+                                  getTable())) ||
+      failed(tile::verifyAccess(*this, type, memory, getIndices(), getDims(),
+                                getLimit() || !getSpans().empty(),
+                                /*ring=*/Value())))
+    return failure();
+  if (getDims()[getPanels().contiguous] != memory.getRank() - 1 ||
+      memory.getDimSize(tile::getLineDim(getDims(), memory.getRank())) < 1)
+    return emitOpError(
+        "needs lines along the last dimension, and pages of a static size");
+  return success();
+}
+
+void fa3::async::syncProducer(ImplicitLocOpBuilder &b) {
+  Value barrier = arith::ConstantIntOp::create(b, hopper::kProducerBarrier, 32);
+  Value threads = arith::ConstantIntOp::create(b, hopper::kWarpgroupSize, 32);
+  NVVM::BarrierOp::create(b, TypeRange(), barrier, threads, {}, Value());
+}
+
+bool RolesOp::isProducerWide() {
+  return getProducer()
+      .walk([](CopyLinesOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
 }
 
 /// Verifies that threads can write a tile of `type` to shared memory.

@@ -79,7 +79,7 @@ static std::optional<Activity> classify(Operation *op) {
             tile::ColumnsOp, tile::IotaOp, ViewOp>(
           [](auto) { return std::nullopt; })
       .Default([](Operation *other) -> Result {
-        if (contains<nvgpu::TmaAsyncLoadOp>(other))
+        if (contains<CopyLinesOp, nvgpu::TmaAsyncLoadOp>(other))
           return Activity::Load;
         if (contains<StageOp, tile::StoreOp, nvgpu::TmaAsyncStoreOp>(other))
           return Activity::Store;
@@ -226,7 +226,13 @@ static LogicalResult instrument(KernelOp kernel, unsigned block,
   Value isChosen = b.equal(number, block);
 
   Stamper stamper;
-  stamper.stampRole(roles.getProducer().front(), b.index(0), isChosen);
+  b.setInsertionPointToStart(&roles.getProducer().front());
+  Value first = b.index(0);
+  stamper.stampRole(
+      roles.getProducer().front(), first,
+      roles.isProducerWide()
+          ? b.both(isChosen, LeaderOp::create(b, /*of_block=*/false))
+          : isChosen);
   Block &consumers = roles.getConsumers().front();
   b.setInsertionPointToStart(&consumers);
   Value role = b.add(ConsumerIdOp::create(b), 1);

@@ -19,6 +19,10 @@
 //             once they have read the slot, arrive on empty[slot]
 //             once they have written, pass the turn on
 //
+// Pages that are no multiple of 8 lines are copied without TMA. A whole
+// warpgroup is then the producer, and its leader does all else that has an
+// effect.
+//
 // A ring that is drained has more barriers than slots, as `RingBarriers` says.
 // Each consumer's rows have such barriers of their own, and are drained as a
 // piece, so that no consumer waits for another. Every piece raises the count.
@@ -122,6 +126,15 @@ private:
   /// Builds `body` for one thread of each consumer.
   void ifLeader(function_ref<void()> body);
 
+  /// Builds `body` for one thread of the producer.
+  void inOneThread(function_ref<void()> body);
+
+  /// Has the leader of a whole warpgroup draw an item, and share it in `line`.
+  void lower(tile::NextItemOp next, int64_t line);
+
+  /// Builds lane 0's `number`, an i32, as an index for its whole warp.
+  Value broadcast(Value number);
+
   Attribute getSharedSpace() {
     return b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
   }
@@ -137,6 +150,8 @@ private:
   DenseMap<Value, Storage> storage;
   /// The rings that the consumers fill.
   DenseSet<Value> published;
+  /// The rings that the producer fills line by line.
+  DenseSet<Value> copiedByLines;
   /// For a ring that takes another's barriers, that ring.
   DenseMap<Value, Value> leaders;
   TmaBuilder tma{b, shared, roles.getProducerRegisters()};
@@ -159,6 +174,10 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
+    for (Operation *user : ring->getUsers())
+      if (auto produce = dyn_cast<ProduceOp>(user);
+          produce && tile::hasOddPages(produce))
+        copiedByLines.insert(ring);
     if (Value leader = leaders.lookup(ring)) {
       place.firstBarrier = storage.at(leader).firstBarrier;
       place.numBarriers = place.type.getDepth();
@@ -228,6 +247,23 @@ void RingLowering::ifLeader(function_ref<void()> body) {
   b.when(LeaderOp::create(b, /*of_block=*/false), body);
 }
 
+/// No thread may be left behind in a wait, whose phase the body lets pass.
+void RingLowering::inOneThread(function_ref<void()> body) {
+  if (copiedByLines.empty())
+    return body();
+  syncProducer(b);
+  ifLeader(body);
+}
+
+Value RingLowering::broadcast(Value number) {
+  SmallVector<Value> operands = {b.i32(-1), number, b.i32(0),
+                                 b.i32(hopper::kWarpSize - 1)};
+  number =
+      NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
+                           operands[2], operands[3], NVVM::ShflKind::idx, {});
+  return arith::IndexCastOp::create(b, b.getIndexType(), number);
+}
+
 /// TMA and wgmma work in the async proxy, which a barrier alone does not order
 /// with the generic proxy of the threads' own loads and stores.
 void RingLowering::syncWithAsyncProxy() {
@@ -286,10 +322,23 @@ Value RingLowering::viewNumber(Slot slot) {
 
 void RingLowering::lower(SendOp send, Value count) {
   Slot slot = awaitFree(send.getRing(), count);
-  Value number = b.i32(send.getValue());
-  memref::StoreOp::create(b, number, viewNumber(slot));
-  arriveAlone(full, slot);
+  inOneThread([&] {
+    Value number = b.i32(send.getValue());
+    memref::StoreOp::create(b, number, viewNumber(slot));
+    arriveAlone(full, slot);
+  });
   send.erase();
+}
+
+void RingLowering::lower(tile::NextItemOp next, int64_t line) {
+  Value number =
+      viewNumber({/*barrier=*/Value(), b.index(line), /*parity=*/Value()});
+  inOneThread([&] {
+    memref::StoreOp::create(b, b.i32(b.clone(*next)->getResult(0)), number);
+  });
+  syncProducer(b);
+  next.replaceAllUsesWith(broadcast(memref::LoadOp::create(b, number)));
+  next.erase();
 }
 
 void RingLowering::lower(ReceiveOp receive, Value count) {
@@ -297,20 +346,16 @@ void RingLowering::lower(ReceiveOp receive, Value count) {
   Value number = memref::LoadOp::create(b, viewNumber(slot));
   if (isInRole(receive, Role::Writers)) {
     arriveAlone(empty, slot);
+    number = arith::IndexCastOp::create(b, b.getIndexType(), number);
   } else {
     // Broadcasting the number from lane 0 tells ptxas that it is warp-uniform,
     // and so that the loops that it bounds do not diverge.
-    SmallVector<Value> operands = {b.i32(-1), number, b.i32(0),
-                                   b.i32(hopper::kWarpSize - 1)};
-    number =
-        NVVM::ShflOp::create(b, b.getI32Type(), operands[0], operands[1],
-                             operands[2], operands[3], NVVM::ShflKind::idx, {});
+    number = broadcast(number);
     // The leader releases for all four warps, which must have read by then.
     ConsumerSyncOp::create(b);
     arrive(empty, slot);
   }
-  receive.replaceAllUsesWith(
-      arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
+  receive.replaceAllUsesWith(number);
   receive.erase();
 }
 
@@ -321,13 +366,29 @@ void RingLowering::lower(ProduceOp produce, Value count) {
                   ? getSlot(produce.getRing(), count)
                   : awaitFree(produce.getRing(), count);
 
-  nvgpu::MBarrierArriveExpectTxOp::create(b, full, b.index(panels.getBytes()),
-                                          slot.barrier, Value());
-  tma.load({produce.getSource(), produce.getIndices(),
-            produce.getDims()[1 - panels.contiguous], panels, slot.offset,
-            panels.lines, produce.getLimit(), produce.getWraps(),
-            produce.getTable(), produce.getElseNan(), produce.getSpans()},
-           full, slot.barrier);
+  Transfer transfer{produce.getSource(),
+                    produce.getIndices(),
+                    produce.getDims()[1 - panels.contiguous],
+                    panels,
+                    slot.offset,
+                    panels.lines,
+                    produce.getLimit(),
+                    produce.getWraps(),
+                    produce.getTable(),
+                    produce.getElseNan(),
+                    produce.getSpans()};
+  if (tile::hasOddPages(produce))
+    CopyLinesOp::create(b, transfer.memory, tma.getMapOfLines(transfer),
+                        transfer.indices, produce.getDims(), *transfer.wraps,
+                        transfer.table, transfer.elseNan, transfer.limit,
+                        transfer.spans, place.type.getSlot(), shared,
+                        slot.offset, full, slot.barrier);
+  else
+    inOneThread([&] {
+      nvgpu::MBarrierArriveExpectTxOp::create(
+          b, full, b.index(panels.getBytes()), slot.barrier, Value());
+      tma.load(transfer, full, slot.barrier);
+    });
   produce.erase();
 }
 
@@ -410,7 +471,8 @@ void RingLowering::lower(AcquireOp acquire, Value count) {
   bool follows = leaders.contains(acquire.getRing());
   Slot slot = follows ? getSlot(acquire.getRing(), count)
                       : awaitFull(acquire.getRing(), count);
-  if (published.contains(acquire.getRing()))
+  if (published.contains(acquire.getRing()) ||
+      copiedByLines.contains(acquire.getRing()))
     fenceSharedMemory();
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
   bool threadsRead =
@@ -503,6 +565,8 @@ LogicalResult RingLowering::run() {
   b.setInsertionPointAfter(rings.back());
   allocate(rings);
 
+  Value numbers;
+  roles.walk([&](SendOp send) { numbers = send.getRing(); });
   auto moveTo = [&](Operation *op) {
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
@@ -513,6 +577,12 @@ LogicalResult RingLowering::run() {
         .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp, PublishOp, DrainOp>(
             [&, count = count](auto typed) { lower(typed, count); });
   }
+  // The slot that passes an item on has lines to spare.
+  if (!copiedByLines.empty() && numbers)
+    roles.getProducer().walk([&](tile::NextItemOp next) {
+      moveTo(next);
+      lower(next, storage.at(numbers).offset + hopper::kPanelRowBytes);
+    });
   bool stagesStores = false;
   roles.walk([&](tile::StoreOp store) {
     if (!store.getRing())

@@ -54,6 +54,24 @@ Value TmaBuilder::getTensorMap(Value memory, MemRefType box) {
   return map;
 }
 
+MemRefType TmaBuilder::getBox(const Transfer &transfer, int64_t lines,
+                              int64_t pages) {
+  SmallVector<int64_t> shape(transfer.indices.size(), 1);
+  shape[transfer.lineDim] = lines;
+  if (transfer.wraps)
+    shape[*transfer.wraps] = pages;
+  shape.back() = transfer.panels.width;
+  return MemRefType::get(
+      shape, tile::getStoredType(getElementTypeOrSelf(transfer.memory)),
+      MemRefLayoutAttrInterface(),
+      cast<MemRefType>(shared.getType()).getMemorySpace());
+}
+
+Value TmaBuilder::getMapOfLines(const Transfer &transfer) {
+  return getTensorMap(transfer.memory,
+                      getBox(transfer, /*lines=*/1, /*pages=*/1));
+}
+
 void TmaBuilder::prefetchTensorMaps() {
   for (auto [_, map] : tensorMaps)
     nvgpu::TmaPrefetchOp::create(b, map, /*predicate=*/Value());
@@ -68,15 +86,7 @@ void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
          "a box is a part of the tile");
   assert((pages == 1 || transfer.wraps) && "only lines that wrap have pages");
   const tile::Panels &panels = transfer.panels;
-  SmallVector<int64_t> shape(transfer.indices.size(), 1);
-  shape[transfer.lineDim] = count;
-  if (transfer.wraps)
-    shape[*transfer.wraps] = pages;
-  shape.back() = panels.width;
-  auto box = MemRefType::get(
-      shape, tile::getStoredType(getElementTypeOrSelf(transfer.memory)),
-      MemRefLayoutAttrInterface(),
-      cast<MemRefType>(shared.getType()).getMemorySpace());
+  MemRefType box = getBox(transfer, count, pages);
   Value offset = b.add(transfer.offset, b.mul(first, hopper::kPanelRowBytes));
   for (int64_t panel : llvm::seq(panels.count)) {
     SmallVector<Value> coordinates = transfer.indices;

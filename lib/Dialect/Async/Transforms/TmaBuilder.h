@@ -57,6 +57,9 @@ public:
   void store(const Transfer &transfer);
   /// The same, but the copies add to a sum, or start it if `isFirst`.
   void add(const Transfer &transfer, bool isFirst);
+  /// Returns the tensor map whose box is one line.
+  Value getMapOfLines(const Transfer &transfer);
+
   /// Builds a prefetch of each tensor map that the copies so far have used.
   void prefetchTensorMaps();
 
@@ -90,6 +93,7 @@ private:
   Value countLinesInPages(const Transfer &transfer);
   Value findPage(const Transfer &transfer, Value number,
                  bool isInTable = false);
+  MemRefType getBox(const Transfer &transfer, int64_t lines, int64_t pages);
   Value getTensorMap(Value memory, MemRefType box);
 
   IndexBuilder &b;

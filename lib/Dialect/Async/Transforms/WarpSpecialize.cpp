@@ -55,7 +55,7 @@ static bool onlyComputesTiles(Operation *op) {
 /// tiles.
 static bool staysInWarp(Value flag) {
   return llvm::all_of(flag.getUsers(), [](Operation *user) {
-    return isa<scf::IfOp>(user) && onlyComputesTiles(user);
+    return isa<scf::IfOp, arith::SelectOp>(user) && onlyComputesTiles(user);
   });
 }
 
@@ -273,7 +273,8 @@ static LogicalResult specialize(KernelOp kernel) {
   Block *body = kernel.getBlockBody();
   // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
   int64_t rows = hopper::kMmaRows;
-  bool isRowProgram = false, loads = false, adds = false, drawsAll = false;
+  bool isRowProgram = false, loads = false, adds = false, drawsAll = false,
+       copiesLines = false;
   WalkResult checked = body->walk<WalkOrder::PreOrder>(
       body->begin(), std::prev(body->end()), [&](Operation *op) {
         if (failed(verifySpecializable(op)))
@@ -282,6 +283,8 @@ static LogicalResult specialize(KernelOp kernel) {
           rows = cast<ShapedType>(op->getOperand(0).getType()).getDimSize(0);
         isRowProgram |= isa<tile::ScatterOp>(op);
         loads |= isa<tile::LoadOp>(op);
+        copiesLines |=
+            isa<tile::LoadOp>(op) && tile::hasOddPages(cast<tile::LoadOp>(op));
         adds |= isa<tile::AccumulateOp>(op);
         if (auto next = dyn_cast<tile::NextItemOp>(op))
           drawsAll |= next.getAnyGrid();
@@ -289,12 +292,19 @@ static LogicalResult specialize(KernelOp kernel) {
       });
   if (checked.wasInterrupted())
     return failure();
+  if (adds && copiesLines)
+    return emitError(
+        kernel.getLoc(),
+        "a kernel that adds to memory needs pages of a multiple of 8 lines");
   if (kernel.getGrid() && tile::takesTurns(kernel) && !drawsAll)
     return emitError(kernel.getLoc(),
                      "work items that take turns at a sum need persist=true, "
                      "or one could wait for a block that has not started");
   int64_t consumers = rows / hopper::kMmaRows;
-  hopper::RegisterSplit registers = hopper::splitRegisters(consumers, adds);
+  hopper::RegisterSplit registers =
+      hopper::splitRegisters(consumers, copiesLines ? hopper::kCopierRegisters
+                                        : adds ? hopper::kWriterRegisters
+                                               : hopper::kProducerRegisters);
   // Without a split, ptxas allots just the registers that the code needs, and
   // several blocks of a row-wise program share a multiprocessor.
   if (isRowProgram && !loads)

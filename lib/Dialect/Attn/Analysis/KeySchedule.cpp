@@ -140,6 +140,28 @@ KeySchedule attn::scheduleByMask(IndexBuilder &b, VisibleKeys visible,
           }};
 }
 
+std::optional<KeySchedule> attn::scheduleEdgeFirst(IndexBuilder &b,
+                                                   const VisibleKeys &visible,
+                                                   Value keys,
+                                                   int64_t tileKeys) {
+  auto isPrefix = [](ArrayRef<IndexRange> ranges) {
+    return ranges.size() == 1 && !ranges[0].begin && ranges[0].end;
+  };
+  if (!isPrefix(visible.possible) || !isPrefix(visible.certain))
+    return std::nullopt;
+  Value tiles = b.ceilDiv(visible.possible[0].end, tileKeys);
+  Value whole =
+      b.min(b.div(b.min(visible.certain[0].end, keys), tileKeys), tiles);
+  Value masked = b.sub(tiles, whole);
+  return KeySchedule{
+      {b.index(0), tiles}, [=](IndexBuilder &b, Value iteration) {
+        Value isWhole = b.compare(arith::CmpIPredicate::sge, iteration, masked);
+        Value number = b.sub(iteration, masked);
+        return KeyTile{b.select(isWhole, number, b.add(number, tiles)), isWhole,
+                       Value()};
+      }};
+}
+
 KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
                                  ValueRange batch, Value firstRow, Value keys,
                                  int64_t tileKeys) {

@@ -10,8 +10,12 @@
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 
 #include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Runtime/Recipe.h"
+#include "fa3/Support/IndexBuilder.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -418,6 +422,38 @@ MaskFormula::MaskFormula(ScoredOp step) {
          << " certain shapes, " << (isExact ? "exact" : "inexact") << ", under "
          << positives.size() + smalls.size() + quotients.size()
          << " assumptions";
+}
+
+bool attn::testMask(ScoredOp op, bool isExchanged,
+                    function_ref<bool(const MaskFormula &)> test) {
+  // The analysis hoists ops out of the mask, so it works on a copy in a branch.
+  IndexBuilder b(op);
+  Value never = b.boolean(false);
+  auto scratch = scf::IfOp::create(b, never);
+  b.setInsertionPointToStart(scratch.thenBlock());
+  auto copy = cast<ScoredOp>(b.clone(*op));
+  Domain domain = op.getDomain();
+  b.setInsertionPoint(copy);
+  for (unsigned loop : {domain.query, domain.key})
+    bindLength(copy, loop, [&] {
+      return getValueOrCreateConstantIndexOp(
+          b, b.getLoc(), domain.getSize(b, b.getLoc(), loop));
+    });
+  copy.walk([&](IndexOp index) {
+    if (isExchanged && index.getLoop() >= domain.query)
+      index.setLoop(domain.query + domain.key - index.getLoop());
+  });
+  // A work item has one position in each batch loop.
+  copy.walk([&](IndexOp index) {
+    if (index.getLoop() < domain.numBatch)
+      index->moveBefore(copy);
+  });
+  normalizeRegion(copy.getMask());
+  hoistInvariants(copy);
+  bool holds = test(MaskFormula(copy));
+  scratch.erase();
+  never.getDefiningOp()->erase();
+  return holds;
 }
 
 bool attn::hasOneEdgeAtMost(ScoredOp step) {

@@ -7,6 +7,7 @@
 #include "fa3/Dialect/Attn/Analysis/Scale.h"
 
 #include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
@@ -14,10 +15,6 @@ using namespace mlir;
 using namespace mlir::fa3;
 
 static constexpr float kSmallest = 0x1p-60F, kLargest = 0x1p60F;
-
-static Value createF32(ImplicitLocOpBuilder &b, float value) {
-  return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
-}
 
 OpOperand *attn::findFinalFactor(Region &score) {
   Operation *last = score.empty() ? nullptr : getYielded(score).getDefiningOp();
@@ -40,8 +37,8 @@ Value attn::isFoldable(ImplicitLocOpBuilder &b, Value factor) {
       low.isExactlyValue(kSmallest) && high.isExactlyValue(kLargest))
     return arith::ConstantOp::create(b, b.getBoolAttr(true));
   auto compare = [&](arith::CmpFPredicate predicate, float bound) {
-    return b.createOrFold<arith::CmpFOp>(predicate, factor,
-                                         createF32(b, bound));
+    return b.createOrFold<arith::CmpFOp>(
+        predicate, factor, tile::createFloatConstant(b, b.getF32Type(), bound));
   };
   Value notTiny = compare(arith::CmpFPredicate::OGE, kSmallest);
   return b.createOrFold<arith::AndIOp>(
@@ -49,6 +46,8 @@ Value attn::isFoldable(ImplicitLocOpBuilder &b, Value factor) {
 }
 
 Value attn::clampToFoldable(ImplicitLocOpBuilder &b, Value factor) {
-  Value raised = arith::MaxNumFOp::create(b, factor, createF32(b, kSmallest));
-  return arith::MinNumFOp::create(b, raised, createF32(b, kLargest));
+  Value raised = arith::MaxNumFOp::create(
+      b, factor, tile::createFloatConstant(b, b.getF32Type(), kSmallest));
+  return arith::MinNumFOp::create(
+      b, raised, tile::createFloatConstant(b, b.getF32Type(), kLargest));
 }

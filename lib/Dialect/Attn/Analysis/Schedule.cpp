@@ -8,10 +8,20 @@
 // 2. Up to 64 rows, a tile has 64, and one consumer.
 // 3. With fewer work items than multiprocessors, the keys are split.
 //
+// Short sequences are slow if most of their tiles is padding. So:
+//
+// 4. Heads are packed in any packed batch, whose lengths the host cannot see.
+// 5. A tile of 64 rows is no wider than 32 or 64 keys, if those are all.
+// 6. The tall tile gives way to the usual one where it would pad too many rows.
+//
+// Long ones take three consumers. The tile never depends on the size of loop 0,
+// and so neither do a row's bits, unless the keys are split.
+//
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
 
+#include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/Matchers.h"
@@ -22,6 +32,9 @@ using namespace mlir::fa3::attn;
 
 /// The rows of the usual tile.
 static constexpr int64_t kTileRows = 128;
+
+/// Shorter parts would fill the device sooner, and slow a prefill more.
+static constexpr int64_t kPartKeys = 2048;
 
 std::optional<unsigned> attn::findGroup(AttentionOp attention) {
   Domain domain = attention.getDomain();
@@ -69,6 +82,10 @@ namespace {
 struct Workload {
   Workload(IndexBuilder &b, AttentionOp attention);
 
+  /// Builds the rows of the mean sequence, and the number of work items.
+  std::pair<Value, Value> countRowsAndItems(IndexBuilder &b,
+                                            bool packsHeads) const;
+
   /// The loop of the heads that can be packed, and their number, which is
   /// else 1.
   std::optional<unsigned> group;
@@ -77,8 +94,8 @@ struct Workload {
   SmallVector<Value> batch;
   /// The mean over the sequences, and the most that one has if none is empty.
   Value queries, mostQueries;
-  /// The room for the keys of one sequence.
-  Value keys;
+  /// The room for the keys of one sequence, in the mean and at most.
+  Value keys, mostKeys;
 };
 } // namespace
 
@@ -95,7 +112,7 @@ Workload::Workload(IndexBuilder &b, AttentionOp attention)
   };
   batch = llvm::map_to_vector(llvm::seq(domain.numBatch), getSize);
   queries = mostQueries = getSize(domain.query);
-  keys = getSize(domain.key);
+  keys = mostKeys = getSize(domain.key);
 
   for (Value offsets : {attention.getQueryOffsets(), attention.getKeyOffsets()})
     if (offsets)
@@ -108,8 +125,49 @@ Workload::Workload(IndexBuilder &b, AttentionOp attention)
     keys = b.div(keys, batch[0]);
   if (Value pages = attention.getPages()) {
     batch[0] = b.createOrFold<tensor::DimOp>(pages, 0);
-    keys = b.mul(keys, b.createOrFold<tensor::DimOp>(pages, 1));
+    keys = mostKeys = b.mul(keys, b.createOrFold<tensor::DimOp>(pages, 1));
   }
+}
+
+std::pair<Value, Value> Workload::countRowsAndItems(IndexBuilder &b,
+                                                    bool packsHeads) const {
+  Value rows = queries;
+  SmallVector<Value> sizes = batch;
+  if (packsHeads && group) {
+    rows = b.mul(rows, groupSize);
+    sizes[*group] = b.index(1);
+  }
+  return {rows, b.max(b.mul(b.product(sizes), b.ceilDiv(rows, kTileRows)), 1)};
+}
+
+/// Whether packing leaves the regions as cheap as they were. The query's
+/// position becomes a quotient, which a dense read or a distance cannot follow.
+static bool packsForFree(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  WalkResult found = attention.walk([&](Operation *op) {
+    auto index = dyn_cast<IndexOp>(op);
+    auto read = dyn_cast<tensor::ExtractOp>(op);
+    bool isCostly = read ? getReadPattern(read, domain) == ReadPattern::Dense
+                         : index && index.getLoop() == domain.query &&
+                               !index->use_empty() &&
+                               op->getParentRegion() != &attention.getMask();
+    return isCostly ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return !found.wasInterrupted();
+}
+
+/// Builds whether three consumers are faster. Their tile wastes more at a
+/// diagonal and in the last wave. A mask makes the items unequal, and so fills
+/// that wave.
+static Value isLong(IndexBuilder &b, AttentionOp attention,
+                    const Workload &work) {
+  constexpr int64_t kLeastLength = 6144;
+  Value tiles = b.ceilDiv(work.queries, kLongRows);
+  Value items = b.mul(
+      b.product(ArrayRef(work.batch).drop_front(work.batch.size() > 1)), tiles);
+  int64_t waves = attention.getMask().empty() ? 5 : 2;
+  return b.both(b.less(kLeastLength - 1, b.min(work.queries, work.keys)),
+                b.less(waves * hopper::kMultiprocessors, items));
 }
 
 SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
@@ -130,25 +188,63 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   // but hardly suffers from packing.
   if (!options.pinsTileRows) {
     Value rows = b.mul(work.mostQueries, mayPack ? work.groupSize : 1);
-    add({b.less(rows, hopper::kMmaRows + 1), mayPack, /*hasFewRows=*/true});
+    Value hasFewRows = b.less(rows, hopper::kMmaRows + 1);
+    // A static length shrinks the tile by itself, and a cache is rarely so
+    // short.
+    Domain domain = attention.getDomain();
+    if (attention.getCoverage().empty() && !getConstantIntValue(work.keys) &&
+        !options.isBatchInvariant && domain.getStaticSize(domain.head) <= 64)
+      for (int64_t keys : {32, 64})
+        add({b.both(b.less(work.keys, keys + 1), hasFewRows),
+             mayPack,
+             {hopper::kMmaRows, keys}});
+    add({hasFewRows, mayPack, {hopper::kMmaRows, 0}});
   }
-  if (mayPack && !options.packHeads)
+  bool packsAll =
+      mayPack && (options.packHeads ||
+                  (attention.getQueryOffsets() && packsForFree(attention)));
+  if (mayPack && !packsAll)
     add({b.less(work.queries, kTileRows), /*packsHeads=*/true});
-  add({nullptr, mayPack && options.packHeads == true});
+  auto mayTake = [&](int64_t rows) {
+    return !options.pinsTileRows && !packsAll && !options.isBatchInvariant &&
+           isLightEnough(attention, attention.getOutput(), attention.getSink(),
+                         rows);
+  };
+  if (mayTake(kLongRows))
+    add({isLong(b, attention, work), /*packsHeads=*/false, {kLongRows, 0}});
+  if (mayTake(kTallShape.queries)) {
+    // Two usual tiles take 7/6 of a tall one's time.
+    Value usual = b.mul(b.ceilDiv(work.queries, kTileRows), 7);
+    Value tall = b.mul(b.ceilDiv(work.queries, kTallShape.queries), 12);
+    add({b.less(usual, tall), /*packsHeads=*/false, {kTileRows, 0}});
+  }
+  add({nullptr, packsAll});
   return schedules;
+}
+
+/// Builds the best of `least` and a few more parts, for `items` of equal
+/// length. Their last wave should fill the device too.
+static Value fillLastWave(IndexBuilder &b, Value least, Value items, Value keys,
+                          Value multiprocessors) {
+  // Writing and merging a part takes as long as so many keys.
+  constexpr int64_t kKeysPerMerge = 1024;
+  auto getTime = [&](Value parts) {
+    Value waves = b.ceilDiv(b.mul(items, parts), multiprocessors);
+    Value merge = b.select(b.less(1, parts), kKeysPerMerge, 0);
+    return b.mul(waves, b.add(b.div(keys, parts), merge));
+  };
+  Value best = least;
+  for (int64_t more : {1, 2, 3}) {
+    Value parts = b.add(least, more);
+    best = b.select(b.less(getTime(parts), getTime(best)), parts, best);
+  }
+  return best;
 }
 
 Value attn::chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
                         Value multiprocessors) {
   Workload work(b, attention);
-  Value rows = work.queries;
-  if (packsHeads && work.group) {
-    rows = b.mul(rows, work.groupSize);
-    work.batch[*work.group] = b.index(1);
-  }
-  Value items =
-      b.max(b.mul(b.product(work.batch), b.ceilDiv(rows, kTileRows)), 1);
-
+  auto [rows, items] = work.countRowsAndItems(b, packsHeads);
   // Each part adds a row of f32 to write and to merge, which takes more keys to
   // repay where there are many rows.
   Value isDecode = b.less(rows, kTileRows + 1);
@@ -159,6 +255,35 @@ Value attn::chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
   // long, up to 16 work items for each multiprocessor let them balance.
   Value toBalance = b.min(b.div(b.mul(multiprocessors, 16), items),
                           b.sub(b.div(work.keys, 2048), 3));
-  return b.clamp(b.max(toFill, b.select(isDecode, toBalance, 1)), 1,
+  // Far more keys than queries make all items about equally long.
+  Value areEqual = b.less(b.mul(work.queries, 8), work.keys);
+  toFill = b.max(toFill, 1);
+  Value forWaves = b.select(
+      areEqual, fillLastWave(b, toFill, items, work.keys, multiprocessors), 1);
+  return b.clamp(b.max(toFill, b.select(isDecode, toBalance, forWaves)), 1,
                  multiprocessors);
+}
+
+/// A kernel that merges its own parts has two accumulators, for which wider
+/// values leave no registers.
+int64_t attn::choosePartKeys(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  bool hasParts = explainUnsplittable(attention).empty() &&
+                  attention.getBlocks().empty() &&
+                  domain.getStaticSize(domain.valueHead) <= 128;
+  return hasParts ? kPartKeys : 0;
+}
+
+/// The number of parts follows from the room for keys, so most may be empty.
+Value attn::countFixedParts(IndexBuilder &b, AttentionOp attention,
+                            bool packsHeads, Value multiprocessors) {
+  Workload work(b, attention);
+  auto [rows, items] = work.countRowsAndItems(b, packsHeads);
+  Value parts = b.ceilDiv(work.mostKeys, kPartKeys);
+  Value mostItems =
+      b.mul(multiprocessors, b.select(b.less(rows, kTileRows + 1), 64, 8));
+  Value splits =
+      b.both(b.less(1, chooseParts(b, attention, packsHeads, multiprocessors)),
+             b.less(b.mul(items, parts), mostItems));
+  return b.select(splits, b.max(parts, 1), 1);
 }

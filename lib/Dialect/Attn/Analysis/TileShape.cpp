@@ -10,7 +10,6 @@
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
-#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -27,11 +26,8 @@ namespace {
 class Model {
 public:
   explicit Model(ScoredOp step);
-  Model(OnlineStepOp step, NormalizeOp normalize);
 
   bool fits(TileShape shape) const;
-  /// Returns a shape for more than two consumers, if one suits.
-  std::optional<TileShape> getTallShape() const;
   /// Returns the shape for a kernel whose sequences have few rows.
   TileShape getDecodeShape() const;
 
@@ -41,19 +37,33 @@ private:
 
   /// Null for an online step.
   mutable GradientOp gradient;
-  int64_t headSize, valueSize, numQueries, numKeys;
+  int64_t headSize, valueSize, partKeys;
   /// The transcendental functions of the score and of any derivative.
   int64_t numFunctions;
-  bool isMasked, isWeighted, isPaged = false, reads = false;
+  bool isWeighted, isPaged = false;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What each of the regions' reads keeps in registers for a score. Two rows
   /// share a read by the column.
   SmallVector<int64_t> readBits;
-  /// Whether the kernel needs next to no registers beside its tiles.
-  bool isLight = false;
 };
 } // namespace
+
+static IntegerAttr findPartKeys(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto keys = op->getAttrOfType<IntegerAttr>(kPartKeysAttrName))
+      return keys;
+  return {};
+}
+
+bool attn::isBatchInvariant(Operation *op) {
+  return findPartKeys(op) != nullptr;
+}
+
+int64_t attn::getPartKeys(Operation *op) {
+  IntegerAttr keys = findPartKeys(op);
+  return keys ? std::max<int64_t>(keys.getValue().getSExtValue(), 0) : 0;
+}
 
 static int64_t getPaddedSize(const Domain &domain, unsigned loop) {
   return llvm::alignTo(
@@ -65,18 +75,15 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   Domain domain = step.getDomain();
   headSize = getPaddedSize(domain, domain.head);
   valueSize = getPaddedSize(domain, domain.valueHead);
-  numQueries = domain.getStaticSize(domain.query);
-  numKeys = domain.getStaticSize(domain.key);
   numFunctions = llvm::count_if(step.getScore().getOps(), [](Operation &op) {
     return isa<math::MathDialect>(op.getDialect()) &&
            !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
                 math::FloorOp, math::FmaOp, math::RoundEvenOp, math::TruncOp>(
                op);
   });
-  isMasked = !step.getMask().empty();
+  partKeys = getPartKeys(step);
   isWeighted = !step.getWeight().empty();
   step.walk([&](tensor::ExtractOp read) {
-    reads = true;
     ReadPattern pattern = getReadPattern(read, domain);
     if (pattern == ReadPattern::Dense)
       denseBytes.push_back(
@@ -84,36 +91,40 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
     if (pattern != ReadPattern::PerRow)
       readBits.push_back(pattern == ReadPattern::PerColumn ? 16 : 32);
   });
-}
-
-Model::Model(OnlineStepOp step, NormalizeOp normalize) : Model(step) {
   // A page of dynamic size is usually the whole of a sequence's cache.
-  auto pages = step.getKey().getDefiningOp<JoinOp>();
+  auto pages = step->getOperand(1).getDefiningOp<JoinOp>();
   isPaged = pages && pages.getTable() &&
             !pages.getSource().getType().isDynamicDim(pages.getInner());
-  // Each thing ruled out here makes ptxas spill with more than two consumers.
-  isLight = step.getScore().empty() && !isWeighted && !reads &&
-            step.getCoverage().empty() &&
-            llvm::none_of(step.getOperands(),
-                          [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
-            normalize.getSink().empty() && hasOneEdgeAtMost(step) &&
-            !normalize.getOutput().getType().getElementType().isF32();
 }
 
-/// With small heads the exponentials take as long as the MMAs, and more
-/// consumers keep both units busy. Three are fastest on long rows. Four take
-/// narrower tiles, which waste less at a diagonal and at a short row's ends.
-std::optional<TileShape> Model::getTallShape() const {
-  if (!isLight || std::max(headSize, valueSize) > 64)
-    return std::nullopt;
-  bool isShort =
-      ShapedType::isDynamic(numQueries)
-          ? isMasked
-          : numQueries <= (isMasked ? 4096 : 2048) && numQueries % 256 == 0;
-  TileShape shape = isShort ? TileShape{256, 64} : TileShape{192, 128};
-  if (ShapedType::isStatic(numKeys) && numKeys % shape.keys != 0)
-    return std::nullopt;
-  return shape;
+/// More consumers hide each other's softmax better, and share each tile of K
+/// and V. But they have fewer registers, and each thing that is ruled out here
+/// makes ptxas spill.
+bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
+                         int64_t rows) {
+  Domain domain = op.getDomain();
+  int64_t size = std::max(getPaddedSize(domain, domain.head),
+                          getPaddedSize(domain, domain.valueHead));
+  int64_t keys = domain.getStaticSize(domain.key);
+  if (rows == kLongRows ? size > 128
+                        : size > 64 || (ShapedType::isStatic(keys) &&
+                                        keys % kTallShape.keys != 0))
+    return false;
+  // The scale is still in an attention's score, but is going to leave it.
+  int64_t scoreOps =
+      llvm::count_if(op.getScore().getOps(), [](Operation &inner) {
+        return !isa<arith::ConstantOp, YieldOp>(inner);
+      });
+  bool isPlain =
+      op.getScore().empty() || (isa<AttentionOp>(*op) && scoreOps <= 1);
+  bool reads = op.walk([](tensor::ExtractOp) {
+                   return WalkResult::interrupt();
+                 }).wasInterrupted();
+  return isPlain && !reads && op.getWeight().empty() && sink.empty() &&
+         op.getCoverage().empty() &&
+         llvm::none_of(op->getOperands(),
+                       [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
+         hasOneEdgeAtMost(op) && !getElementTypeOrSelf(output).isF32();
 }
 
 /// The memory is fastest with about 64 KB on their way to each multiprocessor.
@@ -132,6 +143,9 @@ int64_t Model::countRegisters(int64_t keys) const {
     use.add(keys, bits);
   if (!gradient) {
     use.add(valueSize);
+    // The merged parts take another output.
+    if (partKeys)
+      use.add(valueSize);
     use.add(keys, 16);
     return use.getTotal();
   }
@@ -180,6 +194,8 @@ bool Model::fits(TileShape shape) const {
   bool fillsPanels = llvm::all_of(denseBytes, [&](int64_t bytes) {
     return shape.keys * bytes % hopper::kPanelRowBytes == 0 || shape.keys <= 64;
   });
+  if (partKeys % shape.keys != 0)
+    return false;
   // Dropout.cpp says why its draws are cheaper in such a tile.
   if (isWeighted && !llvm::isPowerOf2_64(shape.keys))
     return false;
@@ -223,19 +239,42 @@ static FailureOr<TileShape> takeFirstThatFits(ScoredOp step, const Model &model,
 FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
                                            NormalizeOp normalize,
                                            TileShape given) {
-  Model model(step, normalize);
+  Model model(step);
+  int64_t partKeys = getPartKeys(step);
+  TileShape wanted{};
+  if (auto sizes =
+          step->getParentOp()->getAttrOfType<DenseI64ArrayAttr>(kTileAttrName);
+      sizes && sizes.size() == 2)
+    wanted = {sizes[0], sizes[1]};
   SmallVector<TileShape> shapes;
-  if (!given.queries && step->getParentOp()->hasAttr(kFewRowsAttrName)) {
-    shapes.push_back(model.getDecodeShape());
-    given.queries = shapes.back().queries;
-  } else if (std::optional<TileShape> tall = model.getTallShape();
-             tall && !given.queries) {
-    shapes.push_back(*tall);
+  bool hasFewRows = !given.queries && wanted.queries == hopper::kMmaRows;
+  if (isBatchInvariant(step)) {
+    // All kernels take the keys that suit the usual tile.
+  } else if (hasFewRows) {
+    TileShape shape = model.getDecodeShape();
+    shapes.push_back({shape.queries, wanted.keys
+                                         ? std::min(shape.keys, wanted.keys)
+                                         : shape.keys});
+    given.queries = shape.queries;
+  } else if (int64_t rows =
+                 wanted.queries ? wanted.queries : kTallShape.queries;
+             !given.queries && rows >= kLongRows &&
+             isLightEnough(step, normalize.getOutput(), normalize.getSink(),
+                           rows)) {
+    for (int64_t keys : {128, 96, 80, 64})
+      if (rows == kLongRows || keys == kTallShape.keys)
+        shapes.push_back({rows, keys});
   }
   for (int64_t queries : {128, 64})
     for (int64_t keys : {128, 112, 96, 80, 64, 48, 32, 16})
       shapes.push_back({queries, keys});
-  return takeFirstThatFits(step, model, shapes, given);
+  FailureOr<TileShape> shape = takeFirstThatFits(step, model, shapes, given);
+  if (failed(shape) || !partKeys || partKeys % shape->keys == 0)
+    return succeeded(shape) && hasFewRows
+               ? TileShape{hopper::kMmaRows, shape->keys}
+               : shape;
+  return emitError(step.getLoc(), "with batch-invariant, block-n must divide ")
+         << partKeys;
 }
 
 FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
@@ -249,6 +288,14 @@ FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
     for (int64_t keys : {128, 64, 32, 16})
       shapes.push_back({queries, keys});
   return takeFirstThatFits(gradient, Model(gradient), shapes, given);
+}
+
+TileShape attn::chooseTileShape(SurveyOp survey) {
+  Model model(survey);
+  TileShape shape{hopper::kMmaRows, SurveyOp::kBlockSize};
+  while (shape.keys > hopper::kMmaDepth && !model.fits(shape))
+    shape.keys /= 2;
+  return shape;
 }
 
 std::optional<TileShape> attn::getShapeForQuerySum(const Domain &domain) {

@@ -418,7 +418,8 @@ static ParseResult parseLongForms(OpAsmParser &parser, OperationState &state) {
       parseOptionalRegion("score") || parseOptionalRegion("mask") ||
       parseWeight(parser, state) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
-      parser.parseArrow() || parser.parseTypeList(state.types));
+      (succeeded(parser.parseOptionalArrow()) &&
+       parser.parseTypeList(state.types)));
 }
 
 template <typename OpT>
@@ -426,7 +427,8 @@ static void printLongForms(OpAsmPrinter &printer, OpT op) {
   printCoverage(printer, op.getCoverage());
   printer << " maps " << op.getIndexingMaps();
   printRegionsAndAttributes(printer, op);
-  printer << " -> " << op.getResultTypes();
+  if (op.getNumResults() > 0)
+    printer << " -> " << op.getResultTypes();
 }
 
 ParseResult OnlineStepOp::parse(OpAsmParser &parser, OperationState &state) {
@@ -514,5 +516,36 @@ void GradientOp::print(OpAsmPrinter &printer) {
   for (auto [keyword, output] : llvm::zip(kSumKeywords, outputs))
     if (output)
       printOperands(printer, keyword, output);
+  printLongForms(printer, *this);
+}
+
+ParseResult SurveyOp::parse(OpAsmParser &parser, OperationState &state) {
+  OpAsmParser::UnresolvedOperand tallies;
+  SmallVector<OpAsmParser::UnresolvedOperand> place;
+  Type type;
+  Builder b = parser.getBuilder();
+  if (parseOperands(parser, state.operands, "ins", 3, 3,
+                    "query, key and value") ||
+      parser.parseKeyword("tallies") || parser.parseLParen() ||
+      parser.parseOperand(tallies) || parser.parseColonType(type) ||
+      parser.parseRParen() ||
+      (succeeded(parser.parseOptionalKeyword("at")) &&
+       parser.parseOperandList(place, AsmParser::Delimiter::Square)) ||
+      parser.resolveOperands(place, b.getIndexType(), state.operands) ||
+      parser.resolveOperand(tallies, type, state.operands))
+    return failure();
+  SmallVector<int32_t> sizes(3, 1);
+  sizes.append(CoverageOperands::Blocks + 1, 0);
+  sizes.append({static_cast<int32_t>(place.size()), 1});
+  state.addAttribute(getOperandSegmentSizeAttr(),
+                     b.getDenseI32ArrayAttr(sizes));
+  return parseLongForms(parser, state);
+}
+
+void SurveyOp::print(OpAsmPrinter &printer) {
+  printOperands(printer, "ins", getOperands().take_front(3));
+  printOperands(printer, "tallies", getTallies());
+  if (isTile())
+    printer << " at [" << getPlace() << ']';
   printLongForms(printer, *this);
 }

@@ -59,7 +59,7 @@ SmallVector<OpOperand *, 2> fa3::attn::getSummedOperands(ScoredOp op) {
   SmallVector<OpOperand *, 2> summed;
   if (gradient && gradient.getKeySum())
     summed.push_back(&op->getOpOperand(1));
-  if (!gradient || gradient.getValueSum())
+  if (gradient ? gradient.getValueSum() != nullptr : !isa<SurveyOp>(*op))
     summed.push_back(&op->getOpOperand(2));
   return summed;
 }
@@ -208,6 +208,20 @@ void GradientOp::getEffects(
     return;
   effects.emplace_back(MemoryEffects::Read::get(), &getBinsMutable()[0]);
   effects.emplace_back(MemoryEffects::Write::get(), &getBinsMutable()[0]);
+}
+
+Domain SurveyOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
+
+void SurveyOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!isTile())
+    return;
+  effects.emplace_back(MemoryEffects::Read::get(), &getTalliesMutable());
+  effects.emplace_back(MemoryEffects::Write::get(), &getTalliesMutable());
+}
+
+MutableOperandRange SurveyOp::getDpsInitsMutable() {
+  return {*this, getNumOperands() - 1, isTile() ? 0U : 1U};
 }
 
 SmallVector<tensor::ExtractOp> BackwardOp::getReads(Value parameter) {

@@ -71,8 +71,8 @@ static FailureOr<TilingResult> tileOp(OpBuilder &b, Operation *op,
   if (domain.accesses.size() + numWhole !=
       static_cast<size_t>(
           llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
-    return op->emitOpError(
-        "has sequences, blocks, turns or bins, which only --fa3-tile can tile");
+    return op->emitOpError("has sequences, blocks, turns, bins or tallies, "
+                           "which only --fa3-tile can tile");
 
   TilingResult result;
   SmallVector<Value> operands = op->getOperands();
@@ -126,6 +126,10 @@ static SmallVector<unsigned> getWholeLoops(GradientOp op,
   return loops;
 }
 
+static SmallVector<unsigned> getWholeLoops(SurveyOp, const Loops &loops) {
+  return {loops.head, loops.valueHead};
+}
+
 static SmallVector<unsigned> getWholeLoops(NormalizeOp, const Loops &) {
   return {};
 }
@@ -159,3 +163,4 @@ FA3_DEFINE_TILING(AttentionOp)
 FA3_DEFINE_TILING(OnlineStepOp)
 FA3_DEFINE_TILING(NormalizeOp)
 FA3_DEFINE_TILING(GradientOp)
+FA3_DEFINE_TILING(SurveyOp)

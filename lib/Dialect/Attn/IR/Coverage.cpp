@@ -40,6 +40,8 @@ Coverage AttentionOp::getCoverage() {
 
 Coverage OnlineStepOp::getCoverage() { return getCoverageOf(*this); }
 
+Coverage SurveyOp::getCoverage() { return getCoverageOf(*this); }
+
 Coverage BackwardOp::getCoverage() { return getCoverageOf(*this); }
 
 Coverage GradientOp::getCoverage() {

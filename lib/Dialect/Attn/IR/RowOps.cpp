@@ -260,6 +260,9 @@ LogicalResult ListBlocksOp::verify() {
   auto all = AffineMap::getMultiDimIdentityMap(rank + 1, getContext());
   AffineMap counts = all.dropResults({rank - 2, rank - 1});
   AffineMap indices = counts.insertResult(all.getResult(rank - 2), rank - 1);
-  return verifySizes(*this,
-                     {all.dropResult(rank), counts, indices, counts, indices});
+  AffineMap table = all.dropResult(rank);
+  if (getByRows())
+    table = table.dropResult(rank - 2).insertResult(all.getResult(rank - 2),
+                                                    rank - 1);
+  return verifySizes(*this, {table, counts, indices, counts, indices});
 }

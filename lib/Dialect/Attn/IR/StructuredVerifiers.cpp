@@ -251,6 +251,18 @@ LogicalResult GradientOp::verify() {
   return verifyGradientCoverage(*this);
 }
 
+LogicalResult SurveyOp::verify() {
+  if (failed(verifyDomain(*this, 3, {"query", "key", "value"})))
+    return failure();
+  if (!getCoverage().empty() || !getScore().empty() || !getWeight().empty())
+    return emitOpError("can have no other clause or region than a mask");
+  size_t rank = cast<ShapedType>(getTallies().getType()).getRank();
+  if (rank != getDomain().key + 1 || getPlace().size() != (isTile() ? rank : 0))
+    return emitOpError("needs tallies for its batch loops, queries and keys, "
+                       "and a place in them if they are a buffer");
+  return success();
+}
+
 LogicalResult AccumulateOp::verify() {
   int64_t rank = getDest().getType().getRank();
   if (getPart().getType().getRank() != rank ||
@@ -359,6 +371,8 @@ LogicalResult YieldOp::verify() {
     return emitOpError("needs an f32 as its derivative, and then only indices");
   return success();
 }
+
+LogicalResult SurveyOp::verifyRegions() { return verifyElementRegions(*this); }
 
 LogicalResult NormalizeOp::verifyRegions() { return verifySink(*this); }
 

@@ -4,6 +4,7 @@ add_fa3_library(FA3AttnTransforms
   KernelSet.cpp
   KeyLoop.cpp
   LaunchChecks.cpp
+  MaskSurvey.cpp
   OnlineSoftmax.cpp
   Outline.cpp
   OutlineCopies.cpp
@@ -15,4 +16,5 @@ add_fa3_library(FA3AttnTransforms
   SplitKeys.cpp
   TileGradient.cpp
   TileLoops.cpp
+  TileSurvey.cpp
   LINKS FA3AttnAnalysis)

@@ -45,6 +45,7 @@
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
 
+#include "llvm/Support/SaveAndRestore.h"
 #include <numeric>
 
 #define DEBUG_TYPE "fa3-differentiate"
@@ -205,9 +206,10 @@ const Coverage &Expander::getExchangedCoverage() {
   for (size_t dropped : {1, 0, 1, 0})
     empties.push_back(tensor::EmptyOp::create(
         b, ArrayRef(sizes).drop_back(dropped), b.getI32Type()));
-  ValueRange lists = ListBlocksOp::create(b, ValueRange(empties).getTypes(),
-                                          marks, empties, group)
-                         .getResults();
+  ValueRange lists =
+      ListBlocksOp::create(b, ValueRange(empties).getTypes(), marks, empties,
+                           /*by_rows=*/false, group)
+          .getResults();
   transposed.lists = {{lists[0], lists[1]}, {lists[2], lists[3]}};
   transposed.blockShape = transposedShape = {keys, coverage.blockShape[0]};
   return transposed;
@@ -309,12 +311,52 @@ SmallVector<Value> Expander::expandToSeparateKernels() {
   return results;
 }
 
+SmallVector<Value>
+Expander::branch(Value condition, function_ref<SmallVector<Value>()> ifSet,
+                 function_ref<SmallVector<Value>()> ifClear) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? ifSet() : ifClear();
+  auto choice = scf::IfOp::create(b, op.getResults().take_front(3).getTypes(),
+                                  condition, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(choice.thenBlock());
+  scf::YieldOp::create(b, ifSet());
+  b.setInsertionPointToStart(choice.elseBlock());
+  scf::YieldOp::create(b, ifClear());
+  return llvm::to_vector_of<Value>(choice.getResults());
+}
+
+SmallVector<Value> Expander::expandWithLists(const MaskSurvey &survey) {
+  Value tallies =
+      MaskSurvey::build(b, op, survey.buildZeros(b, domain)).getResult(0);
+  auto list = [&](bool byRows) {
+    ValueRange lists = MaskSurvey::list(b, tallies, byRows).getResults();
+    return Coverage{{},
+                    {},
+                    {{lists[0], lists[1]}, {lists[2], lists[3]}},
+                    MaskSurvey::kBlockShape};
+  };
+  llvm::SaveAndRestore rows(coverage, list(/*byRows=*/true));
+  llvm::SaveAndRestore columns(exchangedCoverage,
+                               std::optional(list(/*byRows=*/false)));
+  return expandToSeparateKernels();
+}
+
 FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
   if (failed(verify()) || failed(verifyParameters(op)) ||
       failed(differentiate(op.getScore())))
     return failure();
   buildDelta(options.foldStatistics);
-  SmallVector<Value> results = expandQueryKeyValue(options.queryGradient);
+  // Lists would overrule a choice to add dQ.
+  std::optional<MaskSurvey> survey;
+  if (llvm::is_contained({QueryGradient::Auto, QueryGradient::Recompute},
+                         options.queryGradient))
+    survey = MaskSurvey::plan(op, options.surveying);
+  Value surveys = survey ? survey->buildGuard(b, domain) : b.boolean(false);
+  SmallVector<Value> results = branch(
+      b.select(surveys, b.boolean(false), b.boolean(true)),
+      [&] { return expandQueryKeyValue(options.queryGradient); },
+      [&] { return expandWithLists(*survey); });
   for (Value parameter : op.getParameters()) {
     FailureOr<Value> gradient = expandParameter(parameter);
     if (failed(gradient))
@@ -342,12 +384,14 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
   void runOnOperation() override {
     FailureOr<QueryGradient> method =
         parseQueryGradient(queryGradient, getOperation()->getLoc());
-    if (failed(method))
+    FailureOr<Surveying> surveying =
+        parseSurveying(surveyMasks, getOperation()->getLoc());
+    if (failed(method) || failed(surveying))
       return signalPassFailure();
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op, {*method, foldStatistics})))
+      if (failed(expandBackward(op, {*method, foldStatistics, *surveying})))
         signalPassFailure();
   }
 };

@@ -48,11 +48,17 @@ private:
                            const GradientOutputs &outputs);
   /// Builds the op for two of the gradients, of which one may be null.
   ValueRange buildSums(OpOperand *keySum, OpOperand *valueSum);
-  /// Each of these four builds dQ, dK and dV.
+  /// Each of these five builds dQ, dK and dV.
   SmallVector<Value> expandToSeparateKernels();
   SmallVector<Value> expandToOneKernel(bool isOrdered);
   SmallVector<Value> branchOnLength(int64_t shortest);
   SmallVector<Value> expandQueryKeyValue(QueryGradient method);
+  SmallVector<Value> expandWithLists(const MaskSurvey &survey);
+  /// Builds the three by one of two ways. Only calls that take the second
+  /// compile its kernels.
+  SmallVector<Value> branch(Value condition,
+                            function_ref<SmallVector<Value>()> ifSet,
+                            function_ref<SmallVector<Value>()> ifClear);
 
   /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
   StringRef explainRecomputation();

@@ -172,6 +172,22 @@ static void keepInTile(IndexBuilder &b, MutableArrayRef<IndexRange> ranges,
   }
 }
 
+IndexRange attn::findKeyRange(IndexBuilder &b, ScoredOp step,
+                              const WorkItem &item, const Window &window,
+                              TileShape shape) {
+  ScoredOp itemStep = specialize(b, step, item);
+  Value first = b.mul(item.number, shape.queries), keys = item.keys.length;
+  IndexRange rows{first,
+                  b.add(first, window.getSize(b, step.getDomain().query))},
+      all{keys, b.index(0)};
+  for (auto [begin, end] :
+       solveMask(b, itemStep, MaskFormula(itemStep), rows, keys).possible)
+    all = {begin ? b.min(begin, all.begin) : b.index(0),
+           b.max(end ? end : keys, all.end)};
+  itemStep.erase();
+  return all;
+}
+
 scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
                               const WorkItem &item, Window window,
                               TileShape shape, StringRef keyOrder,
@@ -192,6 +208,8 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   if (isa<OnlineStepOp>(*step) && coverage.lists.empty() &&
       !itemStep.getMask().empty())
     reportMask(itemStep, formula, lengths);
+  bool isBackward = keyOrder == "auto" ? prefersBackward(itemStep, formula)
+                                       : keyOrder == "backward";
   KeySchedule schedule;
   if (coverage.lists.empty()) {
     VisibleKeys visible = solveMask(b, itemStep, formula,
@@ -201,7 +219,18 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
                            b.mul(walk->tiles.end, shape.keys)}};
     if (item.keyTile)
       keepInTile(b, visible.possible, item.keyTile, shape.keys, keys);
-    schedule = scheduleByMask(b, visible, keys, shape.keys);
+    if (auto [number, size] = item.keyPart; number)
+      keepInTile(b, visible.possible, number, size, keys);
+    // A row's max is mostly among its nearest keys or the very first. But a
+    // first tile overlaps nothing, so only a long row should give it the mask.
+    std::optional<KeySchedule> edgeFirst;
+    if (isa<OnlineStepOp>(*step) && keyOrder == "auto" && !isBackward &&
+        !item.numParts && !isBatchInvariant(step) && shape.queries == kLongRows)
+      edgeFirst = scheduleEdgeFirst(b, visible, keys, shape.keys);
+    if (edgeFirst)
+      itemStep->setAttr(kWholeIsFullAttrName, b.getUnitAttr());
+    schedule =
+        edgeFirst ? *edgeFirst : scheduleByMask(b, visible, keys, shape.keys);
   } else {
     schedule =
         scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
@@ -212,8 +241,6 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
 
   if (item.numParts)
     schedule.keepPart(b, item.batch.back(), item.numParts);
-  bool isBackward = keyOrder == "auto" ? prefersBackward(itemStep, formula)
-                                       : keyOrder == "backward";
   LDBG() << "tiles of " << shape.queries << " x " << shape.keys << ", by "
          << (coverage.lists.empty() ? "the mask" : "lists of blocks") << ", "
          << (isBackward ? "backward" : "forward");
@@ -230,7 +257,8 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   // Rows of padding must see no key, so a tile that has any needs the mask. In
   // a sum along the rows, those past the tensor's edge count too.
   auto gradient = dyn_cast<GradientOp>(*step);
-  bool sumsRows = gradient && (gradient.getQuerySum() || gradient.getBins()) &&
+  bool sumsRows = (gradient ? gradient.getQuerySum() || gradient.getBins()
+                            : isa<SurveyOp>(*step)) &&
                   !isConstantIntValue(numRows, shape.queries);
   bool masksRows = coverage.queries.lengths || sumsRows;
   if (masksRows)
@@ -242,7 +270,8 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
   auto tiled = cast<ScoredOp>(
       tileWith(b, itemStep, window, itemStep->getNumOperands() - state.size(),
                loop.getRegionIterArgs()));
-  scf::YieldOp::create(b, tiled->getResults().take_back(state.size()));
+  if (!state.empty())
+    scf::YieldOp::create(b, tiled->getResults().take_back(state.size()));
   itemStep.erase();
   refineMask(tiled, tile, masksRows ? usedRows : Value());
   Domain tiledDomain = tiled.getDomain();
@@ -280,7 +309,7 @@ SmallVector<PlainRead> attn::getUncheckedReads(ScoredOp step,
       });
 }
 
-Value attn::updateInPlace(GradientOp op, OpOperand &init) {
+Value attn::updateInPlace(ScoredOp op, OpOperand &init) {
   IndexBuilder b(op);
   auto type = cast<RankedTensorType>(init.get().getType());
   Value buffer = bufferization::ToBufferOp::create(
@@ -291,15 +320,17 @@ Value attn::updateInPlace(GradientOp op, OpOperand &init) {
   return buffer;
 }
 
-GradientOp attn::dropFirstResult(GradientOp op) {
-  ResultRange kept = op.getResults().drop_front();
+Operation *attn::dropFirstResult(Operation *op) {
+  ResultRange kept = op->getResults().drop_front();
   IndexBuilder b(op);
-  auto shorter = GradientOp::create(b, kept.getTypes(), op.getOperands(),
-                                    op->getAttrs(), op->getNumRegions());
+  Operation *shorter = b.insert(Operation::create(
+      op->getLoc(), op->getName(), kept.getTypes(), op->getOperands(),
+      op->getDiscardableAttrDictionary(), op->getPropertiesStorage(),
+      /*successors=*/{}, op->getNumRegions()));
   for (auto [region, old] : llvm::zip(shorter->getRegions(), op->getRegions()))
     region.takeBody(old);
-  kept.replaceAllUsesWith(shorter.getResults());
-  op.erase();
+  kept.replaceAllUsesWith(shorter->getResults());
+  op->erase();
   return shorter;
 }
 

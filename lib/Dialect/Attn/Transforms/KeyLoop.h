@@ -75,6 +75,10 @@ struct Walk {
   Value isForward;
 };
 
+/// Builds one range that has all keys that the queries of `window` may see.
+IndexRange findKeyRange(IndexBuilder &b, ScoredOp step, const WorkItem &item,
+                        const Window &window, TileShape shape);
+
 /// Builds the loop over the key tiles that the queries of `window` can see, or
 /// over a given `walk`. `getState` builds what the loop carries for
 /// the last outputs of `step`, given an i1 for whether the item is valid.
@@ -86,15 +90,18 @@ buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
 
 /// Returns a buffer for the output `init`, whose contents after `op` take the
 /// place of the tied result.
-Value updateInPlace(GradientOp op, OpOperand &init);
+Value updateInPlace(ScoredOp op, OpOperand &init);
 
 /// Replaces `op` with one that lacks its first result, whose operand is gone.
-GradientOp dropFirstResult(GradientOp op);
+Operation *dropFirstResult(Operation *op);
 
 /// Makes `grid` put `result` in the place that `init` is a slice of, in its
 /// result `number`.
 void insertResult(scf::ForallOp grid, unsigned number, Value init,
                   Value result);
+
+/// Replaces a survey with a grid of work items.
+void tileSurvey(SurveyOp whole, TileShape shape);
 
 /// Replaces `gradient` with a grid of work items.
 LogicalResult tileGradient(GradientOp gradient, TileShape shape,

@@ -26,6 +26,7 @@
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Dialect/Attn/Analysis/Scale.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
+#include "fa3/Dialect/Tile/IR/Tile.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -43,14 +44,10 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-static Value createF32(ImplicitLocOpBuilder &b, float value) {
-  return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
-}
-
 /// Takes a final factor out of `score` and returns it if it is foldable (rule
 /// 2), or returns 1.
 static Value extractScale(ImplicitLocOpBuilder &b, Region &score) {
-  Value one = createF32(b, 1);
+  Value one = tile::createFloatConstant(b, b.getF32Type(), 1);
   OpOperand *use = findFinalFactor(score);
   if (!use)
     return one;

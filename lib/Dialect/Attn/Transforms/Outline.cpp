@@ -234,29 +234,32 @@ static bool isFallback(Operation *op) {
   return branch && op->getBlock() == branch.elseBlock();
 }
 
-/// Needs no checks of its own, as the launch of its program has them.
-static LogicalResult outline(GradientOp gradient, KernelSet &kernels) {
-  if (failed(prepareRegions(gradient)))
+/// Takes a gradient or a survey. It needs no checks of its own, as the launch
+/// of its program has them.
+static LogicalResult outlineInProgram(ScoredOp op, KernelSet &kernels) {
+  if (failed(prepareRegions(op)))
     return failure();
-  Captures captures(gradient);
+  Captures captures(op);
   if (failed(verifyCaptures(captures)))
     return failure();
-  SmallVector<Value> inputs = gradient.getDpsInputs();
+  SmallVector<Value> inputs = op.getDpsInputs();
   llvm::append_range(inputs, captures.passed);
-  ValueRange outputs = gradient.getDpsInits();
+  ValueRange outputs = op.getDpsInits();
   KernelOp kernel = buildScoredKernel(
-      gradient, llvm::to_vector(llvm::concat<Value>(inputs, outputs)),
-      captures);
-  kernel.setName(("backward_" + describe(gradient)).str());
-  ImplicitLocOpBuilder b(gradient.getLoc(), gradient);
+      op, llvm::to_vector(llvm::concat<Value>(inputs, outputs)), captures);
+  auto gradient = dyn_cast<GradientOp>(*op);
+  if (gradient)
+    kernel.setName(("backward_" + describe(gradient)).str());
+  ImplicitLocOpBuilder b(op.getLoc(), op);
   auto launch = LaunchOp::create(
-      b, outputs.getTypes(), kernels.insert(kernel, isFallback(gradient)),
-      inputs, outputs, /*extents=*/ArrayAttr(), RecipeAttr());
-  if (size_t shared = outputs.size() - gradient.getOwnSums().size())
+      b, outputs.getTypes(), kernels.insert(kernel, isFallback(op)), inputs,
+      outputs, /*extents=*/ArrayAttr(), RecipeAttr());
+  if (size_t shared =
+          outputs.size() - (gradient ? gradient.getOwnSums().size() : 0))
     launch->setAttr(KernelDialect::getUpdatesAttrName(),
                     b.getI32IntegerAttr(shared));
-  gradient.replaceAllUsesWith(launch);
-  eraseWithProducers(gradient.getOperation());
+  op->replaceAllUsesWith(launch);
+  eraseWithProducers(op.getOperation());
   return success();
 }
 
@@ -281,8 +284,8 @@ buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
   for (DestinationStyleOpInterface op : ops) {
     if (isa<linalg::TransposeOp>(*op))
       continue;
-    if (auto gradient = dyn_cast<GradientOp>(*op)) {
-      if (failed(outline(gradient, kernels)))
+    if (auto scored = dyn_cast<ScoredOp>(*op)) {
+      if (failed(outlineInProgram(scored, kernels)))
         return failure();
       continue;
     }
@@ -371,7 +374,9 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
     }
     FailureOr<QueryGradient> method =
         parseQueryGradient(queryGradient, getOperation().getLoc());
-    if (failed(method))
+    FailureOr<Surveying> surveying =
+        parseSurveying(surveyMasks, getOperation().getLoc());
+    if (failed(method) || failed(surveying))
       return signalPassFailure();
 
     SmallVector<Operation *> ops;
@@ -391,7 +396,7 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
       } else if (failed(outline(cast<ScoredOp>(op), kernels, type,
-                                {*method, foldStatistics}))) {
+                                {*method, foldStatistics, *surveying}))) {
         signalPassFailure();
       }
     }

@@ -88,23 +88,7 @@ StringRef Expander::explainRecomputation() {
 }
 
 bool Expander::skipsTilesInTurns() {
-  // The analysis hoists ops out of the mask, so it works on a copy in a branch.
-  auto scratch = scf::IfOp::create(b, b.boolean(false));
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(scratch.thenBlock());
-  Value lengths[] = {getSize(domain.query), getSize(domain.key)};
-  auto exchanged = cast<ScoredOp>(b.clone(*op));
-  for (unsigned loop : {domain.query, domain.key})
-    bindLength(exchanged, loop, [&] { return lengths[loop - domain.query]; });
-  exchanged.walk([&](IndexOp index) {
-    if (index.getLoop() >= domain.query)
-      index.setLoop(domain.query + domain.key - index.getLoop());
-  });
-  normalizeRegion(exchanged.getMask());
-  hoistInvariants(exchanged);
-  bool skipsTiles = isUnbroken(MaskFormula(exchanged));
-  scratch.erase();
-  return skipsTiles;
+  return testMask(op, /*isExchanged=*/true, isUnbroken);
 }
 
 std::optional<int64_t> Expander::findShortestToAdd() {
@@ -219,18 +203,9 @@ SmallVector<Value> Expander::branchOnLength(int64_t shortest) {
   Value isLong = b.boolean(true);
   for (unsigned loop : {domain.query, domain.key})
     isLong = b.both(b.less(shortest - 1, getSize(loop)), isLong);
-  if (std::optional<int64_t> known = getConstantIntValue(isLong))
-    return *known ? expandToOneKernel(/*isOrdered=*/true)
-                  : expandToSeparateKernels();
-  auto branch =
-      scf::IfOp::create(b, op.getResults().take_front(3).getTypes(), isLong,
-                        /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(b, expandToOneKernel(/*isOrdered=*/true));
-  b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, expandToSeparateKernels());
-  return llvm::to_vector_of<Value>(branch.getResults());
+  return branch(
+      isLong, [&] { return expandToOneKernel(/*isOrdered=*/true); },
+      [&] { return expandToSeparateKernels(); });
 }
 
 SmallVector<Value> Expander::expandQueryKeyValue(QueryGradient method) {

@@ -21,7 +21,7 @@ QuerySum::QuerySum(GradientOp gradient)
     return;
   counts = updateInPlace(gradient, gradient.getTurnsMutable()[0]);
   gradient.getTurnsMutable().clear();
-  op = dropFirstResult(gradient);
+  op = cast<GradientOp>(dropFirstResult(gradient));
 }
 
 /// Builds the ranges of the rows that see some key. Those are the keys that

@@ -8,6 +8,7 @@
 #ifndef FA3_LIB_DIALECT_ATTN_TRANSFORMS_REWRITES_H
 #define FA3_LIB_DIALECT_ATTN_TRANSFORMS_REWRITES_H
 
+#include "MaskSurvey.h"
 #include "fa3/Dialect/Attn/IR/Attn.h"
 #include "fa3/Support/IndexBuilder.h"
 
@@ -19,6 +20,7 @@ enum class QueryGradient : uint8_t { Auto, Recompute, Ordered, Unordered };
 struct BackwardOptions {
   QueryGradient queryGradient;
   bool foldStatistics;
+  Surveying surveying;
 };
 
 /// Fails with an error at `loc`.

@@ -19,6 +19,8 @@
 // 4. A kernel that must be ready for any scale is slower. So if the scale is an
 //    argument, a first branch tests that it is foldable, and all kernels but
 //    the last rely on that. A pinned tile is spared this second kernel.
+// 5. A branch with a survey of the mask (MaskSurvey.h) comes first. Its kernels
+//    take the lists of blocks as further inputs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +55,7 @@ static constexpr int64_t kMostMultiprocessors = 144;
 static AttentionOp getPlainAttention(KernelOp kernel) {
   Operation &last = kernel.front().back();
   auto attention = dyn_cast_if_present<AttentionOp>(last.getPrevNode());
-  if (!attention || attention.getSplit() || kernel->hasAttr(kFewRowsAttrName) ||
+  if (!attention || attention.getSplit() || kernel->hasAttr(kTileAttrName) ||
       isAlternative(kernel) ||
       !llvm::all_of(attention.getOperands(), llvm::IsaPred<BlockArgument>) ||
       !llvm::equal(attention.getDpsInits(),
@@ -103,6 +105,32 @@ static AttentionOp splitKernel(KernelOp kernel, TypeRange types) {
   return split;
 }
 
+/// Makes `kernel` give the survey of its attention, in tallies of `type`.
+static void keepOnlySurvey(KernelOp kernel, Type type) {
+  AttentionOp attention = getPlainAttention(kernel);
+  Block &body = kernel.front();
+  IndexBuilder b(attention);
+  Value zeros = body.addArgument(type, kernel.getLoc());
+  body.getTerminator()->setOperands(
+      MaskSurvey::build(b, attention, zeros).getResults());
+  attention.erase();
+  kernel.setName("survey");
+  kernel.setType(b.getFunctionType(body.getArgumentTypes(), type));
+}
+
+/// Gives `kernel` inputs for lists of blocks of `types`, after its others.
+static void takeLists(KernelOp kernel, TypeRange types) {
+  AttentionOp attention = getPlainAttention(kernel);
+  Block &body = kernel.front();
+  for (Type type : types)
+    attention.getBlocksMutable().append(
+        body.insertArgument(body.getNumArguments() - kernel.getNumResults(),
+                            type, kernel.getLoc()));
+  attention.setBlockShape(ArrayRef(MaskSurvey::kBlockShape));
+  kernel.setType(FunctionType::get(kernel.getContext(), body.getArgumentTypes(),
+                                   kernel.getResultTypes()));
+}
+
 namespace {
 class ProgramBuilder {
 public:
@@ -112,7 +140,8 @@ public:
         b(kernel.getLoc(), kernel.getContext()) {}
 
   /// Returns null if the kernel, which it may have changed, is the whole call.
-  OwningOpRef<ProgramOp> build(const ScheduleOptions &options);
+  OwningOpRef<ProgramOp> build(const ScheduleOptions &options,
+                               Surveying surveying);
 
 private:
   using Results = SmallVector<Value>;
@@ -122,6 +151,8 @@ private:
   Results chooseByScale(BlockArgument scale, ArrayRef<Schedule> schedules);
   Results choose(ArrayRef<Schedule> schedules);
   Results follow(const Schedule &schedule);
+  /// Launches the survey, and returns the lists.
+  Results launchSurvey(bool isAlternative);
   /// `parts` is null for a kernel that does not split its keys.
   Results launch(const Schedule &schedule, OpFoldResult parts);
 
@@ -133,6 +164,9 @@ private:
   /// The attention on the program's arguments, which only gives sizes.
   AttentionOp sketch;
   Value multiprocessors;
+  std::optional<MaskSurvey> survey;
+  /// Those that the branch that is being built has made.
+  Results lists;
   /// Whether the branch that is being built has tested the scale.
   bool hasFoldableScale = false;
   /// Replaces `original` once all alternatives have been cloned from that.
@@ -158,11 +192,13 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   bool isGeneral =
       !hasFoldableScale && !schedule.guard && (!parts || pinnedParts != 0);
   LDBG() << "a kernel with packsHeads=" << schedule.packsHeads
-         << " hasFewRows=" << schedule.hasFewRows
+         << " tile=" << schedule.tile.queries << "x" << schedule.tile.keys
          << " splits=" << !parts.isNull();
   SmallVector<Value> outputs =
       parts ? createPartialResults(b, sketch, parts) : sketch.getDpsInits();
   OwningOpRef<KernelOp> kernel = original.clone();
+  if (!lists.empty())
+    takeLists(*kernel, ValueRange(lists).getTypes());
   AttentionOp attention =
       parts ? splitKernel(*kernel, ValueRange(outputs).getTypes())
             : getPlainAttention(*kernel);
@@ -173,8 +209,8 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   }
   if (schedule.packsHeads)
     packHeads(attention, *findGroup(attention));
-  if (schedule.hasFewRows)
-    (*kernel)->setAttr(kFewRowsAttrName, b.getUnitAttr());
+  if (auto [queries, keys] = schedule.tile; queries)
+    (*kernel)->setAttr(kTileAttrName, b.getDenseI64ArrayAttr({queries, keys}));
 
   SymbolRefAttr callee;
   if (isGeneral) {
@@ -183,17 +219,21 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
                            FlatSymbolRefAttr::get(original));
     general = std::move(kernel);
   } else {
-    StringRef kind = schedule.hasFewRows   ? "_decode"
-                     : schedule.packsHeads ? "_packed"
-                                           : "";
+    StringRef kind = schedule.tile.keys                   ? "_short"
+                     : schedule.hasFewRows()              ? "_decode"
+                     : schedule.packsHeads                ? "_packed"
+                     : schedule.surveysMask               ? "_listed"
+                     : schedule.tile.queries == kLongRows ? "_long"
+                                                          : "";
     kernel->setName(
         (original.getName() + kind + (parts ? "_split" : "")).str());
     callee = kernels.insert(std::move(kernel), /*isAlternative=*/true);
   }
+  Results inputs =
+      ValueRange(program->getArguments()).drop_back(program->getNumResults());
+  inputs.append(lists);
   Results results =
-      LaunchOp::create(b, ValueRange(outputs).getTypes(), callee,
-                       ValueRange(program->getArguments())
-                           .drop_back(program->getNumResults()),
+      LaunchOp::create(b, ValueRange(outputs).getTypes(), callee, inputs,
                        outputs, /*extents=*/ArrayAttr(), RecipeAttr())
           .getResults();
   if (!parts)
@@ -203,6 +243,10 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   auto merge = results.front().getDefiningOp<MergeOp>();
   auto returned = llvm::map_to_vector(
       results, [&](Value x) { return x.getDefiningOp() == merge; });
+  if (schedule.hasFewRows())
+    merge->setAttr(kFewRowsAttrName, b.getUnitAttr());
+  if (getPartKeys(original))
+    merge->setAttr(kInOrderAttrName, b.getUnitAttr());
   LaunchOp merged = kernels.outline(merge, /*isAlternative=*/pinnedParts == 0);
   for (auto [result, isMerged, launched] :
        llvm::zip(results, returned, merged.getResults()))
@@ -210,14 +254,39 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   return results;
 }
 
+ProgramBuilder::Results ProgramBuilder::launchSurvey(bool isAlternative) {
+  auto fill =
+      survey->buildZeros(b, sketch.getDomain()).getDefiningOp<linalg::FillOp>();
+  Value zeros = kernels.outline(fill, isAlternative).getResult(0);
+  OwningOpRef<KernelOp> kernel = original.clone();
+  keepOnlySurvey(*kernel, zeros.getType());
+  auto launch = LaunchOp::create(
+      b, zeros.getType(), kernels.insert(std::move(kernel), isAlternative),
+      program->getArguments(), zeros, /*extents=*/ArrayAttr(), RecipeAttr());
+  launch->setAttr(KernelDialect::getUpdatesAttrName(), b.getI32IntegerAttr(1));
+  return kernels
+      .outline(MaskSurvey::list(b, launch.getResult(0), /*byRows=*/true),
+               isAlternative)
+      .getResults();
+}
+
 ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
+  llvm::SaveAndRestore listed(
+      lists, schedule.surveysMask ? launchSurvey(schedule.guard != nullptr)
+                                  : Results());
+  int64_t partKeys = getPartKeys(original);
   if (pinnedParts != 0)
     return launch(schedule, pinnedParts > 1 ? b.getIndexAttr(pinnedParts)
                                             : OpFoldResult());
+  // Neither short nor long sequences have keys to split.
+  if (schedule.tile.keys || schedule.tile.queries == kLongRows)
+    return launch(schedule, nullptr);
   auto countParts = [&](Value multiprocessors) {
-    return chooseParts(b, sketch, schedule.packsHeads, multiprocessors);
+    return (partKeys ? countFixedParts : chooseParts)(
+        b, sketch, schedule.packsHeads, multiprocessors);
   };
-  if (isOneInteger(countParts(b.index(kMostMultiprocessors))))
+  if (isOneInteger(countParts(b.index(kMostMultiprocessors))) &&
+      isOneInteger(countParts(b.index(hopper::kMultiprocessors))))
     return launch(schedule, nullptr);
   Value parts = countParts(multiprocessors);
   return branch(
@@ -244,17 +313,24 @@ ProgramBuilder::chooseByScale(BlockArgument scale,
         return choose(schedules);
       },
       [&] {
-        return pinnedParts == 0 ? launch(schedules.back(), nullptr)
-                                : follow(schedules.back());
+        return pinnedParts == 0 && !schedules.back().surveysMask
+                   ? launch(schedules.back(), nullptr)
+                   : follow(schedules.back());
       });
 }
 
-OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
+OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options,
+                                             Surveying surveying) {
   AttentionOp attention = getPlainAttention(original);
   if (StringRef obstacle = explainUnsplittable(attention); !obstacle.empty()) {
     if (pinnedParts > 1)
       emitRemark(attention.getLoc(), "keys not split: ") << obstacle;
     pinnedParts = 1;
+  }
+  if (options.isBatchInvariant) {
+    int64_t partKeys = pinnedParts > 1 ? 0 : choosePartKeys(attention);
+    original->setAttr(kPartKeysAttrName, b.getI64IntegerAttr(partKeys));
+    pinnedParts = std::max<unsigned>(pinnedParts, partKeys == 0);
   }
   StringRef module = SymbolTable::getSymbolName(original->getParentOp());
   program = ProgramOp::create(b, (module + "_call").str(),
@@ -265,6 +341,17 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
   sketch = cast<AttentionOp>(b.cloneWithoutRegions(*attention, arguments));
   multiprocessors = MultiprocessorsOp::create(b);
   SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
+  survey = MaskSurvey::plan(attention, surveying);
+  if (Value pays =
+          survey ? survey->buildGuard(b, sketch.getDomain()) : b.boolean(false);
+      !matchPattern(pays, m_Zero())) {
+    if (matchPattern(pays, m_One()))
+      schedules.clear();
+    schedules.insert(schedules.begin(), {schedules.empty() ? Value() : pays,
+                                         /*packsHeads=*/false,
+                                         {},
+                                         /*surveysMask=*/true});
+  }
   OpOperand *factor = findFinalFactor(attention.getScore());
   auto scale = factor ? dyn_cast<BlockArgument>(factor->get()) : nullptr;
   Results results = scale && !options.pinsTileRows
@@ -276,7 +363,8 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options) {
   assert(general && "the last branch launches the kernel for all sizes");
   original->getBlock()->push_back(general.release());
   original.erase();
-  if (pinnedParts <= 1 && results.front().getDefiningOp<LaunchOp>())
+  if (pinnedParts <= 1 && !schedules.back().surveysMask &&
+      results.front().getDefiningOp<LaunchOp>())
     return nullptr;
   IRRewriter rewriter(b.getContext());
   (void)runRegionDCE(rewriter, program->getBody());
@@ -296,9 +384,13 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
           << packHeads << "'";
       return signalPassFailure();
     }
-    ScheduleOptions options{std::nullopt, /*pinsTileRows=*/blockM != 0};
-    if (packHeads != "auto")
-      options.packHeads = packHeads == "true";
+    FailureOr<Surveying> surveying = parseSurveying(surveyMasks, root.getLoc());
+    if (failed(surveying))
+      return signalPassFailure();
+    ScheduleOptions options{std::nullopt, /*pinsTileRows=*/blockM != 0,
+                            batchInvariant};
+    if (packHeads != "auto" || batchInvariant)
+      options.packHeads = packHeads != "false";
 
     // A kernel that a program launches has been scheduled.
     llvm::MapVector<Attribute, SmallVector<LaunchOp>> launches;
@@ -316,7 +408,7 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
       if (!kernel || scheduled.contains(callee) || !getPlainAttention(kernel))
         continue;
       OwningOpRef<ProgramOp> program =
-          ProgramBuilder(kernel, kernels, keySplits).build(options);
+          ProgramBuilder(kernel, kernels, keySplits).build(options, *surveying);
       if (!program)
         continue;
       auto name =

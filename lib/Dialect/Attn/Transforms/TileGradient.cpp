@@ -206,7 +206,7 @@ LogicalResult attn::tileGradient(GradientOp gradient, TileShape shape,
   if (gradient.getBins() && isa<TensorType>(gradient.getBins().getType())) {
     OpOperand &bins = gradient.getBinsMutable()[0];
     bins.set(updateInPlace(gradient, bins));
-    gradient = dropFirstResult(gradient);
+    gradient = cast<GradientOp>(dropFirstResult(gradient));
   }
   if (!gradient.getQuerySum())
     return GradientTiler(gradient, nullptr, shape, keyOrder).run();

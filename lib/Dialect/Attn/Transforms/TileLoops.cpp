@@ -14,6 +14,9 @@
 //    starts from filled tensors. Each work item can then fill its own state.
 // 2. An invalid work item starts from a sum of NaN, which reaches all of its
 //    results without a branch in the key loop.
+// 3. A batch-invariant kernel cuts the keys at fixed positions. If it is split,
+//    a work item has one part. Otherwise it has a loop over them, which
+//    `--fa3-decompose` makes round as the split kernel and its merge do.
 //
 // KeyLoop.h has the loop over keys, which TileGradient.cpp builds too.
 //
@@ -22,8 +25,10 @@
 #include "KeyLoop.h"
 #include "fa3/Dialect/Attn/Analysis/NormalizeRegion.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Schedule.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -58,6 +63,33 @@ static SmallVector<Value> buildState(IndexBuilder &b, OnlineStepOp step,
   return state;
 }
 
+/// Builds the key loop within one over parts (rule 3). That has at least one
+/// iteration, and has the first part if the sink belongs to it.
+static scf::ForOp buildLoopOverParts(IndexBuilder &b, OnlineStepOp step,
+                                     NormalizeOp normalize, WorkItem item,
+                                     const Window &window, TileShape shape,
+                                     StringRef keyOrder) {
+  int64_t size = getPartKeys(step);
+  IndexRange keys = findKeyRange(b, step, item, window, shape);
+  Value first =
+      normalize.getSink().empty() ? b.div(keys.begin, size) : b.index(0);
+  Value past = b.max(b.ceilDiv(keys.end, size), b.add(first, 1)),
+        one = b.index(1);
+  auto parts = scf::ForOp::create(b, first, past, one,
+                                  buildState(b, step, window, item.isValid));
+  parts->setAttr(kInOrderAttrName, b.getUnitAttr());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(parts.getBody());
+  item.keyPart = {parts.getInductionVar(), size};
+  scf::ForOp loop =
+      buildKeyLoop(b, step, item, window, shape, keyOrder, [&](Value) {
+        return llvm::to_vector_of<Value>(parts.getRegionIterArgs());
+      });
+  scf::YieldOp::create(b, loop.getResults());
+  moveLoopInvariantCode(parts);
+  return parts;
+}
+
 static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
                           TileShape shape, StringRef keyOrder) {
   IndexBuilder b(normalize);
@@ -75,10 +107,20 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
     window.narrow(b, loop, position, 1);
   window.narrowToQueries(b, domain, item, shape.queries);
 
+  int64_t partKeys = getPartKeys(step);
+  if (partKeys && item.numParts) {
+    item.keyPart = {item.batch.back(), partKeys};
+    item.numParts = nullptr;
+  }
   scf::ForOp loop =
-      buildKeyLoop(b, step, item, window, shape, keyOrder, [&](Value isValid) {
-        return buildState(b, step, window, isValid);
-      });
+      partKeys && !item.keyPart.number
+          ? buildLoopOverParts(b, step, normalize, item, window, shape,
+                               keyOrder)
+          : buildKeyLoop(b, step, item, window, shape, keyOrder,
+                         [&](Value isValid) {
+                           return buildState(b, step, window, isValid);
+                         });
+
   auto tiled = cast<NormalizeOp>(
       tileWith(b, normalize, window, /*first=*/0, loop.getResults()));
   for (auto [number, init] : llvm::enumerate(tiled.getDpsInitsMutable())) {
@@ -132,6 +174,15 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
       if (failed(shape))
         return signalPassFailure();
       tileAttention(step, normalize, *shape, keyOrder);
+    }
+
+    SmallVector<SurveyOp> surveys;
+    getOperation()->walk([&](SurveyOp op) { surveys.push_back(op); });
+    for (SurveyOp survey : llvm::make_filter_range(
+             surveys, [](SurveyOp op) { return !op.isTile(); })) {
+      normalizeRegion(survey.getMask());
+      hoistInvariants(survey);
+      tileSurvey(survey, chooseTileShape(survey));
     }
 
     SmallVector<GradientOp> gradients;

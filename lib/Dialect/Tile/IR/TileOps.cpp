@@ -224,9 +224,16 @@ static bool isAlwaysSet(Value flags) {
 }
 
 OpFoldResult AnyOp::fold(FoldAdaptor) {
-  return llvm::any_of(getFlags(), isAlwaysSet)
-             ? BoolAttr::get(getContext(), true)
-             : nullptr;
+  if (llvm::any_of(getFlags(), isAlwaysSet))
+    return BoolAttr::get(getContext(), true);
+  bool areClear = llvm::all_of(
+      getFlags(), [](Value flags) { return matchPattern(flags, m_Zero()); });
+  return areClear ? BoolAttr::get(getContext(), false) : nullptr;
+}
+
+OpFoldResult BroadcastOp::fold(FoldAdaptor adaptor) {
+  auto splat = dyn_cast_if_present<SplatElementsAttr>(adaptor.getSource());
+  return splat ? splat.resizeSplat(getType()) : nullptr;
 }
 
 Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,

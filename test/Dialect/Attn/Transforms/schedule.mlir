@@ -66,7 +66,7 @@ func.func @prefill(%q: !t) -> !t {
 // Static decode takes the short tile, and only its parts depend on the device.
 
 // CHECK-LABEL: func.func @decode
-// CHECK:       fa3.kernel @attention({{.*}} attributes {attn.few_rows}
+// CHECK:       fa3.kernel @attention({{.*}} attributes {attn.tile = array<i64: 64, 0>}
 // CHECK:       fa3.program
 // CHECK:         fa3.multiprocessors
 // CHECK:         scf.if

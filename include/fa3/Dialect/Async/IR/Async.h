@@ -61,6 +61,9 @@ struct RingBarriers {
   int64_t fillers = 1, emptiers;
 };
 
+/// Builds a barrier among the threads of a producer that is a whole warpgroup.
+void syncProducer(ImplicitLocOpBuilder &b);
+
 } // namespace mlir::fa3::async
 
 #include "fa3/Dialect/Async/IR/AsyncDialect.h.inc"

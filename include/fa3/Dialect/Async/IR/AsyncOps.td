@@ -115,7 +115,8 @@ def Async_RolesOp : Async_Op<"roles", [
     One thread of the first warpgroup runs `producer`. Each of `count` more
     warpgroups runs `consumers` on its 64 rows of every tile. If there are
     `writers`, one thread in each of the first warpgroup's other three warps runs
-    them. The register counts are per thread. Nothing may follow the op in its block.
+    them. A producer that has a `copy_lines` is run by the whole warpgroup, which then has no writers. The register counts
+    are per thread. Nothing may follow the op in its block.
   }];
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
                        I32Attr:$consumer_registers);
@@ -126,6 +127,9 @@ def Async_RolesOp : Async_Op<"roles", [
   // error, and then writes to freed memory if they resolved a forward reference.
   let hasCustomAssemblyFormat = 1;
   let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    bool isProducerWide();
+  }];
 }
 
 def Async_ConsumerIdOp : Async_Op<"consumer_id", [
@@ -140,7 +144,7 @@ def Async_WriterIdOp : Async_Op<"writer_id", [NoMemoryEffect, Async_InWriters]> 
 }
 
 def Async_LeaderOp : Async_Op<"leader", [NoMemoryEffect]> {
-  let summary = "True in one thread of a consumer or, outside roles, of the block";
+  let summary = "True in one thread of a role or, outside roles, of the block";
   let results = (outs I1:$result);
   let arguments = (ins UnitAttr:$of_block);
   let assemblyFormat = "(`of_block` $of_block^)? attr-dict";
@@ -313,6 +317,35 @@ def Async_CopyNanOp : Async_Op<"copy_nan"> {
     $memory `[` $offset `]` `lines` $lines `,` $barriers `[` $mbarId `]` attr-dict
     `:` type($memory) `,` type($barriers)
   }];
+}
+
+def Async_CopyLinesOp : Async_Op<"copy_lines", [AttrSizedOperandSegments]> {
+  let summary = "Starts to copy a paged tile line by line, with all threads of the producer";
+  let description = [{
+    The tile is that of `fa3_tile.load`, and goes to panels at a byte offset. The op
+    arrives once on one of `barriers`, whose phase then waits for the copies too. They are
+    in the generic proxy.
+
+    A TMA copy takes a thread longer to start than a page of a few lines takes to arrive.
+    This op starts four lines with each instruction. `map` is not used, but makes the runtime
+    align the source as for TMA.
+  }];
+  let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source, Async_TensorMap:$map,
+                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims, I32Attr:$wraps,
+                       Tile_Table:$table, UnitAttr:$else_nan, Optional<Index>:$limit,
+                       Variadic<Index>:$spans, TypeAttrOf<Async_SharedTile>:$tile,
+                       Arg<Async_SharedBytes, "", [MemWrite]>:$memory, Index:$offset,
+                       Async_Barriers:$barriers, Index:$mbarId);
+  let assemblyFormat = [{
+    $source `[` $indices `]` `dims` $dims `wraps` $wraps `by` `(` $table `:` type($table) `)`
+    (`else_nan` $else_nan^)? (`limit` $limit^)? (`spans` `[` $spans^ `]`)?
+    `to` $memory `[` $offset `]` `,` $barriers `[` $mbarId `]` `,` $map `as` $tile attr-dict
+    `:` type($source) `,` type($memory) `,` type($barriers) `,` type($map)
+  }];
+  let extraClassDeclaration = [{
+    tile::Panels getPanels();
+  }];
+  let hasVerifier = 1;
 }
 
 def Async_TmaAddOp : Async_Op<"tma_add"> {

@@ -95,6 +95,13 @@ void reportMask(ScoredOp step, const MaskFormula &formula,
 KeySchedule scheduleByMask(IndexBuilder &b, VisibleKeys visible, Value keys,
                            int64_t tileKeys);
 
+/// If the keys that are possible and certain are one prefix each, as under a
+/// causal mask, visits the tiles between their ends, and then the whole ones
+/// from the first on. No whole tile reaches past `keys`.
+std::optional<KeySchedule> scheduleEdgeFirst(IndexBuilder &b,
+                                             const VisibleKeys &visible,
+                                             Value keys, int64_t tileKeys);
+
 /// Visits the tiles of the key blocks that `coverage` lists for the query
 /// `firstRow` at `batch`: the masked blocks first, then the whole ones.
 KeySchedule scheduleByList(IndexBuilder &b, const Coverage &coverage,

@@ -87,6 +87,11 @@ struct MaskFormula {
   SmallVector<KeyQuotient> quotients;
 };
 
+/// Returns what `test` says of the mask of an op that is not tiled yet, and
+/// leaves the op as it is. With `isExchanged`, queries and keys change places.
+bool testMask(ScoredOp op, bool isExchanged,
+              function_ref<bool(const MaskFormula &)> test);
+
 /// Whether the mask is absent or a single linear inequality, as a causal mask
 /// is.
 bool hasOneEdgeAtMost(ScoredOp step);

@@ -13,35 +13,53 @@
 #ifndef FA3_DIALECT_ATTN_ANALYSIS_SCHEDULE_H
 #define FA3_DIALECT_ATTN_ANALYSIS_SCHEDULE_H
 
-#include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
+#include "fa3/Support/Hopper.h"
 #include "fa3/Support/IndexBuilder.h"
 
 namespace mlir::fa3::attn {
 
-/// Marks a kernel whose sequences are expected to have at most 64 rows.
-constexpr StringLiteral kFewRowsAttrName = "attn.few_rows";
-
 /// What the user has pinned.
 struct ScheduleOptions {
   std::optional<bool> packHeads;
-  bool pinsTileRows = false;
+  bool pinsTileRows = false, isBatchInvariant = false;
 };
+
+/// Marks a merge of the parts of a few rows, which are many.
+constexpr StringLiteral kFewRowsAttrName = "attn.few_rows";
+
+/// Marks a merge that must add one part after another, and a loop over parts
+/// that must round as such a merge does.
+constexpr StringLiteral kInOrderAttrName = "attn.in_order";
 
 /// One way to run an attention.
 struct Schedule {
   /// Whether a call takes it, if it has taken no earlier one. Null for the
   /// last.
   Value guard;
-  bool packsHeads = false, hasFewRows = false;
+  bool packsHeads = false;
+  /// As for `kTileAttrName`, or zeros for the usual tile.
+  TileShape tile{};
+  bool surveysMask = false;
+
+  bool hasFewRows() const { return tile.queries == hopper::kMmaRows; }
 };
 
 /// Returns the schedules that some call may take, in the order to try them.
 SmallVector<Schedule> listSchedules(IndexBuilder &b, AttentionOp attention,
                                     const ScheduleOptions &options);
 
-/// Builds the number of parts, which never falls as `multiprocessors` rise.
+/// Builds the number of parts.
 Value chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
                   Value multiprocessors);
+
+/// Returns the keys in each part of a batch-invariant softmax, or 0 for one
+/// part.
+int64_t choosePartKeys(AttentionOp attention);
+
+/// Builds the number of such parts if each should be a work item, and else 1.
+Value countFixedParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
+                      Value multiprocessors);
 
 /// Returns the last batch loop along which Q changes, and K and V do not.
 std::optional<unsigned> findGroup(AttentionOp attention);

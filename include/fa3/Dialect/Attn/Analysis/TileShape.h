@@ -15,11 +15,34 @@ struct TileShape {
   int64_t queries, keys;
 };
 
+/// On a kernel, the queries that suit its calls and, unless 0, their most keys.
+constexpr StringLiteral kTileAttrName = "attn.tile";
+
+/// Marks a kernel in which a row's bits must not depend on the tile's other
+/// rows, nor on how many those are. Unless its value is 0, the softmax starts
+/// anew at each multiple of so many keys, and the parts are merged in order.
+constexpr StringLiteral kPartKeysAttrName = "attn.part_keys";
+
+/// Each of these takes an op in a kernel.
+bool isBatchInvariant(Operation *op);
+int64_t getPartKeys(Operation *op);
+
+/// The tile for four consumers, which suits heads of up to 64 columns.
+constexpr TileShape kTallShape{256, 64};
+
+/// The rows for three, which suit long sequences and heads of up to 128.
+constexpr int64_t kLongRows = 192;
+
+/// Whether a kernel has the registers for a tile of so many `rows`. `op` is an
+/// attention or its online step, and `output` and `sink` are the attention's.
+bool isLightEnough(ScoredOp op, Value output, Region &sink, int64_t rows);
+
 /// Fills in the sizes of `given` that are 0, with the largest that fit the
 /// registers and the shared memory.
 FailureOr<TileShape> chooseTileShape(OnlineStepOp step, NormalizeOp normalize,
                                      TileShape given);
 FailureOr<TileShape> chooseTileShape(GradientOp gradient, TileShape given);
+TileShape chooseTileShape(SurveyOp survey);
 
 /// Returns the tile for a gradient with a `query_sum`, if its head sizes have
 /// one. The consumers split that sum's tile like all others, so it must have as

@@ -44,6 +44,12 @@ struct WorkItem {
   Value numParts{};
   /// Null, or the number of the only tile of keys that the item may visit.
   Value keyTile{};
+  /// If it has a number, the item visits only that part of the keys, which are
+  /// cut at multiples of a size.
+  struct {
+    Value number;
+    int64_t size;
+  } keyPart{};
 };
 
 /// The grid of work items of one step.

@@ -23,6 +23,10 @@ constexpr double kLargestFineLse = 512;
 /// Keeps the max of an `attn.online_step` from lagging.
 constexpr StringLiteral kExactMaxAttrName = "attn.exact_max";
 
+/// Says of a tiled step, whose mask is `whole || ...`, that a whole tile never
+/// reaches past the last key.
+constexpr StringLiteral kWholeIsFullAttrName = "attn.whole_is_full";
+
 /// Numbers the loops `(batch..., query, key, head, value_head)`.
 struct Loops {
   static constexpr unsigned kNumInner = 4;

@@ -15,6 +15,10 @@ defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", 
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
     "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
+defvar surveyMasks = Option<"surveyMasks", "survey-masks", "std::string", "\"auto\"",
+    "Whether a first kernel finds the empty and the whole blocks of a mask that has no "
+    "bounds: true, false, or auto for where the sizes repay it">;
+
 def SplitKeysPass : Pass<"fa3-split-keys"> {
   let summary = "Share out each attention's keys among parts, and merge those";
   let description = [{
@@ -53,7 +57,7 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     a branch on the lengths chooses. If `query-gradient` asks for a sum that is not
     possible, a remark says why.
   }];
-  let options = [queryGradient, foldStatistics];
+  let options = [queryGradient, foldStatistics, surveyMasks];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect",
                            "scf::SCFDialect"];
 }
@@ -77,7 +81,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics];
+    queryGradient, foldStatistics, surveyMasks];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
@@ -86,7 +90,8 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
   let description = [{
     Clones an outlined attention for each schedule that a call may need. An
     `fa3.program` chooses among the clones by the sizes and by the device's
-    multiprocessors, and holds the partial results of split keys.
+    multiprocessors, and holds the partial results of split keys and the lists of
+    blocks that a survey of the mask finds.
 
     ```mlir
     %o = fa3.launch @fa3_attention::@attention ins(%q, %k, %v) outs(%o0)
@@ -101,7 +106,10 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
     Option<"keySplits", "key-splits", "unsigned", "0",
            "How many parts the keys are split into, or 0 to choose">,
     Option<"blockM", "block-m", "unsigned", "0",
-           "The queries in a tile, if a later pass is told them; else 0">];
+           "The queries in a tile, if a later pass is told them; else 0">,
+    Option<"batchInvariant", "batch-invariant", "bool", "false",
+           "Give a row the same bits in all kernels">,
+    surveyMasks];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "scf::SCFDialect"];
 }
 

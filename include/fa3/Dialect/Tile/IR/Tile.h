@@ -106,6 +106,15 @@ LogicalResult verifyWrapping(Operation *op, MemRefType memory,
                              ArrayRef<int64_t> dims,
                              std::optional<uint32_t> wraps, Value table = {});
 
+/// Whether a `load`, or an op like it, reads pages that TMA would have to move
+/// in part line by line.
+template <typename OpT>
+bool hasOddPages(OpT op) {
+  auto memory = cast<MemRefType>(op.getSource().getType());
+  int64_t size = memory.getDimSize(getLineDim(op.getDims(), memory.getRank()));
+  return op.getTable() && size > 0 && size % hopper::kSwizzleLines != 0;
+}
+
 /// Verifies a `load`, or an op that loads the same `tile`.
 template <typename OpT>
 LogicalResult verifyLoad(OpT op, RankedTensorType tile) {

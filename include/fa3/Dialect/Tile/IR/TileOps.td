@@ -234,6 +234,7 @@ def Tile_BroadcastOp : Tile_Op<"broadcast", [
   let arguments = (ins Tile_Any:$source);
   let results = (outs Tile_Any:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+  let hasFolder = 1;
 }
 
 def Tile_ColumnsOp : Tile_Op<"columns", [
@@ -326,8 +327,8 @@ def Tile_AnyOp : Tile_Op<"any", [Pure]> {
   let description = [{
     Rows decide in groups of an unspecified size, which on the GPU is a warp's.
     So the result may only choose between two ways to compute the same tiles,
-    of which the second is right for rows without a flag. Neither way may touch
-    memory or the tensor cores.
+    of which the second is right for rows without a flag. Only tiles that do no more than
+    guide later such choices may differ. Neither way may touch memory or the tensor cores.
   }];
   let arguments = (ins Variadic<Tile_Of<[I1], "tile of i1">>:$flags);
   let results = (outs I1:$result);
