@@ -15,16 +15,21 @@ FULL, CAUSAL = Attention(), Attention(mask="bottom_right")
 
 
 @functools.cache
-def compiled(attention):
-    return fa3.compile(attention.text())
+def compiled(attention, options=""):
+    return fa3.compile(attention.text(), options=options)
+
+
+@pytest.fixture(params=["", "block-m=192"], ids=["guard", "guard that backs off"])
+def tile(request):
+    return request.param
 
 
 def filled(device, length, value, head_size=128):
     return torch.full((1, length, 1, head_size), value, dtype=torch.bfloat16, device=device)
 
 
-def run_and_check(attention, *inputs):
-    contract.check(attention, compiled(attention)(*inputs), *inputs)
+def run_and_check(attention, *inputs, options=""):
+    contract.check(attention, compiled(attention, options)(*inputs), *inputs)
 
 
 def test_rows_without_a_visible_key(device):
@@ -71,16 +76,16 @@ def test_very_negative_scores(device):
 
 @pytest.mark.parametrize("dtype", ["f16", "bf16"])
 @pytest.mark.parametrize("scale", [0.0, -1.0, 1.0, 30.0, 1e4, 1e12, 1e30])
-def test_any_scale(device, dtype, scale):
+def test_any_scale(device, tile, dtype, scale):
     attention = replace(CAUSAL, dtype=dtype, scale=scale)
     # Whole numbers give exact scores, so that the reference agrees on ties.
     q, k, v = contract.random_inputs(attention, device, b=1, m=300, n=700)
-    run_and_check(attention, *(x.float().round().to(x.dtype) for x in (q, k)), v)
+    run_and_check(attention, *(x.float().round().to(x.dtype) for x in (q, k)), v, options=tile)
 
 
 @pytest.mark.parametrize("dtype", ["f16", "bf16"])
 @pytest.mark.parametrize("profile", ["climbing", "late outlier", "dominant first"])
-def test_scores_that_move_the_max(device, dtype, profile):
+def test_scores_that_move_the_max(device, tile, dtype, profile):
     attention = Attention(dtype=dtype)
     q, k, v = contract.random_inputs(attention, device, b=1, m=200, n=2000)
     q[..., 0] = 8
@@ -88,7 +93,7 @@ def test_scores_that_move_the_max(device, dtype, profile):
         k[..., 0] = torch.linspace(0, 100, 2000, device=device)[:, None]
     else:
         k[:, 0 if profile == "dominant first" else 1900, :, 0] = 500
-    run_and_check(attention, q, k, v)
+    run_and_check(attention, q, k, v, options=tile)
 
 
 @pytest.mark.parametrize("dtype", ["f16", "bf16"])
@@ -104,22 +109,41 @@ def test_a_first_tile_that_gives_no_usable_max(device, dtype, first_tile):
 
 
 @pytest.mark.parametrize("step", [0.5, 2.5, 5.4, 5.6, 11.0, 11.2, 89.0])
-def test_f16_weights_near_overflow(device, step):
+def test_f16_weights_near_overflow(device, tile, step):
     """Each key tile is `step` above the last. An f16 overflows at e^11.09, and an f32 at e^88.7."""
     attention = Attention(dtype="f16", scale=1.0)
     q, k, v = contract.random_inputs(attention, device, b=1, m=70, n=640)
     q, k = q / 16, k / 16
     q[..., 0], k[..., 0] = 1, (torch.arange(640, device=device) // 128 * step)[:, None]
-    run_and_check(attention, q, k, (v.float().clamp(-1, 1) * 60000).half())
+    run_and_check(attention, q, k, (v.float().clamp(-1, 1) * 60000).half(), options=tile)
 
 
-def test_a_rows_bits_do_not_depend_on_whether_its_neighbours_trip_the_guard(device):
+def test_a_rows_bits_do_not_depend_on_whether_its_neighbours_trip_the_guard(device, tile):
     q, k, v = contract.random_inputs(FULL, device, b=1, m=64, n=1000)
     loud = q.clone()
     loud[:, ::2] *= 50
-    calm, mixed = compiled(FULL)(q, k, v), compiled(FULL)(loud, k, v)
+    calm, mixed = compiled(FULL, tile)(q, k, v), compiled(FULL, tile)(loud, k, v)
     assert torch.equal(calm[0][:, 1::2], mixed[0][:, 1::2])
     assert torch.equal(calm[1][..., 1::2], mixed[1][..., 1::2])
+
+
+@pytest.mark.parametrize("mask", ["top_left", "bottom_right"])
+@pytest.mark.parametrize(("queries", "keys"), [(400, 400), (200, 81), (70, 480), (500, 160)])
+def test_a_key_loop_that_starts_at_the_diagonal(device, mask, queries, keys):
+    attention = Attention(mask=mask)
+    inputs = contract.random_inputs(attention, device, b=1, m=queries, n=keys)
+    run_and_check(attention, *inputs, options="block-m=192")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("head_size", [64, 128])
+def test_a_long_sequence_has_the_same_bits_in_any_batch(head_size):
+    attention = replace(CAUSAL, head_size=head_size)
+    q, k, v = contract.random_inputs(attention, "cuda", b=3, h=9, m=6200, n=6333)
+    q *= 8
+    alone = compiled(attention)(q[1:2], k[1:2], v[1:2])
+    contract.check(attention, alone, q[1:2], k[1:2], v[1:2])
+    assert torch.equal(compiled(attention)(q, k, v)[0][1:2], alone[0])
 
 
 def test_long_runs_of_empty_work_items(device):

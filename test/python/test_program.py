@@ -46,8 +46,9 @@ def test_every_front_end_packs_and_splits_decode(device, front_end):
         (16, 100, {}, ["attention_decode"]),
         (17, 100, {}, ["attention_packed"]),
         (128, 100, {}, ["attention"]),
+        (16, 32, {}, ["attention_short"]),
         (1, 600, {"num_splits": 1}, ["attention_decode"]),
-        (128, 100, {"num_splits": 2}, ["attention", "merge"]),
+        (128, 100, {"num_splits": 2}, ["attention_split", "merge"]),
         (100, 100, {"pack_gqa": False}, ["attention"]),
     ],
 )

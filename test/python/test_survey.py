@@ -8,8 +8,9 @@ import fa3
 import gradient_contract
 import pytest
 import torch
-from contract import check_bhsd, draw
+from contract import check, check_bhsd, draw, random_inputs
 from fa3._functions import call
+from programs import Attention
 
 BATCH, HEADS, SIZE = 2, 4, 16
 
@@ -91,6 +92,27 @@ def test_a_learned_bias_has_its_gradient(device, surveyed):
     (scores.softmax(-1) @ v.double()).sum().backward()
     fa3.scaled_dot_product_attention(q, k, v, bias.requires_grad_()).sum().backward()
     assert (bias.grad - exact.grad).norm() < 0.01 * exact.grad.norm()
+
+
+@pytest.mark.parametrize("splits", [1, 3])
+def test_a_compiled_function_with_ragged_blocks(device, splits):
+    code = """%own = tensor.extract %ids[%i] : tensor<?xi32>
+    %other = tensor.extract %ids[%j] : tensor<?xi32>
+    %same = arith.cmpi eq, %own, %other : i32
+    %none = arith.constant 0xFF800000 : f32
+    %new = arith.select %same, %score, %none : f32"""
+    attention = Attention(head_size=256, arguments=("%ids: tensor<?xi32>",), score=code)
+    function = fa3.compile(attention.text(), options=f"survey-masks=true key-splits={splits}")
+    q, k, v = random_inputs(attention, device, b=1, m=300, n=550)
+    ids = torch.tensor([0] * 260 + [1] * 124 + [2] * 128 + [0] * 38, device=device).int()
+
+    def modify(scores, i, j):
+        return scores.masked_fill(ids[i] != ids[j], -math.inf)
+
+    poisoned = v.masked_fill((ids == 2).view(-1, 1, 1), math.nan)
+    check(attention, function(q, k, poisoned, ids), q, k, v, modify=modify)
+    with pytest.raises(ValueError, match="549"):
+        function(q, k, v, ids[:549])
 
 
 @pytest.mark.gpu

@@ -174,6 +174,21 @@ def test_sinks_with_grouped_heads_and_an_lse(device):
     contract.check(attention, fa3.compile(attention.text())(*inputs, sinks), *inputs, sinks=sinks)
 
 
+@pytest.mark.parametrize("mask", ["bottom_right", "100"])
+def test_a_batch_invariant_row_counts_its_sink_once(device, mask):
+    sink = {"arguments": ("%sinks: tensor<2xf32>",), "sink": "sinks(%sinks : tensor<2xf32>)"}
+    attention = Attention(head_size=32, mask=mask, **sink)
+    q, k, v = contract.random_inputs(attention, device, b=1, m=3, n=4500)
+    sinks = torch.tensor([8.0, -1.0], device=device)
+    split, whole = (
+        fa3.compile(attention.text(), options=f"batch-invariant=true key-splits={parts}")
+        for parts in (0, 1)
+    )
+    results = split(q, k, v, sinks)
+    contract.check(attention, results, q, k, v, sinks=sinks)
+    assert all(map(torch.equal, results, whole(q, k, v, sinks)))
+
+
 def test_slices_of_a_packed_tensor_are_not_copied(device):
     qkv = torch.randn(2, 150, 3, 4, 128, generator=torch.manual_seed(0)).bfloat16().to(device)
     output = example("packed-qkv")(qkv)

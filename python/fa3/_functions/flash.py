@@ -27,7 +27,6 @@ from .shards import is_distributed
 from .variant import Regions
 
 _MAX_SPLITS = 1024
-"""A narrower tile has other blocks of keys, and so other roundings."""
 _OWN_KEY = """%shift = arith.subi %keys, %queries : index
 %own = arith.addi %i, %shift : index
 """

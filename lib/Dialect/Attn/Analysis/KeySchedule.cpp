@@ -164,7 +164,7 @@ std::optional<KeySchedule> attn::scheduleEdgeFirst(IndexBuilder &b,
 
 KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
                                  ValueRange batch, Value firstRow, Value keys,
-                                 int64_t tileKeys) {
+                                 int64_t tileKeys, bool wholeIsFull) {
   Value blockRow = b.div(firstRow, coverage.blockShape[0]);
   // The indices of this work item's row. A dimension of size 1 broadcasts.
   auto getRow = [&](Value tensor, int64_t numBatch) {
@@ -213,15 +213,16 @@ KeySchedule attn::scheduleByList(IndexBuilder &b, const Coverage &coverage,
     Value entry = b.div(iteration, tilesPerBlock);
     Value block = read(rows.front(), entry), isWhole = b.boolean(false);
     if (rows.size() > 1) {
-      isWhole = b.compare(arith::CmpIPredicate::sge, entry, rows[0].count);
+      isWhole = b.compare(arith::CmpIPredicate::sge, iteration,
+                          b.mul(rows[0].count, tilesPerBlock));
       block =
           b.select(isWhole, read(rows[1], b.sub(entry, rows[0].count)), block);
     }
     Value number =
         b.add(b.mul(block, tilesPerBlock), b.rem(iteration, tilesPerBlock));
     Value exists = b.less(number, numTiles);
-    return KeyTile{b.select(exists, number, 0), b.both(exists, isWhole),
-                   exists};
+    return KeyTile{b.select(exists, number, 0),
+                   wholeIsFull ? isWhole : b.both(exists, isWhole), exists};
   };
   return {{b.index(0), b.mul(numEntries, tilesPerBlock)}, getTile, isValid};
 }

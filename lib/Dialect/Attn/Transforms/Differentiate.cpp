@@ -44,8 +44,8 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
-
 #include "llvm/Support/SaveAndRestore.h"
+
 #include <numeric>
 
 #define DEBUG_TYPE "fa3-differentiate"

@@ -232,8 +232,8 @@ scf::ForOp attn::buildKeyLoop(IndexBuilder &b, ScoredOp step,
     schedule =
         edgeFirst ? *edgeFirst : scheduleByMask(b, visible, keys, shape.keys);
   } else {
-    schedule =
-        scheduleByList(b, coverage, item.batch, firstRow, keys, shape.keys);
+    schedule = scheduleByList(b, coverage, item.batch, firstRow, keys,
+                              shape.keys, step->hasAttr(kWholeIsFullAttrName));
     if (item.keyTile)
       schedule.keepTile(b, item.keyTile);
   }

@@ -114,6 +114,8 @@ static void makeOnline(AttentionOp attention) {
       attention.getWeight().size());
   if (attention.getTotal() && !attention.getSplit())
     step->setAttr(kExactMaxAttrName, b.getUnitAttr());
+  if (attention->hasAttr(kWholeIsFullAttrName))
+    step->setAttr(kWholeIsFullAttrName, b.getUnitAttr());
   Region &score = attention.getScore();
   // A score that was only a scale is now the identity, and is dropped.
   if (!score.empty() && getYielded(score) != score.getArgument(0))

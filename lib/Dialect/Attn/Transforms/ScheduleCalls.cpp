@@ -202,6 +202,8 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
   AttentionOp attention =
       parts ? splitKernel(*kernel, ValueRange(outputs).getTypes())
             : getPlainAttention(*kernel);
+  if (!lists.empty())
+    attention->setAttr(kWholeIsFullAttrName, b.getUnitAttr());
   if (hasFoldableScale) {
     OpOperand &factor = *findFinalFactor(attention.getScore());
     IndexBuilder before(attention);

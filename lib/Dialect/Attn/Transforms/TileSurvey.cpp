@@ -3,8 +3,7 @@
 // Tiles an `attn.survey`:
 //
 //   scf.forall (batch..., query tile, part) {
-//     scf.for %n = %begin to %end {     // a part of what the mask's bounds
-//     leave
+//     scf.for %n = %begin to %end {   // a part of the keys within bounds
 //       attn.survey on a tile, at its block
 //     }
 //   }

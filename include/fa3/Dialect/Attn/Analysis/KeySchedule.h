@@ -103,10 +103,12 @@ std::optional<KeySchedule> scheduleEdgeFirst(IndexBuilder &b,
                                              Value keys, int64_t tileKeys);
 
 /// Visits the tiles of the key blocks that `coverage` lists for the query
-/// `firstRow` at `batch`: the masked blocks first, then the whole ones.
+/// `firstRow` at `batch`: the masked blocks first, then the whole ones. If all
+/// keys of those are known to exist, as `wholeIsFull` says, `isWhole` is linear
+/// in the iteration, and the loop can be split.
 KeySchedule scheduleByList(IndexBuilder &b, const Coverage &coverage,
                            ValueRange batch, Value firstRow, Value keys,
-                           int64_t tileKeys);
+                           int64_t tileKeys, bool wholeIsFull = false);
 
 } // namespace mlir::fa3::attn
 

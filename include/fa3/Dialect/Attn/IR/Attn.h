@@ -23,8 +23,8 @@ constexpr double kLargestFineLse = 512;
 /// Keeps the max of an `attn.online_step` from lagging.
 constexpr StringLiteral kExactMaxAttrName = "attn.exact_max";
 
-/// Says of a tiled step, whose mask is `whole || ...`, that a whole tile never
-/// reaches past the last key.
+/// Says that all keys of a whole block exist, of an op that has lists of those,
+/// or of a tiled step whose mask is `whole || ...`.
 constexpr StringLiteral kWholeIsFullAttrName = "attn.whole_is_full";
 
 /// Numbers the loops `(batch..., query, key, head, value_head)`.

@@ -1,0 +1,58 @@
+// RUN: fa3-opt %s --split-input-file --fa3-outline --fa3-schedule --fa3-online-softmax --canonicalize \
+// RUN:   --fa3-tile --fa3-decompose --cse | FileCheck %s
+
+// Few keys of a dynamic length take a narrow tile.
+
+// CHECK-LABEL: func.func @short
+// CHECK:       fa3.kernel @attention_short({{.*}} {attn.tile = array<i64: 64, 32>}
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<64x32xf32>
+// CHECK:       fa3.kernel @attention_short({{.*}} {attn.tile = array<i64: 64, 64>}
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<64x64xf32>
+!t = tensor<4096x?x48xf16>
+func.func @short(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+  return %o : !t
+}
+
+// -----
+
+// Tiles of 256 rows would pad 384 to 512.
+
+// CHECK-LABEL: func.func @padded
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<128x128xf32>
+!t = tensor<512x384x64xf16>
+func.func @padded(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
+  return %o : !t
+}
+
+// -----
+
+// A long sequence takes three consumers. Its loop carries a back-off beside the
+// output, the max and the sum, and starts at the diagonal.
+
+// CHECK-LABEL: func.func @long
+// CHECK:       scf.for %[[STEP:arg[0-9]+]] = {{.*}} -> (tensor<192x128xf32>, tensor<192x1xf32>, tensor<192x1xf32>, tensor<192x1xf32>)
+// CHECK:         %[[IS_WHOLE:.*]] = arith.cmpi sge, %[[STEP]], %[[MASKED:[0-9]+]]
+// CHECK:         %[[TILE:.*]] = arith.subi %[[STEP]], %[[MASKED]]
+// CHECK:         arith.select %[[IS_WHOLE]], %[[TILE]],
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<192x80xf32>
+// CHECK-NEXT:    scf.if %[[IS_WHOLE]]
+!t = tensor<1x16x8192x128xf16>
+func.func @long(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal
+  return %o : !t
+}
+
+// -----
+
+// The batch does not count towards the work items that make it long.
+
+// CHECK-LABEL: func.func @one_head
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<128x128xf32>
+// CHECK-NOT:     tensor<192x
+!t = tensor<16x1x8192x128xf16>
+func.func @one_head(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal
+  return %o : !t
+}
