@@ -167,33 +167,28 @@ StepAlgebra::TileSoftmax StepAlgebra::softmax(Value scores, Value oldMax,
   return {p, p, max, alpha};
 }
 
-ValueRange StepAlgebra::branchOnAny(ValueRange flags, TypeRange types,
-                                    Tiles ifAny, Tiles ifNone) {
+ValueRange StepAlgebra::unlessAny(ValueRange flags, ValueRange usual,
+                                  function_ref<SmallVector<Value>()> rare) {
   Value any = tile::AnyOp::create(b, b.getI1Type(), flags);
-  auto branch = scf::IfOp::create(b, types, any, /*withElseRegion=*/true);
+  auto branch =
+      scf::IfOp::create(b, usual.getTypes(), any, /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(b, ifAny());
+  scf::YieldOp::create(b, rare());
   b.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(b, ifNone());
+  scf::YieldOp::create(b, usual);
   return branch.getResults();
 }
 
-ValueRange StepAlgebra::unlessAny(ValueRange flags, ValueRange usual,
-                                  Tiles rare) {
-  return branchOnAny(flags, usual.getTypes(), rare,
-                     [&] { return llvm::to_vector(usual); });
-}
-
-/// Builds the back-off after a tile in which a max has moved. A row's first max
+/// Builds the back-off after a tile that has moved `oldMax`. A row's first max
 /// says nothing about the data, and does not count.
-Value StepAlgebra::prolong(OnlineState state) {
+Value StepAlgebra::prolong(Value backOff, Value oldMax) {
   Value hadMax = arith::CmpFOp::create(
-      b, arith::CmpFPredicate::OGT, state.max,
-      constant(std::numeric_limits<float>::lowest(), state.max));
-  Value longer = arith::AddFOp::create(b, state.backOff,
-                                       constant(kBackOffTiles, state.max));
-  return b.select(hadMax, longer, state.backOff);
+      b, arith::CmpFPredicate::OGT, oldMax,
+      constant(std::numeric_limits<float>::lowest(), oldMax));
+  Value longer =
+      arith::AddFOp::create(b, backOff, constant(kBackOffTiles, oldMax));
+  return b.select(hadMax, longer, backOff);
 }
 
 /// Builds P as `element` and its partial row sums, followed by `rest`.
@@ -207,99 +202,80 @@ SmallVector<Value> StepAlgebra::finish(Value p, Type element, ValueRange rest) {
   return results;
 }
 
-/// Speculates that the max stays, and falls back on `softmax` if the sums of P
+/// Replaces `guess` with the true max and shift if a row is backing off, or has
+/// a large shift, as it does before its first key. That needs no shuffle where
+/// each thread's own max shows that the rows' stay.
+StepAlgebra::Guess StepAlgebra::searchIfBackingOff(const Guess &guess,
+                                                   Value isLarge, Value scale) {
+  Value scores = guess.shifted.scores, shift = guess.shifted.shift;
+  auto flag = [&](bool x) { return spread(b.boolean(x), isLarge.getType()); };
+  Value backsOff = arith::CmpFOp::create(b, arith::CmpFPredicate::OGT,
+                                         guess.backOff, constant(0, guess.max));
+  auto move = [&](Value maxima) -> SmallVector<Value> {
+    auto [max, alpha] = findMax(maxima, guess.max, scale, /*isLazy=*/true);
+    Shifted shifted = shiftBy(max, scores, scale);
+    return {shifted.scores, shifted.shift, max, alpha,
+            prolong(guess.backOff, guess.max)};
+  };
+  auto search = [&] {
+    Value shorter =
+        arith::SubFOp::create(b, guess.backOff, constant(1, guess.max));
+    Value maxima = tile::ReduceOp::create(
+        b, Combiner::Max, scores,
+        tile::createFloatConstant(b, getPartialType(scores), -INFINITY));
+    SmallVector<Value> found =
+        unlessAny({isLarge, exceedsSlack(maxima, guess.max, scale)},
+                  {scores, shift, guess.max, guess.alpha, shorter},
+                  [&] { return move(maxima); });
+    found.push_back(flag(false));
+    return found;
+  };
+  ValueRange x = unlessAny(
+      {isLarge, backsOff},
+      {scores, shift, guess.max, guess.alpha, guess.backOff, flag(true)},
+      search);
+  return {{x[0], x[1]}, x[2], x[3], x[4], x[5]};
+}
+
+/// Guesses that the max stays, and falls back on `softmax` if the sums of P
 /// cannot prove it. A whole warp falls back together, so a row whose max does
-/// stay must get the same bits either way. Gives the tiles of a `TileSoftmax`.
-SmallVector<Value> StepAlgebra::speculate(Value scores, OnlineState state,
-                                          Value scale, Type element) {
-  assert(options.fastMath && options.lazyRescale &&
-         "the speculated P must equal that of a lazy softmax with one FMA");
-  auto [shift, isLarge] = getShift(state.max, scale);
-  SmallVector<Value> speculated =
-      finish(exponentiate({scores, shift}, scale), element,
-             {state.max, constant(1, state.max)});
-  // The comparison is unordered, so a NaN also redoes the tile.
-  SmallVector<Value> flags = {
-      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
-                            constant(kLargestTrustedSum, speculated[1]))};
-  // A row with no max yet has a large shift. In a peeled first iteration that
-  // is a constant, and the branch folds. With a back-off, such a row has
-  // searched instead.
-  if (state.backOff)
-    speculated.push_back(state.backOff);
-  else
-    flags.insert(flags.begin(), isLarge);
-  return unlessAny(flags, speculated, [&] {
-    TileSoftmax redone = softmax(scores, state.max, scale, /*isLazy=*/true);
-    SmallVector<Value> results =
-        finish(redone.p, element, {redone.max, redone.alpha});
-    if (state.backOff)
-      results.push_back(prolong(state));
-    return results;
-  });
-}
-
-/// A lazy softmax that needs no shuffle where each thread's own max shows that
-/// the rows' stay. Gives P in f32, the max, alpha and the back-off.
-SmallVector<Value> StepAlgebra::search(Value scores, OnlineState state,
-                                       Value scale) {
-  auto [shift, isLarge] = getShift(state.max, scale);
-  Value one = constant(1, state.max),
-        shorter = arith::SubFOp::create(b, state.backOff, one);
-  Value maxima = tile::ReduceOp::create(
-      b, Combiner::Max, scores,
-      tile::createFloatConstant(b, getPartialType(scores), -INFINITY));
-  ValueRange found =
-      unlessAny({isLarge, exceedsSlack(maxima, state.max, scale)},
-                {scores, shift, state.max, one, shorter}, [&] {
-                  auto [max, alpha] =
-                      findMax(maxima, state.max, scale, /*isLazy=*/true);
-                  Shifted shifted = shiftBy(max, scores, scale);
-                  return SmallVector<Value>{shifted.scores, shifted.shift, max,
-                                            alpha, prolong(state)};
-                });
-  return {exponentiate({found[0], found[1]}, scale), found[2], found[3],
-          found[4]};
-}
-
-/// While the guard backs off it takes two branches: one for P in f32, which
-/// overwrites the scores and so can overlap the last PV, and one to convert
-/// that.
+/// stay must get the same bits either way.
 StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
                                                      OnlineState state,
                                                      Value scale,
                                                      Type element) {
-  if (!state.backOff) {
-    SmallVector<Value> tiles = speculate(scores, state, scale, element);
-    return {tiles[0], tiles[1], tiles[2], tiles[3]};
+  assert(options.fastMath && options.lazyRescale &&
+         "the speculated P must equal that of a lazy softmax with one FMA");
+  auto [shift, isLarge] = getShift(state.max, scale);
+  Guess guess{
+      {scores, shift}, state.max, constant(1, state.max), state.backOff};
+  if (state.backOff)
+    guess = searchIfBackingOff(guess, isLarge, scale);
+  SmallVector<Value> speculated = finish(exponentiate(guess.shifted, scale),
+                                         element, {guess.max, guess.alpha});
+  // The comparison is unordered, so a NaN also redoes the tile.
+  Value fails =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
+                            constant(kLargestTrustedSum, speculated[1]));
+  // A row with no max yet has a large shift. In a peeled first iteration that
+  // is a constant, and the branches fold.
+  SmallVector<Value> flags = {isLarge, fails};
+  if (state.backOff) {
+    flags = {arith::AndIOp::create(b, fails,
+                                   spread(guess.isUnproved, fails.getType()))};
+    speculated.push_back(guess.backOff);
   }
-  Value isLarge = getShift(state.max, scale).second;
-  Value backsOff = arith::CmpFOp::create(b, arith::CmpFPredicate::OGT,
-                                         state.backOff, constant(0, state.max));
-  auto flag = [&](bool x) -> Value {
-    return arith::ConstantOp::create(
-        b, DenseElementsAttr::get(cast<ShapedType>(isLarge.getType()), x));
-  };
-  ValueRange searched = unlessAny(
-      {isLarge, backsOff},
-      {scores, state.max, constant(1, state.max), state.backOff, flag(false)},
-      [&] {
-        SmallVector<Value> results = search(scores, state, scale);
-        results.push_back(flag(true));
-        return results;
-      });
-  Type rows = state.max.getType();
-  ValueRange tiles = branchOnAny(
-      searched.back(),
-      {getTileType(scores).clone(element), getPartialType(scores), rows, rows,
-       rows},
-      [&] { return finish(searched[0], element, searched.slice(1, 3)); },
-      [&] {
-        return speculate(searched[0],
-                         {state.acc, searched[1], state.sum, searched[3]},
-                         scale, element);
-      });
-  return {tiles[0], tiles[1], tiles[2], tiles[3], tiles[4]};
+  ValueRange tiles = unlessAny(flags, speculated, [&] {
+    TileSoftmax redone =
+        softmax(guess.shifted.scores, guess.max, scale, /*isLazy=*/true);
+    SmallVector<Value> results =
+        finish(redone.p, element, {redone.max, redone.alpha});
+    if (state.backOff)
+      results.push_back(prolong(guess.backOff, guess.max));
+    return results;
+  });
+  return {tiles[0], tiles[1], tiles[2], tiles[3],
+          state.backOff ? tiles[4] : Value()};
 }
 
 Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {

@@ -87,6 +87,14 @@ private:
     Value scores, shift;
   };
 
+  /// What a guarded step first computes P from.
+  struct Guess {
+    Shifted shifted;
+    Value max, alpha, backOff;
+    /// With a back-off, M x 1: whether no search has found `max`.
+    Value isUnproved{};
+  };
+
   bool isLazy(OnlineStepOp step) const;
   bool isGuarded(OnlineStepOp step) const;
   Value scaledDifference(Value x, Value y, Value scale);
@@ -95,17 +103,13 @@ private:
                                   bool isLazy);
   Shifted shiftBy(Value max, Value scores, Value scale);
   Value exponentiate(Shifted shifted, Value scale);
-  Value prolong(OnlineState state);
+  Value prolong(Value backOff, Value oldMax);
   SmallVector<Value> finish(Value p, Type element, ValueRange rest);
-  SmallVector<Value> speculate(Value scores, OnlineState state, Value scale,
-                               Type element);
-  SmallVector<Value> search(Value scores, OnlineState state, Value scale);
+  Guess searchIfBackingOff(const Guess &guess, Value isLarge, Value scale);
 
-  /// These build a branch on whether any of the `flags` is set.
-  using Tiles = function_ref<SmallVector<Value>()>;
-  ValueRange branchOnAny(ValueRange flags, TypeRange types, Tiles ifAny,
-                         Tiles ifNone);
-  ValueRange unlessAny(ValueRange flags, ValueRange usual, Tiles rare);
+  /// Builds a branch that gives `rare()` if any of the `flags` is set.
+  ValueRange unlessAny(ValueRange flags, ValueRange usual,
+                       function_ref<SmallVector<Value>()> rare);
 
   TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
   TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value scale,

@@ -10,6 +10,7 @@
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/Scale.h"
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -115,8 +116,9 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
       llvm::count_if(op.getScore().getOps(), [](Operation &inner) {
         return !isa<arith::ConstantOp, YieldOp>(inner);
       });
-  bool isPlain =
-      op.getScore().empty() || (isa<AttentionOp>(*op) && scoreOps <= 1);
+  bool isPlain = op.getScore().empty() ||
+                 (isa<AttentionOp>(*op) &&
+                  scoreOps == (findFinalFactor(op.getScore()) ? 1 : 0));
   bool reads = op.walk([](tensor::ExtractOp) {
                    return WalkResult::interrupt();
                  }).wasInterrupted();

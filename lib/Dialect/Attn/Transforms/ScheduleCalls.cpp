@@ -161,7 +161,7 @@ private:
   unsigned pinnedParts;
   IndexBuilder b;
   OwningOpRef<ProgramOp> program;
-  /// The attention on the program's arguments, which only gives sizes.
+  /// The attention on the program's arguments, which is only analysed.
   AttentionOp sketch;
   Value multiprocessors;
   std::optional<MaskSurvey> survey;
@@ -340,7 +340,7 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options,
   b.setInsertionPointToStart(&program->front());
   IRMapping arguments;
   arguments.map(original.getArguments(), program->getArguments());
-  sketch = cast<AttentionOp>(b.cloneWithoutRegions(*attention, arguments));
+  sketch = cast<AttentionOp>(b.clone(*attention, arguments));
   multiprocessors = MultiprocessorsOp::create(b);
   SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
   survey = MaskSurvey::plan(attention, surveying);

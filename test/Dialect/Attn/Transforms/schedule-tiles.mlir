@@ -38,7 +38,7 @@ func.func @padded(%x: !t) -> !t {
 // CHECK:         arith.select %[[IS_WHOLE]], %[[TILE]],
 // CHECK:         fa3_tile.mma {{.*}} -> tensor<192x80xf32>
 // CHECK-NEXT:    scf.if %[[IS_WHOLE]]
-!t = tensor<1x16x8192x128xf16>
+!t = tensor<1x8x8192x128xf16>
 func.func @long(%x: !t) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal
   return %o : !t
@@ -55,4 +55,42 @@ func.func @long(%x: !t) -> !t {
 func.func @one_head(%x: !t) -> !t {
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal
   return %o : !t
+}
+
+// -----
+
+// Nor does a score get a kernel for a tile that it has no registers for.
+
+// CHECK-LABEL: func.func @capped
+// CHECK-NOT:   attn.tile = array<i64: 192
+!t = tensor<?x16x?x128xf16>
+func.func @capped(%x: !t) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) score {
+  ^bb0(%product: f32):
+    %capped = math.tanh %product : f32
+    attn.yield %capped : f32
+  }
+  return %o : !t
+}
+
+// -----
+
+// A packed batch does not pack its heads at all lengths if its score would then
+// have to divide the query's position.
+
+// CHECK-LABEL: func.func @by_position
+// CHECK:       fa3.kernel @attention_packed(
+!q = tensor<?x2x4x64xf16>
+!kv = tensor<?x2x64xf16>
+func.func @by_position(%q: !q, %k: !kv, %offsets: tensor<?xi32>) -> !q {
+  %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%q : !q)
+      query_offsets(%offsets : tensor<?xi32>) key_offsets(%offsets : tensor<?xi32>) layout(bshd) score {
+  ^bb0(%product: f32):
+    %i = attn.index 3
+    %integer = arith.index_cast %i : index to i32
+    %position = arith.sitofp %integer : i32 to f32
+    %score = arith.mulf %product, %position : f32
+    attn.yield %score : f32
+  }
+  return %o : !q
 }
