@@ -10,7 +10,6 @@
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
-#include "fa3/Dialect/Attn/Analysis/Scale.h"
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -112,13 +111,13 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
                                         keys % kTallShape.keys != 0))
     return false;
   // The scale is still in an attention's score, but is going to leave it.
-  int64_t scoreOps =
-      llvm::count_if(op.getScore().getOps(), [](Operation &inner) {
-        return !isa<arith::ConstantOp, YieldOp>(inner);
-      });
-  bool isPlain = op.getScore().empty() ||
-                 (isa<AttentionOp>(*op) &&
-                  scoreOps == (findFinalFactor(op.getScore()) ? 1 : 0));
+  auto work = llvm::make_filter_range(op.getScore().getOps(), [](Operation &x) {
+    return !isa<arith::ConstantOp, YieldOp>(x);
+  });
+  bool isScale =
+      llvm::hasNItemsOrLess(work, 1) &&
+      llvm::all_of(work, llvm::IsaPred<arith::MulFOp, arith::DivFOp>);
+  bool isPlain = op.getScore().empty() || (isa<AttentionOp>(*op) && isScale);
   bool reads = op.walk([](tensor::ExtractOp) {
                    return WalkResult::interrupt();
                  }).wasInterrupted();

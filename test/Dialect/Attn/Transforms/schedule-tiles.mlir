@@ -40,7 +40,7 @@ func.func @padded(%x: !t) -> !t {
 // CHECK-NEXT:    scf.if %[[IS_WHOLE]]
 !t = tensor<1x8x8192x128xf16>
 func.func @long(%x: !t) -> !t {
-  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) causal
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) scale(0.125) causal
   return %o : !t
 }
 
