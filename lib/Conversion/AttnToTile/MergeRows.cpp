@@ -54,7 +54,7 @@ void attn::buildMerge(RowBuilder &b, MergeOp merge, const IRMapping &memrefs) {
   // Totals come from split keys, whose parts are many where the rows are few.
   // Narrow tiles spread those over more blocks.
   auto [batch, tileColumns] = merge->hasAttr(kFewRowsAttrName) ? std::pair(8, 8)
-                              : merge.getTotals() ? std::pair(4, 32)
+                              : merge.getTotals() ? std::pair(4, 16)
                                                   : std::pair(2, 64);
   SmallVector<Value> rowSizes = b.sizes(memrefs.lookup(merge.getOutput()));
   Value columns = rowSizes.pop_back_val();

@@ -106,9 +106,9 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
   int64_t size = std::max(getPaddedSize(domain, domain.head),
                           getPaddedSize(domain, domain.valueHead));
   int64_t keys = domain.getStaticSize(domain.key);
-  if (rows == kLongRows ? size > 128
-                        : size > 64 || (ShapedType::isStatic(keys) &&
-                                        keys % kTallShape.keys != 0))
+  bool isRagged = ShapedType::isStatic(keys) &&
+                  keys % (rows == kLongRows ? 128 : kTallShape.keys) != 0;
+  if (size <= 64 ? isRagged : size > 128 || rows != kLongRows)
     return false;
   // The scale is still in an attention's score, but is going to leave it.
   auto work = llvm::make_filter_range(op.getScore().getOps(), [](Operation &x) {
