@@ -247,6 +247,20 @@ def test_a_row_s_bits_are_the_same_in_prefill_and_in_split_decode(device, size, 
     assert torch.equal(alone[1][0, :, 0], lse[0, :, 20])
 
 
+@pytest.mark.parametrize("wide", [{"window_size": (1000, 0)}, {"attention_chunk": 8192}])
+def test_a_row_s_bits_ignore_a_bound_that_hides_nothing(device, wide):
+    q, k, v = draw(device, (1, 1, 2, SIZE), *[(1, 500, 1, SIZE)] * 2)
+    plain, bounded = (attend(q, k, v, [500], batch_invariant=True, **x) for x in ({}, wide))
+    assert all(map(torch.equal, plain, bounded))
+
+
+@pytest.mark.parametrize("sizes", [(64, 256), (128, 224), (256, 256)])
+def test_pages_of_one_key_with_wide_values(device, sizes):
+    q, k, v = draw(device, (1, 65, 1, sizes[0]), *[(1, 70, 1, size) for size in sizes])
+    *pools, table = scatter((k, v), 1)
+    check_each(attend(q, *pools, [70], page_table=table), q, k, v, [70])
+
+
 def test_a_pinned_split_ignores_other_sequences(device):
     lengths, settings = [900, 400], {"num_splits": 3, "batch_invariant": True}
     (q,), (k, v) = draw(device, (2, 1, 6, SIZE)), make_cache(device, lengths)

@@ -81,7 +81,6 @@ static void sinkCasts(tile::ConvertLayoutOp pack) {
 /// the guarded softmax keeps S alive past the pack, in case it must redo the
 /// tile. The op that reads S then needs fresh registers already.
 static Operation *getFirstWrite(tile::ConvertLayoutOp pack) {
-
   for (Operation *op = getFirstCast(pack);
        op && op->getBlock() == pack->getBlock() &&
        op->hasTrait<OpTrait::Elementwise>();
@@ -95,13 +94,8 @@ static Operation *getFirstWrite(tile::ConvertLayoutOp pack) {
   return getFirstCast(pack);
 }
 
-/// Whether `op` is the first write of some packed operand in its block, or has
-/// one in a region.
+/// Whether `op` is the first write of some packed operand in its block.
 static bool beginsOperand(Operation *op) {
-  if (op->getNumRegions() != 0 && op->walk([](tile::ConvertLayoutOp) {
-                                      return WalkResult::interrupt();
-                                    }).wasInterrupted())
-    return true;
   return llvm::any_of(
       op->getBlock()->getOps<tile::ConvertLayoutOp>(),
       [&](tile::ConvertLayoutOp pack) { return getFirstWrite(pack) == op; });

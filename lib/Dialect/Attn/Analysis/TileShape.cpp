@@ -41,6 +41,7 @@ private:
   /// The transcendental functions of the score and of any derivative.
   int64_t numFunctions;
   bool isWeighted, isPaged = false;
+  int64_t producerRegisters = hopper::kProducerRegisters;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
   /// What each of the regions' reads keeps in registers for a score. Two rows
@@ -95,6 +96,10 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   auto pages = step->getOperand(1).getDefiningOp<JoinOp>();
   isPaged = pages && pages.getTable() &&
             !pages.getSource().getType().isDynamicDim(pages.getInner());
+  if (isPaged && pages.getSource().getType().getDimSize(pages.getInner()) %
+                         hopper::kSwizzleLines !=
+                     0)
+    producerRegisters = hopper::kCopierRegisters;
 }
 
 /// More consumers hide each other's softmax better, and share each tile of K
@@ -209,7 +214,7 @@ bool Model::fits(TileShape shape) const {
     return false;
   return fillsPanels && countSharedBytes(shape) <= hopper::kSharedMemoryBytes &&
          countRegisters(shape.keys) <=
-             hopper::splitRegisters(consumers).consumer;
+             hopper::splitRegisters(consumers, producerRegisters).consumer;
 }
 
 /// Returns one of `shapes`, with the sizes of `given` that are not 0.

@@ -140,7 +140,9 @@ static LogicalResult verifyPagesAndSplit(Operation *op,
        !llvm::all_of(llvm::drop_begin(maps), usesLoop(0))))
     return op->emitOpError("needs pages of rank 2, and a key and a value whose "
                            "dimension along loop 0 counts pages");
-  unsigned sequenceLoops = coverage.getOperands().empty() ? 0 : 1;
+  // Lists alone need no loop that counts sequences.
+  unsigned sequenceLoops =
+      coverage.getOperands().size() > 2 * coverage.lists.size();
   if (coverage.isSplit && (domain.numBatch <= sequenceLoops ||
                            llvm::any_of(maps, usesLoop(domain.numBatch - 1))))
     return op->emitOpError(

@@ -148,8 +148,10 @@ void attn::skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,
 /// max has stopped moving, so the max should come early. A bias by position,
 /// such as ALiBi, tends to put it among the last keys. And in a sliding window
 /// the first tile shows some rows no key, which leaves them without a max.
+/// But a batch-invariant row must not notice a window that hides none of its
+/// keys.
 static bool prefersBackward(ScoredOp step, const MaskFormula &formula) {
-  if (!isa<OnlineStepOp>(*step))
+  if (!isa<OnlineStepOp>(*step) || isBatchInvariant(step))
     return false;
   unsigned key = step.getDomain().key;
   for (auto index : step.getScore().getOps<IndexOp>())

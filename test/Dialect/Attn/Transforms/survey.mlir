@@ -90,3 +90,20 @@ func.func @not_surveyed(%x: !t, %masks: !masks) -> !t {
   }
   return %o : !t
 }
+
+// -----
+
+// With no batch loop, a split kernel takes the lists too.
+
+// CHECK-LABEL: func.func @one_matrix
+// CHECK:       fa3.launch {{.*}}::@attention_listed_split
+!t = tensor<?x256xf16>
+func.func @one_matrix(%x: !t, %mask: tensor<?x?xi1>) -> !t {
+  %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) mask {
+    %i = attn.index 0
+    %j = attn.index 1
+    %shows = tensor.extract %mask[%i, %j] : tensor<?x?xi1>
+    attn.yield %shows : i1
+  }
+  return %o : !t
+}
