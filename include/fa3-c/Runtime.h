@@ -47,6 +47,9 @@ typedef enum Fa3Type {
   Fa3I8 = 7,
   Fa3I16 = 8,
   Fa3F64 = 9,
+  /// MLIR's `f8E4M3FN`, which has no infinities.
+  Fa3F8E4M3 = 10,
+  Fa3F8E5M2 = 11,
 } Fa3Type;
 
 /// A tensor in device memory, or a scalar in host memory with rank 0.

@@ -177,7 +177,7 @@ static bool isBelow(int64_t index, size_t size) {
 // be checked to stay inside its own lists.
 
 static bool isConsistent(const Operand &operand) {
-  return isBelow(operand.type, Fa3F64 + 1) &&
+  return isBelow(operand.type, Fa3F8E5M2 + 1) &&
          std::all_of(operand.dimensions.begin(), operand.dimensions.end(),
                      [](const Dimension &x) {
                        return x.divisor != 0 &&

@@ -26,22 +26,31 @@ static Scalar real(double x) { return {x}; }
 static Scalar integer(int64_t x) { return bitCast<Scalar>(x); }
 
 int64_t mlir::fa3::runtime::getBytes(Fa3Type type) {
-  constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2, 8};
+  constexpr int64_t bytes[] = {2, 2, 4, 4, 8, 8, 1, 1, 2, 8, 1, 1};
   return bytes[type];
 }
 
 unsigned mlir::fa3::runtime::getBits(Fa3Type type, unsigned indexBits) {
-  constexpr unsigned bits[] = {11, 8, 24, 32, 64, 0, 1, 8, 16, 53};
+  constexpr unsigned bits[] = {11, 8, 24, 32, 64, 0, 1, 8, 16, 53, 4, 3};
   return type == Fa3Index ? indexBits : bits[type];
 }
 
-/// Rounds to a 16-bit type, whose largest exponent is `maxExponent`.
+/// Rounds to a narrow IEEE type, whose largest exponent is `maxExponent`.
 static double roundToHalf(double x, int precision, int maxExponent) {
   if (!std::isnormal(x))
     return std::isfinite(x) ? x * 0 : x;
   int lastBit = std::max(std::ilogb(x), 1 - maxExponent) - (precision - 1);
   x = std::scalbn(std::nearbyint(std::scalbn(x, -lastBit)), lastBit);
   return std::ilogb(x) > maxExponent ? x * INFINITY : x;
+}
+
+/// An e4m3 has the steps of a type with a largest exponent of 7, but then one
+/// more binade, and NaN in place of infinity.
+static double roundToE4M3(double x) {
+  constexpr double kLargest = 448;
+  double rounded =
+      std::abs(x) < 128 ? roundToHalf(x, 4, 7) : 2 * roundToHalf(x / 2, 4, 7);
+  return std::abs(rounded) <= kLargest ? rounded : NAN;
 }
 
 Scalar mlir::fa3::runtime::roundTo(Fa3Type type, Scalar x, unsigned indexBits) {
@@ -51,8 +60,12 @@ Scalar mlir::fa3::runtime::roundTo(Fa3Type type, Scalar x, unsigned indexBits) {
   case Fa3F32:
     return real(static_cast<float>(x.real));
   case Fa3F16:
+  case Fa3F8E5M2:
+    return real(roundToHalf(x.real, getBits(type), 15));
   case Fa3BF16:
-    return real(roundToHalf(x.real, getBits(type), type == Fa3F16 ? 15 : 127));
+    return real(roundToHalf(x.real, getBits(type), 127));
+  case Fa3F8E4M3:
+    return real(roundToE4M3(x.real));
   default:
     unsigned spare = 64 - getBits(type, indexBits);
     return integer(
@@ -82,6 +95,24 @@ static uint32_t encodeHalf(float rounded) {
   return std::signbit(rounded) ? size | kHalfSign : size;
 }
 
+// An e5m2 is the upper byte of an f16. An e4m3 has the bits of an f16 that is
+// 2^8 times smaller, 7 places lower.
+static constexpr float kE4M3Bias = 0x1p8F;
+static constexpr uint32_t kE4M3Nan = 0x7F, kE4M3Sign = 0x80;
+
+static float decodeE4M3(uint32_t bits) {
+  uint32_t size = bits & (kE4M3Sign - 1);
+  float value = size == kE4M3Nan ? NAN : decodeHalf(size << 7) * kE4M3Bias;
+  return bits & kE4M3Sign ? -value : value;
+}
+
+static uint32_t encodeE4M3(float rounded) {
+  uint32_t size = std::isnan(rounded)
+                      ? kE4M3Nan
+                      : encodeHalf(std::abs(rounded) / kE4M3Bias) >> 7;
+  return std::signbit(rounded) ? size | kE4M3Sign : size;
+}
+
 Scalar mlir::fa3::runtime::loadScalar(Fa3Type type, const void *address) {
   uint64_t bits = 0;
   size_t width = getBytes(type);
@@ -89,8 +120,10 @@ Scalar mlir::fa3::runtime::loadScalar(Fa3Type type, const void *address) {
   if (type == Fa3F32 || type == Fa3BF16)
     return real(
         bitCast<float>(static_cast<uint32_t>(bits << (32 - 8 * width))));
-  return type == Fa3F16 ? real(decodeHalf(bits))
-                        : roundTo(type, bitCast<Scalar>(bits));
+  if (type == Fa3F16 || type == Fa3F8E5M2)
+    return real(decodeHalf(bits << (16 - 8 * width)));
+  return type == Fa3F8E4M3 ? real(decodeE4M3(bits))
+                           : roundTo(type, bitCast<Scalar>(bits));
 }
 
 void mlir::fa3::runtime::storeScalar(Fa3Type type, Scalar x, void *address) {
@@ -99,8 +132,10 @@ void mlir::fa3::runtime::storeScalar(Fa3Type type, Scalar x, void *address) {
   size_t width = getBytes(type);
   if (type == Fa3F32 || type == Fa3BF16)
     bits = bitCast<uint32_t>(static_cast<float>(x.real)) >> (32 - 8 * width);
-  else if (type == Fa3F16)
-    bits = encodeHalf(static_cast<float>(x.real));
+  else if (type == Fa3F16 || type == Fa3F8E5M2)
+    bits = encodeHalf(static_cast<float>(x.real)) >> (16 - 8 * width);
+  else if (type == Fa3F8E4M3)
+    bits = encodeE4M3(static_cast<float>(x.real));
   else if (type == Fa3I1)
     bits &= 1;
   std::memcpy(address, &bits, width);

@@ -15,9 +15,10 @@
 using namespace mlir::fa3::runtime;
 
 static const char *getName(int64_t type) {
-  constexpr const char *names[] = {"f16",   "bf16", "f32", "i32", "i64",
-                                   "index", "i1",   "i8",  "i16", "f64"};
-  return type >= 0 && type <= Fa3F64 ? names[type] : "of an unknown type";
+  constexpr const char *names[] = {"f16", "bf16",  "f32",      "i32",
+                                   "i64", "index", "i1",       "i8",
+                                   "i16", "f64",   "f8E4M3FN", "f8E5M2"};
+  return type >= 0 && type <= Fa3F8E5M2 ? names[type] : "of an unknown type";
 }
 
 bool mlir::fa3::runtime::isEmpty(const Fa3Argument &argument) {

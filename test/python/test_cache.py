@@ -24,8 +24,8 @@ def is_stored(key):
 def test_a_kernel_is_keyed_on_its_variant_and_the_compiler(monkeypatch):
     compiled, request = [], native.request
     monkeypatch.setattr(native, "request", lambda *x: compiled.append(x) or request(*x))
-    plain = Source(Variant("f16", 16, 16).text(), is_cached=True)
-    with_lse = plain._replace(text=Variant("f16", 16, 16, has_lse=True).text())
+    plain = Source(Variant(("f16",) * 3, 16, 16).text(), is_cached=True)
+    with_lse = plain._replace(text=Variant(("f16",) * 3, 16, 16, has_lse=True).text())
     for source in [plain, with_lse, plain.adding("block-n=16")] * 2:
         source.compile_kernel(0)
     assert len(compiled) == 3

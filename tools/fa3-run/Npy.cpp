@@ -180,7 +180,7 @@ llvm::Expected<Array> fa3::readNpy(StringRef path, Type type) {
 }
 
 void fa3::writeNpy(raw_ostream &os, const Array &array) {
-  if (array.element.isBF16())
+  if (array.element.isBF16() || array.element.isFloat(8))
     return writeNpy(os,
                     llvm::cantFail(convertFloats(
                         array, Float32Type::get(array.element.getContext()))));

@@ -16,7 +16,7 @@ namespace mlir::fa3 {
 /// its element type; a number that does not fit that type is an error.
 llvm::Expected<Array> readNpy(StringRef path, Type type);
 
-/// Writes `array`, as f32 if it is bf16, which NumPy lacks.
+/// Writes `array`, as f32 if it is bf16 or of 8-bit floats, which NumPy lacks.
 void writeNpy(raw_ostream &os, const Array &array);
 
 } // namespace mlir::fa3

@@ -17,7 +17,7 @@ namespace mlir::fa3 {
 
 using Element = runtime::Scalar;
 
-/// Whether `type` is f16, bf16, f32, f64, index, or i1, i8, i16, i32 or i64.
+/// Whether `type` is one that the runtime has an `Fa3Type` for.
 bool isElementType(Type type);
 
 /// Returns the bytes that an element takes in memory.

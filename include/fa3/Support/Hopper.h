@@ -26,12 +26,14 @@ constexpr int64_t kWarpgroupSize = 128;
 constexpr int64_t kWarpsPerGroup = kWarpgroupSize / kWarpSize;
 
 /// The producer takes one warp of its warpgroup. The others can be writers,
-/// which add tiles to global memory.
+/// which add tiles to global memory or widen them in shared memory.
 constexpr int64_t kWriters = kWarpsPerGroup - 1;
 
 /// One wgmma multiplies 64 x 16 by 16 x N, with N a multiple of 8 up to 256.
+/// With 8-bit elements it sums twice as many.
 constexpr int64_t kMmaRows = 64;
 constexpr int64_t kMmaDepth = 16;
+constexpr int64_t getMmaDepth(int64_t bits) { return kMmaDepth * 16 / bits; }
 constexpr int64_t kMmaColumnStep = 8;
 constexpr int64_t kMaxMmaColumns = 256;
 
@@ -55,6 +57,8 @@ constexpr int64_t kProducerBarrier = kFirstSyncBarrier + kMaxConsumers;
 constexpr int64_t kPanelRowBytes = 128;
 /// The 16-bit elements in one line.
 constexpr int64_t kPanelColumns = 64;
+/// The swizzle permutes pieces of a line that are this large.
+constexpr int64_t kChunkBytes = 16;
 /// The swizzle repeats after this many lines. It is a function of the address,
 /// so a panel must start where the pattern does.
 constexpr int64_t kSwizzleLines = 8;
@@ -69,10 +73,10 @@ constexpr int64_t kBarrierBytes = kPanelAlignment;
 /// tiles, for per-row state (max, sum), addresses and counters.
 constexpr int64_t kReservedRegisters = 32;
 
-/// What a thread of the first warpgroup needs: to start TMA copies, to be a
-/// writer too, and to copy lines itself.
-constexpr int64_t kProducerRegisters = 24, kWriterRegisters = 40,
-                  kCopierRegisters = 56;
+/// What a thread of the first warpgroup needs: to start TMA copies, to widen
+/// tiles too, to add them, and to copy lines itself.
+constexpr int64_t kProducerRegisters = 24, kWidenerRegisters = 32,
+                  kWriterRegisters = 40, kCopierRegisters = 56;
 
 /// Registers per thread after `setmaxnreg`.
 struct RegisterSplit {

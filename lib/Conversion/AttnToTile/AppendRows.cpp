@@ -266,8 +266,16 @@ void Appender::writeToken(Value number, Value column) {
   from.push_back(column);
   Value key = readRotated(keys.memory, row, column, /*moves=*/true);
   Value value = b.read(get(op.getValue()), from);
-  b.write(key, keyCache, to, writes);
-  b.write(value, get(op.getValueCache()), to, writes);
+  auto quantize = [&](Value x, Value scales) {
+    if (scales)
+      x = arith::DivFOp::create(
+          b, b.convert(x, b.getF32Type()),
+          b.read(get(scales), {row.sequence, row.indices.back()}));
+    return b.convert(x, getElementTypeOrSelf(keyCache));
+  };
+  b.write(quantize(key, op.getKeyScales()), keyCache, to, writes);
+  b.write(quantize(value, op.getValueScales()), get(op.getValueCache()), to,
+          writes);
 }
 
 void Appender::writeQuery(Value number, Value column, Value exists) {

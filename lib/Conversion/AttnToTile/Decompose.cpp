@@ -396,6 +396,7 @@ LogicalResult Decomposer::run() {
   });
   if (measured.wasInterrupted())
     return failure();
+  absorbWeight();
 
   Region body;
   b.setInsertionPointToStart(&body.emplaceBlock());

@@ -32,6 +32,13 @@ static bool startsWithoutMax(OnlineStepOp step) {
          value.isNegative() && value.isLargest();
 }
 
+void Decomposer::absorbWeight() {
+  auto step = shapes.size() == 1 ? dyn_cast<OnlineStepOp>(shapes.begin()->first)
+                                 : nullptr;
+  if (step && startsWithoutMax(step))
+    algebra.absorbWeight(step);
+}
+
 LogicalResult Decomposer::convert(OnlineStepOp step) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
@@ -43,6 +50,16 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   Value q =
       load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
   Value k = load("K", step.getKeyMutable(), head, keys);
+  auto widen = [&](Value tile) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(tile);
+    b.setLoc(tile.getLoc());
+    return algebra.convert(tile, step.getWideType());
+  };
+  if (!multipliesBytes(step)) {
+    q = widen(q);
+    k = widen(k);
+  }
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
   setName(b, "QK", step);
@@ -62,8 +79,8 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       step, scores, {(*state)[0], (*state)[1], (*state)[2], backOff},
       [&](Value p) { return regions.evaluateWeight(step, p); },
       [&] {
-        return load("V", step.getValueMutable(), keys,
-                    {domain.valueHead, shape.valueHead});
+        return widen(load("V", step.getValueMutable(), keys,
+                          {domain.valueHead, shape.valueHead}));
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
   backOff = backOff ? next.backOff : Value();

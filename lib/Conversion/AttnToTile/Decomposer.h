@@ -35,6 +35,9 @@ private:
   LogicalResult convert(scf::ForOp loop);
   /// Lowers a loop over the parts of a batch-invariant softmax.
   LogicalResult convertParts(scf::ForOp loop);
+  /// Lets the weight of a kernel's one online step move to its output, if it
+  /// can.
+  void absorbWeight();
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
   LogicalResult convert(SurveyOp survey);

@@ -14,13 +14,15 @@
 //    backs off, and searches the next tiles.
 //
 // A step with a `weight` region is not guarded, as it needs P in f32. Nor is it
-// lazy in f16, where 256 W could overflow.
+// lazy in f16, where 256 W could overflow. But a weight that all keys share,
+// such as the scale of an 8-bit V, multiplies only the output.
 //
 //===----------------------------------------------------------------------===//
 
 #include "OnlineSoftmaxStep.h"
 
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -65,7 +67,10 @@ Value StepAlgebra::constant(double value, Value like) {
 Value StepAlgebra::convert(Value tile, Type element) {
   if (element == getElementTypeOrSelf(tile))
     return tile;
-  return arith::TruncFOp::create(b, getTileType(tile).clone(element), tile);
+  RankedTensorType type = getTileType(tile).clone(element);
+  if (getElementTypeOrSelf(tile).isFloat(8))
+    return arith::ExtFOp::create(b, type, tile);
+  return arith::TruncFOp::create(b, type, tile);
 }
 
 arith::FastMathFlags StepAlgebra::getApproximation() const {
@@ -288,15 +293,22 @@ Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {
       b, RankedTensorType::get({rows, 1}, b.getF32Type()), kBackOffTiles / 2);
 }
 
+void StepAlgebra::absorbWeight(OnlineStepOp step) {
+  Value weight =
+      step.getWeight().empty() ? Value() : getYielded(step.getWeight().front());
+  if (weight &&
+      isa<KernelOp, scf::ForallOp>(weight.getParentRegion()->getParentOp()))
+    commonWeight = weight;
+}
+
 bool StepAlgebra::isLazy(OnlineStepOp step) const {
   return options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
-         (step.getWeight().empty() ||
-          !getElementTypeOrSelf(step.getValue()).isF16());
+         (!isWeighted(step) || !step.getWideType().isF16());
 }
 
 bool StepAlgebra::isGuarded(OnlineStepOp step) const {
   return options.guardSoftmax && options.fastMath && isLazy(step) &&
-         step.getWeight().empty();
+         !isWeighted(step);
 }
 
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
@@ -307,13 +319,13 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   Value scale = getScale(step.getScale());
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
-  Type element = step.getValue().getType().getElementType();
+  Type element = step.getWideType();
   auto [p, terms, max, alpha, backOff] =
       isGuarded(step) ? guardedSoftmax(scores, state, scale, element)
                       : softmax(scores, state.max, scale, isLazy(step));
   Value sum = tile::ReduceOp::create(
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
-  if (!step.getWeight().empty()) {
+  if (isWeighted(step)) {
     setName(b, "weight", step);
     p = arith::MulFOp::create(b, p, getFactors(p));
   }
@@ -345,6 +357,9 @@ Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
   }
   Value inverse =
       arith::DivFOp::create(b, constant(1, sum), sum, getApproximation());
+  if (commonWeight)
+    inverse = arith::MulFOp::create(
+        b, inverse, spread(scalars.lookup(commonWeight), sum.getType()));
   Value factors = spread(b.select(isEmpty, zero, inverse), state.acc.getType());
   return arith::MulFOp::create(b, state.acc, factors);
 }

@@ -47,6 +47,10 @@ public:
   /// the kernel's only step, and must start from the lowest f32.
   Value absorbFactor(OnlineStepOp step, Value scores);
 
+  /// Moves a weight that is the same throughout a work item from P to the
+  /// output. `step` must be as for `absorbFactor`.
+  void absorbWeight(OnlineStepOp step);
+
   /// Builds the first `backOff` for a loop over `step`, or null if it has none.
   Value startBackOff(OnlineStepOp step, int64_t rows);
 
@@ -95,6 +99,9 @@ private:
     Value isUnproved{};
   };
 
+  bool isWeighted(OnlineStepOp step) const {
+    return !step.getWeight().empty() && !commonWeight;
+  }
   bool isLazy(OnlineStepOp step) const;
   bool isGuarded(OnlineStepOp step) const;
   Value scaledDifference(Value x, Value y, Value scale);
@@ -128,6 +135,8 @@ private:
   const DecomposePassOptions &options;
   /// The factor that `absorbFactor` has moved from the scores to the scale.
   float absorbed = 1;
+  /// Null, or what `absorbWeight` has moved.
+  Value commonWeight;
 };
 
 } // namespace mlir::fa3::attn

@@ -14,6 +14,7 @@
 
 #include "SliceAccesses.h"
 
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Support/Hopper.h"
 #include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -132,6 +133,7 @@ FailureOr<StepShape> attn::getShape(ScoredOp step) {
   if (!step.getCoverage().empty())
     return step.emitOpError("has sequences or blocks; run --fa3-tile first");
 
+  bool isNarrow = multipliesBytes(step);
   StepShape shape;
   auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
                      int64_t multiple, StringRef what) {
@@ -144,8 +146,8 @@ FailureOr<StepShape> attn::getShape(ScoredOp step) {
               hopper::kMmaRows, "number of queries in a tile (block-m)") &&
       measure(shape.keys, step->getOpOperand(1), domain.key, hopper::kMmaDepth,
               "number of keys in a tile (block-n)") &&
-      measure(shape.head, step->getOpOperand(0), domain.head, hopper::kMmaDepth,
-              "head size of Q and K") &&
+      measure(shape.head, step->getOpOperand(0), domain.head,
+              hopper::getMmaDepth(isNarrow ? 8 : 16), "head size of Q and K") &&
       measure(shape.valueHead, step->getOpOperand(2), domain.valueHead,
               hopper::kMmaDepth, "head size of V"))
     return shape;

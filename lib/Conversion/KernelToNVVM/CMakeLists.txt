@@ -1,5 +1,6 @@
 add_fa3_library(FA3KernelToNVVM
   AccurateMath.cpp
+  ByteFloats.cpp
   ExpandMath.cpp
   GlobalMemory.cpp
   KernelGlobals.cpp

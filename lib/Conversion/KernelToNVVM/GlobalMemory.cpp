@@ -38,6 +38,8 @@ Value GlobalMemory::read(tile::GatherOp gather, LLVM::GlobalOp zero) const {
   auto element = LLVM::LoadOp::create(b, stored, address);
   if (gather.getType() == stored)
     return element;
+  if (gather.getType().isFloat(8))
+    return arith::BitcastOp::create(b, gather.getType(), element);
   Value clear = arith::ConstantIntOp::create(b, stored, 0);
   return b.compare(arith::CmpIPredicate::ne, element.getResult(), clear);
 }

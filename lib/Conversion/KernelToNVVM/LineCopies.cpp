@@ -4,13 +4,11 @@
 // lines:
 //
 // 1. Each lane reads the table for one line.
-// 2. It works out the address of its line. A line that is
-// not
-//    wanted gets an odd address, and one of a missing page may get that of
-//    NaNs.
+// 2. It works out the address of its line. An unwanted line gets an odd
+//    address, and one of a missing page may get that of NaNs.
 // 3. Eight lanes fetch a line's address by a shuffle, and each copies 16 bytes
-// of
-//    every panel. For an odd address they read nothing, which fills in zeros.
+//    of every panel. For an odd address they read nothing, which fills in
+//    zeros.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +21,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using Predicate = arith::CmpIPredicate;
 
-static constexpr int64_t kChunkBytes = 16,
-                         kChunks = hopper::kPanelRowBytes / kChunkBytes,
+using hopper::kChunkBytes;
+
+static constexpr int64_t kChunks = hopper::kPanelRowBytes / kChunkBytes,
                          kLinesAtOnce = hopper::kWarpSize / kChunks;
 
 namespace {

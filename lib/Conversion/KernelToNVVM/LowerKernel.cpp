@@ -213,7 +213,10 @@ Value KernelLowering::addPointerParameter() {
 }
 
 GlobalMemory KernelLowering::addParameters(MemRefType type) {
-  GlobalMemory memory{tile::getStoredType(type.getElementType()),
+  // LLVM has no 8-bit floats.
+  Type element = type.getElementType();
+  GlobalMemory memory{element.isFloat(8) ? b.getI8Type()
+                                         : tile::getStoredType(element),
                       addPointerParameter()};
   for (int64_t dim = 0; dim < type.getRank(); ++dim)
     memory.sizes.push_back(addIndexParameter());
@@ -234,7 +237,10 @@ void KernelLowering::lowerAccesses(Value argument, const GlobalMemory &memory) {
       replace(load, LLVM::LoadOp::create(at, load.getType(), address).getRes());
     } else if (auto store = dyn_cast<memref::StoreOp>(user)) {
       IndexBuilder at(store);
-      LLVM::StoreOp::create(at, store.getValue(),
+      Value value = store.getValue();
+      if (value.getType().isFloat(8))
+        value = arith::BitcastOp::create(at, memory.stored, value);
+      LLVM::StoreOp::create(at, value,
                             memory.getAddress(at, store.getIndices()));
       replace(store, {});
     } else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(user)) {

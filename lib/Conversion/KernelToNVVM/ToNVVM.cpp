@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ByteFloats.h"
 #include "ExpandMath.h"
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
@@ -184,7 +185,7 @@ static void addNVGPUTypes(LLVMTypeConverter &converter) {
 
 static LogicalResult convert(gpu::GPUModuleOp module) {
   MLIRContext *context = module.getContext();
-  if (failed(expandMath(module)))
+  if (failed(expandByteFloats(module)) || failed(expandMath(module)))
     return failure();
 
   hoistReciprocals(module);

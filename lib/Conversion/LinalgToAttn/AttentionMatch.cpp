@@ -295,9 +295,10 @@ LogicalResult Matcher::findReplaced() {
   SmallVector<Value> inputs;
   for (const Access &input : {operands.query, operands.key, operands.value})
     inputs.push_back(input.reshaped ? input.reshaped : input.tensor);
-  for (Value part : getParts(match.score))
-    if (const Term *term = formulas.getTerm(part); term && term->source)
-      inputs.push_back(term->source);
+  for (Value formula : {match.score, match.weight})
+    for (Value part : formula ? getParts(formula) : SetVector<Value>())
+      if (const Term *term = formulas.getTerm(part); term && term->source)
+        inputs.push_back(term->source);
   for (Value input : inputs)
     if (derived.contains(input))
       return decline(reason, input.getLoc());
@@ -416,10 +417,16 @@ LogicalResult Matcher::run(bool finiteMasks) {
     std::swap(qk->lhs, qk->rhs);
   Value init = tracer.trace(qk->init);
   bool startsAtZero = isZero(tracer.trace(pv->init));
-  Candidates candidates{findSources(tracer, qk->lhs, /*mayScale=*/true),
-                        findSources(tracer, qk->rhs, /*mayScale=*/true),
-                        findSources(tracer, pv->rhs, /*mayScale=*/false),
-                        findOutputs(sum)};
+  SmallVector<Coordinate> valueHead;
+  for (const Coordinate &along : pv->rhs.position)
+    for (const Digit &digit : along.digits)
+      if (Coordinate own{{digit}}; !roles.weights.sharesAxisWith(own))
+        valueHead.push_back(own);
+  Candidates candidates{
+      findSources(tracer, qk->lhs, roles.head, /*entersScore=*/true),
+      findSources(tracer, qk->rhs, roles.head, /*entersScore=*/true),
+      findSources(tracer, pv->rhs, valueHead, /*entersScore=*/false),
+      findOutputs(sum)};
   // Unnormalized weights whose division never comes.
   if (candidates.output.empty()) {
     explainWeights(tracer.trace(pv->lhs));
@@ -435,11 +442,12 @@ LogicalResult Matcher::run(bool finiteMasks) {
                         "pair queries with keys and keys with values";
   match.operands = choice->operands;
   match.score = buildScores(*choice, init);
+  match.weight = choice->valueFactor;
   if (failed(findReplaced()) || failed(chooseLoops(roles)) ||
       (match.operands.lse && failed(findDelayed())))
     return failure();
   splitScores(finiteMasks);
-  for (Value formula : {match.score, match.mask})
+  for (Value formula : {match.score, match.mask, match.weight})
     if (formula && !canBuildRegion(formula, tracer))
       return decline() << "the scores or the mask need an op that a kernel "
                           "lacks, such as a function in f64";

@@ -10,7 +10,8 @@
 // 3. Neither QK nor the softmax needs f64.
 // 4. PV starts from zero. QK may start from a bias, but not from
 //    `tensor.empty`.
-// 5. Q, K and V are available in one type: f16, bf16 or f32.
+// 5. Q, K and V are available in one type: f16, bf16 or f32. Beside one of 16
+//    bits, any may have 8-bit floats.
 // 6. Nothing between QK and the output has another user, except for the LSE.
 //    Otherwise S would be materialized after all.
 // 7. The LSE, if it is used, has one element per row of the output, and its
@@ -43,8 +44,8 @@ struct AttentionMatch {
   AttentionOperands operands;
   LoopNest nest;
 
-  /// The formulas of the two regions. Each is null if its region is not needed.
-  Value score, mask;
+  /// The formulas of the regions. Each is null if its region is not needed.
+  Value score, mask, weight;
 
   /// The ops from QK to the results, which the attention replaces.
   SetVector<Operation *> replaced;

@@ -125,11 +125,13 @@ static void fuse(AttentionMatch &match, Location loc,
       match.operands.lse ? outputs.back() : Value(), /*total=*/Value(),
       b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
-      /*weightCount=*/0);
+      /*weightCount=*/match.weight ? 1 : 0);
   if (match.score)
     buildRegion(attention.getScore(), match.score, match.tracer, match.nest);
   if (match.mask)
     buildRegion(attention.getMask(), match.mask, match.tracer, match.nest);
+  for (Region &weight : attention.getWeight())
+    buildRegion(weight, match.weight, match.tracer, match.nest);
 
   for (Operation *op : match.replaced)
     for (Value result : op->getResults())

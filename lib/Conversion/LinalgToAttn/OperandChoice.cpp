@@ -8,6 +8,7 @@
 
 #include "OperandChoice.h"
 
+#include "RegionBuilder.h"
 #include "fa3/Support/Hopper.h"
 #include "llvm/Support/DebugLog.h"
 
@@ -20,30 +21,33 @@ using namespace mlir::fa3::attn;
 /// TMA's alignment of 16 bytes, in the 16-bit elements that kernels read.
 static constexpr int64_t kAlignment = 8;
 
-/// Appends the sources of `operand * factor`, the nearest to the matmul first.
-static void appendSources(ElementTracer &tracer, const Access &operand,
-                          Value factor, bool mayScale,
+/// Appends `source` and the sources behind it, the nearest to the matmul first.
+static void appendSources(ElementTracer &tracer, const Source &source,
+                          function_ref<bool(Value)> isScale, bool entersScore,
                           SmallVectorImpl<Source> &sources) {
   ElementFormulas &formulas = tracer.formulas;
-  Type f32 = Float32Type::get(operand.tensor.getContext());
-  sources.push_back({operand, factor});
+  Type f32 = Float32Type::get(source.access.tensor.getContext());
+  auto [operand, factor, dequantizes] = source;
+  sources.push_back(source);
   for (Value formula = tracer.trace(operand);;) {
     for (const Access &access : llvm::reverse(tracer.getAccesses(formula)))
-      sources.push_back({access, factor});
+      sources.push_back({access, factor, dequantizes});
     Operation *op = formula.getDefiningOp();
     if (!isa<arith::ExtFOp, arith::TruncFOp, arith::AddFOp, arith::MulFOp,
              arith::DivFOp>(op))
       break;
     formula = op->getOperand(0);
     Value other = op->getOperands().back();
-    if (isa<arith::MulFOp>(op) && formulas.isUniform(formula))
+    if (isa<arith::MulFOp>(op) &&
+        (formulas.isUniform(formula) || (isScale(formula) && !isScale(other))))
       std::swap(formula, other);
     // Some exporters broadcast grouped heads by adding a tensor of zeros.
     if (isa<arith::ExtFOp, arith::TruncFOp>(op) ||
         (isa<arith::AddFOp>(op) && isZero(other)))
       continue;
-    if (!mayScale || isa<arith::AddFOp>(op) || !formulas.isUniform(other))
+    if (isa<arith::AddFOp>(op) || !isScale(other))
       break;
+    dequantizes |= !entersScore || !formulas.isUniform(other);
     factor = formulas.apply(
         op, f32,
         {factor ? factor : formulas.getConstant(FloatAttr::get(f32, 1.0)),
@@ -52,9 +56,18 @@ static void appendSources(ElementTracer &tracer, const Access &operand,
 }
 
 SmallVector<Source> attn::findSources(ElementTracer &tracer,
-                                      const Access &operand, bool mayScale) {
+                                      const Access &operand,
+                                      ArrayRef<Coordinate> head,
+                                      bool entersScore) {
   SmallVector<Source> sources;
-  appendSources(tracer, operand, nullptr, mayScale, sources);
+  auto isUniform = [&](Value x) { return tracer.formulas.isUniform(x); };
+  auto isScale = [&](Value x) {
+    return isUniform(x) || (canBuildRegion(x, tracer) &&
+                            llvm::none_of(head, [&](const Coordinate &along) {
+                              return tracer.formulas.variesWith(x, along);
+                            }));
+  };
+  appendSources(tracer, {operand, nullptr}, isScale, entersScore, sources);
   // Tracing stops at a `tensor.reshape` whose dynamic sizes cannot be related.
   // Casts and scales before the reshape can still be skipped, by applying the
   // same reshape to an earlier tensor of the same layout.
@@ -63,15 +76,21 @@ SmallVector<Source> attn::findSources(ElementTracer &tracer,
       reshape && reshape.getSource().getType().hasRank()) {
     Access whole = tracer.mapper.createAccess(reshape.getSource());
     SmallVector<Source> earlier;
-    appendSources(tracer, whole, last.factor, mayScale, earlier);
+    appendSources(tracer, {whole, last.factor, last.dequantizes}, isUniform,
+                  entersScore, earlier);
     for (const Source &source : earlier)
       if (source.access.position == whole.position)
         sources.push_back(
             {{last.access.tensor, last.access.position, source.access.tensor},
-             source.factor});
+             source.factor,
+             source.dequantizes});
   }
   std::reverse(sources.begin(), sources.end());
   return sources;
+}
+
+static bool isByteFloat(const Source &source) {
+  return isa<Float8E4M3FNType, Float8E5M2Type>(source.access.getElementType());
 }
 
 /// Returns the contiguous dimension: the last whose coordinate is not just 0.
@@ -122,7 +141,8 @@ struct Search {
     return {{picks[0]->access, picks[1]->access, picks[2]->access,
              picks[3]->access, std::nullopt},
             picks[0]->factor,
-            picks[1]->factor};
+            picks[1]->factor,
+            picks[2]->factor};
   }
 
   /// Returns the highest rank among the operands' views, or nothing if `picks`
@@ -141,7 +161,9 @@ struct Search {
       Type element = source.access.getElementType();
       return !tensor.getEncoding() &&
              (operand < 3
-                  ? element == type
+                  ? (isByteFloat(source)
+                         ? !type.isF32()
+                         : element == type && !source.dequantizes)
                   : element.isF16() || element.isBF16() || element.isF32());
     };
     Picks picks{};
@@ -217,6 +239,8 @@ std::optional<OperandChoice> OperandChoice::make(const Candidates &candidates,
     if (Type type = source.access.getElementType();
         type.isF16() || type.isBF16())
       types.insert(type);
+  if (llvm::any_of(candidates.query, isByteFloat))
+    types.insert_range(ArrayRef<Type>{b.getBF16Type(), b.getF16Type()});
   types.insert(b.getF32Type());
   for (Type type : types)
     for (const Search *search : {&addressable, &nearest})

@@ -7,7 +7,8 @@
 //
 // Reading the earliest copy leaves all later ones dead. In order of priority:
 //
-// 1. Q, K and V have one element type, of 16 bits if possible.
+// 1. Q, K and V have one element type, of 16 bits if possible. Beside that,
+//    any may have 8-bit floats.
 // 2. The operands fit one `LoopNest`, whose rank TMA supports. A rank that the
 //    tensors nearest to the matmuls already exceed is kept.
 // 3. Each operand's contiguous dimension lies in the tile, as TMA requires.
@@ -27,15 +28,18 @@ namespace mlir::fa3::attn {
 /// A tensor whose elements, times `factor`, equal those of a matmul's operand.
 struct Source {
   Access access;
-  /// The formula of a uniform f32, or null for 1.
+  /// The formula of an f32, or null for 1.
   Value factor;
+  /// Whether that factor is worth folding only if the tensor has 8-bit floats.
+  bool dequantizes = false;
 };
 
 /// Returns the tensors from which `operand` derives through changes of layout,
-/// float casts and, if `mayScale`, uniform factors. The earliest comes first,
-/// and `operand` itself last.
+/// float casts and factors that are the same along each of `head`. The earliest
+/// comes first, and `operand` itself last. A uniform factor of Q or K, for
+/// which `entersScore` holds, costs nothing.
 SmallVector<Source> findSources(ElementTracer &tracer, const Access &operand,
-                                bool mayScale);
+                                ArrayRef<Coordinate> head, bool entersScore);
 
 /// The tensors that could serve as each operand, from the farthest from its
 /// matmul to the nearest. No list is empty.
@@ -50,8 +54,8 @@ struct OperandChoice {
                                            const AccessMapper &mapper);
 
   AttentionOperands operands;
-  /// The `factor`s of the chosen Q and K, which the score region must apply.
-  Value queryFactor, keyFactor;
+  /// The chosen `factor`s, which the score and the weight region must apply.
+  Value queryFactor, keyFactor, valueFactor;
 };
 
 } // namespace mlir::fa3::attn

@@ -191,8 +191,8 @@ void attn::buildRegion(Region &region, Value formula,
                        const ElementTracer &tracer, const LoopNest &nest) {
   assert(region.empty() && "the region already has a body");
   Block &body = region.emplaceBlock();
-  // A score takes the dot product as its argument. A mask, an i1, takes none.
-  if (isa<FloatType>(formula.getType()))
+  // A score takes the dot product as its argument. No other region has one.
+  if (&region == &cast<ScoredOp>(region.getParentOp()).getScore())
     body.addArgument(formula.getType(), region.getLoc());
   RegionBuilder(region, tracer, nest).yield(formula);
 }

@@ -16,14 +16,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// The swizzle permutes pieces of a line that are this large.
-static constexpr int64_t kChunkBytes = 16;
-
-static Value toSharedPointer(IndexBuilder &b, Value address) {
-  auto type = b.getType<LLVM::LLVMPointerType>(
-      static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
-  return LLVM::IntToPtrOp::create(b, type, address);
-}
+using hopper::kChunkBytes;
 
 /// Returns the indices of a thread's element `i`, from scalars and tiles.
 static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {

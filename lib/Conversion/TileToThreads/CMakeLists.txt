@@ -5,4 +5,5 @@ add_fa3_library(FA3TileToThreads
   TanhToThreads.cpp
   TilesToThreads.cpp
   ToThreads.cpp
+  WidenToThreads.cpp
   LINKS FA3AsyncIR FA3KernelIR FA3Support)

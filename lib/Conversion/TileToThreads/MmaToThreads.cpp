@@ -5,8 +5,8 @@
 //
 //   mma_start:  wgmma.fence
 //               wgmma.mma_async     for any terms
-//               wgmma.mma_async     once for each 16 of the summed dimension
-//               wgmma.commit_group
+//               wgmma.mma_async     once for each 32 bytes of the summed
+//               dimension wgmma.commit_group
 //   mma_wait:   wgmma.wait_group N  where N more MMAs have started since
 //
 // The fence and the wait name no registers, so LLVM does not know that they
@@ -18,6 +18,7 @@
 #include "fa3/Conversion/TileToThreads/ToThreads.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -124,8 +125,8 @@ public:
   Descriptors(IndexBuilder &b, RankedTensorType type, unsigned summed,
               Value address, Value skipped)
       : b(b), panels(type), isTransposed(panels.contiguous != summed) {
-    assert(panels.width == hopper::kPanelColumns &&
-           "the verifier admits only MMAs of 16-bit elements");
+    assert((!isTransposed || panels.width == hopper::kPanelColumns) &&
+           "only 16-bit elements can be transposed");
     int64_t bytesPerSkipped = isTransposed
                                   ? panels.getPanelBytes() / panels.width
                                   : hopper::kPanelRowBytes;
@@ -139,7 +140,8 @@ public:
     low = pin(b, b.i32(low)).front();
   }
 
-  /// Builds the descriptor for summed elements `16 * step` to `16 * step + 15`.
+  /// Builds the descriptor for the 32 summed bytes of each line that `step`
+  /// takes.
   Value get(int64_t step) const {
     constexpr int64_t stepsPerPanel = hopper::kPanelColumns / hopper::kMmaDepth;
     int64_t bytes =
@@ -209,7 +211,11 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
   }
 
   static auto getSteps(MmaStartOp op) {
-    return llvm::seq(tile::getDepth(op) / hopper::kMmaDepth);
+    return llvm::seq(tile::getDepth(op) / getStep(op));
+  }
+
+  static int64_t getStep(MmaStartOp op) {
+    return hopper::getMmaDepth(op.getA().getType().getElementTypeBitWidth());
   }
 
   /// Whether the wgmma for `step` has something to add to.
@@ -223,12 +229,14 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                                            const Descriptors &descriptorsB,
                                            ValueRange acc) {
     using namespace NVVM;
-    RankedTensorType typeA = op.getA().getType();
     WGMMATypes input =
-        typeA.getElementType().isF16() ? WGMMATypes::f16 : WGMMATypes::bf16;
-    auto shape = b.getAttr<MMAShapeAttr>(hopper::kMmaRows,
-                                         op.getType().getTile().getDimSize(1),
-                                         hopper::kMmaDepth);
+        TypeSwitch<Type, WGMMATypes>(getElementTypeOrSelf(op.getA()))
+            .Case([](Float16Type) { return WGMMATypes::f16; })
+            .Case([](BFloat16Type) { return WGMMATypes::bf16; })
+            .Case([](Float8E4M3FNType) { return WGMMATypes::e4m3; })
+            .Case([](Float8E5M2Type) { return WGMMATypes::e5m2; });
+    auto shape = b.getAttr<MMAShapeAttr>(
+        hopper::kMmaRows, op.getType().getTile().getDimSize(1), getStep(op));
     Value packed = packStruct(b, acc);
     for (int64_t step : getSteps(op)) {
       Value descriptorA = descriptorsA.get(step);

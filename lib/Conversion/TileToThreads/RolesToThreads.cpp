@@ -73,9 +73,11 @@ struct RolesLowering : OpConversionPattern<RolesOp> {
     else
       runInOneThread(b.less(ids.inBlock, hopper::kWarpSize),
                      roles.getProducer());
-    if (!roles.getWriters().empty())
-      runInOneThread(b.less(hopper::kWarpSize - 1, ids.inBlock),
-                     roles.getWriters());
+    auto isWriter = [&] { return b.less(hopper::kWarpSize - 1, ids.inBlock); };
+    if (roles.areWritersWide())
+      b.when(isWriter(), [&] { inlineRole(roles.getWriters()); });
+    else if (!roles.getWriters().empty())
+      runInOneThread(isWriter(), roles.getWriters());
     b.setInsertionPointToStart(branch.elseBlock());
     setRegisters(roles.getConsumerRegisters(), Action::increase);
     inlineRole(roles.getConsumers());

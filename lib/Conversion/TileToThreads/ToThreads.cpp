@@ -169,6 +169,17 @@ Value fa3::getSharedAddress(IndexBuilder &b, Value memory) {
   return memref::ExtractAlignedPointerAsIndexOp::create(b, memory);
 }
 
+Value fa3::toSharedPointer(IndexBuilder &b, Value address) {
+  auto type = b.getType<LLVM::LLVMPointerType>(
+      static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
+  return LLVM::IntToPtrOp::create(b, type, address);
+}
+
+Value fa3::extendPair(IndexBuilder &b, Value pair, Type type) {
+  return NVVM::ConvertF8x2ToF16x2Op::create(
+      b, VectorType::get(2, b.getF16Type()), pair, /*relu=*/false, type);
+}
+
 /// Appends the types of what a thread holds of a tile.
 static LogicalResult convertTile(RankedTensorType type,
                                  SmallVectorImpl<Type> &scalars) {
@@ -269,6 +280,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   populateTileToThreadPatterns(converter, ids, patterns);
   populateAccessToThreadPatterns(converter, ids, patterns);
   populateTanhToThreadPattern(converter, ids, patterns);
+  populateWidenToThreadPattern(converter, ids, patterns);
   populateMmaToThreadPatterns(converter, ids, patterns);
   populateRoleToThreadPatterns(converter, ids, patterns);
   if (failed(applyFullConversion(kernel, target, std::move(patterns))))

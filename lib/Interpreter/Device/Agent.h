@@ -289,6 +289,11 @@ LogicalResult startLoad(Agent &agent, Operation *op, const tile::Panels &panels,
 LogicalResult stageRows(Agent &agent, Operation *op, Value tile,
                         const tile::Panels &panels, Span slot);
 
+/// Extends a writer's lines of the tile in the slot `from`, as `widen_lines`
+/// does.
+LogicalResult widenLines(Agent &agent, Operation *op, RankedTensorType narrow,
+                         Span from, RankedTensorType wide, Span to);
+
 /// The operands of an `mma` or `mma_start`.
 struct Product {
   template <typename OpT>

@@ -35,6 +35,9 @@ struct Reference {
   /// Turns each head of one token.
   void rotate(MutableArrayRef<Element> token, int64_t position,
               Type type) const;
+  /// Rounds one token to the cache's type. `scales` may be null.
+  void quantize(MutableArrayRef<Element> token, Value scales,
+                int64_t sequence) const;
   /// Returns the new length.
   int64_t append(int64_t sequence, ArrayRef<TensorRef> results) const;
 
@@ -115,6 +118,18 @@ void Reference::rotate(MutableArrayRef<Element> token, int64_t position,
   }
 }
 
+void Reference::quantize(MutableArrayRef<Element> token, Value scales,
+                         int64_t sequence) const {
+  Rounding round(getElementTypeOrSelf(op.getKeyCache()));
+  size_t heads = get(op.getKeyCache()).shape[2];
+  for (auto [index, x] : llvm::enumerate(token)) {
+    size_t head = index / (token.size() / heads);
+    double scale =
+        scales ? get(scales).elements[sequence * heads + head].real : 1;
+    x = round(real(static_cast<float>(x.real / scale)));
+  }
+}
+
 int64_t Reference::append(int64_t sequence, ArrayRef<TensorRef> results) const {
   int64_t origin = getInteger(op.getFirstPositions(), sequence);
   if (op.getQuery()) {
@@ -142,6 +157,8 @@ int64_t Reference::append(int64_t sequence, ArrayRef<TensorRef> results) const {
     if (op.getCos())
       rotate(getToken(*results.front(), 2, slot), origin + i,
              getElementTypeOrSelf(op.getKey()));
+    quantize(getToken(*results[0], 2, slot), op.getKeyScales(), sequence);
+    quantize(getToken(*results[1], 2, slot), op.getValueScales(), sequence);
   }
   return getInteger(op.getLengths(), sequence) + tokens->count;
 }

@@ -11,6 +11,7 @@
 //   publish   wait for empty, write a consumer's rows, arrive on full
 //   acquire   wait for full
 //   release   arrive on empty
+//   widen     wait for full and for empty, extend, arrive on the two others
 //   drain     wait for the turn and full, add, arrive on empty, pass the turn
 //
 // Any op that waits may be tried many times, and must change nothing that
@@ -51,6 +52,17 @@ static LogicalResult execute(Agent &agent, tile::RingOp op) {
   return success();
 }
 
+/// Returns the memory and the barriers of the tile number `count` of `ring`.
+static Datum getSlot(Agent &agent, Value ring, int64_t count) {
+  const Datum &whole = agent.get(ring);
+  int64_t depth = cast<tile::RingType>(ring.getType()).getDepth(),
+          pairs = whole.full.count, bytes = whole.shared->size / depth;
+  return {nullptr,
+          Span{whole.shared->begin + count % depth * bytes, bytes},
+          {whole.full.first + count % pairs, 1},
+          {whole.empty.first + count % pairs, 1}};
+}
+
 /// Tries to wait until the agent's next slot of `ring` is full, or empty if not
 /// `full`. Sets `slot` either way, but advances in the ring only on success.
 static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
@@ -59,11 +71,8 @@ static Progress takeSlot(Agent &agent, Operation *op, Value ring, bool full,
   int64_t &count =
       (isa<PublishOp>(op) ? agent.publishCounts : agent.ringCounts)[ring];
   int64_t depth = cast<tile::RingType>(ring.getType()).getDepth(),
-          pairs = whole.full.count, bytes = whole.shared->size / depth;
-  slot = {nullptr,
-          Span{whole.shared->begin + count % depth * bytes, bytes},
-          {whole.full.first + count % pairs, 1},
-          {whole.empty.first + count % pairs, 1}};
+          pairs = whole.full.count;
+  slot = getSlot(agent, ring, count);
   // A slot is empty once the tile `depth` before has left. Counting that from a
   // round earlier keeps it from being negative, and flips its parity.
   int64_t awaited = full ? count : count - depth + pairs;
@@ -133,6 +142,27 @@ static Progress execute(Agent &agent, DrainOp op) {
     return Progress::Failed;
   finishAdditions(agent);
   return toProgress(endTurn(agent, op));
+}
+
+static Progress execute(Agent &agent, async::WidenOp op) {
+  // An earlier try may have taken the first slot already.
+  Datum from, to;
+  Progress progress = Progress::Done;
+  if (agent.ringCounts.lookup(op.getFrom()) ==
+      agent.ringCounts.lookup(op.getTo()))
+    progress = takeSlot(agent, op, op.getFrom(), /*full=*/true, from);
+  if (progress == Progress::Done)
+    progress = takeSlot(agent, op, op.getTo(), /*full=*/false, to);
+  if (progress != Progress::Done)
+    return progress;
+  from = getSlot(agent, op.getFrom(), agent.ringCounts[op.getFrom()] - 1);
+  return toProgress(success(
+      succeeded(widenLines(agent, op, op.getFrom().getType().getSlot(),
+                           *from.shared, op.getTo().getType().getSlot(),
+                           *to.shared)) &&
+      succeeded(agent.multiprocessor.arrive(op, agent.role, to.full.first)) &&
+      succeeded(
+          agent.multiprocessor.arrive(op, agent.role, from.empty.first))));
 }
 
 static Progress execute(Agent &agent, SendOp op) {
@@ -219,8 +249,8 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
     return Progress::Done;
   };
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<ProduceOp, PublishOp, AcquireOp, DrainOp, SendOp, ReceiveOp>(
-          [&](auto typed) { return execute(agent, typed); })
+      .Case<ProduceOp, PublishOp, AcquireOp, DrainOp, SendOp, ReceiveOp,
+            async::WidenOp>([&](auto typed) { return execute(agent, typed); })
       .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp, StampOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case([&](RolesOp roles) { return runRoles(agent, roles); })

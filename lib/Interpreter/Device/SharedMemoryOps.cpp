@@ -166,6 +166,48 @@ static LogicalResult execute(Agent &agent, async::StageOp op) {
              : stageRows(agent, op, op.getValue(), op.getPanels(), *slot);
 }
 
+LogicalResult interpreter::widenLines(Agent &agent, Operation *op,
+                                      RankedTensorType narrow, Span from,
+                                      RankedTensorType wide, Span to) {
+  tile::Panels source(narrow), dest(wide);
+  Multiprocessor &multiprocessor = agent.multiprocessor;
+  Tensor &memory = multiprocessor.getMemory();
+  for (int64_t line : llvm::seq(dest.lines)) {
+    if (line / hopper::kSwizzleLines % hopper::kWriters != agent.writer)
+      continue;
+    auto locate = [&](const tile::Panels &panels, Span slot, int64_t along) {
+      return slot.begin + (panels.contiguous == 1
+                               ? panels.getElementOffset(line, along)
+                               : panels.getElementOffset(along, line));
+    };
+    for (int64_t along : llvm::seq(dest.count * dest.width)) {
+      Span read{locate(source, from, along), hopper::kPanelRowBytes},
+          written{locate(dest, to, along), hopper::kPanelRowBytes};
+      if ((along % source.width == 0 &&
+           failed(multiprocessor.read(op, agent.role, read))) ||
+          (along % dest.width == 0 &&
+           failed(multiprocessor.write(op, agent.role, written))))
+        return failure();
+      memory.write(written.begin, memory.elements[read.begin]);
+    }
+  }
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, async::WidenLinesOp op) {
+  auto narrow = cast<RankedTensorType>(op.getNarrow()),
+       wide = cast<RankedTensorType>(op.getWide());
+  auto getSlot = [&](Value offset, RankedTensorType type) {
+    return getPart(agent, op, op.getMemory(), agent.getInteger(offset),
+                   tile::Panels(type).getBytes());
+  };
+  FailureOr<Span> from = getSlot(op.getFrom(), narrow),
+                  to = getSlot(op.getTo(), wide);
+  return failed(from) || failed(to)
+             ? failure()
+             : widenLines(agent, op, narrow, *from, wide, *to);
+}
+
 static LogicalResult execute(Agent &agent, nvgpu::MBarrierCreateOp op) {
   int64_t count = op.getType().getNumBarriers();
   if (count > hopper::kBarrierBytes / 8)
@@ -348,9 +390,9 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
   Multiprocessor &multiprocessor = agent.multiprocessor;
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<async::SharedMemoryOp, async::TensorMapOp, async::ViewOp,
-            async::StageOp, memref::LoadOp, memref::StoreOp, memref::ViewOp,
-            nvgpu::MBarrierCreateOp, NVVM::CpAsyncBulkCommitGroupOp,
-            NVVM::CpAsyncBulkWaitGroupOp>(
+            async::StageOp, async::WidenLinesOp, memref::LoadOp,
+            memref::StoreOp, memref::ViewOp, nvgpu::MBarrierCreateOp,
+            NVVM::CpAsyncBulkCommitGroupOp, NVVM::CpAsyncBulkWaitGroupOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<nvgpu::TmaAsyncStoreOp, async::TmaAddOp>(
           [&](auto typed) { return toProgress(store(agent, typed)); })
@@ -368,7 +410,8 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
       })
       .Case([&](async::ArriveByWarpOp arrive) {
         return onBarrier(agent, arrive, [&](size_t barrier) {
-          for (int64_t warp = 0; warp < hopper::kWarpsPerGroup; ++warp)
+          for (int64_t warp = 0;
+               warp < (agent.writer ? 1 : hopper::kWarpsPerGroup); ++warp)
             if (failed(multiprocessor.arrive(op, agent.role, barrier)))
               return Progress::Failed;
           return Progress::Done;

@@ -54,6 +54,37 @@ static FailureOr<std::vector<float>> getMatrix(Agent &agent, Operation *op,
   });
 }
 
+/// Adds the products of `a` and of every `stride`th of `b` to `sum`, as one
+/// wgmma on 8-bit floats does. It aligns the terms with the largest exponent,
+/// drops all but 13 fraction bits of each, and truncates their sum likewise.
+static double addTruncated(double sum, ArrayRef<float> a, const float *b,
+                           int64_t stride, int leastExponent) {
+  constexpr int kFractionBits = 13;
+  auto getExponent = [&](float x) {
+    return std::max(std::ilogb(x), leastExponent);
+  };
+  auto truncate = [](double x, double unit) {
+    return std::trunc(x / unit) * unit;
+  };
+  double exact = sum;
+  for (auto [k, x] : llvm::enumerate(a))
+    exact += x * b[k * stride];
+  if (!std::isfinite(exact))
+    return exact;
+  // A product's exponent is the sum of its factors', with no normalization.
+  int largest = sum == 0 ? 2 * leastExponent : std::ilogb(sum);
+  for (auto [k, x] : llvm::enumerate(a))
+    if (x != 0 && b[k * stride] != 0)
+      largest = std::max(largest, getExponent(x) + getExponent(b[k * stride]));
+  double unit = std::ldexp(1, largest - kFractionBits);
+  sum = truncate(sum, unit);
+  for (auto [k, x] : llvm::enumerate(a))
+    sum += truncate(x * b[k * stride], unit);
+  return sum == 0
+             ? 0
+             : truncate(sum, std::ldexp(1, std::ilogb(sum) - kFractionBits));
+}
+
 FailureOr<std::pair<TensorRef, Multiprocessor::ReadHandle>>
 interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
   auto [a, b, acc, terms, firstTerm] = product;
@@ -92,6 +123,18 @@ interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
   if (failed(read))
     return failure();
 
+  if (auto element = cast<FloatType>(getElementTypeOrSelf(a.tile));
+      element.getWidth() == 8) {
+    int least = APFloat::semanticsMinExponent(element.getFloatSemantics());
+    for (auto [index, sum] : llvm::enumerate(result->elements))
+      for (int64_t k = 0, step = hopper::getMmaDepth(8); k < depth; k += step)
+        sum.real = addTruncated(
+            sum.real,
+            ArrayRef(*lhs).slice(index / columns * depth + k,
+                                 std::min(step, depth - k)),
+            &(*rhs)[k * columns + index % columns], columns, least);
+    return std::pair(result, *read);
+  }
   // Summing in f64 leaves one rounding, whatever order the hardware takes.
   for (int64_t row : llvm::seq(rows)) {
     Element *sums = &result->at(row, 0);
@@ -343,6 +386,10 @@ std::optional<Progress> interpreter::executeTileOp(Agent &agent,
         return failed(verifyRows(agent, op))
                    ? Progress::Failed
                    : toProgress(execute(agent, typed));
+      })
+      .Case([&](WidenOp widen) {
+        agent.set(widen, agent.get(widen.getSource()));
+        return Progress::Done;
       })
       .Case([&](ScatterOp typed) { return toProgress(scatter(agent, typed)); })
       .Case([&](ResidentBlocksOp blocks) {

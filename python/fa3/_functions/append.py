@@ -17,31 +17,37 @@ class NewTokens(NamedTuple):
     cos: Tensor | None = None
     sin: Tensor | None = None
     positions: Tensor | None = None
+    key_scales: Tensor | None = None
+    value_scales: Tensor | None = None
     interleaved: bool = False
     same_position: bool = False
 
     def list_tensors(self) -> list[Tensor]:
-        return [x for x in self[:6] if x is not None]
+        return [x for x in self[:8] if x is not None]
 
     def describe(self) -> "AppendVariant":
-        _, _, offsets, cos, sin, positions, interleaved, same_position = self
+        k, _, offsets, cos, sin, positions, key_scales, value_scales, _, _ = self
         return AppendVariant(
+            ELEMENTS[k.dtype],
             None if offsets is None else ELEMENTS[offsets.dtype],
             () if cos is None or sin is None else (ELEMENTS[cos.dtype], ELEMENTS[sin.dtype]),
             0 if cos is None else cos.shape[1],
             None if positions is None else ELEMENTS[positions.dtype],
-            interleaved,
-            same_position,
+            (key_scales is not None, value_scales is not None),
+            self.interleaved,
+            self.same_position,
         )
 
 
 class AppendVariant(NamedTuple):
     """What a program is specialized on: the element types of `NewTokens`, and its flags."""
 
+    element: str
     offsets: str | None
     tables: tuple[str, ...]
     pairs: int
     positions: str | None
+    has_scales: tuple[bool, bool]
     interleaved: bool
     same_position: bool
 
@@ -49,8 +55,7 @@ class AppendVariant(NamedTuple):
         """Takes the arguments of `NewTokens`. Returns the result that replaces each operand."""
         tokens = [None] * (2 if self.offsets else 3)
         for cache in "kv":
-            element, shape = f.get_type(cache)
-            f.take(f"new_{cache}", element, [*tokens, shape[-1]])
+            f.take(f"new_{cache}", self.element, [*tokens, f.get_type(cache)[1][-1]])
         clauses = [write_clause("ins", "new_k", "new_v"), write_clause("lengths", "key_lengths")]
         if self.offsets:
             clauses.append(write_clause("offsets", f.take("new_offsets", self.offsets, [None])))
@@ -66,6 +71,9 @@ class AppendVariant(NamedTuple):
             clauses += [write_clause("query_offsets", "query_offsets")] * f.has("query_offsets")
             clauses += ["same_position"] * self.same_position
             replaced.append("q")
+        for name, is_given in zip(("key_scales", "value_scales"), self.has_scales, strict=True):
+            if is_given:
+                clauses.append(write_clause(name, f.take(name, "f32", [None, None])))
         clauses += [write_clause("outs", *replaced), write_result_types(*replaced)]
         f.write_op("attn.append", {f"next_{name}": name for name in replaced}, clauses)
         return {name: f"next_{name}" for name in replaced}

@@ -5,6 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor
 
+from .._runtime.types import BYTE_FLOATS
 from .append import NewTokens
 from .checks import check_integers, count_sequences
 
@@ -48,12 +49,18 @@ def check_new_tokens(
     if count_sequences("k", k, "cu_seqlens_k_new", offsets) != batch:
         raise ValueError(f"k has a batch size of {k.shape[0]}, but q of {batch}")
     *tokens, _, _ = k.shape
+    if v_cache.dtype != k_cache.dtype:
+        raise TypeError(
+            f"to take new tokens, the caches need one type, not {k_cache.dtype} and {v_cache.dtype}"
+        )
+    quantizes = k_cache.dtype in BYTE_FLOATS and k.dtype in _FLOATS[:3]
+    dtype = k.dtype if quantizes else k_cache.dtype
     for name, new, cache in (("k", k, k_cache), ("v", v, v_cache)):
         _, _, heads, size = cache.shape
         shape = (*tokens, heads, size)
-        if new.dtype is not cache.dtype or new.shape != shape:
+        if new.dtype is not dtype or new.shape != shape:
             raise ValueError(
-                f"{name} must be {list(shape)} of {cache.dtype} to fit {name}_cache, but is "
+                f"{name} must be {list(shape)} of {dtype} to fit {name}_cache, but is "
                 f"{list(new.shape)} of {new.dtype}"
             )
         strides = cache.stride()

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from .._runtime.program import Program
 from .._runtime.source import Source
-from .._runtime.types import ELEMENTS
+from .._runtime.types import BYTE_FLOATS, ELEMENTS
 from .append import NewTokens
-from .checks import check_operands
+from .checks import check_operands, get_wide_type
 from .variant import NO_SEQUENCES, Regions, Variant
 
 
@@ -50,15 +50,18 @@ class Request(NamedTuple):
 
 
 def allocate(
-    q: Tensor, value_size: int, is_transposed: bool, heads_first: bool, has_lse: bool, has_max: bool
+    qkv: Sequence[Tensor], is_transposed: bool, heads_first: bool, has_lse: bool, has_max: bool
 ) -> list[Tensor]:
+    q, value_size = qkv[0], qkv[2].shape[-1]
+    dtype = get_wide_type(*qkv) if q.dtype in BYTE_FLOATS else None
     # Sizes that are not in a tuple take PyTorch half the time to parse.
     *batch, outer, inner, _ = q.shape
     if heads_first == is_transposed:
-        output = q.new_empty(*batch, outer, inner, value_size)
+        output = q.new_empty(*batch, outer, inner, value_size, dtype=dtype)
     else:
         strides = outer * inner * value_size, value_size, outer * value_size, 1
-        output = q.new_empty_strided((*batch, outer, inner, value_size), strides[1 - len(batch) :])
+        sizes = *batch, outer, inner, value_size
+        output = q.new_empty_strided(sizes, strides[1 - len(batch) :], dtype=dtype)
     if not has_lse:
         return [output]
     rows = (outer, inner) if is_transposed else (inner, outer)
@@ -66,6 +69,8 @@ def allocate(
 
 
 def allocate_gradients(qkv: Sequence[Tensor], parameters: Sequence[Tensor]) -> list[Tensor]:
+    if any([x.dtype in BYTE_FLOATS for x in qkv]):
+        raise NotImplementedError("attention on 8-bit floats has no gradients; train in 16 bits")
     return [torch.empty_like(x) for x in qkv] + [x.new_empty(x.shape) for x in parameters]
 
 
@@ -111,7 +116,7 @@ def run(
     if backward:
         results = allocate_gradients((q, k, v), [tensors[number] for number in parameters])
     else:
-        results = allocate(q, value_size, is_transposed, heads_first, has_lse, has_max)
+        results = allocate((q, k, v), is_transposed, heads_first, has_lse, has_max)
     inputs: list[Any] = [q, k, v]
     elements, page_size = NO_SEQUENCES, None
     if sequences is not WHOLE_SEQUENCES:
@@ -125,7 +130,7 @@ def run(
         inputs.append(scale)
     program = _get_program(
         options,
-        ELEMENTS[q.dtype],
+        (ELEMENTS[q.dtype], ELEMENTS[k.dtype], ELEMENTS[v.dtype]),
         size,
         value_size,
         heads // kv_heads if heads else 1,

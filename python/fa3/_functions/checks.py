@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 from torch.nn import Parameter
 
+from .._runtime.types import BYTE_FLOATS
 from .._tracing.modes import is_traced, refuse_transforms
 
 MAX_HEAD_SIZE = 256
@@ -131,6 +132,14 @@ def count_sequences(name: str, x: Tensor, offsets_name: str, offsets: Tensor | N
     return batch
 
 
+def get_wide_type(q: Tensor, k: Tensor, v: Tensor) -> torch.dtype:
+    """Returns the output's type."""
+    for x in (q, k, v):
+        if x.dtype not in BYTE_FLOATS:
+            return x.dtype
+    return torch.bfloat16
+
+
 def check_operands(
     q: Tensor, k: Tensor, v: Tensor, shares_batch: bool, is_transposed: bool = False
 ) -> tuple[int, int, int, int]:
@@ -141,10 +150,12 @@ def check_operands(
     """
     dtype = q.dtype
     if dtype not in _HALVES or k.dtype is not dtype or v.dtype is not dtype:
-        raise TypeError(
-            "the query, key and value must be all float16 or all bfloat16, but are "
-            f"{dtype}, {k.dtype} and {v.dtype}; convert them"
-        )
+        wide = get_wide_type(q, k, v)
+        if wide not in _HALVES or any([x.dtype not in (wide, *BYTE_FLOATS) for x in (q, k, v)]):
+            raise TypeError(
+                "the query, key and value must be all float16 or all bfloat16, but for any that "
+                f"are 8-bit floats; they are {dtype}, {k.dtype} and {v.dtype}, so convert them"
+            )
     q_shape, k_shape, v_shape, dim = q.shape, k.shape, v.shape, -3 if is_transposed else -2
     heads, kv_heads, size, value_size = q_shape[dim], k_shape[dim], q_shape[-1], v_shape[-1]
     if (

@@ -22,6 +22,7 @@ from .checks import (
     read_integer,
     read_scale,
 )
+from .descales import add_descales, name_descales, read_descales
 from .jagged import are_jagged, attend_to_jagged
 from .shards import is_distributed
 from .variant import Regions
@@ -129,15 +130,10 @@ def _make_request(
     )
 
 
-def read_settings(
-    unsupported: tuple[Tensor | None, ...], window_size: Sequence[int], *others: Any
-) -> Request:
+def read_settings(qv: Tensor | None, window_size: Sequence[int], *others: Any) -> Request:
     """Checks the arguments that FlashAttention's functions share. See `_make_request`."""
-    qv, q_descale, k_descale, v_descale = unsupported
-    if not (qv is q_descale is k_descale is v_descale is None):
-        given = zip(("qv", "q_descale", "k_descale", "v_descale"), unsupported, strict=True)
-        name = next(name for name, x in given if x is not None)
-        raise NotImplementedError(f"fa3 does not support {name}; leave it as None")
+    if qv is not None:
+        raise NotImplementedError("fa3 does not support qv; leave it as None")
     try:
         left, right = window_size
     except (TypeError, ValueError):
@@ -171,25 +167,33 @@ def flash_attn_func(
     `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
     and the log-sum-exp, of shape [batch, heads, length].
 
+    A tensor of 8-bit floats stands for its elements times its descale, of [batch, KV heads].
+
     Results are always deterministic. `num_splits` of 0 and `pack_gqa` of None choose by the sizes.
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    unsupported = qv, q_descale, k_descale, v_descale
-    request = read_settings(unsupported, window_size, *settings, return_attn_probs)
+    request = read_settings(qv, window_size, *settings, return_attn_probs)
+    descales = name_descales(q_descale, k_descale, v_descale)
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
-        if request.has_lse:
-            raise NotImplementedError("nested tensors do not go with return_attn_probs")
+        if request.has_lse or descales:
+            raise NotImplementedError(
+                "nested tensors go with neither return_attn_probs nor descales"
+            )
         return attend_to_jagged((q, k, v), request)
-    is_ordinary = check_tensors({"q": q, "k": k, "v": v})
+    is_ordinary = check_tensors({"q": q, "k": k, "v": v}, descales)
     if not q.ndim == k.ndim == v.ndim == 4:
         name, x = next((name, x) for name, x in zip("qkv", (q, k, v), strict=True) if x.ndim != 4)
         raise ValueError(f"{name} must have 4 dimensions, but is {list(x.shape)}")
-    results = attend(q, k, v, request, is_ordinary=is_ordinary)
+    tensors: list[Tensor] = []
+    if descales:
+        request, tensors = add_descales(request, read_descales((q, k, v), descales, q.shape[0]))
+    results = attend(q, k, v, request, tensors=tensors, is_ordinary=is_ordinary)
     return tuple(results) if request.has_lse else results[0]
 
 
-def _check_sequences(q: Tensor, k: Tensor, v: Tensor, sequences: Sequences) -> None:
+def _check_sequences(q: Tensor, k: Tensor, v: Tensor, sequences: Sequences) -> int:
+    """Returns their number."""
     batch = count_sequences("q", q, "cu_seqlens_q", sequences.query_offsets)
     check_integers("cu_seqlens_k", sequences.key_offsets, batch + 1)
     check_integers("seqused_q", sequences.query_lengths, batch)
@@ -197,6 +201,7 @@ def _check_sequences(q: Tensor, k: Tensor, v: Tensor, sequences: Sequences) -> N
     for name, x in (("k", k), ("v", v)):
         if count_sequences(name, x, "cu_seqlens_k", sequences.key_offsets) != batch:
             raise ValueError(f"{name} has a batch size of {x.shape[0]}, but q of {batch}")
+    return batch
 
 
 def flash_attn_varlen_func(
@@ -231,14 +236,17 @@ def flash_attn_varlen_func(
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    unsupported = qv, q_descale, k_descale, v_descale
-    request = read_settings(unsupported, window_size, *settings, return_attn_probs)
+    request = read_settings(qv, window_size, *settings, return_attn_probs)
     offsets = {"cu_seqlens_q": cu_seqlens_q, "cu_seqlens_k": cu_seqlens_k}
     lengths = {"seqused_q": seqused_q, "seqused_k": seqused_k}
-    is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | lengths)
+    descales = name_descales(q_descale, k_descale, v_descale)
+    is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | lengths | descales)
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
-    _check_sequences(q, k, v, sequences)
-    results = attend(q, k, v, request, sequences, is_ordinary=is_ordinary)
+    batch = _check_sequences(q, k, v, sequences)
+    tensors: list[Tensor] = []
+    if descales:
+        request, tensors = add_descales(request, read_descales((q, k, v), descales, batch))
+    results = attend(q, k, v, request, sequences, tensors=tensors, is_ordinary=is_ordinary)
     return tuple(results) if request.has_lse else results[0]
 
 
@@ -267,7 +275,7 @@ def flash_attn_backward(
     The gradient of `q` is then the part of a sum that comes from these keys.
     """
     settings = softmax_scale, causal, attention_chunk, softcap, 0, None, sm_margin, True
-    request = read_settings((None,) * 4, window_size, *settings)
+    request = read_settings(None, window_size, *settings)
     given = {"output": output, "lse": lse, "d_output": d_output}
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
     names = "cu_seqlens_q", "seqused_q", "cu_seqlens_k", "seqused_k"

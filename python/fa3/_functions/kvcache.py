@@ -11,6 +11,7 @@ from .attention import attend
 from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary
 from .call import Sequences
 from .checks import check_flags, check_integers, check_operands, check_tensors, read_integer
+from .descales import add_descales, name_descales, read_descales
 from .flash import read_settings
 
 
@@ -59,7 +60,8 @@ def flash_attn_with_kvcache(
     Sequence b has the keys from `cache_leftpad[b]` up to `cache_seqlens[b]`, in the pages
     `page_table[b]` or else in row `cache_batch_idx[b]` or b. Any `k` and `v` are first written
     after those, and then count too. `rotary_cos` and `rotary_sin` turn `q` and `k` by their
-    positions. With `cu_seqlens_q` or `cu_seqlens_k_new`, `q` or the new keys are packed.
+    positions. With `cu_seqlens_q` or `cu_seqlens_k_new`, `q` or the new keys are packed. A cache of
+    8-bit floats takes 16-bit `k` and `v` too, which are divided by their descales and rounded.
 
     `num_splits` of 0 and `pack_gqa` of None choose by the sizes. With `batch_invariant`, a row's
     bits depend on nothing else in the batch. `max_seqlen_q` and `scheduler_metadata` go unused.
@@ -72,10 +74,8 @@ def flash_attn_with_kvcache(
         batch_invariant=batch_invariant,
     )
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    unsupported = qv, q_descale, k_descale, v_descale
-    request = read_settings(
-        unsupported, window_size, *settings, return_softmax_lse, batch_invariant
-    )
+    request = read_settings(qv, window_size, *settings, return_softmax_lse, batch_invariant)
+    descales = name_descales(q_descale, k_descale, v_descale)
     lengths = cache_seqlens if isinstance(cache_seqlens, Tensor) else None
     is_ordinary = check_tensors(
         {"q": q, "k_cache": k_cache, "v_cache": v_cache},
@@ -91,6 +91,7 @@ def flash_attn_with_kvcache(
             "cu_seqlens_q": cu_seqlens_q,
             "cu_seqlens_k_new": cu_seqlens_k_new,
             "rotary_seqlens": rotary_seqlens,
+            **descales,
         },
     )
     batch, rows, capacity = check_caches(
@@ -106,6 +107,12 @@ def flash_attn_with_kvcache(
     if (k is not None and cache_seqlens is None) or (rotary_cos is not None and k is None):
         raise ValueError("new k and v need cache_seqlens, and rotary_cos needs new k and v")
 
+    tensors: list[Tensor] = []
+    scales: list[Tensor | None] = [None] * 3
+    if descales:
+        scales = read_descales((q, k_cache, v_cache), descales, batch)
+        request, tensors = add_descales(request, scales)
+
     length = None
     if lengths is None:
         length = capacity if cache_seqlens is None else read_integer("cache_seqlens", cache_seqlens)
@@ -117,7 +124,8 @@ def flash_attn_with_kvcache(
         if rotary_cos is not None:
             flags = bool(rotary_interleaved), not request.regions.mask
         origins = None if rotary_cos is None else rotary_seqlens
-        new = NewTokens(k, v, cu_seqlens_k_new, rotary_cos, rotary_sin, origins, *flags)
+        divisors = (None, None) if k.dtype == k_cache.dtype else (scales[1], scales[2])
+        new = NewTokens(k, v, cu_seqlens_k_new, rotary_cos, rotary_sin, origins, *divisors, *flags)
     check_room(length, count, capacity)
     if new is not None and rotary_cos is not None:
         check_rotary(new, q, count, length if rotary_seqlens is None else None)
@@ -134,5 +142,7 @@ def flash_attn_with_kvcache(
         pages, lengths = _choose_rows(pages, cache_batch_idx, lengths)
 
     sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages)
-    results = attend(q, k_cache, v_cache, request, sequences, new=new, is_ordinary=is_ordinary)
+    results = attend(
+        q, k_cache, v_cache, request, sequences, tensors=tensors, new=new, is_ordinary=is_ordinary
+    )
     return tuple(results) if request.has_lse else results[0]

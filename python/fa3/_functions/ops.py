@@ -51,7 +51,7 @@ def _run_forward(*arguments: Any) -> list[Tensor]:
 
 
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
-    return allocate(q, v.shape[-1], *others[-4:])
+    return allocate((q, k, v), *others[-4:])
 
 
 def _describe_gradients(_: Any, parameters: Sequence[int], *arguments: Any) -> list[Tensor]:

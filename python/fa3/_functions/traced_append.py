@@ -93,6 +93,15 @@ def _rotate(
     return rotary.turn(q, cos, sin), k, is_inside
 
 
+def _quantize(x: Tensor, dtype: torch.dtype, scales: Tensor | None, tokens: _Tokens) -> Tensor:
+    if x.dtype == dtype:
+        return x
+    x = x.float()
+    if scales is not None:
+        x = x / scales[tokens.sequence].view(*x.shape[:-1], 1)
+    return x.to(dtype)
+
+
 def _write(
     caches: Sequence[Tensor],
     news: Sequence[Tensor],
@@ -148,4 +157,10 @@ def append(
         origins = lengths if new.positions is None else new.positions
         q, k, is_inside = _rotate(rotary, q, query_offsets, k, tokens, origins)
         lengths = torch.where(is_inside, lengths, -1)
-    return q, _write(caches, (k, new.v), tokens, lengths, pages)
+    news = [
+        _quantize(x, cache.dtype, scales, tokens)
+        for x, cache, scales in zip(
+            (k, new.v), caches, (new.key_scales, new.value_scales), strict=True
+        )
+    ]
+    return q, _write(caches, news, tokens, lengths, pages)

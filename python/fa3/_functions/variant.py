@@ -43,7 +43,8 @@ class Variant(NamedTuple):
     the gradients of the `parameters`.
     """
 
-    element: str
+    elements: tuple[str, str, str]
+    """Of Q, K and V."""
     head_size: int
     value_size: int
     group_size: int = 1
@@ -71,6 +72,11 @@ class Variant(NamedTuple):
     """The numbers of the tensors whose gradients a backward pass gives."""
     has_max: bool = False
     """Whether the LSE comes in two parts: the largest score, and a total."""
+
+    @property
+    def element(self) -> str:
+        """Of the output."""
+        return next((x for x in self.elements if not x.startswith("f8")), "bf16")
 
     def text(self) -> str:
         f = FunctionWriter("backward" if self.gradients else "attention")
@@ -134,9 +140,9 @@ class Variant(NamedTuple):
     def _take_arguments(self, f: FunctionWriter) -> tuple[list[str], list[str]]:
         """Returns the names of the sequences' operands, and of the lists of blocks."""
         query_batch, key_batch = ([None] * (self.sequences[x] is None) for x in (0, 2))
-        f.take("q", self.element, [*query_batch, None, None, self.head_size])
-        f.take("k", self.element, [*key_batch, self.page_size, None, self.head_size])
-        f.take("v", self.element, [*key_batch, self.page_size, None, self.value_size])
+        f.take("q", self.elements[0], [*query_batch, None, None, self.head_size])
+        f.take("k", self.elements[1], [*key_batch, self.page_size, None, self.head_size])
+        f.take("v", self.elements[2], [*key_batch, self.page_size, None, self.value_size])
         sequences = [
             f.take(name, element, [None] * (2 if name == "pages" else 1))
             for name, element in zip(SEQUENCE_CLAUSES, self.sequences, strict=True)

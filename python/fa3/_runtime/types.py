@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 
 DTYPES = {
+    "f8E4M3FN": torch.float8_e4m3fn,
+    "f8E5M2": torch.float8_e5m2,
     "f16": torch.float16,
     "bf16": torch.bfloat16,
     "f32": torch.float32,
@@ -16,6 +18,7 @@ DTYPES = {
     "i64": torch.int64,
     "index": torch.int64,
 }
+BYTE_FLOATS = (torch.float8_e4m3fn, torch.float8_e5m2)
 ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "index"}
 
 

@@ -114,6 +114,13 @@ SmallVector<Value> pin(IndexBuilder &b, ValueRange registers);
 /// Builds the address of a memref in shared memory, as an `index`.
 Value getSharedAddress(IndexBuilder &b, Value memory);
 
+/// Builds a pointer into shared memory from an i32.
+Value toSharedPointer(IndexBuilder &b, Value address);
+
+/// Extends two floats of the 8-bit `type`, which `pair` has as two i8, to two
+/// f16.
+Value extendPair(IndexBuilder &b, Value pair, Type type);
+
 void populateTileToThreadPatterns(const TypeConverter &converter,
                                   const ThreadIds &ids,
                                   RewritePatternSet &patterns);
@@ -123,6 +130,9 @@ void populateAccessToThreadPatterns(const TypeConverter &converter,
 void populateTanhToThreadPattern(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);
+void populateWidenToThreadPattern(const TypeConverter &converter,
+                                  const ThreadIds &ids,
+                                  RewritePatternSet &patterns);
 void populateMmaToThreadPatterns(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);

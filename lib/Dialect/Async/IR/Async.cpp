@@ -66,6 +66,8 @@ RingBarriers::RingBarriers(tile::RingOp ring, int64_t consumers)
       fillers = consumers;
     else if (isa<DrainOp>(user))
       std::tie(pairs, emptiers) = std::pair(hopper::kWriters, 1);
+    else if (auto widen = dyn_cast<WidenOp>(user))
+      (widen.getTo() == ring ? fillers : emptiers) = hopper::kWriters;
     else if (isa<ReceiveOp>(user) && isInRole(user, Role::Writers))
       emptiers = consumers + hopper::kWriters;
   }
@@ -177,6 +179,39 @@ bool RolesOp::isProducerWide() {
       .wasInterrupted();
 }
 
+bool RolesOp::areWritersWide() {
+  return getWriters()
+      .walk([](Operation *op) {
+        return isa<WidenOp, WidenLinesOp>(op) ? WalkResult::interrupt()
+                                              : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+LogicalResult WidenOp::verify() {
+  // The two rings then pass equally many tiles.
+  auto isAlike = [&](Operation *user) {
+    auto other = dyn_cast<WidenOp>(user);
+    return other && other->getOperands() == getOperands();
+  };
+  if (!llvm::all_of(getFrom().getUsers(),
+                    [&](Operation *user) {
+                      return isa<ProduceOp>(user) || isAlike(user);
+                    }) ||
+      !llvm::all_of(getTo().getUsers(), [&](Operation *user) {
+        return isa<AcquireOp>(user) || isAlike(user);
+      }))
+    return emitOpError("needs a ring that the producer fills and one that the "
+                       "consumers empty, which serve only each other");
+  return tile::verifyWidening(*this, getFrom().getType().getSlot(),
+                              getTo().getType().getSlot());
+}
+
+LogicalResult WidenLinesOp::verify() {
+  return tile::verifyWidening(*this, cast<RankedTensorType>(getNarrow()),
+                              cast<RankedTensorType>(getWide()));
+}
+
 /// Verifies that threads can write a tile of `type` to shared memory.
 static LogicalResult verifyStageable(Operation *op, RankedTensorType type) {
   if (!tile::hasFragment(type, Fragment::Accumulator) &&
@@ -220,10 +255,14 @@ LogicalResult MmaStartOp::verify() {
       (getTransposeA() || !tile::hasFragment(a, Fragment::Operand)))
     return emitOpError(
         "needs A in a shared or, if it is not transposed, the operand layout");
-  if (int64_t depth = a.getDimSize(!getTransposeA());
-      depth % hopper::kMmaDepth != 0)
+  int64_t step = hopper::getMmaDepth(a.getElementTypeBitWidth());
+  if (int64_t depth = a.getDimSize(!getTransposeA()); depth % step != 0)
     return emitOpError("sums over ")
-           << depth << " elements, not a multiple of " << hopper::kMmaDepth;
+           << depth << " elements, not a multiple of " << step;
+  if (a.getElementType().isFloat(8) &&
+      (tile::Panels(a).contiguous == unsigned{getTransposeA()} ||
+       tile::Panels(getB().getType()).contiguous != unsigned{getTransposeB()}))
+    return emitOpError("can sum 8-bit floats only along their lines");
   if (getTerms() && tile::getLayout<tile::SharedAttr>(getTerms().getType()) !=
                         tile::SharedAttr::get(getContext(), /*contiguous=*/1))
     return emitOpError("needs its terms in shared memory, in contiguous rows");

@@ -14,6 +14,8 @@
 //             each of its warps arrives on full[slot]
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
+//   widen:    wait for full[slot] of one ring and empty[slot] of the other
+//             extend a third of the lines, and arrive on the opposite barriers
 //   drain:    wait for the turn, and for phase of full[slot]
 //             start TMA additions
 //             once they have read the slot, arrive on empty[slot]
@@ -100,6 +102,7 @@ private:
   void lower(PublishOp publish, Value count);
   void lower(AcquireOp acquire, Value count);
   void lower(DrainOp drain, Value count);
+  void lower(WidenOp widen, Value count);
   void lower(tile::StoreOp store);
 
   void drainPiece(DrainOp drain, Value count, int64_t piece);
@@ -140,6 +143,7 @@ private:
   }
 
   RolesOp roles;
+  bool areWritersWide = roles.areWritersWide();
   IndexBuilder b;
   Value shared;
   /// The barriers of all rings share these two groups, because each group's
@@ -345,7 +349,10 @@ void RingLowering::lower(ReceiveOp receive, Value count) {
   Slot slot = awaitFull(receive.getRing(), count);
   Value number = memref::LoadOp::create(b, viewNumber(slot));
   if (isInRole(receive, Role::Writers)) {
-    arriveAlone(empty, slot);
+    if (areWritersWide)
+      ArriveByWarpOp::create(b, empty, slot.barrier);
+    else
+      arriveAlone(empty, slot);
     number = arith::IndexCastOp::create(b, b.getIndexType(), number);
   } else {
     // Broadcasting the number from lane 0 tells ptxas that it is warp-uniform,
@@ -466,6 +473,19 @@ void RingLowering::lower(DrainOp drain, Value count) {
   drain.erase();
 }
 
+void RingLowering::lower(WidenOp widen, Value count) {
+  Slot from = awaitFull(widen.getFrom(), count);
+  Slot to = awaitFree(widen.getTo(), count);
+  WidenLinesOp::create(b, shared, from.offset, to.offset,
+                       widen.getFrom().getType().getSlot(),
+                       widen.getTo().getType().getSlot());
+  // MMAs read the one slot next, and TMA refills the other.
+  fenceSharedMemory();
+  ArriveByWarpOp::create(b, full, to.barrier);
+  ArriveByWarpOp::create(b, empty, from.barrier);
+  widen.erase();
+}
+
 /// Also lowers the releases of the tile, which need its slot.
 void RingLowering::lower(AcquireOp acquire, Value count) {
   bool follows = leaders.contains(acquire.getRing());
@@ -574,8 +594,8 @@ LogicalResult RingLowering::run() {
   for (auto [op, count] : countTiles(roles)) {
     moveTo(op);
     TypeSwitch<Operation *>(op)
-        .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp, PublishOp, DrainOp>(
-            [&, count = count](auto typed) { lower(typed, count); });
+        .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp, PublishOp, DrainOp,
+              WidenOp>([&, count = count](auto typed) { lower(typed, count); });
   }
   // The slot that passes an item on has lines to spare.
   if (!copiedByLines.empty() && numbers)

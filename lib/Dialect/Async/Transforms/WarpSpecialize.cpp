@@ -1,11 +1,13 @@
 //===- WarpSpecialize.cpp -------------------------------------------------===//
 //
 // Divides a block's work among a producer, which loads, consumers, which
-// compute, and writers, which add to global memory if the block does that. Each
-// role has a copy of the control flow, and of the scalars that it needs:
+// compute, and writers, which add to global memory or widen tiles if the block
+// does that. Each role has a copy of the control flow, and of the scalars that
+// it needs:
 //
 //                 producer    consumers            writers
 //   load          produce     acquire, release
+//   widen                     acquire, release     widen
 //   put                       publish
 //   take                      acquire, release
 //   accumulate                publish              drain
@@ -16,6 +18,7 @@
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Dependence.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -84,8 +87,8 @@ static Value getPassedValue(tile::NextItemOp next) {
 
 namespace {
 /// Builds a role that holds no tiles. It copies the loads for the producer or
-/// the additions for the writers, with the control flow and scalars that place
-/// them.
+/// the additions and widenings for the writers, with the control flow and
+/// scalars that place them.
 class ScalarRoleBuilder {
 public:
   ScalarRoleBuilder(Region &body, Role role)
@@ -118,6 +121,11 @@ private:
                       sum.getCounts(), mapScalars(sum.getPlace()),
                       mapping.lookupOrDefault(sum.getBefore()),
                       mapping.lookupOrDefault(sum.getAfter()));
+    } else if (auto widen = dyn_cast<tile::WidenOp>(op);
+               widen && role == Role::Writers) {
+      WidenOp::create(b, op.getLoc(),
+                      widen.getSource().getDefiningOp<tile::LoadOp>().getRing(),
+                      widen.getRing());
     } else if (load && role == Role::Producer) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
                         mapScalars(load.getIndices()), load.getDims(),
@@ -171,10 +179,10 @@ static LogicalResult verifySpecializable(Operation *op) {
     if (!load.getRing() || load.getType() != load.getRing().getType().getSlot())
       return op->emitOpError("has no layout; run --fa3-assign-layouts first");
     if (!llvm::all_of(load->getUsers(),
-                      llvm::IsaPred<tile::MmaOp, tile::ReadOp>))
+                      llvm::IsaPred<tile::MmaOp, tile::ReadOp, tile::WidenOp>))
       return op->emitOpError("must be used only by MMAs and reads");
   }
-  if (isa<tile::TakeOp>(op) &&
+  if (isa<tile::TakeOp, tile::WidenOp>(op) &&
       (!tile::getLayout<tile::SharedAttr>(op->getResult(0).getType()) ||
        !llvm::all_of(op->getUsers(), llvm::IsaPred<tile::MmaOp, tile::ReadOp>)))
     return op->emitOpError(
@@ -240,7 +248,7 @@ static void replaceWithPublish(OpT op) {
   IRRewriter(op).replaceOpWithNewOp<PublishOp>(op, op.getRing(), op.getValue());
 }
 
-/// Takes a `load` or a `take`.
+/// Takes a `load`, a `take` or a `widen`.
 template <typename OpT>
 static void replaceWithAcquire(OpT op) {
   OpBuilder b(op);
@@ -274,7 +282,7 @@ static LogicalResult specialize(KernelOp kernel) {
   // A kernel whose grid is empty has lost its tiles, and gets an idle consumer.
   int64_t rows = hopper::kMmaRows;
   bool isRowProgram = false, loads = false, adds = false, drawsAll = false,
-       copiesLines = false;
+       copiesLines = false, widens = false;
   WalkResult checked = body->walk<WalkOrder::PreOrder>(
       body->begin(), std::prev(body->end()), [&](Operation *op) {
         if (failed(verifySpecializable(op)))
@@ -286,25 +294,25 @@ static LogicalResult specialize(KernelOp kernel) {
         copiesLines |=
             isa<tile::LoadOp>(op) && tile::hasOddPages(cast<tile::LoadOp>(op));
         adds |= isa<tile::AccumulateOp>(op);
+        widens |= isa<tile::WidenOp>(op);
         if (auto next = dyn_cast<tile::NextItemOp>(op))
           drawsAll |= next.getAnyGrid();
         return WalkResult::advance();
       });
   if (checked.wasInterrupted())
     return failure();
-  if (adds && copiesLines)
-    return emitError(
-        kernel.getLoc(),
-        "a kernel that adds to memory needs pages of a multiple of 8 lines");
+  if (adds + copiesLines + widens > 1)
+    return emitError(kernel.getLoc(),
+                     "a kernel has spare warps for only one of these: adding "
+                     "to memory, widening 8-bit floats, and copying 16-bit "
+                     "pages that are no multiple of 8 lines");
   if (kernel.getGrid() && tile::takesTurns(kernel) && !drawsAll)
     return emitError(kernel.getLoc(),
                      "work items that take turns at a sum need persist=true, "
                      "or one could wait for a block that has not started");
   int64_t consumers = rows / hopper::kMmaRows;
   hopper::RegisterSplit registers =
-      hopper::splitRegisters(consumers, copiesLines ? hopper::kCopierRegisters
-                                        : adds ? hopper::kWriterRegisters
-                                               : hopper::kProducerRegisters);
+      hopper::splitRegisters(consumers, tile::getProducerRegisters(kernel));
   // Without a split, ptxas allots just the registers that the code needs, and
   // several blocks of a row-wise program share a multiprocessor.
   if (isRowProgram && !loads)
@@ -327,10 +335,15 @@ static LogicalResult specialize(KernelOp kernel) {
     // Any other use of the item is now dead.
     rewriter.replaceOp(next, received);
   });
-  if (adds)
+  if (adds || widens)
     ScalarRoleBuilder(roles.getWriters(), Role::Writers).copy(consumerBody);
   consumerBody.walk(replaceWithPublish<tile::PutOp>);
   consumerBody.walk(replaceWithPublish<tile::AccumulateOp>);
+  consumerBody.walk([](tile::WidenOp widen) {
+    Operation *load = widen.getSource().getDefiningOp();
+    replaceWithAcquire(widen);
+    load->erase();
+  });
   consumerBody.walk(replaceWithAcquire<tile::LoadOp>);
   consumerBody.walk(replaceWithAcquire<tile::TakeOp>);
   (void)runRegionDCE(rewriter, kernel.getBody());

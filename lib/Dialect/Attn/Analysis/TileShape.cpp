@@ -41,6 +41,9 @@ private:
   /// The transcendental functions of the score and of any derivative.
   int64_t numFunctions;
   bool isWeighted, isPaged = false;
+  /// For Q, K and V: whether it has 8-bit floats, and whether an MMA reads it
+  /// in 16 bits.
+  std::array<bool, 3> isNarrow{}, isWide{};
   int64_t producerRegisters = hopper::kProducerRegisters;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
@@ -66,6 +69,17 @@ int64_t attn::getPartKeys(Operation *op) {
   return keys ? std::max<int64_t>(keys.getValue().getSExtValue(), 0) : 0;
 }
 
+bool attn::multipliesBytes(ScoredOp op) {
+  Domain domain = op.getDomain();
+  Type element = getElementTypeOrSelf(op->getOperand(0));
+  return element.isFloat(8) &&
+         llvm::all_of(op->getOpOperands().take_front(2), [&](OpOperand &x) {
+           return getElementTypeOrSelf(x.get()) == element &&
+                  domain.getDim(x, domain.head) + 1 ==
+                      domain.getMap(x).getNumResults();
+         });
+}
+
 static int64_t getPaddedSize(const Domain &domain, unsigned loop) {
   return llvm::alignTo(
       std::clamp<int64_t>(domain.getStaticSize(loop), 1, hopper::kMaxTmaBox),
@@ -83,7 +97,11 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
                op);
   });
   partKeys = getPartKeys(step);
-  isWeighted = !step.getWeight().empty();
+  // A weight that all of a work item shares is applied to its output.
+  isWeighted = llvm::any_of(step.getWeight(), [&](Region &weight) {
+    return gradient || variesWith(getYielded(weight), domain.query) ||
+           variesWith(getYielded(weight), domain.key);
+  });
   step.walk([&](tensor::ExtractOp read) {
     ReadPattern pattern = getReadPattern(read, domain);
     if (pattern == ReadPattern::Dense)
@@ -96,9 +114,16 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   auto pages = step->getOperand(1).getDefiningOp<JoinOp>();
   isPaged = pages && pages.getTable() &&
             !pages.getSource().getType().isDynamicDim(pages.getInner());
-  if (isPaged && pages.getSource().getType().getDimSize(pages.getInner()) %
-                         hopper::kSwizzleLines !=
-                     0)
+  for (size_t i : llvm::seq(isNarrow.size())) {
+    isNarrow[i] = getElementTypeOrSelf(step->getOperand(i)).isFloat(8);
+    isWide[i] = i == 2 || !multipliesBytes(step);
+    if (isNarrow[i] && isWide[i])
+      producerRegisters = hopper::kWidenerRegisters;
+  }
+  if (isPaged && !isNarrow[1] &&
+      pages.getSource().getType().getDimSize(pages.getInner()) %
+              hopper::kSwizzleLines !=
+          0)
     producerRegisters = hopper::kCopierRegisters;
 }
 
@@ -136,7 +161,8 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
 /// The memory is fastest with about 64 KB on their way to each multiprocessor.
 /// Scattered pages take longer to come, and so need more.
 TileShape Model::getDecodeShape() const {
-  return {hopper::kMmaRows, headSize > 64 && !isPaged ? 64 : 128};
+  return {hopper::kMmaRows,
+          headSize > 64 && !isPaged && !isNarrow[1] ? 64 : 128};
 }
 
 /// Forecasts the live tiles: S, the output, and the last tile's 16-bit weights.
@@ -176,14 +202,24 @@ int64_t Model::countSharedBytes(TileShape shape) const {
   auto getBytes = [](int64_t lines, int64_t lineBytes) -> int64_t {
     return lines * llvm::alignTo(lineBytes, hopper::kPanelRowBytes);
   };
+  // The slot that an MMA reads, and any one from which that is widened.
+  auto getSlot = [&](size_t input, int64_t lines, int64_t size) {
+    return getBytes(lines, isWide[input] ? 2 * size : size);
+  };
+  auto getSource = [&](size_t input, int64_t lines, int64_t size) {
+    return isNarrow[input] && isWide[input] ? getBytes(lines, size) : 0;
+  };
   int64_t perStep =
-      getBytes(shape.keys, 2 * headSize) + getBytes(shape.keys, 2 * valueSize);
+      getSlot(1, shape.keys, headSize) + getSlot(2, shape.keys, valueSize);
   if (gradient && gradient.getTerms())
     perStep += getBytes(2 * hopper::kSwizzleLines, 2 * shape.keys);
   for (int64_t bytes : denseBytes)
     perStep += getBytes(shape.queries, shape.keys * bytes);
   int64_t staging = shape.queries * hopper::kPanelRowBytes;
-  int64_t perItem = getBytes(shape.queries, 2 * headSize);
+  int64_t perItem = getSlot(0, shape.queries, headSize) +
+                    getSource(0, shape.queries, headSize) +
+                    getSource(1, shape.keys, headSize) +
+                    getSource(2, shape.keys, valueSize);
   if (gradient && gradient.needsSlopes())
     perItem += getBytes(shape.queries, 2 * valueSize) +
                (gradient.getValueSum() ? staging : 0);

@@ -112,6 +112,8 @@ SmallVector<std::pair<AffineMap, StringRef>> AppendOp::getExtents() {
   add(getPositions(), "positions", {Batch});
   addTokens(getQuery(), "the query", getQueryOffsets(), query);
   addOffsets(getQueryOffsets(), "query_offsets");
+  add(getKeyScales(), "the keys' scales", {Batch, Heads});
+  add(getValueScales(), "the values' scales", {Batch, Heads});
   add(getKeyCache(), "the cache of keys", {first, PageSize, Heads, KeySize});
   add(getValueCache(), "the cache of values",
       {first, PageSize, Heads, ValueSize});
@@ -132,6 +134,12 @@ LogicalResult AppendOp::verify() {
   if (getQuery() && getQuery().getType().getElementType() !=
                         getRotated().getType().getElementType())
     return emitOpError("must keep the query's element type");
+  Type given = getElementTypeOrSelf(getKey()),
+       stored = getElementTypeOrSelf(getKeyCache());
+  bool quantizes = stored.isFloat(8) && !given.isFloat(8);
+  if (!quantizes && (given != stored || getKeyScales() || getValueScales()))
+    return emitOpError("can convert and scale tokens only from wider floats to "
+                       "caches of 8-bit ones");
   if (failed(
           verifySizes(*this, llvm::map_to_vector(getExtents(), [](auto extent) {
             return extent.first;

@@ -99,10 +99,31 @@ static bool isPacked(OpT op, const Domain &domain, StringRef name) {
   }
 }
 
+static LogicalResult verifyElements(ScoredOp op) {
+  auto types =
+      llvm::map_to_vector(op->getOperands().take_front(3),
+                          [](Value x) { return getElementTypeOrSelf(x); });
+  auto isByte = [](Type type) { return type.isFloat(8); };
+  if (isa<BackwardOp, GradientOp>(*op) && llvm::any_of(types, isByte))
+    return op.emitOpError(
+        "has no gradients for 8-bit floats; extend them first");
+  Type wide = op.getWideType();
+  if (!llvm::all_of(types, [&](Type type) {
+        return type == wide || (isByte(type) && !wide.isF32());
+      }))
+    return op.emitOpError("needs one element type for Q, K and V, or 8-bit "
+                          "floats beside one of 16 bits, but has ")
+           << types;
+  return success();
+}
+
 /// `names` are those of the tensor operands, of which `numMaps` have a map.
 template <typename OpT>
 static LogicalResult verifyDomain(OpT op, size_t numMaps,
                                   ArrayRef<StringRef> names) {
+  if (auto scored = dyn_cast<ScoredOp>(op.getOperation());
+      scored && failed(verifyElements(scored)))
+    return failure();
   SmallVector<AffineMap> maps = llvm::to_vector(
       op.getIndexingMaps().template getAsValueRange<AffineMapAttr>());
   if (maps.size() != numMaps)

@@ -94,7 +94,8 @@ static LogicalResult verifyCaptures(const Captures &captures) {
     auto tensor = dyn_cast<RankedTensorType>(type);
     Type element =
         tensor && !tensor.getEncoding() ? tensor.getElementType() : type;
-    if (!getRuntimeType(element) || (tensor && element.isIndex()))
+    if (!getRuntimeType(element) || element.isFloat(8) ||
+        (tensor && element.isIndex()))
       return captures.attention->emitOpError("uses a value of type ")
              << type
              << " from outside; a kernel takes integers, indices and floats of "

@@ -26,6 +26,8 @@ std::optional<Fa3Type> fa3::getRuntimeType(Type type) {
       .Case([](BFloat16Type) { return Fa3BF16; })
       .Case([](Float32Type) { return Fa3F32; })
       .Case([](Float64Type) { return Fa3F64; })
+      .Case([](Float8E4M3FNType) { return Fa3F8E4M3; })
+      .Case([](Float8E5M2Type) { return Fa3F8E5M2; })
       .Default(std::nullopt);
 }
 

@@ -35,7 +35,7 @@ void RegisterUse::add(Value value) {
   auto tile = dyn_cast<RankedTensorType>(value.getType());
   if (tile &&
       !isa_and_present<arith::ConstantOp, tensor::SplatOp, BroadcastOp, IotaOp,
-                       LoadOp, TakeOp>(value.getDefiningOp()) &&
+                       LoadOp, TakeOp, WidenOp>(value.getDefiningOp()) &&
       counted.insert(value).second)
     add(tile);
 }
@@ -67,4 +67,16 @@ SetVector<Value> tile::getValuesAlive(Operation *op, const Liveness &liveness) {
       getUsedValuesDefinedAbove(op->getParentOp()->getRegions(), alive);
   }
   return alive;
+}
+
+int64_t tile::getProducerRegisters(Operation *op) {
+  int64_t most = hopper::kProducerRegisters;
+  op->walk([&](Operation *inner) {
+    auto load = dyn_cast<LoadOp>(inner);
+    most = std::max(most, load && hasOddPages(load)  ? hopper::kCopierRegisters
+                          : isa<AccumulateOp>(inner) ? hopper::kWriterRegisters
+                          : isa<WidenOp>(inner)      ? hopper::kWidenerRegisters
+                                                     : 0);
+  });
+  return most;
 }

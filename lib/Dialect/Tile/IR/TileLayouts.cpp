@@ -162,7 +162,8 @@ bool tile::isTile(Type type) {
   if (!getLayout<SharedAttr>(tile))
     return !tile.getEncoding();
   Type element = tile.getElementType();
-  if (!isa<Float16Type, BFloat16Type, Float32Type>(element) &&
+  if (!isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type,
+           Float32Type>(element) &&
       !element.isInteger(8) && !element.isInteger(16) && !element.isInteger(32))
     return false;
   // A panel must fit one TMA box, and leave the next panel aligned.

@@ -170,6 +170,25 @@ LogicalResult tile::verifySharing(Operation *op, RankedTensorType tile,
   return success();
 }
 
+LogicalResult tile::verifyWidening(Operation *op, RankedTensorType from,
+                                   RankedTensorType to) {
+  if (!isTile(from) || !getLayout<SharedAttr>(from) ||
+      !from.getElementType().isFloat(8) || !to.getElementType().isFloat(16) ||
+      from.clone(to.getElementType()) != to)
+    return op->emitOpError("cannot widen slots of ") << from << " to " << to;
+  return success();
+}
+
+LogicalResult WidenOp::verify() {
+  auto load = getSource().getDefiningOp<LoadOp>();
+  RankedTensorType slot = getRing().getType().getSlot();
+  if (!load || !load.getRing() || !load->hasOneUse() ||
+      slot.dropEncoding() != getType().dropEncoding())
+    return emitOpError("must be the one user of a load through a ring, and "
+                       "give a slot of its own ring");
+  return verifyWidening(*this, load.getRing().getType().getSlot(), slot);
+}
+
 LogicalResult PutOp::verify() {
   return verifySharing(*this, getValue().getType(), getRing().getType());
 }

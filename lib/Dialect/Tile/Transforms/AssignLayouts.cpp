@@ -86,7 +86,7 @@ static LogicalResult layOutInSlot(Value tile, Value ring) {
   auto needsRegisters = [](OpOperand &use) {
     auto mma = dyn_cast<MmaOp>(use.getOwner());
     return mma ? use.getOperandNumber() == 2 && mma.getAcc()
-               : !isa<ReadOp>(use.getOwner());
+               : !isa<ReadOp, WidenOp>(use.getOwner());
   };
   if (llvm::none_of(tile.getUses(), needsRegisters))
     return success();
@@ -103,6 +103,8 @@ static LogicalResult layOut(Operation *op) {
     return layOutInSlot(load, load.getRing());
   if (auto take = dyn_cast<TakeOp>(op))
     return layOutInSlot(take, take.getRing());
+  if (auto widen = dyn_cast<WidenOp>(op))
+    return layOutInSlot(widen, widen.getRing());
   if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
       llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return success();

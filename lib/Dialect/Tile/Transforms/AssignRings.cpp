@@ -4,7 +4,8 @@
 // each `accumulate`, each store that TMA can do, and each `next_item`, whose
 // result the producer passes to the consumers. So does each computed tile that
 // an MMA can read only from shared memory, which is B or a transposed A. A
-// `put` and a `take` bring it there.
+// `put` and a `take` bring it there. A loaded tile of 8-bit floats that is
+// extended for MMAs gets a second ring, and a `widen`.
 //
 // A load is an error unless:
 //
@@ -36,6 +37,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Widening.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
@@ -121,10 +123,36 @@ static bool isInInnerLoop(Operation *op, Operation *outside) {
   return loop && !loop->isAncestor(outside);
 }
 
-/// Plans the smallest ring for `load`. `depths[i]`, unless it is 0, fixes the
-/// number of slots for the B operand of `mmas[i]`.
-static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
-                                ArrayRef<unsigned> depths) {
+/// Plans the smallest ring of `slot`s for the tile that `op` gives.
+/// `depths[i]`, unless it is 0, fixes the number of slots for the B operand of
+/// `mmas[i]`.
+static Plan planInput(Operation *op, RankedTensorType slot,
+                      ArrayRef<MmaOp> mmas, ArrayRef<unsigned> depths) {
+  Value tile = op->getResult(0);
+  size_t number =
+      llvm::find_if(mmas,
+                    [&](MmaOp mma) {
+                      return mma.getB() == tile || mma.getTerms() == tile;
+                    }) -
+      mmas.begin();
+  bool isB = number < mmas.size();
+  if (isB && number < depths.size() && depths[number] != 0)
+    return {op, slot, depths[number]};
+  // A load that runs once would never use a second slot.
+  if (!op->getParentOfType<scf::ForOp>() &&
+      !op->getParentOfType<scf::WhileOp>())
+    return {op, slot};
+  bool feedsMma = llvm::any_of(op->getUsers(), llvm::IsaPred<MmaOp>);
+  // A B that is loaded for many iterations is like Q.
+  return {op, slot, 1,
+          isB && !isInInnerLoop(mmas[number], op) ? Growth::SecondB
+          : feedsMma                              ? Growth::SecondA
+                                                  : Growth::SecondRead};
+}
+
+static LogicalResult planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
+                              ArrayRef<unsigned> depths,
+                              SmallVectorImpl<Plan> &plans) {
   StringRef obstacle;
   RankedTensorType slot = getSlot(load.getType(), load.getSource().getType(),
                                   load.getDims(), obstacle);
@@ -138,24 +166,11 @@ static FailureOr<Plan> planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   if (!obstacle.empty())
     return emitError(load.getLoc(), "TMA cannot load this tile of ")
            << load.getSource().getType() << ": " << obstacle;
-  size_t number = llvm::find_if(mmas,
-                                [&](MmaOp mma) {
-                                  return mma.getB() == load.getResult() ||
-                                         mma.getTerms() == load.getResult();
-                                }) -
-                  mmas.begin();
-  bool isB = number < mmas.size();
-  if (isB && number < depths.size() && depths[number] != 0)
-    return Plan{load, slot, depths[number]};
-  // A load that runs once would never use a second slot.
-  if (!load->getParentOfType<scf::ForOp>() &&
-      !load->getParentOfType<scf::WhileOp>())
-    return Plan{load, slot};
-  // A B that is loaded for many iterations is like Q.
-  return Plan{load, slot, 1,
-              isB && !isInInnerLoop(mmas[number], load) ? Growth::SecondB
-              : feedsMma                                ? Growth::SecondA
-                                                        : Growth::SecondRead};
+  plans.push_back(planInput(load, slot, mmas, depths));
+  if (arith::ExtFOp wide = findWidening(load))
+    plans.push_back(
+        planInput(wide, slot.clone(getElementTypeOrSelf(wide)), mmas, depths));
+  return success();
 }
 
 /// Returns `slot` with `columns`, or with those of the stored tile if fewer.
@@ -228,7 +243,7 @@ static FailureOr<Plan> planAccumulate(AccumulateOp op) {
 /// not loaded there.
 static LogicalResult planSharing(MmaOp mma, SmallVectorImpl<Plan> &plans) {
   for (OpOperand *operand : {&mma.getAMutable(), &mma.getBMutable()}) {
-    if (operand->get().getDefiningOp<LoadOp>() ||
+    if (isLoaded(operand->get()) ||
         (operand == &mma.getAMutable() && !mma.getTransposeA()))
       continue;
     auto tile = cast<RankedTensorType>(operand->get().getType());
@@ -298,7 +313,9 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
         error << "pass on work items, ";
       else
         error << (plan.operand ? "share"
-                               : plan.access->getName().stripDialect())
+                  : isa<arith::ExtFOp>(plan.access)
+                      ? "widen"
+                      : plan.access->getName().stripDialect())
               << " " << plan.depth << " of " << plan.slot.getDimSize(0) << "x"
               << plan.slot.getDimSize(1) << ", ";
     }
@@ -381,6 +398,8 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   }
   SmallVector<MmaOp> mmas;
   body->walk([&](MmaOp mma) { mmas.push_back(mma); });
+  for (MmaOp mma : mmas)
+    extendUnlessNative(mma);
   bool adds = body->walk([](AccumulateOp) { return WalkResult::interrupt(); })
                   .wasInterrupted();
   int64_t widestF32 = mmas.empty() ? INT64_MAX
@@ -388,10 +407,10 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
                                    : 0;
   SmallVector<Plan> plans;
   WalkResult planned = body->walk([&](Operation *op) {
-    if (isa<LoadOp, AccumulateOp>(op)) {
-      auto load = dyn_cast<LoadOp>(op);
-      FailureOr<Plan> plan = load ? planLoad(load, mmas, depths)
-                                  : planAccumulate(cast<AccumulateOp>(op));
+    if (auto load = dyn_cast<LoadOp>(op))
+      return WalkResult(planLoad(load, mmas, depths, plans));
+    if (auto sum = dyn_cast<AccumulateOp>(op)) {
+      FailureOr<Plan> plan = planAccumulate(sum);
       if (failed(plan))
         return WalkResult::interrupt();
       plans.push_back(*plan);
@@ -409,7 +428,10 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     return failure();
 
   auto b = OpBuilder::atBlockBegin(body);
+  SmallVector<StoreOp> stores;
   for (const Plan &plan : plans) {
+    if (auto store = dyn_cast<StoreOp>(plan.access))
+      stores.push_back(store);
     Value ring = plan.lender
                      ? Value(cast<StoreOp>(plan.lender).getRing())
                      : RingOp::create(b, plan.access->getLoc(),
@@ -418,6 +440,10 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     TypeSwitch<Operation *>(plan.access)
         .Case<AccumulateOp, LoadOp, StoreOp, NextItemOp>(
             [&](auto op) { op.getRingMutable().assign(ring); })
+        .Case([&](arith::ExtFOp wide) {
+          IRRewriter(wide).replaceOpWithNewOp<WidenOp>(wide, wide.getType(),
+                                                       wide.getIn(), ring);
+        })
         .Case([&](MmaOp mma) {
           Value tile = plan.operand->get();
           IndexBuilder before(mma);
@@ -425,11 +451,9 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
           plan.operand->set(TakeOp::create(before, tile.getType(), ring));
         });
   }
-  for (const Plan &plan : plans) {
-    if (auto store = dyn_cast<StoreOp>(plan.access)) {
-      guardRowEnds(store);
-      splitToFit(store);
-    }
+  for (StoreOp store : stores) {
+    guardRowEnds(store);
+    splitToFit(store);
   }
   return success();
 }

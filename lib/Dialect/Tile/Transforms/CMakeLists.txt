@@ -6,5 +6,6 @@ add_fa3_library(FA3TileTransforms
   PrefetchGathers.cpp
   SoftwarePipeline.cpp
   SplitLoops.cpp
+  Widening.cpp
   LINKS FA3KernelIR FA3Support FA3TileAnalysis
   UPSTREAM MLIRSCFTransforms)

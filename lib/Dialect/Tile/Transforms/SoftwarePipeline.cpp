@@ -114,7 +114,7 @@ static std::optional<DenseSet<Operation *>> getRecurrence(scf::ForOp loop,
 static void delayOperands(scf::ForOp loop, Schedule &schedule) {
   auto isDelayed = [&](Operation *op) { return schedule.delayed.contains(op); };
   for (Operation &op : llvm::reverse(*loop.getBody()))
-    if (isa<LoadOp, TakeOp, BroadcastOp>(op) &&
+    if (isa<LoadOp, TakeOp, WidenOp, BroadcastOp>(op) &&
         llvm::all_of(op.getUsers(), isDelayed))
       schedule.delayed.insert(&op);
 }
@@ -170,7 +170,8 @@ static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp leading,
   int64_t consumers =
       std::clamp<int64_t>(trailing.getType().getDimSize(0) / hopper::kMmaRows,
                           1, hopper::kMaxConsumers);
-  int64_t available = hopper::splitRegisters(consumers).consumer;
+  int64_t available =
+      hopper::splitRegisters(consumers, getProducerRegisters(loop)).consumer;
   Liveness liveness(loop);
   RegisterUse use;
   use.add(trailing.getA());
@@ -236,7 +237,8 @@ static bool computesInvariantTile(scf::ForOp loop) {
   };
   WalkResult result = loop.getBody()->walk([&](Operation *op) {
     if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
-        isa<MmaOp>(op) || !(isMemoryEffectFree(op) || isa<GatherOp>(op)) ||
+        isa<MmaOp, WidenOp>(op) ||
+        !(isMemoryEffectFree(op) || isa<GatherOp>(op)) ||
         !llvm::all_of(op->getOperands(), isInvariant))
       return WalkResult::advance();
     invariants.insert(op->getResult(0));
@@ -269,7 +271,7 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
   for (Operation *op : schedule.delayed) {
     for (Value operand : op->getOperands()) {
       if (Operation *load = operand.getDefiningOp();
-          isa_and_present<LoadOp, TakeOp>(load))
+          isa_and_present<LoadOp, TakeOp, WidenOp>(load))
         if (load->getParentOp() == loop && !schedule.delayed.contains(load))
           return decline(loop) << "both MMAs read one loaded tile";
       auto carried = dyn_cast<BlockArgument>(operand);

@@ -19,7 +19,7 @@ def Async_Dialect : Dialect {
   let summary = "Warp-specialized programs on tiles (internal)";
   let description = [{
     This dialect adds concurrency to a `fa3_tile` program, whose terms it
-    shares. Four kinds of work overlap on Hopper, and each has its own ops:
+    shares. Five kinds of work overlap on Hopper, and each has its own ops:
 
     - Loads overlap computation. The producer `produce`s tiles into rings, and
       the consumers `acquire` and `release` them. They can also fill a ring for
@@ -31,6 +31,8 @@ def Async_Dialect : Dialect {
       ping-pong.
     - Additions to global memory, which may wait for other blocks, overlap all of
       that. The consumers `publish` tiles, and writers `drain` them.
+    - Or the writers `widen` tiles of 8-bit floats, between the producer and the
+      consumers.
 
     `--fa3-lower-rings` replaces the ring ops with `nvgpu` mbarriers and TMA
     copies. The last group of ops in this file supplies what `nvgpu` lacks.
@@ -115,8 +117,9 @@ def Async_RolesOp : Async_Op<"roles", [
     One thread of the first warpgroup runs `producer`. Each of `count` more
     warpgroups runs `consumers` on its 64 rows of every tile. If there are
     `writers`, one thread in each of the first warpgroup's other three warps runs
-    them. A producer that has a `copy_lines` is run by the whole warpgroup, which then has no writers. The register counts
-    are per thread. Nothing may follow the op in its block.
+    them, or all threads if they widen. A producer that has a `copy_lines` is run by the
+    whole warpgroup, which then has no writers. The register counts are per thread.
+    Nothing may follow the op in its block.
   }];
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
                        I32Attr:$consumer_registers);
@@ -129,6 +132,7 @@ def Async_RolesOp : Async_Op<"roles", [
   let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
     bool isProducerWide();
+    bool areWritersWide();
   }];
 }
 
@@ -204,6 +208,18 @@ def Async_DrainOp : Async_Op<"drain", [Async_InWriters, AttrSizedOperandSegments
   let hasVerifier = 1;
 }
 
+def Async_WidenOp : Async_Op<"widen", [Async_InWriters]> {
+  let summary = "Extends a ring's next tile into the next slot of another";
+  let description = [{
+    Each writer does a third of every tile. No other op fills `to`, or empties `from`.
+  }];
+  let arguments = (ins Tile_RingType:$from, Tile_RingType:$to);
+  let assemblyFormat = [{
+    $from `to` $to attr-dict `:` qualified(type($from)) `to` qualified(type($to))
+  }];
+  let hasVerifier = 1;
+}
+
 def Async_AcquireOp : Async_Op<"acquire", [
     Async_InConsumers, Async_SlotOfRing<"result">]> {
   let summary = "Waits for a ring's next tile, which is valid until released";
@@ -250,7 +266,7 @@ def Async_MmaStartOp : Async_Op<"mma_start", [
                            "result", "acc", pendingTile>]> {
   let summary = "Starts an `fa3_tile.mma`, which reads its operands until its wait";
   let arguments = !con(
-      (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$a, Async_SharedTile:$b,
+      (ins Tile_Of<[F8E4M3FN, F8E5M2, F16, BF16], "tile of 8-bit or 16-bit floats">:$a, Async_SharedTile:$b,
            Optional<Tile_F32>:$acc, UnitAttr:$transpose_a, UnitAttr:$transpose_b),
       Tile_Plus);
   let results = (outs Async_PendingType:$result);
@@ -408,12 +424,26 @@ def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
   let hasVerifier = 1;
 }
 
+def Async_WidenLinesOp : Async_Op<"widen_lines", [Async_InWriters]> {
+  let summary = "Extends this writer's lines of a tile, from one byte offset to another";
+  let description = [{
+    Writer n takes the groups of eight lines n, n + 3 and so on.
+  }];
+  let arguments = (ins Arg<Async_SharedBytes, "", [MemRead, MemWrite]>:$memory,
+                       Index:$from, Index:$to, TypeAttrOf<Async_SharedTile>:$narrow,
+                       TypeAttrOf<Async_SharedTile>:$wide);
+  let assemblyFormat = [{
+    $memory `[` $from `]` `as` $narrow `to` `[` $to `]` `as` $wide attr-dict `:` type($memory)
+  }];
+  let hasVerifier = 1;
+}
+
 def Async_ConsumerSyncOp : Async_Op<"consumer_sync", [Async_InConsumers]> {
   let summary = "A barrier among the threads of this consumer";
 }
 
-def Async_ArriveByWarpOp : Async_Op<"arrive_by_warp", [Async_InConsumers]> {
-  let summary = "Arrives at an mbarrier once for each of this consumer's four warps";
+def Async_ArriveByWarpOp : Async_Op<"arrive_by_warp"> {
+  let summary = "Arrives at an mbarrier once for each warp of this consumer or writer";
   let description = [{
     A warp arrives when all of its threads are here, and waits for no other warp.
   }];

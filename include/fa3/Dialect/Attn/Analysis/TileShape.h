@@ -27,6 +27,10 @@ constexpr StringLiteral kPartKeysAttrName = "attn.part_keys";
 bool isBatchInvariant(Operation *op);
 int64_t getPartKeys(Operation *op);
 
+/// Whether the tensor cores take Q and K as 8-bit floats. Any other such tile
+/// is widened in shared memory.
+bool multipliesBytes(ScoredOp op);
+
 /// The tile for four consumers, which suits heads of up to 64 columns.
 constexpr TileShape kTallShape{256, 64};
 

@@ -26,6 +26,7 @@ class Attn_Op<string mnemonic, list<Trait> traits = []>
     : Op<Attn_Dialect, mnemonic, traits>;
 
 def Attn_Tensor : RankedTensorOf<[F16, BF16, F32]>;
+def Attn_Input : RankedTensorOf<[F8E4M3FN, F8E5M2, F16, BF16, F32]>;
 def Attn_State : RankedTensorOf<[F32]>;
 
 def Attn_Integers : RankedTensorOf<[I32, I64]>;
@@ -47,6 +48,13 @@ def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
     InterfaceMethod<"", "Region &", "getScore">,
     InterfaceMethod<"", "Region &", "getMask">,
     InterfaceMethod<"Returns no region, or one.", "MutableArrayRef<Region>", "getWeight">,
+    InterfaceMethod<"Returns the type that 8-bit floats are extended to, which is also P's.",
+                    "Type", "getWideType", (ins), [{}], [{
+      for (Value input : $_op->getOperands().take_front(3))
+        if (!getElementTypeOrSelf(input).isFloat(8))
+          return getElementTypeOrSelf(input);
+      return BFloat16Type::get($_op.getContext());
+    }]>,
     InterfaceMethod<"Drops all that `getCoverage` returns, but for pages.",
                     "void", "clearCoverage", (ins), [{}], [{
       $_op.getQueryOffsetsMutable().clear();
@@ -81,10 +89,9 @@ class Attn_StructuredOp<string mnemonic, list<Trait> traits = []>
 // An op that reads Q, K and V.
 class Attn_ReadingOp<string mnemonic, dag rest, list<Trait> traits = [Attn_Tiling]>
     : Attn_StructuredOp<mnemonic, traits # [
-        AttrSizedOperandSegments, Attn_ScoredOp,
-        AllElementTypesMatch<["query", "key", "value"]>]> {
+        AttrSizedOperandSegments, Attn_ScoredOp]> {
   let arguments = !con(
-      (ins Attn_Tensor:$query, Attn_Tensor:$key, Attn_Tensor:$value,
+      (ins Attn_Input:$query, Attn_Input:$key, Attn_Input:$value,
            Optional<Attn_Integers>:$query_offsets,
            Optional<Attn_Integers>:$query_lengths,
            Optional<Attn_Integers>:$key_offsets,

@@ -23,6 +23,9 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     `indexing_maps` has a projected permutation of them for each operand. Q, K
     and V may leave out batch loops, which is how heads are grouped.
 
+    Any of Q, K and V may have 8-bit floats. The others then have one 16-bit type. Their
+    scales are factors in `score`, and for V in `weight`.
+
     `score` maps one f32 dot product to the value that enters the softmax.
     `mask` yields whether a query sees a key. `sink` yields the score of one
     more key, which all queries see and whose value is 0. `weight` yields a factor
@@ -147,7 +150,8 @@ def Attn_Factors : RankedTensorOf<[F16, BF16, F32, F64]>;
 
 def Attn_AppendOp : Attn_Op<"append", [
     Pure, AttrSizedOperandSegments, DestinationStyleOpInterface,
-    AllElementTypesMatch<["key", "value", "key_cache", "value_cache"]>]> {
+    AllElementTypesMatch<["key", "value"]>,
+    AllElementTypesMatch<["key_cache", "value_cache"]>]> {
   let summary = "Writes new keys and values to a cache, turned by their positions";
   let description = [{
     `key` and `value` are `[batch, length, heads, size]`, or with `offsets` are packed
@@ -162,6 +166,10 @@ def Attn_AppendOp : Attn_Op<"append", [
     `lengths[b]`. A `query`, which is laid out like the key but may have more heads
     and `query_offsets`, is turned likewise, and is the fourth result. With
     `same_position`, all of a sequence's queries have the first position.
+
+    Caches of 8-bit floats may take wider tokens. After any turn those are divided by
+    `key_scales` or `value_scales`, which are `[batch, heads]`, and rounded. What is then too
+    large does not saturate: it becomes infinite, or in e4m3 NaN.
 
     A sequence writes nothing and gets a new length of -1, for which `attn.attention`
     gives NaN, if its length or offsets are out of range, or if a slot, a page or a
@@ -179,13 +187,14 @@ def Attn_AppendOp : Attn_Op<"append", [
     `has_new_lengths` is for the passes: the third `outs` operand holds the new lengths
     already.
   }];
-  let arguments = (ins Attn_Tensor:$key, Attn_Tensor:$value, Attn_Integers:$lengths,
+  let arguments = (ins Attn_Input:$key, Attn_Input:$value, Attn_Integers:$lengths,
                        Optional<Attn_Integers>:$offsets, Optional<Attn_Integers>:$pages,
                        Optional<Attn_Factors>:$cos, Optional<Attn_Factors>:$sin,
-                       Optional<Attn_Integers>:$positions, Optional<Attn_Tensor>:$query,
+                       Optional<Attn_Integers>:$positions, Optional<Attn_Input>:$query,
                        Optional<Attn_Integers>:$query_offsets,
-                       Attn_Tensor:$key_cache, Attn_Tensor:$value_cache,
-                       Attn_Integers:$new_lengths, Optional<Attn_Tensor>:$rotated,
+                       Optional<Attn_State>:$key_scales, Optional<Attn_State>:$value_scales,
+                       Attn_Input:$key_cache, Attn_Input:$value_cache,
+                       Attn_Integers:$new_lengths, Optional<Attn_Input>:$rotated,
                        UnitAttr:$interleaved, UnitAttr:$same_position,
                        UnitAttr:$has_new_lengths);
   let results = (outs Variadic<AnyRankedTensor>:$results);
@@ -200,6 +209,8 @@ def Attn_AppendOp : Attn_Op<"append", [
     (`query` `(` $query^ `:` type($query) `)`)?
     (`query_offsets` `(` $query_offsets^ `:` type($query_offsets) `)`)?
     (`same_position` $same_position^)?
+    (`key_scales` `(` $key_scales^ `:` type($key_scales) `)`)?
+    (`value_scales` `(` $value_scales^ `:` type($value_scales) `)`)?
     `outs` `(` $key_cache `,` $value_cache `,` $new_lengths (`,` $rotated^)?
     `:` type($key_cache) `,` type($value_cache) `,` type($new_lengths)
     (`,` type($rotated)^)? `)` attr-dict `->` type($results)
@@ -229,9 +240,9 @@ def Attn_JoinOp : Attn_Op<"join", [Pure]> {
     The passes make this op inside a kernel, where it becomes part of the loads
     and stores. Nothing is copied.
   }];
-  let arguments = (ins Attn_Tensor:$source, I32Attr:$outer, I32Attr:$inner,
+  let arguments = (ins Attn_Input:$source, I32Attr:$outer, I32Attr:$inner,
                        Optional<Attn_Integers>:$table);
-  let results = (outs Attn_Tensor:$result);
+  let results = (outs Attn_Input:$result);
   let builders = [OpBuilder<(ins "Value":$source, "unsigned":$outer,
                                  "unsigned":$inner, "Value":$table)>];
   let assemblyFormat = [{
@@ -265,8 +276,8 @@ def Attn_KeepSpansOp : Attn_Op<"keep_spans", [
     can see: a weight of 0 would not cancel a NaN in them. It becomes part of the
     load.
   }];
-  let arguments = (ins Attn_Tensor:$source, I32Attr:$dim, Variadic<Index>:$spans);
-  let results = (outs Attn_Tensor:$result);
+  let arguments = (ins Attn_Input:$source, I32Attr:$dim, Variadic<Index>:$spans);
+  let results = (outs Attn_Input:$result);
   let assemblyFormat = "$source `dim` $dim `[` $spans `]` attr-dict `:` type($source)";
   let hasVerifier = 1;
 }

@@ -226,7 +226,7 @@ def Kernel_Scalar : AnyTypeOf<[Index, I32, I64, F32, F64]>;
 class Kernel_BufferOf<list<Type> elements>
     : AnyTypeOf<[RankedTensorOf<elements>, MemRefOf<elements>]>;
 def Kernel_Buffer
-    : Kernel_BufferOf<[F16, BF16, F32, F64, I1, I8, I16, I32, I64]>;
+    : Kernel_BufferOf<[F8E4M3FN, F8E5M2, F16, BF16, F32, F64, I1, I8, I16, I32, I64]>;
 
 def Kernel_LaunchOp : Kernel_Op<"launch", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,

@@ -41,6 +41,10 @@ private:
 /// any level of nesting that `liveness` covers.
 SetVector<Value> getValuesAlive(Operation *op, const Liveness &liveness);
 
+/// Returns the registers that the loads, widenings and additions in `op` need
+/// in each thread of the first warpgroup.
+int64_t getProducerRegisters(Operation *op);
+
 } // namespace mlir::fa3::tile
 
 #endif // FA3_DIALECT_TILE_ANALYSIS_REGISTERUSE_H

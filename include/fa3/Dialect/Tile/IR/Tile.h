@@ -107,12 +107,14 @@ LogicalResult verifyWrapping(Operation *op, MemRefType memory,
                              std::optional<uint32_t> wraps, Value table = {});
 
 /// Whether a `load`, or an op like it, reads pages that TMA would have to move
-/// in part line by line.
+/// in part line by line. 8-bit floats do take TMA, as the warps that could copy
+/// them may have to widen them.
 template <typename OpT>
 bool hasOddPages(OpT op) {
   auto memory = cast<MemRefType>(op.getSource().getType());
   int64_t size = memory.getDimSize(getLineDim(op.getDims(), memory.getRank()));
-  return op.getTable() && size > 0 && size % hopper::kSwizzleLines != 0;
+  return op.getTable() && !memory.getElementType().isFloat(8) && size > 0 &&
+         size % hopper::kSwizzleLines != 0;
 }
 
 /// Verifies a `load`, or an op that loads the same `tile`.
@@ -178,6 +180,10 @@ LogicalResult verifyTurn(OpT op) {
 
 /// Whether an `accumulate` in `op` takes turns with other work items.
 bool takesTurns(Operation *op);
+
+/// Verifies that the slots of `from` can be widened to those of `to`.
+LogicalResult verifyWidening(Operation *op, RankedTensorType from,
+                             RankedTensorType to);
 
 /// Verifies that consumers can write `tile` to the slots of `ring`.
 LogicalResult verifySharing(Operation *op, RankedTensorType tile,

@@ -146,6 +146,9 @@ class Tile_Of<list<Type> elements, string summary = "tile">
 
 def Tile_Any : Tile_Of<[AnyType]>;
 def Tile_Float : Tile_Of<[F16, BF16, F32], "tile of f16, bf16 or f32">;
+def Tile_Factor : Tile_Of<[F8E4M3FN, F8E5M2, F16, BF16, F32], "tile of floats">;
+def Tile_Half : Tile_Of<[F16, BF16], "tile of f16 or bf16">;
+def Tile_Byte : Tile_Of<[F8E4M3FN, F8E5M2], "tile of 8-bit floats">;
 def Tile_F32 : Tile_Of<[F32], "tile of f32">;
 
 def Tile_Counts : MemRefOf<[I32]>;

@@ -197,9 +197,11 @@ def Tile_MmaOp : Tile_Op<"mma", [
     `plus` adds eight rows of a bf16 tile, from `first_term` on, to every row of the
     result. Three such terms hold an f32, so this adds a number to each column. The
     tensor cores do it in one more step, and no thread has to fetch its columns' numbers.
+
+    A sum of products of 8-bit floats keeps only 13 fraction bits, and is truncated.
   }];
   let arguments = !con(
-      (ins Tile_Float:$a, Tile_Float:$b, Optional<Tile_F32>:$acc,
+      (ins Tile_Factor:$a, Tile_Factor:$b, Optional<Tile_F32>:$acc,
            UnitAttr:$transpose_a, UnitAttr:$transpose_b), Tile_Plus);
   let builders = [OpBuilder<(ins "Type":$type, "Value":$a, "Value":$b, "Value":$acc,
                                  CArg<"bool", "false">:$transposeA,
@@ -345,6 +347,20 @@ def Tile_ReadOp : Tile_Op<"read", [
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
+def Tile_WidenOp : Tile_Op<"widen", [Pure]> {
+  let summary = "Extends a loaded tile of 8-bit floats into a slot of `ring`";
+  let description = [{
+    Equal to `arith.extf`. But it takes no consumer's time or registers, since the writers do
+    it from one ring to the other.
+  }];
+  let arguments = (ins Tile_Byte:$source, Tile_RingType:$ring);
+  let results = (outs Tile_Half:$result);
+  let assemblyFormat = [{
+    $source `via` `(` $ring `:` qualified(type($ring)) `)` attr-dict
+    `:` type($source) `->` type($result)
+  }];
+}
+
 def Tile_PutOp : Tile_Op<"put", [MemoryEffects<[MemWrite]>]> {
   let summary = "Brings a tile from registers to a ring's next slot";
   let description = [{
@@ -352,7 +368,7 @@ def Tile_PutOp : Tile_Op<"put", [MemoryEffects<[MemWrite]>]> {
     of a transposed A, so those pass through shared memory. The ring must have a
     slot that is not waiting for a `take`.
   }];
-  let arguments = (ins Tile_Of<[F16, BF16], "tile of f16 or bf16">:$value,
+  let arguments = (ins Tile_Half:$value,
                        Tile_RingType:$ring);
   let assemblyFormat = [{
     $value `,` $ring attr-dict `:` type($value) `,` qualified(type($ring))
