@@ -112,7 +112,13 @@ def test_a_packed_batch_has_each_sequence_s_descales(device):
     qkv = draw_qkv(device, TYPES["all e4m3"], 3, (70, 70), (4, 2), (32, 32))
     descales, offsets = draw_descales(device, 3, 2), 70 * torch.arange(4, device=device).int()
     output, lse = fa3.flash_attn_varlen_func(
-        *(x.flatten(0, 1) for x in qkv), offsets, offsets, 70, 70, **descales, return_attn_probs=True
+        *(x.flatten(0, 1) for x in qkv),
+        offsets,
+        offsets,
+        70,
+        70,
+        **descales,
+        return_attn_probs=True,
     )
     check((output.view(3, 70, 4, 32), lse.view(4, 3, 70).transpose(0, 1)), *qkv, **descales)
 

@@ -68,16 +68,20 @@ struct RolesLowering : OpConversionPattern<RolesOp> {
                                     /*withElseRegion=*/true);
     b.setInsertionPointToStart(branch.thenBlock());
     setRegisters(roles.getProducerRegisters(), Action::decrease);
-    if (roles.isProducerWide())
+    auto isFirstWarp = [&] { return b.less(ids.inBlock, hopper::kWarpSize); };
+    if (roles.isProducerWide()) {
       inlineRole(roles.getProducer());
-    else
-      runInOneThread(b.less(ids.inBlock, hopper::kWarpSize),
-                     roles.getProducer());
-    auto isWriter = [&] { return b.less(hopper::kWarpSize - 1, ids.inBlock); };
-    if (roles.areWritersWide())
-      b.when(isWriter(), [&] { inlineRole(roles.getWriters()); });
-    else if (!roles.getWriters().empty())
-      runInOneThread(isWriter(), roles.getWriters());
+    } else if (roles.areWritersWide()) {
+      b.when(
+          isFirstWarp(),
+          [&] { runInOneThread(b.boolean(true), roles.getProducer()); },
+          [&] { inlineRole(roles.getWriters()); });
+    } else {
+      runInOneThread(isFirstWarp(), roles.getProducer());
+      if (!roles.getWriters().empty())
+        runInOneThread(b.less(hopper::kWarpSize - 1, ids.inBlock),
+                       roles.getWriters());
+    }
     b.setInsertionPointToStart(branch.elseBlock());
     setRegisters(roles.getConsumerRegisters(), Action::increase);
     inlineRole(roles.getConsumers());

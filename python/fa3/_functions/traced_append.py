@@ -134,6 +134,8 @@ def _write(
     chosen = torch.where(writes, numbers, writes.int().argmax())
     slots, writes = (page[chosen], place[chosen]), writes[chosen][:, None, None]
     for cache, new in zip(caches, news, strict=True):
+        if cache.element_size() == 1:  # Inductor cannot choose between 8-bit floats.
+            cache, new = cache.view(torch.uint8), new.view(torch.uint8)
         written = torch.where(writes, new.flatten(0, -3)[chosen], cache[slots])
         # Autograd would give each repetition the slot's whole gradient.
         cache[slots] = torch.where((chosen == numbers)[:, None, None], written, written.detach())

@@ -34,7 +34,8 @@ using namespace mlir::fa3::async;
 static constexpr int64_t kSmallBox = hopper::kSwizzleLines;
 
 TmaBuilder::TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers)
-    : b(b), shared(shared), copiesAtOnce(registers > 32 ? 8 : 4) {}
+    : b(b), shared(shared),
+      copiesAtOnce(registers > hopper::kWriterRegisters ? 8 : 4) {}
 
 /// Returns the tensor map for boxes of shape `box` in `memory`. Each is built
 /// once, before the roles, so that it dominates the copies of both.

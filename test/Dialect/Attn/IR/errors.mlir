@@ -11,7 +11,7 @@ func.func @sizes(%x: !t, %v: tensor<9x64xf16>) {
 
 !t = tensor<8x64xf16>
 func.func @types(%x: !t, %k: tensor<8x64xbf16>) {
-  // expected-error @below {{all of {query, key, value} have same element type}}
+  // expected-error @below {{needs one element type for Q, K and V, or 8-bit floats beside one of 16 bits}}
   %o = attn.attention ins(%x, %k, %x : !t, tensor<8x64xbf16>, !t) outs(%x : !t)
   return
 }
