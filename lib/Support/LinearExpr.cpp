@@ -242,6 +242,7 @@ IndexRange fa3::narrowRange(IndexBuilder &b, IndexRange range, Value variable,
     return b.createOrFold<arith::FloorDivSIOp>(value, b.index(divisor));
   };
   auto [begin, end] = range;
+  SmallVector<LinearExpr> invariants;
   for (LinearExpr rest : inequalities) {
     assert(!rest.isWide && "the bounds are computed as indices");
     int64_t weight = rest.terms.lookup(variable);
@@ -253,7 +254,15 @@ IndexRange fa3::narrowRange(IndexBuilder &b, IndexRange range, Value variable,
     else if (weight < 0)
       end = b.min(end, floorDiv(rest - weight, -weight));
     else
-      end = b.select(b.less(rest.materialize(b), 0), range.begin, end);
+      invariants.push_back(rest);
+  }
+  // These empty the range by moving a bound that has moved already, if one has.
+  for (const LinearExpr &invariant : invariants) {
+    Value fails = b.less(invariant.materialize(b), 0);
+    if (begin != range.begin && end == range.end)
+      begin = b.select(fails, range.end, begin);
+    else
+      end = b.select(fails, range.begin, end);
   }
   if (begin != range.begin)
     begin = b.min(begin, range.end);

@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 
 import fa3
 import pytest
@@ -82,7 +83,8 @@ def test_random_calls(device, seed):
 @pytest.mark.parametrize("size", [64, 128, 256])
 def test_many_work_items(types, size):
     qkv = draw_qkv("cuda", TYPES[types], 1, (6200, 6200), (9, 3), (size, size))
-    check(fa3.flash_attn_func(*qkv, causal=True, return_attn_probs=True), *qkv, causal=True)
+    settings = {"causal": True, **draw_descales("cuda", 1, 3)}
+    check(fa3.flash_attn_func(*qkv, **settings, return_attn_probs=True), *qkv, **settings)
 
 
 @pytest.mark.parametrize("dtype", [E4M3, E5M2])
@@ -179,6 +181,25 @@ def test_appending_8_bit_keys_turns_them_and_divides_by_nothing(device):
     first, second = q[:, 0].float().chunk(2, -1)
     assert torch.equal(k[:, 5].float(), torch.cat([-second, first], -1))
     assert torch.equal(v[:, 5].float(), q[:, 0].float())
+
+
+@pytest.mark.parametrize("causal", [False, True])
+@pytest.mark.parametrize("queries", [3, 256])
+def test_any_descale(device, causal, queries):
+    qkv = draw_qkv(device, TYPES["e4m3 cache"], 1, (queries, 400), (6, 6), (32, 32))
+    factors = torch.tensor([[0.7, 0, -1.3, 1e-20, 1e-11, 3]], device=device)
+    settings = {"causal": causal, "k_descale": factors, "v_descale": factors.flip(1)}
+    check(fa3.flash_attn_func(*qkv, **settings, return_attn_probs=True), *qkv, **settings)
+
+
+def test_scales_by_the_block(device):
+    q, k, v = draw_qkv(device, TYPES["all e4m3"], 2, (150, 200), (2, 2), (128, 128))
+    k_scales = 0.5 + torch.rand(2, 2, 4, generator=torch.manual_seed(0)).to(device)
+    v_scales = torch.tensor([2.0, 0.1], device=device)
+    function = fa3.compile((Path(__file__).parents[2] / "examples/variants/fp8.mlir").read_text())
+    keys = k.double() * k_scales.repeat_interleave(64, 2)[..., :200].mT[..., None]
+    exact, _ = compute(q.double() / 2, keys, v.double() * v_scales[:, None], causal=True)
+    assert measure(function(q, k, v, 0.5, k_scales, v_scales), exact) < 3e-3
 
 
 def test_descales_broadcast_and_apply_only_to_8_bit_tensors():

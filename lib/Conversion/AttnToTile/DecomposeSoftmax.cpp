@@ -68,12 +68,13 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   Value scores = products;
   if (Value score = getYielded(step.getScore()))
     scores = regions.evaluate(score, domain, products);
+  Value factor;
   if (shapes.size() == 1 && startsWithoutMax(step))
-    scores = algebra.absorbFactor(step, scores);
+    std::tie(scores, factor) = algebra.absorbFactor(step, scores);
   setName(b, "mask", step);
   scores = applyMask(b, regions, step, scores,
                      -std::numeric_limits<double>::infinity(),
-                     getScalar(shape.keys.left))
+                     getScalar(shape.keys.left), factor)
                .front();
   OnlineState next = algebra.accumulate(
       step, scores, {(*state)[0], (*state)[1], (*state)[2], backOff},

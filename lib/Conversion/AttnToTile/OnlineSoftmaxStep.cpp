@@ -50,6 +50,9 @@ static constexpr double kBackOffTiles = 8;
 /// Up to this size, rounding `max * scale` moves an exponent by at most 2^-15.
 static constexpr double kLargestFoldedShift = 1024;
 
+/// A factor from 2^-40 to 2^40 can join any scale that has left the score.
+static constexpr int kFactorRange = 40;
+
 static RankedTensorType getTileType(Value tile) {
   return cast<RankedTensorType>(tile.getType());
 }
@@ -78,24 +81,62 @@ arith::FastMathFlags StepAlgebra::getApproximation() const {
                           : arith::FastMathFlags::none;
 }
 
-Value StepAlgebra::absorbFactor(OnlineStepOp step, Value scores) {
-  assert(absorbed == 1 && "only a kernel's single step may absorb a factor");
+/// Whether `value` is known before a work item's loop over the keys.
+static bool isKnownToItem(Value value) {
+  return isa<KernelOp, scf::ForallOp>(value.getParentRegion()->getParentOp());
+}
+
+/// Merges a `factor` that only the device knows into the scale, if it is in
+/// range there. Returns what is left of it, which is 1 or all.
+Value StepAlgebra::absorbIfInRange(Value factor) {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointAfterValue(factor);
+  Value one = constant(1, factor);
+  Value fits =
+      b.both(arith::CmpFOp::create(b, arith::CmpFPredicate::OGE, factor,
+                                   constant(std::exp2(-kFactorRange), factor)),
+             arith::CmpFOp::create(b, arith::CmpFPredicate::OLE, factor,
+                                   constant(std::exp2(kFactorRange), factor)));
+  absorbedOnDevice = b.select(fits, factor, one);
+  return b.select(fits, one, factor);
+}
+
+std::pair<Value, Value> StepAlgebra::absorbFactor(OnlineStepOp step,
+                                                  Value scores) {
+  assert(absorbed == 1 && !absorbedOnDevice &&
+         "only a kernel's single step may absorb a factor");
+  auto last = step.getScore().empty()
+                  ? nullptr
+                  : getYielded(step.getScore()).getDefiningOp<arith::MulFOp>();
+  auto product = scores.getDefiningOp<arith::MulFOp>();
+  for (unsigned side : {0, 1})
+    if (auto splat =
+            product ? product->getOperand(side).getDefiningOp<tensor::SplatOp>()
+                    : nullptr;
+        splat && last && options.fastMath &&
+        isKnownToItem(last->getOperand(side)) &&
+        scalars.lookupOrNull(last->getOperand(side)) == splat.getInput() &&
+        !matchPattern(splat.getInput(), m_Constant()))
+      return {product->getOperand(1 - side), absorbIfInRange(splat.getInput())};
   auto [unscaled, factor] = splitFactor(scores);
-  // The merged scale must lie between 2^-100 and 2^100. A scale that is chosen
-  // at run time lies between 2^-60 and 2^60, which leaves 2^40 for the factor.
+  // The merged scale must lie between 2^-100 and 2^100.
   APFloat scale(1.0F);
-  int range = matchPattern(step.getScale(), m_ConstantFloat(&scale)) ? 100 : 40;
+  int range = matchPattern(step.getScale(), m_ConstantFloat(&scale))
+                  ? 100
+                  : kFactorRange;
   float merged = scale.convertToFloat() * factor;
   if (!options.fastMath || !(merged > 0) || std::abs(std::log2(merged)) > range)
-    return scores;
+    return {scores, Value()};
   LDBG() << "merging a factor of " << factor << " into the scale";
   absorbed = factor;
-  return unscaled;
+  return {unscaled, Value()};
 }
 
 /// Builds the scale that an op names as `written`, times the absorbed factor.
 Value StepAlgebra::getScale(Value written) {
   Value scale = scalars.lookup(written);
+  if (absorbedOnDevice)
+    scale = b.createOrFold<arith::MulFOp>(scale, absorbedOnDevice);
   return b.createOrFold<arith::MulFOp>(scale, constant(absorbed, scale));
 }
 
@@ -296,8 +337,7 @@ Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {
 void StepAlgebra::absorbWeight(OnlineStepOp step) {
   Value weight =
       step.getWeight().empty() ? Value() : getYielded(step.getWeight().front());
-  if (weight &&
-      isa<KernelOp, scf::ForallOp>(weight.getParentRegion()->getParentOp()))
+  if (weight && isKnownToItem(weight))
     commonWeight = weight;
 }
 

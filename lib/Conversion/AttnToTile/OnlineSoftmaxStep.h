@@ -45,7 +45,10 @@ public:
   /// merges `c` into the scale of all later calls and returns `x`. Otherwise
   /// returns `scores`. Merging changes the units of the max, so `step` must be
   /// the kernel's only step, and must start from the lowest f32.
-  Value absorbFactor(OnlineStepOp step, Value scores);
+  ///
+  /// If `c` is a work item's own, as an 8-bit K's scale is, the second result
+  /// is the scalar that `x` still lacks: usually 1. Otherwise that is null.
+  std::pair<Value, Value> absorbFactor(OnlineStepOp step, Value scores);
 
   /// Moves a weight that is the same throughout a work item from P to the
   /// output. `step` must be as for `absorbFactor`.
@@ -104,6 +107,7 @@ private:
   }
   bool isLazy(OnlineStepOp step) const;
   bool isGuarded(OnlineStepOp step) const;
+  Value absorbIfInRange(Value factor);
   Value scaledDifference(Value x, Value y, Value scale);
   Value exceedsSlack(Value max, Value oldMax, Value scale);
   std::pair<Value, Value> findMax(Value scores, Value oldMax, Value scale,
@@ -135,6 +139,7 @@ private:
   const DecomposePassOptions &options;
   /// The factor that `absorbFactor` has moved from the scores to the scale.
   float absorbed = 1;
+  Value absorbedOnDevice;
   /// Null, or what `absorbWeight` has moved.
   Value commonWeight;
 };

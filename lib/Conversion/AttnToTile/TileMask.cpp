@@ -136,11 +136,22 @@ static SmallVector<Value> unless(IndexBuilder &b, Value skips, ValueRange tiles,
   return branch.getResults();
 }
 
+/// Builds 1 if `factor` is 1, and else 0. It is an index outside of the key
+/// loop, so that the loop can be split on it.
+static Value countIfOne(IndexBuilder &b, Value factor) {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointAfterValue(factor);
+  Value one = tile::createFloatConstant(b, factor.getType(), 1);
+  return b.select(
+      arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, factor, one), 1, 0);
+}
+
 SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
                                    ScoredOp step, ValueRange tiles,
-                                   double hidden, Value keysLeft) {
+                                   double hidden, Value keysLeft,
+                                   Value factor) {
   Value keep = getYielded(step.getMask());
-  if (!keep && !keysLeft)
+  if (!keep && !keysLeft && !factor)
     return tiles;
   auto type = cast<RankedTensorType>(tiles.front().getType());
   Value isWhole = b.boolean(!keep);
@@ -152,14 +163,21 @@ SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
   // A ragged tile takes the masked path even if the mask itself leaves it
   // whole. On that path, `isOff` then switches the mask's own conjuncts off.
   bool mayBeBoth = keysLeft && !step->hasAttr(kWholeIsFullAttrName);
-  Value isOff =
-      mayBeBoth && keep && !isZeroInteger(isWhole) ? isWhole : Value();
+  Value isOff = (mayBeBoth || factor) && keep && !isZeroInteger(isWhole)
+                    ? isWhole
+                    : Value();
   if (mayBeBoth)
     isWhole = b.both(
         b.compare(arith::CmpIPredicate::sge, keysLeft, type.getDimSize(1)),
         isWhole);
+  if (factor)
+    isWhole = b.both(b.less(0, countIfOne(b, factor)), isWhole);
 
   auto hide = [&] {
+    SmallVector<Value> scaled = tiles;
+    if (factor)
+      for (Value &tile : scaled)
+        tile = arith::MulFOp::create(b, tile, spread(b, factor, type));
     SmallVector<Edge> edges;
     if (keysLeft)
       edges.push_back({LinearExpr::of(keysLeft) - 1, 0, -1});
@@ -182,7 +200,7 @@ SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
            << " edges, and " << perElement.size() << " conjuncts per element";
     Value rest = tile::createFloatConstant(b, b.getF32Type(), hidden);
     auto hideElements = [&] {
-      SmallVector<Value> kept = tiles;
+      SmallVector<Value> kept = scaled;
       regions.evaluate(
           perElement, step.getDomain(), tiles.front(), [&](Value visible) {
             for (Value &tile : kept)
@@ -190,9 +208,9 @@ SmallVector<Value> attn::applyMask(IndexBuilder &b, RegionEvaluator &regions,
           });
       return kept;
     };
-    SmallVector<Value> kept = tiles;
+    SmallVector<Value> kept = scaled;
     if (!perElement.empty())
-      kept = unless(b, isOff, tiles, hideElements);
+      kept = unless(b, isOff, scaled, hideElements);
     for (Value &tile : kept)
       tile = keepInside(b, edges, tile, rest);
     return kept;

@@ -280,7 +280,8 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   populateTileToThreadPatterns(converter, ids, patterns);
   populateAccessToThreadPatterns(converter, ids, patterns);
   populateTanhToThreadPattern(converter, ids, patterns);
-  populateWidenToThreadPattern(converter, ids, patterns);
+  populateWidenToThreadPattern(
+      converter, ids, (*roles.begin()).getProducerRegisters(), patterns);
   populateMmaToThreadPatterns(converter, ids, patterns);
   populateRoleToThreadPatterns(converter, ids, patterns);
   if (failed(applyFullConversion(kernel, target, std::move(patterns))))

@@ -18,6 +18,9 @@ using hopper::kChunkBytes;
 
 static constexpr int64_t kWords = kChunkBytes / 4;
 
+/// What a writer needs beside the chunks that it has read.
+static constexpr int64_t kOtherRegisters = 32;
+
 /// Extends the two floats in an i16, and gives them in an i32.
 static Value extend(IndexBuilder &b, Value bits, Type narrow, Type wide) {
   Value pair = extendPair(
@@ -49,7 +52,9 @@ static Value extendHalf(IndexBuilder &b, Value chunk, int64_t half,
 
 namespace {
 struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
-  using ThreadPattern::ThreadPattern;
+  WidenLinesLowering(const TypeConverter &converter, MLIRContext *context,
+                     const ThreadIds &ids, int64_t registers)
+      : ThreadPattern(converter, context, ids), registers(registers) {}
 
   SmallVector<Value> lower(IndexBuilder &b, async::WidenLinesOp op,
                            Adaptor) const override {
@@ -67,43 +72,59 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
     Value from = locate(op.getFrom(), chunk),
           to = locate(op.getTo(), b.mul(chunk, 2));
 
-    Value first = b.mul(b.sub(b.div(thread, hopper::kWarpSize), 1),
-                        hopper::kPanelAlignment);
-    Value end = b.index(panels.getPanelBytes());
-    auto loop = scf::ForOp::create(
-        b, first, end, b.index(hopper::kWriters * hopper::kPanelAlignment));
-    b.setInsertionPointToStart(loop.getBody());
-    auto point = [&](Value start, int64_t panel, int64_t chunks) {
-      Value address =
-          b.bitXor(b.add(start, loop.getInductionVar()), chunks * kChunkBytes);
+    // A step is a panel of one group. A writer may have no group in the last
+    // round.
+    int64_t groups = panels.lines / hopper::kSwizzleLines,
+            steps =
+                llvm::divideCeilSigned(groups, hopper::kWriters) * panels.count;
+    Value writer = b.sub(b.div(thread, hopper::kWarpSize), 1);
+    auto getGroup = [&](int64_t step) {
+      return b.add(writer, step / panels.count * hopper::kWriters);
+    };
+    auto isCertain = [&](int64_t step) {
+      return (step / panels.count + 1) * hopper::kWriters <= groups;
+    };
+    auto point = [&](Value start, int64_t step, int64_t panel, int64_t chunks) {
+      Value group =
+          isCertain(step) ? getGroup(step) : b.min(getGroup(step), groups - 1);
+      Value address = b.add(b.bitXor(start, chunks * kChunkBytes),
+                            b.mul(group, hopper::kPanelAlignment));
       return toSharedPointer(
           b, b.i32(b.add(address, panel * panels.getPanelBytes())));
     };
-    // Each narrow panel becomes two, whose reads overlap.
-    auto type = VectorType::get(kWords, b.getI32Type());
-    for (int64_t panel = 0; panel < panels.count; panel += 2) {
-      auto chunks = llvm::map_to_vector(
-          llvm::seq(std::min<int64_t>(panels.count - panel, 2)),
-          [&](int64_t side) -> Value {
-            return LLVM::LoadOp::create(
-                b, type, point(from, panel / 2, 4 * side), kChunkBytes);
-          });
-      for (auto [side, narrow] : llvm::enumerate(chunks)) {
-        for (int64_t half : {0, 1}) {
-          Value wide = extendHalf(b, narrow, half, op);
-          LLVM::StoreOp::create(
-              b, wide, point(to, panel + static_cast<int64_t>(side), half),
-              kChunkBytes);
-        }
+    // ptxas cannot move a read above a write, so the reads are built ahead, as
+    // far as the registers allow.
+    int64_t ahead =
+        std::clamp<int64_t>((registers - kOtherRegisters) / kWords, 1, 8);
+    SmallVector<Value> narrow;
+    for (int64_t step : llvm::seq(steps)) {
+      for (int64_t next = narrow.size(); next < std::min(step + ahead, steps);
+           ++next) {
+        int64_t panel = next % panels.count;
+        narrow.push_back(LLVM::LoadOp::create(
+            b, VectorType::get(kWords, b.getI32Type()),
+            point(from, next, panel / 2, panel % 2 * 4), kChunkBytes));
       }
+      b.when(isCertain(step) ? b.boolean(true) : b.less(getGroup(step), groups),
+             [&] {
+               for (int64_t half : {0, 1}) {
+                 Value wide = extendHalf(b, narrow[step], half, op);
+                 LLVM::StoreOp::create(
+                     b, wide, point(to, step, step % panels.count, half),
+                     kChunkBytes);
+               }
+             });
     }
     return {};
   }
+
+  int64_t registers;
 };
 } // namespace
 
 void fa3::populateWidenToThreadPattern(const TypeConverter &converter,
-                                       const ThreadIds &ids,
+                                       const ThreadIds &ids, int64_t registers,
                                        RewritePatternSet &patterns) {
-  patterns.add<WidenLinesLowering>(converter, patterns.getContext(), ids);
+  patterns.add<WidenLinesLowering>(converter, patterns.getContext(), ids,
+                                   registers);
 }

@@ -130,8 +130,9 @@ void populateAccessToThreadPatterns(const TypeConverter &converter,
 void populateTanhToThreadPattern(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);
+/// `registers` are those of a writer.
 void populateWidenToThreadPattern(const TypeConverter &converter,
-                                  const ThreadIds &ids,
+                                  const ThreadIds &ids, int64_t registers,
                                   RewritePatternSet &patterns);
 void populateMmaToThreadPatterns(const TypeConverter &converter,
                                  const ThreadIds &ids,

@@ -13,6 +13,7 @@
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -86,6 +87,17 @@ static int64_t getPaddedSize(const Domain &domain, unsigned loop) {
       hopper::kMmaDepth);
 }
 
+static bool isCommonToItem(Value value, const Loops &loops) {
+  return !variesWith(value, loops.query) && !variesWith(value, loops.key);
+}
+
+/// A weight that all of a work item shares is applied to its output instead.
+static bool hasOwnWeights(ScoredOp op) {
+  return llvm::any_of(op.getWeight(), [&](Region &weight) {
+    return !isCommonToItem(getYielded(weight), op.getDomain());
+  });
+}
+
 Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   Domain domain = step.getDomain();
   headSize = getPaddedSize(domain, domain.head);
@@ -97,11 +109,7 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
                op);
   });
   partKeys = getPartKeys(step);
-  // A weight that all of a work item shares is applied to its output.
-  isWeighted = llvm::any_of(step.getWeight(), [&](Region &weight) {
-    return gradient || variesWith(getYielded(weight), domain.query) ||
-           variesWith(getYielded(weight), domain.key);
-  });
+  isWeighted = gradient ? !step.getWeight().empty() : hasOwnWeights(step);
   step.walk([&](tensor::ExtractOp read) {
     ReadPattern pattern = getReadPattern(read, domain);
     if (pattern == ReadPattern::Dense)
@@ -138,20 +146,32 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
   int64_t keys = domain.getStaticSize(domain.key);
   bool isRagged = ShapedType::isStatic(keys) &&
                   keys % (rows == kLongRows ? 128 : kTallShape.keys) != 0;
-  if (size <= 64 ? isRagged : size > 128 || rows != kLongRows)
-    return false;
-  // The scale is still in an attention's score, but is going to leave it.
-  auto work = llvm::make_filter_range(op.getScore().getOps(), [](Operation &x) {
-    return !isa<arith::ConstantOp, YieldOp>(x);
+  // Wide tiles of 8-bit floats take the writers more registers than would be
+  // left.
+  bool widens = llvm::any_of(op->getOperands().slice(1, 2), [](Value x) {
+    return getElementTypeOrSelf(x).isFloat(8);
   });
+  if (size <= 64 ? isRagged : size > 128 || rows != kLongRows || widens)
+    return false;
+  // Factors that are the same throughout a work item cost nothing in its loop.
+  auto isCommon = [&](Value x) { return isCommonToItem(x, domain); };
+  Value score = getYielded(op.getScore());
+  Operation *last = score ? score.getDefiningOp() : nullptr;
   bool isScale =
-      llvm::hasNItemsOrLess(work, 1) &&
-      llvm::all_of(work, llvm::IsaPred<arith::MulFOp, arith::DivFOp>);
-  bool isPlain = op.getScore().empty() || (isa<AttentionOp>(*op) && isScale);
-  bool reads = op.walk([](tensor::ExtractOp) {
-                   return WalkResult::interrupt();
+      isa_and_present<arith::MulFOp, arith::DivFOp>(last) &&
+      llvm::any_of(last->getOperands(), isCommon) &&
+      llvm::is_contained(last->getOperands(), op.getScore().getArgument(0));
+  // What a step has left of a constant scale could not be folded.
+  bool isPlain =
+      !last || (isScale && (isa<AttentionOp>(*op) ||
+                            llvm::none_of(last->getOperands(), [](Value x) {
+                              return matchPattern(x, m_Constant());
+                            })));
+  bool reads = op.walk([&](tensor::ExtractOp read) {
+                   return isCommon(read) ? WalkResult::advance()
+                                         : WalkResult::interrupt();
                  }).wasInterrupted();
-  return isPlain && !reads && op.getWeight().empty() && sink.empty() &&
+  return isPlain && !reads && !hasOwnWeights(op) && sink.empty() &&
          op.getCoverage().empty() &&
          llvm::none_of(op->getOperands(),
                        [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&

@@ -331,6 +331,12 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
   llvm::sort(queue, [](Plan *x, Plan *y) {
     return std::pair(x->growth, x) < std::pair(y->growth, y);
   });
+  // Tiles of 8-bit floats are small, and take a third slot to have enough bytes
+  // on their way.
+  for (Plan &plan : plans)
+    if (plan.growth <= Growth::SecondRead &&
+        plan.slot.getElementType().isFloat(8) && ++slots <= kMaxSlots)
+      queue.push_back(&plan);
   for (Plan *plan : queue) {
     int64_t before = plan->getBytes();
     grow(*plan, hopper::kSharedMemoryBytes - bytes);
