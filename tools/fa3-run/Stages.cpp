@@ -60,7 +60,8 @@ double fa3::getDefaultTolerance(ModuleOp module) {
   int bits = 17;
   module.walk([&](Operation *op) {
     for (Type type : op->getResultTypes())
-      if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type)))
+      if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+          real && real.getWidth() > 8)
         bits = std::min<int>(bits, real.getFPMantissaWidth());
   });
   return std::ldexp(4.0, -bits);

@@ -38,7 +38,8 @@ Value host::callRunner(ImplicitLocOpBuilder &b, StringRef name,
   auto words = llvm::map_to_vector(arguments, [&](Value value) -> Value {
     if (value.getType().isIndex())
       return arith::IndexCastOp::create(b, word, value);
-    return arith::ExtUIOp::create(b, word, value);
+    return value.getType() == word ? value
+                                   : arith::ExtUIOp::create(b, word, value);
   });
   auto module = b.getBlock()->getParentOp()->getParentOfType<ModuleOp>();
   if (!module.lookupSymbol(name))

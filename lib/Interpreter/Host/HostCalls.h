@@ -26,6 +26,9 @@ constexpr StringLiteral kCall = "fa3_host_call";
 constexpr StringLiteral kGetSize = "fa3_host_get_size";
 /// (condition, number of the check)
 constexpr StringLiteral kCheck = "fa3_host_check";
+/// (`Fa3Type`, its bits) -> the bits of an f64, and the reverse
+constexpr StringLiteral kDecode = "fa3_host_decode";
+constexpr StringLiteral kEncode = "fa3_host_encode";
 
 /// Callees. Others are positions in `getCalledOps`.
 constexpr int64_t kFetchArguments = -1, kDeliverResults = -2;

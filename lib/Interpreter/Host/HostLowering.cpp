@@ -8,6 +8,7 @@
 #include "HostLowering.h"
 
 #include "HostCalls.h"
+#include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Interpreter/Runner.h"
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -148,6 +149,38 @@ static SmallVector<Check> replaceAssertions(ModuleOp module) {
   return checks;
 }
 
+/// LLVM has no 8-bit floats, so the runner converts them.
+static void replaceByteFloats(ModuleOp module) {
+  module.walk([](Operation *op) {
+    auto rounding = dyn_cast<arith::TruncFOp>(op);
+    if (rounding ? rounding.getRoundingmode().has_value()
+                 : !isa<arith::ExtFOp>(op))
+      return;
+    Value x = op->getOperand(0);
+    Type type = op->getResult(0).getType(),
+         narrow = rounding ? type : x.getType();
+    std::optional<Fa3Type> code = getRuntimeType(narrow);
+    if (!code || !narrow.isFloat(8))
+      return;
+    IndexBuilder b(op);
+    auto convert = [&](Value from, Type to) {
+      return convertScalarToDtype(b, b.getLoc(), from, to,
+                                  /*isUnsignedCast=*/true);
+    };
+    auto cast = [&](Value from, Type to) -> Value {
+      return arith::BitcastOp::create(b, to, from);
+    };
+    Type word = b.getI64Type(), real = b.getF64Type(), byte = b.getI8Type();
+    Value given = rounding ? cast(convert(x, real), word) : cast(x, byte);
+    Value found =
+        callRunner(b, rounding ? kEncode : kDecode, {b.index(*code), given});
+    op->getResult(0).replaceAllUsesWith(rounding
+                                            ? cast(convert(found, byte), type)
+                                            : convert(cast(found, real), type));
+    op->erase();
+  });
+}
+
 /// Upstream lowers a strided `memref.copy` to a call into its runner library.
 static void replaceCopies(ModuleOp module) {
   module.walk([](memref::CopyOp copy) {
@@ -215,6 +248,7 @@ FailureOr<SmallVector<Check>> host::lowerToLLVM(ModuleOp module) {
                        memref::createExpandStridedMetadataPass(),
                        createLowerAffinePass())))
     return failure();
+  replaceByteFloats(module);
   addDivisionAssertions(module);
   SmallVector<Check> checks = replaceAssertions(module);
 

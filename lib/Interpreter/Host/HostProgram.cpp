@@ -69,6 +69,18 @@ static int64_t check(int64_t condition, int64_t number) {
   abandon();
 }
 
+static int64_t decode(int64_t type, int64_t bits) {
+  return llvm::bit_cast<int64_t>(
+      runtime::loadScalar(static_cast<Fa3Type>(type), &bits));
+}
+
+static int64_t encode(int64_t type, int64_t real) {
+  int64_t bits = 0;
+  runtime::storeScalar(static_cast<Fa3Type>(type),
+                       {llvm::bit_cast<double>(real)}, &bits);
+  return bits;
+}
+
 static void *allocate(int64_t bytes) {
   constexpr int64_t limit = int64_t{1} << 35;
   void *memory =
@@ -105,6 +117,8 @@ static llvm::orc::SymbolMap getSymbols(llvm::orc::MangleAndInterner mangle) {
   define(host::kCall, call);
   define(host::kGetSize, getSize);
   define(host::kCheck, check);
+  define(host::kDecode, decode);
+  define(host::kEncode, encode);
   define("_mlir_memref_to_llvm_alloc", allocate);
   define("_mlir_memref_to_llvm_free", release);
   define("__truncsfbf2", truncateTo<float, APFloat::S_BFloat>);

@@ -32,3 +32,14 @@ func.func @other_heads(%x: !other, %cache: !t, %n: !n) {
       outs(%cache, %cache, %n : !t, !t, !n) -> !t, !t, !n
   return
 }
+
+// -----
+
+!t = tensor<?x?x2x64xf16>
+!n = tensor<?xi32>
+func.func @scales_of_a_wide_cache(%x: !t, %n: !n, %scales: tensor<?x2xf32>) {
+  // expected-error @below {{can convert and scale tokens only from wider floats to caches of 8-bit ones}}
+  %0:3 = attn.append ins(%x, %x : !t, !t) lengths(%n : !n) key_scales(%scales : tensor<?x2xf32>)
+      outs(%x, %x, %n : !t, !t, !n) -> !t, !t, !n
+  return
+}

@@ -56,3 +56,14 @@ func.func @given_derivative(%x: !t, %l: tensor<8xf32>) {
   }
   return
 }
+
+// -----
+
+!t = tensor<8x64xf16>
+!bytes = tensor<8x64xf8E4M3FN>
+func.func @quantized(%x: !t, %k: !bytes, %l: tensor<8xf32>) {
+  // expected-error @below {{has no gradients for 8-bit floats}}
+  %g:3 = attn.backward ins(%x, %k, %x : !t, !bytes, !t) forward(%x, %l : !t, tensor<8xf32>)
+      gradients(%x : !t) outs(%x, %x, %x : !t, !t, !t)
+  return
+}
