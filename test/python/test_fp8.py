@@ -183,6 +183,49 @@ def test_appending_8_bit_keys_turns_them_and_divides_by_nothing(device):
     assert torch.equal(v[:, 5].float(), q[:, 0].float())
 
 
+def test_an_8_bit_query_that_fills_its_range_is_turned_in_16_bits(device):
+    _, k, v = draw_qkv(device, TYPES["all e4m3"], 1, (1, 40), (1, 1), (16, 16))
+    q, new = torch.full((1, 1, 1, 16), 448.0, device=device).to(E4M3), k[:, :1].clone()
+    table, scale = torch.full((40, 8), 0.75, device=device), torch.full((1, 1), 2e-3, device=device)
+    output = fa3.flash_attn_with_kvcache(
+        q, k, v, new, new, rotary_cos=table, rotary_sin=table, cache_seqlens=39, q_descale=scale
+    )
+    turned = 2e-3 * torch.tensor([0, 672.0] * 8, device=device).view(q.shape)
+    assert measure(output, compute(turned, k, v)[0]) < 3e-3
+
+
+@pytest.mark.parametrize("scale", [1e-7, 1e6])
+def test_scales_of_values_that_an_f16_weight_could_not_hold(device, scale):
+    q, k, v = draw_qkv(device, (F16, F16, E4M3), 1, (20, 300), (1, 1), (32, 32))
+    scales = scale * torch.linspace(1, 2, 300, device=device)
+    function = fa3.compile("""
+    !half = tensor<?x32xf16>
+    !bytes = tensor<?x32xf8E4M3FN>
+    !out = tensor<20x32xf32>
+    func.func @attend(%q: !half, %k: !half, %v: !bytes, %scales: tensor<?xf32>) -> !out {
+      %empty = tensor.empty() : !out
+      %o = attn.attention ins(%q, %k, %v : !half, !half, !bytes) outs(%empty : !out)
+          scale(0.17677669) weight {
+        %j = attn.index 1
+        %scale = tensor.extract %scales[%j] : tensor<?xf32>
+        attn.yield %scale : f32
+      }
+      return %o : !out
+    }""")
+    output = function(*(x[0, :, 0] for x in (q, k, v)), scales)
+    exact, _ = compute(q, k, v.double() * scales.view(-1, 1, 1))
+    assert measure(output, exact[0, :, 0]) < 3e-3
+
+
+def test_small_16_bit_pages_under_an_8_bit_query(device):
+    q, k, v = draw_qkv(device, (E4M3, F16, F16), 1, (2, 90), (2, 1), (32, 32))
+    (keys, table), (values, _) = to_pages(k, 3), to_pages(v, 3)
+    results = fa3.flash_attn_with_kvcache(
+        q, keys, values, page_table=table, return_softmax_lse=True
+    )
+    check(results, q, k, v)
+
+
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("queries", [3, 256])
 def test_any_descale(device, causal, queries):
@@ -223,8 +266,13 @@ def test_a_wrong_descale(descale, message):
         fa3.flash_attn_func(*qkv, k_descale=descale)
 
 
-def test_there_is_no_gradient():
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_there_is_no_gradient(is_compiled):
     q, k, v = draw_qkv("cpu", TYPES["e4m3 cache"], 1, (5, 9), (1, 1), (16, 16))
-    output = fa3.flash_attn_func(q.requires_grad_(), k, v)
+    attend = fa3.flash_attn_func
+    attend = torch.compile(attend, backend="aot_eager") if is_compiled else attend
+    output = attend(q.requires_grad_(), k, v)
     with pytest.raises(NotImplementedError, match="8-bit floats has no gradients"):
         output.sum().backward()
+    with pytest.raises(NotImplementedError, match="8-bit floats has no gradients"):
+        fa3.flash_attn_backward(q, q, k, v, q, torch.zeros(1, 1, 5))

@@ -25,19 +25,23 @@ def _make_descales(k: torch.Tensor) -> dict[str, torch.Tensor]:
     return dict.fromkeys(("q_descale", "k_descale", "v_descale"), ones)
 
 
+def _on_grid(size: int, causal: bool, length: int) -> Case:
+    case = cases.on_grid(size, causal, length)
+    case.input_sets = [[x.to(E4M3) for x in inputs] for inputs in case.input_sets]
+    settings = {"causal": causal, **_make_descales(case.input_sets[0][1])}
+
+    def through(module: Any) -> Attend:
+        return functools.partial(module.flash_attn_func, **settings)
+
+    case.ours, case.calls = None, {"fa3": through(fa3)}
+    case.theirs = {peers.FLASH3: lambda: through(peers.load_flash3())}
+    return case
+
+
 def fp8_grid() -> Iterator[Case]:
-    for size, causal, length in itertools.product(cases.HEAD_SIZES, (False, True), LENGTHS):
-        case = cases.on_grid(size, causal, length)
-        case.input_sets = [[x.to(E4M3) for x in inputs] for inputs in case.input_sets]
-        settings = {"causal": causal, **_make_descales(case.input_sets[0][1])}
-
-        def through(module: Any, settings: dict[str, Any] = settings) -> Attend:
-            return functools.partial(module.flash_attn_func, **settings)
-
-        case.ours = None
-        case.calls = {"fa3": through(fa3), "fa3, no descales": through(fa3, {"causal": causal})}
-        case.theirs = {peers.FLASH3: lambda through=through: through(peers.load_flash3())}  # type: ignore[misc]
-        yield case
+    yield from itertools.starmap(
+        _on_grid, itertools.product(cases.HEAD_SIZES, (False, True), LENGTHS)
+    )
 
 
 def _on_cache(batch: int, length: int, query_type: torch.dtype) -> Case:
@@ -60,8 +64,9 @@ def _on_cache(batch: int, length: int, query_type: torch.dtype) -> Case:
 
 
 def fp8_decode() -> Iterator[Case]:
-    for sizes, dtype in itertools.product(((16, 8192), (64, 4096)), (E4M3, torch.bfloat16)):
-        yield _on_cache(*sizes, dtype)
+    for batch, length in ((16, 8192), (64, 4096)):
+        for dtype in (E4M3, torch.bfloat16, torch.float16):
+            yield _on_cache(batch, length, dtype)
 
 
 def measure_errors(mean: float, length: int) -> dict[str, float]:

@@ -50,15 +50,15 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   Value q =
       load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
   Value k = load("K", step.getKeyMutable(), head, keys);
-  auto widen = [&](Value tile) {
+  auto widen = [&](Value tile, Type element) {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointAfterValue(tile);
     b.setLoc(tile.getLoc());
-    return algebra.convert(tile, step.getWideType());
+    return algebra.convert(tile, element);
   };
   if (!multipliesBytes(step)) {
-    q = widen(q);
-    k = widen(k);
+    q = widen(q, step.getWideType());
+    k = widen(k, step.getWideType());
   }
   auto scoreType = RankedTensorType::get(
       {shape.queries.padded, shape.keys.padded}, b.getF32Type());
@@ -81,7 +81,8 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
       [&](Value p) { return regions.evaluateWeight(step, p); },
       [&] {
         return widen(load("V", step.getValueMutable(), keys,
-                          {domain.valueHead, shape.valueHead}));
+                          {domain.valueHead, shape.valueHead}),
+                     algebra.getValueType(step));
       });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
   backOff = backOff ? next.backOff : Value();

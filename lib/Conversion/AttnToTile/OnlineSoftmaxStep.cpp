@@ -341,9 +341,15 @@ void StepAlgebra::absorbWeight(OnlineStepOp step) {
     commonWeight = weight;
 }
 
+Type StepAlgebra::getValueType(OnlineStepOp step) const {
+  return isWeighted(step) && getElementTypeOrSelf(step.getValue()).isFloat(8)
+             ? BFloat16Type::get(step.getContext())
+             : step.getWideType();
+}
+
 bool StepAlgebra::isLazy(OnlineStepOp step) const {
   return options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
-         (!isWeighted(step) || !step.getWideType().isF16());
+         (!isWeighted(step) || !getValueType(step).isF16());
 }
 
 bool StepAlgebra::isGuarded(OnlineStepOp step) const {
@@ -359,7 +365,7 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   Value scale = getScale(step.getScale());
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
-  Type element = step.getWideType();
+  Type element = getValueType(step);
   auto [p, terms, max, alpha, backOff] =
       isGuarded(step) ? guardedSoftmax(scores, state, scale, element)
                       : softmax(scores, state.max, scale, isLazy(step));

@@ -74,6 +74,10 @@ public:
   std::pair<Value, Value> getLseAndTotal(NormalizeOp normalize,
                                          OnlineState state, Value sink);
 
+  /// Returns the type of PV's operands. Times the scales of an 8-bit V, P needs
+  /// the range of bf16.
+  Type getValueType(OnlineStepOp step) const;
+
   Value convert(Value tile, Type element);
 
 private:

@@ -12,7 +12,7 @@ from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import BYTE_FLOATS, ELEMENTS
 from .append import NewTokens
-from .checks import check_operands, get_wide_type
+from .checks import check_differentiable, check_operands, get_wide_type
 from .variant import NO_SEQUENCES, Regions, Variant
 
 
@@ -69,8 +69,6 @@ def allocate(
 
 
 def allocate_gradients(qkv: Sequence[Tensor], parameters: Sequence[Tensor]) -> list[Tensor]:
-    if any([x.dtype in BYTE_FLOATS for x in qkv]):
-        raise NotImplementedError("attention on 8-bit floats has no gradients; train in 16 bits")
     return [torch.empty_like(x) for x in qkv] + [x.new_empty(x.shape) for x in parameters]
 
 
@@ -114,6 +112,7 @@ def run(
     is_transposed, heads_first, has_lse, has_max = request[7:]
     heads, kv_heads, size, value_size = check_qkv(q, k, v, sequences, is_transposed)
     if backward:
+        check_differentiable(q, k, v)
         results = allocate_gradients((q, k, v), [tensors[number] for number in parameters])
     else:
         results = allocate((q, k, v), is_transposed, heads_first, has_lse, has_max)

@@ -140,6 +140,11 @@ def get_wide_type(q: Tensor, k: Tensor, v: Tensor) -> torch.dtype:
     return torch.bfloat16
 
 
+def check_differentiable(*qkv: Tensor) -> None:
+    if any([x.dtype in BYTE_FLOATS for x in qkv]):
+        raise NotImplementedError("attention on 8-bit floats has no gradients; train in 16 bits")
+
+
 def check_operands(
     q: Tensor, k: Tensor, v: Tensor, shares_batch: bool, is_transposed: bool = False
 ) -> tuple[int, int, int, int]:

@@ -14,6 +14,7 @@ from .call import Request, Sequences, check_qkv
 from .checks import (
     PLAIN_TYPES,
     cache_on_numbers,
+    check_differentiable,
     check_flags,
     check_integers,
     check_tensors,
@@ -286,6 +287,7 @@ def flash_attn_backward(
             raise TypeError(f"{name} is a DTensor; pass it .to_local()")
     _check_sequences(q, k, v, sequences)
     heads, _, _, value_size = check_qkv(q, k, v, sequences, is_transposed=False)
+    check_differentiable(q, k, v)
     like_output = q.dtype, (*q.shape[:-1], value_size)
     like_lse = torch.float32, (*q.shape[:-3], heads, q.shape[-3])
     for name, x in given.items():

@@ -6,11 +6,19 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .._runtime.types import BYTE_FLOATS
 from .append import NewTokens
 from .attention import attend
 from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary
 from .call import Sequences
-from .checks import check_flags, check_integers, check_operands, check_tensors, read_integer
+from .checks import (
+    check_flags,
+    check_integers,
+    check_operands,
+    check_tensors,
+    get_wide_type,
+    read_integer,
+)
 from .descales import add_descales, name_descales, read_descales
 from .flash import read_settings
 
@@ -129,6 +137,8 @@ def flash_attn_with_kvcache(
     check_room(length, count, capacity)
     if new is not None and rotary_cos is not None:
         check_rotary(new, q, count, length if rotary_seqlens is None else None)
+        if q.dtype in BYTE_FLOATS:  # Turned, it would not fit its type.
+            q = q.to(get_wide_type(q, k_cache, v_cache))
 
     if length is not None:
         lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)

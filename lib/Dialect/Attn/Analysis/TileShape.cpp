@@ -45,6 +45,9 @@ private:
   /// For Q, K and V: whether it has 8-bit floats, and whether an MMA reads it
   /// in 16 bits.
   std::array<bool, 3> isNarrow{}, isWide{};
+  /// For the same in a forward pass: whether its head is not its last
+  /// dimension.
+  std::array<bool, 3> isTransposed{};
   int64_t producerRegisters = hopper::kProducerRegisters;
   /// The bytes of an element of each tensor that is read in dense tiles.
   SmallVector<int64_t> denseBytes;
@@ -125,10 +128,13 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   for (size_t i : llvm::seq(isNarrow.size())) {
     isNarrow[i] = getElementTypeOrSelf(step->getOperand(i)).isFloat(8);
     isWide[i] = i == 2 || !multipliesBytes(step);
+    AffineMap map = domain.getMap(step->getOpOperand(i));
+    isTransposed[i] =
+        !gradient && map.getDimPosition(map.getNumResults() - 1) < domain.head;
     if (isNarrow[i] && isWide[i])
       producerRegisters = hopper::kWidenerRegisters;
   }
-  if (isPaged && !isNarrow[1] &&
+  if (isPaged && !llvm::is_contained(isNarrow, true) &&
       pages.getSource().getType().getDimSize(pages.getInner()) %
               hopper::kSwizzleLines !=
           0)
@@ -222,12 +228,18 @@ int64_t Model::countSharedBytes(TileShape shape) const {
   auto getBytes = [](int64_t lines, int64_t lineBytes) -> int64_t {
     return lines * llvm::alignTo(lineBytes, hopper::kPanelRowBytes);
   };
-  // The slot that an MMA reads, and any one from which that is widened.
-  auto getSlot = [&](size_t input, int64_t lines, int64_t size) {
-    return getBytes(lines, isWide[input] ? 2 * size : size);
+  auto getTile = [&](size_t input, int64_t positions, int64_t size,
+                     int64_t bytes) {
+    return isTransposed[input] ? getBytes(size, positions * bytes)
+                               : getBytes(positions, size * bytes);
   };
-  auto getSource = [&](size_t input, int64_t lines, int64_t size) {
-    return isNarrow[input] && isWide[input] ? getBytes(lines, size) : 0;
+  // The slot that an MMA reads, and any one from which that is widened.
+  auto getSlot = [&](size_t input, int64_t positions, int64_t size) {
+    return getTile(input, positions, size, isWide[input] ? 2 : 1);
+  };
+  auto getSource = [&](size_t input, int64_t positions, int64_t size) {
+    return isNarrow[input] && isWide[input] ? getTile(input, positions, size, 1)
+                                            : 0;
   };
   int64_t perStep =
       getSlot(1, shape.keys, headSize) + getSlot(2, shape.keys, valueSize);

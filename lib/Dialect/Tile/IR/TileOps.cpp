@@ -97,6 +97,12 @@ LogicalResult tile::verifyWrapping(Operation *op, MemRefType memory,
   return success();
 }
 
+bool tile::isBesideByteFloats(Value argument) {
+  return llvm::any_of(
+      argument.getParentBlock()->getArgumentTypes(),
+      [](Type type) { return getElementTypeOrSelf(type).isFloat(8); });
+}
+
 LogicalResult LoadOp::verify() { return verifyLoad(*this, getType()); }
 
 /// `elements` is the type of what `op` reads from or writes to `memory`.

@@ -94,3 +94,20 @@ func.func @by_position(%q: !q, %k: !kv, %offsets: tensor<?xi32>) -> !q {
   }
   return %o : !q
 }
+
+// -----
+
+// A transposed tile takes 128 bytes for each element of its head, and a widened one
+// has a second slot.
+
+// CHECK-LABEL: func.func @transposed_bytes
+// CHECK:         fa3_tile.mma {{.*}} -> tensor<64x{{[0-9]+}}xf32>
+!q = tensor<256x512x256xf8E4M3FN>
+!kv = tensor<256x256x512xf8E4M3FN>
+!o = tensor<256x512x256xbf16>
+func.func @transposed_bytes(%q: !q, %k: !kv, %empty: !o) -> !o {
+  %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%empty : !o) maps [
+      affine_map<(h, i, j, d, e) -> (h, i, d)>, affine_map<(h, i, j, d, e) -> (h, d, j)>,
+      affine_map<(h, i, j, d, e) -> (h, e, j)>, affine_map<(h, i, j, d, e) -> (h, i, e)>]
+  return %o : !o
+}

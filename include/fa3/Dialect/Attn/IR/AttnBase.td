@@ -48,7 +48,7 @@ def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
     InterfaceMethod<"", "Region &", "getScore">,
     InterfaceMethod<"", "Region &", "getMask">,
     InterfaceMethod<"Returns no region, or one.", "MutableArrayRef<Region>", "getWeight">,
-    InterfaceMethod<"Returns the type that 8-bit floats are extended to, which is also P's.",
+    InterfaceMethod<"Returns the type of those inputs that are no 8-bit floats, or else bf16.",
                     "Type", "getWideType", (ins), [{}], [{
       for (Value input : $_op->getOperands().take_front(3))
         if (!getElementTypeOrSelf(input).isFloat(8))

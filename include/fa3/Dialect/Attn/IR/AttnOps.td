@@ -190,11 +190,11 @@ def Attn_AppendOp : Attn_Op<"append", [
   let arguments = (ins Attn_Input:$key, Attn_Input:$value, Attn_Integers:$lengths,
                        Optional<Attn_Integers>:$offsets, Optional<Attn_Integers>:$pages,
                        Optional<Attn_Factors>:$cos, Optional<Attn_Factors>:$sin,
-                       Optional<Attn_Integers>:$positions, Optional<Attn_Input>:$query,
+                       Optional<Attn_Integers>:$positions, Optional<Attn_Tensor>:$query,
                        Optional<Attn_Integers>:$query_offsets,
                        Optional<Attn_State>:$key_scales, Optional<Attn_State>:$value_scales,
                        Attn_Input:$key_cache, Attn_Input:$value_cache,
-                       Attn_Integers:$new_lengths, Optional<Attn_Input>:$rotated,
+                       Attn_Integers:$new_lengths, Optional<Attn_Tensor>:$rotated,
                        UnitAttr:$interleaved, UnitAttr:$same_position,
                        UnitAttr:$has_new_lengths);
   let results = (outs Variadic<AnyRankedTensor>:$results);

@@ -106,15 +106,18 @@ LogicalResult verifyWrapping(Operation *op, MemRefType memory,
                              ArrayRef<int64_t> dims,
                              std::optional<uint32_t> wraps, Value table = {});
 
+/// Whether the kernel that `argument` belongs to takes any 8-bit floats.
+bool isBesideByteFloats(Value argument);
+
 /// Whether a `load`, or an op like it, reads pages that TMA would have to move
-/// in part line by line. 8-bit floats do take TMA, as the warps that could copy
-/// them may have to widen them.
+/// in part line by line. Beside 8-bit floats it does, since the warps that
+/// could copy the pages may have to widen those.
 template <typename OpT>
 bool hasOddPages(OpT op) {
   auto memory = cast<MemRefType>(op.getSource().getType());
   int64_t size = memory.getDimSize(getLineDim(op.getDims(), memory.getRank()));
-  return op.getTable() && !memory.getElementType().isFloat(8) && size > 0 &&
-         size % hopper::kSwizzleLines != 0;
+  return op.getTable() && size > 0 && size % hopper::kSwizzleLines != 0 &&
+         !isBesideByteFloats(op.getSource());
 }
 
 /// Verifies a `load`, or an op that loads the same `tile`.
