@@ -171,13 +171,14 @@ def test_appending_quantizes_and_does_not_saturate(device, dtype, is_compiled):
     assert measure(output[0], compute(q, k[:, :33], v[:, :33], **descales)[0][0]) < 3e-3
 
 
-def test_appending_8_bit_keys_turns_them_and_divides_by_nothing(device):
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_appending_8_bit_keys_turns_them_and_divides_by_nothing(device, is_compiled):
     q, k, v = draw_qkv(device, TYPES["all e4m3"], 1, (1, 8), (1, 1), (16, 16))
     sin = torch.ones(8, 8, device=device)
     rotary = {"rotary_cos": 0 * sin, "rotary_sin": sin, "rotary_interleaved": False}
-    fa3.flash_attn_with_kvcache(
-        q, k, v, q, q, cache_seqlens=5, **rotary, **draw_descales(device, 1, 1)
-    )
+    attend = fa3.flash_attn_with_kvcache
+    attend = torch.compile(attend, fullgraph=True) if is_compiled else attend
+    attend(q, k, v, q, q, cache_seqlens=5, **rotary, **draw_descales(device, 1, 1))
     first, second = q[:, 0].float().chunk(2, -1)
     assert torch.equal(k[:, 5].float(), torch.cat([-second, first], -1))
     assert torch.equal(v[:, 5].float(), q[:, 0].float())

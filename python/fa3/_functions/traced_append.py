@@ -13,6 +13,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from .._runtime.types import BYTE_FLOATS
 from .append import NewTokens
 
 
@@ -55,6 +56,16 @@ class _Tokens(NamedTuple):
         return (misses == 0) & self.has_offsets
 
 
+def _round(x: Tensor, dtype: torch.dtype) -> Tensor:
+    """Rounds float32 as a kernel does. To 8 bits, Inductor would saturate on the GPU."""
+    if dtype not in BYTE_FLOATS:
+        return x.to(dtype)
+    # Halfway past the largest number, a tie goes to the even code. The next is NaN or infinity.
+    overflows = x.abs() > 464 if dtype == torch.float8_e4m3fn else x.abs() >= 61440
+    largest = torch.finfo(dtype).max
+    return (x.clamp(-largest, largest).to(dtype).view(torch.uint8) + overflows).view(dtype)
+
+
 class _Rotary(NamedTuple):
     """Turns pairs of each head's first elements: neighbours, or those half of them apart."""
 
@@ -76,7 +87,7 @@ class _Rotary(NamedTuple):
         axis, shape = (-1, (pairs, 2)) if self.interleaved else (-2, (2, pairs))
         first, second = x[..., : 2 * pairs].float().unflatten(-1, shape).unbind(axis)
         turned = torch.stack([first * cos - second * sin, first * sin + second * cos], axis)
-        return torch.cat([turned.flatten(-2).to(x.dtype), x[..., 2 * pairs :]], -1)
+        return torch.cat([_round(turned.flatten(-2), x.dtype), x[..., 2 * pairs :]], -1)
 
 
 def _rotate(
@@ -99,7 +110,7 @@ def _quantize(x: Tensor, dtype: torch.dtype, scales: Tensor | None, tokens: _Tok
     x = x.float()
     if scales is not None:
         x = x / scales[tokens.sequence].view(*x.shape[:-1], 1)
-    return x.to(dtype)
+    return _round(x, dtype)
 
 
 def _write(
