@@ -93,7 +93,8 @@ case ${1:-} in
   ;;
 test)
   install_toolchain
-  install_test_tools "${pytorch[@]}" matplotlib playwright pytest pytest-xdist 'transformers==5.17.0'
+  install_test_tools "${pytorch[@]}" matplotlib playwright psutil pytest pytest-xdist \
+    'diffusers==0.44.0' 'timm==1.1.0' 'torchvision==0.26.0' 'transformers==5.17.0'
   have chromium || install chromium || echo "Without Chromium, some tests are skipped." >&2
   # Inductor compiles code for the CPU with $CXX, OpenMP and Python's headers.
   [[ -n ${MLIR_DIR:-} ]] || install libomp-22-dev python3-dev
@@ -111,12 +112,15 @@ sanitize)
   ;;
 wheel)
   install_toolchain
-  pip_install scikit-build-core "${pytorch[@]}"
+  pip_install auditwheel patchelf scikit-build-core "${pytorch[@]}"
   rm -rf build/wheel
-  build/venv/bin/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel \
+  build/venv/bin/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel/untagged \
     --config-settings build-dir=build
   # That left its scratch directories in the build's settings.
   cmake -B build --log-level=WARNING -U CMAKE_INSTALL_PREFIX -U 'SKBUILD*'
+  # This names the oldest systems that can load it, or checks $AUDITWHEEL_PLAT.
+  PATH=$PWD/build/venv/bin:$PATH auditwheel repair --wheel-dir build/wheel build/wheel/untagged/*.whl
+  rm -r build/wheel/untagged
   build/venv/bin/python test/python/check_wheel.py build/wheel/*.whl
   ;;
 lint)

@@ -123,7 +123,8 @@ function(add_fa3_tool name function)
   add_dependencies(${name}-objects FA3Generated)
   target_precompile_headers(${name}-objects REUSE_FROM FA3Precompiled)
   set_property(GLOBAL APPEND PROPERTY FA3_TOOL_OBJECTS ${name}-objects)
-  add_executable(${name} Main.cpp $<TARGET_OBJECTS:${name}-objects>)
+  add_executable(${name} Main.cpp $<TARGET_OBJECTS:${name}-objects>
+                 $<TARGET_OBJECTS:FA3CommandLine>)
   add_executable(FA3::${name} ALIAS ${name})
   target_compile_definitions(${name} PRIVATE FA3_TOOL=${function})
   fa3_link_mlir(${name} MLIRLspServerLib MLIROptLib MLIRRegisterAllDialects

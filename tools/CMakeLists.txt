@@ -1,3 +1,7 @@
+add_library(FA3CommandLine OBJECT CommandLine.cpp)
+target_compile_definitions(FA3CommandLine PRIVATE FA3_VERSION="${PROJECT_VERSION}")
+set_property(GLOBAL APPEND PROPERTY FA3_TOOL_OBJECTS FA3CommandLine)
+
 add_fa3_tool(fa3-opt runOpt fa3-opt/fa3-opt.cpp)
 
 add_fa3_tool(fa3-run runRunner

@@ -12,6 +12,12 @@
 
 namespace mlir::fa3 {
 
+StringRef getVersion();
+
+/// Makes `--version` give fa3's, and hides the options that are registered so
+/// far from `--help`. Those are what LLVM's libraries bring along.
+void prepareCommandLine();
+
 int runOpt(int argc, char **argv, DialectRegistry &registry);
 int runRunner(int argc, char **argv, DialectRegistry &registry);
 int runCompiler(int argc, char **argv, DialectRegistry &registry);

@@ -10,6 +10,9 @@
 
 using namespace mlir::fa3::runtime;
 
+/// CUDA 12.0, which is the first to know sm_90a and our version of PTX.
+static constexpr int kOldestVersion = 12000;
+
 static Driver driver;
 
 Status mlir::fa3::runtime::describeFailure(const char *name, int result) {
@@ -33,6 +36,13 @@ static Status load() {
     if (!call.function)
       missing = call.name;
   };
+  bind(driver.getVersion);
+  int version = 0;
+  if (!missing && driver.getVersion.function(&version) == 0 &&
+      version < kOldestVersion)
+    return fail(Fa3NoDevice, "the NVIDIA driver is for CUDA ", version / 1000,
+                ".", version % 1000 / 10,
+                "; fa3 needs one for CUDA 12.0 or later, from release 525");
   auto bindAll = [&](auto &...calls) { (bind(calls), ...); };
   bindAll(driver.init, driver.getErrorName, driver.deviceGetAttribute,
           driver.deviceGetName, driver.primaryContextRetain,
@@ -46,8 +56,7 @@ static Status load() {
           driver.moduleGetFunction, driver.functionSetAttribute,
           driver.tensorMapEncode, driver.launchKernel);
   if (missing)
-    return fail(Fa3NoDevice, "the NVIDIA driver has no ", missing,
-                "; fa3 needs one for CUDA 12.3 or later");
+    return fail(Fa3NoDevice, "the NVIDIA driver has no ", missing);
   if (Status status = driver.init(0); status.failed())
     return fail(Fa3NoDevice,
                 "fa3 needs a Hopper GPU, but found none: ", status.message);

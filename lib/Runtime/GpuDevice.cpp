@@ -73,24 +73,19 @@ static Status checkDevice(const Driver &driver, int device) {
               name.data(), " has ", major, ".", minor);
 }
 
-static Status load(const Driver &driver, const Kernel &kernel, Module &module,
-                   KernelFunction &loaded) {
-  if (!module) {
-    std::array<char, 1024> log{};
-    const int options[] = {Driver::kJitErrorLog, Driver::kJitErrorLogSize};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size so.
-    void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
-    Status status =
-        driver.moduleLoad(&module, kernel.image.c_str(), 2, options, values);
-    if (status.failed())
-      return fail(status.code, status.message, log[0] ? ": " : "", log.data());
-  }
-  KernelFunction function = nullptr;
+static Status assemble(const Driver &driver, const Kernel &kernel,
+                       Module &module, KernelFunction &function) {
+  std::array<char, 1024> log{};
+  const int options[] = {Driver::kJitErrorLog, Driver::kJitErrorLogSize};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size so.
+  void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
+  Status status =
+      driver.moduleLoad(&module, kernel.image.c_str(), 2, options, values);
+  if (status.failed())
+    return fail(status.code, status.message, log[0] ? ": " : "", log.data());
   FA3_TRY(driver.moduleGetFunction(&function, module, kernel.name.c_str()));
-  FA3_TRY(driver.functionSetAttribute(function, Driver::kMaxDynamicSharedBytes,
-                                      static_cast<int>(kernel.sharedBytes)));
-  loaded = function;
-  return {};
+  return driver.functionSetAttribute(function, Driver::kMaxDynamicSharedBytes,
+                                     static_cast<int>(kernel.sharedBytes));
 }
 
 /// The caller holds the owner's mutex.
@@ -229,23 +224,41 @@ Status GpuDevice::getWorkspace(size_t bytes, void *&address) {
   return {};
 }
 
+Status GpuDevice::load(Fa3Kernel &owner, int64_t kernel,
+                       KernelFunction &function) {
+  FA3_TRY(connect());
+  std::unique_lock lock(owner.mutex);
+  Fa3Kernel::Loaded &loaded = getLoaded(owner, context->id);
+  function = loaded.functions[kernel];
+  if (function)
+    return {};
+  lock.unlock();
+  return outsideCapture(*driver, [&] {
+    Module module = nullptr;
+    Status status =
+        assemble(*driver, owner.package.kernels[kernel], module, function);
+    lock.lock();
+    // Another thread may have been quicker.
+    if (!status.failed() && !loaded.functions[kernel]) {
+      loaded.modules[kernel] = module;
+      loaded.functions[kernel] = function;
+    } else if (module) {
+      (void)driver->moduleUnload(module);
+    }
+    function = loaded.functions[kernel];
+    return status;
+  });
+}
+
 Status GpuDevice::enqueue(Fa3Kernel &owner, int64_t kernel,
                           const Fa3Argument *operands, size_t count,
                           void *workspace) {
   // A block takes all of a multiprocessor's registers.
   int64_t residentBlocks = 0;
   FA3_TRY(countMultiprocessors(residentBlocks));
-  const Kernel &recipe = owner.package.kernels[kernel];
-  std::unique_lock lock(owner.mutex);
-  Fa3Kernel::Loaded &loaded = getLoaded(owner, context->id);
-  if (!loaded.functions[kernel])
-    FA3_TRY(outsideCapture(*driver, [&] {
-      return load(*driver, recipe, loaded.modules[kernel],
-                  loaded.functions[kernel]);
-    }));
-  KernelFunction function = loaded.functions[kernel];
-  lock.unlock();
-  return Launch{recipe, operands, count}.enqueue(
+  KernelFunction function = nullptr;
+  FA3_TRY(load(owner, kernel, function));
+  return Launch{owner.package.kernels[kernel], operands, count}.enqueue(
       *driver, function, residentBlocks, workspace, stream);
 }
 

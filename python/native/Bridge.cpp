@@ -110,6 +110,7 @@ extern "C" void fa3PythonOutline(const Source *source, Receiver receive) {
           for (auto [number, kernel] : llvm::enumerate(call->package.kernels))
             if (kernel.image.empty() && !kernel.isAlternative)
               missing.push_back(number);
+          result["kernel_count"] = call->package.kernels.size();
           result["missing"] = std::move(missing);
           result["reads_elements"] = readsElements(call->package);
           result["package"] = llvm::encodeBase64(call->package.serialize());

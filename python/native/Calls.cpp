@@ -93,3 +93,10 @@ extern "C" Fa3Status fa3PythonSupply(Fa3Kernel *program, size_t kernel,
                                      const char *package, size_t size) {
   return runtime::report(program->supply(kernel, {package, size}));
 }
+
+/// Loads a kernel that has been supplied into the current context.
+extern "C" Fa3Status fa3PythonLoad(Fa3Kernel *program, size_t kernel) {
+  runtime::GpuDevice device(*program, nullptr, 0, /*stream=*/nullptr);
+  runtime::KernelFunction function = nullptr;
+  return runtime::report(device.load(*program, kernel, function));
+}

@@ -30,6 +30,10 @@ extern "C" int __wrap___cxa_atexit(void (*destroy)(void *), void *object,
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
+extern "C" const char *fa3PythonGetVersion() {
+  return fa3::getVersion().data();
+}
+
 extern "C" int fa3PythonRunTool(const char *name, int argc, char **argv) {
   isTool = true;
   DialectRegistry registry;

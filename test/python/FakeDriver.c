@@ -1,8 +1,7 @@
 //===- FakeDriver.c -------------------------------------------------------===//
 //
 // A CUDA driver that runs nothing and prints what it is asked. FAKE_FAIL names
-// a call that fails, FAKE_MAJOR is the compute capability, FAKE_NO_CONTEXT
-// leaves the thread without a context, FAKE_ADDRESSES prints those of the
+// a call that fails, FAKE_OLD makes it one for CUDA 11.8, FAKE_MAJOR is the compute capability, FAKE_NO_CONTEXT leaves the thread without a context, FAKE_ADDRESSES prints those of the
 // tensor maps, and FAKE_EARLY marks the launches that may start early.
 //
 //===----------------------------------------------------------------------===//
@@ -27,6 +26,8 @@ static int finish(const char *call) {
 static int handle;
 
 DEFINE_CALL(cuInit, (unsigned flags), )
+DEFINE_CALL(cuDriverGetVersion, (int *version),
+            *version = getenv("FAKE_OLD") ? 11080 : 12000)
 DEFINE_CALL(cuGetErrorName, (int error, const char **name),
             *name = "FAKE_ERROR")
 DEFINE_CALL(cuDeviceGetName, (char *name, int size, int device),

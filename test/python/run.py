@@ -10,7 +10,7 @@ missing = [name for name in ("numpy", "pytest", "torch") if not importlib.util.f
 if "FA3_REQUIRE_TEST_TOOLS" in os.environ:
     missing += [
         name
-        for name in ("matplotlib", "playwright", "transformers")
+        for name in ("diffusers", "matplotlib", "playwright", "timm", "transformers")
         if not importlib.util.find_spec(name)
     ]
     missing += [] if shutil.which("chromium") else ["chromium"]

@@ -92,15 +92,15 @@ def test_signatures():
     packing = "cu_seqlens_q cu_seqlens_k max_seqlen_q max_seqlen_k seqused_q=None seqused_k=None "
     for function, extra in ((fa3.flash_attn_func, ""), (fa3.flash_attn_varlen_func, packing)):
         parameters = inspect.signature(function).parameters.values()
+        parameters = [x for x in parameters if x.kind != x.KEYWORD_ONLY]
         found = " ".join(str(x.replace(annotation=x.empty)) for x in parameters)
         assert found == f"q k v {extra}{shared}"
 
 
-@pytest.mark.parametrize("name", ["qv", "q_descale", "k_descale", "v_descale"])
-def test_unsupported_arguments_are_named(name):
+def test_qv_is_refused_by_name():
     (x,) = draw("cpu", (1, 4, 2, 16))
-    with pytest.raises(NotImplementedError, match=name):
-        fa3.flash_attn_func(x, x, x, **{name: x})
+    with pytest.raises(NotImplementedError, match="qv"):
+        fa3.flash_attn_func(x, x, x, qv=x)
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_integers_of_the_wrong_type_or_size(call, name):
         ("softcap", [-1.0, math.nan, math.inf, 1e39, None]),
         ("window_size", [5, None, (5,), (1, 2, 3), (-2, 0), (0, -5), (1.5, 0), (None, 0)]),
         ("attention_chunk", [-1, 2.5, None]),
-        ("num_splits", [-1, 1.5, 1025]),
+        ("num_splits", [1.5, 1025]),
         ("sm_margin", [-1, 0.5]),
         ("causal", [0.125, "False", torch.ones(2, 2)]),
         ("pack_gqa", ["auto"]),

@@ -147,6 +147,11 @@ def test_no_gpu():
     ]
 
 
+def test_a_driver_that_is_too_old():
+    (message,) = launch(operands(), FAKE_OLD="1")
+    assert message.startswith("NoDevice: the NVIDIA driver is for CUDA 11.8; fa3 needs one for")
+
+
 def test_not_a_hopper():
     assert launch(operands(), FAKE_MAJOR="8") == [
         "NoDevice: fa3 needs a Hopper GPU (compute capability 9.0), but a fake GPU has 8.0"

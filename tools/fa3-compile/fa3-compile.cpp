@@ -178,9 +178,12 @@ static FailureOr<Files> compile(Compilation &compilation,
 
 int fa3::runCompiler(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
+  prepareCommandLine();
   Options options;
-  cl::HideUnrelatedOptions(options.category);
-  cl::ParseCommandLineOptions(argc, argv, "Compiles attention ahead of time\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Compiles attention to an object file with a C "
+                              "header, PTX or a cubin.\n\n"
+                              "  fa3-compile attention.mlir -o attention.o\n");
 
   Compilation compilation(registry);
   FailureOr<Files> files = compile(compilation, options);

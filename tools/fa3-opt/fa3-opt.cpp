@@ -14,6 +14,7 @@
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
@@ -63,14 +64,38 @@ static int fail(const Twine &message) {
   return EXIT_FAILURE;
 }
 
+/// Takes upstream's hundreds of passes out of `--help`, and returns a list of
+/// ours in their place.
+static std::string listOwnPasses() {
+  auto &options = llvm::cl::getRegisteredOptions();
+  options["fa3-pipeline"]->setHiddenFlag(llvm::cl::Hidden);
+  std::map<StringRef, StringRef> passes;
+  for (StringRef name : llvm::make_first_range(options))
+    if (const PassInfo *pass = PassInfo::lookup(name);
+        pass && name.starts_with("fa3-"))
+      passes[name] = pass->getPassDescription();
+  std::string text = "\nPASSES, besides the whole --fa3-pipeline:\n\n";
+  for (auto [name, description] : passes)
+    text += llvm::formatv("  --{0,-28} - {1}\n", name, description);
+  return text + "\n--help-hidden adds their options, the pipeline's, and "
+                "upstream's passes.\n";
+}
+
 int fa3::runOpt(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
+  prepareCommandLine();
   llvm::cl::opt<bool> emitPtx(
       "emit-ptx", llvm::cl::desc("Print the kernels' PTX instead of the IR"));
   fa3::registerDialects(registry);
   fa3::registerPasses();
-  auto [inputName, outputName] = registerAndParseCLIOptions(
-      argc, argv, "fa3, the attention compiler for Hopper\n", registry);
+  registerCLIOptions("fa3-opt", registry);
+  std::string passes = listOwnPasses();
+  llvm::cl::extrahelp help(passes);
+  auto [inputName, outputName] = parseCLIOptions(
+      argc, argv,
+      "Runs the passes of fa3, the attention compiler for Hopper, and "
+      "MLIR's.\n\n"
+      "  fa3-opt attention.mlir --fa3-pipeline --emit-ptx -o attention.ptx\n");
 
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   std::string error;

@@ -308,8 +308,12 @@ static LogicalResult run(const Flags &flags, DialectRegistry &registry) {
 
 int fa3::runRunner(int argc, char **argv, DialectRegistry &registry) {
   llvm::InitLLVM init(argc, argv);
+  prepareCommandLine();
   Flags flags;
-  cl::HideUnrelatedOptions(flags.category);
-  cl::ParseCommandLineOptions(argc, argv, "Compiles a function and runs it\n");
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      "Compiles a function's attention, and runs it on the CPU or a GPU.\n\n"
+      "  fa3-run attention.mlir --device gpu --input q.npy --input k.npy \\\n"
+      "    --input v.npy --output o.npy\n");
   return succeeded(run(flags, registry)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

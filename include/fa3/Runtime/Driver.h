@@ -68,6 +68,7 @@ struct Driver {
   static constexpr int kNoInterleave = 0, kSwizzle128B = 3,
                        kPromoteL2To128B = 2, kFillWithZeros = 0;
 
+  DriverCall<int *> getVersion{"cuDriverGetVersion"};
   DriverCall<unsigned> init{"cuInit"};
   DriverCall<int, const char **> getErrorName{"cuGetErrorName"};
   DriverCall<int *, int, int> deviceGetAttribute{"cuDeviceGetAttribute"};

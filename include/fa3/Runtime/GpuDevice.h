@@ -65,6 +65,9 @@ public:
   Status copy(const Fa3Argument &from, const Fa3Argument &to) override;
   Status read(const void *address, size_t bytes, void *to) override;
 
+  /// Gives a kernel's code in the current context. The first time, the driver
+  /// assembles it, which threads may have it do for several kernels at once.
+  Status load(Fa3Kernel &owner, int64_t kernel, KernelFunction &function);
   /// Waits for what the call has enqueued.
   Status synchronize();
 

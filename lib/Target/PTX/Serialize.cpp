@@ -30,8 +30,9 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 
+/// PTX 8.0 is the oldest with sm_90a, and so loads on the most drivers.
 static constexpr StringLiteral kTriple = "nvptx64-nvidia-cuda",
-                               kChip = "sm_90a", kFeatures = "+ptx83";
+                               kChip = "sm_90a", kFeatures = "+ptx80";
 static constexpr int kOptLevel = 3;
 
 /// ptxas assumes that `abs` and a 16-bit `neg` never wrap around, so the least

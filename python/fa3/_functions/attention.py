@@ -9,6 +9,7 @@ from torch.autograd import profiler
 from .append import NewTokens
 from .call import WHOLE_SEQUENCES, Request, Sequences, check_qkv, run
 from .checks import PLAIN_TYPES, are_ordinary, check_tensor
+from .destinations import can_write, copy_into
 from .dropout import add_dropout
 from .eager import EagerAttention
 from .ops import call_op
@@ -95,11 +96,12 @@ def attend(
     new: NewTokens | None = None,
     dropout: float = 0.0,
     is_ordinary: bool | None = None,
+    out: Tensor | None = None,
 ) -> list[Tensor]:
     """Takes [batch, length, heads, head size], less the batch if the sequences have offsets.
 
     Returns the output, and then any LSE. `new` tokens are first appended to `k` and `v`. A caller
-    that has checked all the tensors says whether they `are_ordinary`.
+    that has checked all the tensors says whether they `are_ordinary`. The output goes to any `out`.
     """
     if dropout:
         request, tensors = add_dropout(request, tensors, dropout, q.device)
@@ -107,13 +109,19 @@ def attend(
         assert new is None, "the caller checks new tokens"
         given = [x for x in sequences if x is not None]
         is_ordinary = are_ordinary([q, k, v, *given, *blocks, *tensors])
+    operands = q, k, v, request, sequences, blocks, tensors, new
+    destinations = [] if out is None else [out]
     # Without heads no program runs, but new tokens must still be appended.
     if not is_ordinary or (new is not None and q.shape[-2] == 0):
-        return _dispatch(q, k, v, request, sequences, blocks, tensors, new)
+        return copy_into(destinations, _dispatch(*operands))
+    if out is not None:
+        read = q, k, v, *sequences, *blocks, *tensors, *(new.list_tensors() if new else ())
+        if not can_write(destinations, read):
+            return copy_into(destinations, run(*operands))
     if not profiler._is_profiler_enabled:
-        return run(q, k, v, request, sequences, blocks, tensors, new)
+        return run(*operands, destinations=destinations)
     with profiler.record_function("fa3::attention"):
-        return run(q, k, v, request, sequences, blocks, tensors, new)
+        return run(*operands, destinations=destinations)
 
 
 def differentiate(
@@ -121,6 +129,11 @@ def differentiate(
     given: Sequence[Tensor],
     request: Request,
     sequences: Sequences = WHOLE_SEQUENCES,
+    destinations: Sequence[Tensor] = (),
 ) -> list[Tensor]:
     """Returns dQ, dK and dV, `given` an output, its LSE and the output's gradient."""
-    return call_op(qkv, request, sequences, (), (), given)
+    read = [x for x in (*qkv, *given, *sequences) if x is not None]
+    if are_ordinary(read) and can_write(destinations, read) and not profiler._is_profiler_enabled:
+        q, k, v = qkv
+        return run(q, k, v, request, sequences, (), (), None, given, (), destinations)
+    return copy_into(destinations, call_op(qkv, request, sequences, (), (), given))

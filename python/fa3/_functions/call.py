@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .._runtime import ahead
 from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import BYTE_FLOATS, ELEMENTS
@@ -102,8 +103,9 @@ def run(
     new: NewTokens | None = None,
     backward: Sequence[Tensor] = (),
     parameters: Sequence[int] = (),
+    destinations: Sequence[Tensor] = (),
 ) -> list[Tensor]:
-    """Takes tensors that `are_ordinary`.
+    """Takes tensors that `are_ordinary`. The first results go to any `destinations`.
 
     Given the output, the LSE and one or both of their gradients as `backward`, returns dQ, dK,
     dV, and the gradients of those `tensors` whose numbers are in `parameters`.
@@ -116,6 +118,8 @@ def run(
         results = allocate_gradients((q, k, v), [tensors[number] for number in parameters])
     else:
         results = allocate((q, k, v), is_transposed, heads_first, has_lse, has_max)
+    if destinations:
+        results[: len(destinations)] = destinations
     inputs: list[Any] = [q, k, v]
     elements, page_size = NO_SEQUENCES, None
     if sequences is not WHOLE_SEQUENCES:
@@ -149,13 +153,16 @@ def run(
         tuple(parameters),
         has_max and not backward,
     )
-    if not heads:  # No group size fits, and there is nothing to compute.
+    # Without heads no group size fits, and there is nothing to compute.
+    if not heads or ahead.collect(program, q.device):
         return [x.zero_() for x in results]
     if new is None:
         program.run([*inputs, *backward, *results], sm_margin)
     else:
         program.run([*inputs, *new.list_tensors(), *results, k, v], sm_margin)
         torch.autograd.graph.increment_version((k, v))
+    if destinations:
+        torch.autograd.graph.increment_version(destinations)
     if has_max and not backward:
         output, largest, total = results
         return [output, largest + total.log(), largest.masked_fill(total == 0, -torch.inf)]

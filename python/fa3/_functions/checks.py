@@ -206,13 +206,19 @@ def check_flags(**flags: Any) -> None:
             raise TypeError(f"{name} must be True or False, not {x!r}")
 
 
-def read_integer(name: str, x: Any, least: int = 0) -> int:
+def check_mods(score_mod: Any, mask_mod: Any) -> None:
+    for name, mod in (("score_mod", score_mod), ("mask_mod", mask_mod)):
+        if mod is not None and not callable(mod):
+            raise TypeError(f"{name} must be a function, not a {type(mod).__name__}")
+
+
+def read_integer(name: str, x: Any, least: int | None = 0) -> int:
     """Takes anything that can index a list. What torch.compile made symbolic stays so."""
     try:
         integer: int = x if isinstance(x, (int, torch.SymInt)) else operator.index(x)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {x!r}") from None
-    if integer < least:
+    if least is not None and integer < least:
         raise ValueError(f"{name} must be at least {least}, but is {integer}")
     return integer
 

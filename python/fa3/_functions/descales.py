@@ -47,14 +47,14 @@ def _read(number: int) -> str:
 
 
 def add_descales(
-    request: Request, descales: Sequence[Tensor | None]
+    request: Request, tensors: list[Tensor], descales: Sequence[Tensor | None]
 ) -> tuple[Request, list[Tensor]]:
-    """Takes what `read_descales` gives. Returns the tensors that the regions then read."""
-    tensors = [x for x in descales[:2] if x is not None]
+    """Takes what `read_descales` gives. Returns the `tensors` that the regions then read."""
+    first, tensors = len(tensors), tensors + [x for x in descales[:2] if x is not None]
     regions = request.regions
-    if tensors:
+    if len(tensors) > first:
         lines, factor = _KV_HEAD, "%scale"
-        for number in range(len(tensors)):
+        for number in range(first, len(tensors)):
             lines += (
                 f"{_read(number)}%factor{number} = arith.mulf {factor}, %descale{number} : f32\n"
             )

@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor
 
 from .block_mask import describe_block_mask
-from .checks import check_flags, check_tensors, read_scale
+from .checks import check_flags, check_mods, check_tensors, read_scale
 from .mods import Mod, attend_with_mods
 from .sdpa import autocast, has_heads_first
 
@@ -51,9 +51,7 @@ def flex_attention(
     if kernel_options is not None and not isinstance(kernel_options, Mapping):
         raise TypeError(f"kernel_options must be a dictionary, not {kernel_options!r}")
     has_lse, has_max = _read_aux(return_aux, return_lse)
-    for name, mod in (("score_mod", score_mod), ("mask_mod", mask_mod)):
-        if mod is not None and not callable(mod):
-            raise TypeError(f"{name} must be a function, not a {type(mod).__name__}")
+    check_mods(score_mod, mask_mod)
     check_tensors({"query": query, "key": key, "value": value})
     scale = read_scale("scale", scale)
 

@@ -9,30 +9,17 @@ from torch import Tensor
 
 from .._runtime.errors import CompileError
 from .block_mask import describe_block_mask
-from .checks import MAX_HEAD_SIZE
 from .dropout import read_rate
-from .model_arguments import ADVICE, HARMLESS_FOR_ATTENTION, NAME, refuse, refuse_others
+from .model_arguments import HARMLESS_FOR_ATTENTION, NAME, check_qkv, refuse, refuse_others
 from .model_layout import Layout, find_layout
 from .model_mask import make_mask, materialize
+from .model_paged import PAGED_NAME, attend_to_pages
 from .model_pass import thread
 from .model_watch import watch_forward
 from .mods import Mod, attend_with_mods, intersect
 from .packing import Hints
 from .sdpa import autocast
 from .shards import is_context_parallel, is_distributed
-
-
-def _check(query: Tensor, key: Tensor, value: Tensor) -> None:
-    """The kernel's own errors would advise what the user of a model cannot do."""
-    if query.dim() != 4:
-        refuse(f"a query of shape {list(query.shape)}")
-    if (size := max(query.shape[3], value.shape[3])) > MAX_HEAD_SIZE:
-        raise ValueError(f"fa3's head sizes go from 1 to {MAX_HEAD_SIZE}, not to {size}; {ADVICE}")
-    if not (query.dtype == key.dtype == value.dtype in (torch.float16, torch.bfloat16)):
-        raise TypeError(
-            "the query, key and value must be all float16 or all bfloat16, but are "
-            f"{query.dtype}, {key.dtype} and {value.dtype}; convert the model, or {ADVICE}"
-        )
 
 
 def _read_dense(name: str, tensor: Tensor, query: Tensor, key: Tensor) -> Mod:
@@ -163,7 +150,7 @@ def _attend(
     drops = dropout and getattr(module, "training", True)
     rate = read_rate("dropout", dropout, (query, key, value)) if drops else 0.0
     qkv = autocast(query, key, value)
-    _check(*qkv)
+    check_qkv(*qkv)
     if s_aux is not None and s_aux.numel() != query.shape[1]:
         refuse(f"s_aux of shape {list(s_aux.shape)} for {query.shape[1]} heads")
     # Eager attention without a mask sees every key, as Mllama's cross-attention expects.
@@ -237,9 +224,10 @@ def _watch_new_models() -> None:
 
 
 def register_with_transformers() -> None:
-    """Lets Transformers' models take `attn_implementation="fa3"`."""
+    """Lets Transformers' models take `attn_implementation="fa3"`, also in `generate_batch`."""
     import transformers
 
     transformers.AttentionInterface.register(NAME, _attend)
+    transformers.AttentionInterface.register(PAGED_NAME, attend_to_pages)
     transformers.AttentionMaskInterface.register(NAME, make_mask)
     _watch_new_models()

@@ -12,6 +12,7 @@ from .attention import attend
 from .cache_checks import check_caches, check_new_tokens, check_room, check_rotary
 from .call import Sequences
 from .checks import (
+    are_ordinary,
     check_flags,
     check_integers,
     check_operands,
@@ -20,7 +21,10 @@ from .checks import (
     read_integer,
 )
 from .descales import add_descales, name_descales, read_descales
-from .flash import read_settings
+from .destinations import check_out
+from .flash_mods import add_mods
+from .flash_settings import read_settings
+from .mods import Mod
 
 
 def _choose_rows(table: Tensor, rows: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
@@ -62,6 +66,10 @@ def flash_attn_with_kvcache(
     return_softmax_lse: bool = False,
     *,
     batch_invariant: bool = False,
+    out: Tensor | None = None,
+    sinks: Tensor | None = None,
+    score_mod: Mod | None = None,
+    mask_mod: Mod | None = None,
 ) -> Any:
     """`flash_attn_func` on caches of [batch or pages, length or page size, heads, head size].
 
@@ -71,8 +79,9 @@ def flash_attn_with_kvcache(
     positions. With `cu_seqlens_q` or `cu_seqlens_k_new`, `q` or the new keys are packed. A cache of
     8-bit floats takes 16-bit `k` and `v` too, which are divided by their descales and rounded.
 
-    `num_splits` of 0 and `pack_gqa` of None choose by the sizes. With `batch_invariant`, a row's
-    bits depend on nothing else in the batch. `max_seqlen_q` and `scheduler_metadata` go unused.
+    With `batch_invariant`, a row's bits depend on nothing else in the batch. `max_seqlen_q` and
+    `scheduler_metadata` go unused. Positions in `score_mod` and `mask_mod` count from a sequence's
+    first key, so one function serves prefill and decode.
 
     A sequence whose lengths or indices do not fit the cache or the rotary table gets NaN.
     """
@@ -116,10 +125,15 @@ def flash_attn_with_kvcache(
         raise ValueError("new k and v need cache_seqlens, and rotary_cos needs new k and v")
 
     tensors: list[Tensor] = []
+    if not score_mod is mask_mod is sinks is None:
+        mods = score_mod, mask_mod, sinks
+        request, tensors = add_mods(request, (q, k_cache, v_cache), batch, *mods, is_dense=False)
+        is_ordinary = is_ordinary and are_ordinary([q, *tensors])
     scales: list[Tensor | None] = [None] * 3
     if descales:
         scales = read_descales((q, k_cache, v_cache), descales, batch)
-        request, tensors = add_descales(request, scales)
+        request, tensors = add_descales(request, tensors, scales)
+    check_out(out, q, k_cache, v_cache)
 
     length = None
     if lengths is None:
@@ -153,6 +167,14 @@ def flash_attn_with_kvcache(
 
     sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages)
     results = attend(
-        q, k_cache, v_cache, request, sequences, tensors=tensors, new=new, is_ordinary=is_ordinary
+        q,
+        k_cache,
+        v_cache,
+        request,
+        sequences,
+        tensors=tensors,
+        new=new,
+        is_ordinary=is_ordinary,
+        out=out,
     )
     return tuple(results) if request.has_lse else results[0]

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .._runtime import ahead
 from .._runtime.program import Program
 from .._runtime.source import Source
 from .._runtime.types import ELEMENTS
@@ -36,8 +37,14 @@ def _allocate(parts: Tensor, lses: Tensor) -> list[Tensor]:
 def _run(parts: Tensor, lses: Tensor) -> list[Tensor]:
     results = _allocate(parts, lses)
     program = _get_program(ELEMENTS[parts.dtype], parts.shape[-1])
+    if ahead.collect(program, parts.device):
+        return [x.zero_() for x in results]
     program.run([parts.resolve_neg(), lses.resolve_neg(), *results])
     return results
+
+
+def _describe_results(parts: Tensor, lses: Tensor) -> list[Tensor]:
+    return (_run if ahead.is_dry_run(parts) else _allocate)(parts, lses)
 
 
 def _save(ctx: Any, inputs: tuple[Tensor, Tensor], output: list[Tensor]) -> None:
@@ -58,7 +65,7 @@ def _differentiate(ctx: Any, gradients: list[Tensor]) -> tuple[Tensor, Tensor]:
 _op = torch.library.custom_op(
     "fa3::merge", _run, mutates_args=(), schema="(Tensor parts, Tensor lses) -> Tensor[]"
 )
-_op.register_fake(_allocate)
+_op.register_fake(_describe_results)
 _op.register_autograd(_differentiate, setup_context=_save)
 
 

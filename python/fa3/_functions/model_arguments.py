@@ -2,6 +2,11 @@
 
 from typing import Any, NoReturn
 
+import torch
+from torch import Tensor
+
+from .checks import MAX_HEAD_SIZE
+
 NAME = "fa3"
 """As an `attn_implementation`."""
 ADVICE = 'use attn_implementation="eager"'
@@ -39,3 +44,16 @@ def refuse_others(arguments: dict[str, Any], harmless: frozenset[str]) -> None:
     for name, value in arguments.items():
         if name not in harmless and value is not None and value is not False:
             refuse(f"the argument {name}")
+
+
+def check_qkv(query: Tensor, key: Tensor, value: Tensor) -> None:
+    """The kernel's own errors would advise what the user of a model cannot do."""
+    if query.dim() != 4:
+        refuse(f"a query of shape {list(query.shape)}")
+    if (size := max(query.shape[3], value.shape[3])) > MAX_HEAD_SIZE:
+        raise ValueError(f"fa3's head sizes go from 1 to {MAX_HEAD_SIZE}, not to {size}; {ADVICE}")
+    if not (query.dtype == key.dtype == value.dtype in (torch.float16, torch.bfloat16)):
+        raise TypeError(
+            "the query, key and value must be all float16 or all bfloat16, but are "
+            f"{query.dtype}, {key.dtype} and {value.dtype}; convert the model, or {ADVICE}"
+        )

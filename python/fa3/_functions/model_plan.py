@@ -9,7 +9,6 @@ The first layer of a forward pass makes a `Plan`, and every layer with the same 
 | Causal, a window, a chunk | Comparisons of positions, which the compiler makes the loop's bounds |
 """
 
-import functools
 from typing import NamedTuple
 
 import torch
@@ -17,6 +16,8 @@ from torch import Tensor
 
 from .attention import attend
 from .call import WHOLE_SEQUENCES, Request, Sequences
+from .flash_mods import add_sinks
+from .flash_settings import write_soft_cap
 from .model_bounds import Bounds
 from .packing import Documents, Rows, list_offsets
 from .padding import Padding
@@ -24,24 +25,6 @@ from .variant import Regions
 
 _MAX_DISTANCE = 2**30
 """No sequence is longer, so a wider window or chunk means the same as this."""
-_SINK_TYPES = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32"}
-
-
-@functools.lru_cache(64)
-def _write_soft_cap(cap: float) -> str:
-    return f"""%cap = arith.constant {cap:.17e} : f32
-%ratio = arith.divf %score, %cap : f32
-%bounded = math.tanh %ratio : f32
-%limited = arith.mulf %bounded, %cap : f32
-attn.yield %limited : f32"""
-
-
-@functools.lru_cache(64)
-def _write_sink(argument: int, element: str) -> str:
-    read = f"%read = tensor.extract %t{argument}[%h] : !t{argument}\n"
-    if element == "f32":
-        return f"{read}attn.yield %read : f32"
-    return f"{read}%sink = arith.extf %read : {element} to f32\nattn.yield %sink : f32"
 
 
 class Plan(NamedTuple):
@@ -63,17 +46,13 @@ class Plan(NamedTuple):
         """Takes [batch, heads, length, head size], and returns [batch, length, heads, size]."""
         sequences, regions, tensors, integers = self
         query = qkv[0]
-        if softcap:
-            regions = regions._replace(score=_write_soft_cap(float(softcap)))
+        score, floats = write_soft_cap(float(softcap or 0))
+        regions = Regions(score, regions.mask)
         if sinks is not None:
-            sinks = sinks.to(
-                query.device, sinks.dtype if sinks.dtype in _SINK_TYPES else torch.float32
-            )
-            regions = regions._replace(sink=_write_sink(len(tensors), _SINK_TYPES[sinks.dtype]))
-            tensors = [*tensors, sinks]
+            regions, tensors = add_sinks(regions, tensors, sinks.to(query.device))
         is_batched = sequences.query_offsets is None
         q, k, v = qkv if is_batched else [x.transpose(1, 2).flatten(0, 1) for x in qkv]
-        request = Request(regions, scale, integers, is_transposed=is_batched)
+        request = Request(regions, scale, integers, floats, is_transposed=is_batched)
         (output,) = attend(q, k, v, request, sequences, tensors=tensors, dropout=dropout)
         if is_batched:
             return output.transpose(1, 2)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from .._tracing.captures import Captures
-from .._tracing.tracer import Loops, trace
+from .._tracing.tracer import Loop, trace
 from .attention import attend
 from .call import Request
 from .checks import check_operands
@@ -27,7 +27,7 @@ def intersect(first: Mod | None, second: Mod | None) -> Mod | None:
     return lambda *position: first(*position) & second(*position)
 
 
-def _trace_all(captures: Captures, mods: list[Mod | None], loops: Loops) -> Regions:
+def trace_mods(captures: Captures, mods: list[Mod | None], loops: Sequence[Loop]) -> Regions:
     """Under torch.compile, traces either wholly inside the graph or wholly outside it.
 
     Dynamo cannot resume inside the tracer after a graph break, such as `int(lengths[0])`. A break
@@ -69,10 +69,11 @@ def attend_with_mods(
         if sink_mod is not None:  # A sink has no position in the batch.
             mods[2] = lambda b, h: sink_mod(b, h + origin[1])
     batch, heads, queries, _ = qkv[0].shape
-    loops = [("batch", batch), ("head", heads), ("query", queries), ("key", qkv[1].shape[2])]
+    loops = [Loop("batch", batch, "%b"), Loop("head", heads, "%h")]
+    loops += [Loop("query", queries, "%i"), Loop("key", qkv[1].shape[2], "%j")]
     q, k, v = qkv
     captures = Captures(q.device, q if q.requires_grad else k if k.requires_grad else None)
-    regions = _trace_all(captures, mods, loops)
+    regions = trace_mods(captures, mods, loops)
     request = Request(
         regions, scale, captures.integers, captures.floats, is_transposed=True, **options
     )

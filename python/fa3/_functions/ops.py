@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 from torch.utils.flop_counter import register_flop_formula
 
+from .._runtime import ahead
 from .._tracing.modes import HAS_DYNAMIC_FLOATS, is_symbolic
 from .call import Request, Sequences, allocate, allocate_gradients, run
 from .flops import count_backward, count_forward
@@ -51,10 +52,14 @@ def _run_forward(*arguments: Any) -> list[Tensor]:
 
 
 def _describe_results(q: Tensor, k: Tensor, v: Tensor, *others: Any) -> list[Tensor]:
+    if ahead.is_dry_run(q):
+        return _run_forward(q, k, v, *others)
     return allocate((q, k, v), *others[-4:])
 
 
-def _describe_gradients(_: Any, parameters: Sequence[int], *arguments: Any) -> list[Tensor]:
+def _describe_gradients(given: Any, parameters: Sequence[int], *arguments: Any) -> list[Tensor]:
+    if ahead.is_dry_run(arguments[0]):
+        return _run_backward(given, parameters, *arguments)
     return allocate_gradients(arguments[:3], [arguments[_TENSORS][x] for x in parameters])
 
 

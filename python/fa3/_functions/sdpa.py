@@ -12,7 +12,7 @@ from .attention import attend
 from .call import Request
 from .checks import PLAIN_TYPES, cache_on_numbers, check_flags, check_tensors, read_scale
 from .dropout import read_rate
-from .flash import write_mask
+from .flash_settings import write_mask
 from .jagged import are_jagged, attend_to_jagged
 from .ring import attend_in_ring, needs_ring
 from .variant import Regions

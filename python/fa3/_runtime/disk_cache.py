@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-import tempfile
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,20 +35,15 @@ def _read(path: Path) -> bytes | None:
     except OSError:
         return None
     package = entry[len(_make_header("", b"")) :]
-    if not entry.startswith(_make_header(path.name, package)):
-        return None
-    # Marks it as recently used.
-    with contextlib.suppress(OSError):
-        os.utime(path)
-    return package
+    return package if entry.startswith(_make_header(path.name, package)) else None
 
 
 def _write(path: Path, package: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # With the suffix, what a killed process leaves behind is evicted like an entry.
-    descriptor, temporary = tempfile.mkstemp(_SUFFIX, "partial-", path.parent)
-    with open(descriptor, "wb") as file:
-        file.write(_make_header(path.name, package) + package)
+    # Unlike one of `tempfile`'s, this file is as readable for others as the umask allows.
+    temporary = path.with_name(f"partial-{uuid.uuid4().hex}{_SUFFIX}")
+    temporary.write_bytes(_make_header(path.name, package) + package)
     os.replace(temporary, path)
 
 
@@ -67,15 +62,20 @@ def _evict(directory: Path, limit: int) -> None:
 
 def fetch(key: str, make: Callable[[], bytes]) -> bytes:
     """Returns what is stored under `key`, or else what `make` gives, which is then stored."""
-    limit = _find_limit()
+    limit, name = _find_limit(), hashlib.sha256(key.encode()).hexdigest() + _SUFFIX
+    shared = os.environ.get("FA3_CACHE_SHARED")
+    if shared and (package := _read(Path(shared, name))) is not None:
+        return package
     if limit == 0:
         return make()
-    path = _find_directory() / (hashlib.sha256(key.encode()).hexdigest() + _SUFFIX)
-    package = _read(path)
-    if package is None:
-        package = make()
+    path = _find_directory() / name
+    if (package := _read(path)) is not None:
         with contextlib.suppress(OSError):
-            _write(path, package)
-        with contextlib.suppress(OSError):
-            _evict(path.parent, limit)
+            os.utime(path)  # Marks it as recently used.
+        return package
+    package = make()
+    with contextlib.suppress(OSError):
+        _write(path, package)
+    with contextlib.suppress(OSError):
+        _evict(path.parent, limit)
     return package

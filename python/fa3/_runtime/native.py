@@ -25,9 +25,12 @@ Receiver = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 
 library = ctypes.CDLL(str(_DIRECTORY / "libfa3.so"))
 library.fa3GetLastError.restype = ctypes.c_char_p
+library.fa3PythonGetVersion.restype = ctypes.c_char_p
 library.fa3PythonLaunch.restype = ctypes.c_int64
 library.fa3PythonObserve.restype = ctypes.c_int64
 library.fa3PythonInferSizes.restype = ctypes.c_int64
+
+VERSION: str = library.fa3PythonGetVersion().decode()
 
 
 def check(status: int) -> None:

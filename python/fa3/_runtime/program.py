@@ -11,7 +11,7 @@ import json
 import struct
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
@@ -70,6 +70,7 @@ class Program:
         self.remarks: str = reply["remarks"]
         self.obstacle: str = result.get("obstacle", "").strip()
         """Why no GPU can run the function, or an empty string."""
+        self.kernel_count: int = result.get("kernel_count", 0)
         self._layout = _make_layout(self.arguments + self.results)
         self._missing: list[int] = result.get("missing", [])
         self._spare_bytes = _POOLED if result.get("reads_elements") else 0
@@ -85,6 +86,16 @@ class Program:
     def compile_general_kernels(self) -> None:
         """Compiles those that serve all sizes, which have the errors and remarks of them all."""
         self.remarks += "".join(self._supply(number)["remarks"] for number in self._missing)
+
+    def prepare(self, number: int, devices: Iterable[int]) -> None:
+        """Compiles a kernel, and has the driver assemble it for each of these GPUs."""
+        self._supply(number)
+        for device in devices:
+            # This gives the thread the device's context, which a pool's thread lacks.
+            torch.cuda.set_device(device)
+            torch.cuda.current_stream().query()
+            handle = ctypes.c_void_p(self._handle)
+            native.check(library.fa3PythonLoad(handle, ctypes.c_size_t(number)))
 
     def infer_shapes(self, arguments: Sequence[Any], device: int) -> list[list[int]]:
         """Returns the shape of each result."""

@@ -66,8 +66,9 @@ def _trim(tensor: Tensor, places: list[Value]) -> Tensor:
     if not (tensor.requires_grad and "query" in loops and "key" in loops):
         return tensor
     for dim, place in enumerate(places):
-        if place.loop is not None and is_known(place.loop[1] < tensor.shape[dim]):
-            tensor = tensor.narrow(dim, 0, place.loop[1])
+        size = 0 if place.loop is None else place.loop[1]  # Is 0 too if only the device knows it.
+        if is_known(size > 0) and is_known(size < tensor.shape[dim]):
+            tensor = tensor.narrow(dim, 0, size)
     return tensor
 
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,10 +18,18 @@ from .scalar import apply
 from .stand_ins import DynamoStandIns, EagerStandIns, Meaning, StandIn, make_like
 from .temporaries import Temporaries
 
-Loops = Sequence[tuple[str, int]]
-"""The name and the size of each of the loops over the batch, the heads, queries and keys."""
 
-_POSITIONS = ("%b", "%h", "%i", "%j")
+class Loop(NamedTuple):
+    """Over the batch, the heads, the queries or the keys."""
+
+    noun: str
+    size: int
+    """A tensor that the position indexes must be this large."""
+    position: str
+    """The name of a value in the region."""
+    may_be_negative: bool = False
+
+
 _OPERATORS = (
     *("add", "sub", "mul", "div", "truediv", "floordiv", "mod", "pow"),
     *("and", "or", "xor", "lshift", "rshift"),
@@ -217,15 +225,17 @@ class _Tracer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         return target
 
 
-def trace(captures: Captures, function: Callable[..., Any], kind: str, loops: Loops) -> str:
+def trace(
+    captures: Captures, function: Callable[..., Any], kind: str, loops: Sequence[Loop]
+) -> str:
     """Returns the lines of the region that `kind` names: "score", "mask" or "sink"."""
     region = Region(captures)
     tracer = _Tracer(region)
     make = tracer.stand_ins.make
     arguments = [make(Value(region, "%score", torch.float32))] if kind == "score" else []
-    for name, loop in zip(_POSITIONS[:2] if kind == "sink" else _POSITIONS, loops, strict=False):
-        position = Value(region, name, torch.int64, (0, MAX_INDEX))
-        position.loop = loop
+    for noun, size, name, may_be_negative in loops[:2] if kind == "sink" else loops:
+        position = Value(region, name, torch.int64, (-MAX_INDEX * may_be_negative, MAX_INDEX))
+        position.loop = noun, size
         arguments.append(make(position))
     with tracer:
         result = function(*arguments)
