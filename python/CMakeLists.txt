@@ -12,7 +12,7 @@ set_target_properties(FA3Python PROPERTIES
 # A PyTorch process already holds Triton's LLVM, so ours stays hidden.
 fa3_export_only(FA3Python ${PROJECT_SOURCE_DIR}/lib/Runtime/exports.map)
 fa3_link_mlir_statically(FA3Python
-  LLVMSupportLSP MLIRFuncInlinerExtension MLIRLspServerLib MLIROptLib)
+  LLVMSupportLSP MLIRLspServerLib MLIROptLib)
 # Tools.cpp says why static destructors are intercepted.
 target_link_options(FA3Python PRIVATE
   LINKER:--undefined=fa3ProgramCreate LINKER:--no-undefined LINKER:--wrap=__cxa_atexit

@@ -39,6 +39,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "finite-masks",
       Help("Fuse a choice of -10000 or less as a mask, as if it were -inf"),
       llvm::cl::init(false)};
+  Option<bool> requireAttention{
+      *this, "require-attention",
+      Help("Fail, and do not just warn, if there is no attention to compile"),
+      llvm::cl::init(false)};
   Option<bool> packHeads{
       *this, "pack-heads",
       Help("Give the query heads of one KV head the rows of one tile; if it is "
@@ -138,6 +142,10 @@ void buildOutliningPipeline(OpPassManager &manager,
 /// The second half, which compiles those kernels.
 void buildKernelPipeline(OpPassManager &manager,
                          const PipelineOptions &options);
+
+/// Adds the pass that decomposes the `attn` ops to plain linalg, for a host
+/// that cannot use a kernel.
+void buildFallbackPipeline(OpPassManager &manager);
 
 /// Adds the pass that turns bufferized launches into calls of the runtime. They
 /// go on the stream that the C function `streamFunction` returns or, without

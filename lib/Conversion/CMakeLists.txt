@@ -1,4 +1,5 @@
 add_subdirectory(LinalgToAttn)
+add_subdirectory(AttnToLinalg)
 add_subdirectory(RowsToTile)
 add_subdirectory(AttnToTile)
 add_subdirectory(TileToThreads)

@@ -1,8 +1,10 @@
 add_fa3_library(FA3Pipeline
+  NestedModules.cpp
   Pipeline.cpp
-  LINKS FA3AsyncTransforms FA3AttnToTile FA3AttnTransforms FA3KernelToNVVM
-        FA3LaunchToRuntime FA3LinalgToAttn FA3TargetPTX FA3TileTransforms
-  UPSTREAM MLIRFuncDialect MLIRParser MLIRTransforms)
+  LINKS FA3AsyncTransforms FA3AttnToLinalg FA3AttnToTile FA3AttnTransforms
+        FA3KernelToNVVM FA3LaunchToRuntime FA3LinalgToAttn FA3TargetPTX FA3TileTransforms
+  UPSTREAM MLIRComplexDialect MLIRFuncDialect MLIRFuncInlinerExtension
+           MLIRIndexDialect MLIRMLProgramDialect MLIRParser MLIRTransforms)
 
 # Apart from the passes, so that a compiler that embeds those links no interpreter.
 add_fa3_library(FA3Compilation

@@ -49,7 +49,7 @@ LogicalResult Compilation::outline(std::unique_ptr<llvm::MemoryBuffer> text,
       return failure();
     entries.push_back(*found);
   }
-  if (failed(keepOnly(entries)))
+  if (failed(keepOnly(*module, entries)))
     return failure();
   auto manager = PassManager::on<ModuleOp>(&context);
   buildOutliningPipeline(manager, options);

@@ -6,6 +6,7 @@
 
 #include "fa3/Pipeline.h"
 
+#include "NestedModules.h"
 #include "fa3/Conversion/Passes.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
@@ -14,9 +15,17 @@
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Target/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -73,9 +82,19 @@ static void addKernelPasses(OpPassManager &kernel,
     kernel.addPass(createToThreadsPass());
 }
 
-void fa3::buildOutliningPipeline(OpPassManager &manager,
-                                 const PipelineOptions &options) {
-  manager.addPass(createFuseAttentionPass({options.finiteMasks}));
+/// Adds what `build` adds for the root module, and before it for nested ones.
+static void
+addForEachModule(OpPassManager &manager,
+                 function_ref<void(OpPassManager &, bool isRoot)> build) {
+  OpPassManager nested(ModuleOp::getOperationName());
+  build(nested, /*isRoot=*/false);
+  manager.addPass(createNestedModulesPass(nested));
+  build(manager, /*isRoot=*/true);
+}
+
+static void addOutliningPasses(OpPassManager &manager,
+                               const PipelineOptions &options,
+                               StringRef ifNone) {
   // Ordered additions have one shape of tile and one fast order, and need
   // persistent blocks.
   bool mustRecompute = options.queryGradient == "auto" &&
@@ -90,7 +109,7 @@ void fa3::buildOutliningPipeline(OpPassManager &manager,
   manager.addPass(createOutlinePass(
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
-       options.foldStatistics && options.fastMath, surveyMasks}));
+       options.foldStatistics && options.fastMath, surveyMasks, ifNone.str()}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";
@@ -99,8 +118,18 @@ void fa3::buildOutliningPipeline(OpPassManager &manager,
                           options.batchInvariant, surveyMasks}));
 }
 
-void fa3::buildKernelPipeline(OpPassManager &manager,
-                              const PipelineOptions &options) {
+void fa3::buildOutliningPipeline(OpPassManager &manager,
+                                 const PipelineOptions &options) {
+  manager.addPass(createFuseAttentionPass(
+      {options.finiteMasks, /*fuseF32=*/!options.computeType.empty()}));
+  addForEachModule(manager, [&](OpPassManager &own, bool isRoot) {
+    StringRef ifNone = options.requireAttention ? "error" : "warning";
+    addOutliningPasses(own, options, isRoot ? ifNone : "nothing");
+  });
+}
+
+static void addCompilingPasses(OpPassManager &manager,
+                               const PipelineOptions &options) {
   OpPassManager &module = manager.nest<gpu::GPUModuleOp>();
   addKernelPasses(module.nest<KernelOp>(), options);
   if (options.stopAt != Level::Binary)
@@ -111,15 +140,28 @@ void fa3::buildKernelPipeline(OpPassManager &manager,
   manager.addPass(createPackagePass());
 }
 
+void fa3::buildKernelPipeline(OpPassManager &manager,
+                              const PipelineOptions &options) {
+  addForEachModule(manager, [&](OpPassManager &own, bool) {
+    addCompilingPasses(own, options);
+  });
+}
+
 void fa3::buildPipeline(OpPassManager &manager,
                         const PipelineOptions &options) {
   buildOutliningPipeline(manager, options);
   buildKernelPipeline(manager, options);
 }
 
+void fa3::buildFallbackPipeline(OpPassManager &manager) {
+  manager.addPass(createAttnToLinalgPass());
+}
+
 void fa3::buildLaunchLoweringPipeline(OpPassManager &manager,
                                       StringRef streamFunction) {
-  manager.addPass(createLaunchToRuntimePass({streamFunction.str()}));
+  addForEachModule(manager, [&](OpPassManager &own, bool) {
+    own.addPass(createLaunchToRuntimePass({streamFunction.str()}));
+  });
 }
 
 void fa3::registerDialects(DialectRegistry &registry) {
@@ -128,6 +170,13 @@ void fa3::registerDialects(DialectRegistry &registry) {
                   gpu::GPUDialect, linalg::LinalgDialect, math::MathDialect,
                   memref::MemRefDialect, NVVM::NVVMDialect, scf::SCFDialect,
                   tensor::TensorDialect>();
+  // What exporters put around an attention.
+  registry.insert<affine::AffineDialect, bufferization::BufferizationDialect,
+                  cf::ControlFlowDialect, complex::ComplexDialect,
+                  index::IndexDialect, ml_program::MLProgramDialect,
+                  ub::UBDialect>();
+  func::registerInlinerExtension(registry);
+  registerAttnDecompositions(registry);
   registerLaunchBufferization(registry);
 }
 
@@ -140,6 +189,7 @@ void fa3::registerPasses() {
   registerAsyncPasses();
   registerLoweringPasses();
   registerTargetPasses();
+  registerNestedModulesPass();
   PassPipelineRegistration<PipelineOptions>(
       "fa3-pipeline", "Compile each attention to a launch of an sm_90a kernel",
       buildPipeline);

@@ -9,7 +9,6 @@
 #include "fa3/Interpreter/Runner.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
-#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -38,7 +37,6 @@ extern "C" int fa3PythonRunTool(const char *name, int argc, char **argv) {
   isTool = true;
   DialectRegistry registry;
   fa3::registerRunnerDialects(registry);
-  func::registerInlinerExtension(registry);
   registerTransformsPasses();
   bufferization::registerBufferizationPasses();
   auto *run = llvm::StringSwitch<decltype(&fa3::runOpt)>(name)

@@ -27,8 +27,9 @@ struct Recorder : PassInstrumentation {
     auto kernel = op->getParentOfType<gpu::GPUModuleOp>();
     bool isPastInterpreter = pass->getArgument() == "fa3-to-threads";
     hasLowered |= isPastInterpreter;
-    // A pass without a name only runs others on nested ops.
-    if (pass->getArgument().empty() || isPastInterpreter ||
+    // The first two kinds of pass only run others on nested ops.
+    if (pass->getArgument().empty() ||
+        pass->getArgument() == "fa3-nested-modules" || isPastInterpreter ||
         (hasLowered && !kernel))
       return;
     if (!kernel) {

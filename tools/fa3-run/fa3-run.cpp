@@ -234,7 +234,7 @@ LogicalResult Session::write(ArrayRef<Array> results) const {
 
 LogicalResult Session::run(ModuleOp module) {
   FailureOr<func::FuncOp> function = findEntry(module, flags.entry);
-  if (failed(function) || failed(keepOnly(*function)) ||
+  if (failed(function) || failed(keepOnly(module, *function)) ||
       failed(verifyRunnable(*function)) || failed(readArguments(*function)))
     return failure();
   if (!flags.outputs.empty() &&
@@ -247,6 +247,11 @@ LogicalResult Session::run(ModuleOp module) {
   std::vector<Stage> stages;
   if (!flags.noCompile && failed(compile(*compiled, stages)))
     return failure();
+  if (flags.device == Device::Gpu &&
+      !compiled->walk([](LaunchOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return fail("nothing would run on the GPU, as no attention was compiled; "
+                "--device cpu runs it all on the host");
   if (flags.compareStages && failed(compare(module, stages, *compiled)))
     return failure();
   if (flags.compareStages && flags.outputs.empty() && flags.traces.empty())

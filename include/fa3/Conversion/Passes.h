@@ -13,6 +13,9 @@ namespace mlir::fa3 {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "fa3/Conversion/Passes.h.inc"
+
+/// Gives the public `attn` ops linalg's `AggregatedOpInterface`.
+void registerAttnDecompositions(DialectRegistry &registry);
 } // namespace mlir::fa3
 
 #endif // FA3_CONVERSION_PASSES_H

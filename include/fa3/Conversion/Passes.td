@@ -14,7 +14,9 @@ def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
   let description = [{
     Follows a contraction's operands back through views, transposes, broadcasts
     and elementwise ops. Work between the first matmul and the softmax moves
-    into the score and mask regions. A near miss gets a remark.
+    into the score and mask regions. Matmuls that are provably the attention's
+    gradient become an `attn.backward`. What resembles attention and is not fused,
+    or could not be compiled, stays as it is and gets a remark.
 
     ```mlir
     %s = linalg.matmul ins(%q, %kt) outs(%zero)
@@ -29,8 +31,28 @@ def FuseAttentionPass : Pass<"fa3-fuse-attention"> {
   }];
   let options = [
     Option<"finiteMasks", "finite-masks", "bool", "false",
-           "Take a choice of -10000 or less for a mask, as if it were -inf">];
-  let dependentDialects = ["attn::AttnDialect", "linalg::LinalgDialect"];
+           "Take a choice of -10000 or less for a mask, as if it were -inf">,
+    Option<"fuseF32", "fuse-f32", "bool", "true",
+           "Fuse attention on f32 too, which compiles only with a compute-type">];
+  let dependentDialects = ["attn::AttnDialect", "cf::ControlFlowDialect",
+                           "linalg::LinalgDialect"];
+}
+
+def AttnToLinalgPass : Pass<"fa3-attn-to-linalg"> {
+  let summary = "Decompose the attn ops to plain linalg";
+  let description = [{
+    Replaces `attn.attention`, `attn.backward`, `attn.merge` and `attn.append` through
+    linalg's `AggregatedOpInterface`. The result needs no GPU, and holds all scores in
+    f32. It uses `scf` only for guarded reads and for scatters. The pipeline does not
+    run this pass: it is a host's fallback, and a reference for tests.
+
+    ```mlir
+    %o = attn.attention ins(%q, %k, %v) outs(%o0) causal
+    // becomes
+    %s = linalg.generic ins(%q, %k) ...  // then the mask, max, exp and sum
+    %o = linalg.generic ins(%p, %v) ...
+    ```
+  }];
 }
 
 def DecomposePass : Pass<"fa3-decompose"> {

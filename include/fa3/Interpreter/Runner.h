@@ -55,8 +55,9 @@ void registerRunnerDialects(DialectRegistry &registry);
 /// one.
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name);
 
-/// Removes from its module the functions that no entry reaches.
-LogicalResult keepOnly(ArrayRef<func::FuncOp> entries);
+/// Leaves in `module` the entries, which may be in a nested one, and only the
+/// functions that they reach.
+LogicalResult keepOnly(ModuleOp module, ArrayRef<func::FuncOp> entries);
 
 /// Checks that the function takes and returns only what an `Array` can hold.
 LogicalResult verifyRunnable(func::FuncOp function);

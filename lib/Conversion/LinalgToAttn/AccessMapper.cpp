@@ -42,6 +42,19 @@ static linalg::LinalgOp getPlainOp(Operation *op) {
   return plain;
 }
 
+/// Returns the one dimension in which a static slice is not all of the tensor.
+static std::optional<size_t> findCutDim(tensor::InsertSliceOp insert) {
+  ArrayRef<int64_t> part = insert.getSourceType().getShape(),
+                    whole = insert.getDestType().getShape();
+  if (insert->getNumOperands() != 2 || !insert.hasUnitStride() ||
+      part.size() != whole.size() || !insert.getDestType().hasStaticShape())
+    return std::nullopt;
+  auto cuts = llvm::filter_to_vector(llvm::seq(part.size()), [&](size_t dim) {
+    return part[dim] != whole[dim];
+  });
+  return cuts.size() == 1 ? std::optional(cuts.front()) : std::nullopt;
+}
+
 Coordinate AccessMapper::createAxis(const SymbolicSize &size) {
   Coordinate coordinate;
   coordinate.append({static_cast<unsigned>(axes.size()), 1, size});
@@ -96,6 +109,8 @@ AccessMapper::crossReshape(Operation *op, const Access &access, Value other) {
         reshape(ArrayRef(access.position).slice(done, numFrom),
                 ArrayRef(from).slice(done, numFrom),
                 ArrayRef(to).slice(result.position.size(), numTo));
+    if (auto whole = dyn_cast<tensor::ReshapeOp>(op); whole && !part)
+      return crossLeadingDims(whole, access, other);
     if (!part)
       return std::nullopt;
     llvm::append_range(result.position, *part);
@@ -104,10 +119,83 @@ AccessMapper::crossReshape(Operation *op, const Access &access, Value other) {
   return result;
 }
 
+/// torch-mlir merges the batch and the heads of a transposed K with a
+/// `tensor.reshape` from `?x8x64x?` to `?x64x?`, and may take the last size
+/// from another tensor. If the two last sizes differed, the reshape would
+/// interleave the 64 rows with their columns. So they are taken to be equal.
+std::optional<Access> AccessMapper::crossLeadingDims(tensor::ReshapeOp op,
+                                                     const Access &access,
+                                                     Value other) {
+  SmallVector<SymbolicSize> from = sizes.getShape(access.tensor),
+                            to = sizes.getShape(other);
+  if (from.size() < 3 || to.size() < 3 ||
+      ShapedType::isStatic(from.back().getStatic()) ||
+      ShapedType::isStatic(to.back().getStatic()) ||
+      from.end()[-2] != to.end()[-2] || from.end()[-2].getStatic() < 2)
+    return std::nullopt;
+  ArrayRef<Coordinate> position = access.position;
+  std::optional<Coordinates> result =
+      reshape(position.drop_back(2), ArrayRef(from).drop_back(2),
+              ArrayRef(to).drop_back(2));
+  if (!result)
+    return std::nullopt;
+  if (from.back() != to.back())
+    trustedReshapes.insert(op);
+  llvm::append_range(*result, position.take_back(2));
+  return Access{other, *result};
+}
+
+/// Follows `access` into a `tensor.concat` or a `tensor.insert_slice`.
+std::optional<Access> AccessMapper::getJoinedPart(const Access &access) {
+  // Returns the access into `part`, which lies from `start` along `dim`.
+  auto enter = [&](Value part, size_t dim,
+                   int64_t start) -> std::optional<Access> {
+    Access inner{part, access.position};
+    Coordinate &coordinate = inner.position[dim];
+    int64_t room = sizes.getDim(part, dim).getStatic(),
+            needed = coordinate.getSize().getStatic();
+    coordinate.offset -= start;
+    if (room < 0 || needed < 0 || coordinate.offset < 0 ||
+        coordinate.offset + needed > room)
+      return std::nullopt;
+    coordinate.isWhole = needed == room;
+    return inner;
+  };
+  Operation *op = access.tensor.getDefiningOp();
+  if (!isPlainTensor(access.tensor.getType()))
+    return std::nullopt;
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    int64_t start = 0;
+    for (Value part : concat.getInputs()) {
+      int64_t size = sizes.getDim(part, concat.getDim()).getStatic();
+      if (std::optional<Access> inner = enter(part, concat.getDim(), start);
+          inner || ShapedType::isDynamic(size))
+        return inner;
+      start += size;
+    }
+    return std::nullopt;
+  }
+
+  // An inserted slice must cut its destination along one dimension alone.
+  auto insert = cast<tensor::InsertSliceOp>(op);
+  std::optional<size_t> dim = findCutDim(insert);
+  if (!dim)
+    return std::nullopt;
+  int64_t start = insert.getStaticOffset(*dim),
+          end = start + insert.getStaticSize(*dim),
+          first = access.position[*dim].offset,
+          count = access.position[*dim].getSize().getStatic();
+  if (count >= 0 && (first >= end || first + count <= start))
+    return Access{insert.getDest(), access.position};
+  return enter(insert.getSource(), *dim, start);
+}
+
 std::optional<Access> AccessMapper::getViewed(const Access &access) {
   Operation *op = access.tensor.getDefiningOp();
   if (!op || op->getNumOperands() == 0)
     return std::nullopt;
+  if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
+    return getJoinedPart(access);
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
   if (!slice)
     return crossReshape(op, access, op->getOperand(0));
@@ -240,11 +328,87 @@ std::optional<Access> AccessMapper::getOperand(OpOperand &operand,
   return access;
 }
 
+std::optional<SmallVector<Access>>
+AccessMapper::getSiblings(OpOperand &use, ArrayRef<Coordinate> position,
+                          const Coordinate &open) {
+  linalg::LinalgOp op = getPlainOp(use.getOwner());
+  auto named =
+      op ? invertMap(op.getMatchingIndexingMap(&use), position) : std::nullopt;
+  if (!named)
+    return std::nullopt;
+  Coordinates loops;
+  Coordinate unused = open;
+  for (auto [loop, coordinate] : llvm::enumerate(*named)) {
+    SymbolicSize size = getLoopSize(sizes, op, loop);
+    if (!coordinate && size != 1 && size != unused.getSize())
+      return std::nullopt;
+    loops.push_back(coordinate  ? *coordinate
+                    : size == 1 ? Coordinate()
+                                : std::exchange(unused, Coordinate()));
+  }
+  SmallVector<Access> siblings;
+  for (OpOperand &operand : op->getOpOperands())
+    if (std::optional<Access> access = getOperand(operand, loops))
+      siblings.push_back(*access);
+  if (siblings.size() != op->getNumOperands() || unused != Coordinate())
+    return std::nullopt;
+  return siblings;
+}
+
+/// Returns the element at `position` of the source of `slice` as one of its
+/// result, if the slice keeps exactly the elements that `position` ranges over.
+static SmallVector<Access> getSliced(tensor::ExtractSliceOp slice,
+                                     Coordinates position) {
+  if (!slice.hasUnitStride() || slice.getDroppedDims().any())
+    return {};
+  for (auto [coordinate, offset, size] : llvm::zip_equal(
+           position, slice.getStaticOffsets(), slice.getStaticSizes())) {
+    if (coordinate.offset != offset || ShapedType::isDynamic(size) ||
+        coordinate.getSize() != size)
+      return {};
+    coordinate = {coordinate.digits};
+  }
+  return {{slice.getResult(), position}};
+}
+
+/// Returns the element of a concatenation or an inserted slice's result that
+/// is the element of `use` at `position`.
+static std::optional<Access> getJoined(OpOperand &use, Coordinates position) {
+  std::optional<size_t> dim;
+  int64_t start = 0;
+  if (auto concat = dyn_cast<tensor::ConcatOp>(use.getOwner())) {
+    dim = concat.getDim();
+    if (concat.getResultType().isDynamicDim(*dim))
+      return std::nullopt;
+    for (Value part : concat.getInputs().take_front(use.getOperandNumber())) {
+      if (cast<ShapedType>(part.getType()).isDynamicDim(*dim))
+        return std::nullopt;
+      start += cast<ShapedType>(part.getType()).getDimSize(*dim);
+    }
+  } else if (auto insert = dyn_cast<tensor::InsertSliceOp>(use.getOwner())) {
+    dim = findCutDim(insert);
+    if (dim && use == insert.getSourceMutable())
+      start = insert.getStaticOffset(*dim);
+  }
+  if (!dim)
+    return std::nullopt;
+  position[*dim].offset += start;
+  position[*dim].isWhole = false;
+  return Access{use.getOwner()->getResult(0), position};
+}
+
 SmallVector<Access> AccessMapper::getResults(OpOperand &use,
                                              ArrayRef<Coordinate> position) {
   Operation *user = use.getOwner();
   if (isTensorArithmetic(user))
     return {{user->getResult(0), position}};
+  if (isa<linalg::SoftmaxOp>(user) && use.getOperandNumber() == 0 &&
+      user->getNumResults() == 1)
+    return {{user->getResult(0), position}};
+  if (std::optional<Access> joined = getJoined(use, position))
+    return {*joined};
+  if (auto slice = dyn_cast<tensor::ExtractSliceOp>(user))
+    return getSliced(slice, position);
   SmallVector<Access> results;
   linalg::LinalgOp op = getPlainOp(user);
   if (!op) {
@@ -255,7 +419,7 @@ SmallVector<Access> AccessMapper::getResults(OpOperand &use,
     return results;
   }
   auto named = invertMap(op.getMatchingIndexingMap(&use), position);
-  if (!named || !op.isDpsInput(&use))
+  if (!named || !op.payloadUsesValueFromOperand(&use))
     return results;
   Coordinates loops;
   for (auto [loop, coordinate] : llvm::enumerate(*named)) {

@@ -35,7 +35,8 @@ public:
   Access createAccess(Value tensor, Coordinates position);
 
   /// If `access` is into a cast, a reshape or a unit-stride slice, returns the
-  /// same element of that op's source.
+  /// same element of that op's source. For a concatenation or an inserted slice
+  /// it does so if one operand has all elements of the access.
   std::optional<Access> getViewed(const Access &access);
 
   /// The induction variables of a linalg op while it computes one element.
@@ -61,9 +62,24 @@ public:
   /// element has no such result.
   SmallVector<Access> getResults(OpOperand &use, ArrayRef<Coordinate> position);
 
+  /// Returns the elements of all operands of the linalg op that owns `use`,
+  /// where that operand is at `position`. The one loop which that leaves open
+  /// takes the coordinate `open`, whose size it must have.
+  std::optional<SmallVector<Access>> getSiblings(OpOperand &use,
+                                                 ArrayRef<Coordinate> position,
+                                                 const Coordinate &open);
+
   SizeAnalysis &sizes;
 
+  /// The reshapes that a mapping has taken to keep their last size, though the
+  /// IR does not show it. A rewrite must assert that they do.
+  SetVector<tensor::ReshapeOp> trustedReshapes;
+
 private:
+  std::optional<Access> getJoinedPart(const Access &access);
+  std::optional<Access> crossLeadingDims(tensor::ReshapeOp op,
+                                         const Access &access, Value other);
+
   /// Follows `access` to `other`, across `op` if that is a cast or a reshape.
   std::optional<Access> crossReshape(Operation *op, const Access &access,
                                      Value other);

@@ -2,7 +2,7 @@
 //
 // Checks the rules of AttentionMatch.h. `Matcher::run` works backward from PV
 // to the softmax and to QK, then forward from PV to the output and from QK to
-// the LSE.
+// the LSE and the gradients.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,8 +10,12 @@
 
 #include "OperandChoice.h"
 #include "RegionBuilder.h"
+#include "ReplacedOps.h"
 #include "ScoreSplit.h"
 #include "SoftmaxMatch.h"
+#include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
+#include "fa3/Runtime/Recipe.h"
+#include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/Support/DebugLog.h"
@@ -29,37 +33,36 @@ static constexpr StringLiteral kRounded =
 namespace {
 class Matcher {
 public:
-  Matcher(AttentionMatch &match, Operation *second, DominanceInfo &dominance)
+  Matcher(AttentionMatch &match, DominanceInfo &dominance,
+          const FuseAttentionPassOptions &options)
       : match(match), tracer(match.tracer), formulas(tracer.formulas),
-        softmax(formulas, tracer.key), second(second), dominance(dominance) {}
+        softmax(formulas, tracer.key), second(match.contraction),
+        dominance(dominance), options(options) {}
 
-  LogicalResult run(bool finiteMasks);
+  LogicalResult run();
+  LogicalResult runRecomputed(unsigned side);
 
 private:
   LogicalResult findWeights(Contraction &pv);
   void explainWeights(Value formula);
   LogicalResult findProduct();
   LogicalResult verifyPrecision(Value formula);
+  LogicalResult findScores(const Access &probabilities);
+  SmallVector<Coordinate> findValueHead(const Access &value) const;
   SmallVector<Source> findOutputs(const Access &sum);
+  LogicalResult chooseOperands(const Access &value, ArrayRef<Source> outputs);
+  SmallVector<MatmulUse> findOtherMatmuls(Operation *known);
+  GradientMatcher createGradientMatcher();
+  LogicalResult proveGradients(GradientMatcher &matcher, const Access &value);
   std::optional<Access> findLse();
-  LogicalResult chooseLoops(const AxisRoles &roles);
-  LogicalResult findReplaced();
-  LogicalResult findDelayed();
-  Value buildScores(const OperandChoice &choice, Value init);
-  void splitScores(bool finiteMasks);
+  LogicalResult chooseLoops();
+  Value buildScores();
+  void splitScores();
+  void suggestFiniteMasks(Value scores);
+  LogicalResult finish();
 
   bool dependsOnProduct(Value formula) const {
     return getParts(formula).contains(product);
-  }
-
-  InFlightDiagnostic decline() {
-    return emitRemark(second->getLoc(), "not fused as attention: ");
-  }
-
-  LogicalResult decline(const Twine &reason, Location culprit) {
-    InFlightDiagnostic remark = decline() << reason;
-    remark.attachNote(culprit) << "this one";
-    return remark;
   }
 
   AttentionMatch &match;
@@ -68,16 +71,19 @@ private:
   SoftmaxMatcher softmax;
   Operation *second;
   DominanceInfo &dominance;
+  const FuseAttentionPassOptions &options;
 
-  Weights weights;
+  ForwardFacts facts;
+  Weights &weights = facts.weights;
   /// The formulas of the results of QK and of PV.
-  Value product, weightedSum;
-  /// The tensors that hold the LSE, in any layout or float type.
-  DenseSet<Value> lseCopies;
+  Value &product = facts.product;
+  Value weightedSum;
+  AxisRoles roles;
+  OperandChoice choice;
 };
 } // namespace
 
-/// Emits a remark on why `formula` is no softmax, if it resembles one. Most
+/// Notes why `formula` is no softmax, if it resembles one. Most
 /// matmuls after an exponential belong to an MLP, and must stay silent.
 void Matcher::explainWeights(Value formula) {
   bool isNear = false, isCarried = false;
@@ -94,12 +100,14 @@ void Matcher::explainWeights(Value formula) {
                      Value(term->source).getParentBlock()->getParentOp());
   }
   if (isNear && isCarried)
-    decline() << "the softmax is already online: a loop carries its state";
+    (void)match.decline(
+        "the softmax is already online: a loop carries its state");
   else if (isNear && formulas.contains(formula, Kind::Rounding))
-    decline() << "the weights, or a step toward them, are " << kRounded;
+    (void)match.decline("the weights, or a step toward them, are " + kRounded);
   else if (isNear)
-    decline() << "the weights are not just exponentials over their sum along "
-                 "the keys";
+    (void)match.decline(
+        "the weights are not just exponentials over their sum along "
+        "the keys");
 }
 
 /// Matches the softmax (rule 1), and makes it the left operand of `pv`.
@@ -137,18 +145,18 @@ LogicalResult Matcher::findProduct() {
       std::tie(product, best) = std::pair(part, merit);
   }
   if (!product)
-    return decline() << "the scores do not come from a plain matmul through "
-                        "elementwise ops and reshapes alone";
+    return match.decline("the scores do not come from a plain matmul through "
+                         "elementwise ops and reshapes alone");
   for (Value part : getParts(weights.scores)) {
     if ((formulas.getTerm(part, Kind::Reduction) ||
          formulas.getTerm(part, Kind::Softmax)) &&
         dependsOnProduct(part))
-      return decline() << "the scores go through another reduction";
+      return match.decline("the scores go through another reduction");
     if (part.getDefiningOp<arith::BitcastOp>() && dependsOnProduct(part))
-      return decline()
-             << "the scores go through a bitcast, so cannot be widened";
+      return match.decline(
+          "the scores go through a bitcast, so cannot be widened");
     if (formulas.getTerm(part, Kind::Rounding) && dependsOnProduct(part))
-      return decline() << "the scores are " << kRounded;
+      return match.decline("the scores are " + kRounded);
   }
   return success();
 }
@@ -170,16 +178,9 @@ LogicalResult Matcher::verifyPrecision(Value formula) {
   if (product.getType().isF64() ||
       (llvm::any_of(getParts(formula), isWideSoftmax) &&
        llvm::any_of(ofScores, computesInF64)))
-    return decline()
-           << "the scores need f64 in the first matmul or the softmax";
+    return match.decline(
+        "the scores need f64 in the first matmul or the softmax");
   return success();
-}
-
-/// Whether exactly one use of `tensor` needs its elements.
-static bool hasOneReader(Value tensor) {
-  return llvm::count_if(tensor.getUsers(), [](Operation *user) {
-           return !isa<tensor::DimOp>(user);
-         }) == 1;
 }
 
 /// Follows PV's result `sum` forward while it is only normalized, relaid out or
@@ -217,144 +218,35 @@ std::optional<Access> Matcher::findLse() {
   Access start = tracer.getAccesses(product).front();
   tracer.traceUsers(start, [&](const Access &access, Value formula) {
     if (!lse && isa<FloatType>(formula.getType()) && access.isWhole() &&
-        !access.sharesAxisWith(tracer.key) &&
-        softmax.isLse(formula, weights.scores))
+        !access.sharesAxisWith(tracer.key) && softmax.isLse(formula, weights))
       lse = access;
     return !lse && !getParts(formula).contains(weightedSum);
   });
   return lse;
 }
 
-/// Returns the backward slice of `results`, following only `derived` tensors.
-static SetVector<Operation *> getSlice(ArrayRef<Value> results,
-                                       const DenseSet<Value> &derived) {
-  SetVector<Operation *> slice;
-  for (Value result : results)
-    slice.insert(result.getDefiningOp());
-  for (size_t i = 0; i < slice.size(); ++i)
-    slice[i]->walk([&](Operation *op) {
-      for (Value operand : op->getOperands())
-        if (derived.contains(operand))
-          slice.insert(operand.getDefiningOp());
-    });
-  return slice;
-}
-
-/// Returns an op outside of `slice` that reads elements of `tensor`.
-static Operation *findOtherUser(Value tensor,
-                                const SetVector<Operation *> &slice) {
-  for (Operation *user : tensor.getUsers()) {
-    auto dim = dyn_cast<tensor::DimOp>(user);
-    if (!slice.contains(user) && !slice.contains(user->getParentOp()) &&
-        !(dim && dim.getConstantIndex()))
-      return user;
-  }
-  return nullptr;
-}
-
-/// Collects the ops from QK to the results, and checks that nothing else needs
-/// them (rule 6). The LSE becomes a result if an op outside them uses it.
-LogicalResult Matcher::findReplaced() {
-  std::optional<Access> lse = findLse();
-  // `derived` holds each tensor whose formula depends on QK or on PV.
-  SetVector<Value> dependent;
-  dependent.insert_range(std::array{product, weightedSum});
-  DenseSet<Value> derived;
-  for (size_t i = 0; i < dependent.size(); ++i) {
-    Value formula = dependent[i];
-    for (Operation *user : formula.getUsers())
-      dependent.insert(user->getResult(0));
-    for (const Access &access : tracer.getAccesses(formula)) {
-      derived.insert(access.tensor);
-      if (lse && withoutCasts(formula) == withoutCasts(tracer.trace(*lse)))
-        lseCopies.insert(access.tensor);
-    }
-  }
-
-  AttentionOperands &operands = match.operands;
-  Value output = operands.output.tensor;
-  match.replaced = getSlice(output, derived);
-  if (llvm::any_of(lseCopies, [&](Value copy) {
-        return (copy == lse->tensor ||
-                match.replaced.contains(copy.getDefiningOp())) &&
-               findOtherUser(copy, match.replaced);
-      })) {
-    operands.lse = lse;
-    match.replaced = getSlice({output, lse->tensor}, derived);
-  }
-  constexpr StringLiteral reason =
-      "the scores or probabilities have another user";
-  for (Operation *op : match.replaced)
-    for (Value result : op->getResults())
-      if (result != output && !lseCopies.contains(result))
-        if (Operation *user = findOtherUser(result, match.replaced))
-          return decline(reason, user->getLoc());
-
-  // The attention cannot read a tensor that it replaces, as it would if V or a
-  // gathered table were computed from S.
-  SmallVector<Value> inputs;
-  for (const Access &input : {operands.query, operands.key, operands.value})
-    inputs.push_back(input.reshaped ? input.reshaped : input.tensor);
-  for (Value formula : {match.score, match.weight})
-    for (Value part : formula ? getParts(formula) : SetVector<Value>())
-      if (const Term *term = formulas.getTerm(part); term && term->source)
-        inputs.push_back(term->source);
-  for (Value input : inputs)
-    if (derived.contains(input))
-      return decline(reason, input.getLoc());
-  return success();
-}
-
-/// Collects the ops that use the LSE before the output exists (rule 7). They
-/// must be free of side effects, and the output must not depend on them.
-LogicalResult Matcher::findDelayed() {
-  assert(match.operands.lse && "only users of the LSE are delayed");
-  Operation *anchor = match.operands.output.tensor.getDefiningOp();
-  SetVector<Operation *> &delayed = match.delayed;
-  SmallVector<Value> pending = {match.operands.lse->tensor};
-  while (!pending.empty()) {
-    Value value = pending.pop_back_val();
-    for (Operation *user : value.getUsers()) {
-      if (dominance.properlyDominates(anchor, user, /*enclosingOpOk=*/false))
-        continue;
-      Operation *op = anchor->getBlock()->findAncestorOpInBlock(*user);
-      bool isCopy = op && op->getNumResults() == 1 &&
-                    lseCopies.contains(op->getResult(0));
-      bool feedsOutput = op && !isCopy && match.replaced.contains(op);
-      // The softmax's own use, as in exp(S - LSE), goes away with it.
-      if (feedsOutput && lseCopies.contains(value))
-        continue;
-      if (!op || feedsOutput || !isMemoryEffectFree(op))
-        return decline("the LSE is needed before the output is made",
-                       user->getLoc());
-      if (delayed.insert(op))
-        llvm::append_range(pending, op->getResults());
-    }
-  }
-  return success();
-}
-
 /// Builds the final loop nest. `OperandChoice` has checked it for Q, K, V and
 /// the output, but without the LSE, and without asking whether the loops' sizes
 /// dominate the attention.
-LogicalResult Matcher::chooseLoops(const AxisRoles &roles) {
+LogicalResult Matcher::chooseLoops() {
   std::optional<LoopNest> nest =
       LoopNest::create(match.operands, roles, tracer.mapper);
-  Operation *anchor = match.operands.output.tensor.getDefiningOp();
+  Operation *anchor = match.forward.anchor;
   auto isKnownInTime = [&](const Digit &digit) {
     return llvm::all_of(
         tracer.mapper.sizes.getSources(digit.getSize()),
         [&](Value size) { return dominance.properlyDominates(size, anchor); });
   };
   if (!nest || !llvm::all_of(nest->getDigits(), isKnownInTime))
-    return decline() << "the LSE is not shaped like the rows of the output";
+    return match.decline("the LSE is not shaped like the rows of the output");
   match.nest = *nest;
   return success();
 }
 
 /// Returns S as a formula of the dot product of the chosen Q and K. The scales
-/// that were peeled off Q and K, and QK's initial value `init`, move into it.
-Value Matcher::buildScores(const OperandChoice &choice, Value init) {
+/// that were peeled off Q and K, and QK's initial value, move into it.
+Value Matcher::buildScores() {
+  Value init = tracer.trace(facts.qk.init);
   Type f32 = Float32Type::get(second->getContext());
   Value value = formulas.createTerm({Kind::Product}, f32);
   Value factor = choice.queryFactor ? choice.queryFactor : choice.keyFactor;
@@ -368,21 +260,24 @@ Value Matcher::buildScores(const OperandChoice &choice, Value init) {
   return widenScores(formulas, weights.scores, product, value);
 }
 
-/// Splits the mask off the scores. Suggests `finite-masks` if that option would
-/// find a further comparison of positions, which could bound the key loop.
-void Matcher::splitScores(bool finiteMasks) {
-  ScoreSplit split(formulas, match.score, finiteMasks);
-  Value assumed = ScoreSplit(formulas, match.score, /*finiteMasks=*/true).mask;
+void Matcher::splitScores() {
+  ScoreSplit split(formulas, match.score, options.finiteMasks);
   match.mask = split.mask;
   match.score =
       formulas.getTerm(split.score, Kind::Product) ? Value() : split.score;
-  if (assumed == split.mask)
+}
+
+/// Suggests `finite-masks` if that option would find a further comparison of
+/// positions in `scores`, which could bound the key loop.
+void Matcher::suggestFiniteMasks(Value scores) {
+  Value assumed = ScoreSplit(formulas, scores, /*finiteMasks=*/true).mask;
+  if (assumed == match.mask)
     return;
   auto isNewBound = [&](Value part) {
     return part.getDefiningOp<arith::CmpIOp>() &&
            formulas.variesWith(part, tracer.key) &&
            !formulas.contains(part, Kind::Load) &&
-           !(split.mask && getParts(split.mask).contains(part));
+           !(match.mask && getParts(match.mask).contains(part));
   };
   if (llvm::any_of(getParts(assumed), isNewBound))
     emitRemark(second->getLoc(),
@@ -390,7 +285,151 @@ void Matcher::splitScores(bool finiteMasks) {
                "less are still visited; pass finite-masks to skip them");
 }
 
-LogicalResult Matcher::run(bool finiteMasks) {
+/// Checks rules 2 and 3 once `weights` are known, and finds what QK multiplies.
+LogicalResult Matcher::findScores(const Access &probabilities) {
+  if (failed(findProduct()) ||
+      failed(verifyPrecision(tracer.trace(probabilities))))
+    return failure();
+  roles = {tracer.key, {}, tracer.getAccesses(product).front(), probabilities};
+  std::optional<Contraction> qk = tracer.split(roles.product);
+  if (!qk)
+    return match.decline("the first matmul does not sum along one dimension");
+  roles.head = qk->summed;
+  // K is the operand that varies with the key.
+  if (qk->lhs.sharesAxisWith(tracer.key))
+    std::swap(qk->lhs, qk->rhs);
+  facts.qk = *qk;
+  return success();
+}
+
+/// Returns the digits of V, or of dO, that the weights do not vary with.
+SmallVector<Coordinate> Matcher::findValueHead(const Access &value) const {
+  SmallVector<Coordinate> digits;
+  for (const Coordinate &along : value.position)
+    for (const Digit &digit : along.digits)
+      if (Coordinate own{{digit}}; !roles.weights.sharesAxisWith(own))
+        digits.push_back(own);
+  return digits;
+}
+
+LogicalResult Matcher::chooseOperands(const Access &value,
+                                      ArrayRef<Source> outputs) {
+  if (facts.qk.init.tensor.getDefiningOp<tensor::EmptyOp>())
+    return match.decline("a matmul starts from an uninitialized tensor");
+  Candidates candidates{
+      findSources(tracer, facts.qk.lhs, roles.head, /*entersScore=*/true),
+      findSources(tracer, facts.qk.rhs, roles.head, /*entersScore=*/true),
+      findSources(tracer, value, findValueHead(value), /*entersScore=*/false),
+      SmallVector<Source>(outputs)};
+  std::optional<OperandChoice> made =
+      OperandChoice::make(candidates, roles, tracer.mapper);
+  if (!made)
+    return match.decline("Q, K and V must be all f16, all bf16 or all f32, and "
+                         "pair queries with keys and keys with values");
+  choice = *made;
+  match.operands = choice.operands;
+  match.score = buildScores();
+  match.weight = choice.valueFactor;
+  if (weights.sink && dependsOnProduct(weights.sink))
+    return match.decline("the softmax has one more term, which depends on the "
+                         "scores");
+  if (weights.sink)
+    match.sink = formulas.convertFloat(weights.sink, match.score.getType());
+  return success();
+}
+
+/// Returns the uses of the scores in matmuls other than `known`.
+SmallVector<MatmulUse> Matcher::findOtherMatmuls(Operation *known) {
+  SmallVector<MatmulUse> uses = findMatmulUses(tracer, roles.product);
+  llvm::erase_if(uses, [&](auto &x) { return x.use->getOwner() == known; });
+  for (const MatmulUse &x : uses)
+    match.related.push_back(x.use->getOwner());
+  return uses;
+}
+
+GradientMatcher Matcher::createGradientMatcher() {
+  ScoreSplit split(formulas, weights.scores, options.finiteMasks);
+  // A mask cannot see the product, so such a select stays in the score.
+  split.conditions.remove_if([&](Value x) { return dependsOnProduct(x); });
+  return {tracer, facts, split.conditions.getArrayRef()};
+}
+
+LogicalResult Matcher::proveGradients(GradientMatcher &matcher,
+                                      const Access &value) {
+  if (findValueHead(value).size() > 1 || weights.unnormalized)
+    return match.decline("the scores or probabilities have another user",
+                         match.related.front()->getLoc());
+  FailureOr<Gradients> gradients = matcher.prove(
+      value, choice, *LoopNest::create(choice.operands, roles, tracer.mapper));
+  if (failed(gradients))
+    return match.decline(matcher.obstacle, match.related.front()->getLoc());
+  match.gradients = std::move(*gradients);
+  return success();
+}
+
+/// Checks rule 9.
+static LogicalResult verifyLimits(AttentionMatch &match, bool takesF32) {
+  Loops loops = match.nest.getLoops();
+  auto getSize = [&](unsigned loop) {
+    return match.nest.getDigits()[loop].getSize().getStatic();
+  };
+  for (int64_t size : {getSize(loops.head), getSize(loops.valueHead)}) {
+    if (ShapedType::isDynamic(size))
+      return match.decline("a head size is dynamic");
+    if (size < 1 || size > hopper::kMaxMmaColumns)
+      return match.decline("a head size is " + Twine(size) +
+                           ", but a kernel takes 1 to " +
+                           Twine(hopper::kMaxMmaColumns));
+  }
+  for (unsigned loop : llvm::seq(loops.count))
+    if (getSize(loop) > runtime::kMaxIndex)
+      return match.decline("a size is 2^30 or more");
+  SmallVector<const Access *> operands = match.operands.getAll();
+  for (size_t number : llvm::seq(4)) {
+    SmallVector<unsigned> own = match.nest.listLoops(*operands[number], number);
+    if (own.size() > hopper::kMaxTmaRank)
+      return match.decline("an operand has more than 5 dimensions");
+    if ((number < 3 || match.gradients) && own.back() < loops.numBatch)
+      return match.decline("an operand's last dimension is a batch or a head, "
+                           "which TMA cannot load");
+  }
+  if (!takesF32 && match.operands.query.getElementType().isF32())
+    return match.decline(
+        "Q, K and V are f32, but the tensor cores multiply 16-bit floats; pass "
+        "compute-type=bf16 or compute-type=f16 to round them");
+  return success();
+}
+
+/// Checks rules 6 to 9, and makes the regions' formulas final.
+LogicalResult Matcher::finish() {
+  if (failed(
+          findReplacedOps(match, product, weightedSum, findLse(), dominance)) ||
+      failed(chooseLoops()) || failed(verifyLimits(match, options.fuseF32)))
+    return failure();
+  Value scores = match.score;
+  splitScores();
+  int64_t functions = 0;
+  for (Value formula : {match.score, match.mask, match.sink, match.weight}) {
+    if (formula && !canBuildRegion(formula, tracer))
+      return match.decline("the scores or the mask need an op that a kernel "
+                           "lacks, such as a function in f64");
+    for (Value part : formula ? getParts(formula) : SetVector<Value>())
+      functions += isCostlyFunction(part.getDefiningOp());
+  }
+  // A derivative may need as many again.
+  if (functions * (match.gradients ? 2 : 1) > kMaxFunctions)
+    return match.decline("the scores need more than " + Twine(kMaxFunctions) +
+                         " functions such as exp");
+  suggestFiniteMasks(scores);
+  LDBG() << "matched " << match.replaced.size()
+         << " ops: " << match.nest.getLoops().numBatch << " batch loops"
+         << (match.score ? ", a score" : "") << (match.mask ? ", a mask" : "")
+         << (match.operands.lse ? ", the LSE" : "")
+         << (match.gradients ? ", gradients" : "");
+  return success();
+}
+
+LogicalResult Matcher::run() {
   Access sum = tracer.mapper.createAccess(second->getResult(0));
   std::optional<Contraction> pv = tracer.split(sum);
   if (!pv)
@@ -399,66 +438,99 @@ LogicalResult Matcher::run(bool finiteMasks) {
   if (failed(findWeights(*pv)))
     return failure();
   if (weights.along != tracer.key)
-    return decline() << "the softmax is not along the keys";
+    return match.decline("the softmax is not along the keys");
   // An exponential with no shift and no matmul under it is no near miss.
   bool isNear = !weights.unnormalized || !weights.unnormalized->shifts.empty();
   if (!isNear && !formulas.contains(weights.scores, Kind::Contraction))
     return failure();
-  if (failed(findProduct()) || failed(verifyPrecision(tracer.trace(pv->lhs))))
+  if (failed(findScores(pv->lhs)))
     return failure();
 
-  AxisRoles roles{tracer.key, {}, tracer.getAccesses(product).front(), pv->lhs};
-  std::optional<Contraction> qk = tracer.split(roles.product);
-  if (!qk)
-    return decline() << "the first matmul does not sum along one dimension";
-  roles.head = qk->summed;
-  // K is the operand that varies with the key.
-  if (qk->lhs.sharesAxisWith(tracer.key))
-    std::swap(qk->lhs, qk->rhs);
-  Value init = tracer.trace(qk->init);
-  bool startsAtZero = isZero(tracer.trace(pv->init));
-  SmallVector<Coordinate> valueHead;
-  for (const Coordinate &along : pv->rhs.position)
-    for (const Digit &digit : along.digits)
-      if (Coordinate own{{digit}}; !roles.weights.sharesAxisWith(own))
-        valueHead.push_back(own);
-  Candidates candidates{
-      findSources(tracer, qk->lhs, roles.head, /*entersScore=*/true),
-      findSources(tracer, qk->rhs, roles.head, /*entersScore=*/true),
-      findSources(tracer, pv->rhs, valueHead, /*entersScore=*/false),
-      findOutputs(sum)};
+  if (!isEmptyState(tracer.trace(pv->init)))
+    match.residual = pv->init.tensor;
+  SmallVector<Source> outputs = findOutputs(sum);
   // Unnormalized weights whose division never comes.
-  if (candidates.output.empty()) {
+  if (outputs.empty()) {
     explainWeights(tracer.trace(pv->lhs));
     return failure();
   }
-  if (!startsAtZero || qk->init.tensor.getDefiningOp<tensor::EmptyOp>())
-    return decline() << "a matmul does not start from zero";
-
-  std::optional<OperandChoice> choice =
-      OperandChoice::make(candidates, roles, tracer.mapper);
-  if (!choice)
-    return decline() << "Q, K and V must be all f16, all bf16 or all f32, and "
-                        "pair queries with keys and keys with values";
-  match.operands = choice->operands;
-  match.score = buildScores(*choice, init);
-  match.weight = choice->valueFactor;
-  if (failed(findReplaced()) || failed(chooseLoops(roles)) ||
-      (match.operands.lse && failed(findDelayed())))
+  if (match.residual && match.residual.getDefiningOp<tensor::EmptyOp>())
+    return match.decline("a matmul starts from an uninitialized tensor");
+  if (match.residual && weights.unnormalized)
+    return match.decline("the second matmul does not start from zero, and the "
+                         "division by the sum follows it");
+  if (failed(chooseOperands(pv->rhs, match.residual
+                                         ? ArrayRef(outputs).take_back()
+                                         : ArrayRef(outputs))))
     return failure();
-  splitScores(finiteMasks);
-  for (Value formula : {match.score, match.mask, match.weight})
-    if (formula && !canBuildRegion(formula, tracer))
-      return decline() << "the scores or the mask need an op that a kernel "
-                          "lacks, such as a function in f64";
-  LDBG() << "matched " << match.replaced.size()
-         << " ops: " << match.nest.getLoops().numBatch << " batch loops"
-         << (match.score ? ", a score" : "") << (match.mask ? ", a mask" : "")
-         << (match.operands.lse ? ", the LSE" : "");
-  return success();
+
+  if (SmallVector<MatmulUse> uses = findOtherMatmuls(second); !uses.empty()) {
+    if (auto digits = findValueHead(pv->rhs); !digits.empty())
+      facts.valueHead = digits.front();
+    GradientMatcher matcher = createGradientMatcher();
+    if (failed(matcher.findMatmuls(uses)))
+      return match.decline(matcher.obstacle, match.related.front()->getLoc());
+    if (failed(proveGradients(matcher, pv->rhs)))
+      return failure();
+  }
+  return finish();
 }
 
-LogicalResult AttentionMatch::find(Operation *contraction,
-                                   DominanceInfo &dominance, bool finiteMasks) {
-  return Matcher(*this, contraction, dominance).run(finiteMasks);
+LogicalResult Matcher::runRecomputed(unsigned side) {
+  std::optional<Contraction> dv =
+      tracer.split(tracer.mapper.createAccess(second->getResult(0)));
+  if (!dv)
+    return failure();
+  if (side == 1)
+    std::swap(dv->lhs, dv->rhs);
+  auto keys =
+      llvm::filter_to_vector(dv->lhs.position, [&](const Coordinate &x) {
+        return !x.digits.empty() && !dv->rhs.sharesAxisWith(x);
+      });
+  if (keys.size() != 1)
+    return failure();
+  tracer.key = keys.front();
+  std::optional<Weights> found = softmax.matchWeights(tracer.trace(dv->lhs));
+  if (!found || found->unnormalized || found->along != tracer.key)
+    return failure();
+  weights = *found;
+  if (failed(findScores(dv->lhs)))
+    return failure();
+
+  if (auto digits = findValueHead(dv->rhs); !digits.empty())
+    facts.valueHead = digits.front();
+  GradientMatcher matcher = createGradientMatcher();
+  // With a PV among the uses, that is where the match starts from.
+  if (failed(matcher.findMatmuls(findOtherMatmuls(nullptr))) ||
+      !matcher.getValue())
+    return failure();
+  match.isRecomputed = true;
+  SmallVector<Source> layouts =
+      findSources(tracer, matcher.getOutputGradient(), facts.valueHead,
+                  /*entersScore=*/false);
+  // The output has each loop, so a dO that is broadcast is no model for it.
+  auto count = [](const Access &access) {
+    SymbolicSize size;
+    for (const Coordinate &coordinate : access.position)
+      size = size * coordinate.getSize();
+    return size;
+  };
+  llvm::erase_if(layouts, [&](const Source &x) {
+    return count(x.access) != count(matcher.getOutputGradient());
+  });
+  if (failed(chooseOperands(*matcher.getValue(), layouts)) ||
+      failed(proveGradients(matcher, *matcher.getValue())))
+    return failure();
+  return finish();
+}
+
+LogicalResult AttentionMatch::find(DominanceInfo &dominance,
+                                   const FuseAttentionPassOptions &options) {
+  return Matcher(*this, dominance, options).run();
+}
+
+LogicalResult
+AttentionMatch::findRecomputed(unsigned weights, DominanceInfo &dominance,
+                               const FuseAttentionPassOptions &options) {
+  return Matcher(*this, dominance, options).runRecomputed(weights);
 }

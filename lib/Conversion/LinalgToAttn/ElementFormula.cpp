@@ -13,6 +13,7 @@
 
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -62,6 +63,14 @@ std::optional<APFloat> attn::getFloat(Value value) {
 }
 
 bool attn::isZero(Value value) { return matchPattern(value, m_AnyZeroFloat()); }
+
+bool attn::isEmptyState(Value value) {
+  auto product = value.getDefiningOp<arith::MulFOp>();
+  return product ? isZero(product.getRhs()) &&
+                       isa<math::ExpOp, math::Exp2Op>(
+                           withoutCasts(product.getLhs()).getDefiningOp())
+                 : isZero(value);
+}
 
 ElementFormulas::ElementFormulas(Location loc) : b(loc, loc.getContext()) {
   b.setInsertionPointToEnd(&block);

@@ -38,7 +38,8 @@ struct Term {
     Load,
     /// A load whose `source` is the result of a contraction, and so may be S.
     Contraction,
-    /// The `linalg.softmax` of the first operand along `coordinate`.
+    /// The `linalg.softmax` of the first operand along `coordinate`. A third
+    /// operand is one more score, which has no key.
     Softmax,
     /// A reduction along `coordinate`. If it has a `combiner`, operand 0 is the
     /// initial value and operand 1 the reduced element. Any further operands
@@ -125,6 +126,10 @@ Value withoutCasts(Value value);
 /// Returns the value of a formula that is a float constant.
 std::optional<APFloat> getFloat(Value value);
 bool isZero(Value value);
+
+/// Whether a sum that starts from `value` starts from 0. The first step of an
+/// online softmax, which is all that IREE's decomposition has, rescales that 0.
+bool isEmptyState(Value value);
 
 } // namespace mlir::fa3::attn
 

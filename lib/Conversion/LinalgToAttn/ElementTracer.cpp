@@ -51,33 +51,45 @@ static Value getCombined(linalg::LinalgOp op, unsigned result) {
   return combiner->getOperand(combiner->getOperand(0) == running ? 1 : 0);
 }
 
-bool attn::isContraction(Operation *op) {
-  auto linalg = dyn_cast_if_present<linalg::LinalgOp>(op);
-  if (!linalg || linalg.getNumDpsInputs() != 2 || op->getNumResults() != 1 ||
-      linalg.getNumReductionLoops() == 0 ||
-      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>) ||
-      llvm::any_of(llvm::make_pointer_range(*linalg.getBlock()),
-                   roundsCoarsely))
-    return false;
+std::optional<std::array<Value, 2>> attn::getFactors(linalg::LinalgOp op) {
+  if (op->getNumResults() != 1 || op.getNumReductionLoops() == 0)
+    return std::nullopt;
   auto uncast = [](Value value) {
-    while (
-        isa_and_present<arith::ExtFOp, arith::TruncFOp>(value.getDefiningOp()))
+    while (isa_and_present<arith::ExtFOp, arith::TruncFOp>(
+               value.getDefiningOp()) &&
+           !roundsCoarsely(value.getDefiningOp()))
       value = value.getDefiningOp()->getOperand(0);
     return value;
   };
   // The body must yield `acc + a * b` or `fma(a, b, acc)`, up to casts.
-  Operation *product = getResultInBody(linalg, 0).getDefiningOp();
-  if (Value term = getCombined(linalg, 0); term && isa<arith::AddFOp>(product))
+  Operation *product = getResultInBody(op, 0).getDefiningOp();
+  if (Value term = getCombined(op, 0); term && isa<arith::AddFOp>(product))
     product = uncast(term).getDefiningOp<arith::MulFOp>();
   else if (!isa_and_present<math::FmaOp>(product) ||
-           product->getOperand(2) != linalg.getRegionOutputArgs().front())
+           product->getOperand(2) != op.getRegionOutputArgs().front())
+    return std::nullopt;
+  if (!product || roundsCoarsely(product))
+    return std::nullopt;
+  return {{uncast(product->getOperand(0)), uncast(product->getOperand(1))}};
+}
+
+bool attn::isContraction(Operation *op) {
+  auto linalg = dyn_cast_if_present<linalg::LinalgOp>(op);
+  if (!linalg || linalg.getNumDpsInputs() != 2 ||
+      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))
     return false;
-  if (!product)
+  std::optional<std::array<Value, 2>> factors = getFactors(linalg);
+  if (!factors || !std::is_permutation(factors->begin(), factors->end(),
+                                       linalg.getBlock()->args_begin()))
     return false;
-  std::array<Value, 2> factors = {uncast(product->getOperand(0)),
-                                  uncast(product->getOperand(1))};
-  return std::is_permutation(factors.begin(), factors.end(),
-                             linalg.getBlock()->args_begin());
+  SmallVector<AffineMap> maps = linalg.getIndexingMapsArray();
+  return getUnusedDimsBitVector(maps[0]) != getUnusedDimsBitVector(maps[1]);
+}
+
+bool attn::hasOneReader(Value tensor) {
+  return llvm::count_if(tensor.getUsers(), [](Operation *user) {
+           return !isa<tensor::DimOp>(user) && !isUnused(user);
+         }) == 1;
 }
 
 /// Traces the scalars in the body of a linalg op, at one iteration. A null
@@ -262,22 +274,48 @@ Value ElementTracer::traceScalar(Value scalar, unsigned levels) {
 Value ElementTracer::buildStructured(const Access &access) {
   // The reduced loop may be given any axis that the element does not already
   // use. The key axis is the one that lets a softmax match.
+  bool isWidened = false;
   auto iteration = mapper.getIteration(access, [&](const SymbolicSize &size) {
-    bool differs = ShapedType::isStatic(size.getStatic()) &&
-                   ShapedType::isStatic(key.getSize().getStatic()) &&
-                   size != key.getSize();
-    return differs || access.sharesAxisWith(key) ? mapper.createAxis(size)
-                                                 : key;
+    int64_t own = size.getStatic(), keys = key.getSize().getStatic();
+    if (access.sharesAxisWith(key))
+      return mapper.createAxis(size);
+    isWidened = widened && own == keys + 1;
+    if (isWidened)
+      return widened->keys;
+    bool differs =
+        ShapedType::isStatic(own) && ShapedType::isStatic(keys) && own != keys;
+    return differs ? mapper.createAxis(size) : key;
   });
   if (!iteration)
     return {};
   auto op = access.tensor.getDefiningOp<linalg::LinalgOp>();
   unsigned result = cast<OpResult>(access.tensor).getResultNumber();
-  Body body(*this, op, *iteration);
   if (!iteration->reduced)
-    return body.trace(getResultInBody(op, result));
+    return Body(*this, op, *iteration).trace(getResultInBody(op, result));
+  if (!isWidened)
+    return buildReduction(access, *iteration);
 
-  Term reduction{Kind::Reduction, access.tensor, *iteration->reduced};
+  // A reduction over the keys and one more column is one over the keys, which
+  // is then combined with that column.
+  iteration->reduced = key;
+  Value overKeys = buildReduction(access, *iteration);
+  Operation *combiner =
+      overKeys ? formulas.getTerm(overKeys)->combiner : nullptr;
+  if (!isa_and_present<arith::AddFOp, arith::MaximumFOp, arith::MaxNumFOp>(
+          combiner))
+    return {};
+  llvm::replace(iteration->loops, widened->keys, widened->extra);
+  Value extra = Body(*this, op, *iteration).trace(getCombined(op, result));
+  return extra ? formulas.apply(combiner, extra.getType(), {overKeys, extra})
+               : Value();
+}
+
+Value ElementTracer::buildReduction(const Access &access,
+                                    const AccessMapper::Iteration &iteration) {
+  auto op = access.tensor.getDefiningOp<linalg::LinalgOp>();
+  unsigned result = cast<OpResult>(access.tensor).getResultNumber();
+  Body body(*this, op, iteration);
+  Term reduction{Kind::Reduction, access.tensor, *iteration.reduced};
   SmallVector<Value> operands = {
       body.traceOperand(*op.getDpsInitOperand(result))};
   Value combined = getCombined(op, result);
@@ -298,6 +336,33 @@ Value ElementTracer::buildStructured(const Access &access) {
                              operands);
 }
 
+Value ElementTracer::buildSoftmax(linalg::SoftmaxOp softmax,
+                                  const Access &access) {
+  if (!isa<RankedTensorType>(softmax.getInput().getType()))
+    return {};
+  Access input{softmax.getInput(), access.position};
+  Coordinate &along = input.position[softmax.getDimension()];
+  Term term{Kind::Softmax, access.tensor, along};
+  SmallVector<Value> operands = {trace(input), formulas.getPosition(along)};
+  if (widened && along == widened->keys &&
+      mapper.sizes.getDim(input.tensor, softmax.getDimension()).getStatic() ==
+          key.getSize().getStatic() + 1) {
+    term.coordinate = key;
+    along = widened->extra;
+    operands.push_back(trace(input));
+  }
+  return formulas.createTerm(term, access.getElementType(), operands);
+}
+
+/// Takes the source of a slice, and notes if that drops one column of the keys.
+void ElementTracer::noteExtraColumn(const Access &sliced) {
+  int64_t keys = key.getSize().getStatic();
+  for (auto [dim, coordinate] : llvm::enumerate(sliced.position))
+    if (!widened && keys > 1 && coordinate.digits == key.digits &&
+        mapper.sizes.getDim(sliced.tensor, dim).getStatic() == keys + 1)
+      widened = {coordinate, {{}, coordinate.offset == 0 ? keys : 0, false}};
+}
+
 Value ElementTracer::build(const Access &access) {
   Operation *producer = access.tensor.getDefiningOp();
   Type type = getElementTypeOrSelf(access.tensor);
@@ -309,16 +374,13 @@ Value ElementTracer::build(const Access &access) {
       (isa<tensor::FromElementsOp>(producer) &&
        producer->getNumOperands() == 1))
     return traceScalar(producer->getOperand(0));
-  if (std::optional<Access> viewed = mapper.getViewed(access))
+  if (std::optional<Access> viewed = mapper.getViewed(access)) {
+    if (isa<tensor::ExtractSliceOp>(producer))
+      noteExtraColumn(*viewed);
     return trace(*viewed);
-  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(producer)) {
-    if (!isa<RankedTensorType>(softmax.getInput().getType()))
-      return {};
-    const Coordinate &along = access.position[softmax.getDimension()];
-    return formulas.createTerm({Kind::Softmax, access.tensor, along}, type,
-                               {trace({softmax.getInput(), access.position}),
-                                formulas.getPosition(along)});
   }
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(producer))
+    return buildSoftmax(softmax, access);
   if (!isTensorArithmetic(producer))
     return buildStructured(access);
   return formulas.apply(
@@ -371,16 +433,19 @@ void ElementTracer::traceUsers(
     for (OpOperand &use : pending.front().tensor.getUses())
       for (const Access &result :
            mapper.getResults(use, pending.front().position))
-        if (!isContraction(use.getOwner()) &&
+        if (!isContraction(use.getOwner()) && !isUnused(use.getOwner()) &&
             seen.insert(result.tensor).second && visit(result, trace(result)))
           pending.push_back(result);
 }
 
-std::optional<Contraction> ElementTracer::split(const Access &result) {
+std::optional<Contraction>
+ElementTracer::split(const Access &result, std::optional<Coordinate> summed) {
   auto iteration = mapper.getIteration(result, [&](const SymbolicSize &size) {
-    return mapper.createAxis(size);
+    return summed && summed->getSize() == size ? *summed
+                                               : mapper.createAxis(size);
   });
-  if (!iteration || !iteration->reduced)
+  if (!iteration || !iteration->reduced ||
+      (summed && iteration->reduced != summed))
     return std::nullopt;
   SmallVector<Access> operands;
   for (OpOperand &operand : result.tensor.getDefiningOp()->getOpOperands()) {

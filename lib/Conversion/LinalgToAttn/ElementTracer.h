@@ -35,8 +35,19 @@ struct Contraction {
   Coordinate summed;
 };
 
-/// Whether `op` multiplies two float tensors and sums the products.
+/// Whether `op` multiplies two float tensors and sums the products. If the two
+/// have the same loops, as in `rowsum(P * dP)`, it counts as a plain reduction.
 bool isContraction(Operation *op);
+
+/// Returns the two scalars whose product the body of `op` adds to its one
+/// accumulator, without their casts.
+std::optional<std::array<Value, 2>> getFactors(linalg::LinalgOp op);
+
+/// Whether `op` is dead. It then does not count as a user of a tensor.
+inline bool isUnused(Operation *op) { return isOpTriviallyDead(op); }
+
+/// Whether exactly one use of `tensor` needs its elements.
+bool hasOneReader(Value tensor);
 
 /// Traces the elements of one candidate attention. It remembers which tensors
 /// hold each formula, and so which tensors are copies of one another.
@@ -49,8 +60,9 @@ public:
   Value trace(const Access &access);
 
   /// Returns the elements that a contraction combines into `result`, with a new
-  /// axis for the summed dimension.
-  std::optional<Contraction> split(const Access &result);
+  /// axis for the summed dimension unless that is given.
+  std::optional<Contraction> split(const Access &result,
+                                   std::optional<Coordinate> summed = {});
 
   /// Returns the traced elements whose formula is `formula`, producers before
   /// their users. Further tracing invalidates the result.
@@ -75,7 +87,11 @@ private:
   /// Returns the formula that the producer of `access` computes, or null.
   Value build(const Access &access);
   Value buildStructured(const Access &access);
+  Value buildReduction(const Access &access,
+                       const AccessMapper::Iteration &iteration);
+  Value buildSoftmax(linalg::SoftmaxOp softmax, const Access &access);
   Value buildLoad(const Access &access);
+  void noteExtraColumn(const Access &sliced);
   /// Returns a constant if at most `levels` of arithmetic fold `scalar` to one,
   /// as with `1 / sqrt(64)`. Otherwise returns a `Scalar` term.
   Value traceScalar(Value scalar, unsigned levels = 8);
@@ -89,6 +105,13 @@ private:
   DenseMap<Value, Value> scalars;
   DenseMap<Value, std::vector<Access>> accesses;
   unsigned depth = 0, steps = 0;
+
+  /// A dimension with one more element than there are keys, as the scores have
+  /// once a sink is concatenated to them: where it has the keys, and the rest.
+  struct WidenedKeys {
+    Coordinate keys, extra;
+  };
+  std::optional<WidenedKeys> widened;
 };
 
 } // namespace mlir::fa3::attn

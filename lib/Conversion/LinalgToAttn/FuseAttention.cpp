@@ -11,8 +11,8 @@
 //
 // Exporters surround these ops with transposes, reshapes, broadcasts and casts
 // in too many ways for a pattern on ops. So the pass matches the formula for
-// one element of the output, and changes no IR until the whole match has
-// succeeded. For each contraction that may be the second matmul, PV:
+// one element of the output, and leaves the IR as it was unless the whole match
+// succeeds. For each contraction that may be the second matmul, PV:
 //
 // 1. ElementTracer reads the ops before PV as a formula (ElementFormula) of
 //    the element's position (Coordinate).
@@ -20,21 +20,23 @@
 //    mask (ScoreSplit) in that formula. Its header lists the legality rules.
 // 3. OperandChoice picks the tensors to read and write, and LoopNest derives
 //    the op's loops from their positions.
-// 4. OperandView builds the operands, and RegionBuilder the regions.
+// 4. If further matmuls use the scores, GradientMatch proves them to be the
+//    backward pass. ReplacedOps checks that nothing else needs the old ops.
+// 5. AttentionBuilder builds the ops, with OperandView and RegionBuilder.
+//
+// What is not fused gets a remark, from the match or from NearMisses.
 //
 // docs/fusion.md lists what is recognized, and how results may differ.
 //
 //===----------------------------------------------------------------------===//
 
-#include "AttentionMatch.h"
-#include "OperandView.h"
-#include "RegionBuilder.h"
-#include "fa3/Conversion/Passes.h"
+#include "AttentionBuilder.h"
+#include "NearMisses.h"
+#include "SplitContractions.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 
-#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-fuse-attention"
@@ -55,10 +57,6 @@ static SmallVector<Operation *> findCandidates(Operation *root) {
   SmallVector<Operation *> candidates;
   DenseSet<Value> reached;
   root->walk([&](Operation *op) {
-    if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
-        softmax && !softmax.hasPureTensorSemantics())
-      emitRemark(op->getLoc(), "not fused as attention: the softmax is on "
-                               "buffers; fuse before bufferization");
     if (!isa<math::ExpOp, math::Exp2Op, linalg::SoftmaxOp>(op) &&
         llvm::none_of(op->getOperands(),
                       [&](Value x) { return reached.contains(x); }))
@@ -72,81 +70,77 @@ static SmallVector<Operation *> findCandidates(Operation *root) {
   return candidates;
 }
 
-/// Rebuilds each `tensor.dim` of `tensor` from the values that the size derives
-/// from. The `tensor.dim` would otherwise keep a replaced op, and with it the
-/// whole S matrix, alive.
-static void redirectSizes(Value tensor, SizeAnalysis &sizes,
-                          SmallVectorImpl<Operation *> &dead) {
-  for (Operation *user : llvm::to_vector(tensor.getUsers())) {
-    auto dim = dyn_cast<tensor::DimOp>(user);
-    if (!dim)
-      continue;
-    SymbolicSize size = sizes.getInteger(dim.getResult());
-    // A size that the analysis cannot see through has no other source.
-    if (llvm::is_contained(sizes.getSources(size), dim.getResult()))
-      continue;
-    IndexBuilder b(dim);
-    dim.replaceAllUsesWith(
-        getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes.build(b, size)));
-    dead.push_back(dim);
+namespace {
+class Fusion {
+public:
+  Fusion(DominanceInfo &dominance, const FuseAttentionPassOptions &options)
+      : dominance(dominance), options(options) {}
+
+  void run(Operation *root);
+
+private:
+  void fuse(Operation *contraction);
+  bool conclude(AttentionMatch &match, LogicalResult found);
+
+  DominanceInfo &dominance;
+  FuseAttentionPassOptions options;
+  SharedAnalyses shared;
+  DenseSet<Operation *> replaced;
+  /// Ops are erased only at the end, because `shared` caches their values.
+  SmallVector<Operation *> dead;
+  llvm::MapVector<Operation *, Obstacle> obstacles;
+  /// The matmuls of a backward pass, whose forward pass has the remark.
+  DenseSet<Operation *> explained;
+};
+} // namespace
+
+/// Builds the attention if it was `found`. Returns whether it was.
+bool Fusion::conclude(AttentionMatch &match, LogicalResult found) {
+  if (succeeded(found)) {
+    buildAttention(match, dead);
+    replaced.insert_range(match.replaced);
+  } else if (match.obstacle) {
+    obstacles[match.contraction] = *match.obstacle;
+    explained.insert_range(match.related);
+    explained.erase(match.contraction);
+  }
+  return succeeded(found);
+}
+
+void Fusion::fuse(Operation *contraction) {
+  LDBG() << "trying " << contraction->getName() << " at "
+         << contraction->getLoc();
+  AttentionMatch asPv(shared, contraction);
+  if (conclude(asPv, asPv.find(dominance, options)) || !asPv.obstacle)
+    return;
+  for (unsigned weights : {0, 1}) {
+    AttentionMatch asDv(shared, contraction);
+    if (conclude(asDv, asDv.findRecomputed(weights, dominance, options)))
+      return;
   }
 }
 
-/// Builds the attention, and adds to `dead` the ops that it leaves unused.
-static void fuse(AttentionMatch &match, Location loc,
-                 SmallVectorImpl<Operation *> &dead) {
-  SmallVector<const Access *> operands = match.operands.getAll();
-  SizeAnalysis &sizes = match.tracer.mapper.sizes;
-  // Q, K, V and everything that the regions read are defined before the op that
-  // makes the output, so the attention goes there.
-  Operation *anchor = match.operands.output.tensor.getDefiningOp();
-  assert(anchor && "the output is PV's result, or is computed from it");
-  IndexBuilder b(loc, anchor);
+void Fusion::run(Operation *root) {
+  SplitContractions splits(root);
+  llvm::MapVector<Operation *, NearMiss> nearMisses = findNearMisses(root);
+  for (Operation *contraction : findCandidates(root))
+    if (!replaced.contains(contraction) && !explained.contains(contraction))
+      fuse(contraction);
 
-  constexpr size_t numInputs = 3;
-  SmallVector<OperandView> views;
-  SmallVector<AffineMap> maps;
-  SmallVector<Value> inputs, outputs;
-  for (auto [number, access] : llvm::enumerate(operands)) {
-    OperandView &view = views.emplace_back(match.nest, sizes, *access, number);
-    maps.push_back(view.getMap(b.getContext()));
-    if (number < numInputs)
-      inputs.push_back(view.buildInput(b));
-    else
-      outputs.push_back(view.buildEmpty(
-          b, outputs.empty() ? getElementTypeOrSelf(access->tensor)
-                             : b.getF32Type()));
+  // A match sees only a part of such an attention, and would blame that.
+  for (auto &[op, miss] : nearMisses)
+    if (miss.isCertain || !obstacles.contains(op))
+      obstacles[op] = {miss.reason};
+  for (auto &[op, obstacle] : obstacles) {
+    if (replaced.contains(op) || explained.contains(op))
+      continue;
+    InFlightDiagnostic remark =
+        emitRemark(op->getLoc(), "not fused as attention: ") << obstacle.reason;
+    if (obstacle.culprit)
+      remark.attachNote(Location(obstacle.culprit)) << "this one";
   }
-  auto attention = AttentionOp::create(
-      b, ValueRange(outputs).getTypes(), inputs[0], inputs[1], inputs[2],
-      /*query_offsets=*/Value(), /*query_lengths=*/Value(),
-      /*key_offsets=*/Value(), /*key_lengths=*/Value(), /*key_starts=*/Value(),
-      /*blocks=*/ValueRange(), /*pages=*/Value(), outputs.front(),
-      match.operands.lse ? outputs.back() : Value(), /*total=*/Value(),
-      b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
-      /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
-      /*weightCount=*/match.weight ? 1 : 0);
-  if (match.score)
-    buildRegion(attention.getScore(), match.score, match.tracer, match.nest);
-  if (match.mask)
-    buildRegion(attention.getMask(), match.mask, match.tracer, match.nest);
-  for (Region &weight : attention.getWeight())
-    buildRegion(weight, match.weight, match.tracer, match.nest);
-
-  for (Operation *op : match.replaced)
-    for (Value result : op->getResults())
-      redirectSizes(result, sizes, dead);
-  for (auto [view, access, result] :
-       llvm::zip(llvm::drop_begin(views, numInputs),
-                 llvm::drop_begin(operands, numInputs), attention.getResults()))
-    Value(access->tensor).replaceAllUsesWith(view.restore(b, result));
-  // The LSE now appears together with the output. Its earlier users move below
-  // the attention, in their original order.
-  SmallVector<Operation *> delayed = match.delayed.takeVector();
-  llvm::sort(delayed, std::mem_fn(&Operation::isBeforeInBlock));
-  for (Operation *op : delayed)
-    op->moveBefore(anchor);
-  llvm::append_range(dead, match.replaced);
+  splits.finish(replaced, dead);
+  eraseWithProducers(dead);
 }
 
 namespace {
@@ -154,18 +148,8 @@ struct FuseAttention : fa3::impl::FuseAttentionPassBase<FuseAttention> {
   using Base::Base;
 
   void runOnOperation() override {
-    auto &dominance = getAnalysis<DominanceInfo>();
-    SharedAnalyses shared;
-    // Ops are erased only at the end, because `shared` caches their values.
-    SmallVector<Operation *> dead;
-    for (Operation *contraction : findCandidates(getOperation())) {
-      LDBG() << "trying as PV: " << contraction->getName() << " at "
-             << contraction->getLoc();
-      AttentionMatch match(shared, contraction->getLoc());
-      if (succeeded(match.find(contraction, dominance, finiteMasks)))
-        fuse(match, contraction->getLoc(), dead);
-    }
-    eraseWithProducers(dead);
+    Fusion(getAnalysis<DominanceInfo>(), {finiteMasks, fuseF32})
+        .run(getOperation());
   }
 };
 } // namespace

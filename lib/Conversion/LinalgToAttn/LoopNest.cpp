@@ -186,3 +186,11 @@ SmallVector<SmallVector<unsigned>> LoopNest::getGroups(const Access &access,
     groups.back().push_back(columns[number]);
   return groups;
 }
+
+SmallVector<unsigned> LoopNest::listLoops(const Access &access,
+                                          size_t number) const {
+  SmallVector<unsigned> loops;
+  for (ArrayRef<unsigned> group : getGroups(access, number))
+    llvm::append_range(loops, group);
+  return loops;
+}

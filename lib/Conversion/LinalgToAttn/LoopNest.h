@@ -64,6 +64,9 @@ public:
   SmallVector<SmallVector<unsigned>> getGroups(const Access &access,
                                                size_t number) const;
 
+  /// The same loops in one list.
+  SmallVector<unsigned> listLoops(const Access &access, size_t number) const;
+
 private:
   /// The piece of an axis that each loop ranges over. A loop that no operand
   /// has, such as the query when decoding one token, has size 1.

@@ -28,10 +28,7 @@ static Value castTo(IndexBuilder &b, Value tensor, RankedTensorType type) {
 OperandView::OperandView(const LoopNest &nest, const SizeAnalysis &sizes,
                          const Access &access, size_t number)
     : nest(nest), sizes(sizes), access(access),
-      groups(nest.getGroups(access, number)) {
-  for (ArrayRef<unsigned> group : groups)
-    llvm::append_range(loops, group);
-}
+      groups(nest.getGroups(access, number)), loops(nest.listLoops(access, number)) {}
 
 AffineMap OperandView::getMap(MLIRContext *context) const {
   return nest.getLoops().getMap(loops, context);

@@ -152,6 +152,7 @@ ScoreSplit::ScoreSplit(ElementFormulas &formulas, Value scores,
                        bool finiteMasks) {
   MaskExtractor extractor(formulas, finiteMasks);
   score = extractor.unmask(scores);
-  for (Value condition : extractor.conditions)
+  conditions = std::move(extractor.conditions);
+  for (Value condition : conditions)
     mask = mask ? formulas.apply<arith::AndIOp>(mask, condition) : condition;
 }

@@ -38,6 +38,8 @@ struct ScoreSplit {
   Value score;
   /// Whether a key is visible, or null if all are.
   Value mask;
+  /// The conditions whose conjunction is the mask.
+  SetVector<Value> conditions;
 };
 
 } // namespace mlir::fa3::attn

@@ -9,6 +9,7 @@
 
 #include "SoftmaxMatch.h"
 
+#include "ScoreSplit.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
@@ -17,9 +18,17 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 using Kind = Term::Kind;
 
-/// Returns an operand of the formula's last op, without its casts.
+/// Looks through casts, and through the addition of a tensor of zeros, by which
+/// some exporters broadcast.
+static Value strip(Value formula) {
+  formula = withoutCasts(formula);
+  auto sum = formula.getDefiningOp<arith::AddFOp>();
+  return sum && isZero(sum.getRhs()) ? strip(sum.getLhs()) : formula;
+}
+
+/// Returns an operand of the formula's last op, stripped.
 static Value getOperand(Value formula, unsigned number) {
-  return withoutCasts(formula.getDefiningOp()->getOperand(number));
+  return strip(formula.getDefiningOp()->getOperand(number));
 }
 
 template <typename... OpTs>
@@ -63,6 +72,10 @@ Value SoftmaxMatcher::takeShifts(Value formula,
     return formulas.contains(x, Kind::Reduction) &&
            !formulas.variesWith(x, key);
   };
+  if (applies<arith::NegFOp>(formula) && isShift(getOperand(formula, 0))) {
+    appendAddends(getOperand(formula, 0), shifts);
+    return formulas.getConstant(FloatAttr::get(formula.getType(), 0.0));
+  }
   if (!applies<arith::SubFOp, arith::AddFOp, arith::MulFOp, arith::DivFOp>(
           formula))
     return formula;
@@ -93,7 +106,67 @@ Value SoftmaxMatcher::takeShifts(Value formula,
   return unscaled.empty() ? formula : scale(x);
 }
 
-std::optional<Exponential> SoftmaxMatcher::matchExponential(Value formula) {
+namespace {
+/// Reads a formula as `condition == value ? 0 : kept`. If it is no such select,
+/// nor a product with one between 0 and 1, `condition` is null and `kept` is
+/// the whole formula.
+struct Zeroing {
+  explicit Zeroing(Value formula) : kept(strip(formula)) {
+    if (applies<arith::MulFOp>(kept)) {
+      for (unsigned side : {0, 1}) {
+        Value factor = getOperand(kept, side);
+        if (!applies<arith::SelectOp>(factor))
+          continue;
+        if (Zeroing flag(factor); matchPattern(flag.kept, m_OneFloat())) {
+          flag.kept = getOperand(kept, 1 - side);
+          *this = flag;
+          return;
+        }
+      }
+    }
+    if (!applies<arith::SelectOp>(kept))
+      return;
+    value = isZero(getOperand(kept, 1));
+    if (!value && !isZero(getOperand(kept, 2)))
+      return;
+    condition = getOperand(kept, 0);
+    kept = getOperand(kept, value ? 2 : 1);
+  }
+
+  Value kept, condition;
+  bool value = false;
+};
+} // namespace
+
+/// Returns what `formula` equals where it is not zeroed, and appends the
+/// conditions for that.
+Value SoftmaxMatcher::takeGuards(Value formula,
+                                 SmallVectorImpl<Value> &guards) {
+  Zeroing zeroing(formula);
+  if (!zeroing.condition)
+    return zeroing.kept;
+  guards.push_back(zeroing.value ? formulas.invert(zeroing.condition)
+                                 : zeroing.condition);
+  return takeGuards(zeroing.kept, guards);
+}
+
+/// Returns `scores`, made -inf wherever a guard is false and they are not yet.
+Value SoftmaxMatcher::hide(Value scores, ArrayRef<Value> guards) {
+  for (Value guard : llvm::reverse(guards)) {
+    if (ScoreSplit(formulas, scores, /*finiteMasks=*/false)
+            .conditions.contains(guard))
+      continue;
+    Value hidden =
+        formulas.getConstant(FloatAttr::get(scores.getType(), -INFINITY));
+    scores = formulas.apply<arith::SelectOp>(guard, scores, hidden);
+  }
+  return scores;
+}
+
+std::optional<Exponential>
+SoftmaxMatcher::matchExponential(Value formula, ArrayRef<Value> guards) {
+  SmallVector<Value> all(guards);
+  formula = takeGuards(formula, all);
   if (!applies<math::ExpOp, math::Exp2Op>(formula))
     return std::nullopt;
   Value exponent = getOperand(formula, 0);
@@ -105,40 +178,76 @@ std::optional<Exponential> SoftmaxMatcher::matchExponential(Value formula) {
         formulas.getConstant(FloatAttr::get(f32, llvm::numbers::ln2)));
   }
   Exponential exponential;
-  exponential.input = takeShifts(exponent, exponential.shifts);
+  exponential.input = hide(takeShifts(exponent, exponential.shifts), all);
   return exponential;
 }
 
-/// Returns the reduction if `formula` is `sum(summed)`, starting from zero.
-const Term *SoftmaxMatcher::matchSum(Value formula, const Exponential &summed) {
-  const Term *sum = formulas.getTerm(formula, Kind::Reduction);
-  if (!sum || !isa_and_present<arith::AddFOp>(sum->combiner) ||
-      !isZero(getOperand(formula, 0)))
-    return nullptr;
+/// Returns the sink for which `formula` is the term beside those of `summed`.
+Value SoftmaxMatcher::matchSink(Value formula, const Exponential &summed) {
+  if (std::optional<APFloat> constant = getFloat(formula)) {
+    if (!summed.shifts.empty() || !constant->isFiniteNonZero() ||
+        constant->isNegative())
+      return {};
+    return formulas.getConstant(
+        FloatAttr::get(Float32Type::get(formula.getContext()),
+                       std::log(constant->convertToDouble())));
+  }
+  std::optional<Exponential> term = matchExponential(formula);
+  if (!term || !(*term == Exponential{term->input, summed.shifts}) ||
+      formulas.variesWith(term->input, key))
+    return {};
+  return term->input;
+}
+
+/// Matches `formula` as `sum(summed)`, plus any sink's term.
+std::optional<SoftmaxMatcher::Total>
+SoftmaxMatcher::matchTotal(Value formula, const Exponential &summed) {
+  SmallVector<Value> addends;
+  appendAddends(formula, addends);
+  auto *sum = llvm::find_if(addends, [&](Value x) {
+    const Term *term = formulas.getTerm(x, Kind::Reduction);
+    return term && isa_and_present<arith::AddFOp>(term->combiner);
+  });
+  if (sum == addends.end())
+    return std::nullopt;
+  Total total{formulas.getTerm(*sum)->coordinate, nullptr};
+  std::optional<Exponential> term = matchExponential(getOperand(*sum, 1));
   // A sum along another axis adds other elements than `summed`, so the two
   // cannot be compared. It is returned all the same, for the remark that the
   // softmax is not along the keys.
-  std::optional<Exponential> term = matchExponential(getOperand(formula, 1));
-  return term && (sum->coordinate != key || *term == summed) ? sum : nullptr;
+  if (!term || (total.along == key && !(*term == summed)))
+    return std::nullopt;
+  *sum = getOperand(*sum, 0);
+  llvm::erase_if(addends, isEmptyState);
+  if (addends.size() == 1)
+    total.sink = matchSink(addends.front(), summed);
+  return addends.empty() || total.sink ? std::optional(total) : std::nullopt;
 }
 
-/// Whether one of `addends` is `log(sum(exp(scores - shifts)))`, and the others
-/// are exactly those shifts.
-bool SoftmaxMatcher::addsUpToLse(ArrayRef<Value> addends, Value scores) {
-  return llvm::any_of(llvm::seq(addends.size()), [&](size_t number) {
-    if (!applies<math::LogOp>(addends[number]))
-      return false;
+/// Matches one of `addends` as the logarithm of the total of
+/// `exp(scores - shifts)`, where the others are exactly those shifts.
+std::optional<SoftmaxMatcher::Total>
+SoftmaxMatcher::matchLse(ArrayRef<Value> addends, Value scores) {
+  for (auto [number, addend] : llvm::enumerate(addends)) {
+    if (!applies<math::LogOp>(addend))
+      continue;
     Exponential summed{scores, SmallVector<Value, 2>(addends)};
     summed.shifts.erase(summed.shifts.begin() + number);
-    const Term *sum = matchSum(getOperand(addends[number], 0), summed);
-    return sum && sum->coordinate == key;
-  });
+    Value sum = getOperand(addend, 0);
+    // JAX's logsumexp allows for negative weights.
+    std::optional<Total> total = matchTotal(
+        applies<math::AbsFOp>(sum) ? getOperand(sum, 0) : sum, summed);
+    if (total && total->along == key)
+      return total;
+  }
+  return std::nullopt;
 }
 
-bool SoftmaxMatcher::isLse(Value formula, Value scores) {
+bool SoftmaxMatcher::isLse(Value formula, const Weights &weights) {
   SmallVector<Value> addends;
-  appendAddends(withoutCasts(formula), addends);
-  return addsUpToLse(addends, scores);
+  appendAddends(strip(formula), addends);
+  std::optional<Total> total = matchLse(addends, weights.scores);
+  return total && total->sink == weights.sink;
 }
 
 /// Whether `condition == value` implies that all of a row's `scores` are -inf.
@@ -180,48 +289,43 @@ bool SoftmaxMatcher::meansEmptyRow(Value condition, bool value,
   return getTested(each, value) == scores;
 }
 
-namespace {
-/// Reads a formula as `condition == value ? 0 : kept`. If it is no such select,
-/// `condition` is null and `kept` is the whole formula.
-struct Zeroing {
-  explicit Zeroing(Value formula) : kept(withoutCasts(formula)) {
-    if (!applies<arith::SelectOp>(kept))
-      return;
-    value = isZero(getOperand(kept, 1));
-    if (!value && !isZero(getOperand(kept, 2)))
-      return;
-    condition = getOperand(kept, 0);
-    kept = getOperand(kept, value ? 2 : 1);
-  }
-
-  Value kept, condition;
-  bool value = false;
-};
-} // namespace
-
-std::optional<Weights> SoftmaxMatcher::matchWeights(Value formula) {
-  Zeroing zeroing(formula);
-  formula = zeroing.kept;
-  std::optional<Weights> weights;
+/// Matches weights in which a zero always stands for a hidden key.
+std::optional<Weights> SoftmaxMatcher::matchGuardedWeights(Value formula) {
+  SmallVector<Value> guards;
+  formula = takeGuards(formula, guards);
   if (const Term *softmax = formulas.getTerm(formula, Kind::Softmax)) {
-    weights = {getOperand(formula, 0), softmax->coordinate, {}};
-  } else if (auto whole = matchExponential(formula)) {
-    // exp(S - LSE) is already normalized.
-    weights = {whole->input, key,
-               addsUpToLse(whole->shifts, whole->input) ? std::nullopt : whole};
-  } else if (auto [dividend, divisor] = matchQuotient(formula); dividend) {
-    if (auto exponential = matchExponential(dividend))
-      if (const Term *sum = matchSum(divisor, *exponential))
-        weights = {exponential->input, sum->coordinate, {}};
+    Value scores = getOperand(formula, 0);
+    if (hide(scores, guards) != scores)
+      return std::nullopt;
+    bool hasSink = formula.getDefiningOp()->getNumOperands() > 2;
+    return Weights{scores, softmax->coordinate, std::nullopt,
+                   hasSink ? getOperand(formula, 2) : Value()};
   }
-  if (weights && zeroing.condition &&
-      !meansEmptyRow(zeroing.condition, zeroing.value, weights->scores))
+  if (std::optional<Exponential> whole = matchExponential(formula, guards)) {
+    // exp(S - LSE) is already normalized.
+    if (std::optional<Total> total = matchLse(whole->shifts, whole->input))
+      return Weights{whole->input, key, std::nullopt, total->sink};
+    return Weights{whole->input, key, whole};
+  }
+  auto [dividend, divisor] = matchQuotient(formula);
+  auto exponential =
+      dividend ? matchExponential(dividend, guards) : std::nullopt;
+  auto total = exponential ? matchTotal(divisor, *exponential) : std::nullopt;
+  if (!total)
     return std::nullopt;
-  return weights;
+  return Weights{exponential->input, total->along, std::nullopt, total->sink};
 }
 
-bool SoftmaxMatcher::isOutput(Value formula, Value sum,
-                              const Weights &weights) {
+std::optional<Weights> SoftmaxMatcher::matchWeights(Value formula) {
+  if (Zeroing zeroing(formula); zeroing.condition)
+    if (std::optional<Weights> weights = matchGuardedWeights(zeroing.kept);
+        weights &&
+        meansEmptyRow(zeroing.condition, zeroing.value, weights->scores))
+      return weights;
+  return matchGuardedWeights(formula);
+}
+
+bool SoftmaxMatcher::isOutput(Value formula, Value sum, Weights &weights) {
   Zeroing zeroing(formula);
   if (zeroing.condition &&
       !meansEmptyRow(zeroing.condition, zeroing.value, weights.scores))
@@ -229,7 +333,10 @@ bool SoftmaxMatcher::isOutput(Value formula, Value sum,
   if (!weights.unnormalized)
     return zeroing.kept == sum;
   auto [dividend, divisor] = matchQuotient(zeroing.kept);
-  const Term *total =
-      dividend == sum ? matchSum(divisor, *weights.unnormalized) : nullptr;
-  return total && total->coordinate == key;
+  auto total = dividend == sum ? matchTotal(divisor, *weights.unnormalized)
+                               : std::nullopt;
+  if (!total || total->along != key)
+    return false;
+  weights.sink = total->sink;
+  return true;
 }

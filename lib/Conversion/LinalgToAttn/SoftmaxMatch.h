@@ -13,6 +13,9 @@
 // reciprocal for a quotient. A select may zero P or the output in rows whose
 // scores are all -inf, as `attn.attention` does anyway.
 //
+// Zeroing E where a condition holds, by a select or a factor, is the same as a
+// score of -inf there. The sum may have one more term, `exp(sink - m)`.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FA3_LIB_CONVERSION_LINALGTOATTN_SOFTMAXMATCH_H
@@ -40,6 +43,8 @@ struct Weights {
   Coordinate along;
   /// Set if the division by the row's sum must still follow PV.
   std::optional<Exponential> unnormalized;
+  /// The score of a key that has no value, or null.
+  Value sink = nullptr;
 };
 
 class SoftmaxMatcher {
@@ -53,17 +58,30 @@ public:
   std::optional<Weights> matchWeights(Value formula);
 
   /// Whether `formula` is attention's output, where `sum` is the result of
-  /// multiplying `weights` by V.
-  bool isOutput(Value formula, Value sum, const Weights &weights);
+  /// multiplying `weights` by V. Unnormalized weights learn their sink here.
+  bool isOutput(Value formula, Value sum, Weights &weights);
 
-  /// Whether `formula` is the log-sum-exp of `scores` along the keys.
-  bool isLse(Value formula, Value scores);
+  /// Whether `formula` is the log-sum-exp that belongs to `weights`.
+  bool isLse(Value formula, const Weights &weights);
+
+  /// The exponential is 0 wherever one of the `guards` is false.
+  std::optional<Exponential> matchExponential(Value formula,
+                                              ArrayRef<Value> guards = {});
 
 private:
-  std::optional<Exponential> matchExponential(Value formula);
+  /// The divisor of a softmax.
+  struct Total {
+    Coordinate along;
+    Value sink;
+  };
+
+  Value takeGuards(Value formula, SmallVectorImpl<Value> &guards);
+  Value hide(Value scores, ArrayRef<Value> guards);
+  std::optional<Weights> matchGuardedWeights(Value formula);
   Value takeShifts(Value formula, SmallVectorImpl<Value> &shifts);
-  const Term *matchSum(Value formula, const Exponential &summed);
-  bool addsUpToLse(ArrayRef<Value> addends, Value scores);
+  Value matchSink(Value formula, const Exponential &summed);
+  std::optional<Total> matchTotal(Value formula, const Exponential &summed);
+  std::optional<Total> matchLse(ArrayRef<Value> addends, Value scores);
   bool meansEmptyRow(Value condition, bool value, Value scores) const;
 
   ElementFormulas &formulas;

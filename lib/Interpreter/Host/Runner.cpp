@@ -17,22 +17,38 @@ using namespace mlir;
 using namespace mlir::fa3;
 
 FailureOr<func::FuncOp> fa3::findEntry(ModuleOp module, StringRef name) {
-  auto candidates = llvm::filter_to_vector(
-      module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
-        return !function.isExternal() &&
-               (name.empty() ? function.isPublic()
-                             : function.getName() == name);
-      });
+  SmallVector<func::FuncOp> candidates;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op);
+        function && !function.isExternal() &&
+        (name.empty() ? function.isPublic() : function.getName() == name))
+      candidates.push_back(function);
+    return isa<ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
+  });
   if (candidates.size() == 1)
     return candidates.front();
   if (!name.empty())
-    return emitError(module.getLoc(), "there is no function @") << name;
+    return emitError(module.getLoc(), candidates.empty()
+                                          ? "there is no function @"
+                                          : "several modules have a function @")
+           << name;
   return emitError(module.getLoc(), "there are ")
          << candidates.size() << " public functions; name the entry";
 }
 
-LogicalResult fa3::keepOnly(ArrayRef<func::FuncOp> entries) {
-  auto module = entries.front()->getParentOfType<ModuleOp>();
+LogicalResult fa3::keepOnly(ModuleOp module, ArrayRef<func::FuncOp> entries) {
+  auto own = entries.front()->getParentOfType<ModuleOp>();
+  for (func::FuncOp entry : entries)
+    if (entry->getParentOp() != own)
+      return emitError(entry.getLoc(), "all entries must be in one module");
+  // A function can call only those of its own module.
+  if (own != module) {
+    own->remove();
+    OwningOpRef<ModuleOp> nested = own;
+    module.getBodyRegion().takeBody(own.getBodyRegion());
+  }
+  for (auto nested : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
+    nested.erase();
   for (auto function : module.getOps<func::FuncOp>())
     function.setPrivate();
   for (func::FuncOp entry : entries)

@@ -50,8 +50,9 @@ struct PackagePrograms : fa3::impl::PackagePassBase<PackagePrograms> {
     }
     // The host may launch one of those kernels itself.
     root.walk([&](LaunchOp launch) {
-      packaged.remove(
-          symbols.lookup<gpu::BinaryOp>(launch.getKernel().getRootReference()));
+      if (SymbolTable::getNearestSymbolTable(launch) == root)
+        packaged.remove(symbols.lookup<gpu::BinaryOp>(
+            launch.getKernel().getRootReference()));
     });
     for (gpu::BinaryOp binary : packaged)
       binary.erase();

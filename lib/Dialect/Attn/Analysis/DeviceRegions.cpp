@@ -19,9 +19,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// A thread repeats an op for each of its scores, in each copy of the key loop.
-/// At either limit a kernel takes minutes to compile.
-static constexpr int64_t kMaxOps = 10000, kMaxFunctions = 128;
+bool attn::isCostlyFunction(Operation *op) {
+  return isTranscendental(op) || isa<arith::RemFOp>(op);
+}
 
 bool attn::isScalarArithmetic(Operation *op) {
   auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
@@ -49,8 +49,7 @@ StringRef attn::explainUnsupported(Operation *op) {
     return "it rounds only to nearest; leave out the rounding mode";
   if (isa<math::IPowIOp>(op))
     return "it has no powers of integers; multiply, or convert to f32";
-  if (op->getResult(0).getType().isF64() &&
-      (isTranscendental(op) || isa<arith::RemFOp>(op)))
+  if (op->getResult(0).getType().isF64() && isCostlyFunction(op))
     return "it has no such function in f64; convert the operands to f32";
   return {};
 }
@@ -114,7 +113,7 @@ static LogicalResult verifySize(ScoredOp attention) {
   for (Region &region : attention->getRegions()) {
     region.walk([&](Operation *op) {
       ++ops;
-      functions += isTranscendental(op) || isa<arith::RemFOp>(op);
+      functions += isCostlyFunction(op);
     });
   }
   auto refuse = [&](int64_t count, StringRef what, int64_t limit) {

@@ -179,6 +179,7 @@ public:
 
   /// The values that were printed as s0, s1 and so on.
   SetVector<Value> scalars;
+  bool usesLengths = false;
 
 private:
   std::string print(Value term);
@@ -192,8 +193,10 @@ private:
 } // namespace
 
 std::string FormulaPrinter::print(Value term) {
-  if (term == lengths.queries || term == lengths.keys)
+  if (term == lengths.queries || term == lengths.keys) {
+    usesLengths = true;
     return term == lengths.keys ? "Sk" : "Sq";
+  }
   if (term.getParentRegion() != &mask) {
     scalars.insert(term);
     return "s" + std::to_string(llvm::find(scalars, term) - scalars.begin());
@@ -267,6 +270,8 @@ void attn::reportMask(ScoredOp step, const MaskFormula &formula,
   else
     remark << "; all of them run the mask, except where "
            << printer.print(formula.certain);
+  if (printer.usesLengths)
+    remark << "; Sq and Sk are the numbers of queries and keys";
   if (formula.exceedsBudget)
     remark << "; a part of it is too large to solve, and runs for each element";
   // An i32 that may wrap around is a cause that the user can remove.
@@ -277,8 +282,11 @@ void attn::reportMask(ScoredOp step, const MaskFormula &formula,
       remark.attachNote(op.getLoc())
           << "this may wrap around; mark it overflow<nsw> if not";
   for (auto [number, scalar] : llvm::enumerate(printer.scalars))
-    if (scalar.getLoc() != step.getLoc())
-      remark.attachNote(scalar.getLoc()) << "s" << number << " is this";
+    remark.attachNote(scalar.getLoc())
+        << "s" << number
+        << (scalar.getLoc() != step.getLoc()
+                ? " is this"
+                : " is a value that the mask computes once for all keys");
 }
 
 VisibleKeys attn::solveMask(IndexBuilder &b, ScoredOp step,

@@ -8,4 +8,4 @@ add_fa3_library(FA3AttnIR
   RowOps.cpp
   StructuredVerifiers.cpp
   LINKS FA3TileIR
-  UPSTREAM MLIRTensorDialect MLIRTilingInterface)
+  UPSTREAM MLIRTensorDialect MLIRTilingInterface MLIRTransformUtils)

@@ -356,6 +356,23 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
   return success();
 }
 
+/// Says so, in the manner `ifNone`, if nothing under `root` is or has a kernel.
+static LogicalResult reportNoKernel(ModuleOp root, StringRef ifNone) {
+  if (!llvm::is_contained({"nothing", "warning", "error"}, ifNone))
+    return emitError(root.getLoc(),
+                     "if-none must be nothing, warning or error, not '")
+           << ifNone << "'";
+  WalkResult search = root.walk<WalkOrder::PreOrder>([](Operation *op) {
+    return isa<KernelOp, LaunchOp>(op) ? WalkResult::interrupt()
+                                       : WalkResult::advance();
+  });
+  if (ifNone == "nothing" || search.wasInterrupted())
+    return success();
+  (ifNone == "error" ? emitError(root.getLoc()) : emitWarning(root.getLoc()))
+      << "fa3 has found no attention to compile in this module";
+  return failure(ifNone == "error");
+}
+
 namespace {
 struct Outline : fa3::impl::OutlinePassBase<Outline> {
   using Base::Base;
@@ -386,11 +403,12 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
           !op->getParentOfType<KernelOp>())
         ops.push_back(op);
     });
+    if (ops.empty() && failed(reportNoKernel(getOperation(), ifNone)))
+      return signalPassFailure();
     KernelSet kernels(getOperation());
     for (Operation *op : ops) {
       if (SymbolTable::getNearestSymbolTable(op) != getOperation()) {
-        op->emitOpError(
-            "is in a nested module; run the pipeline on that module");
+        op->emitOpError("is in a nested module; run this pass on that module");
         signalPassFailure();
       } else if (auto merge = dyn_cast<MergeOp>(op)) {
         outline(merge, kernels);

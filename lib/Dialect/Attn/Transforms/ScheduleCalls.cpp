@@ -398,9 +398,11 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
     llvm::MapVector<Attribute, SmallVector<LaunchOp>> launches;
     DenseSet<Attribute> scheduled;
     root.walk([&](LaunchOp launch) {
+      if (SymbolTable::getNearestSymbolTable(launch) != root)
+        return;
       if (launch->getParentOfType<ProgramOp>())
         scheduled.insert(launch.getKernel());
-      else if (SymbolTable::getNearestSymbolTable(launch) == root)
+      else
         launches[launch.getKernel()].push_back(launch);
     });
     KernelSet kernels(root);

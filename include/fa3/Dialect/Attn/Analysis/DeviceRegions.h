@@ -12,6 +12,12 @@
 
 namespace mlir::fa3::attn {
 
+/// A thread repeats an op for each of its scores, in each copy of the key loop.
+/// With more ops, or more costly functions, a kernel takes minutes to compile.
+constexpr int64_t kMaxOps = 10000, kMaxFunctions = 128;
+
+bool isCostlyFunction(Operation *op);
+
 bool isScalarArithmetic(Operation *op);
 
 /// Whether `type` is a float of fewer than 16 bits.

@@ -81,7 +81,9 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics, surveyMasks];
+    queryGradient, foldStatistics, surveyMasks,
+    Option<"ifNone", "if-none", "std::string", "\"nothing\"",
+           "What a module with no kernel gets: nothing, a warning or an error">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
 }
 
