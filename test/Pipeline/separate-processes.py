@@ -31,7 +31,12 @@ def single_passes(pipeline):
 
 
 dump = opt("", "--fa3-pipeline", "--dump-pass-pipeline").stderr
-passes = list(single_passes(re.sub(r"\s*\n\s*", "", dump[dump.index("builtin.module") :])))
+dump = re.sub(r"\s*\n\s*", "", dump[dump.index("builtin.module") :].partition("<stdin>")[0])
+nested = re.findall(r"fa3-nested-modules\{pipeline=\{.*?\)\}\},", dump)
+assert len(nested) == 2, dump
+for one in nested:
+    dump = dump.replace(one, "")
+passes = [f"builtin.module({x.rstrip(',')})" for x in nested] + list(single_passes(dump))
 assert len(passes) > 20, passes
 
 for path in sys.argv[1:]:

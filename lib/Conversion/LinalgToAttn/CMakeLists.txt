@@ -21,4 +21,4 @@ add_fa3_library(FA3LinalgToAttn
   SplitContractions.cpp
   SymbolicSize.cpp
   LINKS FA3AttnAnalysis
-  UPSTREAM MLIRControlFlowDialect)
+  UPSTREAM MLIRControlFlowDialect MLIRSCFDialect)

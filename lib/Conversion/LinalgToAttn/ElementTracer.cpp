@@ -11,6 +11,7 @@
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -124,6 +125,7 @@ private:
   Value buildRead(tensor::ExtractOp read, ValueRange indices);
   std::optional<Coordinate> getCoordinate(Value formula) const;
   bool undoesBroadcast(arith::SelectOp select) const;
+  Value buildBranch(scf::IfOp branch, unsigned result);
 
   ElementTracer &tracer;
   ElementFormulas &formulas;
@@ -169,9 +171,9 @@ ElementTracer::Body::getCoordinate(Value formula) const {
     return std::nullopt;
   std::optional<Coordinate> x =
       isBinary ? getCoordinate(last->getOperand(0)) : Coordinate();
-  if (x && isa<arith::ConstantOp, arith::AddIOp>(last)) {
-    x->offset += constant;
-    return x;
+  if (x && isa<arith::ConstantOp, arith::AddIOp, arith::SubIOp>(last)) {
+    x->offset += isa<arith::SubIOp>(last) ? -constant : constant;
+    return x->offset < 0 ? std::nullopt : x;
   }
   auto parts = x ? x->divide(constant) : std::nullopt;
   if (parts && isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(last))
@@ -199,6 +201,27 @@ Value ElementTracer::Body::buildRead(tensor::ExtractOp read,
   return tracer.trace(tracer.mapper.createAccess(read.getTensor(), position));
 }
 
+/// StableHLO's concatenation branches on `position < size`. Returns the result
+/// of the side that all traced elements take, if there is one.
+Value ElementTracer::Body::buildBranch(scf::IfOp branch, unsigned result) {
+  auto test = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!test || (test.getPredicate() != arith::CmpIPredicate::ult &&
+                test.getPredicate() != arith::CmpIPredicate::slt))
+    return {};
+  Value left = trace(test.getLhs()), right = trace(test.getRhs());
+  std::optional<Coordinate> position =
+      left ? getCoordinate(left) : std::nullopt;
+  int64_t bound = right ? getConstantIntValue(right).value_or(-1) : -1;
+  if (!position || bound < 0)
+    return {};
+  if (position->offset >= bound)
+    return trace(branch.elseYield().getOperand(result));
+  int64_t count = position->getSize().getStatic();
+  if (count >= 0 && count <= bound - position->offset)
+    return trace(branch.thenYield().getOperand(result));
+  return {};
+}
+
 Value ElementTracer::Body::build(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     OpOperand *operand = op.getMatchingOpOperand(argument);
@@ -210,6 +233,8 @@ Value ElementTracer::Body::build(Value value) {
   Operation *inner = value.getDefiningOp();
   if (auto index = dyn_cast<linalg::IndexOp>(inner))
     return formulas.getPosition(iteration.loops[index.getDim()]);
+  if (auto branch = dyn_cast<scf::IfOp>(inner))
+    return buildBranch(branch, cast<OpResult>(value).getResultNumber());
   if (inner->hasTrait<OpTrait::ConstantLike>())
     return isFormulaOp(inner) ? tracer.traceScalar(value) : Value();
   if (isa<tensor::DimOp>(inner)) {
@@ -299,15 +324,17 @@ Value ElementTracer::buildStructured(const Access &access) {
   // is then combined with that column.
   iteration->reduced = key;
   Value overKeys = buildReduction(access, *iteration);
-  Operation *combiner =
-      overKeys ? formulas.getTerm(overKeys)->combiner : nullptr;
-  if (!isa_and_present<arith::AddFOp, arith::MaximumFOp, arith::MaxNumFOp>(
-          combiner))
+  if (!overKeys)
     return {};
+  Operation *combiner = formulas.getTerm(overKeys)->combiner;
   llvm::replace(iteration->loops, widened->keys, widened->extra);
-  Value extra = Body(*this, op, *iteration).trace(getCombined(op, result));
-  return extra ? formulas.apply(combiner, extra.getType(), {overKeys, extra})
-               : Value();
+  if (isa_and_present<arith::AddFOp, arith::MaximumFOp, arith::MaxNumFOp>(
+          combiner))
+    if (Value extra =
+            Body(*this, op, *iteration).trace(getCombined(op, result)))
+      return formulas.apply(combiner, extra.getType(), {overKeys, extra});
+  return formulas.createTerm({Kind::Reduction, access.tensor, key},
+                             overKeys.getType(), overKeys);
 }
 
 Value ElementTracer::buildReduction(const Access &access,

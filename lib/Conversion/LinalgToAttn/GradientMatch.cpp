@@ -112,20 +112,21 @@ static bool isPermutation(ArrayRef<unsigned> x, ArrayRef<unsigned> y) {
   return std::is_permutation(x.begin(), x.end(), y.begin(), y.end());
 }
 
-/// Whether `formula` is a sum, from zero, of the elements of one tensor.
-static bool isPlainSum(Value formula, const ElementFormulas &formulas) {
-  const Term *sum = formulas.getTerm(formula, Kind::Reduction);
-  if (!sum || !isa_and_present<arith::AddFOp>(sum->combiner) ||
-      !isZero(formula.getDefiningOp()->getOperand(0)))
-    return false;
-  Block *body = sum->combiner->getBlock();
-  return body->getNumArguments() == 2 &&
-         llvm::all_of(body->without_terminator(), [&](Operation &op) {
-           return &op == sum->combiner ||
-                  (isa<arith::ExtFOp, arith::TruncFOp>(op) &&
-                   isa<BlockArgument>(op.getOperand(0)) &&
-                   !roundsCoarsely(&op));
-         });
+/// If `formula` sums a multiple of the elements of `tensor` from zero, returns
+/// that factor.
+std::optional<Polynomial> GradientMatcher::matchSum(Value formula,
+                                                    Value tensor) {
+  Operation *sum = formula.getDefiningOp();
+  if (!isa_and_present<arith::AddFOp>(
+          tracer.formulas.getTerm(formula)->combiner) ||
+      !isZero(sum->getOperand(0)))
+    return std::nullopt;
+  Value term = sum->getOperand(1);
+  for (Value part : getParts(term))
+    if (llvm::any_of(tracer.getAccesses(part),
+                     [&](const Access &x) { return x.tensor == tensor; }))
+      return algebra.getRatio(algebra.expand(term), algebra.expand(part));
+  return std::nullopt;
 }
 
 /// Follows a matmul's result forward while it is only scaled, summed, relaid
@@ -145,16 +146,15 @@ GradientMatcher::findResult(const Access &start, Polynomial ratio,
         op->getBlock() != start.tensor.getDefiningOp()->getBlock())
       return false;
     const Term *term = tracer.formulas.getTerm(formula, Kind::Reduction);
-    if (term && term->source == access.tensor) {
-      if (!isPlainSum(formula, tracer.formulas))
-        return false;
-    } else if (auto step =
-                   algebra.getRatio(algebra.expand(formula), expand(last))) {
-      ratio = ratio * *step;
-    } else {
+    std::optional<Polynomial> step =
+        term && term->source == access.tensor
+            ? matchSum(formula, last.tensor)
+            : algebra.getRatio(algebra.expand(formula), expand(last));
+    if (!step)
       return false;
-    }
+    ratio = ratio * *step;
     last = access;
+    gradients.steps.push_back(formula);
 
     std::optional<double> factor = ratio.getConstant();
     auto own = listLoops(access, number, nest);
@@ -204,7 +204,6 @@ FailureOr<Gradients> GradientMatcher::prove(const Access &weighted,
         return x->getElementType().isFloat(8);
       }))
     return fail("attention on 8-bit floats has no gradient");
-  Gradients gradients;
   Polynomial weight = algebra.getWeight(), ofProduct;
   if (weightGradient) {
     std::optional<Polynomial> slope =
@@ -220,7 +219,7 @@ FailureOr<Gradients> GradientMatcher::prove(const Access &weighted,
     Polynomial ofWeight = algebra.expand(weightGradient) * *ratio;
     ofProduct =
         *slope * weight * (ofWeight - algebra.sumOverKeys(weight * ofWeight));
-    gradients.matmuls.push_back(weightGradient);
+    gradients.steps.push_back(weightGradient);
   }
 
   // QK multiplies the chosen tensors times their factors.
@@ -236,7 +235,6 @@ FailureOr<Gradients> GradientMatcher::prove(const Access &weighted,
         expand(matmul->scores) * expand(matmul->other), terms[number]);
     if (!ratio)
       return fail(kNoGradient);
-    gradients.matmuls.push_back(tracer.trace(matmul->result));
     gradients.ofInputs[number] =
         findResult(matmul->result, *ratio,
                    *listLoops(*inputs[number], number, nest), number, nest);

@@ -40,8 +40,8 @@ struct Gradients {
   Access ofOutput;
   /// Those of Q, K and V.
   std::array<std::optional<Result>, 3> ofInputs;
-  /// The formulas of dP and of the matmuls' results.
-  SmallVector<Value> matmuls;
+  /// The formulas of dP, and of the steps from each matmul to its gradient.
+  SmallVector<Value> steps;
 };
 
 /// What the match of the forward pass has found.
@@ -95,6 +95,7 @@ private:
 
   LogicalResult fail(StringRef reason);
   LogicalResult findWeightGradient(const Matmul &matmul);
+  std::optional<Polynomial> matchSum(Value formula, Value tensor);
   std::optional<Gradients::Result>
   findResult(const Access &start, Polynomial ratio, ArrayRef<unsigned> loops,
              size_t number, const LoopNest &nest);
@@ -112,6 +113,7 @@ private:
   std::array<std::optional<Matmul>, 3> matmuls;
   /// The formula of dP.
   Value weightGradient;
+  Gradients gradients;
   std::optional<Access> outputGradient, value;
 };
 

@@ -131,13 +131,19 @@ std::optional<LoopNest> LoopNest::create(const AttentionOperands &operands,
   // Any piece that K and V lack could be the query loop: a group of heads looks
   // just like more queries, and either choice computes the same. If Q's
   // contiguous piece is a candidate, TMA needs that one in the tile. Otherwise
-  // the innermost candidate in S is taken, since masks compare that one with
-  // the key and it is usually long enough to fill a tile.
+  // the longest candidate fills a tile best, and is the one that masks compare
+  // with the key. Of equals, that is the innermost in S.
   auto isQuery = [&](unsigned x) { return !k.contains(x) && !v.contains(x); };
-  for (const Coordinate &coordinate : roles.product.position)
+  uint64_t longest = 0;
+  for (const Coordinate &coordinate : roles.product.position) {
     for (unsigned x :
-         findPieces(coordinate, *pieces).value_or(SmallVector<unsigned>()))
-      query = q.contains(x) && isQuery(x) ? x : query;
+         findPieces(coordinate, *pieces).value_or(SmallVector<unsigned>())) {
+      // A dynamic size is above all others as an unsigned number.
+      auto size = static_cast<uint64_t>((*pieces)[x].getSize().getStatic());
+      if (q.contains(x) && isQuery(x) && size >= longest)
+        std::tie(query, longest) = std::pair(x, size);
+    }
+  }
   if (!q.empty() && isQuery(q.back()))
     query = q.back();
   // The value head is V's innermost piece that P does not vary with.

@@ -28,7 +28,8 @@ static Value castTo(IndexBuilder &b, Value tensor, RankedTensorType type) {
 OperandView::OperandView(const LoopNest &nest, const SizeAnalysis &sizes,
                          const Access &access, size_t number)
     : nest(nest), sizes(sizes), access(access),
-      groups(nest.getGroups(access, number)), loops(nest.listLoops(access, number)) {}
+      groups(nest.getGroups(access, number)),
+      loops(nest.listLoops(access, number)) {}
 
 AffineMap OperandView::getMap(MLIRContext *context) const {
   return nest.getLoops().getMap(loops, context);

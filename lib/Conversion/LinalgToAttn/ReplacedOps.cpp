@@ -161,7 +161,7 @@ LogicalResult attn::findReplacedOps(AttentionMatch &match, Value product,
     }
     if (match.isRecomputed)
       match.forward.anchor = last;
-    SmallVector<Value> roots = match.gradients->matmuls;
+    SmallVector<Value> roots = match.gradients->steps;
     roots.push_back(product);
     DenseSet<Value> ofGradients = replacer.findDerived(roots, lse);
     match.replaced.insert_range(getSlice(gradients, ofGradients));

@@ -64,9 +64,20 @@ Unknown SoftmaxAlgebra::getUnknown(Value formula) {
   return entry->second;
 }
 
+bool SoftmaxAlgebra::isTotal(Value formula) {
+  Polynomial x = expand(formula);
+  return llvm::any_of(totals, [&](const auto &total) {
+    return (x - total.second).getTerms().empty();
+  });
+}
+
 Polynomial SoftmaxAlgebra::getCondition(Value formula) {
   bool value = removeNots(formula);
-  Polynomial flag = getUnknown(formula);
+  // JAX's logsumexp takes the total's absolute value, and so asks for its sign.
+  auto test = formula.getDefiningOp<arith::CmpFOp>();
+  bool holds = test && test.getPredicate() == arith::CmpFPredicate::OGE &&
+               isZero(test.getRhs()) && isTotal(test.getLhs());
+  Polynomial flag = holds ? Polynomial(1.0) : getUnknown(formula);
   return value ? flag : Polynomial(1.0) - flag;
 }
 
@@ -120,6 +131,10 @@ std::optional<Polynomial> SoftmaxAlgebra::expandSoftmax(Value formula) {
     return (found->input == weights.scores ? getWeight() : sinkWeight) *
            total->second;
   }
+
+  if (auto size = formula.getDefiningOp<math::AbsFOp>();
+      size && isTotal(size.getOperand()))
+    return expand(size.getOperand());
 
   const Term *sum = formulas.getTerm(formula, Term::Kind::Reduction);
   if (!sum || !isa_and_present<arith::AddFOp>(sum->combiner) ||

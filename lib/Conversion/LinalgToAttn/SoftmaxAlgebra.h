@@ -5,7 +5,7 @@
 //
 // 1. Each spelling of the weights is the one unknown P.
 // 2. An exponential of the scores is P * T, where the unknown T is the total of
-//    the exponentials with the same shifts.
+//    the exponentials with the same shifts. It is not negative.
 // 3. A sum along the keys is linear, and that of P is 1, less any sink's
 // weight.
 // 4. P is 0 where the mask hides a key.
@@ -47,6 +47,7 @@ private:
 
   Unknown create(Variation variation, bool isCondition = false);
   Unknown getUnknown(Value formula);
+  bool isTotal(Value formula);
   Polynomial getCondition(Value formula);
   Polynomial getReciprocal(Value formula);
   Polynomial applyMask(const Polynomial &x) const;

@@ -50,9 +50,10 @@ Factor::Factor(linalg::GenericOp op, Value value) : op(op), value(value) {
   auto maps = llvm::map_to_vector(
       inputs, [&](OpOperand *x) { return op.getMatchingIndexingMap(x); });
   if (!maps.empty())
-    std::swap(maps.front(), *llvm::max_element(maps, [](AffineMap x, AffineMap y) {
-      return x.getNumResults() < y.getNumResults();
-    }));
+    std::swap(maps.front(),
+              *llvm::max_element(maps, [](AffineMap x, AffineMap y) {
+                return x.getNumResults() < y.getNumResults();
+              }));
   for (AffineMap map : maps)
     for (AffineExpr result : map.getResults())
       result.walk([&](AffineExpr expr) {

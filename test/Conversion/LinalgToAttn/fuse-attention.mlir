@@ -111,8 +111,8 @@ func.func @dynamic(%q: !t, %k: !t, %v: !t, %scale: f16) -> !t {
 
 // CHECK-LABEL: @written_out
 // CHECK:         %[[R:.*]]:2 = attn.attention
-// CHECK-NEXT:    arith.negf %[[R]]#0
-// CHECK-NEXT:    return %[[R]]#0, %[[R]]#1
+// CHECK-NEXT:    %[[NEGATED:.*]] = arith.negf %[[R]]#0
+// CHECK-NEXT:    return %[[NEGATED]], %[[R]]#1
 func.func @written_out(%q: !t, %kt: !t, %v: !t) -> (!t, !row) {
   %zero = arith.constant dense<0.0> : !t
   %none = arith.constant dense<0.0> : !row
@@ -130,5 +130,5 @@ func.func @written_out(%q: !t, %kt: !t, %v: !t) -> (!t, !row) {
   %used_before_the_lse = arith.negf %o : !t
   %log = linalg.log ins(%sum : !row) outs(%none : !row) -> !row
   %lse = linalg.add ins(%max, %log : !row, !row) outs(%none : !row) -> !row
-  return %o, %lse : !t, !row
+  return %used_before_the_lse, %lse : !t, !row
 }

@@ -1,5 +1,5 @@
-// RUN: fa3-opt %s > %t.before
-// RUN: fa3-opt %s --fa3-fuse-attention --verify-diagnostics | diff %t.before -
+// RUN: fa3-opt %s --allow-unregistered-dialect > %t.before
+// RUN: fa3-opt %s --allow-unregistered-dialect --fa3-fuse-attention --verify-diagnostics | diff %t.before -
 
 !t = tensor<64x64xf32>
 
@@ -22,12 +22,13 @@ func.func @probabilities_escape(%q: !t, %k: !t, %v: !t) -> (!t, !t) {
   return %o, %p : !t, !t
 }
 
-func.func @accumulates(%q: !t, %k: !t, %v: !t) -> !t {
+func.func @uninitialized(%q: !t, %k: !t, %v: !t) -> !t {
   %zero = arith.constant dense<0.0> : !t
   %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
   %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
-  // expected-remark @below {{a matmul does not start from zero}}
-  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%q : !t) -> !t
+  %garbage = tensor.empty() : !t
+  // expected-remark @below {{a matmul starts from an uninitialized tensor}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%garbage : !t) -> !t
   return %o : !t
 }
 
@@ -43,11 +44,23 @@ func.func @values_are_the_scores(%q: !t, %k: !t) -> !t {
   return %o : !t
 }
 
-func.func @two_matmuls_are_no_near_miss(%a: !t, %b: !t) -> !t {
+func.func @no_softmax(%q: !t, %k: !t, %v: !t) -> !t {
   %zero = arith.constant dense<0.0> : !t
-  %s = linalg.matmul ins(%a, %b : !t, !t) outs(%zero : !t) -> !t
-  %o = linalg.matmul ins(%s, %b : !t, !t) outs(%zero : !t) -> !t
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %p = linalg.tanh ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{there is no softmax between the two matmuls}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
   return %o : !t
+}
+
+!tokens = tensor<10x64xf32>
+
+func.func @an_mlp_is_no_near_miss(%x: !tokens, %up: !t, %down: !t) -> !tokens {
+  %zero = arith.constant dense<0.0> : !tokens
+  %h = linalg.matmul ins(%x, %up : !tokens, !t) outs(%zero : !tokens) -> !tokens
+  %a = linalg.exp ins(%h : !tokens) outs(%zero : !tokens) -> !tokens
+  %o = linalg.matmul ins(%a, %down : !tokens, !t) outs(%zero : !tokens) -> !tokens
+  return %o : !tokens
 }
 
 !row = tensor<64xf32>
@@ -155,10 +168,82 @@ func.func @values_need_the_lse(%q: !t, %k: !t, %v: !t) -> !t {
   return %o : !t
 }
 
-func.func @buffers(%s: memref<64x64xf32>) {
-  // expected-remark @below {{the softmax is on buffers}}
-  linalg.softmax dimension(1) ins(%s : memref<64x64xf32>) outs(%s : memref<64x64xf32>)
+!m = memref<64x64xf32>
+
+func.func @buffers(%q: !m, %k: !m, %v: !m, %s: !m, %o: !m) {
+  linalg.matmul ins(%q, %k : !m, !m) outs(%s : !m)
+  linalg.softmax dimension(1) ins(%s : !m) outs(%s : !m)
+  // expected-remark @below {{it is on buffers; fuse before bufferization}}
+  linalg.matmul ins(%s, %v : !m, !m) outs(%o : !m)
   return
+}
+
+func.func private @softmax(%s: !t) -> !t {
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%s : !t) -> !t
+  return %p : !t
+}
+
+func.func private @weigh(%p: !t, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  // expected-remark @below {{it crosses a call; inline first}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+func.func @calls(%q: !t, %k: !t, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %p = call @softmax(%s) : (!t) -> !t
+  %o = call @weigh(%p, %v) : (!t, !t) -> !t
+  return %o : !t
+}
+
+!encoded = tensor<64x64xf32, "tiled">
+
+func.func @encoding(%q: !t, %k: !encoded, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : !t, !encoded) outs(%zero : !t) -> !t
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{a tensor has an encoding}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+func.func @other_compilers(%q: !t, %k: !t, %v: !t) -> !t {
+  // expected-remark @below {{fa3 does not read tm_tensor.attention}}
+  %x = "tm_tensor.attention"(%q, %k, %v, %q) : (!t, !t, !t, !t) -> !t
+  // expected-remark @below {{fa3 does not read iree_linalg_ext.attention}}
+  %o = "iree_linalg_ext.attention"(%x, %k, %v, %q) : (!t, !t, !t, !t) -> !t
+  return %o : !t
+}
+
+func.func @dynamic_head(%q: tensor<64x?xf32>, %k: tensor<?x64xf32>, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : tensor<64x?xf32>, tensor<?x64xf32>) outs(%zero : !t) -> !t
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{a head size is dynamic}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+// The generic is taken apart for the match, and comes back as it was.
+func.func @wide_head(%q: tensor<64x320xf32>, %k: tensor<320x64xf32>, %v: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : tensor<64x320xf32>, tensor<320x64xf32>) outs(%zero : !t) -> !t
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{a head size is 320, but a kernel takes 1 to 256}}
+  %o = linalg.generic {
+      indexing_maps = [affine_map<(i, e, j) -> (i, j)>, affine_map<(i, e, j) -> (j, e)>,
+                       affine_map<(i, e, j) -> (i, e)>],
+      iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%p, %v : !t, !t) outs(%zero : !t) {
+  ^bb0(%weight: f32, %value: f32, %sum: f32):
+    %size = math.absf %value : f32
+    %term = arith.mulf %weight, %size : f32
+    %next = arith.addf %sum, %term : f32
+    linalg.yield %next : f32
+  } -> !t
+  return %o : !t
 }
 
 func.func @no_first_matmul(%s: !t, %v: !t) -> !t {

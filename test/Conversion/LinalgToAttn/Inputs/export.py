@@ -3,7 +3,7 @@
     pip install torch-mlir torch transformers
     python export.py DIRECTORY [CASE...]
 
-../torch-mlir.py checks such a directory. The files beside this script came from torch-mlir
+../exported.py checks such a directory. The files beside this script came from torch-mlir
 20261001, PyTorch 2.16 and Transformers 5.27.
 """
 
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from models import CASES
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch_mlir import fx
 
@@ -30,7 +31,7 @@ def export(name, directory):
         for number in range(len(case.inputs))
     )
     module = fx.export_and_import(
-        case.module,
+        make_fx(case.module)(*case.inputs) if case.backward else case.module,
         *case.inputs,
         output_type="linalg-on-tensors",
         dynamic_shapes=(shapes,) if case.dynamic else None,
@@ -38,7 +39,7 @@ def export(name, directory):
         experimental_support_mutation=bool(case.dynamic) and case.strict,
     )
     facts = {"layers": case.layers, "causal": case.causal, "options": case.options}
-    facts["copies"] = not case.strict
+    facts |= {"copies": case.copies, "backward": case.backward}
     (directory / f"{name}.mlir").write_text(f"// {json.dumps(facts)}\n{module}")
 
     results = case.module(*(x.float() if x.is_floating_point() else x for x in case.inputs))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import torch
 import torch.nn.functional as F
+from torch.utils.checkpoint import checkpoint
 
 
 @dataclass
@@ -18,6 +19,10 @@ class Case:
     """For each argument's number, names for the dimensions whose sizes vary."""
     strict: bool = True
     """Whether the importer promises that no dimension of dynamic size is broadcast."""
+    backward: int = 0
+    """How many attentions are differentiated. The module then returns the gradients too."""
+    copies: bool = False
+    """Whether ops other than attention have to remain."""
 
 
 class Call(torch.nn.Module):
@@ -81,6 +86,46 @@ def unbound(x):
     return ((q @ k.mT * 0.25).softmax(-1) @ v).transpose(1, 2).flatten(2)
 
 
+def with_sinks(q, k, v):
+    """As Transformers' gpt-oss has it."""
+    scores = q @ k.mT * 0.25
+    sinks = torch.tensor([1.5, -0.5]).to(q).reshape(1, -1, 1, 1).expand(*q.shape[:3], 1)
+    combined = torch.cat([scores, sinks], -1)
+    return (combined - combined.amax(-1, keepdim=True)).softmax(-1)[..., :-1] @ v
+
+
+def by_hand(q, k, v):
+    """Autograd goes through the max too."""
+    scores = q @ k.mT * 0.25
+    weights = (scores - scores.amax(-1, keepdim=True)).exp()
+    return weights / weights.sum(-1, keepdim=True) @ v
+
+
+def two_layers(q, k, v):
+    output = F.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(1, 2)
+    projected = output.flatten(2) @ k.flatten()[: 32 * 32].view(32, 32).detach() * 0.2
+    q = projected.view(2, -1, 2, 16).transpose(1, 2)
+    return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+
+
+def joint(function, inputs, trained=(0, 1, 2), **facts):
+    """The forward and the backward pass as one graph. The last input is the output's gradient."""
+
+    def step(*given):
+        with torch.enable_grad():
+            leaves = [x.detach().requires_grad_(i in trained) for i, x in enumerate(given[:-1])]
+            output = function(*leaves)
+            gradients = torch.autograd.grad(output, [leaves[i] for i in trained], given[-1])
+        return output.detach(), *gradients
+
+    facts = {"backward": facts.get("layers", 1)} | facts
+    return Case(Call(step), (*inputs, torch.randn_like(function(*inputs))), **facts)
+
+
+def checkpointed(function):
+    return lambda *x: checkpoint(function, *x, use_reentrant=False, preserve_rng_state=False)
+
+
 def transformer(name, implementation):
     import transformers
 
@@ -124,6 +169,7 @@ CASES = {
     "sdpa-grouped": lambda: Case(sdpa(is_causal=True, enable_gqa=True), qkv(4), causal=True),
     "sdpa-one-kv-head": lambda: Case(sdpa(enable_gqa=True), qkv(4, 1)),
     "sdpa-dynamic": lambda: Case(sdpa(is_causal=True), qkv(), causal=True, dynamic=VARYING),
+    "sdpa-dynamic-full": lambda: Case(sdpa(), qkv(), dynamic=VARYING),
     "sdpa-dynamic-grouped": lambda: Case(sdpa(enable_gqa=True), qkv(4), dynamic=VARYING),
     "sdpa-boolean-mask": lambda: Case(sdpa(), (*qkv(), torch.rand(2, 1, 24, 24) < 0.7)),
     "sdpa-bias": lambda: Case(sdpa(), (*qkv(), torch.randn(2, 24, 24).half())),
@@ -131,13 +177,27 @@ CASES = {
     "textbook": lambda: Case(Call(textbook), qkv(), causal=True),
     "textbook-dynamic": lambda: Case(Call(textbook), qkv(), causal=True, dynamic=VARYING),
     "textbook-lenient": lambda: Case(
-        Call(textbook), qkv(), causal=True, dynamic=VARYING, strict=False
+        Call(textbook), qkv(), causal=True, dynamic=VARYING, strict=False, copies=True
     ),
     "padded": lambda: Case(Call(padded), (*qkv(), (torch.rand(2, 24) < 0.7).long())),
     "soft-capped": lambda: Case(Call(soft_capped), qkv(), causal=True),
     "with-lse": lambda: Case(Call(with_lse), qkv()),
     "normalized-last": lambda: Case(Call(normalized_last), qkv()),
     "packed": lambda: Case(Call(packed), (torch.randn(2, 24, 96).half(),), causal=True),
+    "sinks": lambda: Case(Call(with_sinks), qkv()),
+    "joint-sdpa": lambda: joint(sdpa(is_causal=True), qkv(), causal=True),
+    "joint-grouped": lambda: joint(sdpa(enable_gqa=True), qkv(4)),
+    "joint-one-kv-head": lambda: joint(sdpa(enable_gqa=True), qkv(4, 1)),
+    "joint-one-sequence": lambda: joint(sdpa(), qkv(batch=1)),
+    "joint-textbook": lambda: joint(textbook, qkv(), causal=True),
+    "joint-checkpoint": lambda: joint(checkpointed(textbook), qkv(), causal=True),
+    "joint-frozen-key": lambda: joint(textbook, qkv(), (0, 2), causal=True),
+    "joint-value": lambda: joint(textbook, qkv(), (2,), causal=True),
+    "joint-padded": lambda: joint(padded, (*qkv(), (torch.rand(2, 24) < 0.7).long())),
+    "joint-soft-capped": lambda: joint(soft_capped, qkv(), causal=True),
+    "joint-by-hand": lambda: joint(by_hand, qkv()),
+    "joint-sinks": lambda: joint(with_sinks, qkv()),
+    "joint-two-layers": lambda: joint(two_layers, qkv(length=24), causal=True, layers=2),
     "unbound": lambda: Case(Call(unbound), (torch.randn(2, 24, 96).half(),)),
 } | {
     f"{name}-{implementation}": lambda n=name, i=implementation: transformer(n, i)

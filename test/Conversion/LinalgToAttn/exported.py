@@ -1,6 +1,6 @@
-"""Fuses what torch-mlir exported, and compares the results with PyTorch's.
+"""Fuses what torch-mlir and JAX exported, and compares the results with theirs.
 
-Takes a directory that Inputs/export.py has filled, and flags for fa3-run such as --device=gpu.
+Takes a directory that a script in Inputs has filled, and flags for fa3-run such as --device=gpu.
 """
 
 # REQUIRES: numpy
@@ -13,23 +13,27 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from run_tool import opt, run
+from run_tool import EPSILON, opt, run
 
 VIEWS = {"tensor.extract_slice", "tensor.expand_shape", "tensor.collapse_shape", "tensor.cast"}
 
 
-def check_structure(text, layers, causal, options, copies):
+def check_structure(text, layers, causal, options, copies, backward=0):
     fused = opt(text, f"--fa3-fuse-attention={'finite-masks' * ('finite-masks' in options)}")
-    assert fused.count("attn.attention") == layers, "not one op for each layer"
+    assert fused.count("attn.backward") == backward, "not one op for each gradient"
+    # Under checkpointing, a backward pass has a forward pass of its own.
+    assert 0 <= fused.count("attn.attention") - layers <= backward, "not one op for each layer"
     if layers == 1 and not copies:
         assert "linalg." not in fused, "something is copied"
     elif layers > 1:
         assert not re.search(r"tensor<\S*(24x24|17x17)x", fused), "a square of the length remains"
         for operands in re.findall(r"attn.attention ins\((.*?) :", fused):
             for operand in operands.split(", "):
-                while (made := re.search(rf"{operand} = (\S+) (%\w+)?", fused))[1] in VIEWS:
+                while (made := re.search(rf"{operand} = (\S+) (%\w+)?", fused)) and made[
+                    1
+                ] in VIEWS:
                     operand = made[2]
-                assert made[1] != "linalg.transpose", "a transpose remains"
+                assert not made or made[1] != "linalg.transpose", "a transpose remains"
 
     compiled = subprocess.run(
         ["fa3-opt", f"--fa3-pipeline={options} key-splits=1 block-m=128 stop-at=tile"],
@@ -38,7 +42,7 @@ def check_structure(text, layers, causal, options, copies):
         capture_output=True,
     )
     assert compiled.returncode == 0, compiled.stderr
-    assert compiled.stdout.count("gpu.module") == 1, "the layers do not share a kernel"
+    assert compiled.stdout.count("fa3.kernel @attention") == 1 or backward, "no shared kernel"
     assert bool(re.search(r"visits only .* j <= i\b", compiled.stderr)) == causal, compiled.stderr
 
 
@@ -50,8 +54,9 @@ def check(path, flags):
     inputs, expected = ([arrays[k] for k in arrays if k.startswith(x)] for x in ("in", "result"))
     results = run(text, inputs, f"--fa3-pipeline={facts['options']}", *flags, results=len(expected))
     for result, wanted in zip(results, expected, strict=True):
-        # A few roundings to f16, of numbers near 1.
-        np.testing.assert_allclose(result, wanted, rtol=0, atol=4e-3 * facts["layers"])
+        # A few roundings to f16.
+        size = max(1, np.abs(wanted).max()) * EPSILON["f16"]
+        np.testing.assert_allclose(result, wanted, rtol=0, atol=4 * size * facts["layers"])
     return max(np.abs(x - y).max() for x, y in zip(results, expected, strict=True))
 
 
