@@ -4,12 +4,18 @@
 // laid out like the output and each gradient like its tensor, so a graph that
 // has them otherwise gets a copy.
 //
+// The backward op makes P as exp(S - LSE). Where a finite mask hides a whole
+// row, the LSE is near -1e38, and log(sum) is lost in its rounding. So under a
+// bias the forward op gives the max and the sum apart. The backward op then has
+// S - max for its scores, and log(sum) for their LSE.
+//
 //===----------------------------------------------------------------------===//
 
 #include "AttentionBuilder.h"
 
 #include "OperandView.h"
 #include "RegionBuilder.h"
+#include "ScoreSplit.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -18,7 +24,7 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-static constexpr size_t kNumInputs = 3, kOutput = 3, kLse = 4;
+static constexpr size_t kNumInputs = 3, kOutput = 3, kLse = 4, kTotal = 5;
 
 /// Rebuilds each `tensor.dim` of `tensor` from the values that the size derives
 /// from. The `tensor.dim` would otherwise keep a replaced op, and with it the
@@ -91,6 +97,7 @@ public:
 private:
   Value buildEmptyLse();
   void buildRegions(ScoredOp op);
+  void subtractMax(Region &score);
 
   AttentionMatch &match;
   SizeAnalysis &sizes;
@@ -98,6 +105,8 @@ private:
   SmallVector<OperandView> views;
   SmallVector<AffineMap> maps;
   AttentionOp attention;
+  /// Null unless the forward op gives the max and the sum apart.
+  Value logOfSum;
 };
 } // namespace
 
@@ -137,6 +146,21 @@ void Fuser::buildRegions(ScoredOp op) {
     buildRegion(weight, match.weight, match.tracer, match.nest);
 }
 
+void Fuser::subtractMax(Region &score) {
+  Operation *yield = score.front().getTerminator();
+  ImplicitLocOpBuilder inside(yield->getLoc(), yield);
+  SmallVector<Value> row;
+  for (unsigned dim : llvm::seq(maps[kLse].getNumResults()))
+    row.push_back(IndexOp::create(inside, maps[kLse].getDimPosition(dim)));
+  // In a row whose scores are all -inf, they must not become NaN.
+  Value lowest = arith::ConstantFloatOp::create(
+      inside, inside.getF32Type(),
+      APFloat::getLargest(APFloat::IEEEsingle(), /*Negative=*/true));
+  Value max = tensor::ExtractOp::create(inside, attention.getResult(1), row);
+  max = arith::MaximumFOp::create(inside, max, lowest);
+  yield->setOperand(0, arith::SubFOp::create(inside, yield->getOperand(0), max));
+}
+
 void Fuser::buildForward() {
   SmallVector<Value> operands;
   for (auto [number, access] : llvm::enumerate(match.operands.getAll())) {
@@ -150,13 +174,18 @@ void Fuser::buildForward() {
   }
   if (match.gradients && !match.operands.lse)
     operands.push_back(buildEmptyLse());
+  if (match.gradients && match.score &&
+      hasUnboundedBias(match.tracer.formulas, match.score)) {
+    operands.push_back(Value(operands[kLse]));
+    maps.push_back(AffineMap(maps[kLse]));
+  }
   attention = AttentionOp::create(
       b, ValueRange(operands).drop_front(kNumInputs).getTypes(), operands[0],
       operands[1], operands[2], /*query_offsets=*/Value(),
       /*query_lengths=*/Value(), /*key_offsets=*/Value(),
       /*key_lengths=*/Value(), /*key_starts=*/Value(), /*blocks=*/ValueRange(),
       /*pages=*/Value(), operands[kOutput],
-      operands.size() > kLse ? operands[kLse] : Value(), /*total=*/Value(),
+      operands.size() > kLse ? operands[kLse] : Value(), operands.size() > kTotal ? operands[kTotal] : Value(),
       b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
       /*weightCount=*/match.weight ? 1 : 0);
@@ -175,9 +204,14 @@ void Fuser::buildForward() {
     if (match.gradients && match.gradients->ofOutput.tensor == old)
       match.gradients->ofOutput.tensor = output;
   }
-  if (match.operands.lse)
-    match.operands.lse->tensor.replaceAllUsesWith(
-        views[kLse].restore(b, attention.getResult(1)));
+  if (attention.getTotal())
+    logOfSum = linalg::LogOp::create(b, ValueRange(attention.getResult(2)), ValueRange(operands[kLse])).getResult(0);
+  if (match.operands.lse) {
+    Value lse = attention.getResult(1);
+    if (logOfSum)
+      lse = linalg::AddOp::create(b, ValueRange{lse, logOfSum}, ValueRange(operands[kLse])).getResult(0);
+    match.operands.lse->tensor.replaceAllUsesWith(views[kLse].restore(b, lse));
+  }
   moveDelayed(match.forward);
 }
 
@@ -201,12 +235,14 @@ void Fuser::buildBackward() {
       attention.getKey(), attention.getValue(), /*query_offsets=*/Value(),
       /*query_lengths=*/Value(), /*key_offsets=*/Value(),
       /*key_lengths=*/Value(), /*key_starts=*/Value(), /*blocks=*/ValueRange(),
-      attention.getResult(0), attention.getResult(1), ofOutput,
+      attention.getResult(0), logOfSum ? logOfSum : attention.getResult(1), ofOutput,
       /*lse_gradient=*/Value(), empties[0], empties[1], empties[2],
-      /*parameters=*/ValueRange(), attention.getIndexingMaps(),
+      /*parameters=*/ValueRange(), b.getAffineMapArrayAttr(ArrayRef(maps).take_front(kTotal)),
       /*block_shape=*/DenseI64ArrayAttr(), /*rows_per_query=*/IntegerAttr(),
       /*split=*/UnitAttr(), /*weightCount=*/0);
   buildRegions(backward);
+  if (logOfSum)
+    subtractMax(backward.getScore());
 
   for (auto [number, result] : llvm::enumerate(match.gradients->ofInputs)) {
     if (!result)

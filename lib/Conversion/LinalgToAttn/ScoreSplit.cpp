@@ -148,6 +148,22 @@ Value MaskExtractor::build(Value value) {
   return isZero(y) ? x : formulas.apply(op, value.getType(), {x, y});
 }
 
+bool attn::hasUnboundedBias(ElementFormulas &formulas, Value score) {
+  auto isBias = [&](Value operand) {
+    std::optional<APFloat> x = getFloat(operand);
+    return isa<FloatType>(operand.getType()) &&
+           !formulas.contains(operand, Term::Kind::Product) &&
+           (!x || std::abs(x->convertToDouble()) >= -kHighestFiniteMask);
+  };
+  return llvm::any_of(getParts(score), [&](Value part) {
+    Operation *op = part.getDefiningOp();
+    return isa_and_present<arith::AddFOp, arith::SubFOp, arith::SelectOp,
+                           arith::MinimumFOp, arith::MinNumFOp, math::FmaOp>(op) &&
+           formulas.contains(part, Term::Kind::Product) &&
+           llvm::any_of(op->getOperands(), isBias);
+  });
+}
+
 ScoreSplit::ScoreSplit(ElementFormulas &formulas, Value scores,
                        bool finiteMasks) {
   MaskExtractor extractor(formulas, finiteMasks);

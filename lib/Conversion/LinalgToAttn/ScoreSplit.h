@@ -30,6 +30,10 @@ namespace mlir::fa3::attn {
 Value widenScores(ElementFormulas &formulas, Value scores, Value product,
                   Value replacement);
 
+/// Whether `score` adds or chooses something that may be huge, such as a finite
+/// mask. All scores of a row may then be, and so its LSE.
+bool hasUnboundedBias(ElementFormulas &formulas, Value score);
+
 struct ScoreSplit {
   /// With `finiteMasks`, a constant of -10000 or less counts as -inf.
   ScoreSplit(ElementFormulas &formulas, Value scores, bool finiteMasks);

@@ -23,6 +23,9 @@ def check_structure(text, layers, causal, options, copies, backward=0):
     assert fused.count("attn.backward") == backward, "not one op for each gradient"
     # Under checkpointing, a backward pass has a forward pass of its own.
     assert 0 <= fused.count("attn.attention") - layers <= backward, "not one op for each layer"
+    merged = opt(text, "--linalg-fuse-elementwise-ops", "--fa3-fuse-attention")
+    for op in ("attn.attention", "attn.backward"):
+        assert merged.count(op) == fused.count(op), "elementwise fusion hides an attention"
     if layers == 1 and not copies:
         assert "linalg." not in fused, "something is copied"
     elif layers > 1:

@@ -20,7 +20,8 @@
 //    finds just one.
 // 4. Along the columns of a tile, δ and the LSE are slow to subtract. So the
 //    second op gets them as `terms` too. The LSE can be subtracted from the
-//    products only if the score is a fixed multiple of those, plus a bias.
+//    products only if the score is a fixed multiple of those, plus one bias.
+//    Two may be huge and cancel, which would round the LSE away.
 //
 // QueryGradient.cpp may leave dQ to the second op instead, and
 // ParameterGradients.cpp adds the ops for the parameters.
@@ -74,11 +75,12 @@ LogicalResult Expander::verify() {
   return success();
 }
 
-/// Builds c if `score` is c times its argument, plus terms that do not depend
+/// Builds c if `score` is c times its argument, plus a term that does not depend
 /// on that. Of the factors of c, all but one must be moderate constants.
 static Value buildScale(IndexBuilder &b, Region &score) {
   Value product = score.empty() ? Value() : score.getArgument(0), variable;
   double scale = 1;
+  bool hasBias = false;
   for (Value value = getYielded(score); value != product;) {
     Operation *op = value.getDefiningOp();
     if (!isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
@@ -89,8 +91,11 @@ static Value buildScale(IndexBuilder &b, Region &score) {
       std::swap(value, other);
     if (dependsOn(other, product))
       return {};
-    if (!isa<arith::MulFOp>(op))
+    if (!isa<arith::MulFOp>(op)) {
+      if (std::exchange(hasBias, true))
+        return {};
       continue;
+    }
     if (APFloat factor(1.0F); matchPattern(other, m_ConstantFloat(&factor)))
       scale *= factor.convertToDouble();
     else if (other.getParentRegion() == &score ||

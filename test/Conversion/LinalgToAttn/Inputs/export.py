@@ -4,7 +4,7 @@
     python export.py DIRECTORY [CASE...]
 
 ../exported.py checks such a directory. The files beside this script came from torch-mlir
-20261001, PyTorch 2.16 and Transformers 5.27.
+20261001 and Transformers 5.27, with PyTorch 2.16, or 2.11 for the sinks and the training graphs.
 """
 
 import json

@@ -56,6 +56,17 @@ def padded(q, k, v, keep):
     return torch.einsum("bhij,bhjd->bhid", scores.softmax(-1), v)
 
 
+def biased(q, k, v, bias):
+    return ((q @ k.mT).float() * 0.25 + bias).softmax(-1).to(v.dtype) @ v
+
+
+def hide_rows():
+    """A bias that hides some rows whole, which gives each an average of V."""
+    bias = torch.randn(2, 24, 24)
+    bias[0, :3], bias[1, 5], bias[1, :, 20:] = torch.finfo().min, -1e30, -math.inf
+    return bias
+
+
 def soft_capped(q, k, v):
     scores = 5 * torch.tanh(q @ k.mT * 0.25 / 5)
     position = torch.arange(q.shape[-2])
@@ -193,7 +204,8 @@ CASES = {
     "joint-checkpoint": lambda: joint(checkpointed(textbook), qkv(), causal=True),
     "joint-frozen-key": lambda: joint(textbook, qkv(), (0, 2), causal=True),
     "joint-value": lambda: joint(textbook, qkv(), (2,), causal=True),
-    "joint-padded": lambda: joint(padded, (*qkv(), (torch.rand(2, 24) < 0.7).long())),
+    "joint-padded": lambda: joint(padded, (*qkv(), (torch.rand(2, 24) < 0.7).long()), copies=True),
+    "joint-hidden-rows": lambda: joint(biased, (*qkv(), hide_rows()), copies=True),
     "joint-soft-capped": lambda: joint(soft_capped, qkv(), causal=True),
     "joint-by-hand": lambda: joint(by_hand, qkv()),
     "joint-sinks": lambda: joint(with_sinks, qkv()),
