@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import statistics
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -46,10 +47,6 @@ def switch_by_name(choose: Callable[[str], object], ours: str, default: str) -> 
 
 def show(title: str, step: Step, switch: Switch) -> None:
     """The time is that of the wall, so a step that the host bounds shows as such."""
-    with switch(), fa3.record_kernels() as kernels:
-        step()
-    if not kernels:
-        sys.exit(f"{title} did not run on fa3")
     seconds: dict[str, list[float]] = {"fa3": [], "default": []}
     for _, name in itertools.product(range(ROUNDS), seconds):
         with switch() if name == "fa3" else contextlib.nullcontext():
@@ -121,6 +118,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("the benchmark needs a Hopper GPU")
+    warnings.filterwarnings("error", "fa3 leaves an attention")
     torch.manual_seed(0)
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     for suite in arguments.suites:

@@ -158,7 +158,8 @@ void Fuser::subtractMax(Region &score) {
       APFloat::getLargest(APFloat::IEEEsingle(), /*Negative=*/true));
   Value max = tensor::ExtractOp::create(inside, attention.getResult(1), row);
   max = arith::MaximumFOp::create(inside, max, lowest);
-  yield->setOperand(0, arith::SubFOp::create(inside, yield->getOperand(0), max));
+  yield->setOperand(0,
+                    arith::SubFOp::create(inside, yield->getOperand(0), max));
 }
 
 void Fuser::buildForward() {
@@ -185,7 +186,8 @@ void Fuser::buildForward() {
       /*query_lengths=*/Value(), /*key_offsets=*/Value(),
       /*key_lengths=*/Value(), /*key_starts=*/Value(), /*blocks=*/ValueRange(),
       /*pages=*/Value(), operands[kOutput],
-      operands.size() > kLse ? operands[kLse] : Value(), operands.size() > kTotal ? operands[kTotal] : Value(),
+      operands.size() > kLse ? operands[kLse] : Value(),
+      operands.size() > kTotal ? operands[kTotal] : Value(),
       b.getAffineMapArrayAttr(maps), /*block_shape=*/DenseI64ArrayAttr(),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
       /*weightCount=*/match.weight ? 1 : 0);
@@ -205,11 +207,15 @@ void Fuser::buildForward() {
       match.gradients->ofOutput.tensor = output;
   }
   if (attention.getTotal())
-    logOfSum = linalg::LogOp::create(b, ValueRange(attention.getResult(2)), ValueRange(operands[kLse])).getResult(0);
+    logOfSum = linalg::LogOp::create(b, ValueRange(attention.getResult(2)),
+                                     ValueRange(operands[kLse]))
+                   .getResult(0);
   if (match.operands.lse) {
     Value lse = attention.getResult(1);
     if (logOfSum)
-      lse = linalg::AddOp::create(b, ValueRange{lse, logOfSum}, ValueRange(operands[kLse])).getResult(0);
+      lse = linalg::AddOp::create(b, ValueRange{lse, logOfSum},
+                                  ValueRange(operands[kLse]))
+                .getResult(0);
     match.operands.lse->tensor.replaceAllUsesWith(views[kLse].restore(b, lse));
   }
   moveDelayed(match.forward);
@@ -235,9 +241,11 @@ void Fuser::buildBackward() {
       attention.getKey(), attention.getValue(), /*query_offsets=*/Value(),
       /*query_lengths=*/Value(), /*key_offsets=*/Value(),
       /*key_lengths=*/Value(), /*key_starts=*/Value(), /*blocks=*/ValueRange(),
-      attention.getResult(0), logOfSum ? logOfSum : attention.getResult(1), ofOutput,
+      attention.getResult(0), logOfSum ? logOfSum : attention.getResult(1),
+      ofOutput,
       /*lse_gradient=*/Value(), empties[0], empties[1], empties[2],
-      /*parameters=*/ValueRange(), b.getAffineMapArrayAttr(ArrayRef(maps).take_front(kTotal)),
+      /*parameters=*/ValueRange(),
+      b.getAffineMapArrayAttr(ArrayRef(maps).take_front(kTotal)),
       /*block_shape=*/DenseI64ArrayAttr(), /*rows_per_query=*/IntegerAttr(),
       /*split=*/UnitAttr(), /*weightCount=*/0);
   buildRegions(backward);

@@ -158,7 +158,8 @@ bool attn::hasUnboundedBias(ElementFormulas &formulas, Value score) {
   return llvm::any_of(getParts(score), [&](Value part) {
     Operation *op = part.getDefiningOp();
     return isa_and_present<arith::AddFOp, arith::SubFOp, arith::SelectOp,
-                           arith::MinimumFOp, arith::MinNumFOp, math::FmaOp>(op) &&
+                           arith::MinimumFOp, arith::MinNumFOp, math::FmaOp>(
+               op) &&
            formulas.contains(part, Term::Kind::Product) &&
            llvm::any_of(op->getOperands(), isBias);
   });

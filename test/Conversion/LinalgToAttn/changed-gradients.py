@@ -44,9 +44,10 @@ for seed in range(*map(int, sys.argv[2:4])):
     path = draw.choice(paths)
     original = path.read_text()
     text = change_arithmetic(draw, original)
-    if text == original or subprocess.run(
-        ["fa3-opt"], input=text, text=True, capture_output=True
-    ).returncode:
+    if (
+        text == original
+        or subprocess.run(["fa3-opt"], input=text, text=True, capture_output=True).returncode
+    ):
         continue
     print("seed", seed, path.stem, flush=True)
     fusion = subprocess.run(

@@ -75,8 +75,8 @@ LogicalResult Expander::verify() {
   return success();
 }
 
-/// Builds c if `score` is c times its argument, plus a term that does not depend
-/// on that. Of the factors of c, all but one must be moderate constants.
+/// Builds c if `score` is c times its argument, plus a term that does not
+/// depend on that. Of the factors of c, all but one must be moderate constants.
 static Value buildScale(IndexBuilder &b, Region &score) {
   Value product = score.empty() ? Value() : score.getArgument(0), variable;
   double scale = 1;
