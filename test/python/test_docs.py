@@ -12,7 +12,10 @@ ROOT = Path(__file__).parents[2]
     "page",
     [
         "README.md",
-        *[f"docs/{x}.md" for x in ("distributed", "drop-in", "fp8", "pytorch", "serving", "tracing", "training")],
+        *[
+            f"docs/{x}.md"
+            for x in ("distributed", "drop-in", "fp8", "pytorch", "serving", "tracing", "training")
+        ],
     ],
 )
 def test_examples(device, page, monkeypatch):

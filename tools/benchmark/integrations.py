@@ -86,7 +86,6 @@ def varlen() -> None:
     show("varlen_attn and its gradients, 32 sequences", step, behind_pytorch)
 
 
-@torch.no_grad()
 def diffusion() -> None:
     fa3.register_as_flash_attention_3()
     from diffusers import WanTransformer3DModel
@@ -95,7 +94,8 @@ def diffusion() -> None:
     model.to(DEVICE, DTYPE)
     inputs = draw(1, 16, 8, 64, 64), torch.ones(1, device=DEVICE), draw(1, 512, 4096)
     switch = switch_by_name(model.set_attention_backend, "_flash_3", "native")
-    show("4 layers of diffusers' Wan, 8192 tokens", lambda: model(*inputs), switch)
+    with torch.no_grad():
+        show("4 layers of diffusers' Wan, 8192 tokens", lambda: model(*inputs), switch)
 
 
 def batching() -> None:

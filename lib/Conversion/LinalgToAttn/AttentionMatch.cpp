@@ -8,14 +8,11 @@
 
 #include "AttentionMatch.h"
 
+#include "KernelLimits.h"
 #include "OperandChoice.h"
-#include "RegionBuilder.h"
 #include "ReplacedOps.h"
 #include "ScoreSplit.h"
 #include "SoftmaxMatch.h"
-#include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
-#include "fa3/Runtime/Recipe.h"
-#include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/Support/DebugLog.h"
@@ -367,59 +364,17 @@ LogicalResult Matcher::proveGradients(GradientMatcher &matcher,
   return success();
 }
 
-/// Checks rule 9.
-static LogicalResult verifyLimits(AttentionMatch &match, bool takesF32) {
-  Loops loops = match.nest.getLoops();
-  auto getSize = [&](unsigned loop) {
-    return match.nest.getDigits()[loop].getSize().getStatic();
-  };
-  for (int64_t size : {getSize(loops.head), getSize(loops.valueHead)}) {
-    if (ShapedType::isDynamic(size))
-      return match.decline("a head size is dynamic");
-    if (size < 1 || size > hopper::kMaxMmaColumns)
-      return match.decline("a head size is " + Twine(size) +
-                           ", but a kernel takes 1 to " +
-                           Twine(hopper::kMaxMmaColumns));
-  }
-  for (unsigned loop : llvm::seq(loops.count))
-    if (getSize(loop) > runtime::kMaxIndex)
-      return match.decline("a size is 2^30 or more");
-  SmallVector<const Access *> operands = match.operands.getAll();
-  for (size_t number : llvm::seq(4)) {
-    SmallVector<unsigned> own = match.nest.listLoops(*operands[number], number);
-    if (own.size() > hopper::kMaxTmaRank)
-      return match.decline("an operand has more than 5 dimensions");
-    if ((number < 3 || match.gradients) && own.back() < loops.numBatch)
-      return match.decline("an operand's last dimension is a batch or a head, "
-                           "which TMA cannot load");
-  }
-  if (!takesF32 && match.operands.query.getElementType().isF32())
-    return match.decline(
-        "Q, K and V are f32, but the tensor cores multiply 16-bit floats; pass "
-        "compute-type=bf16 or compute-type=f16 to round them");
-  return success();
-}
-
 /// Checks rules 6 to 9, and makes the regions' formulas final.
 LogicalResult Matcher::finish() {
   if (failed(
           findReplacedOps(match, product, weightedSum, findLse(), dominance)) ||
-      failed(chooseLoops()) || failed(verifyLimits(match, options.fuseF32)))
+      failed(chooseLoops()) ||
+      failed(verifyOperandLimits(match, options.fuseF32)))
     return failure();
   Value scores = match.score;
   splitScores();
-  int64_t functions = 0;
-  for (Value formula : {match.score, match.mask, match.sink, match.weight}) {
-    if (formula && !canBuildRegion(formula, tracer))
-      return match.decline("the scores or the mask need an op that a kernel "
-                           "lacks, such as a function in f64");
-    for (Value part : formula ? getParts(formula) : SetVector<Value>())
-      functions += isCostlyFunction(part.getDefiningOp());
-  }
-  // A derivative may need as many again.
-  if (functions * (match.gradients ? 2 : 1) > kMaxFunctions)
-    return match.decline("the scores need more than " + Twine(kMaxFunctions) +
-                         " functions such as exp");
+  if (failed(verifyRegionLimits(match)))
+    return failure();
   suggestFiniteMasks(scores);
   LDBG() << "matched " << match.replaced.size()
          << " ops: " << match.nest.getLoops().numBatch << " batch loops"

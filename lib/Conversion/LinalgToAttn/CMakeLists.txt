@@ -8,6 +8,7 @@ add_fa3_library(FA3LinalgToAttn
   ElementTracer.cpp
   FuseAttention.cpp
   GradientMatch.cpp
+  KernelLimits.cpp
   LoopNest.cpp
   NearMisses.cpp
   OperandChoice.cpp
