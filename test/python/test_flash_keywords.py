@@ -149,3 +149,29 @@ def test_a_tensor_must_cover_the_queries_own_keys():
     q, k, table = draw("cpu", (1, 4, 2, 16), (1, 9, 2, 16), (4,))
     with pytest.raises(IndexError, match="position of the query, up to 8"):
         fa3.flash_attn_func(q, k, k, score_mod=lambda s, b, h, i, j: s + table[i])
+
+
+def test_two_mods_trace_to_one_graph(device):
+    x = torch.randn(1, 5, 2, 16, dtype=torch.float16, device=device)
+
+    def attend(x, slopes):
+        mods = {
+            "score_mod": lambda s, b, h, i, j: s + slopes[h] * j,
+            "mask_mod": lambda b, h, i, j: j <= i,
+        }
+        return fa3.flash_attn_func(x, x, x, **mods), fa3.flash_attn_with_kvcache(x, x, x, **mods)
+
+    given = x, torch.rand(2, device=device)
+    compiled = torch.compile(attend, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(compiled(*given), attend(*given))
+
+
+def test_a_mod_does_not_move_the_rotary_positions(device):
+    x = torch.randn(1, 3, 1, 16, dtype=torch.float16, device=device)
+    angles = torch.randn(8, 8, dtype=torch.float16, device=device)
+    settings = {"rotary_cos": angles.cos(), "rotary_sin": angles.sin(), "cache_seqlens": 2}
+    plain, masked = (
+        fa3.flash_attn_with_kvcache(x, *x.new_ones(2, 1, 8, 1, 16), x, x, mask_mod=mod, **settings)
+        for mod in (None, lambda b, h, i, j: j >= 0)
+    )
+    torch.testing.assert_close(masked, plain)

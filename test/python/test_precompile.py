@@ -1,5 +1,6 @@
 """Compiling a run's kernels before it starts."""
 
+import contextvars
 import os
 import stat
 import threading
@@ -86,3 +87,35 @@ def test_a_dry_run_appends_nothing_and_then_ends(device, compilers):
     with pytest.raises(ZeroDivisionError):
         fa3.precompile(lambda: 1 / 0)
     assert torch.equal(decode(), x)
+
+
+def test_a_context_that_was_copied_does_not_stay_dry():
+    x, contexts = torch.ones(1, 1, 1, 16, dtype=torch.float16), []
+    fa3.precompile(lambda: contexts.append(contextvars.copy_context()))
+    assert torch.equal(contexts[0].run(fa3.flash_attn_func, x, x, x), x)
+
+
+def test_meta_tensors_take_the_program_that_appends(compilers):
+    def decode(device):
+        x = torch.ones(1, 1, 1, 16, dtype=torch.float16, device=device)
+        caches = x.new_zeros(2, 1, 8, 1, 16)
+        return fa3.flash_attn_with_kvcache(x, *caches, x, x, cache_seqlens=0, num_splits=1)
+
+    fa3.precompile(lambda: decode("meta"))
+    compilers.clear()
+    assert (decode("cpu") == 1).all()
+    assert not compilers
+
+
+@pytest.mark.gpu
+def test_a_graph_that_is_captured_in_a_dry_run_attends():
+    x = torch.ones(1, 1, 1, 16, dtype=torch.float16, device="cuda")
+    graph, out = torch.cuda.CUDAGraph(), torch.zeros_like(x)
+
+    def capture():
+        with torch.cuda.graph(graph):
+            fa3.flash_attn_func(x, x, x, out=out)
+
+    fa3.precompile(capture)
+    graph.replay()
+    assert torch.equal(out, x)

@@ -123,7 +123,9 @@ class _Kernels:
             earlier = torch.library.get_kernel(op, key)
             keys = torch.DispatchKeySet(getattr(torch.DispatchKey, key))
             kernel = self._guard(ours, functools.partial(earlier.call_boxed, keys))
-        self._library.impl(op, torch._disable_dynamo(kernel), key, allow_override=True)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+            self._library.impl(op, torch._disable_dynamo(kernel), key, allow_override=True)
 
     def _guard(self, ours: Kernel, theirs: Kernel) -> Kernel:
         def kernel(first: Tensor, *others: Any, **keywords: Any) -> Any:

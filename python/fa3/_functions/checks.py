@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 from torch.nn import Parameter
 
+from .._runtime import ahead
 from .._runtime.types import BYTE_FLOATS
 from .._tracing.modes import is_traced, refuse_transforms
 
@@ -79,11 +80,13 @@ def are_ordinary(tensors: Sequence[Any], may_train: bool = False) -> bool:
         for x in tensors:
             if type(x) not in PLAIN_TYPES or x.device != device or x.is_nested or x.is_neg():
                 return False
-            if (has_gradients and x.requires_grad) or (not x.data_ptr() and x.numel()):
+            if has_gradients and x.requires_grad:
+                return False
+            if not x.data_ptr() and x.numel() and not (x.is_meta and ahead.is_dry_run(x)):
                 return False
     except RuntimeError:  # A sparse tensor has no address.
         return False
-    return bool(first.is_cuda or first.is_cpu)
+    return bool(first.is_cuda or first.is_cpu or (first.is_meta and ahead.is_dry_run(first)))
 
 
 def check_tensors(required: dict[str, Any], optional: dict[str, Any] | None = None) -> bool:

@@ -36,7 +36,7 @@ def _attend(
     is_ordinary: bool | None,
 ) -> Any:
     tensors: list[Tensor] = []
-    if not mods[0] is mods[1] is mods[2] is None:
+    if any([x is not None for x in mods]):
         is_dense = all([x is None for x in sequences])
         request, tensors = add_mods(request, qkv, batch, *mods, is_dense=is_dense)
         is_ordinary = None
@@ -92,7 +92,8 @@ def flash_attn_func(
     request = read_settings(qv, window_size, *settings, return_attn_probs)
     descales = name_descales(q_descale, k_descale, v_descale)
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
-        if request.has_lse or descales or not out is sinks is score_mod is mask_mod is None:
+        extras = out, sinks, score_mod, mask_mod
+        if request.has_lse or descales or any([x is not None for x in extras]):
             raise NotImplementedError(
                 "nested tensors take no return_attn_probs, descales, out, sinks or mods"
             )

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from . import kvcache
 from .checks import check_tensor, check_tensors, read_integer
-from .destinations import check_destination
+from .destinations import check_destination, check_like
 from .flash import flash_attn_backward, flash_attn_func, flash_attn_varlen_func
 from .merge import merge_attention
 
@@ -245,9 +245,13 @@ def _flash_attn_backward(
 
     `sequed` is FlashAttention-3's own spelling.
     """
-    check_tensors({"q": q, "k": k, "v": v})
+    check_tensors({"q": q, "k": k, "v": v, "dout": dout, "out": out, "softmax_lse": softmax_lse})
+    check_like("dout", dout, out.dtype, out.shape)
     pairs = (dq, q), (dk, k), (dv, v)
     with torch.no_grad():
+        # This comes first, as `dq` may be `dout`. The zero makes the products float32, with no
+        # wider copy of their factors.
+        sums = torch.addcmul(softmax_lse.new_zeros(1), dout, out).sum(-1).mT
         flash_attn_backward(
             *(dout, q, k, v, out, softmax_lse, cu_seqlens_q, cu_seqlens_k),
             seqused_q=sequed_q,
@@ -259,5 +263,4 @@ def _flash_attn_backward(
             sm_margin=sm_margin,
             out=[torch.empty_like(x) if given is None else given for given, x in pairs],
         )
-        # The zero makes the products float32, with no wider copy of their factors.
-        return torch.addcmul(softmax_lse.new_zeros(1), dout, out).sum(-1).mT
+    return sums

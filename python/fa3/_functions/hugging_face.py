@@ -223,6 +223,25 @@ def _watch_new_models() -> None:
     PreTrainedModel.set_attn_implementation = switch_and_adopt
 
 
+def _stay_in_continuous_batching() -> None:
+    """Transformers would swap an attention that it does not know for any FlashAttention."""
+    import transformers
+
+    manager = getattr(transformers, "ContinuousBatchingManager", None)
+    switch = getattr(manager, "switch_to_cb_friendly_attn", None)
+    if manager is None or switch is None or hasattr(switch, "__wrapped__"):
+        return
+
+    @functools.wraps(switch)
+    def stay_or_switch(self: Any, model: Any) -> None:
+        if model.config._attn_implementation == NAME:
+            model.set_attn_implementation(PAGED_NAME)
+            self._original_attn_impl = NAME
+        switch(self, model)
+
+    manager.switch_to_cb_friendly_attn = stay_or_switch
+
+
 def register_with_transformers() -> None:
     """Lets Transformers' models take `attn_implementation="fa3"`, also in `generate_batch`."""
     import transformers
@@ -231,3 +250,4 @@ def register_with_transformers() -> None:
     transformers.AttentionInterface.register(PAGED_NAME, attend_to_pages)
     transformers.AttentionMaskInterface.register(NAME, make_mask)
     _watch_new_models()
+    _stay_in_continuous_batching()

@@ -124,8 +124,10 @@ def flash_attn_with_kvcache(
     if (k is not None and cache_seqlens is None) or (rotary_cos is not None and k is None):
         raise ValueError("new k and v need cache_seqlens, and rotary_cos needs new k and v")
 
+    # Unless they are causal or local, all of a sequence's queries are turned alike.
+    same_position = not request.regions.mask
     tensors: list[Tensor] = []
-    if not score_mod is mask_mod is sinks is None:
+    if score_mod is not None or mask_mod is not None or sinks is not None:
         mods = score_mod, mask_mod, sinks
         request, tensors = add_mods(request, (q, k_cache, v_cache), batch, *mods, is_dense=False)
         is_ordinary = is_ordinary and are_ordinary([q, *tensors])
@@ -141,10 +143,9 @@ def flash_attn_with_kvcache(
     new, count = None, 0
     if k is not None:
         count = check_new_tokens(k_cache, v_cache, k, v, cu_seqlens_k_new, batch)
-        # Without a mask, all of a sequence's queries have one position.
         flags = (False, False)
         if rotary_cos is not None:
-            flags = bool(rotary_interleaved), not request.regions.mask
+            flags = bool(rotary_interleaved), same_position
         origins = None if rotary_cos is None else rotary_seqlens
         divisors = (None, None) if k.dtype == k_cache.dtype else (scales[1], scales[2])
         new = NewTokens(k, v, cu_seqlens_k_new, rotary_cos, rotary_sin, origins, *divisors, *flags)

@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .._runtime import ahead
+
 
 def can_read(tensor: Tensor) -> bool:
     """Whether the host may branch on values. That takes a synchronization, which no graph has."""
     if torch.compiler.is_compiling():
         return False
-    return not (tensor.is_cuda and torch.cuda.is_current_stream_capturing())
+    if tensor.is_meta and ahead.is_dry_run(tensor):
+        raise ValueError("a model's kernels depend on its inputs' values; precompile it on the CPU")
+    return not tensor.is_meta and not (tensor.is_cuda and torch.cuda.is_current_stream_capturing())
 
 
 class Padding(NamedTuple):

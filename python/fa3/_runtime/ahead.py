@@ -4,6 +4,7 @@ import contextvars
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -11,50 +12,60 @@ from torch import Tensor
 
 from .program import Program
 
-_collected: contextvars.ContextVar[dict[Program, set[int]] | None] = contextvars.ContextVar(
-    "collected", default=None
-)
-"""During a dry run, the programs that it has called, and on which GPUs."""
+
+@dataclass
+class _DryRun:
+    programs: dict[Program, set[int]] = field(default_factory=dict)
+    """Those that it has called, and on which GPUs."""
+    is_over: bool = False
+    """A task that the run has started keeps a copy of the context, and may outlive it."""
+
+
+_current: contextvars.ContextVar[_DryRun | None] = contextvars.ContextVar("dry run", default=None)
 
 
 def collect(program: Program, device: torch.device) -> bool:
     """Notes a call. Returns whether this is a dry run, which skips the call."""
-    if (collected := _collected.get()) is None:
+    if (dry_run := _current.get()) is None or dry_run.is_over:
         return False
-    collected.setdefault(program, set()).update([device.index] * (device.type == "cuda"))
-    return True
+    is_cuda = device.type == "cuda"
+    dry_run.programs.setdefault(program, set()).update([device.index] * is_cuda)
+    # A CUDA graph would replay the skipping for good.
+    return not (is_cuda and torch.cuda.is_current_stream_capturing())
 
 
 def is_dry_run(x: Tensor) -> bool:
-    """For an op's shape function, which gets a dry run's meta tensors and also tracers' fakes."""
-    return _collected.get() is not None and type(x) in (Tensor, torch.nn.Parameter)
+    """Whether `x`, which has no memory, belongs to a dry run and is no tracer's fake."""
+    dry_run = _current.get()
+    return dry_run is not None and not dry_run.is_over and type(x) in (Tensor, torch.nn.Parameter)
 
 
 def precompile(run: Callable[[], Any], *, threads: int | None = None) -> int:
     """Compiles every kernel that the attentions in `run()` can take, and returns their number.
 
-    The kernels serve all lengths and batch sizes, so a few tokens are enough. `run` is called once,
-    and in it every attention gives zeros and appends nothing. Its tensors may be on the CPU or on
-    the meta device, which fills the disk cache with no GPU. On a GPU the kernels are also loaded.
+    `run` is called once, and a few tokens are enough. Its attentions give zeros, except in another
+    thread or a CUDA graph, and may or may not append to a cache. Its tensors may be on the CPU,
+    which fills the disk cache with no GPU. On a GPU the kernels are also loaded.
     """
     if not callable(run):
         raise TypeError(f"run must be a function, not a {type(run).__name__}")
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, but is {threads}")
-    collected: dict[Program, set[int]] = {}
-    token = _collected.set(collected)
+    dry_run = _DryRun()
+    token = _current.set(dry_run)
     try:
         # Autograd would run a backward pass on the GPU in a thread of its own.
         with torch.autograd.set_multithreading_enabled(False):
             run()
     finally:
-        _collected.reset(token)
+        dry_run.is_over = True
+        _current.reset(token)
 
     pool = ThreadPoolExecutor(threads or len(os.sched_getaffinity(0)))
     try:
         jobs = [
             pool.submit(program.prepare, number, devices)
-            for program, devices in collected.items()
+            for program, devices in dry_run.programs.items()
             for number in range(program.kernel_count)
         ]
         for job in jobs:
