@@ -1,8 +1,10 @@
 //===- FakeDriver.c -------------------------------------------------------===//
 //
 // A CUDA driver that runs nothing and prints what it is asked. FAKE_FAIL names
-// a call that fails, FAKE_OLD makes it one for CUDA 11.8, FAKE_MAJOR is the compute capability, FAKE_NO_CONTEXT leaves the thread without a context, FAKE_ADDRESSES prints those of the
-// tensor maps, and FAKE_EARLY marks the launches that may start early.
+// a call that fails, FAKE_OLD makes it one for CUDA 11.8, FAKE_MAJOR is the
+// compute capability, FAKE_NO_CONTEXT leaves the thread without a context,
+// FAKE_ADDRESSES prints those of the tensor maps, and FAKE_EARLY marks the
+// launches that may start early.
 //
 //===----------------------------------------------------------------------===//
 

@@ -41,6 +41,7 @@ public:
 
 private:
   LogicalResult findWeights(Contraction &pv);
+  bool hasProductOutsideSoftmax(Value formula) const;
   void explainWeights(Value formula);
   LogicalResult findProduct();
   LogicalResult verifyPrecision(Value formula);
@@ -80,6 +81,22 @@ private:
 };
 } // namespace
 
+/// Whether `formula` uses a contraction other than through an exponential or a
+/// row's statistic, as dS uses dP.
+bool Matcher::hasProductOutsideSoftmax(Value formula) const {
+  SetVector<Value> parts;
+  parts.insert(formula);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (formulas.getTerm(parts[i], Kind::Contraction))
+      return true;
+    Operation *op = parts[i].getDefiningOp();
+    if (!formulas.getTerm(parts[i]) &&
+        !isa<math::ExpOp, math::Exp2Op, arith::CmpFOp>(op))
+      parts.insert_range(op->getOperands());
+  }
+  return false;
+}
+
 /// Notes why `formula` is no softmax, if it resembles one. Most
 /// matmuls after an exponential belong to an MLP, and must stay silent.
 void Matcher::explainWeights(Value formula) {
@@ -96,7 +113,11 @@ void Matcher::explainWeights(Value formula) {
                  isa<LoopLikeOpInterface>(
                      Value(term->source).getParentBlock()->getParentOp());
   }
-  if (isNear && isCarried)
+  if (isNear && !isCarried && hasProductOutsideSoftmax(formula))
+    (void)match.decline(
+        "the weights are combined with another matmul's result, as in a "
+        "gradient that fusion cannot pair with a forward pass");
+  else if (isNear && isCarried)
     (void)match.decline(
         "the softmax is already online: a loop carries its state");
   else if (isNear && formulas.contains(formula, Kind::Rounding))
@@ -330,6 +351,10 @@ LogicalResult Matcher::chooseOperands(const Access &value,
   if (weights.sink && dependsOnProduct(weights.sink))
     return match.decline("the softmax has one more term, which depends on the "
                          "scores");
+  for (const Coordinate &column : findValueHead(value))
+    if (weights.sink && formulas.variesWith(weights.sink, column))
+      return match.decline("the softmax has one more term, which varies along "
+                           "the head of V");
   if (weights.sink)
     match.sink = formulas.convertFloat(weights.sink, match.score.getType());
   return success();
@@ -404,6 +429,11 @@ LogicalResult Matcher::run() {
   if (!isEmptyState(tracer.trace(pv->init)))
     match.residual = pv->init.tensor;
   SmallVector<Source> outputs = findOutputs(sum);
+  if (outputs.empty() && !hasOneReader(sum.tensor)) {
+    findOtherMatmuls(second);
+    return match.decline("the second matmul's result has another user before "
+                         "the division by the sum, such as a gradient");
+  }
   // Unnormalized weights whose division never comes.
   if (outputs.empty()) {
     explainWeights(tracer.trace(pv->lhs));

@@ -90,7 +90,7 @@ LogicalResult GradientMatcher::findMatmuls(ArrayRef<MatmulUse> uses) {
   }
   if (matmuls[kQuery] || matmuls[kKey])
     return findWeightGradient(*matmuls[matmuls[kQuery] ? kQuery : kKey]);
-  if (!matmuls[kValue])
+  if (!matmuls[kValue] || matmuls[kValue]->other.sharesAxisWith(tracer.key))
     return fail(kOtherUser);
   outputGradient = matmuls[kValue]->other;
   return success();

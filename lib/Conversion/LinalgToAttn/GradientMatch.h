@@ -11,12 +11,10 @@
 // above. The rules are:
 //
 // 1. Each matmul starts from zero, and sums terms that equal the right ones up
-// to
-//    a uniform factor. Any of dQ, dK and dV may be missing.
+//    to a uniform factor. Any of dQ, dK and dV may be missing.
 // 2. All of them have the same dO, which exists in the type of Q.
 // 3. A gradient ends up with the loops of its tensor. For grouped heads, a sum
-// over
-//    the group follows the matmul.
+//    over the group follows the matmul.
 // 4. The factor that is then left is a constant.
 //
 //===----------------------------------------------------------------------===//

@@ -15,6 +15,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
+/// Each takes a tile of shared memory. So many fit at any head size.
+static constexpr int64_t kMaxDenseReads = 16;
+
 LogicalResult attn::verifyOperandLimits(AttentionMatch &match, bool takesF32) {
   Loops loops = match.nest.getLoops();
   auto getSize = [&](unsigned loop) {
@@ -48,14 +51,23 @@ LogicalResult attn::verifyOperandLimits(AttentionMatch &match, bool takesF32) {
 }
 
 LogicalResult attn::verifyRegionLimits(AttentionMatch &match) {
-  int64_t functions = 0;
+  int64_t functions = 0, denseReads = 0;
+  const ElementFormulas &formulas = match.tracer.formulas;
+  Coordinate query{{match.nest.getDigits()[match.nest.getLoops().query]}};
   for (Value formula : {match.score, match.mask, match.sink, match.weight}) {
     if (formula && !canBuildRegion(formula, match.tracer))
       return match.decline("the scores or the mask need an op that a kernel "
                            "lacks, such as a function in f64");
-    for (Value part : formula ? getParts(formula) : SetVector<Value>())
+    for (Value part : formula ? getParts(formula) : SetVector<Value>()) {
       functions += isCostlyFunction(part.getDefiningOp());
+      denseReads += formulas.getTerm(part, Term::Kind::Load) &&
+                    formulas.variesWith(part, query) &&
+                    formulas.variesWith(part, match.tracer.key);
+    }
   }
+  if (denseReads > kMaxDenseReads)
+    return match.decline("the scores read more than " + Twine(kMaxDenseReads) +
+                         " tensors of queries by keys");
   // A derivative may need as many again.
   if (functions * (match.gradients ? 2 : 1) > kMaxFunctions)
     return match.decline("the scores need more than " + Twine(kMaxFunctions) +

@@ -30,6 +30,8 @@ enum History : unsigned {
   Encoding = 32,
   /// The matmul had the shape of QK.
   Scores = 64,
+  /// The matmul was PV.
+  Output = 128,
 };
 using Histories = SmallVector<unsigned, 4>;
 
@@ -43,6 +45,7 @@ private:
   unsigned get(Value value) const;
   void set(Value value, unsigned history);
   void visitMatmul(linalg::LinalgOp op);
+  unsigned visitRegions(Operation *op, unsigned history);
   std::optional<Histories> visitCall(CallOpInterface call);
 
   /// Of the function that is being analyzed.
@@ -123,10 +126,18 @@ void Scan::visitMatmul(linalg::LinalgOp op) {
       reasons[op] = {"it crosses a call; inline first, as with --inline"};
     else if (hasSoftmax && ((met | own) & Encoding))
       reasons[op] = {"a tensor has an encoding, which a kernel cannot read"};
-    else if (!hasSoftmax && (met & Scores) &&
-             !isWeight(op->getOperand(1 - side)))
+    else if ((met & Scores) && !isWeight(op->getOperand(1 - side)))
       reasons.try_emplace(
-          op, NearMiss{"there is no softmax between the two matmuls", false});
+          op,
+          NearMiss{
+              hasSoftmax
+                  ? "the softmax is behind control flow, or behind an op that "
+                    "fusion cannot follow, such as a slice of dynamic size"
+                  : "there is no softmax between the two matmuls",
+              false});
+    // PV may have the shape of QK too.
+    if ((met & Exponential) && (met & Scores))
+      own = (own & ~Scores) | Output;
   }
   set(op->getNumResults() ? op->getResult(0) : op.getDpsInits().front(), own);
 }
@@ -153,6 +164,26 @@ std::optional<Histories> Scan::visitCall(CallOpInterface call) {
            ValueRange(callee.getArguments())))
     summary->second.push_back(get(x) ? get(x) | Call : 0);
   return summary->second;
+}
+
+/// Gives each region's arguments the `history` of the operands. Returns that of
+/// whatever the regions yield.
+unsigned Scan::visitRegions(Operation *op, unsigned history) {
+  unsigned yielded = 0;
+  for (Region &region : op->getRegions()) {
+    for (Value argument : region.getArguments())
+      set(argument, history);
+    for (Operation &inner : region.getOps()) {
+      visit(&inner);
+      // The terminator of an `scf.forall` holds the ops that write its results.
+      if (inner.hasTrait<OpTrait::IsTerminator>())
+        inner.walk([&](Operation *x) {
+          for (Value operand : x->getOperands())
+            yielded |= get(operand);
+        });
+    }
+  }
+  return yielded;
 }
 
 void Scan::visit(Operation *op) {
@@ -185,6 +216,9 @@ void Scan::visit(Operation *op) {
     if (linalg ? linalg.payloadUsesValueFromOperand(&operand)
                : !isa<linalg::SoftmaxOp>(op) || writer.isDpsInput(&operand))
       history |= get(operand.get());
+  // The output's division by the sum makes no scores of it.
+  if (history & Output)
+    history &= ~Scores;
   if (history) {
     // A function without a body may be a softmax, if it gets scores.
     if (isa<linalg::SoftmaxOp>(op) || (call && (history & Scores)))
@@ -196,9 +230,10 @@ void Scan::visit(Operation *op) {
     });
   }
   if (!linalg)
-    for (Region &region : op->getRegions())
-      for (Operation &inner : region.getOps())
-        visit(&inner);
+    history |= visitRegions(op, history);
+  for (Block *successor : op->getSuccessors())
+    for (Value argument : successor->getArguments())
+      set(argument, get(argument) | history);
   for (Value result : op->getResults())
     set(result, history);
   if (writer && op->getNumResults() == 0)

@@ -4,7 +4,7 @@
 //
 // - A part of it is in another function, on buffers, or has a tensor encoding.
 // - It is one op of another compiler's dialect.
-// - It has no softmax.
+// - It has no softmax, or one behind ops that the tracer does not follow.
 //
 // This needs no proof. It follows each matmul's result through all ops, and
 // notes what that has met by the time it reaches the next matmul.

@@ -152,18 +152,26 @@ static Operation *split(linalg::GenericOp op) {
 
 SplitContractions::SplitContractions(Operation *root) {
   root->walk([&](linalg::GenericOp op) {
-    if (Operation *contraction = split(op)) {
-      op->replaceAllUsesWith(contraction);
-      splits.push_back({op, contraction});
-    }
+    Operation *contraction = split(op);
+    if (!contraction)
+      return;
+    op->replaceAllUsesWith(contraction);
+    SmallVector<Operation *> &parts = splits.emplace_back(Split{op, {}}).parts;
+    for (Value factor : contraction->getOperands().take_front(2))
+      if (!llvm::is_contained(op->getOperands(), factor))
+        parts.push_back(factor.getDefiningOp());
+    parts.push_back(contraction);
   });
 }
 
 void SplitContractions::finish(const DenseSet<Operation *> &replaced,
                                SmallVectorImpl<Operation *> &dead) {
-  for (auto [original, contraction] : splits) {
-    if (!replaced.contains(contraction))
-      contraction->replaceAllUsesWith(original);
-    dead.push_back(replaced.contains(contraction) ? original : contraction);
+  for (const auto &[original, parts] : splits) {
+    // A factor may be the last step of an attention, such as its division.
+    bool staysSplit = llvm::any_of(
+        parts, [&](Operation *part) { return replaced.contains(part); });
+    if (!staysSplit)
+      parts.back()->replaceAllUsesWith(original);
+    dead.push_back(staysSplit ? original : parts.back());
   }
 }

@@ -25,14 +25,16 @@ public:
   /// Splits each such op under `root`.
   explicit SplitContractions(Operation *root);
 
-  /// Restores all but those that are `replaced`, and appends to `dead` the form
-  /// of each that is left unused.
+  /// Restores each op of which no part is `replaced`, and appends to `dead` the
+  /// form of each that is left unused.
   void finish(const DenseSet<Operation *> &replaced,
               SmallVectorImpl<Operation *> &dead);
 
 private:
   struct Split {
-    Operation *original, *contraction;
+    Operation *original;
+    /// The new ops, of which the contraction is the last.
+    SmallVector<Operation *> parts;
   };
   SmallVector<Split> splits;
 };

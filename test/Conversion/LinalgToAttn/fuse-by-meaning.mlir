@@ -3,8 +3,8 @@
 // RUN: fa3-opt %s --fa3-fuse-attention --mlir-print-local-scope \
 // RUN:   | FileCheck %s --implicit-check-not=tensor\<8x12xf32 --implicit-check-not=tensor\<8x13xf32
 // RUN: fa3-opt %s --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --fa3-fuse-attention \
-// RUN:   | FileCheck %s --check-prefix=FUSED --implicit-check-not=tensor\<8x12xf32
-// FUSED-COUNT-5: attn.attention
+// RUN:   --verify-diagnostics | FileCheck %s --check-prefix=FUSED --implicit-check-not=tensor\<8x12xf32
+// FUSED-COUNT-6: attn.attention
 
 // DEFINE: %{compare} = fa3-run %s --random-inputs --compare-stages --tolerance=0.02
 // RUN: %{compare} --entry=one_online_step
@@ -106,4 +106,23 @@ func.func @sink_term(%q: !q, %kt: !kt, %v: !v, %sinks: !row) -> !o {
   %p = arith.divf %e, %sums : !s
   %o = linalg.matmul ins(%p, %v : !s, !v) outs(%o0 : !o) -> !o
   return %o : !o
+}
+
+// Elementwise fusion moves the division into the projection, which gets no remark.
+
+// CHECK-LABEL: @projected
+// CHECK:         %[[O:.*]] = attn.attention
+// CHECK-NEXT:    linalg.matmul ins(%[[O]], %arg3
+func.func @projected(%q: !q, %kt: !kt, %v: !v, %w: tensor<16x16xf32>) -> !o {
+  %s0 = arith.constant dense<0.0> : !s
+  %o0 = arith.constant dense<0.0> : !o
+  %sum0 = arith.constant dense<0.0> : !row
+  %s = linalg.matmul ins(%q, %kt : !q, !kt) outs(%s0 : !s) -> !s
+  %e = math.exp %s : !s
+  %sum = linalg.reduce { arith.addf } ins(%e : !s) outs(%sum0 : !row) dimensions = [1]
+  %sums = linalg.broadcast ins(%sum : !row) outs(%o0 : !o) dimensions = [1]
+  %weighted = linalg.matmul ins(%e, %v : !s, !v) outs(%o0 : !o) -> !o
+  %o = linalg.div ins(%weighted, %sums : !o, !o) outs(%o0 : !o) -> !o
+  %y = linalg.matmul ins(%o, %w : !o, tensor<16x16xf32>) outs(%o0 : !o) -> !o
+  return %y : !o
 }

@@ -264,3 +264,59 @@ func.func @bitcast(%q: !t, %k: !t, %v: !t) -> !t {
   %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
   return %o : !t
 }
+
+func.func @branch(%q: !t, %k: !t, %v: !t, %flag: i1) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %p = scf.if %flag -> !t {
+    %weights = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+    scf.yield %weights : !t
+  } else {
+    scf.yield %zero : !t
+  }
+  // expected-remark @below {{the softmax is behind control flow}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  return %o : !t
+}
+
+// The last op sums along the queries as dV does, but its factor varies with the key.
+func.func @no_output_gradient(%q: !t, %k: !t, %v: !t, %w: tensor<64x64x64xf32>) -> (!t, !t) {
+  %zero = arith.constant dense<0.0> : !t
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
+  // expected-remark @below {{the scores or probabilities have another user}}
+  %o = linalg.matmul ins(%p, %v : !t, !t) outs(%zero : !t) -> !t
+  // expected-note @below {{this one}}
+  %x = linalg.contract indexing_maps = [affine_map<(j, e, i) -> (i, j)>,
+      affine_map<(j, e, i) -> (i, j, e)>, affine_map<(j, e, i) -> (j, e)>]
+      ins(%p, %w : !t, tensor<64x64x64xf32>) outs(%zero : !t) -> !t
+  return %o, %x : !t, !t
+}
+
+func.func @sink_by_column(%q: !t, %k: !t, %v: !t, %sinks: !t) -> !t {
+  %zero = arith.constant dense<0.0> : !t
+  %none = arith.constant dense<0.0> : !row
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %e = math.exp %s : !t
+  %sum = linalg.reduce { arith.addf } ins(%e : !t) outs(%none : !row) dimensions = [1]
+  %sums = linalg.broadcast ins(%sum : !row) outs(%zero : !t) dimensions = [1]
+  %terms = math.exp %sinks : !t
+  %totals = arith.addf %sums, %terms : !t
+  // expected-remark @below {{one more term, which varies along the head of V}}
+  %weighted = linalg.matmul ins(%e, %v : !t, !t) outs(%zero : !t) -> !t
+  %o = arith.divf %weighted, %totals : !t
+  return %o : !t
+}
+
+func.func @used_before_the_division(%q: !t, %k: !t, %v: !t) -> (!t, !t) {
+  %zero = arith.constant dense<0.0> : !t
+  %none = arith.constant dense<0.0> : !row
+  %s = linalg.matmul ins(%q, %k : !t, !t) outs(%zero : !t) -> !t
+  %e = math.exp %s : !t
+  %sum = linalg.reduce { arith.addf } ins(%e : !t) outs(%none : !row) dimensions = [1]
+  %sums = linalg.broadcast ins(%sum : !row) outs(%zero : !t) dimensions = [1]
+  // expected-remark @below {{has another user before the division by the sum}}
+  %weighted = linalg.matmul ins(%e, %v : !t, !t) outs(%zero : !t) -> !t
+  %o = arith.divf %weighted, %sums : !t
+  return %o, %weighted : !t, !t
+}
