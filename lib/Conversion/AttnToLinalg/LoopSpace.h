@@ -31,7 +31,7 @@ public:
   using IndexBuilder::IndexBuilder;
 
   template <typename OpT, typename... Operands>
-  Value apply(Operands... operands) {
+  Value apply(const Operands &...operands) {
     return OpT::create(*this, operands...);
   }
 

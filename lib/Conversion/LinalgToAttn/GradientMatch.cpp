@@ -19,7 +19,7 @@ static constexpr StringLiteral
                   "this attention's gradient";
 
 SmallVector<MatmulUse> attn::findMatmulUses(ElementTracer &tracer,
-                                            Access scores) {
+                                            const Access &scores) {
   SmallVector<MatmulUse> uses;
   auto visit = [&](const Access &access, Value) {
     if (!access.sharesAxisWith(tracer.key))

@@ -60,7 +60,8 @@ struct MatmulUse {
 
 /// Returns the operands of contractions that are computed from `scores`,
 /// elementwise and with statistics of the rows.
-SmallVector<MatmulUse> findMatmulUses(ElementTracer &tracer, Access scores);
+SmallVector<MatmulUse> findMatmulUses(ElementTracer &tracer,
+                                      const Access &scores);
 
 class GradientMatcher {
 public:
