@@ -32,7 +32,10 @@ def test_bad_options():
 
 
 def test_f32_asks_for_a_compute_type():
-    with pytest.raises(fa3.CompileError, match="compute-type=bf16 or compute-type=f16"):
+    advice = "compute-type=bf16 or compute-type=f16"
+    with pytest.raises(fa3.CompileError, match=advice):
+        fa3.compile(Attention(dtype="f32").text())
+    with pytest.warns(UserWarning, match="no attention"), pytest.warns(UserWarning, match=advice):
         fa3.compile(Attention("linalg", "f32").text())
 
 

@@ -361,12 +361,12 @@ def test_merging_only_empty_parts(device, empty):
 
 
 def test_the_signature():
-    assert " ".join(inspect.signature(fa3.flash_attn_with_kvcache).parameters) == (
+    parameters = inspect.signature(fa3.flash_attn_with_kvcache).parameters.values()
+    assert " ".join(x.name for x in parameters if x.kind != x.KEYWORD_ONLY) == (
         "q k_cache v_cache k v qv rotary_cos rotary_sin cache_seqlens cache_batch_idx "
         "cache_leftpad page_table cu_seqlens_q cu_seqlens_k_new max_seqlen_q rotary_seqlens "
         "q_descale k_descale v_descale softmax_scale causal window_size attention_chunk softcap "
-        "rotary_interleaved scheduler_metadata num_splits pack_gqa sm_margin return_softmax_lse "
-        "batch_invariant"
+        "rotary_interleaved scheduler_metadata num_splits pack_gqa sm_margin return_softmax_lse"
     )
 
 
@@ -375,7 +375,7 @@ def test_the_signature():
     [
         ({"v": None}, ValueError, "k and v go together"),
         ({"cache_seqlens": None}, ValueError, "need cache_seqlens"),
-        ({"k_descale": torch.ones(1)}, NotImplementedError, "k_descale"),
+        ({"out": torch.ones(1)}, ValueError, "out must be"),
         ({"page_table": torch.zeros(1, dtype=torch.int32)}, TypeError, "page_table must be"),
         ({"v": torch.ones(1, 1, 2, 8).bfloat16()}, ValueError, "to fit v_cache"),
     ],
