@@ -28,9 +28,9 @@ func.func @no_head(%x: !t, %v: !none) -> !none {
 
 // -----
 
-!t = tensor<128x512xf16>
+!t = tensor<128x576xf16>
 func.func @huge_head_size(%x: !t) -> !t {
-  // expected-error @below {{the head size of Q and K is 512, but must be from 1 to 256}}
+  // expected-error @below {{the head size of V is 576, but a kernel takes at most 512}}
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t)
   return %o : !t
 }

@@ -3,7 +3,7 @@
 # RUN: %python %s %examples/linalg.mlir %examples/causal.mlir %examples/tile/mlp.mlir \
 # RUN:   %examples/variants/packed.mlir %examples/variants/documents.mlir \
 # RUN:   %examples/backward.mlir %examples/tile/recurrence.mlir \
-# RUN:   %examples/variants/additive-mask.mlir
+# RUN:   %examples/variants/additive-mask.mlir %examples/latent.mlir
 
 import re
 import subprocess

@@ -102,6 +102,13 @@ def test_what_it_cannot_take_goes_to_pytorch_with_one_warning(device):
         assert torch.equal(output, sdpa(x, x, x))
 
 
+def test_a_head_that_is_too_wide_for_gradients(device):
+    x = draw(device, (1, 1, 9, 576))[0].requires_grad_()
+    with pytest.warns(UserWarning, match="gradients take head sizes up to 512"):
+        output = sdpa(x, x, x[..., :64])
+    assert torch.autograd.grad(output.sum(), x)[0].isfinite().all()
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("device", ["cuda"])
 def test_a_flash_op_that_it_cannot_take(device):

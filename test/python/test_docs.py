@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
             f"docs/{x}.md"
             for x in ("distributed", "drop-in", "fp8", "pytorch", "serving", "tracing", "training")
         ],
+        "docs/latent.md",
     ],
 )
 def test_examples(device, page, monkeypatch):

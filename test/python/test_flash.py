@@ -97,12 +97,6 @@ def test_signatures():
         assert found == f"q k v {extra}{shared}"
 
 
-def test_qv_is_refused_by_name():
-    (x,) = draw("cpu", (1, 4, 2, 16))
-    with pytest.raises(NotImplementedError, match="qv"):
-        fa3.flash_attn_func(x, x, x, qv=x)
-
-
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [

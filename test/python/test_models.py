@@ -35,6 +35,8 @@ MODELS = [
     model("Gemma 3", 32, 16, 128, "1024"),
     model("gpt-oss", 64, 8, 64, "128", **SINKS),
     model("DeepSeek V3", 128, 128, 192, CAUSAL, value_size=128),
+    model("DeepSeek V3, absorbed", 128, 1, 576, CAUSAL, value_size=512),
+    model("Gemma 4", 16, 2, 512, CAUSAL),
     model("Phi-3", 32, 32, 96, "2048", (3000, 3000)),
     model("SigLIP", 16, 16, 72, lengths=(4096, 4096)),
     model("ViT", 12, 12, 64, lengths=(197, 197)),
@@ -68,7 +70,9 @@ def test_model(device, attention, kv_heads, group, lengths):
 
 @pytest.mark.parametrize(
     ("head_size", "value_size"),
-    [(size, size) for size in range(8, 257, 8)] + [(192, 128), (64, 256), (256, 8), (40, 200)],
+    [(size, size) for size in range(8, 257, 8)]
+    + [(192, 128), (64, 256), (256, 8), (40, 200)]
+    + [(264, 264), (384, 384), (448, 512), (576, 8)],
 )
 def test_head_size(device, head_size, value_size):
     attention = Attention(head_size=head_size, value_size=value_size, mask=CAUSAL)

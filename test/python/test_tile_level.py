@@ -76,6 +76,15 @@ def test_the_interpreter_truncates_as_the_gpu_does(dtype):
     torch.testing.assert_close(multiply_bytes(dtype, True, a, b), on_gpu.cpu(), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("columns", [384, 512])
+def test_a_matmul_whose_consumers_split_columns(device, columns):
+    text = (EXAMPLES / "matmul.mlir").read_text()
+    text = text.replace("%m, %c128", "%m, %c64").replace("%row, %c128", "%row, %c64")
+    text = text.replace("<128x", "<64x").replace("128", str(columns))
+    a, b = draw(device, (100, 72), (72, 600))
+    assert_close(fa3.compile(text)(a, b), a.float() @ b.float())
+
+
 def test_a_computed_b(device):
     q, k, v = draw(device, *[(300, 64)] * 3)
     output = fa3.compile((EXAMPLES / "recurrence.mlir").read_text())(q, k, v)

@@ -58,7 +58,7 @@ def test_what_tokenizers_and_trainers_pass(device):
 def test_the_kernel_s_limits_say_to_use_eager():
     inputs = make_inputs("none", "cpu")
     with pytest.raises(ValueError, match=f"head sizes.*{EAGER}"):
-        make_pair("llama", "cpu", head_dim=512)[0](**inputs)
+        make_pair("llama", "cpu", head_dim=640)[0](**inputs)
     with pytest.raises(TypeError, match=f"float32.*{EAGER}"):
         make_pair("llama", "cpu")[0].float()(**inputs)
 

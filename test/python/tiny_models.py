@@ -19,6 +19,8 @@ COMMON = {
 }
 DENSE = {"intermediate_size": 32}
 DECODER = DENSE | {"num_key_value_heads": 2, "head_dim": 16}
+LATENT = DENSE | {"num_key_value_heads": 4, "q_lora_rank": 16, "kv_lora_rank": 16}
+LATENT |= {"qk_rope_head_dim": 8, "qk_nope_head_dim": 16, "v_head_dim": 16}
 MODELS = {
     "llama": DECODER,
     "gemma2": DECODER
@@ -46,6 +48,12 @@ MODELS = {
     | {"rope_parameters": {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}},
     "minimax_m3_vl_text": DECODER
     | {"layer_types": ["full_attention", "minimax_m3_sparse"], "num_local_experts": 4},
+    "deepseek_v3": LATENT,
+    # With few heads, the indexer has ties, which f16 and f32 break differently.
+    "deepseek_v32": LATENT | {"index_topk": 4, "index_n_heads": 8, "index_head_dim": 16},
+    "gemma4_text": DECODER
+    | {"layer_types": ["sliding_attention", "full_attention"], "sliding_window": 6}
+    | {"global_head_dim": 512, "vocab_size_per_layer_input": 50, "hidden_size_per_layer_input": 8},
     "lfm2": DECODER | {"layer_types": ["conv", "full_attention"]},
 }
 PADDINGS = {

@@ -10,6 +10,7 @@ from typing import Any
 
 import cases
 import fp8
+import latent
 import peers
 import plot
 import real_calls
@@ -24,7 +25,7 @@ SUITES = {
         *(cases.ablation, serving.decode, serving.front_ends, serving.margin, serving.append),
         *(serving.paged_prefill, cases.scale, real_calls.short, real_calls.mixed),
         *(real_calls.few_queries, real_calls.small_pages, real_calls.masks),
-        *(fp8.fp8_grid, fp8.fp8_decode),
+        *(fp8.fp8_grid, fp8.fp8_decode, latent.latent),
     )
 }
 

@@ -12,6 +12,7 @@
 #ifndef FA3_SUPPORT_HOPPER_H
 #define FA3_SUPPORT_HOPPER_H
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 
@@ -43,6 +44,24 @@ constexpr int64_t kMaxTmaBox = 256;
 /// Each consumer takes one wgmma's rows of a tile, and a tile is one box high.
 constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 
+/// A tile that is too wide for one wgmma has 64 rows, and this many consumers
+/// split its columns. Each takes whole panels. Their accumulators then fill
+/// half of the registers, which leaves no room for more rows.
+constexpr int64_t kColumnConsumers = 2;
+constexpr int64_t kMaxColumns = kColumnConsumers * kMaxMmaColumns;
+
+/// Returns how many of a tile's `columns` one consumer holds.
+constexpr int64_t getOwnColumns(int64_t columns) {
+  return columns > kMaxMmaColumns ? columns / kColumnConsumers : columns;
+}
+
+/// Returns how many consumers share a tile of this shape.
+constexpr int64_t countConsumers(int64_t rows, int64_t columns) {
+  return columns > kMaxMmaColumns
+             ? kColumnConsumers
+             : std::clamp<int64_t>(rows / kMmaRows, 1, kMaxConsumers);
+}
+
 /// The width of `index` in a kernel.
 constexpr unsigned kIndexBits = 32;
 
@@ -57,12 +76,17 @@ constexpr int64_t kProducerBarrier = kFirstSyncBarrier + kMaxConsumers;
 constexpr int64_t kPanelRowBytes = 128;
 /// The 16-bit elements in one line.
 constexpr int64_t kPanelColumns = 64;
+/// The columns that consumers split are a multiple of this.
+constexpr int64_t kWideColumnStep = kColumnConsumers * kPanelColumns;
 /// The swizzle permutes pieces of a line that are this large.
 constexpr int64_t kChunkBytes = 16;
 /// The swizzle repeats after this many lines. It is a function of the address,
 /// so a panel must start where the pattern does.
 constexpr int64_t kSwizzleLines = 8;
 constexpr int64_t kPanelAlignment = kSwizzleLines * kPanelRowBytes;
+
+/// The longest line that threads copy from pages, in place of TMA.
+constexpr int64_t kMaxCopiedLineBytes = 2048;
 
 /// The most shared memory that one block may ask for.
 constexpr int64_t kSharedMemoryBytes = int64_t{227} * 1024;

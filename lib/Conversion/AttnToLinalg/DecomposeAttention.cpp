@@ -127,6 +127,11 @@ FailureOr<SmallVector<Value>> attn::decompose(FormulaBuilder &b,
   Field exponentials = s.space.map(
       s.matrix, f32, {scores, max},
       [&](ValueRange x, const Position &) { return s.exp(x[0], x[1]); });
+  if (s.batch.picked)
+    exponentials = s.space.map(s.matrix, f32, {exponentials, *s.batch.picked},
+                               [&](ValueRange x, const Position &) {
+                                 return b.apply<arith::MulFOp>(x[0], x[1]);
+                               });
   Field total = s.space.sum(s.rows, exponentials);
   if (!op.getSink().empty())
     total = s.space.map(

@@ -44,6 +44,8 @@ DenseBatch::DenseBatch(FormulaBuilder &b, ScoredOp op)
           b.fold(getSize(0), b.index(0), [&](Value sequence, Value longest) {
             return b.max(longest, getSpans(loop).get(b, sequence).length);
           });
+  if (coverage.picks)
+    picked = countPicks();
 }
 
 SmallVector<unsigned> DenseBatch::getLoops(ArrayRef<unsigned> inner) const {
@@ -192,6 +194,30 @@ Field DenseBatch::buildListed(BlockList list) {
                     body);
 }
 
+Field DenseBatch::countPicks() {
+  int64_t rank = cast<ShapedType>(coverage.picks.getType()).getRank();
+  SmallVector<unsigned> loops(coverage.countsSequences(), 0);
+  loops.append({domain.query, domain.key});
+  auto body = [&](ValueRange, const Position &position) {
+    SmallVector<Value> entry(rank - 2, position[0]);
+    Spans::Span span = queries.get(b, position[0]);
+    entry.push_back(b.add(span.start, position[domain.query]));
+    auto count = [&] {
+      return b.fold(b.getDim(coverage.picks, rank - 1), b.real(0),
+                    [&](Value number, Value sum) {
+                      entry.push_back(number);
+                      Value names = b.equal(b.readIndex(coverage.picks, entry),
+                                            position[domain.key]);
+                      return b.apply<arith::AddFOp>(
+                          sum, b.pick(names, b.real(1), b.real(0)));
+                    });
+    };
+    return b.guard(b.less(position[domain.query], span.length), count,
+                   b.real(0));
+  };
+  return space.map(loops, b.getF32Type(), {}, body);
+}
+
 std::optional<Field> DenseBatch::buildVisibility() {
   if (op.getMask().empty() && coverage.empty())
     return std::nullopt;
@@ -208,6 +234,13 @@ std::optional<Field> DenseBatch::buildVisibility() {
       visible =
           number == 0 ? b.both(visible, isListed) : b.either(visible, isListed);
     }
+    if (picked)
+      visible = b.both(
+          visible,
+          b.bitXor(b.isEqual(b.read(picked->tensor,
+                                    pickIndices(picked->loops, position)),
+                             0),
+                   b.boolean(true)));
     for (unsigned loop : {domain.query, domain.key})
       if (isGathered(loop))
         visible =

@@ -46,6 +46,8 @@ public:
 
   Domain domain;
   LoopSpace space;
+  /// With picks, how often each query picks each key, as f32.
+  std::optional<Field> picked;
 
 private:
   unsigned getSequenceLoop(OpOperand &operand) const;
@@ -60,6 +62,7 @@ private:
                             const Position &position);
   Value buildRead(tensor::ExtractOp read, const IRMapping &mapping);
   Field buildListed(BlockList list);
+  Field countPicks();
   Value isValid(const Position &position);
 
   FormulaBuilder &b;

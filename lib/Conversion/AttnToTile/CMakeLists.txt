@@ -5,6 +5,7 @@ add_fa3_library(FA3AttnToTile
   BlockRows.cpp
   Decompose.cpp
   DecomposeGradient.cpp
+  DecomposeProducts.cpp
   DecomposeSoftmax.cpp
   GradientStep.cpp
   MergeRows.cpp

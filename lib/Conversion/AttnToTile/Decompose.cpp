@@ -91,14 +91,14 @@ void Decomposer::leaveLoops(Operation *slice, Operation *user) {
 }
 
 Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
-                       TileDim columns) {
+                       TileDim columns, Value piece) {
   auto step = cast<ScoredOp>(operand.getOwner());
   Domain domain = step.getDomain();
   tensor::ExtractSliceOp slice = getSlice(operand);
   OpBuilder::InsertionGuard guard(b);
   setName(b, name, step);
   SmallVector<Value> spans;
-  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>())
+  if (KeepSpansOp kept = getSpans(operand))
     for (Value bound : kept.getSpans())
       spans.push_back(mapping.lookup(bound));
   leaveLoops(operand.get().getDefiningOp(), step);
@@ -108,6 +108,14 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
   OpFoldResult limit =
       isSummed ? getLimit(slice, domain.getDim(operand, rows.loop), rows.extent)
                : OpFoldResult();
+  Value picks;
+  SmallVector<Value> place;
+  if (auto pick = operand.get().getDefiningOp<PickOp>()) {
+    limit = slice.getMixedSizes()[pick.getDim()];
+    picks = mapping.lookup(pick.getPicks());
+    for (Value index : pick.getPlace())
+      place.push_back(mapping.lookup(index));
+  }
 
   auto type = RankedTensorType::get({rows.extent.padded, columns.extent.padded},
                                     slice.getType().getElementType());
@@ -117,10 +125,11 @@ Value Decomposer::load(StringRef name, OpOperand &operand, TileDim rows,
   // reach those that do not, so there the page is zero.
   bool elseNan = table && !isSummed;
   return tile::LoadOp::create(
-      b, type, mapping.lookup(slice.getSource()), getIndices(slice),
+      b, type, mapping.lookup(piece ? piece : slice.getSource()),
+      getIndices(slice),
       {domain.getDim(operand, rows.loop), domain.getDim(operand, columns.loop)},
       join ? join.getOuterAttr() : IntegerAttr(), table, elseNan,
-      getScalar(limit), spans, /*ring=*/Value());
+      getScalar(limit), spans, picks, place, /*ring=*/Value());
 }
 
 LogicalResult Decomposer::store(StringRef name, OpOperand &init,
@@ -346,9 +355,26 @@ LogicalResult Decomposer::convert(Operation *op) {
         return failed(regions.verify(op)) ? failure() : convert(typed);
       })
       .Case([&](JoinOp join) -> LogicalResult {
-        if (!llvm::all_of(join->getOperands(), llvm::IsaPred<BlockArgument>))
+        if (!llvm::all_of(join->getOperands(), [](Value x) {
+              return isa<BlockArgument>(getFirstPiece(x));
+            }))
           return join.emitOpError("must take the kernel's tensors");
         mapping.map(join.getResult(), mapping.lookup(join.getSource()));
+        return success();
+      })
+      .Case([&](tensor::ConcatOp concat) -> LogicalResult {
+        if (getFirstPiece(concat) == concat ||
+            !llvm::all_of(concat.getInputs(), llvm::IsaPred<BlockArgument>) ||
+            !llvm::all_of(concat->getUsers(),
+                          llvm::IsaPred<JoinOp, tensor::ExtractSliceOp>))
+          return concat.emitOpError(
+              "must make the head of Q or K from the kernel's tensors");
+        mapping.map(concat.getResult(), mapping.lookup(getFirstPiece(concat)));
+        return success();
+      })
+      .Case([&](PickOp pick) -> LogicalResult {
+        if (!llvm::is_contained(kernel.getArguments(), pick.getPicks()))
+          return pick.emitOpError("must pick by one of the kernel's tensors");
         return success();
       })
       .Case([&](bufferization::ToBufferOp buffer) -> LogicalResult {

@@ -73,9 +73,7 @@ Value Decomposer::loadTerms(GradientOp op) {
   return tile::LoadOp::create(
       b,
       RankedTensorType::get({rows, shapes.at(op).keys.padded}, b.getBF16Type()),
-      mapping.lookup(op.getTerms()), indices, {rank - 2, rank - 1},
-      /*wraps=*/IntegerAttr(), /*table=*/Value(), /*else_nan=*/false,
-      /*limit=*/Value(), /*spans=*/ValueRange(), /*ring=*/Value());
+      mapping.lookup(op.getTerms()), indices, {rank - 2, rank - 1});
 }
 
 Value Decomposer::readCoarse(GradientOp op) {

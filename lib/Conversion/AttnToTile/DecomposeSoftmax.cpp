@@ -42,28 +42,15 @@ void Decomposer::absorbWeight() {
 LogicalResult Decomposer::convert(OnlineStepOp step) {
   const StepShape &shape = shapes.at(step);
   Domain domain = step.getDomain();
-  TileDim keys{domain.key, shape.keys}, head{domain.head, shape.head};
 
   FailureOr<SmallVector<Value>> state = getStates(step.getDpsInitsMutable());
   if (failed(state))
     return failure();
-  Value q =
-      load("Q", step.getQueryMutable(), {domain.query, shape.queries}, head);
-  Value k = load("K", step.getKeyMutable(), head, keys);
-  auto widen = [&](Value tile, Type element) {
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointAfterValue(tile);
-    b.setLoc(tile.getLoc());
-    return algebra.convert(tile, element);
-  };
-  if (!multipliesBytes(step)) {
-    q = widen(q, step.getWideType());
-    k = widen(k, step.getWideType());
-  }
-  auto scoreType = RankedTensorType::get(
-      {shape.queries.padded, shape.keys.padded}, b.getF32Type());
-  setName(b, "QK", step);
-  Value products = tile::MmaOp::create(b, scoreType, q, k, /*acc=*/Value());
+  Value values;
+  FailureOr<Value> multiplied = multiplyByKeys(step, values);
+  if (failed(multiplied))
+    return failure();
+  Value products = *multiplied;
   setName(b, "score", step);
   Value scores = products;
   if (Value score = getYielded(step.getScore()))
@@ -79,11 +66,7 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
   OnlineState next = algebra.accumulate(
       step, scores, {(*state)[0], (*state)[1], (*state)[2], backOff},
       [&](Value p) { return regions.evaluateWeight(step, p); },
-      [&] {
-        return widen(load("V", step.getValueMutable(), keys,
-                          {domain.valueHead, shape.valueHead}),
-                     algebra.getValueType(step));
-      });
+      [&] { return values ? values : loadValues(step); });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
   backOff = backOff ? next.backOff : Value();
   return success();

@@ -1,8 +1,7 @@
 //===- Decomposer.h ---------------------------------------------*- C++ -*-===//
 //
 // Rebuilds a tiled kernel at the tile level. Decompose.cpp has its control
-// flow, loads and stores, and DecomposeSoftmax.cpp and DecomposeGradient.cpp
-// the steps.
+// flow, loads and stores, and the other Decompose*.cpp files the steps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -63,8 +62,15 @@ private:
   /// Moves `b` out of the loops that `slice` is outside of, and `user` inside.
   void leaveLoops(Operation *slice, Operation *user);
   /// Loads the tile that `operand` of a step is a slice for. A tile that is
-  /// summed along the keys stops at their end.
-  Value load(StringRef name, OpOperand &operand, TileDim rows, TileDim columns);
+  /// summed along the keys stops at their end. With a `piece` of the head, the
+  /// tile is from that tensor.
+  Value load(StringRef name, OpOperand &operand, TileDim rows, TileDim columns,
+             Value piece = {});
+  /// Converts a tile right where it is loaded.
+  Value widen(Value tile, Type element);
+  Value loadValues(OnlineStepOp step);
+  /// Builds Q K^T. If that takes a tile of V too, sets `values` to it.
+  FailureOr<Value> multiplyByKeys(OnlineStepOp step, Value &values);
   /// Reads the LSE or δ of a gradient, as a row or a column.
   Value gather(StringRef name, OpOperand &operand);
   /// Loads the `terms` for the keys of a gradient's tile.

@@ -75,10 +75,7 @@ Value RegionEvaluator::read(tensor::ExtractOp op, ArrayRef<Value> operands,
     setName(named, "input " + Twine(cast<BlockArgument>(source).getArgNumber()),
             op);
     Value tile =
-        tile::LoadOp::create(named, like.clone(stored), source, indices, dims,
-                             /*wraps=*/IntegerAttr(), /*table=*/Value(),
-                             /*else_nan=*/false, /*limit=*/Value(),
-                             /*spans=*/ValueRange(), /*ring=*/Value());
+        tile::LoadOp::create(named, like.clone(stored), source, indices, dims);
     if (stored == op.getType())
       return tile;
     return b.compare(arith::CmpIPredicate::ne, tile,

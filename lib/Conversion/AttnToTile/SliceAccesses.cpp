@@ -3,11 +3,14 @@
 // An operand can become a load or a store of a tile if:
 //
 // 1. It is a slice, with unit strides and no dropped dimension, of one of the
-//    kernel's tensors or of an `attn.join` of one.
+//    kernel's tensors or of an `attn.join` of one. For an online step's Q and
+//    K, that may be a `tensor.concat` of pieces of the head.
 // 2. It has a single position along every batch loop that indexes it.
 // 3. Its join, if any, runs along the queries or the keys.
 // 4. Its `attn.keep_spans`, if any, is on the rows of a tensor that is summed.
-// 5. Each of its other sizes has a static bound from 1 to 256. That bound is a
+//    Its `attn.pick`, if any, is on the keys of an online step.
+// 5. Each of its other sizes has a static bound from 1 to 256, or for a head
+//    to 576. That bound is a
 //    multiple of what an MMA takes, unless the slice is static and starts at 0.
 //
 //===----------------------------------------------------------------------===//
@@ -24,9 +27,9 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 FailureOr<Extent> attn::getExtent(tensor::ExtractSliceOp slice, unsigned dim,
-                                  int64_t step, StringRef what) {
-  assert(step > 0 && hopper::kMaxTmaBox % step == 0 &&
-         "padding must not take a tile past the largest box");
+                                  int64_t step, StringRef what, int64_t most) {
+  assert(step > 0 && most % step == 0 &&
+         "padding must not take a tile past its largest size");
   OpFoldResult size = slice.getMixedSizes()[dim], left = size;
   std::optional<int64_t> bound = getConstantIntValue(size);
   bool isStatic = bound.has_value();
@@ -38,10 +41,9 @@ FailureOr<Extent> attn::getExtent(tensor::ExtractSliceOp slice, unsigned dim,
   if (!bound)
     return emitError(slice.getLoc(), "the ")
            << what << " must be static on the GPU";
-  if (*bound <= 0 || *bound > hopper::kMaxTmaBox)
+  if (*bound <= 0 || *bound > most)
     return emitError(slice.getLoc(), "the ")
-           << what << " is " << *bound << ", but must be from 1 to "
-           << hopper::kMaxTmaBox;
+           << what << " is " << *bound << ", but must be from 1 to " << most;
   if (*bound % step == 0)
     return Extent{*bound, isStatic ? OpFoldResult() : left};
   // Only a dimension that is a single tile can be padded. One of several tiles
@@ -73,9 +75,18 @@ OpFoldResult attn::getLimit(tensor::ExtractSliceOp slice, unsigned dim,
   return isEdge ? OpFoldResult() : rows.left;
 }
 
+static Value lookThroughPick(Value value) {
+  auto pick = value.getDefiningOp<PickOp>();
+  return pick ? pick.getSource() : value;
+}
+
+KeepSpansOp attn::getSpans(OpOperand &operand) {
+  return lookThroughPick(operand.get()).getDefiningOp<KeepSpansOp>();
+}
+
 tensor::ExtractSliceOp attn::getSlice(OpOperand &operand) {
-  auto kept = operand.get().getDefiningOp<KeepSpansOp>();
-  return (kept ? kept.getSource() : operand.get())
+  KeepSpansOp kept = getSpans(operand);
+  return (kept ? kept.getSource() : lookThroughPick(operand.get()))
       .getDefiningOp<tensor::ExtractSliceOp>();
 }
 
@@ -95,6 +106,9 @@ Value attn::lookThroughJoin(Value value) {
 LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
   tensor::ExtractSliceOp slice = getSlice(operand);
   Value whole = slice ? lookThroughJoin(slice.getSource()) : Value();
+  bool isOnline = isa<OnlineStepOp>(operand.getOwner());
+  if (whole && isOnline && operand.getOperandNumber() < 2)
+    whole = getFirstPiece(whole);
   bool isTile = isa_and_present<BlockArgument>(whole) &&
                 !isa<scf::ForOp>(whole.getParentBlock()->getParentOp()) &&
                 slice.hasUnitStride() && slice.getDroppedDims().none();
@@ -107,7 +121,11 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
     isTile = llvm::is_contained(
         {domain.query, domain.key},
         domain.getMap(operand).getDimPosition(join.getInner()));
-  if (auto kept = operand.get().getDefiningOp<KeepSpansOp>()) {
+  if (auto pick = operand.get().getDefiningOp<PickOp>())
+    isTile &= isOnline && operand.getOperandNumber() != 0 &&
+              pick.getDim() == domain.getDim(operand, domain.key) &&
+              pick.getType().getDimSize(pick.getDim()) % hopper::kMmaDepth == 0;
+  if (KeepSpansOp kept = getSpans(operand)) {
     auto step = dyn_cast<ScoredOp>(operand.getOwner());
     auto gradient = dyn_cast<GradientOp>(operand.getOwner());
     bool isQuery = gradient && gradient.getQuerySum() &&
@@ -133,12 +151,17 @@ FailureOr<StepShape> attn::getShape(ScoredOp step) {
   if (!step.getCoverage().empty())
     return step.emitOpError("has sequences or blocks; run --fa3-tile first");
 
-  bool isNarrow = multipliesBytes(step);
   StepShape shape;
   auto measure = [&](Extent &extent, OpOperand &operand, unsigned loop,
-                     int64_t multiple, StringRef what) {
+                     int64_t multiple, StringRef what,
+                     int64_t most = hopper::kMaxTmaBox) {
+    if (auto pick = operand.get().getDefiningOp<PickOp>();
+        pick && loop == domain.key) {
+      extent = {pick.getType().getDimSize(pick.getDim()), {}};
+      return true;
+    }
     FailureOr<Extent> found = getExtent(
-        getSlice(operand), domain.getDim(operand, loop), multiple, what);
+        getSlice(operand), domain.getDim(operand, loop), multiple, what, most);
     extent = found.value_or(Extent());
     return succeeded(found);
   };
@@ -147,9 +170,11 @@ FailureOr<StepShape> attn::getShape(ScoredOp step) {
       measure(shape.keys, step->getOpOperand(1), domain.key, hopper::kMmaDepth,
               "number of keys in a tile (block-n)") &&
       measure(shape.head, step->getOpOperand(0), domain.head,
-              hopper::getMmaDepth(isNarrow ? 8 : 16), "head size of Q and K") &&
+              getHeadStep(step, domain.head), "head size of Q and K",
+              isa<GradientOp>(*step) ? hopper::kMaxColumns : kMaxHeadSize) &&
       measure(shape.valueHead, step->getOpOperand(2), domain.valueHead,
-              hopper::kMmaDepth, "head size of V"))
+              getHeadStep(step, domain.valueHead), "head size of V",
+              hopper::kMaxColumns))
     return shape;
   return failure();
 }

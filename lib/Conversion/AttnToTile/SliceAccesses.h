@@ -14,6 +14,7 @@
 #define FA3_LIB_CONVERSION_ATTNTOTILE_SLICEACCESSES_H
 
 #include "fa3/Dialect/Attn/IR/Attn.h"
+#include "fa3/Support/Hopper.h"
 
 namespace mlir::fa3::attn {
 
@@ -33,9 +34,11 @@ struct StepShape {
 };
 
 /// Returns the extent that covers dimension `dim` of `slice`, as a multiple of
-/// `step`. If there is none, emits an error that calls the size `what`.
+/// `step` up to `most`. If there is none, emits an error that calls the size
+/// `what`.
 FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
-                            int64_t step, StringRef what);
+                            int64_t step, StringRef what,
+                            int64_t most = hopper::kMaxTmaBox);
 
 /// Returns the `limit` for a load or store of `slice`, whose rows run along
 /// `dim` and have the extent `rows`. Returns null if no limit is needed: either
@@ -43,9 +46,12 @@ FailureOr<Extent> getExtent(tensor::ExtractSliceOp slice, unsigned dim,
 /// give zeros and stores write nothing.
 OpFoldResult getLimit(tensor::ExtractSliceOp slice, unsigned dim, Extent rows);
 
-/// Returns the slice that defines `operand`, looking through `attn.keep_spans`,
-/// or null.
+/// Returns the slice that defines `operand`, looking through `attn.pick` and
+/// then `attn.keep_spans`, or null.
 tensor::ExtractSliceOp getSlice(OpOperand &operand);
+
+/// Returns that `attn.keep_spans`, if there is one.
+KeepSpansOp getSpans(OpOperand &operand);
 
 /// Returns the join whose result `slice` is taken from, if there is one.
 JoinOp getJoin(tensor::ExtractSliceOp slice);

@@ -35,7 +35,9 @@ LLVM::GlobalOp fa3::getZero(KernelOp kernel) {
 /// A value with all bits set is a NaN in every float type, and no swizzle
 /// changes it.
 LLVM::GlobalOp fa3::getNans(KernelOp kernel) {
-  return getFilled(kernel, "fa3_nan", hopper::kPanelAlignment, '\xFF');
+  static_assert(hopper::kMaxCopiedLineBytes >= hopper::kPanelAlignment,
+                "a copy_nan reads up to eight lines of a panel");
+  return getFilled(kernel, "fa3_nan", hopper::kMaxCopiedLineBytes, '\xFF');
 }
 
 void fa3::lowerNanCopies(KernelOp kernel) {

@@ -18,7 +18,8 @@ namespace mlir::fa3 {
 /// Returns a global that reads as zero in any element type of up to 64 bits.
 LLVM::GlobalOp getZero(KernelOp kernel);
 
-/// Returns a global of eight lines that read as NaN in any float type.
+/// Returns a global of `kMaxCopiedLineBytes` that read as NaN in any float
+/// type.
 LLVM::GlobalOp getNans(KernelOp kernel);
 
 /// Replaces each `fa3_async.copy_nan` with a bulk copy from a global of NaNs.

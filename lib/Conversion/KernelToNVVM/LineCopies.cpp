@@ -3,7 +3,7 @@
 // Each of the producer's warps copies a quarter of a tile, in rounds of 32
 // lines:
 //
-// 1. Each lane reads the table for one line.
+// 1. Each lane reads any pick, and then any table, for one line.
 // 2. It works out the address of its line. An unwanted line gets an odd
 //    address, and one of a missing page may get that of NaNs.
 // 3. Eight lanes fetch a line's address by a shuffle, and each copies 16 bytes
@@ -33,8 +33,7 @@ public:
              LLVM::GlobalOp nans)
       : copy(copy), source(source), nans(nans), b(copy),
         panels(copy.getPanels()),
-        lineDim(tile::getLineDim(copy.getDims(), source.sizes.size())),
-        pageSize(copy.getSource().getType().getDimSize(lineDim)) {}
+        lineDim(tile::getLineDim(copy.getDims(), source.sizes.size())) {}
 
   void run();
 
@@ -43,8 +42,8 @@ private:
     return b.add(copy.getIndices()[lineDim], line);
   }
   Value isWanted(Value line);
-  /// Builds the address of `line`, whose page's entry in the table is `entry`.
-  Value locate(Value line, Value entry);
+  /// Builds the address of `line`.
+  Value locate(Value line);
   /// Copies `count` lines from `first` on, of which lane i has the i-th
   /// `address`.
   void copyRound(Value first, Value count, Value address);
@@ -60,19 +59,16 @@ private:
   LLVM::GlobalOp nans;
   IndexBuilder b;
   tile::Panels panels;
-  int64_t lineDim, pageSize;
-  Value lane;
+  int64_t lineDim;
+  Value pageSize, lane;
 };
 } // namespace
 
 Value LineCopier::isWanted(Value line) {
-  ValueRange spans = copy.getSpans();
-  Value wanted = b.boolean(spans.empty());
-  for (size_t i = 0; i < spans.size(); i += 2)
-    wanted = b.either(b.both(b.compare(Predicate::sge, line, spans[i]),
-                             b.less(line, spans[i + 1])),
-                      wanted);
-  if (copy.getLimit())
+  Value wanted = tile::isInSpans(b, line, copy.getSpans());
+  if (copy.getPicks())
+    wanted = b.both(b.less(-1, line), wanted);
+  else if (copy.getLimit())
     wanted = b.both(b.less(line, copy.getLimit()), wanted);
   for (auto [dim, index, size] :
        llvm::enumerate(copy.getIndices(), source.sizes)) {
@@ -84,21 +80,34 @@ Value LineCopier::isWanted(Value line) {
     else if (static_cast<int64_t>(dim) != lineDim)
       wanted = b.both(b.compare(Predicate::ult, index, size), wanted);
   }
+  if (!copy.getTable())
+    return b.both(
+        b.compare(Predicate::ult, getPosition(line), source.sizes[lineDim]),
+        wanted);
   Value pages = b.createOrFold<memref::DimOp>(copy.getTable(), 1);
   return b.both(
       b.compare(Predicate::ult, b.div(getPosition(line), pageSize), pages),
       wanted);
 }
 
-Value LineCopier::locate(Value line, Value entry) {
-  Value pages = arith::IndexCastOp::create(b, entry.getType(),
-                                           source.sizes[copy.getWraps()]);
-  Value exists = b.compare(Predicate::ult, entry, pages),
-        wanted = isWanted(line);
+Value LineCopier::locate(Value line) {
+  if (copy.getPicks())
+    line = tile::readPick(b, copy.getPicks(), copy.getPlace(), line,
+                          copy.getLimit());
   SmallVector<Value> indices = copy.getIndices();
-  indices[copy.getWraps()] =
-      arith::IndexCastOp::create(b, b.getIndexType(), entry);
-  indices[lineDim] = b.rem(getPosition(line), pageSize);
+  indices[lineDim] = getPosition(line);
+  Value exists = b.boolean(true);
+  if (std::optional<uint32_t> wraps = copy.getWraps()) {
+    Value place[] = {indices[*wraps], b.div(indices[lineDim], pageSize)};
+    Value entry = tile::GatherOp::create(
+        b, getElementTypeOrSelf(copy.getTable()), copy.getTable(), place);
+    Value pages =
+        arith::IndexCastOp::create(b, entry.getType(), source.sizes[*wraps]);
+    exists = b.compare(Predicate::ult, entry, pages);
+    indices[*wraps] = arith::IndexCastOp::create(b, b.getIndexType(), entry);
+    indices[lineDim] = b.rem(indices[lineDim], pageSize);
+  }
+  Value wanted = isWanted(line);
   auto toInteger = [&](Value pointer) -> Value {
     return LLVM::PtrToIntOp::create(b, b.getI64Type(), pointer);
   };
@@ -149,27 +158,24 @@ void LineCopier::copyRound(Value first, Value count, Value address) {
 }
 
 void LineCopier::run() {
-  assert(panels.count * hopper::kPanelRowBytes <= hopper::kPanelAlignment &&
+  assert(panels.count * hopper::kPanelRowBytes <= hopper::kMaxCopiedLineBytes &&
          "a line is no longer than the NaNs");
   // Unpinned, LLVM would hoist the addresses of all chunks out of the loops.
   Value own = NVVM::ThreadIdXOp::create(b, b.getI32Type());
   Value thread =
       arith::IndexCastOp::create(b, b.getIndexType(), pin(b, own).front());
   lane = b.rem(thread, hopper::kWarpSize);
+  pageSize = b.max(b.createOrFold<memref::DimOp>(copy.getSource(), lineDim), 1);
   int64_t share =
       llvm::alignTo(llvm::divideCeil(panels.lines, hopper::kWarpsPerGroup),
                     hopper::kSwizzleLines);
   Value start =
       b.mul(readLane(b, b.div(thread, hopper::kWarpSize), b.index(0)), share);
   for (int64_t done = 0; done < share; done += hopper::kWarpSize) {
-    Value first = b.add(start, done), line = b.add(first, lane);
-    Value place[] = {copy.getIndices()[copy.getWraps()],
-                     b.div(getPosition(line), pageSize)};
-    Value entry = tile::GatherOp::create(
-        b, getElementTypeOrSelf(copy.getTable()), copy.getTable(), place);
+    Value first = b.add(start, done);
     Value count = b.min(b.sub(panels.lines, first),
                         std::min(share - done, hopper::kWarpSize));
-    copyRound(first, count, locate(line, entry));
+    copyRound(first, count, locate(b.add(first, lane)));
   }
 
   // Each thread adds one pending arrival, which its copies make when they end.

@@ -8,6 +8,7 @@
 
 #include "RegionBuilder.h"
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Runtime/Recipe.h"
 #include "fa3/Support/Hopper.h"
 
@@ -15,22 +16,28 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// Each takes a tile of shared memory. So many fit at any head size.
-static constexpr int64_t kMaxDenseReads = 16;
+/// Each takes a tile of shared memory. So many fit at head sizes up to 256, and
+/// at any.
+static constexpr int64_t kMaxDenseReads = 16, kMaxDenseReadsIfWide = 4;
+
+static int64_t getStaticSize(AttentionMatch &match, unsigned loop) {
+  return match.nest.getDigits()[loop].getSize().getStatic();
+}
 
 LogicalResult attn::verifyOperandLimits(AttentionMatch &match, bool takesF32) {
   Loops loops = match.nest.getLoops();
-  auto getSize = [&](unsigned loop) {
-    return match.nest.getDigits()[loop].getSize().getStatic();
-  };
+  auto getSize = [&](unsigned loop) { return getStaticSize(match, loop); };
   for (int64_t size : {getSize(loops.head), getSize(loops.valueHead)}) {
     if (ShapedType::isDynamic(size))
       return match.decline("a head size is dynamic");
-    if (size < 1 || size > hopper::kMaxMmaColumns)
-      return match.decline("a head size is " + Twine(size) +
-                           ", but a kernel takes 1 to " +
-                           Twine(hopper::kMaxMmaColumns));
+    if (size < 1)
+      return match.decline("a head size is 0");
   }
+  if (std::string obstacle =
+          explainHeadSizes(getSize(loops.head), getSize(loops.valueHead),
+                           static_cast<bool>(match.gradients));
+      !obstacle.empty())
+    return match.decline(obstacle);
   for (unsigned loop : llvm::seq(loops.count))
     if (getSize(loop) > runtime::kMaxIndex)
       return match.decline("a size is 2^30 or more");
@@ -42,6 +49,10 @@ LogicalResult attn::verifyOperandLimits(AttentionMatch &match, bool takesF32) {
     if ((number < 3 || match.gradients) && own.back() < loops.numBatch)
       return match.decline("an operand's last dimension is a batch or a head, "
                            "which TMA cannot load");
+    if ((number < 3 || match.gradients) && own.back() < loops.head &&
+        getSize(number < 2 ? loops.head : loops.valueHead) > hopper::kMaxTmaBox)
+      return match.decline("a head of more than " + Twine(hopper::kMaxTmaBox) +
+                           " elements is not its operand's last dimension");
   }
   if (!takesF32 && match.operands.query.getElementType().isF32())
     return match.decline(
@@ -65,8 +76,13 @@ LogicalResult attn::verifyRegionLimits(AttentionMatch &match) {
                     formulas.variesWith(part, match.tracer.key);
     }
   }
-  if (denseReads > kMaxDenseReads)
-    return match.decline("the scores read more than " + Twine(kMaxDenseReads) +
+  Loops loops = match.nest.getLoops();
+  bool isWide =
+      std::max(getStaticSize(match, loops.head),
+               getStaticSize(match, loops.valueHead)) > hopper::kMaxMmaColumns;
+  if (int64_t most = isWide ? kMaxDenseReadsIfWide : kMaxDenseReads;
+      denseReads > most)
+    return match.decline("the scores read more than " + Twine(most) +
                          " tensors of queries by keys");
   // A derivative may need as many again.
   if (functions * (match.gradients ? 2 : 1) > kMaxFunctions)

@@ -162,10 +162,8 @@ void Vectorizer::rebuild(tile::GatherOp gather) {
   Type type = getType(gather.getType(), variation);
   Value elements;
   if (std::optional<Box> box = getBox(gather.getIndices()))
-    elements = tile::LoadOp::create(
-        b, type, gather.getSource(), box->origin, box->dims,
-        /*wraps=*/IntegerAttr(), /*table=*/Value(), /*else_nan=*/false,
-        /*limit=*/Value(), /*spans=*/ValueRange(), /*ring=*/Value());
+    elements = tile::LoadOp::create(b, type, gather.getSource(), box->origin,
+                                    box->dims);
   else
     elements =
         tile::GatherOp::create(b, type, gather.getSource(),

@@ -25,10 +25,15 @@ static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {
 }
 
 /// Builds whether this thread writes its elements of a tile of `type`. Four
-/// lanes share each value of a column of rows, and the first writes it.
+/// lanes share each value of a column of rows, and consumers that split columns
+/// share each tile that is not wide. Of those, the first writes.
 static Value isWriter(IndexBuilder &b, Type type, const ThreadIds &ids) {
-  return hasFragment(type, Fragment::Row) ? b.equal(b.rem(ids.inBlock, 4), 0)
-                                          : b.boolean(true);
+  Value writes = hasFragment(type, Fragment::Row)
+                     ? b.equal(b.rem(ids.inBlock, 4), 0)
+                     : b.boolean(true);
+  return ids.byColumns && !isWide(type)
+             ? b.both(b.equal(ids.consumer, 0), writes)
+             : writes;
 }
 
 /// Calls `access` with a pointer to each element that a thread holds of a tile

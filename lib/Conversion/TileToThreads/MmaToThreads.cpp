@@ -1,7 +1,8 @@
 //===- MmaToThreads.cpp ---------------------------------------------------===//
 //
 // Lowers the start and the wait of an MMA to wgmma instructions. Each consumer
-// multiplies its own 64 rows of A by all of B:
+// multiplies its own 64 rows of A by all of B, or for a wide result by its own
+// columns of B:
 //
 //   mma_start:  wgmma.fence
 //               wgmma.mma_async     for any terms
@@ -193,13 +194,13 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                  LLVM::UndefOp::create(b, b.getF32Type()));
     Descriptors descriptorsB(b, op.getB().getType(),
                              /*summed=*/op.getTransposeB(),
-                             adaptor.getB().front(), b.index(0));
+                             adaptor.getB().front(),
+                             ids.getFirstColumn(b, op.getType().getTile()));
     std::optional<Descriptors> descriptorsA;
     if (tile::getLayout<tile::SharedAttr>(op.getA().getType()))
       descriptorsA.emplace(b, op.getA().getType(),
                            /*summed=*/!op.getTransposeA(),
-                           adaptor.getA().front(),
-                           b.mul(ids.consumer, hopper::kMmaRows));
+                           adaptor.getA().front(), ids.getFirstRow(b));
     NVVM::WgmmaFenceAlignedOp::create(b);
     if (op.getTerms())
       acc = addTerms(b, op, adaptor.getTerms().front(), acc);
@@ -236,7 +237,9 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
             .Case([](Float8E4M3FNType) { return WGMMATypes::e4m3; })
             .Case([](Float8E5M2Type) { return WGMMATypes::e5m2; });
     auto shape = b.getAttr<MMAShapeAttr>(
-        hopper::kMmaRows, op.getType().getTile().getDimSize(1), getStep(op));
+        hopper::kMmaRows,
+        hopper::getOwnColumns(op.getType().getTile().getDimSize(1)),
+        getStep(op));
     Value packed = packStruct(b, acc);
     for (int64_t step : getSteps(op)) {
       Value descriptorA = descriptorsA.get(step);

@@ -3,7 +3,7 @@
 // Rewrites the program of a block as the program of one thread. Types convert
 // as follows, for a tile of N columns:
 //
-//   acc layout, or pending   N/2 scalars
+//   acc layout, or pending   N/2 scalars, or N/4 of a wide tile
 //   operand layout           N/4 i32 values, each with two 16-bit elements
 //   row layout               2 scalars
 //   column layout            N/4 scalars
@@ -46,6 +46,18 @@ void ThreadIds::setThread(IndexBuilder &b, Value word) {
   inBlock = arith::IndexCastOp::create(b, b.getIndexType(), word);
   inConsumers = b.sub(inBlock, hopper::kWarpgroupSize);
   inWarpgroup = b.rem(inBlock, hopper::kWarpgroupSize);
+  if (byColumns)
+    inConsumers = inWarpgroup;
+}
+
+Value ThreadIds::getFirstRow(IndexBuilder &b) const {
+  return byColumns ? b.index(0) : b.mul(consumer, hopper::kMmaRows);
+}
+
+Value ThreadIds::getFirstColumn(IndexBuilder &b, RankedTensorType type) const {
+  return tile::isWide(type)
+             ? b.mul(consumer, hopper::getOwnColumns(type.getDimSize(1)))
+             : b.index(0);
 }
 
 ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
@@ -54,8 +66,8 @@ ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
   return copy;
 }
 
-ThreadIds::ThreadIds(IndexBuilder &b, int64_t consumers)
-    : numConsumers(consumers) {
+ThreadIds::ThreadIds(IndexBuilder &b, async::RolesOp roles)
+    : numConsumers(roles.getCount()), byColumns(roles.getByColumns()) {
   setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
   // Broadcasting the warpgroup's number from lane 0 lets ptxas keep it, and all
   // wgmma descriptors that are made from it, in uniform registers.
@@ -97,7 +109,10 @@ static Value expand(IndexBuilder &b, AffineExpr expr, Value thread) {
 Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
                      const ThreadIds &ids) {
   AffineMap map = tile::getLayout<tile::RegistersAttr>(type).getPositionMap();
-  return expand(b, map.getResult(dim), ids.inConsumers);
+  Value origin = expand(b, map.getResult(dim), ids.inConsumers);
+  return dim == 1 && tile::isWide(type)
+             ? b.add(origin, ids.getFirstColumn(b, type))
+             : origin;
 }
 
 Value fa3::readLane(IndexBuilder &b, Value value, Value lane) {
@@ -253,7 +268,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
 
   IndexBuilder b(kernel);
   b.setInsertionPointToStart(kernel.getBlockBody());
-  ThreadIds ids(b, consumers);
+  ThreadIds ids(b, *roles.begin());
 
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });

@@ -47,20 +47,28 @@ SmallVector<int64_t> Agent::getLocalShape(Type type) const {
     return {};
   SmallVector<int64_t> shape(shaped.getShape());
   if (consumer && tile::getLayout<tile::RegistersAttr>(type) && shape[0] != 1)
-    shape[0] = hopper::kMmaRows;
+    shape = {hopper::kMmaRows, hopper::getOwnColumns(shape[1])};
   return shape;
 }
 
-void Agent::becomeConsumer(int64_t id) {
+int64_t Agent::getFirstColumn(Type type) const {
+  return byColumns && tile::isWide(type) ? *consumer * getLocalShape(type)[1]
+                                         : 0;
+}
+
+void Agent::becomeConsumer(async::RolesOp roles, int64_t id) {
   consumer = id;
+  byColumns = roles.getByColumns();
   for (auto &[value, datum] : values) {
     if (!datum.tensor ||
         !tile::getLayout<tile::RegistersAttr>(value.getType()) ||
         datum.tensor->shape[0] < getFirstRow() + hopper::kMmaRows)
       continue;
     TensorRef own = makeTensor(getLocalShape(value.getType()));
-    std::copy_n(&datum.tensor->at(getFirstRow(), 0), own->size(),
-                own->elements.begin());
+    for (int64_t row : llvm::seq(own->shape[0]))
+      std::copy_n(&datum.tensor->at(getFirstRow() + row,
+                                    getFirstColumn(value.getType())),
+                  own->shape[1], &own->at(row, 0));
     datum.tensor = own;
   }
 }

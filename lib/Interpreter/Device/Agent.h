@@ -120,14 +120,16 @@ public:
   }
 
   /// Returns the shape of this agent's part of a value: a consumer holds 64
-  /// rows of a tile in registers.
+  /// rows of a tile in registers, and half of the columns of a wide one.
   SmallVector<int64_t> getLocalShape(Type type) const;
   int64_t getFirstRow() const {
-    return consumer.value_or(0) * hopper::kMmaRows;
+    return byColumns ? 0 : consumer.value_or(0) * hopper::kMmaRows;
   }
+  int64_t getFirstColumn(Type type) const;
 
-  /// Makes this consumer `id`, which keeps its rows of the tiles that it has.
-  void becomeConsumer(int64_t id);
+  /// Makes this consumer `id` of `roles`, which keeps its part of the tiles
+  /// that it has.
+  void becomeConsumer(async::RolesOp roles, int64_t id);
 
   /// Tries a wait on an mbarrier.
   Progress wait(Operation *op, size_t barrier, bool parity);
@@ -146,6 +148,8 @@ public:
   int64_t nextItem = 0;
   std::optional<int64_t> consumer, writer;
   int64_t numConsumers = 0;
+  /// Whether this is one of the consumers that split columns.
+  bool byColumns = false;
   /// The roles of this block, while they run.
   std::shared_ptr<Scheduler> roles;
 
@@ -253,6 +257,9 @@ FailureOr<TensorRef> loadWindow(Agent &agent, Operation *op,
                                 const Tensor &memory, ArrayRef<int64_t> origin,
                                 ArrayRef<int64_t> dims,
                                 ArrayRef<int64_t> shape);
+
+/// Returns the entry of `picks` that lies `number` past `place`, or -1.
+int64_t readPick(const Tensor &picks, ArrayRef<int64_t> place, int64_t number);
 
 /// `spans` has a begin and an end for each.
 bool isInSpans(int64_t position, ArrayRef<int64_t> spans);

@@ -52,7 +52,7 @@ static LogicalResult execute(Agent &agent, OnlineStepOp op) {
   Execution execution(agent, op, op.getDomain(), op.getCoverage());
   double scale = agent.getTensor(op.getScale()).elements[0].real;
   return execution.forEachRow(/*readsOutputs=*/true, [&] {
-    FailureOr<std::vector<double>> weights = execution.getScores();
+    FailureOr<std::vector<double>> weights = execution.getScores(scale);
     if (failed(weights))
       return failure();
     double &max = execution.tensors[4].at(), &sum = execution.tensors[5].at();

@@ -83,6 +83,15 @@ void Execution::seek(ArrayRef<int64_t> position) {
     numKeys = 0;
   for (Indexed &tensor : tensors)
     tensor.seek(place);
+  if (!coverage.picks)
+    return;
+  const Tensor &picks = agent.getTensor(coverage.picks);
+  SmallVector<int64_t> list(picks.shape.size() - 2, place[0]);
+  list.append({position.back() / coverage.rowsPerQuery, 0});
+  picked.clear();
+  for (int64_t entry : llvm::seq(picks.shape.back()))
+    if (int64_t key = readPick(picks, list, entry); 0 <= key && key < numKeys)
+      ++picked[key];
 }
 
 SmallVector<int64_t> Execution::locateInList(BlockList list,
@@ -110,6 +119,8 @@ bool Execution::fitsTensors() const {
 }
 
 int64_t Execution::countVisits(int64_t key, bool isKept) const {
+  if (coverage.picks)
+    return isKept ? picked.lookup(key) : 0;
   int64_t visits = coverage.lists.empty() && isKept;
   // The mask does not apply to the second list, of whole blocks.
   for (auto [number, list] : llvm::enumerate(coverage.lists)) {
@@ -211,7 +222,7 @@ FailureOr<TensorRef> Execution::getMask() {
   return mask.empty() || numKeys == 0 ? all : evaluate(mask, all);
 }
 
-FailureOr<std::vector<double>> Execution::getScores() {
+FailureOr<std::vector<double>> Execution::getScores(double scale) {
   // A single NaN score makes all of the row's results NaN.
   if (!isValid)
     return std::vector<double>{NAN};
@@ -236,7 +247,8 @@ FailureOr<std::vector<double>> Execution::getScores() {
   for (auto [key, value, keep] :
        llvm::enumerate((*scores)->elements, (*visible)->elements)) {
     int64_t visits = countVisits(key, keep.integer);
-    result.push_back(visits ? value.real + std::log(visits) : -kInfinity);
+    result.push_back(visits ? value.real + std::log(visits) / scale
+                            : -kInfinity);
   }
   return result;
 }

@@ -69,8 +69,9 @@ public:
   LogicalResult forEachRow(bool readsOutputs,
                            function_ref<LogicalResult()> body);
 
-  /// Returns the current query's scores, which are -inf where masked.
-  FailureOr<std::vector<double>> getScores();
+  /// Returns the current query's scores, which are -inf where masked. Times
+  /// `scale`, that of a key that is listed n times has log(n) added.
+  FailureOr<std::vector<double>> getScores(double scale = 1);
   /// Returns what the mask yields for each key of the current query.
   FailureOr<TensorRef> getMask();
 
@@ -123,7 +124,7 @@ private:
   /// is no longer than the tensors that the regions index by position.
   bool fitsTensors() const;
   /// Returns how often the current row attends to `key`: once for each entry
-  /// of a list that names its block. `isKept` is the mask's verdict.
+  /// of a list that names it or its block. `isKept` is the mask's verdict.
   int64_t countVisits(int64_t key, bool isKept) const;
 
   Agent &agent;
@@ -134,6 +135,8 @@ private:
   /// the batch positions, and the query's position within its sequence.
   SmallVector<int64_t> sizes, row;
   int64_t numQueries = 0, numKeys = 0;
+  /// How often the current row picks each key.
+  llvm::SmallDenseMap<int64_t, int64_t> picked;
   SmallVector<attn::PlainRead> plainReads;
   /// False if something that the current row's sequence reads is out of range.
   bool isValid = true;

@@ -1,7 +1,7 @@
 //===- MergeAndJoinOps.cpp ------------------------------------------------===//
 //
-// Executes `attn.merge`, and the views `attn.join`, `attn.part` and
-// `attn.keep_spans`, as their descriptions define them.
+// Executes `attn.merge`, and the views `attn.join`, `attn.part`,
+// `attn.keep_spans` and `attn.pick`, as their descriptions define them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -78,6 +78,25 @@ static LogicalResult execute(Agent &agent, KeepSpansOp op) {
   });
 }
 
+static LogicalResult execute(Agent &agent, PickOp op) {
+  const Tensor &source = agent.getTensor(op.getSource());
+  SmallVector<int64_t> shape = source.shape,
+                       place = agent.getIntegers(op.getPlace());
+  shape[op.getDim()] = op.getType().getDimSize(op.getDim());
+  TensorRef result = makeUnwritten(shape);
+  agent.set(op, result);
+  return forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+    SmallVector<int64_t> at(position);
+    at[op.getDim()] =
+        readPick(agent.getTensor(op.getPicks()), place, at[op.getDim()]);
+    std::optional<int64_t> from = source.locate(at);
+    if (!from || source.isWritten(*from))
+      result->write(*result->locate(position),
+                    from ? source.elements[*from] : Element());
+    return success();
+  });
+}
+
 static LogicalResult execute(Agent &agent, MergeOp op) {
   const Tensor &parts = agent.getTensor(op.getParts());
   for (auto [operand, map] : llvm::zip(op->getOpOperands(), op.getMaps())) {
@@ -129,7 +148,7 @@ static LogicalResult execute(Agent &agent, MergeOp op) {
 std::optional<Progress> interpreter::executeMergeOrJoinOp(Agent &agent,
                                                           Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<JoinOp, PartOp, KeepSpansOp, MergeOp>(
+      .Case<JoinOp, PartOp, KeepSpansOp, PickOp, MergeOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

@@ -73,7 +73,8 @@ Scheduler::Scheduler(Agent &parent, async::RolesOp roles)
   };
   start(roles.getProducer(), "the producer");
   for (unsigned id : llvm::seq(roles.getCount()))
-    start(roles.getConsumers(), "consumer " + Twine(id)).becomeConsumer(id);
+    start(roles.getConsumers(), "consumer " + Twine(id))
+        .becomeConsumer(roles, id);
   for (int64_t id :
        llvm::seq(roles.getWriters().empty() ? 0 : hopper::kWriters))
     start(roles.getWriters(), "writer " + Twine(id)).writer = id;

@@ -79,6 +79,34 @@ static LogicalResult execute(Agent &agent, tensor::ExtractSliceOp op) {
   });
 }
 
+static LogicalResult execute(Agent &agent, tensor::ConcatOp op) {
+  uint64_t dim = op.getDim();
+  SmallVector<int64_t> shape = agent.getTensor(op->getOperand(0)).shape;
+  shape[dim] = 0;
+  for (Value input : op.getInputs())
+    shape[dim] += agent.getTensor(input).shape[dim];
+  TensorRef result = makeUnwritten(shape);
+  int64_t first = 0;
+  for (Value input : op.getInputs()) {
+    const Tensor &piece = agent.getTensor(input);
+    shape[dim] = piece.shape[dim];
+    if (shape != piece.shape)
+      return agent.fault(op, "out of bounds") << "the inputs differ in size";
+    int64_t from = 0;
+    (void)forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+      SmallVector<int64_t> at(position);
+      at[dim] += first;
+      if (piece.isWritten(from))
+        result->write(*result->locate(at), piece.elements[from]);
+      ++from;
+      return success();
+    });
+    first += shape[dim];
+  }
+  agent.set(op, result);
+  return success();
+}
+
 LogicalResult interpreter::insertSlice(Agent &agent,
                                        tensor::ParallelInsertSliceOp op,
                                        Tensor &dest) {
@@ -150,7 +178,7 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<tensor::ExtractOp, tile::GatherOp>(
           [&](auto) { return toProgress(gather(agent, op)); })
-      .Case<scf::ForallOp, tensor::ExtractSliceOp>(
+      .Case<scf::ForallOp, tensor::ConcatOp, tensor::ExtractSliceOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       // Only a kernel's output can be written, which has no other tensor.
       .Case<bufferization::ToBufferOp, bufferization::ToTensorOp>([&](auto) {

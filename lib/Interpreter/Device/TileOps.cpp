@@ -1,6 +1,6 @@
 //===- TileOps.cpp --------------------------------------------------------===//
 //
-// Executes the `fa3_tile` ops, on whole tiles or on one consumer's rows of
+// Executes the `fa3_tile` ops, on whole tiles or on one consumer's part of
 // them.
 //
 //===----------------------------------------------------------------------===//
@@ -107,6 +107,9 @@ interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
   if (failed(lhs) || failed(rhs) ||
       (acc && failed(agent.verifyWritten(op, acc))))
     return failure();
+  // The consumer may have only some of B's columns.
+  int64_t stride = cast<ShapedType>(type).getDimSize(1);
+  const float *ownColumns = &(*rhs)[agent.getFirstColumn(type)];
   if (terms) {
     auto added = getMatrix(agent, op, terms, /*isTransposed=*/false, firstTerm,
                            kNumTerms, spans);
@@ -132,7 +135,7 @@ interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
             sum.real,
             ArrayRef(*lhs).slice(index / columns * depth + k,
                                  std::min(step, depth - k)),
-            &(*rhs)[k * columns + index % columns], columns, least);
+            &ownColumns[k * stride + index % columns], stride, least);
     return std::pair(result, *read);
   }
   // Summing in f64 leaves one rounding, whatever order the hardware takes.
@@ -140,7 +143,7 @@ interpreter::multiply(Agent &agent, Operation *op, const Product &product) {
     Element *sums = &result->at(row, 0);
     for (int64_t k : llvm::seq(depth)) {
       double factor = (*lhs)[row * depth + k];
-      const float *line = &(*rhs)[k * columns];
+      const float *line = &ownColumns[k * stride];
       for (int64_t column = 0; column < columns; ++column)
         sums[column].real += factor * line[column];
     }
@@ -182,6 +185,11 @@ static LogicalResult execute(Agent &agent, LoadOp op) {
 static LogicalResult execute(Agent &agent, StoreOp op) {
   const Tensor &tile = agent.getTensor(op.getValue());
   SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
+  if (isWide(op.getValue().getType()))
+    origin[op.getDims()[1]] +=
+        static_cast<uint64_t>(agent.getFirstColumn(op.getValue().getType()));
+  else if (agent.byColumns && agent.consumer != 0)
+    return success();
   int64_t rows = op.getValue().getType().getDimSize(0);
   int64_t firstRow = tile.shape[0] == rows ? 0 : agent.getFirstRow();
   origin[op.getDims()[0]] += static_cast<uint64_t>(firstRow);

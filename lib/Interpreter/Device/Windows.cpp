@@ -23,7 +23,7 @@ struct Clauses {
   Clauses(Agent &agent, Operation *op);
 
   bool wantsRow(int64_t row) const {
-    return row < limit && (spans.empty() || isInSpans(row, spans));
+    return 0 <= row && row < limit && (spans.empty() || isInSpans(row, spans));
   }
 
   std::optional<int64_t> locate(const Tensor &memory,
@@ -36,6 +36,8 @@ struct Clauses {
   bool elseNan = false;
   int64_t limit = INT64_MAX;
   SmallVector<int64_t> spans;
+  const Tensor *picks = nullptr;
+  SmallVector<int64_t> place;
 };
 } // namespace
 
@@ -53,8 +55,19 @@ Clauses::Clauses(Agent &agent, Operation *op) {
         if (load.getLimit())
           limit = agent.getInteger(load.getLimit());
         spans = agent.getIntegers(load.getSpans());
+        if (load.getPicks())
+          picks = &agent.getTensor(load.getPicks());
+        place = agent.getIntegers(load.getPlace());
       })
       .Case([&](StoreOp store) { readWrapping(store, Value()); });
+}
+
+int64_t interpreter::readPick(const Tensor &picks, ArrayRef<int64_t> place,
+                              int64_t number) {
+  SmallVector<int64_t> at(place);
+  at.back() += number;
+  std::optional<int64_t> index = picks.locate(at);
+  return index ? picks.elements[*index].integer : -1;
 }
 
 bool interpreter::isInSpans(int64_t position, ArrayRef<int64_t> spans) {
@@ -85,6 +98,12 @@ FailureOr<TensorRef> interpreter::loadWindow(Agent &agent, Operation *op,
   TensorRef window = makeTensor(shape);
   auto load = [&](int64_t to, int64_t row,
                   ArrayRef<int64_t> at) -> LogicalResult {
+    SmallVector<int64_t> picked;
+    if (clauses.picks) {
+      row = readPick(*clauses.picks, clauses.place, row);
+      at = picked = SmallVector<int64_t>(at);
+      picked[dims.front()] = origin[dims.front()] + static_cast<uint64_t>(row);
+    }
     if (!clauses.wantsRow(row))
       return success();
     std::optional<int64_t> from = clauses.locate(memory, at);

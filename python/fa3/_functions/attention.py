@@ -12,6 +12,7 @@ from .checks import PLAIN_TYPES, are_ordinary, check_tensor
 from .destinations import can_write, copy_into
 from .dropout import add_dropout
 from .eager import EagerAttention
+from .latent import join_qv_if_needed
 from .ops import call_op
 from .shards import Shards, is_distributed
 from .traced_append import append
@@ -52,6 +53,8 @@ def _dispatch(
     new: NewTokens | None,
 ) -> list[Tensor]:
     """Calls the op, which tracers and subclasses see, unless only autograd has to."""
+    if new is None:
+        q, k, sequences = join_qv_if_needed(q, k, v, sequences)
     operands = [q, k, v, *sequences, *blocks, *tensors]
     is_plain = new is None and are_ordinary([x for x in operands if x is not None], may_train=True)
     if is_plain and not profiler._is_profiler_enabled:
@@ -72,7 +75,7 @@ def _dispatch(
     if any([x is not None and is_distributed(x) for x in (*tensors, *sequences)]):
         raise TypeError("only a mask or a score's tensor may be a DTensor, if the query is one too")
     if new is not None:
-        query_offsets, _, _, lengths, _, pages = sequences
+        query_offsets, _, _, lengths, _, pages = sequences[:6]
         q, lengths = append(q, (k, v), new, lengths, pages, query_offsets)
         sequences = Sequences(*sequences[:3], lengths, *sequences[4:])
 

@@ -19,6 +19,7 @@ import torch
 from torch import Tensor
 
 from .._runtime.errors import CompileError
+from .checks import check_differentiable
 from .flash import flash_attn_backward, flash_attn_varlen_func
 from .sdpa import scaled_dot_product_attention
 
@@ -131,6 +132,11 @@ class _Kernels:
         def kernel(first: Tensor, *others: Any, **keywords: Any) -> Any:
             try:
                 _check_device(first.device)
+                # The backward pass would refuse too late.
+                if torch.is_grad_enabled() and any(
+                    isinstance(x, Tensor) and x.requires_grad for x in (first, *others)
+                ):
+                    check_differentiable(first)
                 return ours(first, *others, **keywords)
             except _REFUSALS as refusal:
                 reason = str(refusal)

@@ -18,7 +18,7 @@ from .variant import NO_SEQUENCES, Regions, Variant
 
 
 class Sequences(NamedTuple):
-    """The operands of the clauses of `attn.attention` that have these names."""
+    """The optional operands. All but `qv` have the names of clauses of `attn.attention`."""
 
     query_offsets: Tensor | None = None
     query_lengths: Tensor | None = None
@@ -26,9 +26,14 @@ class Sequences(NamedTuple):
     key_lengths: Tensor | None = None
     key_starts: Tensor | None = None
     pages: Tensor | None = None
+    picks: Tensor | None = None
+    qv: Tensor | None = None
+    """The rest of the query's head, for which the key's goes on in the value."""
 
 
 WHOLE_SEQUENCES = Sequences()
+_WIDEST_COPY = 256
+"""Up to this size, a kernel loads V by itself even if K has the same columns."""
 
 
 class Request(NamedTuple):
@@ -87,9 +92,17 @@ def _is_default_scale(scale: float, head_size: int) -> bool:
 def check_qkv(
     q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, is_transposed: bool
 ) -> tuple[int, int, int, int]:
-    query_offsets, _, key_offsets, _, _, pages = sequences
+    query_offsets, _, key_offsets, _, _, pages, _, _ = sequences
     shares_batch = query_offsets is None and key_offsets is None and pages is None
     return check_operands(q, k, v, shares_batch, is_transposed)
+
+
+def _find_value_in_key(k: Tensor, v: Tensor) -> int | None:
+    """Returns where `v` starts, if it is a view of the first or the last columns of `k`."""
+    if v.dtype != k.dtype or v.stride() != k.stride() or k.stride(-1) != 1:
+        return None
+    first, rest = divmod(v.data_ptr() - k.data_ptr(), k.itemsize)
+    return first if rest == 0 and first in (0, k.shape[-1] - v.shape[-1]) else None
 
 
 def run(
@@ -121,6 +134,9 @@ def run(
     if destinations:
         results[: len(destinations)] = destinations
     inputs: list[Any] = [q, k, v]
+    value_start = None
+    if size > value_size > _WIDEST_COPY and not backward and new is None and sequences.qv is None:
+        value_start = _find_value_in_key(k, v)
     elements, page_size = NO_SEQUENCES, None
     if sequences is not WHOLE_SEQUENCES:
         inputs += [x for x in sequences if x is not None]
@@ -129,7 +145,8 @@ def run(
         if sequences.pages is not None and sequences.pages.shape[1] > 1:
             page_size = v.shape[1]
     inputs += (*blocks, *tensors, *integers, *floats)
-    if has_scale := scale is not None and not _is_default_scale(float(scale), size):
+    whole_size = size if sequences.qv is None else size + value_size
+    if has_scale := scale is not None and not _is_default_scale(float(scale), whole_size):
         inputs.append(scale)
     program = _get_program(
         options,
@@ -152,6 +169,7 @@ def run(
         len(backward) - 2 if backward else 0,
         tuple(parameters),
         has_max and not backward,
+        value_start,
     )
     # Without heads no group size fits, and there is nothing to compute.
     if not heads or ahead.collect(program, q.device):

@@ -14,7 +14,9 @@ from .._runtime import ahead
 from .._runtime.types import BYTE_FLOATS
 from .._tracing.modes import is_traced, refuse_transforms
 
-MAX_HEAD_SIZE = 256
+MAX_HEAD_SIZE = 576
+MAX_VALUE_SIZE = 512
+"""Also that of Q and K where they have gradients."""
 PLAIN_TYPES = (Tensor, Parameter)
 _HALVES = (torch.float16, torch.bfloat16)
 _INTEGERS = (torch.int32, torch.int64)
@@ -146,6 +148,11 @@ def get_wide_type(q: Tensor, k: Tensor, v: Tensor) -> torch.dtype:
 def check_differentiable(*qkv: Tensor) -> None:
     if any([x.dtype in BYTE_FLOATS for x in qkv]):
         raise NotImplementedError("attention on 8-bit floats has no gradients; train in 16 bits")
+    if (size := qkv[0].shape[-1]) > MAX_VALUE_SIZE:
+        raise NotImplementedError(
+            f"gradients take head sizes up to {MAX_VALUE_SIZE}, but that of the query, with any "
+            f"qv, is {size}"
+        )
 
 
 def check_operands(
@@ -177,8 +184,8 @@ def check_operands(
         problem = "the query and key must have one head size"
     elif heads != kv_heads and (kv_heads == 0 or heads % kv_heads != 0):
         problem = "the query's heads must be a multiple of the key's"
-    elif not (0 < size <= MAX_HEAD_SIZE and 0 < value_size <= MAX_HEAD_SIZE):
-        problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}"
+    elif not (0 < size <= MAX_HEAD_SIZE and 0 < value_size <= MAX_VALUE_SIZE):
+        problem = f"head sizes go from 1 to {MAX_HEAD_SIZE}, and the value's to {MAX_VALUE_SIZE}"
     else:
         return heads, kv_heads, size, value_size
     middle = "heads, length" if is_transposed else "length, heads"

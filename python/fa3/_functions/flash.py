@@ -21,6 +21,7 @@ from .destinations import check_destination, check_like, check_out
 from .flash_mods import add_mods
 from .flash_settings import read_settings
 from .jagged import are_jagged, attend_to_jagged
+from .latent import check_latent
 from .mods import Mod
 from .shards import is_distributed
 
@@ -35,9 +36,10 @@ def _attend(
     out: Tensor | None,
     is_ordinary: bool | None,
 ) -> Any:
+    check_latent(qkv, sequences.qv, sequences.picks, descales)
     tensors: list[Tensor] = []
     if any([x is not None for x in mods]):
-        is_dense = all([x is None for x in sequences])
+        is_dense = all([x is None for x in sequences[:-2]])
         request, tensors = add_mods(request, qkv, batch, *mods, is_dense=is_dense)
         is_ordinary = None
     if descales:
@@ -70,6 +72,7 @@ def flash_attn_func(
     sinks: Tensor | None = None,
     score_mod: Mod | None = None,
     mask_mod: Mod | None = None,
+    indices: Tensor | None = None,
 ) -> Any:
     """Attention on [batch, length, heads, head size]. `k` and `v` may have fewer heads.
 
@@ -77,6 +80,10 @@ def flash_attn_func(
     keys to the left and to the right, where -1 is any number, and only its own `attention_chunk`.
     `sm_margin` multiprocessors are left free. With `return_attn_probs`, the result is the output
     and the log-sum-exp, of shape [batch, heads, length].
+
+    With `qv`, of `v`'s head size, a score is `q @ k + qv @ v`, and the default scale counts both
+    sizes. `indices` is [batch, length, n]: the positions of the keys that all of a token's heads
+    may see. A negative entry is no key.
 
     A tensor of 8-bit floats stands for its elements times its descale, of [batch, KV heads].
 
@@ -89,23 +96,27 @@ def flash_attn_func(
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    request = read_settings(qv, window_size, *settings, return_attn_probs)
+    request = read_settings(window_size, *settings, return_attn_probs)
     descales = name_descales(q_descale, k_descale, v_descale)
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
-        extras = out, sinks, score_mod, mask_mod
+        extras = qv, out, sinks, score_mod, mask_mod, indices
         if request.has_lse or descales or any([x is not None for x in extras]):
             raise NotImplementedError(
-                "nested tensors take no return_attn_probs, descales, out, sinks or mods"
+                "nested tensors take no qv, indices, return_attn_probs, descales, out, sinks or "
+                "mods"
             )
         return attend_to_jagged((q, k, v), request)
-    is_ordinary = check_tensors({"q": q, "k": k, "v": v}, descales)
+    is_ordinary = check_tensors(
+        {"q": q, "k": k, "v": v}, {"qv": qv, "indices": indices, **descales}
+    )
     if not q.ndim == k.ndim == v.ndim == 4:
         name, x = next((name, x) for name, x in zip("qkv", (q, k, v), strict=True) if x.ndim != 4)
         raise ValueError(f"{name} must have 4 dimensions, but is {list(x.shape)}")
     mods = score_mod, mask_mod, sinks
-    return _attend(
-        (q, k, v), request, WHOLE_SEQUENCES, q.shape[0], descales, mods, out, is_ordinary
-    )
+    sequences = WHOLE_SEQUENCES
+    if qv is not None or indices is not None:
+        sequences = Sequences(picks=indices, qv=qv)
+    return _attend((q, k, v), request, sequences, q.shape[0], descales, mods, out, is_ordinary)
 
 
 def _check_sequences(q: Tensor, k: Tensor, v: Tensor, sequences: Sequences) -> int:
@@ -160,6 +171,7 @@ def flash_attn_varlen_func(
     score_mod: Mod | None = None,
     mask_mod: Mod | None = None,
     page_table: Tensor | None = None,
+    indices: Tensor | None = None,
 ) -> Any:
     """`flash_attn_func` on sequences that are packed into [tokens, heads, head size].
 
@@ -171,9 +183,10 @@ def flash_attn_varlen_func(
     """
     check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    request = read_settings(qv, window_size, *settings, return_attn_probs)
+    request = read_settings(window_size, *settings, return_attn_probs)
     offsets = {"cu_seqlens_q": cu_seqlens_q, "cu_seqlens_k": cu_seqlens_k}
     others = {"seqused_q": seqused_q, "seqused_k": seqused_k, "page_table": page_table}
+    others |= {"qv": qv, "indices": indices}
     descales = name_descales(q_descale, k_descale, v_descale)
     is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | others | descales)
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k, None, page_table)
@@ -181,6 +194,7 @@ def flash_attn_varlen_func(
     if page_table is not None and cu_seqlens_k is not None:
         lengths = cu_seqlens_k.diff() if seqused_k is None else seqused_k
         sequences = Sequences(cu_seqlens_q, seqused_q, None, lengths, None, page_table)
+    sequences = Sequences(*sequences[:-2], indices, qv)
     mods = score_mod, mask_mod, sinks
     return _attend((q, k, v), request, sequences, batch, descales, mods, out, is_ordinary)
 
@@ -212,7 +226,7 @@ def flash_attn_backward(
     tensors that receive the gradients.
     """
     settings = softmax_scale, causal, attention_chunk, softcap, 0, None, sm_margin, True
-    request = read_settings(None, window_size, *settings)
+    request = read_settings(window_size, *settings)
     given = {"output": output, "lse": lse, "d_output": d_output}
     sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k)
     names = "cu_seqlens_q", "seqused_q", "cu_seqlens_k", "seqused_k"

@@ -4,8 +4,6 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from torch import Tensor
-
 from .._runtime.native import MAX_INDEX
 from .._tracing.modes import is_symbolic
 from .call import Request
@@ -115,10 +113,8 @@ def _make_request(
     )
 
 
-def read_settings(qv: Tensor | None, window_size: Sequence[int], *others: Any) -> Request:
+def read_settings(window_size: Sequence[int], *others: Any) -> Request:
     """Checks the arguments that FlashAttention's functions share. See `_make_request`."""
-    if qv is not None:
-        raise NotImplementedError("fa3 does not support qv; leave it as None")
     try:
         left, right = window_size
     except (TypeError, ValueError):

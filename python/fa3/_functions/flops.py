@@ -25,6 +25,8 @@ def _count_scores(q: Tensor, k: Tensor, sequences: Sequences, is_transposed: boo
 
     if batch == 0:
         return 0
+    if sequences.picks is not None:
+        return q.shape[heads_dim] * sequences.picks.numel()
     pages = 1 if sequences.pages is None else sequences.pages.shape[1]
     pairs = zip(
         list_lengths(q, *sequences[:2], 1), list_lengths(k, *sequences[2:4], pages), strict=True
@@ -36,7 +38,9 @@ def count_forward(
     q: Tensor, k: Tensor, v: Tensor, sequences: Sequence[Any], *others: Any, **_: Any
 ) -> Any:
     """For S and the output."""
-    return 2 * _count_scores(q, k, Sequences(*sequences), others[-4]) * (q.shape[-1] + v.shape[-1])
+    given = Sequences(*sequences)
+    columns = q.shape[-1] + v.shape[-1] * (1 if given.qv is None else 2)
+    return 2 * _count_scores(q, k, given, others[-4]) * columns
 
 
 def count_backward(*arguments: Any, **_: Any) -> Any:

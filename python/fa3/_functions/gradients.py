@@ -19,6 +19,10 @@ def list_parameters(regions: Regions, sequences: Sequences, needs: Sequence[bool
         )
     if sequences.pages is not None:
         raise NotImplementedError("fa3 has no gradients with a page_table or cache_batch_idx")
+    if sequences.picks is not None:
+        raise NotImplementedError("fa3 has no gradients with indices; write them as a mask_mod")
+    if sequences.qv is not None:
+        raise NotImplementedError("fa3 has gradients with qv only if nothing is appended")
     return [number for number, needed in enumerate(needs) if needed and regions.has_slope(number)]
 
 

@@ -15,6 +15,7 @@ from .model_layout import Layout, find_layout
 from .model_mask import make_mask, materialize
 from .model_paged import PAGED_NAME, attend_to_pages
 from .model_pass import thread
+from .model_picks import list_picks, read_picks
 from .model_watch import watch_forward
 from .mods import Mod, attend_with_mods, intersect
 from .packing import Hints
@@ -39,22 +40,6 @@ def _read_dense(name: str, tensor: Tensor, query: Tensor, key: Tensor) -> Mod:
     ]
 
 
-def _read_picks(name: str, picks: Tensor, block_size: int, query: Tensor, key: Tensor) -> Mod:
-    """Takes the blocks of keys that a sparse attention's indexer has picked for each query.
-
-    They are [batch, groups of heads, queries, picks], and a negative entry picks nothing.
-    """
-    batch, heads, queries, _ = query.shape
-    if picks.dim() != 4 or picks.shape[::2] != (batch, queries) or heads % picks.shape[1]:
-        refuse(f"{name} of this shape for a query of shape {list(query.shape)}")
-    blocks, group_size = -(-key.shape[2] // block_size), heads // picks.shape[1]
-    is_picked = picks.new_zeros((*picks.shape[:3], blocks + 1), dtype=torch.bool)
-    is_picked.scatter_(-1, torch.where(picks < 0, blocks, picks).long(), True)
-    return lambda b, h, i, j: is_picked[
-        b, h // group_size, i, j // block_size if block_size > 1 else j
-    ]
-
-
 def _run(
     mask: Any,
     qkv: list[Tensor],
@@ -64,6 +49,7 @@ def _run(
     softcap: float | None,
     sinks: Tensor | None,
     dropout: float,
+    listed: Tensor | None,
 ) -> Tensor:
     """Attends under a dense `mask`, a `BlockMask` or None, and the functions that add to it."""
     query, key, _ = qkv
@@ -97,6 +83,7 @@ def _run(
         mask_mod,
         None if sinks is None else lambda b, h: sinks[h],
         dropout=dropout,
+        picks=listed,
         **options,
     )
     return output.transpose(1, 2)
@@ -170,16 +157,21 @@ def _attend(
     if plan is not None:
         return plan(qkv, scaling, softcap, sinks, rate), None
 
-    picks, biases = None, []
-    if indices is not None:  # DeepSeek-V3.2's
-        picks = _read_picks("indices", indices[:, None], 1, query, key)
+    picks, listed, biases = None, None, []
+    # The op's picks have no gradients, and go with no lists of blocks.
+    may_list = not torch.is_grad_enabled() and isinstance(attention_mask, (Tensor, type(None)))
+    if indices is not None and may_list:  # DeepSeek-V3.2's
+        listed = list_picks(indices, qkv)
+    if indices is not None and listed is None:
+        picks = read_picks("indices", indices[:, None], 1, query, key)
     if block_indices is not None:  # MiniMax-M3's
         if (size := getattr(getattr(module, "config", None), "index_block_size", None)) is None:
             refuse("block_indices without an index_block_size in the model's config")
-        picks = intersect(picks, _read_picks("block_indices", block_indices, size, query, key))
+        picks = intersect(picks, read_picks("block_indices", block_indices, size, query, key))
     if position_bias is not None:
         biases.append(_read_dense("position_bias", position_bias, query, key))
-    return _trace(layout, attention_mask, qkv, picks, biases, scaling, softcap, sinks, rate), None
+    terms = biases, scaling, softcap, sinks, rate, listed
+    return _trace(layout, attention_mask, qkv, picks, *terms), None
 
 
 def _extend_tables(model_class: type) -> None:

@@ -24,6 +24,7 @@ from .descales import add_descales, name_descales, read_descales
 from .destinations import check_out
 from .flash_mods import add_mods
 from .flash_settings import read_settings
+from .latent import check_latent
 from .mods import Mod
 
 
@@ -70,6 +71,7 @@ def flash_attn_with_kvcache(
     sinks: Tensor | None = None,
     score_mod: Mod | None = None,
     mask_mod: Mod | None = None,
+    indices: Tensor | None = None,
 ) -> Any:
     """`flash_attn_func` on caches of [batch or pages, length or page size, heads, head size].
 
@@ -91,7 +93,7 @@ def flash_attn_with_kvcache(
         batch_invariant=batch_invariant,
     )
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    request = read_settings(qv, window_size, *settings, return_softmax_lse, batch_invariant)
+    request = read_settings(window_size, *settings, return_softmax_lse, batch_invariant)
     descales = name_descales(q_descale, k_descale, v_descale)
     lengths = cache_seqlens if isinstance(cache_seqlens, Tensor) else None
     is_ordinary = check_tensors(
@@ -99,6 +101,8 @@ def flash_attn_with_kvcache(
         {
             "k": k,
             "v": v,
+            "qv": qv,
+            "indices": indices,
             "rotary_cos": rotary_cos,
             "rotary_sin": rotary_sin,
             "cache_seqlens": lengths,
@@ -136,6 +140,7 @@ def flash_attn_with_kvcache(
         scales = read_descales((q, k_cache, v_cache), descales, batch)
         request, tensors = add_descales(request, tensors, scales)
     check_out(out, q, k_cache, v_cache)
+    check_latent((q, k_cache, v_cache), qv, indices, descales)
 
     length = None
     if lengths is None:
@@ -154,6 +159,7 @@ def flash_attn_with_kvcache(
         check_rotary(new, q, count, length if rotary_seqlens is None else None)
         if q.dtype in BYTE_FLOATS:  # Turned, it would not fit its type.
             q = q.to(get_wide_type(q, k_cache, v_cache))
+            qv = None if qv is None else qv.to(q.dtype)
 
     if length is not None:
         lengths = torch.full((batch,), length, dtype=torch.int32, device=q.device)
@@ -166,7 +172,7 @@ def flash_attn_with_kvcache(
     elif cache_batch_idx is not None:
         pages, lengths = _choose_rows(pages, cache_batch_idx, lengths)
 
-    sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages)
+    sequences = Sequences(cu_seqlens_q, None, None, lengths, cache_leftpad, pages, indices, qv)
     results = attend(
         q,
         k_cache,

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 
-from .checks import MAX_HEAD_SIZE
+from .checks import MAX_HEAD_SIZE, MAX_VALUE_SIZE
 
 NAME = "fa3"
 """As an `attn_implementation`."""
@@ -50,8 +50,9 @@ def check_qkv(query: Tensor, key: Tensor, value: Tensor) -> None:
     """The kernel's own errors would advise what the user of a model cannot do."""
     if query.dim() != 4:
         refuse(f"a query of shape {list(query.shape)}")
-    if (size := max(query.shape[3], value.shape[3])) > MAX_HEAD_SIZE:
-        raise ValueError(f"fa3's head sizes go from 1 to {MAX_HEAD_SIZE}, not to {size}; {ADVICE}")
+    for size, most in (query.shape[3], MAX_HEAD_SIZE), (value.shape[3], MAX_VALUE_SIZE):
+        if size > most:
+            raise ValueError(f"fa3's head sizes go from 1 to {most}, not to {size}; {ADVICE}")
     if not (query.dtype == key.dtype == value.dtype in (torch.float16, torch.bfloat16)):
         raise TypeError(
             "the query, key and value must be all float16 or all bfloat16, but are "

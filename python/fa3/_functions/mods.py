@@ -10,7 +10,7 @@ from torch import Tensor
 from .._tracing.captures import Captures
 from .._tracing.tracer import Loop, trace
 from .attention import attend
-from .call import Request
+from .call import WHOLE_SEQUENCES, Request, Sequences
 from .checks import check_operands
 from .shards import Shards, is_distributed
 from .variant import Regions
@@ -56,6 +56,7 @@ def attend_with_mods(
     sink_mod: Mod | None = None,
     blocks: Sequence[Tensor] = (),
     dropout: float = 0.0,
+    picks: Tensor | None = None,
     **options: Any,
 ) -> list[Tensor]:
     """Takes [batch, heads, length, head size] and fields of a `Request`, for `attend`."""
@@ -79,8 +80,10 @@ def attend_with_mods(
     )
     tensors = captures.list_tensors()
     if shards is None:
-        return attend(q, k, v, request, blocks=blocks, tensors=tensors, dropout=dropout)
+        sequences = WHOLE_SEQUENCES if picks is None else Sequences(picks=picks)
+        return attend(q, k, v, request, sequences, blocks=blocks, tensors=tensors, dropout=dropout)
     assert not dropout, "the caller refuses it"
+    assert picks is None, "the caller makes them a mask"
     tensors = [shards.take_whole(x) for x in tensors]
     results = attend(q, k, v, request, blocks=blocks, tensors=tensors)
     return [shards.join(x, (0, 1)) for x in results]

@@ -12,6 +12,8 @@ SEQUENCE_CLAUSES = (
     "key_lengths",
     "key_starts",
     "pages",
+    "picks",
+    "qv",
 )
 NO_SEQUENCES: tuple[str | None, ...] = (None,) * len(SEQUENCE_CLAUSES)
 
@@ -72,6 +74,8 @@ class Variant(NamedTuple):
     """The numbers of the tensors whose gradients a backward pass gives."""
     has_max: bool = False
     """Whether the LSE comes in two parts: the largest score, and a total."""
+    value_start: int | None = None
+    """If V is a view of K, its first column there."""
 
     @property
     def element(self) -> str:
@@ -86,11 +90,13 @@ class Variant(NamedTuple):
         if self.append:
             operands |= self.append.write(f)
             caches = [operands["k"], operands["v"]]
+        if self.value_start is not None:
+            operands["v"] = f.take_columns("view", "k", self.value_start, self.value_size)
 
         # The dimension of the query's heads, in each tensor that has them.
         heads = 1 if self.is_transposed else len(f.get_type("q")[1]) - 2
         lse_heads = 1 if self.is_transposed else heads - 1
-        dims = {"q": heads} | dict.fromkeys(lists, 1)
+        dims = dict.fromkeys(filter(f.has, ("q", "qv")), heads) | dict.fromkeys(lists, 1)
         for name in filter(f.has, ("output", "lse", "d_output", "d_lse")):
             operands[name], dims[name] = name, lse_heads if "lse" in name else heads
         is_grouped = self.group_size != 1
@@ -99,6 +105,13 @@ class Variant(NamedTuple):
             groups.append(str(self.group_size))
             for name, dim in dims.items():
                 operands[name] = f.split(f"grouped_{name}", operands[name], dim, groups)
+
+        if f.has("qv"):
+            sequences.remove("qv")
+            operands["q"] = f.concatenate("whole_q", operands["q"], operands["qv"])
+            operands["k"] = f.concatenate("whole_k", operands["k"], operands["v"])
+        # The picks are written like the lists of blocks, before the pages.
+        sequences.sort(key=lambda name: name == "pages")
 
         clauses = [write_clause("ins", *(operands[x] for x in "qkv"))]
         if self.gradients:
@@ -143,8 +156,13 @@ class Variant(NamedTuple):
         f.take("q", self.elements[0], [*query_batch, None, None, self.head_size])
         f.take("k", self.elements[1], [*key_batch, self.page_size, None, self.head_size])
         f.take("v", self.elements[2], [*key_batch, self.page_size, None, self.value_size])
+        shapes: dict[str, list[int | None]] = {
+            "pages": [None, None],
+            "picks": [*query_batch, None, None],
+            "qv": [*query_batch, None, None, self.value_size],
+        }
         sequences = [
-            f.take(name, element, [None] * (2 if name == "pages" else 1))
+            f.take(name, element, shapes.get(name, [None]))
             for name, element in zip(SEQUENCE_CLAUSES, self.sequences, strict=True)
             if element
         ]
@@ -180,9 +198,8 @@ class Variant(NamedTuple):
         query = 2 + (self.group_size != 1)
         positions = [*heads, f"%i = attn.index {query}", f"%j = attn.index {query + 1}"]
         positions += [f"%queries = attn.length {query}", f"%keys = attn.length {query + 1}"]
-        scaling = [f"%scale = arith.constant {self.head_size**-0.5:.9e} : f32"] * (
-            not self.has_scale
-        )
+        size = self.head_size + self.value_size * (self.sequences[-1] is not None)
+        scaling = [f"%scale = arith.constant {size**-0.5:.9e} : f32"] * (not self.has_scale)
         scaling += ["%score = arith.mulf %product, %scale : f32"]
 
         score, mask, sink, weight = self.regions

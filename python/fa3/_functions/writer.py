@@ -70,6 +70,26 @@ class FunctionWriter:
         self.write(f"%{name} = tensor.collapse_shape %{tensor} {groups} : !{tensor} into !{name}")
         return self.declare(name, element, shape[: dim + 1] + shape[dim + 2 :])
 
+    def take_columns(self, name: str, tensor: str, first: int, count: int) -> str:
+        """Views a part of the last dimension."""
+        *sizes, _ = self.list_sizes(tensor)
+        self.write(
+            f"%{name} = tensor.extract_slice %{tensor}{[0] * len(sizes) + [first]} "
+            f"[{', '.join(sizes)}, {count}] {[1] * (len(sizes) + 1)} : !{tensor} to !{name}"
+        )
+        element, shape = self.get_type(tensor)
+        return self.declare(name, element, [*shape[:-1], count])
+
+    def concatenate(self, name: str, *tensors: str) -> str:
+        """Joins their last dimensions, which are static."""
+        element, (*shape, _) = self.get_type(tensors[0])
+        self.write(
+            f"%{name} = tensor.concat dim({len(shape)}) {_list('%', *tensors)} "
+            f": ({_list('!', *tensors)}) -> !{name}"
+        )
+        columns = sum(int(self.find_size(x, len(shape))) for x in tensors)
+        return self.declare(name, element, [*shape, columns])
+
     def write_op(self, op: str, outputs: dict[str, str], clauses: list[str]) -> None:
         """`outputs` has, by the name of each result, the operand that it is like."""
         for result, like in outputs.items():

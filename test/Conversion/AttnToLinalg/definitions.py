@@ -105,6 +105,12 @@ BLOCKS["counts"], BLOCKS["indices"] = (3 * BLOCKS[x] for x in ("counts", "indice
 LISTS = f"blocks [4, 4] {take('masked', 'counts', 'indices')}"
 LISTS += take("whole", "whole_counts", "whole_indices")
 
+# Entries repeat, and some are no keys.
+PICKS, TAKE_PICKS = random.integers(-2, 14, size=(3, 9, 7)), take("picks", "picks")
+attend(DENSE, ALL, TAKE_PICKS, picks=PICKS, **LENGTHS, **READ)
+attend(DENSE, "", TAKE_PICKS, picks=PICKS[0])
+attend(PACKED, "causal", TAKE_PICKS, picks=PICKS[0], **OFFSETS)
+
 for trained in (None, ()):
     attend(DENSE, trained=trained)
     attend(DENSE, "causal", LISTS, trained=trained, **BLOCKS)

@@ -227,11 +227,11 @@ func.func @dynamic_head(%q: tensor<64x?xf32>, %k: tensor<?x64xf32>, %v: !t) -> !
 }
 
 // The generic is taken apart for the match, and comes back as it was.
-func.func @wide_head(%q: tensor<64x320xf32>, %k: tensor<320x64xf32>, %v: !t) -> !t {
+func.func @wide_head(%q: tensor<64x640xf32>, %k: tensor<640x64xf32>, %v: !t) -> !t {
   %zero = arith.constant dense<0.0> : !t
-  %s = linalg.matmul ins(%q, %k : tensor<64x320xf32>, tensor<320x64xf32>) outs(%zero : !t) -> !t
+  %s = linalg.matmul ins(%q, %k : tensor<64x640xf32>, tensor<640x64xf32>) outs(%zero : !t) -> !t
   %p = linalg.softmax dimension(1) ins(%s : !t) outs(%zero : !t) -> !t
-  // expected-remark @below {{a head size is 320, but a kernel takes 1 to 256}}
+  // expected-remark @below {{the head size of Q and K is 640, but a forward pass takes at most 576}}
   %o = linalg.generic {
       indexing_maps = [affine_map<(i, e, j) -> (i, j)>, affine_map<(i, e, j) -> (j, e)>,
                        affine_map<(i, e, j) -> (i, e)>],

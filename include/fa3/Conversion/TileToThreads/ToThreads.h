@@ -28,16 +28,22 @@ namespace mlir::fa3 {
 /// A thread's position in its block. Warpgroup 0 is the producer, and the
 /// consumers follow. All values are of type `index`.
 struct ThreadIds {
-  /// Builds the ids for a block of a producer and `consumers` consumers.
-  ThreadIds(IndexBuilder &b, int64_t consumers);
+  ThreadIds(IndexBuilder &b, async::RolesOp roles);
 
   /// Returns the same ids, derived from a thread id that is pinned at `b`. What
   /// is computed from them is recomputed there, and not kept in registers.
   ThreadIds pinned(IndexBuilder &b) const;
 
+  /// Builds the first row of this consumer's part of a tile.
+  Value getFirstRow(IndexBuilder &b) const;
+  /// Builds the first column of its part of a tile of `type`.
+  Value getFirstColumn(IndexBuilder &b, RankedTensorType type) const;
+
   int64_t numConsumers;
+  /// Whether the consumers split columns, and so all have the same rows.
+  bool byColumns;
   Value inBlock;
-  /// Counted from the first consumer thread.
+  /// Counted from the first thread of the consumer that has a tile's row 0.
   Value inConsumers;
   Value inWarpgroup;
 

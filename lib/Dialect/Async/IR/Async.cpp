@@ -94,10 +94,17 @@ ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
     return failure(succeeded(parser.parseOptionalKeyword("writers")) &&
                    parser.parseRegion(role));
   };
+  auto parseSplit = [&] {
+    if (succeeded(parser.parseOptionalKeyword("by_columns")))
+      state.addAttribute(getByColumnsAttrName(state.name),
+                         parser.getBuilder().getUnitAttr());
+    return success();
+  };
   return failure(
       parser.parseKeyword("producer") ||
       failed(parseRole(getProducerRegistersAttrName(state.name))) ||
       failed(parseCount("consumers", getCountAttrName(state.name))) ||
+      failed(parseSplit()) ||
       failed(parseRole(getConsumerRegistersAttrName(state.name))) ||
       failed(parseWriters()) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes));
@@ -106,13 +113,27 @@ ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
 void RolesOp::print(OpAsmPrinter &printer) {
   (printer << " producer registers " << getProducerRegisters() << ' ')
       .printRegion(getProducer());
-  (printer << " consumers " << getCount() << " registers "
+  (printer << " consumers " << getCount()
+           << (getByColumns() ? " by_columns" : "") << " registers "
            << getConsumerRegisters() << ' ')
       .printRegion(getConsumers());
   if (!getWriters().empty())
     (printer << " writers ").printRegion(getWriters());
   printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
                                            getAttributeNames());
+}
+
+/// Consumers that split columns hold copies of their other tiles, and so would
+/// both fill the same rows of a slot, or both add them to memory.
+static LogicalResult verifyByColumns(Operation *op) {
+  auto store = dyn_cast<tile::StoreOp>(op);
+  auto mma = dyn_cast<MmaStartOp>(op);
+  if (isa<PublishOp, StageOp, tile::ScatterOp>(op) ||
+      (mma && mma.getTerms() && tile::isWide(mma.getType().getTile())) ||
+      (store && store.getRing()))
+    return op->emitOpError("cannot be in a kernel with a tile of more than ")
+           << hopper::kMaxMmaColumns << " columns";
+  return tile::verifyWideTiles(op);
 }
 
 LogicalResult RolesOp::verifyRegions() {
@@ -125,7 +146,11 @@ LogicalResult RolesOp::verifyRegions() {
       (*this)->getParentOfType<RolesOp>())
     return emitOpError("must be the last thing that a block of the grid does");
 
-  int64_t rows = getCount() * hopper::kMmaRows;
+  if (getByColumns() && getCount() != hopper::kColumnConsumers)
+    return emitOpError("must have ")
+           << hopper::kColumnConsumers << " consumers to split columns";
+
+  int64_t rows = (getByColumns() ? 1 : getCount()) * hopper::kMmaRows;
   auto isSplitEvenly = [&](Type type) {
     return !tile::getLayout<tile::RegistersAttr>(type) ||
            (tile::isTile(type) &&
@@ -133,16 +158,20 @@ LogicalResult RolesOp::verifyRegions() {
                                cast<ShapedType>(type).getDimSize(0)));
   };
   WalkResult result = getConsumers().walk([&](Operation *op) -> WalkResult {
-    if (llvm::all_of(op->getResultTypes(), isSplitEvenly))
-      return WalkResult::advance();
-    return op->emitOpError("must have ")
-           << rows << " rows, 64 for each consumer";
+    if (!llvm::all_of(op->getResultTypes(), isSplitEvenly))
+      return op->emitOpError("must have ")
+             << rows << " rows, 64 for each consumer";
+    if (getByColumns())
+      return verifyByColumns(op);
+    if (llvm::any_of(op->getResultTypes(), tile::isWide))
+      return op->emitOpError("needs consumers that split its columns");
+    return WalkResult::advance();
   });
   return failure(result.wasInterrupted());
 }
 
 LogicalResult ProduceOp::verify() {
-  return tile::verifyLoad(*this, getRing().getType().getSlot());
+  return tile::verifyLoad(*this, getRing().getType().getSlot(), getRing());
 }
 
 fa3::tile::Panels CopyLinesOp::getPanels() {
@@ -151,19 +180,16 @@ fa3::tile::Panels CopyLinesOp::getPanels() {
 
 LogicalResult CopyLinesOp::verify() {
   MemRefType memory = getSource().getType();
-  auto type = cast<RankedTensorType>(getTile());
-  if (getSpans().size() % 2 != 0)
-    return emitOpError("needs a begin and an end for each span");
-  if (failed(tile::verifyWrapping(*this, memory, getDims(), getWraps(),
-                                  getTable())) ||
-      failed(tile::verifyAccess(*this, type, memory, getIndices(), getDims(),
-                                getLimit() || !getSpans().empty(),
-                                /*ring=*/Value())))
+  if (failed(tile::verifyLoad(*this, cast<RankedTensorType>(getTile()),
+                              /*ring=*/Value())))
     return failure();
   if (getDims()[getPanels().contiguous] != memory.getRank() - 1 ||
-      memory.getDimSize(tile::getLineDim(getDims(), memory.getRank())) < 1)
-    return emitOpError(
-        "needs lines along the last dimension, and pages of a static size");
+      (getWraps() && !getTable()) ||
+      (getPicks() && getPanels().contiguous != 1) ||
+      getPanels().count * hopper::kPanelRowBytes > hopper::kMaxCopiedLineBytes)
+    return emitOpError("needs lines of up to ")
+           << hopper::kMaxCopiedLineBytes
+           << " bytes along the last dimension, and a table if they wrap";
   return success();
 }
 

@@ -21,9 +21,9 @@
 //             once they have read the slot, arrive on empty[slot]
 //             once they have written, pass the turn on
 //
-// Pages that are no multiple of 8 lines are copied without TMA. A whole
-// warpgroup is then the producer, and its leader does all else that has an
-// effect.
+// Picked rows, and pages that are no multiple of 8 lines, are copied without
+// TMA. A whole warpgroup is then the producer, and its leader does all else
+// that has an effect.
 //
 // A ring that is drained has more barriers than slots, as `RingBarriers` says.
 // Each consumer's rows have such barriers of their own, and are drained as a
@@ -180,7 +180,7 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
     for (Operation *user : ring->getUsers())
       if (auto produce = dyn_cast<ProduceOp>(user);
-          produce && tile::hasOddPages(produce))
+          produce && tile::isCopiedByThreads(produce))
         copiedByLines.insert(ring);
     if (Value leader = leaders.lookup(ring)) {
       place.firstBarrier = storage.at(leader).firstBarrier;
@@ -383,13 +383,16 @@ void RingLowering::lower(ProduceOp produce, Value count) {
                     produce.getWraps(),
                     produce.getTable(),
                     produce.getElseNan(),
-                    produce.getSpans()};
-  if (tile::hasOddPages(produce))
+                    produce.getSpans(),
+                    produce.getPicks(),
+                    produce.getPlace()};
+  if (tile::isCopiedByThreads(produce))
     CopyLinesOp::create(b, transfer.memory, tma.getMapOfLines(transfer),
-                        transfer.indices, produce.getDims(), *transfer.wraps,
-                        transfer.table, transfer.elseNan, transfer.limit,
-                        transfer.spans, place.type.getSlot(), shared,
-                        slot.offset, full, slot.barrier);
+                        transfer.indices, produce.getDims(),
+                        produce.getWrapsAttr(), transfer.table,
+                        transfer.elseNan, transfer.limit, transfer.spans,
+                        transfer.picks, transfer.place, place.type.getSlot(),
+                        shared, slot.offset, full, slot.barrier);
   else
     inOneThread([&] {
       nvgpu::MBarrierArriveExpectTxOp::create(

@@ -10,6 +10,8 @@
 // 3. A loop that picks the largest box that fits: a page, eight lines or one
 //    line (`copyAnyBoxes`).
 //
+// Picked rows always go one by one (`copyPicked`).
+//
 // A load's barrier expects the bytes of the whole tile, so skipped lines are
 // copied too. Their coordinates are negative, for which TMA writes zeros
 // without reading memory.
@@ -172,9 +174,9 @@ Value TmaBuilder::wantsAllLines(const Transfer &transfer, Value limit) {
   return limit ? b.both(reachesEnd(limit), isCovered) : isCovered;
 }
 
-/// Builds how many of the tile's lines come before both the limit and the end
-/// of the last page.
-Value TmaBuilder::countLinesInPages(const Transfer &transfer) {
+/// Builds how many lines lie between the tile's first and the end of the last
+/// page.
+Value TmaBuilder::countLinesToLastPage(const Transfer &transfer) {
   auto getSize = [&](Value memory, int64_t dim) {
     return b.createOrFold<memref::DimOp>(memory, dim);
   };
@@ -183,8 +185,12 @@ Value TmaBuilder::countLinesInPages(const Transfer &transfer) {
                     : b.sub(getSize(transfer.memory, *transfer.wraps),
                             transfer.indices[*transfer.wraps]);
   Value end = b.mul(pages, getSize(transfer.memory, transfer.lineDim));
-  Value count =
-      b.min(b.sub(end, transfer.indices[transfer.lineDim]), transfer.lines);
+  return b.sub(end, transfer.indices[transfer.lineDim]);
+}
+
+/// Builds how many of the tile's lines come before both that end and the limit.
+Value TmaBuilder::countLinesInPages(const Transfer &transfer) {
+  Value count = b.min(countLinesToLastPage(transfer), transfer.lines);
   return transfer.limit ? b.min(count, transfer.limit) : count;
 }
 
@@ -346,7 +352,28 @@ void TmaBuilder::copyAnyBoxes(const Transfer &transfer, Value first,
   scf::YieldOp::create(b, b.add(line, count));
 }
 
+void TmaBuilder::copyPicked(const Transfer &transfer, const Copy &copy) {
+  Value limit = transfer.wraps
+                    ? b.min(transfer.limit, countLinesToLastPage(transfer))
+                    : transfer.limit;
+  Value bounds[] = {b.index(0), b.index(transfer.lines), b.index(1)};
+  auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2]);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  Value line = loop.getInductionVar();
+  Value row = tile::readPick(b, transfer.picks, transfer.place, line, limit);
+  Value isWanted =
+      b.both(b.less(-1, row), tile::isInSpans(b, row, transfer.spans));
+  // The piece lies where a tile would have this line if that were its `row`.
+  Transfer piece = transfer;
+  Value &start = piece.indices[transfer.lineDim];
+  start = b.add(start, b.sub(b.max(row, 0), line));
+  copyPiece(piece, line, b.index(1), isWanted, copy);
+}
+
 void TmaBuilder::copyAll(const Transfer &transfer, const Copy &copy) {
+  if (transfer.picks)
+    return copyPicked(transfer, copy);
   if (transfer.wraps)
     return copyWrapped(transfer, copy);
   auto copyWhole = [&] {

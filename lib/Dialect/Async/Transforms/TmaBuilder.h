@@ -3,13 +3,14 @@
 // Builds the TMA copies that move one tile, and the tensor maps that they need.
 //
 // A copy moves a box, whose shape is fixed in its tensor map, and which TMA
-// clips only at the tensor's edge. A plain tile takes one box per panel. Two
+// clips only at the tensor's edge. A plain tile takes one box per panel. Three
 // features of `fa3_tile.load` and `fa3_tile.store` need more:
 //
 // - With a `limit` or `spans`, some lines must not be touched in global memory.
 // - With `wraps`, the lines are cut into pages. A page is the lines at one
 //   position of dimension `wraps`: a page of a KV cache, which a table names,
 //   or the packed heads of one query.
+// - With `picks`, each line comes from a place of its own.
 //
 // The description of the `fa3_tile` dialect defines "line" and "panel".
 //
@@ -42,6 +43,8 @@ struct Transfer {
   Value table;
   bool elseNan = false;
   SmallVector<Value> spans{};
+  Value picks{};
+  ValueRange place{};
 };
 
 class TmaBuilder {
@@ -77,6 +80,7 @@ private:
 
   void copyAll(const Transfer &transfer, const Copy &copy);
   void copyWrapped(const Transfer &transfer, const Copy &copy);
+  void copyPicked(const Transfer &transfer, const Copy &copy);
   Value copyEqualBoxes(const Transfer &transfer, int64_t size,
                        const Copy &copy);
   void copyAnyBoxes(const Transfer &transfer, Value first, const Copy &copy);
@@ -90,6 +94,7 @@ private:
                  Value coordinate, const Copy &copy, int64_t pages = 1);
 
   Value wantsAllLines(const Transfer &transfer, Value limit);
+  Value countLinesToLastPage(const Transfer &transfer);
   Value countLinesInPages(const Transfer &transfer);
   Value findPage(const Transfer &transfer, Value number,
                  bool isInTable = false);

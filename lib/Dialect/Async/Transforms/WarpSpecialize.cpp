@@ -131,7 +131,8 @@ private:
                         mapScalars(load.getIndices()), load.getDims(),
                         load.getWrapsAttr(), load.getTable(), load.getElseNan(),
                         mapping.lookupOrDefault(load.getLimit()),
-                        mapScalars(load.getSpans()));
+                        mapScalars(load.getSpans()), load.getPicks(),
+                        mapScalars(load.getPlace()));
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
       Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value(),
                                             next.getAnyGrid());
@@ -291,8 +292,8 @@ static LogicalResult specialize(KernelOp kernel) {
           rows = cast<ShapedType>(op->getOperand(0).getType()).getDimSize(0);
         isRowProgram |= isa<tile::ScatterOp>(op);
         loads |= isa<tile::LoadOp>(op);
-        copiesLines |=
-            isa<tile::LoadOp>(op) && tile::hasOddPages(cast<tile::LoadOp>(op));
+        copiesLines |= isa<tile::LoadOp>(op) &&
+                       tile::isCopiedByThreads(cast<tile::LoadOp>(op));
         adds |= isa<tile::AccumulateOp>(op);
         widens |= isa<tile::WidenOp>(op);
         if (auto next = dyn_cast<tile::NextItemOp>(op))
@@ -305,12 +306,14 @@ static LogicalResult specialize(KernelOp kernel) {
     return emitError(kernel.getLoc(),
                      "a kernel has spare warps for only one of these: adding "
                      "to memory, widening 8-bit floats, and copying 16-bit "
-                     "pages that are no multiple of 8 lines");
+                     "pages that are no multiple of 8 lines, or picked rows");
   if (kernel.getGrid() && tile::takesTurns(kernel) && !drawsAll)
     return emitError(kernel.getLoc(),
                      "work items that take turns at a sum need persist=true, "
                      "or one could wait for a block that has not started");
-  int64_t consumers = rows / hopper::kMmaRows;
+  bool byColumns = tile::storesWideTile(kernel);
+  int64_t consumers =
+      byColumns ? hopper::kColumnConsumers : rows / hopper::kMmaRows;
   hopper::RegisterSplit registers =
       hopper::splitRegisters(consumers, tile::getProducerRegisters(kernel));
   // Without a split, ptxas allots just the registers that the code needs, and
@@ -319,7 +322,7 @@ static LogicalResult specialize(KernelOp kernel) {
     registers.consumer = registers.producer;
   IRRewriter rewriter(body->getTerminator());
   auto roles = RolesOp::create(rewriter, kernel.getLoc(), registers.producer,
-                               consumers, registers.consumer);
+                               consumers, registers.consumer, byColumns);
   Block &consumerBody = roles.getConsumers().emplaceBlock();
   for (Operation &op : llvm::make_early_inc_range(body->without_terminator()))
     if (!isa<tile::RingOp, tile::IsSortedOp, RolesOp>(op))

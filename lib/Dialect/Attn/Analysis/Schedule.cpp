@@ -38,7 +38,7 @@ static constexpr int64_t kPartKeys = 2048;
 
 std::optional<unsigned> attn::findGroup(AttentionOp attention) {
   Domain domain = attention.getDomain();
-  unsigned first = attention.getCoverage().getOperands().empty() ? 0 : 1;
+  unsigned first = attention.getCoverage().countsSequences();
   for (unsigned loop : llvm::reverse(
            llvm::seq(std::min(first, domain.numBatch), domain.numBatch))) {
     auto uses = [&](OpOperand &operand) {
@@ -55,7 +55,7 @@ StringRef attn::explainUnpackable(AttentionOp attention, unsigned group) {
   Domain domain = attention.getDomain();
   if (int64_t size = domain.getStaticSize(group); size < 1 || size > UINT16_MAX)
     return "the number of heads in a group must be static, from 1 to 65535";
-  if (!attention.getBlocks().empty() || attention.getRowsPerQuery())
+  if (attention.getBlockShape() || attention.getRowsPerQuery())
     return "its lists of blocks, or its offsets, count other rows";
   for (OpOperand *operand :
        {&attention.getQueryMutable(), &attention.getOutputMutable()}) {
@@ -90,6 +90,8 @@ struct Workload {
   /// else 1.
   std::optional<unsigned> group;
   int64_t groupSize = 1;
+  /// The rows of a work item.
+  int64_t tileRows;
   /// The size of each batch loop.
   SmallVector<Value> batch;
   /// The mean over the sequences, and the most that one has if none is empty.
@@ -100,7 +102,8 @@ struct Workload {
 } // namespace
 
 Workload::Workload(IndexBuilder &b, AttentionOp attention)
-    : group(findGroup(attention)) {
+    : group(findGroup(attention)),
+      tileRows(splitsColumns(attention) ? hopper::kMmaRows : kTileRows) {
   Domain domain = attention.getDomain();
   if (group && !explainUnpackable(attention, *group).empty())
     group.reset();
@@ -127,6 +130,15 @@ Workload::Workload(IndexBuilder &b, AttentionOp attention)
     batch[0] = b.createOrFold<tensor::DimOp>(pages, 0);
     keys = mostKeys = b.mul(keys, b.createOrFold<tensor::DimOp>(pages, 1));
   }
+  // A query that picks its keys is like a sequence of its own.
+  if (Value picks = attention.getCoverage().picks) {
+    if (attention.getQueryOffsets())
+      batch[0] = b.index(1);
+    batch.push_back(getSize(domain.query));
+    queries = mostQueries = b.index(1);
+    keys = mostKeys = b.createOrFold<tensor::DimOp>(
+        picks, cast<ShapedType>(picks.getType()).getRank() - 1);
+  }
 }
 
 std::pair<Value, Value> Workload::countRowsAndItems(IndexBuilder &b,
@@ -137,7 +149,7 @@ std::pair<Value, Value> Workload::countRowsAndItems(IndexBuilder &b,
     rows = b.mul(rows, groupSize);
     sizes[*group] = b.index(1);
   }
-  return {rows, b.max(b.mul(b.product(sizes), b.ceilDiv(rows, kTileRows)), 1)};
+  return {rows, b.max(b.mul(b.product(sizes), b.ceilDiv(rows, tileRows)), 1)};
 }
 
 /// Whether packing leaves the regions as cheap as they were. The query's
@@ -269,7 +281,7 @@ Value attn::chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
 int64_t attn::choosePartKeys(AttentionOp attention) {
   Domain domain = attention.getDomain();
   bool hasParts = explainUnsplittable(attention).empty() &&
-                  attention.getBlocks().empty() &&
+                  attention.getLists().empty() &&
                   domain.getStaticSize(domain.valueHead) <= 128;
   return hasParts ? kPartKeys : 0;
 }

@@ -14,6 +14,7 @@
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -41,7 +42,9 @@ private:
   int64_t headSize, valueSize, partKeys;
   /// The transcendental functions of the score and of any derivative.
   int64_t numFunctions;
-  bool isWeighted, isPaged = false;
+  bool isWeighted, byColumns, isPaged = false;
+  /// The columns of K that need a slot of their own, which V does not hold.
+  int64_t keySize;
   /// For Q, K and V: whether it has 8-bit floats, and whether an MMA reads it
   /// in 16 bits.
   std::array<bool, 3> isNarrow{}, isWide{};
@@ -76,7 +79,7 @@ int64_t attn::getPartKeys(Operation *op) {
 bool attn::multipliesBytes(ScoredOp op) {
   Domain domain = op.getDomain();
   Type element = getElementTypeOrSelf(op->getOperand(0));
-  return element.isFloat(8) &&
+  return element.isFloat(8) && !findHeadPieces(op->getOperand(1)) &&
          llvm::all_of(op->getOpOperands().take_front(2), [&](OpOperand &x) {
            return getElementTypeOrSelf(x.get()) == element &&
                   domain.getDim(x, domain.head) + 1 ==
@@ -84,10 +87,47 @@ bool attn::multipliesBytes(ScoredOp op) {
          });
 }
 
+std::string attn::explainHeadSizes(int64_t head, int64_t valueHead,
+                                   bool isBackward) {
+  int64_t most = isBackward ? hopper::kMaxColumns : kMaxHeadSize;
+  if (head > most)
+    return llvm::formatv("the head size of Q and K is {0}, but a {1} pass "
+                         "takes at most {2}",
+                         head, isBackward ? "backward" : "forward", most);
+  if (valueHead > hopper::kMaxColumns)
+    return llvm::formatv(
+        "the head size of V is {0}, but a kernel takes at most {1}", valueHead,
+        hopper::kMaxColumns);
+  return {};
+}
+
+/// Returns the multiple to which an accumulator of `columns` is padded.
+static int64_t getColumnStep(int64_t columns) {
+  return columns > hopper::kMaxMmaColumns ? hopper::kWideColumnStep
+                                          : hopper::kMmaDepth;
+}
+
+int64_t attn::getHeadStep(ScoredOp op, unsigned loop) {
+  Domain domain = op.getDomain();
+  if (loop == domain.head && !isa<GradientOp>(*op))
+    return hopper::getMmaDepth(multipliesBytes(op) ? 8 : 16);
+  return getColumnStep(domain.getStaticSize(loop));
+}
+
+/// Returns the columns of an accumulator along `loop`.
 static int64_t getPaddedSize(const Domain &domain, unsigned loop) {
-  return llvm::alignTo(
-      std::clamp<int64_t>(domain.getStaticSize(loop), 1, hopper::kMaxTmaBox),
-      hopper::kMmaDepth);
+  int64_t size =
+      std::clamp<int64_t>(domain.getStaticSize(loop), 1, kMaxHeadSize);
+  return llvm::alignTo(size, getColumnStep(size));
+}
+
+bool attn::splitsColumns(ScoredOp op) {
+  Domain domain = op.getDomain();
+  return llvm::any_of(getSummedOperands(op), [&](OpOperand *summed) {
+    unsigned loop =
+        summed->getOperandNumber() == 1 ? domain.head : domain.valueHead;
+    return domain.getStaticSize(loop) > hopper::kMaxMmaColumns;
+  });
 }
 
 static bool isCommonToItem(Value value, const Loops &loops) {
@@ -103,7 +143,9 @@ static bool hasOwnWeights(ScoredOp op) {
 
 Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   Domain domain = step.getDomain();
-  headSize = getPaddedSize(domain, domain.head);
+  headSize = llvm::alignTo(
+      std::clamp<int64_t>(domain.getStaticSize(domain.head), 1, kMaxHeadSize),
+      gradient ? getHeadStep(step, domain.head) : hopper::kMmaDepth);
   valueSize = getPaddedSize(domain, domain.valueHead);
   numFunctions = llvm::count_if(step.getScore().getOps(), [](Operation &op) {
     return isa<math::MathDialect>(op.getDialect()) &&
@@ -112,6 +154,7 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
                op);
   });
   partKeys = getPartKeys(step);
+  byColumns = splitsColumns(step);
   isWeighted = gradient ? !step.getWeight().empty() : hasOwnWeights(step);
   step.walk([&](tensor::ExtractOp read) {
     ReadPattern pattern = getReadPattern(read, domain);
@@ -121,6 +164,16 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
     if (pattern != ReadPattern::PerRow)
       readBits.push_back(pattern == ReadPattern::PerColumn ? 16 : 32);
   });
+  keySize = headSize;
+  if (tensor::ConcatOp pieces = findHeadPieces(step->getOperand(1))) {
+    int64_t rest = llvm::alignTo(
+        cast<ShapedType>(pieces->getOperand(0).getType()).getShape().back(),
+        hopper::kPanelColumns);
+    headSize = rest + valueSize;
+    // The weights of an 8-bit V may take it to another type than Q's.
+    bool isShared = !isWeighted || !getElementTypeOrSelf(pieces).isFloat(8);
+    keySize = isShared ? rest : headSize;
+  }
   // A page of dynamic size is usually the whole of a sequence's cache.
   auto pages = step->getOperand(1).getDefiningOp<JoinOp>();
   isPaged = pages && pages.getTable() &&
@@ -134,11 +187,16 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
     if (isNarrow[i] && isWide[i])
       producerRegisters = hopper::kWidenerRegisters;
   }
-  if (isPaged && !llvm::is_contained(isNarrow, true) &&
-      pages.getSource().getType().getDimSize(pages.getInner()) %
-              hopper::kSwizzleLines !=
-          0)
+  if (byColumns)
+    producerRegisters = hopper::kWriterRegisters;
+  bool isPicked = step.getCoverage().picks != nullptr;
+  if (!llvm::is_contained(isNarrow, true) &&
+      (isPicked ||
+       (isPaged && pages.getSource().getType().getDimSize(pages.getInner()) %
+                           hopper::kSwizzleLines !=
+                       0)))
     producerRegisters = hopper::kCopierRegisters;
+  isPaged |= isPicked;
 }
 
 /// More consumers hide each other's softmax better, and share each tile of K
@@ -180,7 +238,10 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
   return isPlain && !reads && !hasOwnWeights(op) && sink.empty() &&
          op.getCoverage().empty() &&
          llvm::none_of(op->getOperands(),
-                       [](Value x) { return x.getDefiningOp<JoinOp>(); }) &&
+                       [](Value x) {
+                         return isa_and_present<JoinOp, tensor::ConcatOp>(
+                             x.getDefiningOp());
+                       }) &&
          hasOneEdgeAtMost(op) && !getElementTypeOrSelf(output).isF32();
 }
 
@@ -242,15 +303,15 @@ int64_t Model::countSharedBytes(TileShape shape) const {
                                             : 0;
   };
   int64_t perStep =
-      getSlot(1, shape.keys, headSize) + getSlot(2, shape.keys, valueSize);
+      getSlot(1, shape.keys, keySize) + getSlot(2, shape.keys, valueSize);
   if (gradient && gradient.getTerms())
     perStep += getBytes(2 * hopper::kSwizzleLines, 2 * shape.keys);
   for (int64_t bytes : denseBytes)
     perStep += getBytes(shape.queries, shape.keys * bytes);
-  int64_t staging = shape.queries * hopper::kPanelRowBytes;
+  int64_t staging = byColumns ? 0 : shape.queries * hopper::kPanelRowBytes;
   int64_t perItem = getSlot(0, shape.queries, headSize) +
                     getSource(0, shape.queries, headSize) +
-                    getSource(1, shape.keys, headSize) +
+                    getSource(1, shape.keys, keySize) +
                     getSource(2, shape.keys, valueSize);
   if (gradient && gradient.needsSlopes())
     perItem += getBytes(shape.queries, 2 * valueSize) +
@@ -262,8 +323,9 @@ int64_t Model::countSharedBytes(TileShape shape) const {
 }
 
 bool Model::fits(TileShape shape) const {
-  int64_t consumers = std::clamp<int64_t>(shape.queries / hopper::kMmaRows, 1,
-                                          hopper::kMaxConsumers);
+  int64_t consumers = byColumns
+                          ? hopper::kColumnConsumers
+                          : hopper::countConsumers(shape.queries, shape.keys);
   // TMA would bring the rest of a dense tile's last panel for nothing.
   bool fillsPanels = llvm::all_of(denseBytes, [&](int64_t bytes) {
     return shape.keys * bytes % hopper::kPanelRowBytes == 0 || shape.keys <= 64;
@@ -289,6 +351,13 @@ bool Model::fits(TileShape shape) const {
 static FailureOr<TileShape> takeFirstThatFits(ScoredOp step, const Model &model,
                                               SmallVector<TileShape> shapes,
                                               TileShape given) {
+  if (splitsColumns(step)) {
+    if (given.queries && given.queries != hopper::kMmaRows)
+      return emitError(step.getLoc(), "with a head size over ")
+             << hopper::kMaxMmaColumns << ", block-m must be "
+             << hopper::kMmaRows;
+    given.queries = hopper::kMmaRows;
+  }
   for (TileShape &shape : shapes)
     shape = {given.queries ? given.queries : shape.queries,
              given.keys ? given.keys : shape.keys};

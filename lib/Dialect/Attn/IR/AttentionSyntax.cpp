@@ -23,10 +23,10 @@ struct CoverageOperands {
     KeyOffsets,
     KeyLengths,
     KeyStarts,
-    Blocks
+    Lists
   };
 
-  std::array<SmallVector<Value>, Blocks + 1> groups;
+  std::array<SmallVector<Value>, Lists + 1> groups;
 };
 } // namespace
 
@@ -99,6 +99,9 @@ static ParseResult parseCoverage(OpAsmParser &parser, OperationState &state,
     return failure();
   if (succeeded(parser.parseOptionalKeyword("split")))
     state.addAttribute("split", parser.getBuilder().getUnitAttr());
+  if (succeeded(parser.parseOptionalKeyword("picks")))
+    return parseOperands(parser, coverage.groups[CoverageOperands::Lists], "",
+                         1, 1, "one of integers");
   if (failed(parser.parseOptionalKeyword("blocks")))
     return success();
   Attribute shape = DenseI64ArrayAttr::parse(parser, Type());
@@ -106,7 +109,7 @@ static ParseResult parseCoverage(OpAsmParser &parser, OperationState &state,
     return failure();
   state.addAttribute("block_shape", shape);
   auto parseList = [&] {
-    return parseOperands(parser, coverage.groups[CoverageOperands::Blocks], "",
+    return parseOperands(parser, coverage.groups[CoverageOperands::Lists], "",
                          2, 2, "counts and indices");
   };
   return failure(
@@ -346,6 +349,8 @@ static void printCoverage(OpAsmPrinter &printer, const Coverage &coverage) {
     printer << " rows_per_query " << coverage.rowsPerQuery;
   if (coverage.isSplit)
     printer << " split";
+  if (coverage.picks)
+    printOperands(printer, "picks", coverage.picks);
   if (!coverage.lists.empty())
     printer << " blocks [" << coverage.blockShape << ']';
   StringRef keywords[] = {"masked", "whole"};
@@ -535,7 +540,7 @@ ParseResult SurveyOp::parse(OpAsmParser &parser, OperationState &state) {
       parser.resolveOperand(tallies, type, state.operands))
     return failure();
   SmallVector<int32_t> sizes(3, 1);
-  sizes.append(CoverageOperands::Blocks + 1, 0);
+  sizes.append(CoverageOperands::Lists + 1, 0);
   sizes.append({static_cast<int32_t>(place.size()), 1});
   state.addAttribute(getOperandSegmentSizeAttr(),
                      b.getDenseI32ArrayAttr(sizes));

@@ -158,7 +158,9 @@ OpFoldResult Domain::getSize(OpBuilder &b, Location loc, unsigned loop) const {
       return empty.getMixedSizes()[*dim];
     if (auto join = tensor.getDefiningOp<JoinOp>())
       return join.getSize(b, loc, *dim);
-    return tensor::getMixedSize(b, loc, tensor, *dim);
+    bool isLast = *dim + 1 == map.getNumResults();
+    return tensor::getMixedSize(b, loc, isLast ? tensor : getFirstPiece(tensor),
+                                *dim);
   }
   return b.getIndexAttr(1);
 }

@@ -1,7 +1,7 @@
 //===- Coverage.cpp -------------------------------------------------------===//
 //
-// Implements the operands that narrow an attention to sequences and to lists of
-// blocks.
+// Implements the operands that narrow an attention to sequences, to lists of
+// blocks, and to picked keys.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +23,10 @@ static Coverage getCoverageOf(OpT op) {
                     {op.getKeyOffsets(), op.getKeyLengths()},
                     {},
                     op.getBlockShape().value_or(ArrayRef<int64_t>())};
-  for (ValueRange rest = op.getBlocks(); !rest.empty();
+  ValueRange rest = op.getLists();
+  if (rest.size() == 1 && !op.getBlockShape())
+    coverage.picks = std::exchange(rest, {}).front();
+  for (; !rest.empty();
        rest = rest.drop_front(std::min<size_t>(2, rest.size())))
     coverage.lists.push_back({rest[0], rest.size() > 1 ? rest[1] : Value()});
   coverage.keyStarts = op.getKeyStarts();
@@ -64,9 +67,14 @@ SmallVector<Value> Coverage::getOperands() const {
                                  keys.lengths, keyStarts};
   for (BlockList list : lists)
     operands.append({list.counts, list.indices});
-  operands.append({pages, queryStarts});
+  operands.append({picks, pages, queryStarts});
   llvm::erase(operands, Value());
   return operands;
+}
+
+bool Coverage::countsSequences() const {
+  return getOperands().size() >
+         2 * lists.size() + (picks && getShape(picks).size() == 2);
 }
 
 SmallVector<SmallVector<AffineExpr>>
@@ -91,6 +99,13 @@ Coverage::getSizes(const Loops &loops) const {
       sizes.push_back(b.getAffineDimExpr(loops.query).ceilDiv(blockShape[0]));
     }
     all.back().emplace_back();
+  }
+  if (picks) {
+    Builder b(picks.getContext());
+    SmallVector<AffineExpr> &sizes =
+        all.emplace_back(getShape(picks).size() - 2, b.getAffineDimExpr(0));
+    sizes.append(
+        {b.getAffineDimExpr(loops.query).floorDiv(rowsPerQuery), nullptr});
   }
   if (pages)
     all.push_back({getAffineDimExpr(0, pages.getContext()), nullptr});
@@ -128,6 +143,21 @@ static LogicalResult verifyLists(Operation *op, const Coverage &coverage,
   return success();
 }
 
+static LogicalResult verifyPicks(Operation *op, const Coverage &coverage,
+                                 const Loops &loops) {
+  if (!coverage.picks)
+    return success();
+  if (!isa<AttentionOp, OnlineStepOp>(op))
+    return op->emitOpError("cannot have picks: picked keys have no gradients, "
+                           "so write them as a mask");
+  bool mayHaveBatch = loops.numBatch > 0 && !coverage.queries.offsets;
+  if (size_t rank = getShape(coverage.picks).size();
+      rank != 2 && (rank != 3 || !mayHaveBatch))
+    return op->emitOpError("needs picks of [queries, entries]")
+           << (mayHaveBatch ? " or [batch, queries, entries]" : "");
+  return success();
+}
+
 static LogicalResult verifyPagesAndSplit(Operation *op,
                                          const Coverage &coverage,
                                          const Domain &domain) {
@@ -140,9 +170,7 @@ static LogicalResult verifyPagesAndSplit(Operation *op,
        !llvm::all_of(llvm::drop_begin(maps), usesLoop(0))))
     return op->emitOpError("needs pages of rank 2, and a key and a value whose "
                            "dimension along loop 0 counts pages");
-  // Lists alone need no loop that counts sequences.
-  unsigned sequenceLoops =
-      coverage.getOperands().size() > 2 * coverage.lists.size();
+  unsigned sequenceLoops = coverage.countsSequences();
   if (coverage.isSplit && (domain.numBatch <= sequenceLoops ||
                            llvm::any_of(maps, usesLoop(domain.numBatch - 1))))
     return op->emitOpError(
@@ -159,6 +187,7 @@ LogicalResult fa3::attn::verifyCoverage(Operation *op, const Coverage &coverage,
       return op->emitOpError(
           "needs a batch loop, and offsets and lengths of rank 1");
   if (failed(verifyLists(op, coverage, domain)) ||
+      failed(verifyPicks(op, coverage, domain)) ||
       failed(verifyPagesAndSplit(op, coverage, domain)))
     return failure();
 

@@ -1,7 +1,7 @@
 //===- JoinOps.cpp --------------------------------------------------------===//
 //
 // Implements the views that become parts of loads and stores: `attn.join`,
-// `attn.part` and `attn.keep_spans`.
+// `attn.part`, `attn.keep_spans`, `attn.pick`, and a `tensor.concat` of heads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,7 +36,9 @@ void JoinOp::build(OpBuilder &b, OperationState &state, Value source,
 
 OpFoldResult JoinOp::getSize(OpBuilder &b, Location loc, unsigned dim) {
   auto measure = [&](Value tensor, int64_t along) {
-    return b.createOrFold<tensor::DimOp>(loc, tensor, along);
+    bool isHead = along + 1 == cast<ShapedType>(tensor.getType()).getRank();
+    return b.createOrFold<tensor::DimOp>(
+        loc, isHead ? tensor : getFirstPiece(tensor), along);
   };
   if (dim == getOuter())
     return getTable() ? getAsOpFoldResult(measure(getTable(), 0))
@@ -76,4 +78,37 @@ LogicalResult KeepSpansOp::verify() {
         "needs a dimension of its source, and a begin and an end "
         "for each of one or more spans");
   return success();
+}
+
+LogicalResult PickOp::verify() {
+  SmallVector<int64_t> shape(getSource().getType().getShape());
+  if (getDim() >= shape.size() ||
+      getType().getRank() != getSource().getType().getRank() ||
+      static_cast<int64_t>(getPlace().size()) !=
+          getPicks().getType().getRank() ||
+      getPlace().empty())
+    return emitOpError("needs a dimension of its source, and an index for each "
+                       "dimension of its picks");
+  shape[getDim()] = getType().getDimSize(getDim());
+  if (getType().isDynamicDim(getDim()) ||
+      getType() != getSource().getType().clone(shape))
+    return emitOpError(
+        "must give its source's type, with a static size along its dimension");
+  return success();
+}
+
+Value fa3::attn::getFirstPiece(Value tensor) {
+  auto concat = tensor.getDefiningOp<tensor::ConcatOp>();
+  return concat && static_cast<int64_t>(concat.getDim()) + 1 == concat.getRank()
+             ? concat.getInputs().front()
+             : tensor;
+}
+
+tensor::ConcatOp fa3::attn::findHeadPieces(Value input) {
+  while (isa_and_present<JoinOp, KeepSpansOp, PickOp, tensor::ExtractSliceOp>(
+      input.getDefiningOp()))
+    input = input.getDefiningOp()->getOperand(0);
+  return getFirstPiece(input) == input
+             ? nullptr
+             : input.getDefiningOp<tensor::ConcatOp>();
 }

@@ -236,7 +236,7 @@ static LogicalResult verifyParameterSums(GradientOp op) {
   if (!op.getBins() != !op.getBound() || (op.getBins() && !op.getNorms()))
     return op.emitOpError("needs bins and their bound together, beside norms");
   if (op.getScoreSum() &&
-      op.getCoverage().getOperands().size() != op.getBlocks().size())
+      op.getCoverage().getOperands().size() != op.getLists().size())
     return op.emitOpError("cannot have a score_sum with sequences");
   return success();
 }
@@ -267,7 +267,7 @@ LogicalResult GradientOp::verify() {
   for (unsigned loop : llvm::seq(domain.numBatch))
     if (first.isFunctionOfDim(loop) != last.isFunctionOfDim(loop))
       return emitOpError("must have the same batch loops in both sums");
-  if (getQueryOffsets() && !getBlocks().empty() && !isTransposed())
+  if (getQueryOffsets() && !getLists().empty() && !isTransposed())
     return emitOpError("cannot have blocks for packed queries");
   return verifyGradientCoverage(*this);
 }

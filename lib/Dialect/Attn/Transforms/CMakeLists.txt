@@ -1,5 +1,6 @@
 add_fa3_library(FA3AttnTransforms
   Differentiate.cpp
+  HeadPieces.cpp
   IntegerWidths.cpp
   KernelSet.cpp
   KeyLoop.cpp
@@ -10,6 +11,7 @@ add_fa3_library(FA3AttnTransforms
   OutlineCopies.cpp
   PackHeads.cpp
   ParameterGradients.cpp
+  PickLoop.cpp
   QueryGradient.cpp
   QuerySum.cpp
   ScheduleCalls.cpp

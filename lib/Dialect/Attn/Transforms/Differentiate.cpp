@@ -162,7 +162,7 @@ Value Expander::markBlocks() {
         b.ceilDiv(getSize(loop), coverage.blockShape[loop - domain.query]));
   Value empty =
       tensor::EmptyOp::create(b, getAsOpFoldResult(sizes), b.getI32Type());
-  return MarkBlocksOp::create(b, empty.getType(), op.getBlocks(), empty);
+  return MarkBlocksOp::create(b, empty.getType(), op.getLists(), empty);
 }
 
 void Expander::maskByMarks(Value marks) {

@@ -100,15 +100,9 @@ ScoredOp attn::specialize(IndexBuilder &b, ScoredOp step,
   return itemStep;
 }
 
-/// Rewrites the mask of a tiled step to
-///
-///   tile.isWhole || (tile.exists && query < usedRows && mask)
-///
-/// and leaves out `tile.exists` and `usedRows` if they are null.
-static void refineMask(ScoredOp tiled, const KeyTile &tile, Value usedRows) {
+void attn::restrictMask(ScoredOp tiled,
+                        function_ref<Value(IndexBuilder &)> build) {
   Region &mask = tiled.getMask();
-  if (mask.empty() && !usedRows && !tile.exists)
-    return;
   IndexBuilder b(tiled);
   if (mask.empty()) {
     Value always = b.boolean(true);
@@ -117,15 +111,27 @@ static void refineMask(ScoredOp tiled, const KeyTile &tile, Value usedRows) {
   }
   auto yield = cast<YieldOp>(mask.front().back());
   b.setInsertionPoint(yield);
-  Value keep = yield.getValue();
+  yield.getValueMutable().set(b.both(build(b), yield.getValue()));
+}
+
+/// Rewrites the mask of a tiled step to
+///
+///   tile.isWhole || (tile.exists && query < usedRows && mask)
+///
+/// and leaves out `tile.exists` and `usedRows` if they are null.
+static void refineMask(ScoredOp tiled, const KeyTile &tile, Value usedRows) {
   if (usedRows)
-    keep = b.both(b.less(IndexOp::create(b, tiled.getDomain().query), usedRows),
-                  keep);
+    restrictMask(tiled, [&](IndexBuilder &b) {
+      return b.less(IndexOp::create(b, tiled.getDomain().query), usedRows);
+    });
   if (tile.exists)
-    keep = b.both(tile.exists, keep);
-  if (!isZeroInteger(tile.isWhole))
-    keep = arith::OrIOp::create(b, tile.isWhole, keep);
-  yield.getValueMutable().set(keep);
+    restrictMask(tiled, [&](IndexBuilder &) { return tile.exists; });
+  if (tiled.getMask().empty() || isZeroInteger(tile.isWhole))
+    return;
+  auto yield = cast<YieldOp>(tiled.getMask().front().back());
+  IndexBuilder b(yield);
+  yield.getValueMutable().set(
+      arith::OrIOp::create(b, tile.isWhole, yield.getValue()));
 }
 
 void attn::skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,

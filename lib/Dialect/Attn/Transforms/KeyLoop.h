@@ -88,6 +88,21 @@ buildKeyLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
              function_ref<SmallVector<Value>(Value isValid)> getState,
              std::optional<Walk> walk = std::nullopt);
 
+/// Narrows `window` to tile `number`, of `rows` rows, of the one query of
+/// `item`.
+void narrowToQuery(IndexBuilder &b, ScoredOp step, Window &window,
+                   const WorkItem &item, Value number, int64_t rows);
+
+/// Builds the loop over the keys that the query of `item` picks, which carries
+/// `state`.
+scf::ForOp buildPickLoop(IndexBuilder &b, ScoredOp step, const WorkItem &item,
+                         const Window &window, int64_t tileKeys,
+                         ValueRange state);
+
+/// Makes the mask of `tiled` hide, beside its own keys, those for which `build`
+/// gives false.
+void restrictMask(ScoredOp tiled, function_ref<Value(IndexBuilder &)> build);
+
 /// Returns a buffer for the output `init`, whose contents after `op` take the
 /// place of the tied result.
 Value updateInPlace(ScoredOp op, OpOperand &init);

@@ -40,7 +40,8 @@ LogicalResult attn::verifyPlainReads(ScoredOp attention) {
 
 /// Returns the sizes of the launch's tensors, over the loops and one more name
 /// for each size that they leave free.
-static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
+static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured,
+                            bool hasValueQuery) {
   Domain domain = attention.getDomain();
   SmallVector<SmallVector<AffineExpr>> inputs =
       attention.getCoverage().getSizes(domain);
@@ -69,6 +70,10 @@ static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
   if (auto backward = dyn_cast<BackwardOp>(*attention))
     for (Value parameter : backward.getParameters())
       all.push_back(maps[positions.at(parameter)]);
+  if (hasValueQuery)
+    maps.push_back(all.front().replace(b.getAffineDimExpr(domain.head),
+                                       b.getAffineDimExpr(domain.valueHead),
+                                       domain.count, 0));
   all.insert(all.begin() + 3, maps.begin(), maps.begin() + numClauses);
   all.insert(all.end() - attention.getNumDpsInits(), maps.begin() + numClauses,
              maps.end());
@@ -76,7 +81,8 @@ static ArrayAttr getExtents(ScoredOp attention, ArrayRef<Value> captured) {
 }
 
 /// Returns what each operand of the launch is to the attention.
-static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured) {
+static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured,
+                                       bool hasValueQuery) {
   SmallVector<StringRef> roles = {"the query", "the key", "the value"};
   auto add = [&](StringRef role, Value operand) {
     if (operand)
@@ -92,6 +98,7 @@ static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured) {
     add("counts of blocks", list.counts);
     add("indices of blocks", list.indices);
   }
+  add("picks", coverage.picks);
   add("pages", coverage.pages);
   StringRef results[] = {"the output", "the LSE", "the total"};
   if (auto backward = dyn_cast<BackwardOp>(*op)) {
@@ -102,6 +109,7 @@ static SmallVector<StringRef> getRoles(ScoredOp op, size_t numCaptured) {
                results);
   }
   roles.append(numCaptured, "used in a region");
+  roles.append(hasValueQuery, "the query's piece for the value");
   for (size_t i : llvm::seq(op.getNumDpsInits()))
     roles.push_back(i < std::size(results) ? results[i]
                                            : "a parameter's gradient");
@@ -124,9 +132,9 @@ void attn::nameOperands(LaunchOp launch, ArrayRef<StringRef> roles) {
 }
 
 void attn::addChecks(LaunchOp launch, ScoredOp attention,
-                     ArrayRef<Value> captured) {
-  launch.setExtentsAttr(getExtents(attention, captured));
-  nameOperands(launch, getRoles(attention, captured.size()));
+                     ArrayRef<Value> captured, bool hasValueQuery) {
+  launch.setExtentsAttr(getExtents(attention, captured, hasValueQuery));
+  nameOperands(launch, getRoles(attention, captured.size(), hasValueQuery));
 
   SmallVector<int64_t> reaches;
   for (auto [read, dim, loop] : getCheckedReads(attention)) {

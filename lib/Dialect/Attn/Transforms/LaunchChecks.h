@@ -22,8 +22,9 @@ LogicalResult verifyPlainReads(ScoredOp attention);
 void nameOperands(LaunchOp launch, ArrayRef<StringRef> roles);
 
 /// `launch` takes the inputs of `attention`, the `captured` values that its
-/// regions use, and its outputs.
-void addChecks(LaunchOp launch, ScoredOp attention, ArrayRef<Value> captured);
+/// regions use, any piece of the query that meets V, and its outputs.
+void addChecks(LaunchOp launch, ScoredOp attention, ArrayRef<Value> captured,
+               bool hasValueQuery);
 
 } // namespace mlir::fa3::attn
 

@@ -169,7 +169,7 @@ SurveyOp MaskSurvey::build(IndexBuilder &b, ScoredOp op, Value zeros) {
       op->getOperand(2),
       /*query_offsets=*/Value(), /*query_lengths=*/Value(),
       /*key_offsets=*/Value(),
-      /*key_lengths=*/Value(), /*key_starts=*/Value(), /*blocks=*/ValueRange(),
+      /*key_lengths=*/Value(), /*key_starts=*/Value(), /*lists=*/ValueRange(),
       /*place=*/ValueRange(), zeros, b.getAffineMapArrayAttr(maps),
       /*block_shape=*/DenseI64ArrayAttr(),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),

@@ -107,11 +107,10 @@ static void makeOnline(AttentionOp attention) {
       b, TypeRange{acc.getType(), max.getType(), sum.getType()},
       attention.getQuery(), key, value, attention.getQueryOffsets(),
       attention.getQueryLengths(), attention.getKeyOffsets(),
-      attention.getKeyLengths(), attention.getKeyStarts(),
-      attention.getBlocks(), scale, acc, max, sum,
-      b.getArrayAttr(maps.take_front(3)), attention.getBlockShapeAttr(),
-      attention.getRowsPerQueryAttr(), attention.getSplitAttr(),
-      attention.getWeight().size());
+      attention.getKeyLengths(), attention.getKeyStarts(), attention.getLists(),
+      scale, acc, max, sum, b.getArrayAttr(maps.take_front(3)),
+      attention.getBlockShapeAttr(), attention.getRowsPerQueryAttr(),
+      attention.getSplitAttr(), attention.getWeight().size());
   if (attention.getTotal() && !attention.getSplit())
     step->setAttr(kExactMaxAttrName, b.getUnitAttr());
   if (attention->hasAttr(kWholeIsFullAttrName))

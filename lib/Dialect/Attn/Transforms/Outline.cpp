@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HeadPieces.h"
 #include "IntegerWidths.h"
 #include "KernelSet.h"
 #include "LaunchChecks.h"
@@ -17,8 +18,10 @@
 #include "fa3/Dialect/Attn/Analysis/DeviceRegions.h"
 #include "fa3/Dialect/Attn/Analysis/FloatTolerance.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Support/Hopper.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -105,28 +108,50 @@ static LogicalResult verifyCaptures(const Captures &captures) {
   return success();
 }
 
+static LogicalResult verifyHeads(ScoredOp op) {
+  Domain domain = op.getDomain();
+  int64_t head = domain.getStaticSize(domain.head),
+          valueHead = domain.getStaticSize(domain.valueHead);
+  if (head == 0 || valueHead == 0)
+    return emitError(op.getLoc(), "a head size is 0, but must be at least 1");
+  if (std::string obstacle =
+          explainHeadSizes(head, valueHead, isa<BackwardOp>(*op));
+      !obstacle.empty())
+    return emitError(op.getLoc(), obstacle);
+  // Along any other dimension, a tile is a single TMA box.
+  for (auto [operand, map] : ArrayRef(domain.accesses).take_front(3))
+    if (map.getDimPosition(map.getNumResults() - 1) < domain.head &&
+        (map.isFunctionOfDim(domain.head) ? head : valueHead) >
+            hopper::kMaxTmaBox)
+      return emitError(op.getLoc(), "a head of more than ")
+             << hopper::kMaxTmaBox
+             << " elements must be its tensor's last dimension; transpose it";
+  return success();
+}
+
 /// TMA can neither start nor stop at any element of a tensor's last dimension.
 static LogicalResult verifySequences(ScoredOp attention) {
   Domain domain = attention.getDomain();
   Coverage coverage = attention.getCoverage();
-  bool movesKeys =
-      coverage.keys.offsets || coverage.keyStarts || coverage.pages;
+  bool movesKeys = coverage.keys.offsets || coverage.keyStarts ||
+                   coverage.pages || coverage.picks;
   bool endsQueries = coverage.hasOwnLengths(domain, domain.query),
        endsKeys = coverage.hasOwnLengths(domain, domain.key);
   // Only a tile that an MMA sums along the sequence must stop at its end.
   bool isBackward = isa<BackwardOp>(*attention);
   std::pair<StringRef, bool> operands[] = {
-      {"query", isBackward ? endsQueries : coverage.queries.offsets != nullptr},
+      {"query",
+       isBackward ? endsQueries : coverage.queries.offsets || coverage.picks},
       {"key", isBackward ? endsKeys : movesKeys},
-      {"value", endsKeys},
-      {"output", isBackward && endsQueries}};
+      {"value", endsKeys || coverage.picks},
+      {"output", isBackward ? endsQueries : coverage.picks != nullptr}};
   for (auto [operand, access] : llvm::zip(operands, domain.accesses))
     if (operand.second && access.second.getDimPosition(
                               access.second.getNumResults() - 1) < domain.head)
-      return emitError(attention.getLoc(),
-                       "with offsets, lengths or pages, the head must be the "
-                       "last dimension of ")
-             << operand.first << "; transpose it";
+      return emitError(attention.getLoc(), "with ")
+             << (coverage.picks ? "picks" : "offsets, lengths or pages")
+             << ", the head must be the last dimension of " << operand.first
+             << "; transpose it";
   return success();
 }
 
@@ -309,11 +334,8 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
     return op.emitOpError(
         "has f32 inputs, but the tensor cores multiply 16-bit ones; pass "
         "compute-type=bf16 or compute-type=f16 to round them");
-  if (Domain domain = op.getDomain();
-      domain.getStaticSize(domain.head) == 0 ||
-      domain.getStaticSize(domain.valueHead) == 0)
-    return emitError(op.getLoc(), "a head size is 0, but must be at least 1");
-  if (failed(verifySequences(op)) || failed(prepareRegions(op)))
+  if (failed(verifyHeads(op)) || failed(verifySequences(op)) ||
+      failed(prepareRegions(op)))
     return failure();
   auto backward = dyn_cast<BackwardOp>(*op);
   if (backward && failed(verifyParameters(backward)))
@@ -339,15 +361,23 @@ static LogicalResult outline(ScoredOp op, KernelSet &kernels, Type computeType,
   llvm::append_range(inputs, captures.passed);
 
   auto operands = llvm::to_vector(llvm::concat<Value>(inputs, outputs));
+  KernelOp kernel =
+      backward ? nullptr : buildScoredKernel(op, operands, captures);
+  std::optional<HeadPieces> pieces = isF32 ? std::nullopt : cutHead(op);
+  if (pieces) {
+    takePieces(kernel, *pieces);
+    std::tie(inputs[0], inputs[1]) = std::pair(pieces->query, pieces->key);
+    inputs.push_back(pieces->valueQuery);
+  }
   FailureOr<SymbolRefAttr> callee =
       backward ? buildProgram(backward, operands, captures, kernels, options)
-               : kernels.insert(buildScoredKernel(op, operands, captures));
+               : kernels.insert(kernel);
   if (failed(callee))
     return failure();
   auto launch = LaunchOp::create(b, ValueRange(outputs).getTypes(), *callee,
                                  inputs, outputs,
                                  /*extents=*/ArrayAttr(), RecipeAttr());
-  addChecks(launch, op, captures.passed.getArrayRef());
+  addChecks(launch, op, captures.passed.getArrayRef(), pieces.has_value());
   SmallVector<Value> results = launch.getResults();
   if (widensOutput)
     results.front() = convertInto(b, results.front(), op.getDpsInits().front());

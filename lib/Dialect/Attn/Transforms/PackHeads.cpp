@@ -76,7 +76,8 @@ void attn::packHeads(AttentionOp attention, unsigned group) {
     result.replaceAllUsesExcept(part, part);
   }
   attention.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
-  if (attention.getQueryOffsets() || attention.getQueryLengths())
+  if (attention.getQueryOffsets() || attention.getQueryLengths() ||
+      attention.getCoverage().picks)
     attention.setRowsPerQuery(size);
 }
 

@@ -55,9 +55,12 @@ static constexpr int64_t kMostMultiprocessors = 144;
 static AttentionOp getPlainAttention(KernelOp kernel) {
   Operation &last = kernel.front().back();
   auto attention = dyn_cast_if_present<AttentionOp>(last.getPrevNode());
+  auto isArgument = [](Value x) {
+    return isa<BlockArgument>(getFirstPiece(x));
+  };
   if (!attention || attention.getSplit() || kernel->hasAttr(kTileAttrName) ||
       isAlternative(kernel) ||
-      !llvm::all_of(attention.getOperands(), llvm::IsaPred<BlockArgument>) ||
+      !llvm::all_of(attention.getOperands(), isArgument) ||
       !llvm::equal(attention.getDpsInits(),
                    kernel.getArguments().take_back(kernel.getNumResults())) ||
       !llvm::equal(attention.getResults(), last.getOperands()))
@@ -123,7 +126,7 @@ static void takeLists(KernelOp kernel, TypeRange types) {
   AttentionOp attention = getPlainAttention(kernel);
   Block &body = kernel.front();
   for (Type type : types)
-    attention.getBlocksMutable().append(
+    attention.getListsMutable().append(
         body.insertArgument(body.getNumArguments() - kernel.getNumResults(),
                             type, kernel.getLoc()));
   attention.setBlockShape(ArrayRef(MaskSurvey::kBlockShape));
@@ -340,6 +343,8 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options,
   b.setInsertionPointToStart(&program->front());
   IRMapping arguments;
   arguments.map(original.getArguments(), program->getArguments());
+  for (auto concat : original.getOps<tensor::ConcatOp>())
+    b.clone(*concat, arguments);
   sketch = cast<AttentionOp>(b.clone(*attention, arguments));
   multiprocessors = MultiprocessorsOp::create(b);
   SmallVector<Schedule> schedules = listSchedules(b, sketch, options);

@@ -62,9 +62,9 @@ AttentionOp attn::splitKeys(IndexBuilder &b, AttentionOp attention,
       b, partials.getTypes(), attention.getQuery(), attention.getKey(),
       attention.getValue(), attention.getQueryOffsets(),
       attention.getQueryLengths(), attention.getKeyOffsets(),
-      attention.getKeyLengths(), attention.getKeyStarts(),
-      attention.getBlocks(), attention.getPages(), partials[0], partials[1],
-      partials[2], b.getAffineMapArrayAttr(maps), attention.getBlockShapeAttr(),
+      attention.getKeyLengths(), attention.getKeyStarts(), attention.getLists(),
+      attention.getPages(), partials[0], partials[1], partials[2],
+      b.getAffineMapArrayAttr(maps), attention.getBlockShapeAttr(),
       attention.getRowsPerQueryAttr(), /*split=*/b.getUnitAttr(),
       attention.getWeight().size());
   for (auto [region, old] :

@@ -19,6 +19,7 @@
 //    `--fa3-decompose` makes round as the split kernel and its merge do.
 //
 // KeyLoop.h has the loop over keys, which TileGradient.cpp builds too.
+// PickLoop.cpp has the one for picked keys.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,6 +31,7 @@
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -95,25 +97,43 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
   IndexBuilder b(normalize);
   Domain domain = step.getDomain();
   Window window(b, domain);
-  WorkItems items(b, step, window.sizes, shape.queries);
-  auto grid =
-      scf::ForallOp::create(b, items.getCounts(), normalize.getDpsInits(),
-                            /*mapping=*/std::nullopt);
+  Coverage coverage = step.getCoverage();
+  WorkItems items(b, step, window.sizes,
+                  coverage.picks ? coverage.rowsPerQuery : shape.queries);
+  SmallVector<OpFoldResult> counts = items.getCounts();
+  // The heads of a query that picks its keys may take several tiles.
+  int64_t tilesPerQuery =
+      coverage.picks ? llvm::divideCeil(coverage.rowsPerQuery, shape.queries)
+                     : 1;
+  counts.back() = getAsOpFoldResult(
+      b.mul(getValueOrCreateConstantIndexOp(b, b.getLoc(), counts.back()),
+            tilesPerQuery));
+  auto grid = scf::ForallOp::create(b, counts, normalize.getDpsInits(),
+                                    /*mapping=*/std::nullopt);
   b.setInsertionPointToStart(grid.getBody());
   SmallVector<PlainRead> reads = getUncheckedReads(step, step);
   reads.append(getUncheckedReads(step, normalize));
-  WorkItem item = items.locate(grid.getInductionVars(), reads);
+  SmallVector<Value> place = grid.getInductionVars();
+  place.back() = b.div(place.back(), tilesPerQuery);
+  WorkItem item = items.locate(place, reads);
   for (auto [loop, position] : llvm::enumerate(item.batch))
     window.narrow(b, loop, position, 1);
-  window.narrowToQueries(b, domain, item, shape.queries);
+  if (coverage.picks)
+    narrowToQuery(b, step, window, item,
+                  b.rem(grid.getInductionVars().back(), tilesPerQuery),
+                  shape.queries);
+  else
+    window.narrowToQueries(b, domain, item, shape.queries);
 
-  int64_t partKeys = getPartKeys(step);
+  int64_t partKeys = coverage.picks ? 0 : getPartKeys(step);
   if (partKeys && item.numParts) {
     item.keyPart = {item.batch.back(), partKeys};
     item.numParts = nullptr;
   }
   scf::ForOp loop =
-      partKeys && !item.keyPart.number
+      coverage.picks ? buildPickLoop(b, step, item, window, shape.keys,
+                                     buildState(b, step, window, item.isValid))
+      : partKeys && !item.keyPart.number
           ? buildLoopOverParts(b, step, normalize, item, window, shape,
                                keyOrder)
           : buildKeyLoop(b, step, item, window, shape, keyOrder,

@@ -20,7 +20,8 @@ using namespace mlir::fa3::tile;
 void RegisterUse::add(int64_t columns, int64_t bits) {
   constexpr int64_t threadsPerRow = hopper::kWarpgroupSize / hopper::kMmaRows;
   if (columns > hopper::kMmaColumnStep)
-    tiles.emplace_back(columns / threadsPerRow * bits / 32, columns);
+    tiles.emplace_back(
+        hopper::getOwnColumns(columns) / threadsPerRow * bits / 32, columns);
 }
 
 void RegisterUse::add(RankedTensorType tile) {
@@ -69,14 +70,19 @@ SetVector<Value> tile::getValuesAlive(Operation *op, const Liveness &liveness) {
   return alive;
 }
 
+/// Returns what `op` alone asks of the first warpgroup.
+static int64_t getDemand(Operation *op) {
+  if (auto load = dyn_cast<LoadOp>(op); load && isCopiedByThreads(load))
+    return hopper::kCopierRegisters;
+  // The operands of a wide MMA come in many panels, each with its coordinates.
+  if (isa<AccumulateOp>(op) ||
+      (isa<MmaOp>(op) && isWide(op->getResult(0).getType())))
+    return hopper::kWriterRegisters;
+  return isa<WidenOp>(op) ? hopper::kWidenerRegisters : 0;
+}
+
 int64_t tile::getProducerRegisters(Operation *op) {
   int64_t most = hopper::kProducerRegisters;
-  op->walk([&](Operation *inner) {
-    auto load = dyn_cast<LoadOp>(inner);
-    most = std::max(most, load && hasOddPages(load)  ? hopper::kCopierRegisters
-                          : isa<AccumulateOp>(inner) ? hopper::kWriterRegisters
-                          : isa<WidenOp>(inner)      ? hopper::kWidenerRegisters
-                                                     : 0);
-  });
+  op->walk([&](Operation *inner) { most = std::max(most, getDemand(inner)); });
   return most;
 }

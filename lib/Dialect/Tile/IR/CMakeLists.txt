@@ -1,3 +1,4 @@
 add_fa3_library(FA3TileIR
   TileLayouts.cpp
-  TileOps.cpp)
+  TileOps.cpp
+  LINKS FA3Support)

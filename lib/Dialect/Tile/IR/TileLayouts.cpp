@@ -78,7 +78,8 @@ int64_t RegistersAttr::getNumElements(int64_t columns) const {
     return 2;
   if (getFragment() == Fragment::Lanes)
     return 2 * llvm::divideCeilSigned(columns, 2 * hopper::kWarpSize);
-  return getFragment() == Fragment::Column ? columns / 4 : columns / 2;
+  return getFragment() == Fragment::Column ? columns / 4
+                                           : hopper::getOwnColumns(columns) / 2;
 }
 
 AffineMap RegistersAttr::getPositionMap() const {
@@ -130,8 +131,14 @@ Panels::Panels(RankedTensorType tile)
       count(llvm::divideCeilSigned(tile.getDimSize(contiguous), width)),
       lines(tile.getDimSize(1 - contiguous)) {}
 
-/// Whether `tile` divides evenly among the threads of up to four consumers, and
-/// is no wider than one wgmma.
+bool tile::isWide(Type type) {
+  auto tile = dyn_cast<RankedTensorType>(type);
+  return tile && tile.getRank() == 2 && !getLayout<SharedAttr>(tile) &&
+         tile.getDimSize(1) > hopper::kMaxMmaColumns;
+}
+
+/// Whether `tile` divides evenly among the threads of up to four consumers, so
+/// that each has the result of one wgmma.
 static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
   int64_t rows = tile.getDimSize(0), columns = tile.getDimSize(1);
   bool rowsFit = rows % hopper::kMmaRows == 0 && rows <= hopper::kMaxTmaBox;
@@ -139,7 +146,10 @@ static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
                     columns <= hopper::kMaxMmaColumns;
   switch (fragment) {
   case Fragment::Accumulator:
-    return rowsFit && columnsFit;
+    return isWide(tile)
+               ? rows == hopper::kMmaRows && columns <= hopper::kMaxColumns &&
+                     columns % hopper::kWideColumnStep == 0
+               : rowsFit && columnsFit;
   case Fragment::Operand:
     return rowsFit && columnsFit && columns % hopper::kMmaDepth == 0 &&
            isa<Float16Type, BFloat16Type>(tile.getElementType());

@@ -6,6 +6,7 @@
 
 #include "fa3/Dialect/Tile/IR/Tile.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include "mlir/IR/Matchers.h"
@@ -103,7 +104,34 @@ bool tile::isBesideByteFloats(Value argument) {
       [](Type type) { return getElementTypeOrSelf(type).isFloat(8); });
 }
 
-LogicalResult LoadOp::verify() { return verifyLoad(*this, getType()); }
+LogicalResult LoadOp::verify() {
+  return verifyLoad(*this, getType(), getRing());
+}
+
+Value tile::readPick(IndexBuilder &b, Value picks, ValueRange place, Value row,
+                     Value limit) {
+  SmallVector<Value> at = place;
+  at.back() = b.add(at.back(), row);
+  Value entry = GatherOp::create(b, getElementTypeOrSelf(picks), picks, at);
+  Value isListed = b.boolean(true);
+  for (auto [dim, index] : llvm::enumerate(at))
+    isListed = b.both(b.compare(arith::CmpIPredicate::ult, index,
+                                b.createOrFold<memref::DimOp>(picks, dim)),
+                      isListed);
+  Value end = b.max(limit, 0), position = b.clampToIndex(entry, end);
+  Value exists = b.both(b.isAtMost(entry, end), b.less(position, end));
+  return b.select(b.both(isListed, exists), position, -1);
+}
+
+Value tile::isInSpans(IndexBuilder &b, Value row, ValueRange spans) {
+  Value isInside = b.boolean(spans.empty());
+  for (size_t i = 0; i < spans.size(); i += 2)
+    isInside =
+        b.either(b.both(b.compare(arith::CmpIPredicate::sge, row, spans[i]),
+                        b.less(row, spans[i + 1])),
+                 isInside);
+  return isInside;
+}
 
 /// `elements` is the type of what `op` reads from or writes to `memory`.
 static LogicalResult verifyElementAccess(Operation *op, MemRefType memory,
@@ -159,6 +187,33 @@ bool tile::takesTurns(Operation *op) {
                                : WalkResult::advance();
       })
       .wasInterrupted();
+}
+
+bool tile::storesWideTile(Operation *op) {
+  return op
+      ->walk([](StoreOp store) {
+        return isWide(store.getValue().getType()) ? WalkResult::interrupt()
+                                                  : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+LogicalResult tile::verifyWideTiles(Operation *op) {
+  if (llvm::none_of(op->getOperandTypes(), isWide) &&
+      llvm::none_of(op->getResultTypes(), isWide))
+    return success();
+  bool isAllowed = !isa_and_present<TileDialect>(op->getDialect()) ||
+                   isa<AdjustRowsOp, StoreOp>(op);
+  if (auto mma = dyn_cast<MmaOp>(op))
+    isAllowed = !isWide(mma.getA().getType()) && !mma.getTerms();
+  else if (auto broadcast = dyn_cast<BroadcastOp>(op))
+    isAllowed = broadcast.getSource().getType().getDimSize(1) == 1;
+  if (isAllowed)
+    return success();
+  return op->emitOpError("cannot take or give a tile of more than ")
+         << hopper::kMaxMmaColumns
+         << " columns, which can only be an accumulator, change element by "
+            "element or row by row, and be stored";
 }
 
 LogicalResult MmaOp::verify() { return verifyProduct(*this, getType()); }

@@ -24,6 +24,8 @@
 //    reads those only from shared memory. An MMA sums a multiple of 16 terms.
 // 6. Every op on tiles is a `fa3_tile` op, an elementwise op, a splat,
 //    `scf.for` or `scf.if`, and its tiles have shapes that registers can hold.
+// 7. No op moves data between the columns of a wide tile, or depends on their
+//    positions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -72,7 +74,7 @@ static LogicalResult layOutInRegisters(Value value) {
   }
   return emitError(value.getLoc(), "registers cannot hold a ")
          << type << ": a tile there has 64, 128, 192 or 256 rows and up to 256 "
-         << "columns, a multiple of 8";
+         << "columns, a multiple of 8, or is 64x384 or 64x512";
 }
 
 /// Leaves `tile` in its slot of `ring`, and reads it into registers for the
@@ -280,6 +282,10 @@ static LogicalResult assignLayouts(KernelOp kernel) {
   if (kernel.getBody()
           .walk<WalkOrder::PreOrder>(
               [](Operation *op) { return WalkResult(layOut(op)); })
+          .wasInterrupted())
+    return failure();
+  if (kernel.getBody()
+          .walk([](Operation *op) { return WalkResult(verifyWideTiles(op)); })
           .wasInterrupted())
     return failure();
   packOperands(kernel);

@@ -25,6 +25,8 @@
 //    whole panel unless the tensor's edge clips it.
 // 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
 //    the kernel tests this and has both kinds of store.
+// 7. The consumers split rows. Where they split columns, the operands of their
+//    MMAs take all the memory.
 //
 // An `accumulate` is an error unless it meets rules 1 and 5, and rule 6 with a
 // static size. It has one slot for the whole tile.
@@ -411,6 +413,7 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   int64_t widestF32 = mmas.empty() ? INT64_MAX
                       : adds       ? hopper::kPanelColumns
                                    : 0;
+  bool splitsColumns = storesWideTile(kernel);
   SmallVector<Plan> plans;
   WalkResult planned = body->walk([&](Operation *op) {
     if (auto load = dyn_cast<LoadOp>(op))
@@ -421,7 +424,8 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         return WalkResult::interrupt();
       plans.push_back(*plan);
     } else if (auto store = dyn_cast<StoreOp>(op)) {
-      if (std::optional<Plan> plan = planStore(store, widestF32))
+      if (std::optional<Plan> plan =
+              splitsColumns ? std::nullopt : planStore(store, widestF32))
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});

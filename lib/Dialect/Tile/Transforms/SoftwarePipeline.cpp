@@ -167,9 +167,8 @@ static std::optional<Schedule> delayAccumulation(scf::ForOp loop, MmaOp mma) {
 /// Checks rule 8.
 static LogicalResult verifyRegisters(scf::ForOp loop, MmaOp leading,
                                      MmaOp trailing) {
-  int64_t consumers =
-      std::clamp<int64_t>(trailing.getType().getDimSize(0) / hopper::kMmaRows,
-                          1, hopper::kMaxConsumers);
+  int64_t consumers = hopper::countConsumers(trailing.getType().getDimSize(0),
+                                             trailing.getType().getDimSize(1));
   int64_t available =
       hopper::splitRegisters(consumers, getProducerRegisters(loop)).consumer;
   Liveness liveness(loop);

@@ -40,7 +40,7 @@ def Async_Dialect : Dialect {
     ### Rationale
 
     **Why all consumers share one region.** A tile keeps its full shape, and its
-    layout gives each consumer 64 rows. No pass has to partition data, and the
+    layout gives each consumer its part. No pass has to partition data, and the
     number of consumers is only an attribute.
 
     **Why ring ops name no slot or phase.** Tiles pass through a ring in order,
@@ -115,14 +115,16 @@ def Async_RolesOp : Async_Op<"roles", [
   let summary = "Runs a producer and several consumers concurrently";
   let description = [{
     One thread of the first warpgroup runs `producer`. Each of `count` more
-    warpgroups runs `consumers` on its 64 rows of every tile. If there are
+    warpgroups runs `consumers` on its 64 rows of every tile. With `by_columns`,
+    tiles have just 64 rows. Each of two consumers then has half of the columns of a
+    wide tile and all of any other, which only the first stores. If there are
     `writers`, one thread in each of the first warpgroup's other three warps runs
     them, or all threads if they widen. A producer that has a `copy_lines` is run by the
     whole warpgroup, which then has no writers. The register counts are per thread.
     Nothing may follow the op in its block.
   }];
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
-                       I32Attr:$consumer_registers);
+                       I32Attr:$consumer_registers, UnitAttr:$by_columns);
   let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers,
                         MaxSizedRegion<1>:$writers);
   let assemblyFormat = ?;
@@ -165,17 +167,11 @@ def Async_ProduceOp : Async_Op<"produce", [
     Waits until all consumers have released the slot's last tile. The tile is
     that of `fa3_tile.load`.
   }];
-  let arguments = (ins Tile_RingType:$ring, AnyMemRef:$source,
-                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
-                       OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
-                       UnitAttr:$else_nan, Optional<Index>:$limit,
-                       Variadic<Index>:$spans);
-  let assemblyFormat = [{
-    $ring `,` $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
-    (`by` `(` $table^ `:` type($table) `)`)? (`else_nan` $else_nan^)?
-    (`limit` $limit^)? (`spans` `[` $spans^ `]`)? attr-dict
-    `:` qualified(type($ring)) `,` type($source)
-  }];
+  let arguments = !con(
+      (ins Tile_RingType:$ring, AnyMemRef:$source, Variadic<Index>:$indices), Tile_Lines);
+  let assemblyFormat = !strconcat(
+      "$ring `,`", Tile_LinesFormat,
+      "attr-dict `:` qualified(type($ring)) `,` type($source)");
   let hasVerifier = 1;
 }
 
@@ -336,7 +332,7 @@ def Async_CopyNanOp : Async_Op<"copy_nan"> {
 }
 
 def Async_CopyLinesOp : Async_Op<"copy_lines", [AttrSizedOperandSegments]> {
-  let summary = "Starts to copy a paged tile line by line, with all threads of the producer";
+  let summary = "Starts to copy a tile line by line, with all threads of the producer";
   let description = [{
     The tile is that of `fa3_tile.load`, and goes to panels at a byte offset. The op
     arrives once on one of `barriers`, whose phase then waits for the copies too. They are
@@ -346,18 +342,16 @@ def Async_CopyLinesOp : Async_Op<"copy_lines", [AttrSizedOperandSegments]> {
     This op starts four lines with each instruction. `map` is not used, but makes the runtime
     align the source as for TMA.
   }];
-  let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source, Async_TensorMap:$map,
-                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims, I32Attr:$wraps,
-                       Tile_Table:$table, UnitAttr:$else_nan, Optional<Index>:$limit,
-                       Variadic<Index>:$spans, TypeAttrOf<Async_SharedTile>:$tile,
-                       Arg<Async_SharedBytes, "", [MemWrite]>:$memory, Index:$offset,
-                       Async_Barriers:$barriers, Index:$mbarId);
-  let assemblyFormat = [{
-    $source `[` $indices `]` `dims` $dims `wraps` $wraps `by` `(` $table `:` type($table) `)`
-    (`else_nan` $else_nan^)? (`limit` $limit^)? (`spans` `[` $spans^ `]`)?
+  let arguments = !con(
+      (ins Arg<AnyMemRef, "", [MemRead]>:$source, Async_TensorMap:$map,
+           Variadic<Index>:$indices),
+      Tile_Lines,
+      (ins TypeAttrOf<Async_SharedTile>:$tile, Arg<Async_SharedBytes, "", [MemWrite]>:$memory,
+           Index:$offset, Async_Barriers:$barriers, Index:$mbarId));
+  let assemblyFormat = !strconcat(Tile_LinesFormat, [{
     `to` $memory `[` $offset `]` `,` $barriers `[` $mbarId `]` `,` $map `as` $tile attr-dict
     `:` type($source) `,` type($memory) `,` type($barriers) `,` type($map)
-  }];
+  }]);
   let extraClassDeclaration = [{
     tile::Panels getPanels();
   }];

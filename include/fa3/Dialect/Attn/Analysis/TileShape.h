@@ -31,6 +31,20 @@ int64_t getPartKeys(Operation *op);
 /// is widened in shared memory.
 bool multipliesBytes(ScoredOp op);
 
+/// The largest head size of Q and K. That of V, and both in a backward pass,
+/// are the columns of an accumulator, and so end at `hopper::kMaxColumns`.
+constexpr int64_t kMaxHeadSize = 576;
+
+/// Returns what rules out these head sizes, or nothing.
+std::string explainHeadSizes(int64_t head, int64_t valueHead, bool isBackward);
+
+/// Returns of what the tile's size along a head's `loop` is a multiple.
+int64_t getHeadStep(ScoredOp op, unsigned loop);
+
+/// Whether the output's columns are so many that two consumers split them. A
+/// tile then has 64 rows.
+bool splitsColumns(ScoredOp op);
+
 /// The tile for four consumers, which suits heads of up to 64 columns.
 constexpr TileShape kTallShape{256, 64};
 

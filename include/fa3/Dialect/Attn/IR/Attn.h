@@ -80,11 +80,14 @@ struct Coverage {
            (keys.offsets || keys.lengths || keyStarts || pages);
   }
 
+  /// Whether loop 0 counts sequences, for which these operands have entries.
+  bool countsSequences() const;
+
   Sequences queries, keys;
   /// None, the masked blocks, or those and then the whole ones.
   SmallVector<BlockList, 2> lists;
   ArrayRef<int64_t> blockShape;
-  Value keyStarts{}, pages{}, queryStarts{};
+  Value keyStarts{}, pages{}, queryStarts{}, picks{};
   int64_t rowsPerQuery = 1;
   bool isSplit = false;
 };
@@ -147,6 +150,13 @@ void bindLength(Operation *op, unsigned loop, function_ref<Value()> getLength);
 
 /// Returns those of K and V that `op` sums along the keys, with weights.
 SmallVector<OpOperand *, 2> getSummedOperands(ScoredOp op);
+
+/// Returns the first input of a `tensor.concat` along the last dimension, which
+/// has all its other sizes. Any other value is returned as it is.
+Value getFirstPiece(Value tensor);
+
+/// Returns the `tensor.concat` that an input of a step is, or is a view of.
+tensor::ConcatOp findHeadPieces(Value input);
 
 /// Returns what a region yields, or null if it is absent.
 Value getYielded(Region &region);

@@ -62,7 +62,7 @@ def Attn_ScoredOp : OpInterface<"ScoredOp", [DestinationStyleOpInterface]> {
       $_op.getKeyOffsetsMutable().clear();
       $_op.getKeyLengthsMutable().clear();
       $_op.getKeyStartsMutable().clear();
-      $_op.getBlocksMutable().clear();
+      $_op.getListsMutable().clear();
       $_op.removeBlockShapeAttr();
       $_op.removeRowsPerQueryAttr();
       $_op.removeSplitAttr();
@@ -97,7 +97,8 @@ class Attn_ReadingOp<string mnemonic, dag rest, list<Trait> traits = [Attn_Tilin
            Optional<Attn_Integers>:$key_offsets,
            Optional<Attn_Integers>:$key_lengths,
            Optional<Attn_Integers>:$key_starts,
-           Variadic<Attn_Integers>:$blocks),
+           // One operand is the `picks`. Pairs are the `blocks`.
+           Variadic<Attn_Integers>:$lists),
       rest,
       (ins AffineMapArrayAttr:$indexing_maps,
            OptionalAttr<DenseI64ArrayAttr>:$block_shape,

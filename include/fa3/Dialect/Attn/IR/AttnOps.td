@@ -36,7 +36,8 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     Offsets, lengths, `key_starts` and `pages` say where the sequence of each
     position of loop 0 lies. The queries' offsets and lengths count in units of
     `rows_per_query`. `blocks` lists the blocks of `block_shape` that are not
-    wholly hidden. With `split`, the positions of the last batch loop share out
+    wholly hidden. `picks` instead lists, for each query, the positions of the
+    keys that it may see. An entry outside the sequence is no key. With `split`, the positions of the last batch loop share out
     the keys, in a way that is not specified.
 
     `lse` is the natural logarithm of the softmax's denominator. A row that sees
@@ -279,6 +280,24 @@ def Attn_KeepSpansOp : Attn_Op<"keep_spans", [
   let arguments = (ins Attn_Input:$source, I32Attr:$dim, Variadic<Index>:$spans);
   let results = (outs Attn_Input:$result);
   let assemblyFormat = "$source `dim` $dim `[` $spans `]` attr-dict `:` type($source)";
+  let hasVerifier = 1;
+}
+
+def Attn_PickOp : Attn_Op<"pick", [Pure]> {
+  let summary = "Takes the positions along one dimension that a list names";
+  let description = [{
+    Position p along `dim` of the result is the source's position `picks[place]`, with p
+    added to the last index. It is zero if the list has no such entry, or the source no
+    such position. `--fa3-tile` puts this op on slices of K and V, and it becomes part of
+    their loads.
+  }];
+  let arguments = (ins Attn_Input:$source, I32Attr:$dim, Attn_Integers:$picks,
+                       Variadic<Index>:$place);
+  let results = (outs Attn_Input:$result);
+  let assemblyFormat = [{
+    $source `dim` $dim `by` $picks `[` $place `]` attr-dict
+    `:` type($source) `,` type($picks) `->` type($result)
+  }];
   let hasVerifier = 1;
 }
 

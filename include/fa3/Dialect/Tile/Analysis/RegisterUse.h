@@ -3,7 +3,8 @@
 // The one model of a consumer's registers. The choice of a tile's shape feeds
 // it a forecast of tiles, and later passes those that are live at an MMA:
 //
-// 1. A thread holds half a row of each computed tile, whatever its rows.
+// 1. A thread holds half a row of each computed tile, whatever its rows, and a
+//    quarter of a row of a wide one.
 // 2. A tile in shared memory takes none. Nor does a constant, a splat, a
 //    broadcast or an iota, of which a thread holds only a few distinct scalars.
 // 3. A fixed reserve covers addresses, counters, and tiles of up to 8 columns.

@@ -8,6 +8,7 @@
 #define FA3_DIALECT_TILE_IR_TILE_H
 
 #include "fa3/Support/Hopper.h"
+#include "fa3/Support/IndexBuilder.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -24,6 +25,17 @@ constexpr int64_t kNumTerms = hopper::kSwizzleLines;
 
 /// Whether `type` is a static, non-empty 2-D tensor that fits its layout.
 bool isTile(Type type);
+
+/// Whether `type` is a tile outside shared memory that has more columns than
+/// one wgmma, so that the consumers split those.
+bool isWide(Type type);
+
+/// Whether `op` or an op in it stores a wide tile.
+bool storesWideTile(Operation *op);
+
+/// Verifies that `op`, whose tiles have layouts, needs no column of a wide tile
+/// that another consumer holds.
+LogicalResult verifyWideTiles(Operation *op);
 
 /// Returns the element of a tile that is loaded from memory of `element`, where
 /// an i1 takes a byte.
@@ -109,23 +121,39 @@ LogicalResult verifyWrapping(Operation *op, MemRefType memory,
 /// Whether the kernel that `argument` belongs to takes any 8-bit floats.
 bool isBesideByteFloats(Value argument);
 
-/// Whether a `load`, or an op like it, reads pages that TMA would have to move
-/// in part line by line. Beside 8-bit floats it does, since the warps that
-/// could copy the pages may have to widen those.
+/// Whether a `load`, or an op like it, has picked rows or odd pages, which TMA
+/// would have to move line by line. Beside 8-bit floats it does so, since the
+/// warps that could copy the lines may have to widen those.
 template <typename OpT>
-bool hasOddPages(OpT op) {
+bool isCopiedByThreads(OpT op) {
   auto memory = cast<MemRefType>(op.getSource().getType());
   int64_t size = memory.getDimSize(getLineDim(op.getDims(), memory.getRank()));
-  return op.getTable() && size > 0 && size % hopper::kSwizzleLines != 0 &&
-         !isBesideByteFloats(op.getSource());
+  bool hasOddPages =
+      op.getTable() && size > 0 && size % hopper::kSwizzleLines != 0;
+  return (op.getPicks() || hasOddPages) && !isBesideByteFloats(op.getSource());
 }
+
+/// Builds the row that `picks[place]`, with `row` added to the last index,
+/// names. That is -1 unless it lies below `limit`.
+Value readPick(IndexBuilder &b, Value picks, ValueRange place, Value row,
+               Value limit);
+
+/// Builds whether `row` lies in one of the `spans`, or there are none.
+Value isInSpans(IndexBuilder &b, Value row, ValueRange spans);
 
 /// Verifies a `load`, or an op that loads the same `tile`.
 template <typename OpT>
-LogicalResult verifyLoad(OpT op, RankedTensorType tile) {
+LogicalResult verifyLoad(OpT op, RankedTensorType tile, Value ring) {
   auto memory = cast<MemRefType>(op.getSource().getType());
   if (op.getSpans().size() % 2 != 0)
     return op.emitOpError("needs a begin and an end for each span");
+  if (auto picks = op.getPicks();
+      picks ? !op.getLimit() || op.getPlace().empty() ||
+                  op.getPlace().size() != picks.getType().getShape().size() ||
+                  (op.getWraps() && !op.getTable())
+            : !op.getPlace().empty())
+    return op.emitOpError("needs an index for each dimension of its picks, a "
+                          "limit, and a table if it wraps");
   if (op.getElseNan() &&
       (!op.getTable() || !isa<FloatType>(memory.getElementType())))
     return op.emitOpError("can give NaN only for floats, through a table");
@@ -133,7 +161,7 @@ LogicalResult verifyLoad(OpT op, RankedTensorType tile) {
                             op.getTable())))
     return failure();
   return verifyAccess(op, tile, memory, op.getIndices(), op.getDims(),
-                      op.getLimit() || !op.getSpans().empty(), op.getRing());
+                      op.getLimit() || !op.getSpans().empty(), ring);
 }
 
 /// Returns how many products an `mma`, or an op with its operands, sums up for

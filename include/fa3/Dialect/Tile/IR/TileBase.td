@@ -89,7 +89,9 @@ def Tile_RegistersAttr : AttrDef<Tile_Dialect, "Registers"> {
   let mnemonic = "regs";
   let summary = "A tile spread over the registers of the consumer threads";
   let description = [{
-    Each consumer warpgroup holds 64 rows.
+    Each consumer warpgroup holds 64 rows. But where a kernel has a *wide* tile,
+    of 64 x 384 or 64 x 512, two consumers hold half of its columns each, and both
+    hold all of every other tile.
 
     - `acc`: as wgmma holds its accumulator. A warp has 16 rows. A thread has
       two of them, eight apart, and two neighbouring columns out of every eight,
@@ -161,6 +163,18 @@ defvar Tile_PlusFormat = [{
 }];
 
 // The `turn` clause of `fa3_tile.accumulate`, which other levels repeat.
+// The operands that say which elements a load reads, after its source and indices.
+defvar Tile_Lines = (ins DenseI64ArrayAttr:$dims, OptionalAttr<I32Attr>:$wraps,
+                         Optional<Tile_Table>:$table, UnitAttr:$else_nan,
+                         Optional<Index>:$limit, Variadic<Index>:$spans,
+                         Optional<MemRefOf<[I32, I64]>>:$picks, Variadic<Index>:$place);
+defvar Tile_LinesFormat = [{
+  $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
+  (`by` `(` $table^ `:` type($table) `)`)? (`else_nan` $else_nan^)?
+  (`limit` $limit^)? (`spans` `[` $spans^ `]`)?
+  (`picks` `(` $picks^ `[` $place `]` `:` type($picks) `)`)?
+}];
+
 defvar Tile_Turn = (ins Arg<Optional<Tile_Counts>, "", [MemRead, MemWrite]>:$counts,
                         Variadic<Index>:$place, Optional<Index>:$before,
                         Optional<Index>:$after);

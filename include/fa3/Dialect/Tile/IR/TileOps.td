@@ -61,24 +61,29 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
     there is a row of it, whose entries name the positions in turn. An entry that
     names none gives zeros, or with `else_nan` NaN.
 
+    With `picks`, row r of the result is row `picks[place]` of a tile that is as
+    long as its `limit`, with r added to the last index. It is zero if the list
+    has no such entry, or the entry is negative.
+
     ```mlir
     %kt = fa3_tile.load %k[%head, %key, %c0] dims [2, 1]
         : memref<8x?x64xf16> -> tensor<64x128xf16>
     ```
   }];
-  let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$source,
-                       Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
-                       OptionalAttr<I32Attr>:$wraps, Optional<Tile_Table>:$table,
-                       UnitAttr:$else_nan, Optional<Index>:$limit,
-                       Variadic<Index>:$spans, Optional<Tile_RingType>:$ring);
+  let arguments = !con(
+      (ins Arg<AnyMemRef, "", [MemRead]>:$source, Variadic<Index>:$indices),
+      Tile_Lines, (ins Optional<Tile_RingType>:$ring));
   let results = (outs Tile_Any:$result);
-  let assemblyFormat = [{
-    $source `[` $indices `]` `dims` $dims (`wraps` $wraps^)?
-    (`by` `(` $table^ `:` type($table) `)`)? (`else_nan` $else_nan^)?
-    (`limit` $limit^)? (`spans` `[` $spans^ `]`)?
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$source, "ValueRange":$indices,
+                                 "ArrayRef<int64_t>":$dims), [{
+    build($_builder, $_state, type, source, indices, dims, /*wraps=*/IntegerAttr(),
+          /*table=*/Value(), /*else_nan=*/false, /*limit=*/Value(), /*spans=*/ValueRange(),
+          /*picks=*/Value(), /*place=*/ValueRange(), /*ring=*/Value());
+  }]>];
+  let assemblyFormat = !strconcat(Tile_LinesFormat, [{
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($source) `->` type($result)
-  }];
+  }]);
 }
 
 def Tile_GatherOp : Tile_Op<"gather", [Pure]> {
