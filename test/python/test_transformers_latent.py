@@ -1,5 +1,7 @@
 """Models with wide heads or picked keys give eager attention's results."""
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 from tiny_models import assert_close, attend, attend_densely, make_inputs, make_pair, make_qkv
@@ -35,3 +37,14 @@ def test_a_key_that_is_picked_twice_counts_once(device, has_gradients):
     with torch.set_grad_enabled(has_gradients):
         output = attend(qkv, indices=indices)
     assert_close(output, attend_densely(qkv, torch.isin(torch.arange(200), indices.cpu())))
+
+
+@pytest.mark.parametrize("has_gradients", [False, True], ids=["lists", "mask"])
+def test_each_kv_head_picks_its_own_blocks(device, has_gradients):
+    qkv = make_qkv(device, queries=1, keys=203)
+    blocks = torch.tensor([[[[25, 3, -1]], [[0, 7, 7]]]])
+    module = SimpleNamespace(config=SimpleNamespace(index_block_size=8))
+    with torch.set_grad_enabled(has_gradients):
+        output = attend(qkv, module=module, block_indices=blocks.to(device))
+    is_visible = (blocks[..., None] == torch.arange(203) // 8).any(-2).repeat_interleave(2, 1)
+    assert_close(output, attend_densely(qkv, is_visible))

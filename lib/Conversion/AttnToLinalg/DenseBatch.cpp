@@ -196,10 +196,10 @@ Field DenseBatch::buildListed(BlockList list) {
 
 Field DenseBatch::countPicks() {
   int64_t rank = cast<ShapedType>(coverage.picks.getType()).getRank();
-  SmallVector<unsigned> loops(coverage.countsSequences(), 0);
+  auto loops = llvm::to_vector(llvm::seq(coverage.countOwnLoops()));
   loops.append({domain.query, domain.key});
   auto body = [&](ValueRange, const Position &position) {
-    SmallVector<Value> entry(rank - 2, position[0]);
+    SmallVector<Value> entry(ArrayRef(position).take_front(rank - 2));
     Spans::Span span = queries.get(b, position[0]);
     entry.push_back(b.add(span.start, position[domain.query]));
     auto count = [&] {

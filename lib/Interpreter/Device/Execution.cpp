@@ -86,7 +86,7 @@ void Execution::seek(ArrayRef<int64_t> position) {
   if (!coverage.picks)
     return;
   const Tensor &picks = agent.getTensor(coverage.picks);
-  SmallVector<int64_t> list(picks.shape.size() - 2, place[0]);
+  SmallVector<int64_t> list(position.take_front(picks.shape.size() - 2));
   list.append({position.back() / coverage.rowsPerQuery, 0});
   picked.clear();
   for (int64_t entry : llvm::seq(picks.shape.back()))

@@ -27,6 +27,7 @@ class Sequences(NamedTuple):
     key_starts: Tensor | None = None
     pages: Tensor | None = None
     picks: Tensor | None = None
+    """In a call whose heads come before the length, it has a dimension for the key's heads."""
     qv: Tensor | None = None
     """The rest of the query's head, for which the key's goes on in the value."""
 

@@ -26,7 +26,7 @@ def _count_scores(q: Tensor, k: Tensor, sequences: Sequences, is_transposed: boo
     if batch == 0:
         return 0
     if sequences.picks is not None:
-        return q.shape[heads_dim] * sequences.picks.numel()
+        return math.prod(q.shape[:-1]) * sequences.picks.shape[-1]
     pages = 1 if sequences.pages is None else sequences.pages.shape[1]
     pairs = zip(
         list_lengths(q, *sequences[:2], 1), list_lengths(k, *sequences[2:4], pages), strict=True

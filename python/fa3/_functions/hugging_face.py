@@ -157,17 +157,19 @@ def _attend(
     if plan is not None:
         return plan(qkv, scaling, softcap, sinks, rate), None
 
-    picks, listed, biases = None, None, []
-    # The op's picks have no gradients, and go with no lists of blocks.
-    may_list = not torch.is_grad_enabled() and isinstance(attention_mask, (Tensor, type(None)))
-    if indices is not None and may_list:  # DeepSeek-V3.2's
-        listed = list_picks(indices, qkv)
-    if indices is not None and listed is None:
-        picks = read_picks("indices", indices[:, None], 1, query, key)
+    sparse = []
+    if indices is not None:  # DeepSeek-V3.2's
+        sparse.append(("indices", indices[:, None], 1))
     if block_indices is not None:  # MiniMax-M3's
         if (size := getattr(getattr(module, "config", None), "index_block_size", None)) is None:
             refuse("block_indices without an index_block_size in the model's config")
-        picks = intersect(picks, read_picks("block_indices", block_indices, size, query, key))
+        sparse.append(("block_indices", block_indices, size))
+    picks, listed, biases = None, None, []
+    # The op's picks have no gradients, and go with no lists of blocks.
+    if sparse and not torch.is_grad_enabled() and isinstance(attention_mask, (Tensor, type(None))):
+        listed = list_picks(*sparse[0][1:], query, key)
+    for name, x, size in sparse[listed is not None :]:
+        picks = intersect(picks, read_picks(name, x, size, query, key))
     if position_bias is not None:
         biases.append(_read_dense("position_bias", position_bias, query, key))
     terms = biases, scaling, softcap, sinks, rate, listed

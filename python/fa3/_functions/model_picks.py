@@ -1,7 +1,5 @@
 """The keys that the indexer of a sparse model has picked, as a mask or as lists for the kernel."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 
@@ -28,17 +26,21 @@ def read_picks(name: str, picks: Tensor, block_size: int, query: Tensor, key: Te
     ]
 
 
-def list_picks(indices: Tensor, qkv: Sequence[Tensor]) -> Tensor | None:
-    """Returns the op's picks for [batch, queries, picks], unless a mask is the better way."""
-    (batch, heads, queries, _), (_, kv_heads, keys, _) = qkv[0].shape, qkv[1].shape
-    if indices.shape[:-1] != (batch, queries) or is_distributed(qkv[0]):
+def list_picks(picks: Tensor, block_size: int, query: Tensor, key: Tensor) -> Tensor | None:
+    """Returns the same as each KV head's positions of keys, unless a mask is the better way."""
+    (batch, heads, queries, _), (_, kv_heads, keys, _) = query.shape, key.shape
+    if picks.shape[:-1] not in [(batch, x, queries) for x in (1, kv_heads)] or is_distributed(
+        query
+    ):
         return None
     # A tile has the heads of one query that picks, but of many under a mask.
     group = heads // max(kv_heads, 1)
-    picked = queries * max(group, _TILE_ROWS) * indices.shape[-1]
+    picked = queries * max(group, _TILE_ROWS) * picks.shape[-1] * block_size
     if picked >= max(queries * group, _TILE_ROWS) * keys:
         return None
     # The op would count a key as often as it is listed.
-    ordered = indices.sort().values
+    ordered = picks.sort().values
     is_repeated = ordered[..., 1:] == ordered[..., :-1]
-    return torch.cat([ordered[..., :1], ordered[..., 1:].masked_fill(is_repeated, -1)], -1)
+    blocks = torch.cat([ordered[..., :1], ordered[..., 1:].masked_fill(is_repeated, -1)], -1)
+    positions = blocks[..., None] * block_size + torch.arange(block_size, device=picks.device)
+    return positions.flatten(-2).expand(-1, kv_heads, -1, -1)

@@ -158,7 +158,7 @@ class Variant(NamedTuple):
         f.take("v", self.elements[2], [*key_batch, self.page_size, None, self.value_size])
         shapes: dict[str, list[int | None]] = {
             "pages": [None, None],
-            "picks": [*query_batch, None, None],
+            "picks": [None] * (len(query_batch) + 2 + self.is_transposed),
             "qv": [*query_batch, None, None, self.value_size],
         }
         sequences = [

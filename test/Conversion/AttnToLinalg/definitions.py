@@ -109,6 +109,7 @@ LISTS += take("whole", "whole_counts", "whole_indices")
 PICKS, TAKE_PICKS = random.integers(-2, 14, size=(3, 9, 7)), take("picks", "picks")
 attend(DENSE, ALL, TAKE_PICKS, picks=PICKS, **LENGTHS, **READ)
 attend(DENSE, "", TAKE_PICKS, picks=PICKS[0])
+attend(DENSE, "", TAKE_PICKS, picks=np.stack([PICKS, PICKS[::-1]], 1))
 attend(PACKED, "causal", TAKE_PICKS, picks=PICKS[0], **OFFSETS)
 
 for trained in (None, ()):

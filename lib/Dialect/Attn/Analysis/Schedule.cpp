@@ -38,7 +38,7 @@ static constexpr int64_t kPartKeys = 2048;
 
 std::optional<unsigned> attn::findGroup(AttentionOp attention) {
   Domain domain = attention.getDomain();
-  unsigned first = attention.getCoverage().countsSequences();
+  unsigned first = attention.getCoverage().countOwnLoops();
   for (unsigned loop : llvm::reverse(
            llvm::seq(std::min(first, domain.numBatch), domain.numBatch))) {
     auto uses = [&](OpOperand &operand) {

@@ -72,9 +72,11 @@ SmallVector<Value> Coverage::getOperands() const {
   return operands;
 }
 
-bool Coverage::countsSequences() const {
-  return getOperands().size() >
-         2 * lists.size() + (picks && getShape(picks).size() == 2);
+unsigned Coverage::countOwnLoops() const {
+  bool hasSequences =
+      getOperands().size() > 2 * lists.size() + (picks != nullptr);
+  return std::max<unsigned>(hasSequences,
+                            picks ? getShape(picks).size() - 2 : 0);
 }
 
 SmallVector<SmallVector<AffineExpr>>
@@ -102,8 +104,9 @@ Coverage::getSizes(const Loops &loops) const {
   }
   if (picks) {
     Builder b(picks.getContext());
-    SmallVector<AffineExpr> &sizes =
-        all.emplace_back(getShape(picks).size() - 2, b.getAffineDimExpr(0));
+    SmallVector<AffineExpr> &sizes = all.emplace_back();
+    for (unsigned loop : llvm::seq(getShape(picks).size() - 2))
+      sizes.push_back(b.getAffineDimExpr(loop));
     sizes.append(
         {b.getAffineDimExpr(loops.query).floorDiv(rowsPerQuery), nullptr});
   }
@@ -150,11 +153,11 @@ static LogicalResult verifyPicks(Operation *op, const Coverage &coverage,
   if (!isa<AttentionOp, OnlineStepOp>(op))
     return op->emitOpError("cannot have picks: picked keys have no gradients, "
                            "so write them as a mask");
-  bool mayHaveBatch = loops.numBatch > 0 && !coverage.queries.offsets;
+  unsigned most = coverage.queries.offsets ? 0 : loops.numBatch;
   if (size_t rank = getShape(coverage.picks).size();
-      rank != 2 && (rank != 3 || !mayHaveBatch))
-    return op->emitOpError("needs picks of [queries, entries]")
-           << (mayHaveBatch ? " or [batch, queries, entries]" : "");
+      rank < 2 || rank > most + 2)
+    return op->emitOpError("needs picks over up to ")
+           << most << " batch loops, the queries and their entries";
   return success();
 }
 
@@ -170,8 +173,7 @@ static LogicalResult verifyPagesAndSplit(Operation *op,
        !llvm::all_of(llvm::drop_begin(maps), usesLoop(0))))
     return op->emitOpError("needs pages of rank 2, and a key and a value whose "
                            "dimension along loop 0 counts pages");
-  unsigned sequenceLoops = coverage.countsSequences();
-  if (coverage.isSplit && (domain.numBatch <= sequenceLoops ||
+  if (coverage.isSplit && (domain.numBatch <= coverage.countOwnLoops() ||
                            llvm::any_of(maps, usesLoop(domain.numBatch - 1))))
     return op->emitOpError(
         "is split, so its last batch loop must index only its results");

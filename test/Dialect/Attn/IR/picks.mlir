@@ -20,7 +20,7 @@ func.func @too_few_lists(%x: !t, %picks: tensor<7x4xi32>) {
 
 !t = tensor<2x8x16xf16>
 func.func @one_list(%x: !t, %picks: tensor<4xi32>) {
-  // expected-error @below {{needs picks of [queries, entries] or [batch, queries, entries]}}
+  // expected-error @below {{needs picks over up to 1 batch loops, the queries and their entries}}
   %o = attn.attention ins(%x, %x, %x : !t, !t, !t) outs(%x : !t) picks(%picks : tensor<4xi32>)
   return
 }

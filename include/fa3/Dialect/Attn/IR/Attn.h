@@ -80,8 +80,9 @@ struct Coverage {
            (keys.offsets || keys.lengths || keyStarts || pages);
   }
 
-  /// Whether loop 0 counts sequences, for which these operands have entries.
-  bool countsSequences() const;
+  /// Returns how many of the first batch loops the sequences and picks vary
+  /// along.
+  unsigned countOwnLoops() const;
 
   Sequences queries, keys;
   /// None, the masked blocks, or those and then the whole ones.
