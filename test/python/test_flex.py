@@ -115,6 +115,13 @@ def test_pytorch_s_arguments(device):
     assert aux == AuxOutput()
 
 
+def test_max_scores_of_a_row_with_nan(device):
+    q, k, v = draw(device, *[(1, 1, 9, 16)] * 3)
+    q[0, 0, 4] = torch.nan
+    _, aux = fa3.flex_attention(q, k, v, return_aux=AuxRequest(max_scores=True))
+    assert aux.max_scores[0, 0].isnan().tolist() == [i == 4 for i in range(9)]
+
+
 def test_max_scores(device):
     """The scores climb slowly along the keys, which an ordinary call's max would not follow."""
     q, k, v = draw(device, (2, 4, 70, 32), (2, 2, 400, 32), (2, 2, 400, 32))

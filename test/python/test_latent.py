@@ -100,6 +100,13 @@ def test_gradients_through_qv(device):
         assert (ours - exact).float().norm() < 0.01 * exact.float().norm()
 
 
+def test_a_sink_s_gradient_beside_qv(device):
+    q, qv, k, v, sinks = draw(device, *[(1, 9, 2, 16)] * 4, (2,))
+    whole = torch.cat([q, qv], -1), torch.cat([k, v], -1)
+    outputs = attend(q, k, v, qv=qv, sinks=sinks.requires_grad_()), attend(*whole, v, sinks=sinks)
+    assert torch.equal(*[torch.autograd.grad(x[0].sum(), sinks)[0] for x in outputs])
+
+
 @pytest.mark.parametrize("columns", [slice(0, 512), slice(64, 576), slice(32, 544)], ids=str)
 def test_a_value_that_is_a_view_of_the_key(device, columns):
     q, k = draw(device, (2, 2, 16, 576), (2, 90, 1, 576))

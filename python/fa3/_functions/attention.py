@@ -54,7 +54,7 @@ def _dispatch(
 ) -> list[Tensor]:
     """Calls the op, which tracers and subclasses see, unless only autograd has to."""
     if new is None:
-        q, k, sequences = join_qv_if_needed(q, k, v, sequences)
+        q, k, sequences = join_qv_if_needed(q, k, v, sequences, tensors)
     operands = [q, k, v, *sequences, *blocks, *tensors]
     is_plain = new is None and are_ordinary([x for x in operands if x is not None], may_train=True)
     if is_plain and not profiler._is_profiler_enabled:

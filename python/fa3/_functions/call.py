@@ -184,5 +184,7 @@ def run(
         torch.autograd.graph.increment_version(destinations)
     if has_max and not backward:
         output, largest, total = results
-        return [output, largest + total.log(), largest.masked_fill(total == 0, -torch.inf)]
+        lse = largest + total.log()
+        # Without keys, or with a NaN among the scores, the LSE has the right value.
+        return [output, lse, torch.where(total > 0, largest, lse)]
     return results

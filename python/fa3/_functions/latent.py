@@ -41,11 +41,12 @@ def check_latent(
 
 
 def join_qv_if_needed(
-    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences
+    q: Tensor, k: Tensor, v: Tensor, sequences: Sequences, tensors: Sequence[Tensor]
 ) -> tuple[Tensor, Tensor, Sequences]:
     """Autograd and DTensors know only whole heads, which are copies."""
-    if (qv := sequences.qv) is not None and any(
-        [is_distributed(x) or (x.requires_grad and torch.is_grad_enabled()) for x in (q, k, v, qv)]
-    ):
-        return torch.cat([q, qv], -1), torch.cat([k, v], -1), Sequences(*sequences[:-1])
-    return q, k, sequences
+    if (qv := sequences.qv) is None:
+        return q, k, sequences
+    trains = torch.is_grad_enabled() and any([x.requires_grad for x in (q, k, v, qv, *tensors)])
+    if not trains and not any([is_distributed(x) for x in (q, k, v, qv)]):
+        return q, k, sequences
+    return torch.cat([q, qv], -1), torch.cat([k, v], -1), Sequences(*sequences[:-1])

@@ -22,20 +22,21 @@ static int64_t countColumns(Value tensor) {
   return cast<ShapedType>(tensor.getType()).getShape().back();
 }
 
+/// Whether two tensors' types agree on all but the last size. Between others,
+/// the canonicalizer would put a cast.
+static bool haveSameRows(Value x, Value y) {
+  return cast<ShapedType>(x.getType()).getShape().drop_back() ==
+         cast<ShapedType>(y.getType()).getShape().drop_back();
+}
+
 /// Returns the op that concatenates the columns of two tensors to `whole`.
 static tensor::ConcatOp findConcat(Value whole) {
   auto concat = whole.getDefiningOp<tensor::ConcatOp>();
-  return concat && concat->getNumOperands() == 2 &&
-                 static_cast<int64_t>(concat.getDim()) == getLastDim(whole) &&
-                 llvm::all_of(
-                     concat.getInputs(),
-                     [&](Value x) {
-                       return countColumns(x) > 0 &&
-                              cast<ShapedType>(x.getType())
-                                      .getShape()
-                                      .drop_back() ==
-                                  concat.getType().getShape().drop_back();
-                     })
+  auto isPiece = [&](Value x) {
+    return countColumns(x) > 0 && haveSameRows(x, whole);
+  };
+  return getFirstPiece(whole) != whole && concat->getNumOperands() == 2 &&
+                 llvm::all_of(concat.getInputs(), isPiece)
              ? concat
              : nullptr;
 }
@@ -60,7 +61,7 @@ static std::optional<int64_t> findValueInKey(AttentionOp op) {
 
   auto slice = value.getDefiningOp<tensor::ExtractSliceOp>();
   if (!slice || slice.getSource() != key || !slice.hasUnitStride() ||
-      !splitsColumns(op) ||
+      !haveSameRows(key, value) || !splitsColumns(op) ||
       !llvm::all_of(ArrayRef(slice.getMixedOffsets()).drop_back(),
                     isZeroInteger))
     return std::nullopt;

@@ -46,3 +46,19 @@ func.func @narrow(%q: !q, %k: !k, %o0: !o) -> !o {
   %o = attn.attention ins(%q, %k, %v : !q, !k, !v) outs(%o0 : !o)
   return %o : !o
 }
+
+// -----
+
+// Nor is one whose type has a size that K's lacks.
+
+// CHECK-LABEL: func.func @more_static
+// CHECK-NOT:     tensor.concat
+!q = tensor<64x328xf16>
+!k = tensor<?x328xf16>
+!v = tensor<40x264xf16>
+!o = tensor<64x264xf16>
+func.func @more_static(%q: !q, %k: !k, %o0: !o) -> !o {
+  %v = tensor.extract_slice %k[0, 0] [40, 264] [1, 1] : !k to !v
+  %o = attn.attention ins(%q, %k, %v : !q, !k, !v) outs(%o0 : !o)
+  return %o : !o
+}
