@@ -105,7 +105,7 @@ def test_signatures():
         (lambda x: (x, x[:, :2], x), ValueError, "lengths and heads of the key and value"),
         (lambda x: (x, x[:, :, :2], x[:, :, :2]), ValueError, "multiple of the key's"),
         (lambda x: (x, x[..., :8], x), ValueError, "one head size"),
-        (lambda x: (x.repeat(1, 1, 1, 17),) * 3, ValueError, "from 1 to 256"),
+        (lambda x: (x.repeat(1, 1, 1, 37),) * 3, ValueError, "from 1 to 576"),
         (lambda x: (x, x.to("meta"), x), ValueError, "k must be on cpu .* but is on meta"),
     ],
 )
