@@ -71,12 +71,16 @@ def test_wide_heads_with_a_dense_bias(device):
     check_bhsd(output, q, k, v, modify=lambda scores, i, j: scores + bias)
 
 
-@pytest.mark.parametrize("sizes", [(512, 512), (64, 384), (320, 128)], ids=str)
-def test_gradients_of_wide_heads(device, sizes):
+@pytest.mark.parametrize(
+    ("sizes", "factor"), [((512, 512), 2), ((64, 384), 3), ((320, 128), 2)], ids=str
+)
+def test_gradients_of_wide_heads(device, sizes, factor):
     qkv = gradient_contract.draw_qkv(device, 1, (2, 1), (70, 70), sizes)
     function = gradient_contract.heads_first(fa3.flash_attn_func, causal=True)
-    # The first rows have few keys, for which docs/numerics.md gives dQ a wider bound.
-    gradient_contract.check(function, qkv, factors=(3, 2, 2), mask_mod=lambda b, h, i, j: j <= i)
+    # With V of 384, dQ passes its usual bound in a row of three keys. See docs/numerics.md.
+    gradient_contract.check(
+        function, qkv, factors=(factor, 2, 2), mask_mod=lambda b, h, i, j: j <= i
+    )
 
 
 @pytest.mark.parametrize("sizes", [(64, 512), (64, 256), (24, 40)], ids=str)

@@ -234,13 +234,11 @@ std::optional<Field> DenseBatch::buildVisibility() {
       visible =
           number == 0 ? b.both(visible, isListed) : b.either(visible, isListed);
     }
-    if (picked)
-      visible = b.both(
-          visible,
-          b.bitXor(b.isEqual(b.read(picked->tensor,
-                                    pickIndices(picked->loops, position)),
-                             0),
-                   b.boolean(true)));
+    if (picked) {
+      Value count =
+          b.read(picked->tensor, pickIndices(picked->loops, position));
+      visible = b.pick(b.isEqual(count, 0), b.boolean(false), visible);
+    }
     for (unsigned loop : {domain.query, domain.key})
       if (isGathered(loop))
         visible =

@@ -30,10 +30,6 @@ Value Decomposer::loadValues(OnlineStepOp step) {
                algebra.getValueType(step));
 }
 
-static int64_t countColumns(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape().back();
-}
-
 static bool areEqual(OpFoldResult x, OpFoldResult y) {
   if (x == y || !isa<Value>(x) || !isa<Value>(y))
     return isEqualConstantIntOrValue(x, y);

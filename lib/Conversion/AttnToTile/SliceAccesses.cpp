@@ -10,8 +10,8 @@
 // 4. Its `attn.keep_spans`, if any, is on the rows of a tensor that is summed.
 //    Its `attn.pick`, if any, is on the keys of an online step.
 // 5. Each of its other sizes has a static bound from 1 to 256, or for a head
-//    to 576. That bound is a
-//    multiple of what an MMA takes, unless the slice is static and starts at 0.
+//    to 576. That bound is a multiple of what an MMA takes, unless the slice is
+//    static and starts at 0.
 //
 //===----------------------------------------------------------------------===//
 

@@ -16,8 +16,8 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
-/// Each takes a tile of shared memory. So many fit at head sizes up to 256, and
-/// at any.
+/// Each dense read takes a tile of shared memory. Heads over 256 leave room for
+/// fewer.
 static constexpr int64_t kMaxDenseReads = 16, kMaxDenseReadsIfWide = 4;
 
 static int64_t getStaticSize(AttentionMatch &match, unsigned loop) {

@@ -69,8 +69,9 @@ public:
   LogicalResult forEachRow(bool readsOutputs,
                            function_ref<LogicalResult()> body);
 
-  /// Returns the current query's scores, which are -inf where masked. Times
-  /// `scale`, that of a key that is listed n times has log(n) added.
+  /// Returns the current query's scores, which are -inf where masked. A key
+  /// that is listed n times gets `log(n) / scale` added, so that it weighs n
+  /// times as much in a softmax with that scale.
   FailureOr<std::vector<double>> getScores(double scale = 1);
   /// Returns what the mask yields for each key of the current query.
   FailureOr<TensorRef> getMask();

@@ -29,7 +29,7 @@ class Sequences(NamedTuple):
     picks: Tensor | None = None
     """In a call whose heads come before the length, it has a dimension for the key's heads."""
     qv: Tensor | None = None
-    """The rest of the query's head, for which the key's goes on in the value."""
+    """Adds `qv @ v` to each score, as if Q ended in it and K in V."""
 
 
 WHOLE_SEQUENCES = Sequences()

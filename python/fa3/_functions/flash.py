@@ -189,12 +189,12 @@ def flash_attn_varlen_func(
     others |= {"qv": qv, "indices": indices}
     descales = name_descales(q_descale, k_descale, v_descale)
     is_ordinary = check_tensors({"q": q, "k": k, "v": v}, offsets | others | descales)
-    sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k, None, page_table)
+    rest = None, page_table, indices, qv
+    sequences = Sequences(cu_seqlens_q, seqused_q, cu_seqlens_k, seqused_k, *rest)
     batch = _check_sequences(q, k, v, sequences)
     if page_table is not None and cu_seqlens_k is not None:
         lengths = cu_seqlens_k.diff() if seqused_k is None else seqused_k
-        sequences = Sequences(cu_seqlens_q, seqused_q, None, lengths, None, page_table)
-    sequences = Sequences(*sequences[:-2], indices, qv)
+        sequences = Sequences(cu_seqlens_q, seqused_q, None, lengths, *rest)
     mods = score_mod, mask_mod, sinks
     return _attend((q, k, v), request, sequences, batch, descales, mods, out, is_ordinary)
 

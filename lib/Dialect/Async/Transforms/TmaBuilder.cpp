@@ -364,7 +364,7 @@ void TmaBuilder::copyPicked(const Transfer &transfer, const Copy &copy) {
   Value row = tile::readPick(b, transfer.picks, transfer.place, line, limit);
   Value isWanted =
       b.both(b.less(-1, row), tile::isInSpans(b, row, transfer.spans));
-  // The piece lies where a tile would have this line if that were its `row`.
+  // `copyPiece` reads at `start + line`, so shift the start to reach `row`.
   Transfer piece = transfer;
   Value &start = piece.indices[transfer.lineDim];
   start = b.add(start, b.sub(b.max(row, 0), line));

@@ -166,9 +166,8 @@ Model::Model(ScoredOp step) : gradient(dyn_cast<GradientOp>(*step)) {
   });
   keySize = headSize;
   if (tensor::ConcatOp pieces = findHeadPieces(step->getOperand(1))) {
-    int64_t rest = llvm::alignTo(
-        cast<ShapedType>(pieces->getOperand(0).getType()).getShape().back(),
-        hopper::kPanelColumns);
+    int64_t rest = llvm::alignTo(countColumns(getFirstPiece(pieces)),
+                                 hopper::kPanelColumns);
     headSize = rest + valueSize;
     // The weights of an 8-bit V may take it to another type than Q's.
     bool isShared = !isWeighted || !getElementTypeOrSelf(pieces).isFloat(8);

@@ -158,9 +158,7 @@ OpFoldResult Domain::getSize(OpBuilder &b, Location loc, unsigned loop) const {
       return empty.getMixedSizes()[*dim];
     if (auto join = tensor.getDefiningOp<JoinOp>())
       return join.getSize(b, loc, *dim);
-    bool isLast = *dim + 1 == map.getNumResults();
-    return tensor::getMixedSize(b, loc, isLast ? tensor : getFirstPiece(tensor),
-                                *dim);
+    return tensor::getMixedSize(b, loc, getMeasured(tensor, *dim), *dim);
   }
   return b.getIndexAttr(1);
 }

@@ -36,9 +36,8 @@ void JoinOp::build(OpBuilder &b, OperationState &state, Value source,
 
 OpFoldResult JoinOp::getSize(OpBuilder &b, Location loc, unsigned dim) {
   auto measure = [&](Value tensor, int64_t along) {
-    bool isHead = along + 1 == cast<ShapedType>(tensor.getType()).getRank();
-    return b.createOrFold<tensor::DimOp>(
-        loc, isHead ? tensor : getFirstPiece(tensor), along);
+    return b.createOrFold<tensor::DimOp>(loc, getMeasured(tensor, along),
+                                         along);
   };
   if (dim == getOuter())
     return getTable() ? getAsOpFoldResult(measure(getTable(), 0))
@@ -102,6 +101,15 @@ Value fa3::attn::getFirstPiece(Value tensor) {
   return concat && static_cast<int64_t>(concat.getDim()) + 1 == concat.getRank()
              ? concat.getInputs().front()
              : tensor;
+}
+
+Value fa3::attn::getMeasured(Value tensor, int64_t dim) {
+  bool isLast = dim + 1 == cast<ShapedType>(tensor.getType()).getRank();
+  return isLast ? tensor : getFirstPiece(tensor);
+}
+
+int64_t fa3::attn::countColumns(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape().back();
 }
 
 tensor::ConcatOp fa3::attn::findHeadPieces(Value input) {

@@ -18,10 +18,6 @@ static int64_t getLastDim(Value tensor) {
   return cast<ShapedType>(tensor.getType()).getRank() - 1;
 }
 
-static int64_t countColumns(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape().back();
-}
-
 /// Whether two tensors' types agree on all but the last size. Between others,
 /// the canonicalizer would put a cast.
 static bool haveSameRows(Value x, Value y) {

@@ -13,9 +13,8 @@
 //
 // 1. The head is the last dimension of Q, K and V, and V is laid out like K.
 // 2. K is a `tensor.concat` of V and one more tensor. Or V is a slice of K's
-// first
-//    or last columns, and so wide that two copies would crowd shared memory.
-//    Narrower ones are better loaded twice, since PV can then be delayed.
+//    first or last columns, and so wide that two copies would crowd shared
+//    memory. A narrower V is loaded twice, since PV can then be delayed.
 // 3. TMA can address the pieces of a K that has to be sliced.
 //
 //===----------------------------------------------------------------------===//

@@ -130,16 +130,18 @@ static void tileAttention(OnlineStepOp step, NormalizeOp normalize,
     item.keyPart = {item.batch.back(), partKeys};
     item.numParts = nullptr;
   }
-  scf::ForOp loop =
-      coverage.picks ? buildPickLoop(b, step, item, window, shape.keys,
-                                     buildState(b, step, window, item.isValid))
-      : partKeys && !item.keyPart.number
-          ? buildLoopOverParts(b, step, normalize, item, window, shape,
-                               keyOrder)
-          : buildKeyLoop(b, step, item, window, shape, keyOrder,
-                         [&](Value isValid) {
-                           return buildState(b, step, window, isValid);
-                         });
+  auto getState = [&](Value isValid) {
+    return buildState(b, step, window, isValid);
+  };
+  scf::ForOp loop;
+  if (coverage.picks)
+    loop = buildPickLoop(b, step, item, window, shape.keys,
+                         getState(item.isValid));
+  else if (partKeys && !item.keyPart.number)
+    loop =
+        buildLoopOverParts(b, step, normalize, item, window, shape, keyOrder);
+  else
+    loop = buildKeyLoop(b, step, item, window, shape, keyOrder, getState);
 
   auto tiled = cast<NormalizeOp>(
       tileWith(b, normalize, window, /*first=*/0, loop.getResults()));

@@ -38,7 +38,8 @@ constexpr int64_t kMaxHeadSize = 576;
 /// Returns what rules out these head sizes, or nothing.
 std::string explainHeadSizes(int64_t head, int64_t valueHead, bool isBackward);
 
-/// Returns of what the tile's size along a head's `loop` is a multiple.
+/// Returns the multiple to which a tile is padded along the head or value head
+/// `loop`.
 int64_t getHeadStep(ScoredOp op, unsigned loop);
 
 /// Whether the output's columns are so many that two consumers split them. A

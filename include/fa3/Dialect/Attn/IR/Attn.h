@@ -156,6 +156,13 @@ SmallVector<OpOperand *, 2> getSummedOperands(ScoredOp op);
 /// has all its other sizes. Any other value is returned as it is.
 Value getFirstPiece(Value tensor);
 
+/// Returns the tensor to ask for size `dim` of `tensor`, so that no size keeps
+/// a `tensor.concat` alive.
+Value getMeasured(Value tensor, int64_t dim);
+
+/// Returns the last size in the type of `tensor`.
+int64_t countColumns(Value tensor);
+
 /// Returns the `tensor.concat` that an input of a step is, or is a view of.
 tensor::ConcatOp findHeadPieces(Value input);
 

@@ -37,8 +37,9 @@ def Attn_AttentionOp : Attn_ReadingOp<"attention",
     position of loop 0 lies. The queries' offsets and lengths count in units of
     `rows_per_query`. `blocks` lists the blocks of `block_shape` that are not
     wholly hidden. `picks` instead lists, for each query, the positions of the
-    keys that it may see. An entry outside the sequence is no key. With `split`, the positions of the last batch loop share out
-    the keys, in a way that is not specified.
+    keys that it may see. An entry outside the sequence is no key. With `split`,
+    the positions of the last batch loop share out the keys, in a way that is not
+    specified.
 
     `lse` is the natural logarithm of the softmax's denominator. A row that sees
     no key has an output of 0 and an `lse` of -inf. With `total`, the denominator

@@ -162,7 +162,6 @@ defvar Tile_PlusFormat = [{
   (`plus` `(` $terms^ (`from` $first_term^)? `:` type($terms) `)`)?
 }];
 
-// The `turn` clause of `fa3_tile.accumulate`, which other levels repeat.
 // The operands that say which elements a load reads, after its source and indices.
 defvar Tile_Lines = (ins DenseI64ArrayAttr:$dims, OptionalAttr<I32Attr>:$wraps,
                          Optional<Tile_Table>:$table, UnitAttr:$else_nan,
@@ -175,6 +174,7 @@ defvar Tile_LinesFormat = [{
   (`picks` `(` $picks^ `[` $place `]` `:` type($picks) `)`)?
 }];
 
+// The `turn` clause of `fa3_tile.accumulate`, which other levels repeat.
 defvar Tile_Turn = (ins Arg<Optional<Tile_Counts>, "", [MemRead, MemWrite]>:$counts,
                         Variadic<Index>:$place, Optional<Index>:$before,
                         Optional<Index>:$after);
