@@ -102,6 +102,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> deferReductions{*this, "defer-reductions",
                                Help("Finish row sums once, after the key loop"),
                                llvm::cl::init(true)};
+  Option<bool> clusters{
+      *this, "clusters",
+      Help("Above head size 256, multicast K and V to pairs of blocks"),
+      llvm::cl::init(true)};
   Option<bool> persist{*this, "persist",
                        Help("Let each resident block loop over work items"),
                        llvm::cl::init(true)};
@@ -114,6 +118,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> prefetchGathers{
       *this, "prefetch-gathers",
       Help("Read what varies by column one iteration ahead"),
+      llvm::cl::init(true)};
+  Option<bool> handOver{
+      *this, "hand-over",
+      Help("Above head size 256, let one consumer compute the scores for both"),
       llvm::cl::init(true)};
   Option<bool> pingPong{*this, "ping-pong",
                         Help("Make consumers take turns at the tensor cores"),

@@ -45,13 +45,15 @@ static void addKernelPasses(OpPassManager &kernel,
   if (options.packHeads)
     kernel.addPass(createPackHeadsPass());
   kernel.addPass(createOnlineSoftmaxPass());
-  kernel.addPass(
-      createTilePass({options.blockM, options.blockN, options.keyOrder}));
+  kernel.addPass(createTilePass(
+      {options.blockM, options.blockN, options.keyOrder, options.clusters}));
   kernel.addPass(createDecomposePass(
       {options.fastMath, options.lazyRescale, options.guardSoftmax}));
   addCleanup(kernel);
   if (options.deferReductions)
     kernel.addPass(createDeferReductionsPass());
+  if (options.clusters)
+    kernel.addPass(createFormClustersPass());
   if (options.persist)
     kernel.addPass(createPersistPass());
   if (options.stopAt == Level::Tile)
@@ -68,6 +70,8 @@ static void addKernelPasses(OpPassManager &kernel,
     kernel.addPass(createPrefetchGathersPass());
 
   kernel.addPass(createWarpSpecializePass());
+  if (options.handOver)
+    kernel.addPass(createHandOverPass());
   kernel.addPass(createAsyncMmaPass());
   if (options.pingPong)
     kernel.addPass(createPingPongPass());

@@ -10,6 +10,7 @@ import gradient_contract
 import pytest
 import torch
 from contract import check_bhsd, draw
+from programs import Attention
 from test_flash import modifier
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -63,6 +64,27 @@ def test_wide_heads(device, size, value_size, settings):
     q, k, v = draw(device, (1, 70, 2, size), (1, 100, 1, size), (1, 100, 1, value_size))
     masks = {name: x for name, x in settings.items() if name not in ("num_splits", "pack_gqa")}
     check(attend(q, k, v, **settings), q, k, v, **masks)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_wide_calls(device, seed):
+    choose = random.Random(seed).choice
+    (size, value_size), group = choose([(32, 384), (64, 512), (72, 264)]), choose([1, 3, 16])
+    queries, keys = choose([65, 130, 200]) // group + 1, choose([1, 40, 210])
+    masks = choose([{}, {"causal": True}, {"window_size": (30, 5), "softcap": 2.0}])
+    batch = 70 if device == "cuda" else 2  # Each cluster then takes several work items.
+    shapes = (queries, group, size), (keys, 1, size), (keys, 1, value_size)
+    q, k, v = draw(device, *[(batch, *x) for x in shapes])
+    check(attend(q, k, v, **masks), q, k, v, **masks)
+
+
+@pytest.mark.parametrize("off", ["clusters", "hand-over"])
+def test_sharing_the_work_changes_no_bit(device, off):
+    text = Attention(head_size=64, value_size=512, mask="bottom_right").text()
+    length = 3000 if device == "cuda" else 130
+    inputs = draw(device, *[(1, length, 2, size) for size in (64, 64, 512)])
+    results = [fa3.compile(text, options=x)(*inputs) for x in ("", f"{off}=false")]
+    assert all(map(torch.equal, *results))
 
 
 def test_wide_heads_with_a_dense_bias(device):

@@ -74,5 +74,7 @@ def latent() -> Iterator[Case]:
     for causal in False, True:
         inputs = draw_inputs(1, 16384, (4, 4), VALUE_SIZE)
         name = f"D={VALUE_SIZE} {'causal' if causal else 'full'} S=16384"
-        yield beside(plain(name, inputs, causal), peers.EFFICIENT)
+        case = plain(name, inputs, causal)
+        case.settings = "clusters=false", "hand-over=false"
+        yield beside(case, peers.EFFICIENT)
     yield _picked()

@@ -50,6 +50,10 @@ constexpr int64_t kMaxConsumers = kMaxTmaBox / kMmaRows;
 constexpr int64_t kColumnConsumers = 2;
 constexpr int64_t kMaxColumns = kColumnConsumers * kMaxMmaColumns;
 
+/// The blocks of a cluster. Two neighbouring multiprocessors can always be
+/// paired, while larger clusters would leave some idle.
+constexpr int64_t kClusterSize = 2;
+
 /// Returns how many of a tile's `columns` one consumer holds.
 constexpr int64_t getOwnColumns(int64_t columns) {
   return columns > kMaxMmaColumns ? columns / kColumnConsumers : columns;

@@ -81,7 +81,7 @@ static AffineExpr getFormula(KernelOp kernel, OpFoldResult count) {
 static FailureOr<AffineMap> getGridFormula(KernelOp kernel) {
   scf::ForallOp grid = kernel.getGrid();
   SmallVector<AffineExpr> bounds = {
-      getAffineConstantExpr(1, kernel.getContext())};
+      getAffineConstantExpr(kernel.getClusterSize(), kernel.getContext())};
   for (OpFoldResult count :
        grid ? grid.getMixedUpperBound() : SmallVector<OpFoldResult>()) {
     SmallVector<OpFoldResult> choices = {count};
@@ -299,7 +299,8 @@ void KernelLowering::inlineGrid() {
   IndexBuilder at(grid);
   Value block = arith::IndexCastOp::create(
       at, at.getIndexType(), NVVM::BlockIdXOp::create(at, at.getI32Type()));
-  SmallVector<Value> position = at.delinearize(block, grid.getUpperBound(at));
+  SmallVector<Value> position = at.delinearize(
+      at.div(block, kernel.getClusterSize()), grid.getUpperBound(at));
   IRRewriter rewriter(at);
   rewriter.eraseOp(grid.getTerminator());
   rewriter.inlineBlockBefore(grid.getBody(), grid, position);
@@ -368,6 +369,11 @@ void KernelLowering::run(AffineMap grid) {
                     b.getDenseI32ArrayAttr({threads, 1, 1}));
   function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                     b.getI32IntegerAttr(1));
+  // The driver takes the size of a cluster from the code, so a launch is as
+  // any.
+  if (kernel.getClustered())
+    function->setAttr(NVVM::NVVMDialect::getClusterDimAttrName(),
+                      b.getDenseI32ArrayAttr({hopper::kClusterSize, 1, 1}));
   function->setAttr(KernelDialect::getRecipeAttrName(),
                     b.getAttr<RecipeAttr>(
                         runtime::kRecipeVersion, threads, sharedBytes,

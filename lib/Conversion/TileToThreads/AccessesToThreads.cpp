@@ -87,7 +87,65 @@ static void forEachPair(IndexBuilder &b, RankedTensorType type,
   }
 }
 
+/// Calls `access` for each group of up to four of a thread's `count` registers,
+/// with its first, its size, and its place. The threads' groups follow each
+/// other, which is free of bank conflicts.
+template <typename OpT>
+static void forEachGroup(IndexBuilder &b, OpT op, int64_t count,
+                         const ThreadIds &ids,
+                         function_ref<void(int64_t, int64_t, Value)> access) {
+  constexpr int64_t bytes = sizeof(int32_t), most = kChunkBytes / bytes;
+  Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset()),
+        thread = ids.pinned(b).inWarpgroup;
+  for (int64_t first = 0, size = 0; first < count; first += size) {
+    size = std::min(most, count - first);
+    Value start = b.add(slot, b.mul(thread, size * bytes));
+    access(first, size,
+           toSharedPointer(
+               b, b.i32(b.add(start, first * bytes * hopper::kWarpgroupSize))));
+  }
+}
+
 namespace {
+struct SaveLowering : ThreadPattern<async::SaveOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, async::SaveOp op,
+                           Adaptor adaptor) const override {
+    ValueRange registers = adaptor.getValue();
+    forEachGroup(b, op, registers.size(), ids,
+                 [&](int64_t first, int64_t size, Value pointer) {
+                   Value group = LLVM::PoisonOp::create(
+                       b, VectorType::get(size, registers[0].getType()));
+                   for (int64_t i : llvm::seq(size))
+                     group = LLVM::InsertElementOp::create(
+                         b, group, registers[first + i], b.i32(i));
+                   LLVM::StoreOp::create(b, group, pointer);
+                 });
+    return {};
+  }
+};
+
+struct RestoreLowering : ThreadPattern<async::RestoreOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, async::RestoreOp op,
+                           Adaptor) const override {
+    SmallVector<Type> types;
+    (void)getTypeConverter()->convertType(op.getType(), types);
+    SmallVector<Value> registers;
+    forEachGroup(
+        b, op, types.size(), ids, [&](int64_t, int64_t size, Value pointer) {
+          Value group =
+              LLVM::LoadOp::create(b, VectorType::get(size, types[0]), pointer);
+          for (int64_t i : llvm::seq(size))
+            registers.push_back(
+                LLVM::ExtractElementOp::create(b, group, b.i32(i)));
+        });
+    return registers;
+  }
+};
+
 struct GatherLowering : ThreadPattern<GatherOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -354,7 +412,7 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 void fa3::populateAccessToThreadPatterns(const TypeConverter &converter,
                                          const ThreadIds &ids,
                                          RewritePatternSet &patterns) {
-  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, ScatterLowering,
-               StageLowering, StoreLowering>(converter, patterns.getContext(),
-                                             ids);
+  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, RestoreLowering,
+               SaveLowering, ScatterLowering, StageLowering, StoreLowering>(
+      converter, patterns.getContext(), ids);
 }

@@ -1,5 +1,6 @@
 add_fa3_library(FA3TileToThreads
   AccessesToThreads.cpp
+  ClustersToThreads.cpp
   MmaToThreads.cpp
   RolesToThreads.cpp
   TanhToThreads.cpp

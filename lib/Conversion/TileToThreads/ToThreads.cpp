@@ -299,6 +299,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
       converter, ids, (*roles.begin()).getProducerRegisters(), patterns);
   populateMmaToThreadPatterns(converter, ids, patterns);
   populateRoleToThreadPatterns(converter, ids, patterns);
+  populateClusterToThreadPatterns(converter, ids, patterns);
   if (failed(applyFullConversion(kernel, target, std::move(patterns))))
     return failure();
   kernel.walk(keepTailsApart);

@@ -9,6 +9,7 @@
 
 #include "fa3/Dialect/Attn/IR/Attn.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -81,6 +82,8 @@ Progress Agent::wait(Operation *op, size_t barrier, bool parity) {
 std::string Agent::explainBlock() const {
   if (!awaitedCount.empty())
     return awaitedCount;
+  if (isa<NVVM::ClusterWaitOp>(getCurrentOp()))
+    return "the cluster's other block has not arrived";
   return isa<async::TurnWaitOp>(getCurrentOp())
              ? "no one has passed it the turn"
              : multiprocessor.explainWait(lastAwaited);
@@ -220,7 +223,7 @@ Progress Agent::execute(Operation *op) {
   for (auto family : {executeElementwiseOp, executeTileOp, executeAsyncOp,
                       executeSharedMemoryOp, executeTensorOp, executeAttnOp,
                       executeGradientOp, executeBlockOp, executeMergeOrJoinOp,
-                      executeAppendOp, executeSumOp})
+                      executeAppendOp, executeSumOp, executeClusterOp})
     if (std::optional<Progress> progress = family(*this, op))
       return *progress;
   op->emitOpError(

@@ -72,8 +72,11 @@ struct Launch {
   /// Nothing is kept for one that is updated in place: padding rows may share a
   /// cache's slot.
   DenseMap<Tensor *, std::vector<int32_t>> writers;
-  /// How many blocks have started, and how many there are.
-  int32_t numBlocks = 0, gridSize = 1;
+  /// How many blocks have started, the iterations of the grid, and the blocks
+  /// that run each.
+  int32_t numBlocks = 0, gridSize = 1, clusterSize = 1;
+  /// Whether a block that cannot go on may be waiting for another.
+  bool runsSideBySide() const { return blocksWait || clusterSize > 1; }
   /// Whether work items take turns. Blocks then run side by side, and draw from
   /// `nextItem`.
   bool blocksWait = false;
@@ -205,10 +208,13 @@ std::optional<Progress> executeAppendOp(Agent &agent, Operation *op);
 std::optional<Progress> executeTileOp(Agent &agent, Operation *op);
 std::optional<Progress> executeAsyncOp(Agent &agent, Operation *op);
 std::optional<Progress> executeSharedMemoryOp(Agent &agent, Operation *op);
+std::optional<Progress> executeClusterOp(Agent &agent, Operation *op);
 std::optional<Progress> executeSumOp(Agent &agent, Operation *op);
 
 /// Runs each iteration as a thread block.
 LogicalResult runGrid(Agent &agent, scf::ForallOp grid);
+/// Runs the `body` of a clustered kernel that has no grid.
+LogicalResult runCluster(Agent &agent, Block &body);
 
 /// Copies a block's part of a grid's result.
 LogicalResult insertSlice(Agent &agent, tensor::ParallelInsertSliceOp op,
@@ -270,6 +276,14 @@ TensorRef join(const Tensor &source, const Wrapping &wrapping);
 /// Reads single elements for `op`, which has a source and then its indices.
 LogicalResult gather(Agent &agent, Operation *op);
 
+/// Returns the number of the barrier `id` of `group`.
+FailureOr<size_t> getBarrier(Agent &agent, Operation *op, Value group,
+                             Value id);
+/// Returns the span of `bytes` at `offset` in the shared memref `memory`.
+FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
+                        int64_t offset, int64_t bytes,
+                        int64_t alignment = hopper::kPanelAlignment);
+
 /// These two pass a number through a line of shared memory.
 LogicalResult writeNumber(Agent &agent, Operation *op, Span line, Value number);
 LogicalResult readNumber(Agent &agent, Operation *op, Span line);
@@ -295,6 +309,12 @@ LogicalResult startLoad(Agent &agent, Operation *op, const tile::Panels &panels,
 /// Writes a consumer's rows of `tile` to the `panels` of `slot`.
 LogicalResult stageRows(Agent &agent, Operation *op, Value tile,
                         const tile::Panels &panels, Span slot);
+
+/// These two move the registers that hold `tile` to and from the start of
+/// `slot`.
+LogicalResult saveRegisters(Agent &agent, Operation *op, Value tile, Span slot);
+LogicalResult restoreRegisters(Agent &agent, Operation *op, Value tile,
+                               Span slot);
 
 /// Extends a writer's lines of the tile in the slot `from`, as `widen_lines`
 /// does.

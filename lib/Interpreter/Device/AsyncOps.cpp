@@ -165,6 +165,25 @@ static Progress execute(Agent &agent, async::WidenOp op) {
           agent.multiprocessor.arrive(op, agent.role, from.empty.first))));
 }
 
+/// Takes a `hand_over` or a `take_over`.
+template <typename OpT>
+static Progress moveTiles(Agent &agent, OpT op) {
+  constexpr bool takes = std::is_same_v<OpT, TakeOverOp>;
+  Datum slot;
+  Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/takes, slot);
+  if (progress != Progress::Done)
+    return progress;
+  Span rest = *slot.shared;
+  for (Value tile : op.getTiles()) {
+    if (failed(
+            (takes ? restoreRegisters : saveRegisters)(agent, op, tile, rest)))
+      return Progress::Failed;
+    rest.begin += countSavedBytes(tile.getType());
+  }
+  return toProgress(agent.multiprocessor.arrive(
+      op, agent.role, (takes ? slot.empty : slot.full).first));
+}
+
 static Progress execute(Agent &agent, SendOp op) {
   Datum slot;
   Progress progress = takeSlot(agent, op, op.getRing(), /*full=*/false, slot);
@@ -253,6 +272,8 @@ std::optional<Progress> interpreter::executeAsyncOp(Agent &agent,
             async::WidenOp>([&](auto typed) { return execute(agent, typed); })
       .Case<tile::RingOp, ReleaseOp, MmaStartOp, MmaWaitOp, StampOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
+      .Case<HandOverOp, TakeOverOp>(
+          [&](auto typed) { return moveTiles(agent, typed); })
       .Case([&](RolesOp roles) { return runRoles(agent, roles); })
       .Case([&](WriterIdOp) { return give(*agent.writer); })
       .Case([&](ConsumerIdOp) { return give(*agent.consumer); })

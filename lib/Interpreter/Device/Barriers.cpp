@@ -9,7 +9,8 @@
 //
 // 1. Each role waits for a barrier's phases in order, and skips none.
 // 2. No further phase completes before the role has observed the awaited one.
-// 3. A load starts only after an arrival has announced its bytes.
+// 3. A load starts only after an arrival has announced its bytes. In a
+//    cluster it may come sooner, from the other block.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ static constexpr int64_t kMaxCount = (1 << 20) - 1;
 size_t Multiprocessor::createBarriers(int64_t count, bool filled) {
   size_t first = barriers.size();
   for (int64_t index : llvm::seq(count))
-    barriers.push_back({index, numComponents++, filled});
+    barriers.push_back({index, addComponent(), filled});
   return first;
 }
 
@@ -46,6 +47,17 @@ LogicalResult Multiprocessor::verifyInitialized(Operation *op,
     return fault(op, "read of unwritten memory")
            << "mbarrier " << barrier.indexInGroup << " was never initialized";
   return success();
+}
+
+LogicalResult Multiprocessor::verifyBytes(Operation *op,
+                                          const Barrier &barrier) const {
+  if (barrier.bytesStarted <= barrier.bytesExpected ||
+      (peer && barrier.arrivalsLeft > 0))
+    return success();
+  return fault(op, "wrong byte count")
+         << "mbarrier " << barrier.indexInGroup << " expects "
+         << barrier.bytesExpected << " bytes, but this copy makes it "
+         << barrier.bytesStarted;
 }
 
 void Multiprocessor::completePhaseIfDone(Barrier &barrier) {
@@ -72,6 +84,8 @@ LogicalResult Multiprocessor::arrive(Operation *op, Role &role, size_t index,
            << role.name << " arrives once too often; " << explainWait(index);
   --barrier.arrivalsLeft;
   barrier.bytesExpected += expectedBytes;
+  if (failed(verifyBytes(op, barrier)))
+    return failure();
   barrier.gathered.join(role.clock);
   // What the role does after arriving is not ordered before any waiter.
   role.clock.tick(role.component);
@@ -135,11 +149,8 @@ LogicalResult Multiprocessor::startCopy(Operation *op, const Role &role,
   if (failed(verifyInitialized(op, barrier)))
     return failure();
   barrier.bytesStarted += span.size;
-  if (barrier.bytesStarted > barrier.bytesExpected)
-    return fault(op, "wrong byte count")
-           << "mbarrier " << barrier.indexInGroup << " expects "
-           << barrier.bytesExpected << " bytes, but this copy makes it "
-           << barrier.bytesStarted;
+  if (failed(verifyBytes(op, barrier)))
+    return failure();
   copies.push_back({index, span, std::move(elements)});
   // The write may land at any time from now on, so it is checked now. It is
   // visible only to a role that waits for the phase.

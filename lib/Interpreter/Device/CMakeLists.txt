@@ -6,6 +6,7 @@ add_fa3_library(FA3DeviceInterpreter
   AttnOps.cpp
   Barriers.cpp
   BlockOps.cpp
+  ClusterOps.cpp
   ElementwiseOps.cpp
   Execution.cpp
   GradientOps.cpp

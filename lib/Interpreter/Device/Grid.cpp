@@ -10,6 +10,8 @@
 // 3. Resident blocks run in turn, each for a seeded number of steps. If none of
 //    them gets any further, the launch is deadlocked.
 //
+// The two blocks of a cluster always run side by side, as in rule 3.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Agent.h"
@@ -24,21 +26,38 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
 namespace {
-struct ThreadBlock {
-  ThreadBlock(Agent &parent, scf::ForallOp grid, ArrayRef<int64_t> position)
-      : multiprocessor(llvm::formatv("seed {0}, block {1}",
-                                     parent.launch.options.seed,
-                                     llvm::interleaved_array(position).str())),
-        agent(parent, multiprocessor, "the block") {
-    agent.block = ++parent.launch.numBlocks;
-    for (auto [variable, index] : llvm::zip(grid.getInductionVars(), position))
-      agent.setInteger(variable, index);
+/// The blocks that run one iteration of a grid: one, or the two of a cluster.
+struct Cluster {
+  /// `variables` take the `position`.
+  Cluster(Agent &parent, ValueRange variables, ArrayRef<int64_t> position);
+
+  bool hasEnded() const {
+    return llvm::all_of(blocks, std::mem_fn(&Agent::hasEnded));
   }
 
-  Multiprocessor multiprocessor;
-  Agent agent;
+  std::deque<Multiprocessor> multiprocessors;
+  std::deque<Agent> blocks;
 };
 } // namespace
+
+Cluster::Cluster(Agent &parent, ValueRange variables,
+                 ArrayRef<int64_t> position) {
+  Launch &launch = parent.launch;
+  for (int64_t rank : llvm::seq(launch.clusterSize))
+    multiprocessors.emplace_back(
+        llvm::formatv("seed {0}, block {1}{2}", launch.options.seed,
+                      llvm::interleaved_array(position).str(),
+                      rank == 0 ? "" : ", the second of its cluster"),
+        rank);
+  for (Multiprocessor &own : multiprocessors) {
+    if (launch.clusterSize > 1)
+      own.peer = &multiprocessors[1 - own.rank];
+    Agent &block = blocks.emplace_back(parent, own, "the block");
+    block.block = ++launch.numBlocks;
+    for (auto [variable, index] : llvm::zip(variables, position))
+      block.setInteger(variable, index);
+  }
+}
 
 /// Puts the slices of an ended `block` in the results of `grid`.
 static LogicalResult collect(Agent &parent, scf::ForallOp grid, Agent &block) {
@@ -66,6 +85,44 @@ static LogicalResult runForAWhile(Agent &block) {
   return success();
 }
 
+/// Runs `body` at each of the `positions`, with `room` for so many at once.
+static LogicalResult runSideBySide(Agent &parent, Block &body,
+                                   ArrayRef<SmallVector<int64_t>> positions,
+                                   size_t room) {
+  Launch &launch = parent.launch;
+  auto grid = dyn_cast<scf::ForallOp>(body.getParentOp());
+  SmallVector<Value> variables =
+      grid ? grid.getInductionVars() : SmallVector<Value>();
+  std::list<Cluster> resident;
+  for (ArrayRef waiting = positions; !waiting.empty() || !resident.empty();) {
+    while (!waiting.empty() && resident.size() < room)
+      for (Agent &block :
+           resident.emplace_back(parent, variables, waiting.consume_front())
+               .blocks)
+        block.enter(body);
+    uint64_t before = launch.progress;
+    for (Cluster &cluster : resident) {
+      for (Agent &block : cluster.blocks)
+        if (failed(runForAWhile(block)))
+          return failure();
+      if (grid && cluster.hasEnded() &&
+          failed(collect(parent, grid, cluster.blocks.front())))
+        return failure();
+    }
+    resident.remove_if(std::mem_fn(&Cluster::hasEnded));
+    if (launch.progress != before)
+      continue;
+    InFlightDiagnostic error = parent.fault(body.getParentOp(), "deadlock");
+    error << "none of " << resident.size() * launch.clusterSize
+          << " resident blocks can go on, and "
+          << waiting.size() * launch.clusterSize << " have not started";
+    for (const Agent &block : resident.front().blocks)
+      explainWaits(block, error);
+    return error;
+  }
+  return success();
+}
+
 static LogicalResult runSideBySide(Agent &parent, scf::ForallOp grid,
                                    ArrayRef<int64_t> counts) {
   Launch &launch = parent.launch;
@@ -74,33 +131,17 @@ static LogicalResult runSideBySide(Agent &parent, scf::ForallOp grid,
     positions.emplace_back(position);
     return success();
   });
+  if (!launch.blocksWait)
+    return runSideBySide(parent, *grid.getBody(), positions, /*room=*/1);
   if (!grid.getOps<async::RolesOp>().empty())
     llvm::shuffle(positions.begin(), positions.end(), launch.random);
-  size_t room = launch.options.residentBlocks -
-                launch.options.seed % launch.options.residentBlocks;
+  return runSideBySide(parent, *grid.getBody(), positions,
+                       launch.options.residentBlocks -
+                           launch.options.seed % launch.options.residentBlocks);
+}
 
-  std::list<ThreadBlock> resident;
-  for (ArrayRef waiting = positions; !waiting.empty() || !resident.empty();) {
-    while (!waiting.empty() && resident.size() < room)
-      resident.emplace_back(parent, grid, waiting.consume_front())
-          .agent.enter(*grid.getBody());
-    uint64_t before = launch.progress;
-    for (ThreadBlock &block : resident)
-      if (failed(runForAWhile(block.agent)) ||
-          (block.agent.hasEnded() &&
-           failed(collect(parent, grid, block.agent))))
-        return failure();
-    resident.remove_if(
-        [](ThreadBlock &block) { return block.agent.hasEnded(); });
-    if (launch.progress != before)
-      continue;
-    InFlightDiagnostic error = parent.fault(grid, "deadlock");
-    error << "none of " << resident.size() << " resident blocks can go on, and "
-          << waiting.size() << " have not started";
-    explainWaits(resident.front().agent, error);
-    return error;
-  }
-  return success();
+LogicalResult interpreter::runCluster(Agent &agent, Block &body) {
+  return runSideBySide(agent, body, {SmallVector<int64_t>()}, /*room=*/1);
 }
 
 static bool takesTurns(Operation *op) {
@@ -119,11 +160,12 @@ LogicalResult interpreter::runGrid(Agent &agent, scf::ForallOp grid) {
     agent.set(result, std::make_shared<Tensor>(agent.getTensor(init)));
   }
   grid.walk([&](Operation *op) { agent.launch.blocksWait |= takesTurns(op); });
-  if (agent.launch.blocksWait)
+  if (agent.launch.runsSideBySide())
     return runSideBySide(agent, grid, counts);
   return forEachPosition(counts, [&](ArrayRef<int64_t> position) {
-    ThreadBlock block(agent, grid, position);
-    return failure(failed(block.agent.run(*grid.getBody())) ||
-                   failed(collect(agent, grid, block.agent)));
+    Cluster alone(agent, grid.getInductionVars(), position);
+    Agent &block = alone.blocks.front();
+    return failure(failed(block.run(*grid.getBody())) ||
+                   failed(collect(agent, grid, block)));
   });
 }

@@ -71,7 +71,10 @@ runKernel(Agent &agent, LaunchOp launch, ArrayRef<Array> operands) {
   shared.trace = kernel.getTraceAttr();
   if (shared.trace)
     shared.stamps.resize(shared.trace.getWorkspaceBytes() / sizeof(Stamp));
-  if (failed(agent.run(kernel.front())))
+  shared.clusterSize = kernel.getClusterSize();
+  if (failed(kernel.getClustered() && !kernel.getGrid()
+                 ? runCluster(agent, kernel.front())
+                 : agent.run(kernel.front())))
     return failure();
   if (shared.trace && options.receiveStamps)
     options.receiveStamps(kernel.getName(), shared.trace, shared.stamps);

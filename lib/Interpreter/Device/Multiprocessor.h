@@ -12,6 +12,8 @@
 // 3. a TMA load's write, before a wait for the phase that counts its bytes;
 // 4. the passing of a turn, before the taking of that turn.
 //
+// In a cluster, an arrival and a load may also be those of the other block.
+//
 // A read must happen after the last write to its bytes. A write must happen
 // after the last write, and after the end of every read since.
 //
@@ -69,7 +71,18 @@ class Multiprocessor {
 public:
   /// `context` is part of each fault's message. It names the seed and the
   /// block, which it takes to reproduce the fault.
-  explicit Multiprocessor(std::string context) : context(std::move(context)) {}
+  explicit Multiprocessor(std::string context, int64_t rank = 0)
+      : rank(rank), context(std::move(context)) {}
+
+  /// The block's number in its cluster, and the cluster's other block, if any.
+  /// The two have their barriers and their memory at the same places.
+  int64_t rank;
+  Multiprocessor *peer = nullptr;
+  /// What had happened when the block arrived at the cluster's barrier.
+  std::optional<Clock> arrival;
+
+  /// Returns `peer`. Fails unless that has set up its memory, and still runs.
+  FailureOr<Multiprocessor *> reachPeer(Operation *op, const Role &role) const;
 
   /// Reports a fault of the given kind. The caller streams in the details.
   InFlightDiagnostic fault(Operation *op, StringRef kind) const;
@@ -151,6 +164,7 @@ public:
 
   /// Checks that no turn, read or write is outstanding once `roles` have ended.
   LogicalResult verifyAtExit(ArrayRef<const Role *> roles) const;
+  bool hasEnded = false;
 
 private:
   /// An access by `op`, stamped with a time in one component of the clocks.
@@ -208,6 +222,9 @@ private:
     Clock clock;
   };
 
+  /// The blocks of a cluster take turns at the components of the clocks.
+  size_t addComponent();
+  LogicalResult verifyBytes(Operation *op, const Barrier &barrier) const;
   MutableArrayRef<Granule> getGranules(Span span);
   /// `done` is the event that later accesses must happen after.
   LogicalResult write(Operation *op, const Role &role, Span span, Event done);

@@ -139,8 +139,8 @@ Progress interpreter::runRoles(Agent &parent, async::RolesOp roles) {
   if (!parent.roles)
     parent.roles = std::make_shared<Scheduler>(parent, roles);
   Progress progress = parent.roles->run(
-      launch.blocksWait ? 1 + launch.random() % 4000 : UINT64_MAX);
-  if (progress == Progress::Blocked && !launch.blocksWait) {
+      launch.runsSideBySide() ? 1 + launch.random() % 4000 : UINT64_MAX);
+  if (progress == Progress::Blocked && !launch.runsSideBySide()) {
     InFlightDiagnostic error = parent.fault(roles, "deadlock");
     explainWaits(parent, error << "no role can go on");
     return Progress::Failed;
@@ -151,6 +151,7 @@ Progress interpreter::runRoles(Agent &parent, async::RolesOp roles) {
   for (const Contender &contender : parent.roles->contenders)
     ended.push_back(&contender.agent->role);
   LogicalResult verified = parent.multiprocessor.verifyAtExit(ended);
+  parent.multiprocessor.hasEnded = true;
   parent.roles.reset();
   return toProgress(verified);
 }

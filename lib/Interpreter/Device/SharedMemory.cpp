@@ -32,8 +32,23 @@ InFlightDiagnostic Multiprocessor::fault(Operation *op, StringRef kind) const {
   return emitError(op->getLoc()) << kind << " (" << context << "): ";
 }
 
+size_t Multiprocessor::addComponent() {
+  return numComponents++ * (peer ? hopper::kClusterSize : 1) + rank;
+}
+
+FailureOr<Multiprocessor *> Multiprocessor::reachPeer(Operation *op,
+                                                      const Role &role) const {
+  if (!peer)
+    return op->emitOpError("needs a clustered kernel");
+  if (!peer->arrival || peer->hasEnded)
+    return fault(op, "out of bounds")
+           << role.name << " reaches into a block that has "
+           << (peer->hasEnded ? "ended" : "not set up its shared memory");
+  return peer;
+}
+
 Role Multiprocessor::createRole(std::string name, const Clock &known) {
-  Role role{std::move(name), numComponents++, known};
+  Role role{std::move(name), addComponent(), known};
   role.clock.tick(role.component);
   return role;
 }

@@ -23,10 +23,9 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::interpreter;
 
-/// Returns the span of `bytes` at `offset` in the shared memref `memory`.
-static FailureOr<Span> getPart(Agent &agent, Operation *op, Value memory,
-                               int64_t offset, int64_t bytes,
-                               int64_t alignment = hopper::kPanelAlignment) {
+FailureOr<Span> interpreter::getPart(Agent &agent, Operation *op, Value memory,
+                                     int64_t offset, int64_t bytes,
+                                     int64_t alignment) {
   std::optional<Span> whole = agent.get(memory).shared;
   if (!whole)
     return op->emitOpError("needs a memref in the block's shared memory");
@@ -41,8 +40,8 @@ static LogicalResult setPart(Agent &agent, Operation *op,
   return part;
 }
 
-static FailureOr<size_t> getBarrier(Agent &agent, Operation *op, Value group,
-                                    Value id) {
+FailureOr<size_t> interpreter::getBarrier(Agent &agent, Operation *op,
+                                          Value group, Value id) {
   BarrierGroup barriers = agent.get(group).full;
   int64_t index = agent.getInteger(id);
   if (index < 0 || index >= barriers.count)
@@ -166,6 +165,44 @@ static LogicalResult execute(Agent &agent, async::StageOp op) {
              : stageRows(agent, op, op.getValue(), op.getPanels(), *slot);
 }
 
+/// An element takes a byte's entry, in the order of the consumer's own tile.
+LogicalResult interpreter::saveRegisters(Agent &agent, Operation *op,
+                                         Value tile, Span slot) {
+  slot.size = async::countSavedBytes(tile.getType());
+  for (auto [index, element] : llvm::enumerate(agent.getTensor(tile).elements))
+    agent.multiprocessor.getMemory().write(slot.begin + index, element);
+  return failure(failed(agent.verifyWritten(op, tile)) ||
+                 failed(agent.multiprocessor.write(op, agent.role, slot)));
+}
+
+LogicalResult interpreter::restoreRegisters(Agent &agent, Operation *op,
+                                            Value tile, Span slot) {
+  slot.size = async::countSavedBytes(tile.getType());
+  TensorRef own = makeTensor(agent.getLocalShape(tile.getType()));
+  std::copy_n(&agent.multiprocessor.getMemory().elements[slot.begin],
+              own->size(), own->elements.begin());
+  agent.set(tile, own);
+  return agent.multiprocessor.read(op, agent.role, slot);
+}
+
+/// Takes a `save` or a `restore` of `tile`, and the function that does it.
+template <typename OpT>
+static LogicalResult moveRegisters(Agent &agent, OpT op, Value tile,
+                                   decltype(saveRegisters) move) {
+  FailureOr<Span> slot =
+      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
+              async::countSavedBytes(tile.getType()), hopper::kPanelRowBytes);
+  return failed(slot) ? failure() : move(agent, op, tile, *slot);
+}
+
+static LogicalResult execute(Agent &agent, async::SaveOp op) {
+  return moveRegisters(agent, op, op.getValue(), saveRegisters);
+}
+
+static LogicalResult execute(Agent &agent, async::RestoreOp op) {
+  return moveRegisters(agent, op, op, restoreRegisters);
+}
+
 LogicalResult interpreter::widenLines(Agent &agent, Operation *op,
                                       RankedTensorType narrow, Span from,
                                       RankedTensorType wide, Span to) {
@@ -272,6 +309,16 @@ static LogicalResult load(Agent &agent, nvgpu::TmaAsyncLoadOp op,
       loadWindow(agent, op, *box->global, box->origin, box->dims, box->shape);
   if (failed(window))
     return failure();
+  if (Value blocks = op.getMulticastMask()) {
+    if (agent.getInteger(blocks) != (1 << hopper::kClusterSize) - 1)
+      return op.emitOpError("can be interpreted only for the whole cluster");
+    FailureOr<Multiprocessor *> peer =
+        agent.multiprocessor.reachPeer(op, agent.role);
+    if (failed(peer) ||
+        failed((*peer)->startCopy(op, agent.role, barrier, box->shared,
+                                  (*window)->elements)))
+      return failure();
+  }
   return agent.multiprocessor.startCopy(op, agent.role, barrier, box->shared,
                                         std::move((*window)->elements));
 }
@@ -390,8 +437,9 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
   Multiprocessor &multiprocessor = agent.multiprocessor;
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<async::SharedMemoryOp, async::TensorMapOp, async::ViewOp,
-            async::StageOp, async::WidenLinesOp, memref::LoadOp,
-            memref::StoreOp, memref::ViewOp, nvgpu::MBarrierCreateOp,
+            async::StageOp, async::SaveOp, async::RestoreOp,
+            async::WidenLinesOp, memref::LoadOp, memref::StoreOp,
+            memref::ViewOp, nvgpu::MBarrierCreateOp,
             NVVM::CpAsyncBulkCommitGroupOp, NVVM::CpAsyncBulkWaitGroupOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<nvgpu::TmaAsyncStoreOp, async::TmaAddOp>(

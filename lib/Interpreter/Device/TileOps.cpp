@@ -298,8 +298,9 @@ static LogicalResult execute(Agent &agent, NextItemOp op) {
     return std::mt19937_64(launch.options.seed << 32 ^ item)() %
            launch.gridSize;
   };
-  while (getTaker(agent.nextItem) !=
-         static_cast<uint64_t>(agent.block % launch.gridSize))
+  uint64_t own =
+      llvm::divideCeil(agent.block, launch.clusterSize) % launch.gridSize;
+  while (getTaker(agent.nextItem) != own)
     ++agent.nextItem;
   agent.setInteger(op, agent.nextItem++);
   return success();

@@ -146,6 +146,9 @@ void populateMmaToThreadPatterns(const TypeConverter &converter,
 void populateRoleToThreadPatterns(const TypeConverter &converter,
                                   const ThreadIds &ids,
                                   RewritePatternSet &patterns);
+void populateClusterToThreadPatterns(const TypeConverter &converter,
+                                     const ThreadIds &ids,
+                                     RewritePatternSet &patterns);
 
 } // namespace mlir::fa3
 

@@ -64,6 +64,8 @@ RingBarriers::RingBarriers(tile::RingOp ring, int64_t consumers)
   for (Operation *user : ring->getUsers()) {
     if (isa<PublishOp>(user))
       fillers = consumers;
+    else if (isa<HandOverOp>(user))
+      emptiers = 1;
     else if (isa<DrainOp>(user))
       std::tie(pairs, emptiers) = std::pair(hopper::kWriters, 1);
     else if (auto widen = dyn_cast<WidenOp>(user))
@@ -171,6 +173,11 @@ LogicalResult RolesOp::verifyRegions() {
 }
 
 LogicalResult ProduceOp::verify() {
+  if (isMulticast(getRing()) &&
+      (!getMulticast() || tile::isCopiedByThreads(*this) ||
+       llvm::any_of(getRing().getUsers(), llvm::IsaPred<WidenOp>)))
+    return emitOpError("can multicast only all of a ring's tiles, by TMA and "
+                       "straight to the consumers");
   return tile::verifyLoad(*this, getRing().getType().getSlot(), getRing());
 }
 
@@ -191,6 +198,40 @@ LogicalResult CopyLinesOp::verify() {
            << hopper::kMaxCopiedLineBytes
            << " bytes along the last dimension, and a table if they wrap";
   return success();
+}
+
+int64_t async::countSavedBytes(TypeRange types) {
+  int64_t registers = 0;
+  for (Type type : types)
+    registers += tile::getLayout<tile::RegistersAttr>(type).getNumElements(
+                     cast<ShapedType>(type).getDimSize(1)) /
+                 (tile::hasFragment(type, Fragment::Operand) ? 2 : 1);
+  return registers * sizeof(int32_t) * hopper::kWarpgroupSize;
+}
+
+bool async::isSavable(Type type) {
+  return tile::hasFragment(type, Fragment::Operand) ||
+         (tile::getLayout<tile::RegistersAttr>(type) &&
+          getElementTypeOrSelf(type).isF32());
+}
+
+template <typename OpT>
+static LogicalResult verifyFitsSlot(OpT op) {
+  int64_t bytes = countSavedBytes(op.getTiles().getTypes());
+  if (bytes > op.getRing().getType().getPanels().getBytes())
+    return op.emitOpError("needs slots of ") << bytes << " bytes";
+  return success();
+}
+
+LogicalResult HandOverOp::verify() { return verifyFitsSlot(*this); }
+
+LogicalResult TakeOverOp::verify() { return verifyFitsSlot(*this); }
+
+bool async::isMulticast(Value ring) {
+  return llvm::any_of(ring.getUsers(), [](Operation *user) {
+    auto produce = dyn_cast<ProduceOp>(user);
+    return produce && produce.getMulticast();
+  });
 }
 
 void fa3::async::syncProducer(ImplicitLocOpBuilder &b) {

@@ -16,7 +16,8 @@
 // To "pack" is to convert to the `operand` layout. Releases of the MMA's slots
 // sink with the wait. The wait stops before the first op that:
 //
-// 1. Is a terminator or a loop, or waits for a later MMA. They end in order.
+// 1. Is a terminator, a loop or a `take_over`, or waits for a later MMA. They
+//    end in order.
 // 2. Uses the MMA's result, itself or in a region.
 // 3. Has another MMA in a region. A wait counts only the starts in its block.
 // 4. Releases one of the MMA's slots in a region, from which the release
@@ -58,12 +59,12 @@ static Operation *getFirstCast(tile::ConvertLayoutOp pack) {
              : pack.getOperation();
 }
 
-/// Sinks `pack` and its `truncf` to the next MMA, op with regions or
+/// Sinks `pack` and its `truncf` to the next MMA, hand-over, op with regions or
 /// terminator. Rule 6 stops a wait at these casts, so the later they are, the
 /// more vector work overlaps the previous MMA.
 static void sinkCasts(tile::ConvertLayoutOp pack) {
   Operation *next = pack->getNextNode();
-  while (next && !isa<tile::MmaOp, MmaStartOp>(next) &&
+  while (next && !isa<tile::MmaOp, MmaStartOp, HandOverOp>(next) &&
          next->getNumRegions() == 0 && !next->hasTrait<OpTrait::IsTerminator>())
     next = next->getNextNode();
   if (!next)
@@ -126,7 +127,7 @@ static int64_t countFreeSlots(PublishOp publish) {
 /// Whether `mma` must have finished before `op`, by rules 1 to 6.
 static bool needsFinished(Operation *op, tile::MmaOp mma) {
   if (op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<LoopLikeOpInterface, MmaWaitOp>(op))
+      isa<LoopLikeOpInterface, MmaWaitOp, TakeOverOp>(op))
     return true;
   if (tile::hasFragment(mma.getA().getType(), tile::Fragment::Operand) &&
       beginsOperand(op))

@@ -224,6 +224,8 @@ static LogicalResult instrument(KernelOp kernel, unsigned block,
          llvm::zip(grid.getInductionVars(), grid.getUpperBound(b)))
       number = b.add(b.mul(number, count), index);
   Value isChosen = b.equal(number, block);
+  if (kernel.getClustered())
+    isChosen = b.both(isChosen, b.equal(tile::BlockRankOp::create(b), 0));
 
   Stamper stamper;
   b.setInsertionPointToStart(&roles.getProducer().front());

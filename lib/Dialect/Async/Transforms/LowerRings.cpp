@@ -14,6 +14,8 @@
 //             each of its warps arrives on full[slot]
 //   acquire:  wait for phase of full[slot]
 //   release:  one thread of each consumer arrives on empty[slot]
+//   hand_over, take_over: like publish and acquire, with one consumer on each
+//             side, whose warps arrive
 //   widen:    wait for full[slot] of one ring and empty[slot] of the other
 //             extend a third of the lines, and arrive on the opposite barriers
 //   drain:    wait for the turn, and for phase of full[slot]
@@ -29,8 +31,8 @@
 // Each consumer's rows have such barriers of their own, and are drained as a
 // piece, so that no consumer waits for another. Every piece raises the count.
 // Rings whose tiles come and go together share their barriers (RingGroups.h).
-// A ring that stages stores needs neither barriers nor a counter, because each
-// consumer writes and stores only its own rows of the first slot.
+// LowerStores.cpp has the rings that lead to global memory, and
+// LowerClusters.cpp what the blocks of a cluster add.
 //
 // The pass fails unless:
 //
@@ -40,19 +42,15 @@
 // 3. A ring for stores has contiguous rows.
 // 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
 //    role, since counters can be threaded through no other op.
+// 5. Only a clustered kernel multicasts, and it loads only by TMA.
 //
 //===----------------------------------------------------------------------===//
 
 #include "RingCounters.h"
 #include "RingGroups.h"
-#include "TmaBuilder.h"
-#include "fa3/Dialect/Async/IR/Async.h"
+#include "RingLowering.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
-#include "fa3/Dialect/Kernel/IR/Kernel.h"
-#include "fa3/Support/IndexBuilder.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/DebugLog.h"
 
@@ -70,101 +68,16 @@ using namespace mlir::fa3::async;
 /// How long, in nanoseconds, the hardware may suspend a wait before it retries.
 static constexpr int64_t kSuspendTime = 10'000'000;
 
-namespace {
-/// Where a ring's slots are. A ring that only stages stores has no barriers.
-struct Storage {
-  tile::RingType type;
-  int64_t offset = 0, firstBarrier = 0, numBarriers = 0;
-  /// Whether each consumer has `numBarriers` of its own.
-  bool hasPieces = false;
-};
-
-/// One tile's place in a ring.
-struct Slot {
-  /// The slot's index in both groups of barriers, and its offset in bytes.
-  Value barrier, offset;
-  /// The parity of the tile's phase, as an i1.
-  Value parity;
-};
-
-class RingLowering {
-public:
-  explicit RingLowering(RolesOp roles) : roles(roles), b(roles) {}
-
-  LogicalResult run();
-
-private:
-  void allocate(ArrayRef<tile::RingOp> rings);
-  /// `count` is the number of the op's tile in its ring.
-  void lower(SendOp send, Value count);
-  void lower(ReceiveOp receive, Value count);
-  void lower(ProduceOp produce, Value count);
-  void lower(PublishOp publish, Value count);
-  void lower(AcquireOp acquire, Value count);
-  void lower(DrainOp drain, Value count);
-  void lower(WidenOp widen, Value count);
-  void lower(tile::StoreOp store);
-
-  void drainPiece(DrainOp drain, Value count, int64_t piece);
-
-  /// `piece` is a consumer's number, for a ring that has pieces.
-  Slot getSlot(Value ring, Value count, Value piece = {});
-  /// Each of these waits until the slot of tile `count` is free or full.
-  Slot awaitFree(Value ring, Value count, Value piece = {});
-  Slot awaitFull(Value ring, Value count, Value piece = {});
-  void wait(Value barriers, Value index, Value parity);
-  /// Orders the shared-memory accesses of all of a consumer's threads before
-  /// the TMA copies and MMAs that its leader next starts or allows.
-  void syncWithAsyncProxy();
-  void fenceSharedMemory();
-  /// Waits for the thread's TMA stores, or with `onlyReads` until they have
-  /// read their source.
-  void awaitCopies(bool onlyReads);
-  /// Arrives once for the whole consumer.
-  void arrive(Value barriers, Slot slot);
-  /// Arrives for a role of one thread.
-  void arriveAlone(Value barriers, Slot slot);
-  /// Returns the memref of the work item's number that `slot` holds.
-  Value viewNumber(Slot slot);
-  /// Builds `body` for one thread of each consumer.
-  void ifLeader(function_ref<void()> body);
-
-  /// Builds `body` for one thread of the producer.
-  void inOneThread(function_ref<void()> body);
-
-  /// Has the leader of a whole warpgroup draw an item, and share it in `line`.
-  void lower(tile::NextItemOp next, int64_t line);
-
-  /// Builds lane 0's `number`, an i32, as an index for its whole warp.
-  Value broadcast(Value number);
-
-  Attribute getSharedSpace() {
-    return b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
-  }
-
-  RolesOp roles;
-  bool areWritersWide = roles.areWritersWide();
-  IndexBuilder b;
-  Value shared;
-  /// The barriers of all rings share these two groups, because each group's
-  /// address takes a register.
-  Value full, empty;
-  /// The code that one thread runs before the roles start.
-  Block *setup = nullptr;
-  DenseMap<Value, Storage> storage;
-  /// The rings that the consumers fill.
-  DenseSet<Value> published;
-  /// The rings that the producer fills line by line.
-  DenseSet<Value> copiedByLines;
-  /// For a ring that takes another's barriers, that ring.
-  DenseMap<Value, Value> leaders;
-  TmaBuilder tma{b, shared, roles.getProducerRegisters()};
-};
-} // namespace
-
 template <typename OpT>
 static bool isUsedBy(Value ring) {
   return llvm::any_of(ring.getUsers(), llvm::IsaPred<OpT>);
+}
+
+static bool isCopiedByLines(Value ring) {
+  return llvm::any_of(ring.getUsers(), [](Operation *user) {
+    auto produce = dyn_cast<ProduceOp>(user);
+    return produce && tile::isCopiedByThreads(produce);
+  });
 }
 
 /// Lays the rings out one after another, and builds the initialization of their
@@ -177,11 +90,10 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
   for (tile::RingOp ring : rings) {
     Storage &place = storage[ring];
     place.type = ring.getType();
+    place.isMulticast = isMulticast(ring);
     place.offset = std::exchange(bytes, bytes + place.type.getBytes());
-    for (Operation *user : ring->getUsers())
-      if (auto produce = dyn_cast<ProduceOp>(user);
-          produce && tile::isCopiedByThreads(produce))
-        copiedByLines.insert(ring);
+    if (isCopiedByLines(ring))
+      copiedByLines.insert(ring);
     if (Value leader = leaders.lookup(ring)) {
       place.firstBarrier = storage.at(leader).firstBarrier;
       place.numBarriers = place.type.getDepth();
@@ -201,10 +113,20 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     fillers.resize(slots, published.contains(ring) ? barriers.fillers / pieces *
                                                          hopper::kWarpsPerGroup
                                                    : barriers.fillers);
-    emptiers.resize(slots, barriers.emptiers);
+    emptiers.resize(slots, barriers.emptiers *
+                               (place.isMulticast ? hopper::kClusterSize : 1));
+    if (isUsedBy<HandOverOp>(ring))
+      for (int64_t slot : llvm::seq(place.firstBarrier, slots))
+        fillers[slot] = emptiers[slot] = hopper::kWarpsPerGroup;
     assert(place.offset % hopper::kPanelAlignment == 0 &&
            "slots are whole aligned panels, so rings need no padding");
     LDBG() << place.type << " is at byte " << place.offset;
+  }
+  if (isClustered) {
+    mailbox = slots++;
+    farewell = slots++;
+    for (SmallVector<int64_t> *counts : {&fillers, &emptiers})
+      counts->append({1, roles.getCount()});
   }
   if (slots > 0) {
     auto type = b.getType<nvgpu::MBarrierGroupType>(getSharedSpace(), slots);
@@ -224,7 +146,12 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
       }
     NVVM::FenceMbarrierInitOp::create(b);
   });
-  NVVM::BarrierOp::create(b);
+  if (!isClustered) {
+    NVVM::BarrierOp::create(b);
+    return;
+  }
+  NVVM::ClusterArriveOp::create(b, /*aligned=*/UnitAttr());
+  NVVM::ClusterWaitOp::create(b, /*aligned=*/UnitAttr());
 }
 
 Slot RingLowering::getSlot(Value ring, Value count, Value piece) {
@@ -281,11 +208,6 @@ void RingLowering::fenceSharedMemory() {
       b.getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
 }
 
-void RingLowering::awaitCopies(bool onlyReads) {
-  NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
-                                       onlyReads ? b.getUnitAttr() : nullptr);
-}
-
 void RingLowering::arriveAlone(Value barriers, Slot slot) {
   nvgpu::MBarrierArriveOp::create(b, b.getType<nvgpu::MBarrierTokenType>(),
                                   barriers, slot.barrier);
@@ -325,6 +247,8 @@ Value RingLowering::viewNumber(Slot slot) {
 }
 
 void RingLowering::lower(SendOp send, Value count) {
+  if (isClustered)
+    shareWithPeer(send, count);
   Slot slot = awaitFree(send.getRing(), count);
   inOneThread([&] {
     Value number = b.i32(send.getValue());
@@ -383,6 +307,7 @@ void RingLowering::lower(ProduceOp produce, Value count) {
                     produce.getWraps(),
                     produce.getTable(),
                     produce.getElseNan(),
+                    produce.getMulticast(),
                     produce.getSpans(),
                     produce.getPicks(),
                     produce.getPlace()};
@@ -415,67 +340,6 @@ void RingLowering::lower(PublishOp publish, Value count) {
   publish.erase();
 }
 
-void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
-  Value counts = drain.getCounts();
-  // A count is in the generic proxy, and the sum that it guards in the async.
-  auto fenceGlobalMemory = [&] {
-    NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_global,
-                               NVVM::SharedSpaceAttr());
-  };
-  if (counts) {
-    AwaitCountOp::create(b, counts, drain.getPlace(),
-                         b.mul(drain.getBefore(), int64_t{roles.getCount()}));
-    fenceGlobalMemory();
-  }
-  Slot slot = awaitFull(drain.getRing(), count, b.index(piece));
-  fenceSharedMemory();
-
-  RankedTensorType whole = drain.getRing().getType().getSlot();
-  tile::Panels panels(whole);
-  int64_t firstRow = piece * hopper::kMmaRows;
-  Value offset = b.add(slot.offset, panels.getElementOffset(firstRow, 0));
-  SmallVector<Value> indices = drain.getIndices();
-  Value &row = indices[drain.getDims().front()];
-  row = b.add(row, firstRow);
-  // Where the lines are columns, a piece is whole panels.
-  bool hasAllLines = panels.contiguous == 0;
-  if (hasAllLines)
-    panels = tile::Panels(whole.clone({hopper::kMmaRows, panels.lines}));
-  auto add = [&](bool isFirst) {
-    tma.add({drain.getDest(), indices, drain.getDims()[1 - panels.contiguous],
-             panels, offset, hasAllLines ? panels.lines : hopper::kMmaRows,
-             /*limit=*/Value(), /*wraps=*/std::nullopt, /*table=*/Value()},
-            isFirst);
-  };
-  if (counts)
-    b.when(
-        b.equal(drain.getBefore(), 0), [&] { add(/*isFirst=*/true); },
-        [&] { add(/*isFirst=*/false); });
-  else
-    add(/*isFirst=*/false);
-  NVVM::CpAsyncBulkCommitGroupOp::create(b);
-  awaitCopies(/*onlyReads=*/true);
-  arriveAlone(empty, slot);
-  if (counts) {
-    awaitCopies(/*onlyReads=*/false);
-    fenceGlobalMemory();
-    RaiseCountOp::create(b, counts, drain.getPlace(),
-                         b.sub(drain.getAfter(), drain.getBefore()));
-  }
-}
-
-/// The writers go round robin over the pieces of all tiles. So each barrier
-/// always has the same writer.
-void RingLowering::lower(DrainOp drain, Value count) {
-  int64_t pieces = roles.getCount();
-  for (int64_t piece : llvm::seq(pieces)) {
-    Value writer = b.rem(b.add(b.mul(count, pieces), piece), hopper::kWriters);
-    b.when(b.equal(writer, WriterIdOp::create(b)),
-           [&] { drainPiece(drain, count, piece); });
-  }
-  drain.erase();
-}
-
 void RingLowering::lower(WidenOp widen, Value count) {
   Slot from = awaitFull(widen.getFrom(), count);
   Slot to = awaitFree(widen.getTo(), count);
@@ -489,6 +353,27 @@ void RingLowering::lower(WidenOp widen, Value count) {
   widen.erase();
 }
 
+void RingLowering::lower(HandOverOp handOver, Value count) {
+  Slot slot = awaitFree(handOver.getRing(), count);
+  for (Value tile : handOver.getTiles()) {
+    SaveOp::create(b, tile, shared, slot.offset);
+    slot.offset = b.add(slot.offset, countSavedBytes(tile.getType()));
+  }
+  ArriveByWarpOp::create(b, full, slot.barrier);
+  handOver.erase();
+}
+
+void RingLowering::lower(TakeOverOp takeOver, Value count) {
+  Slot slot = awaitFull(takeOver.getRing(), count);
+  for (Value tile : takeOver.getTiles()) {
+    tile.replaceAllUsesWith(
+        RestoreOp::create(b, tile.getType(), shared, slot.offset));
+    slot.offset = b.add(slot.offset, countSavedBytes(tile.getType()));
+  }
+  ArriveByWarpOp::create(b, empty, slot.barrier);
+  takeOver.erase();
+}
+
 /// Also lowers the releases of the tile, which need its slot.
 void RingLowering::lower(AcquireOp acquire, Value count) {
   bool follows = leaders.contains(acquire.getRing());
@@ -500,6 +385,8 @@ void RingLowering::lower(AcquireOp acquire, Value count) {
   Value view = ViewOp::create(b, acquire.getType(), shared, slot.offset);
   bool threadsRead =
       llvm::any_of(acquire->getUsers(), llvm::IsaPred<tile::ReadOp>);
+  // No MMA then keeps the warps together, and one could miss the slot's phase.
+  bool isUnread = llvm::all_of(acquire->getUsers(), llvm::IsaPred<ReleaseOp>);
   for (Operation *user : llvm::to_vector(acquire->getUsers())) {
     if (!isa<ReleaseOp>(user))
       continue;
@@ -508,39 +395,17 @@ void RingLowering::lower(AcquireOp acquire, Value count) {
     // be over before TMA refills it.
     if (threadsRead)
       syncWithAsyncProxy();
+    else if (isUnread && !follows)
+      ConsumerSyncOp::create(b);
     if (!follows)
       arrive(empty, slot);
+    if (!follows && storage.at(acquire.getRing()).isMulticast)
+      ArriveAtPeerOp::create(b, empty, slot.barrier,
+                             LeaderOp::create(b, /*of_block=*/false));
     user->erase();
   }
   acquire.replaceAllUsesWith(view);
   acquire.erase();
-}
-
-/// Each consumer stages and stores its own 64 rows, without waiting for the
-/// other consumers.
-void RingLowering::lower(tile::StoreOp store) {
-  const Storage &place = storage.at(store.getRing());
-  Value offset = b.index(place.offset);
-  // The previous store must have finished reading the slot.
-  ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
-  ConsumerSyncOp::create(b);
-  StageOp::create(b, store.getValue(), shared, offset);
-  syncWithAsyncProxy();
-  ifLeader([&] {
-    int64_t rowDim = store.getDims().front();
-    Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
-    SmallVector<Value> indices = store.getIndices();
-    indices[rowDim] = b.add(indices[rowDim], firstRow);
-    tile::Panels panels(store.getValue().getType().cloneWithEncoding(
-        place.type.getSlot().getEncoding()));
-    Value limit = store.getLimit();
-    tma.store({store.getDest(), indices, rowDim, panels,
-               b.add(b.mul(firstRow, hopper::kPanelRowBytes), offset),
-               hopper::kMmaRows, limit ? b.sub(limit, firstRow) : limit,
-               store.getWraps(), Value()});
-    NVVM::CpAsyncBulkCommitGroupOp::create(b);
-  });
-  store.erase();
 }
 
 /// Checks rules 2 to 4 for `ring`.
@@ -583,6 +448,10 @@ LogicalResult RingLowering::run() {
         return failed(verifyUses(ring, roles));
       }))
     return failure();
+  if (isClustered && llvm::any_of(rings, isCopiedByLines))
+    return roles.emitOpError("can load only by TMA in a cluster");
+  if (!isClustered && llvm::any_of(rings, isMulticast))
+    return roles.emitOpError("can multicast only in a clustered kernel");
   if (rings.empty())
     return success();
   b.setInsertionPointAfter(rings.back());
@@ -598,7 +467,8 @@ LogicalResult RingLowering::run() {
     moveTo(op);
     TypeSwitch<Operation *>(op)
         .Case<ProduceOp, AcquireOp, SendOp, ReceiveOp, PublishOp, DrainOp,
-              WidenOp>([&, count = count](auto typed) { lower(typed, count); });
+              WidenOp, HandOverOp, TakeOverOp>(
+            [&, count = count](auto typed) { lower(typed, count); });
   }
   // The slot that passes an item on has lines to spare.
   if (!copiedByLines.empty() && numbers)
@@ -618,6 +488,10 @@ LogicalResult RingLowering::run() {
     // Shared memory must outlive the copies that read it.
     b.setInsertionPointToEnd(&roles.getConsumers().front());
     ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
+  }
+  if (isClustered) {
+    b.setInsertionPointToEnd(&roles.getConsumers().front());
+    awaitPeer();
   }
   b.setInsertionPointToStart(setup);
   tma.prefetchTensorMaps();

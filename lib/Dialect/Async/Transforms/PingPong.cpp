@@ -20,7 +20,7 @@
 // All consumers run the same code, so they take equally many turns. The pass
 // declines if an MMA is still synchronous, or if there are turns already. It
 // also does if the consumers `publish`: they then fill each slot together,
-// which keeps them in step.
+// which keeps them in step. A `hand_over` leaves them different code.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,6 +65,8 @@ static void takeTurns(RolesOp roles) {
       obstacle = "an MMA is not asynchronous; run --fa3-async-mma first";
     else if (isa<PublishOp>(op))
       obstacle = "the consumers fill a ring together";
+    else if (isa<HandOverOp>(op))
+      obstacle = "one consumer hands tiles over to the other";
   });
   if (!obstacle.empty()) {
     emitKernelRemark(roles) << "no ping-pong: " << obstacle;

@@ -18,7 +18,7 @@ namespace mlir::fa3::async {
 /// Whether `op` takes the next slot of a ring, which is its first operand.
 inline bool advancesRing(Operation *op) {
   return isa<ProduceOp, PublishOp, AcquireOp, DrainOp, SendOp, ReceiveOp,
-             WidenOp>(op);
+             WidenOp, HandOverOp, TakeOverOp>(op);
 }
 
 /// Builds the counters, and returns each such op with its number, in program

@@ -69,6 +69,7 @@ DenseMap<Value, Value> async::findLeaders(ArrayRef<tile::RingOp> rings) {
                       : nullptr;
     if (leader && leader->isBeforeInBlock(ring) &&
         leader.getType().getDepth() == ring.getType().getDepth() &&
+        isMulticast(leader) == isMulticast(ring) &&
         leader.getResult().getNumUses() == ring.getResult().getNumUses() &&
         llvm::all_of(ring->getUsers(), [&](Operation *user) {
           auto acquire = dyn_cast<AcquireOp>(user);

@@ -5,7 +5,8 @@
 //
 // A ring follows a leader, and takes the leader's barriers, if:
 //
-// 1. Both have the same depth, and only MMAs read the follower's tiles.
+// 1. Both have the same depth, both or neither are multicast, and only MMAs
+//    read the follower's tiles.
 // 2. The producer loads each of its tiles right after one of the leader's, or
 //    of another follower's.
 // 3. Each block that acquires from one ring does so once from both, and holds

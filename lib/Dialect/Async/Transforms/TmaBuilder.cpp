@@ -91,16 +91,25 @@ void TmaBuilder::copyLines(const Transfer &transfer, Value first, int64_t count,
   const tile::Panels &panels = transfer.panels;
   MemRefType box = getBox(transfer, count, pages);
   Value offset = b.add(transfer.offset, b.mul(first, hopper::kPanelRowBytes));
-  for (int64_t panel : llvm::seq(panels.count)) {
+  auto copyPanel = [&](Value panel) {
     SmallVector<Value> coordinates = transfer.indices;
     coordinates[transfer.lineDim] = coordinate;
-    coordinates.back() = b.add(coordinates.back(), panel * panels.width);
+    coordinates.back() = b.add(coordinates.back(), b.mul(panel, panels.width));
     // TMA lists the contiguous dimension first.
     std::reverse(coordinates.begin(), coordinates.end());
     Value view = memref::ViewOp::create(
-        b, box, shared, b.add(offset, panel * panels.getPanelBytes()),
+        b, box, shared, b.add(offset, b.mul(panel, panels.getPanelBytes())),
         ValueRange());
     copy.build(getTensorMap(transfer.memory, box), view, coordinates);
+  };
+  int64_t blocks = transfer.isMulticast ? hopper::kClusterSize : 1;
+  Value rank = transfer.isMulticast ? tile::BlockRankOp::create(b) : b.index(0);
+  for (int64_t group = 0; group < panels.count; group += blocks) {
+    Value panel = b.add(rank, group);
+    if (group + blocks <= panels.count)
+      copyPanel(panel);
+    else
+      b.when(b.less(panel, panels.count), [&] { copyPanel(panel); });
   }
 }
 
@@ -388,8 +397,12 @@ void TmaBuilder::copyAll(const Transfer &transfer, const Copy &copy) {
 
 void TmaBuilder::load(const Transfer &transfer, Value barriers, Value barrier) {
   auto build = [&](Value map, Value view, ValueRange coordinates) {
+    Value blocks = transfer.isMulticast
+                       ? arith::ConstantIntOp::create(
+                             b, (1 << hopper::kClusterSize) - 1, /*width=*/16)
+                       : Value();
     nvgpu::TmaAsyncLoadOp::create(b, view, barriers, map, coordinates, barrier,
-                                  Value(), Value());
+                                  blocks, /*predicate=*/Value());
   };
   copyAll(transfer, {build, barriers, barrier});
 }

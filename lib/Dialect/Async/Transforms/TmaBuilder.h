@@ -42,6 +42,8 @@ struct Transfer {
   std::optional<uint32_t> wraps;
   Value table;
   bool elseNan = false;
+  /// Whether each block of the cluster loads every other panel, for both.
+  bool isMulticast = false;
   SmallVector<Value> spans{};
   Value picks{};
   ValueRange place{};

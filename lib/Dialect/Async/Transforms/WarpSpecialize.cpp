@@ -15,13 +15,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RoleCopier.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Support/Dependence.h"
 
-#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::fa3 {
@@ -38,11 +38,6 @@ static bool isScalar(Value value) { return !isa<TensorType>(value.getType()); }
 /// The first operand of such an op is the tile that it writes.
 static bool isWrite(Operation *op) {
   return isa<tile::StoreOp, tile::ScatterOp, tile::AccumulateOp>(op);
-}
-
-static bool isControlFlow(Operation *op) {
-  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ConditionOp,
-             scf::YieldOp>(op);
 }
 
 /// Whether `op` only computes, and so is of no use to the producer unless it
@@ -89,10 +84,11 @@ namespace {
 /// Builds a role that holds no tiles. It copies the loads for the producer or
 /// the additions and widenings for the writers, with the control flow and
 /// scalars that place them.
-class ScalarRoleBuilder {
+class ScalarRoleBuilder : RoleCopier {
 public:
   ScalarRoleBuilder(Region &body, Role role)
-      : b(OpBuilder::atBlockEnd(&body.emplaceBlock())), role(role) {}
+      : RoleCopier(OpBuilder::atBlockEnd(&body.emplaceBlock()), isScalar),
+        role(role) {}
 
   void copy(Block &block) {
     for (Operation &op : block) {
@@ -106,19 +102,13 @@ public:
   }
 
 private:
-  SmallVector<Value> mapScalars(ValueRange values) {
-    return llvm::map_to_vector(
-        llvm::make_filter_range(values, isScalar),
-        [&](Value value) { return mapping.lookupOrDefault(value); });
-  }
-
   void copy(Operation &op) {
     auto load = dyn_cast<tile::LoadOp>(op);
     auto sum = dyn_cast<tile::AccumulateOp>(op);
     if (sum && role == Role::Writers) {
       DrainOp::create(b, op.getLoc(), sum.getRing(), sum.getDest(),
-                      mapScalars(sum.getIndices()), sum.getDims(),
-                      sum.getCounts(), mapScalars(sum.getPlace()),
+                      mapHeld(sum.getIndices()), sum.getDims(), sum.getCounts(),
+                      mapHeld(sum.getPlace()),
                       mapping.lookupOrDefault(sum.getBefore()),
                       mapping.lookupOrDefault(sum.getAfter()));
     } else if (auto widen = dyn_cast<tile::WidenOp>(op);
@@ -128,11 +118,11 @@ private:
                       widen.getRing());
     } else if (load && role == Role::Producer) {
       ProduceOp::create(b, op.getLoc(), load.getRing(), load.getSource(),
-                        mapScalars(load.getIndices()), load.getDims(),
+                        mapHeld(load.getIndices()), load.getDims(),
                         load.getWrapsAttr(), load.getTable(), load.getElseNan(),
                         mapping.lookupOrDefault(load.getLimit()),
-                        mapScalars(load.getSpans()), load.getPicks(),
-                        mapScalars(load.getPlace()));
+                        mapHeld(load.getSpans()), load.getPicks(),
+                        mapHeld(load.getPlace()), load.getMulticast());
     } else if (auto next = dyn_cast<tile::NextItemOp>(op)) {
       Value item = tile::NextItemOp::create(b, op.getLoc(), /*ring=*/Value(),
                                             next.getAnyGrid());
@@ -140,37 +130,14 @@ private:
     } else if (isa<scf::IfOp>(op) && onlyComputesTiles(&op)) {
       return;
     } else if (isControlFlow(&op)) {
-      copyWithoutTiles(op);
+      copyControlFlow(op, [&](Block &nested) { copy(nested); });
     } else if (llvm::all_of(op.getOperands(), isScalar) &&
                llvm::all_of(op.getResults(), isScalar)) {
       b.clone(op, mapping);
     }
   }
 
-  void copyWithoutTiles(Operation &op) {
-    auto results =
-        llvm::filter_to_vector(ValueRange(op.getResults()), isScalar);
-    OperationState state(op.getLoc(), op.getName(),
-                         mapScalars(op.getOperands()),
-                         ValueRange(results).getTypes(), op.getAttrs());
-    for (Region &region : op.getRegions()) {
-      Region *copied = state.addRegion();
-      if (region.empty())
-        continue;
-      OpBuilder::InsertionGuard guard(b);
-      Block *block = b.createBlock(copied);
-      for (Value argument : region.getArguments())
-        if (isScalar(argument))
-          mapping.map(argument, block->addArgument(argument.getType(),
-                                                   argument.getLoc()));
-      copy(region.front());
-    }
-    mapping.map(results, b.create(state)->getResults());
-  }
-
-  OpBuilder b;
   Role role;
-  IRMapping mapping;
 };
 } // namespace
 

@@ -197,9 +197,12 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
       schedules.push_back(schedule);
   };
   // A long sequence among many short ones would be slow in tiles of 64 rows,
-  // but hardly suffers from packing.
+  // but hardly suffers from packing. Wide heads lose more where one block of a
+  // cluster has no rows.
   if (!options.pinsTileRows) {
-    Value rows = b.mul(work.mostQueries, mayPack ? work.groupSize : 1);
+    Value rows =
+        b.mul(splitsColumns(attention) ? work.queries : work.mostQueries,
+              mayPack ? work.groupSize : 1);
     Value hasFewRows = b.less(rows, hopper::kMmaRows + 1);
     // A static length shrinks the tile by itself, and a cache is rarely so
     // short.

@@ -32,6 +32,11 @@ public:
   bool fits(TileShape shape) const;
   /// Returns the shape for a kernel whose sequences have few rows.
   TileShape getDecodeShape() const;
+  /// Whether TMA can bring K and V straight to the MMAs of two blocks.
+  bool canMulticast() const {
+    return producerRegisters != hopper::kCopierRegisters &&
+           !llvm::is_contained(isNarrow, true);
+  }
 
 private:
   int64_t countRegisters(int64_t keys) const;
@@ -378,16 +383,20 @@ static FailureOr<TileShape> takeFirstThatFits(ScoredOp step, const Model &model,
                                : shapes.back();
 }
 
-FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
+/// Returns the tile that suits the calls of the kernel of `step`, or zeros.
+static TileShape getWantedShape(OnlineStepOp step) {
+  auto sizes =
+      step->getParentOp()->getAttrOfType<DenseI64ArrayAttr>(kTileAttrName);
+  return sizes && sizes.size() == 2 ? TileShape{sizes[0], sizes[1]}
+                                    : TileShape{};
+}
+
+static FailureOr<TileShape> chooseForBlock(OnlineStepOp step,
                                            NormalizeOp normalize,
+                                           const Model &model,
                                            TileShape given) {
-  Model model(step);
   int64_t partKeys = getPartKeys(step);
-  TileShape wanted{};
-  if (auto sizes =
-          step->getParentOp()->getAttrOfType<DenseI64ArrayAttr>(kTileAttrName);
-      sizes && sizes.size() == 2)
-    wanted = {sizes[0], sizes[1]};
+  TileShape wanted = getWantedShape(step);
   SmallVector<TileShape> shapes;
   bool hasFewRows = !given.queries && wanted.queries == hopper::kMmaRows;
   if (isBatchInvariant(step)) {
@@ -417,6 +426,23 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
                : shape;
   return emitError(step.getLoc(), "with batch-invariant, block-n must divide ")
          << partKeys;
+}
+
+FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
+                                           NormalizeOp normalize,
+                                           TileShape given, bool clusters) {
+  constexpr int64_t rows = hopper::kClusterSize * hopper::kMmaRows;
+  Model model(step);
+  FailureOr<TileShape> shape = chooseForBlock(step, normalize, model, given);
+  Domain domain = step.getDomain();
+  int64_t queries = domain.getStaticSize(domain.query);
+  ArrayRef<int64_t> block = step.getCoverage().blockShape;
+  if (succeeded(shape) && clusters && splitsColumns(step) && !given.queries &&
+      getWantedShape(step).queries != hopper::kMmaRows &&
+      (ShapedType::isDynamic(queries) || queries > hopper::kMmaRows) &&
+      (block.empty() || block.front() % rows == 0) && model.canMulticast())
+    shape->queries = rows;
+  return shape;
 }
 
 FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,

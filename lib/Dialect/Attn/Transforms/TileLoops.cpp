@@ -192,7 +192,7 @@ struct Tile : fa3::impl::TilePassBase<Tile> {
       llvm::for_each(step->getRegions(), normalizeRegion);
       hoistInvariants(step);
       FailureOr<TileShape> shape =
-          chooseTileShape(step, normalize, {blockM, blockN});
+          chooseTileShape(step, normalize, {blockM, blockN}, clusters);
       if (failed(shape))
         return signalPassFailure();
       tileAttention(step, normalize, *shape, keyOrder);

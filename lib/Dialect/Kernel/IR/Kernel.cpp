@@ -140,6 +140,10 @@ LogicalResult KernelOp::verifyRegions() {
   return success();
 }
 
+int64_t KernelOp::getClusterSize() {
+  return getClustered() ? hopper::kClusterSize : 1;
+}
+
 scf::ForallOp KernelOp::getGrid() {
   auto loops = front().getOps<scf::ForallOp>();
   return loops.empty() ? scf::ForallOp() : *loops.begin();

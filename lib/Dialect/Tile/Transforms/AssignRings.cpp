@@ -35,7 +35,8 @@
 // the `depths` option fixes the number of slots. It is an error if those do not
 // fit. The remaining memory is handed out greedily, in the order of `Growth`.
 // Where it would not reach a second slot for all that the loops load, stores
-// with equal slots share one.
+// with equal slots share one. Only those second slots may take the room of a
+// hand-over.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,6 +63,9 @@ using namespace mlir::fa3::tile;
 
 /// A slot has two mbarriers of 8 bytes, and all must fit `kBarrierBytes`.
 static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
+
+/// A hand-over and a cluster later add the barriers of so many slots.
+static constexpr unsigned kLaterSlots = 3;
 
 /// A TMA store writes whole chunks of 16 bytes, also past the end of a row. A
 /// chunk is this many 16-bit columns.
@@ -294,11 +298,24 @@ static void shareStoreSlots(MutableArrayRef<Plan> plans) {
   }
 }
 
+/// Returns the room that `--fa3-hand-over` will want: for the computed A of a
+/// wide MMA, and for a factor for each row.
+static int64_t countHandOverBytes(KernelOp kernel) {
+  int64_t bytes = 0;
+  kernel.walk([&](MmaOp mma) {
+    if (isWide(mma.getType()) && !isLoaded(mma.getA()))
+      bytes = std::max(bytes, 2 * mma.getA().getType().getNumElements() +
+                                  hopper::kPanelAlignment);
+  });
+  return bytes;
+}
+
 /// Checks that the smallest rings fit, and then grows them into the memory that
 /// is left.
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
   shareStoreSlots(plans);
-  int64_t bytes = hopper::kBarrierBytes, slots = 0;
+  int64_t bytes = hopper::kBarrierBytes,
+          slots = storesWideTile(kernel) ? kLaterSlots : 0;
   for (const Plan &plan : plans) {
     bytes += plan.getBytes();
     slots += isa<AccumulateOp>(plan.access)
@@ -339,9 +356,12 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     if (plan.growth <= Growth::SecondRead &&
         plan.slot.getElementType().isFloat(8) && ++slots <= kMaxSlots)
       queue.push_back(&plan);
+  int64_t reserved = countHandOverBytes(kernel);
   for (Plan *plan : queue) {
     int64_t before = plan->getBytes();
-    grow(*plan, hopper::kSharedMemoryBytes - bytes);
+    bool isUrgent = plan->growth <= Growth::SecondRead && plan->depth == 1;
+    int64_t spare = hopper::kSharedMemoryBytes - bytes;
+    grow(*plan, isUrgent ? spare : std::max<int64_t>(spare - reserved, 0));
     bytes += plan->getBytes() - before;
     LDBG() << plan->depth << " x " << plan->slot << " for "
            << plan->access->getName() << " at " << plan->access->getLoc()

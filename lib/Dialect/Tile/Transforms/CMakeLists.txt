@@ -2,6 +2,7 @@ add_fa3_library(FA3TileTransforms
   AssignLayouts.cpp
   AssignRings.cpp
   DeferReductions.cpp
+  FormClusters.cpp
   Persist.cpp
   PrefetchGathers.cpp
   SoftwarePipeline.cpp

@@ -82,6 +82,8 @@ struct Items {
   Value count, residentBlocks;
   /// Whether an item takes longer as its last index grows.
   bool isUneven;
+  /// If so, a full grid may leave an odd multiprocessor out.
+  bool isClustered;
 };
 } // namespace
 
@@ -176,12 +178,22 @@ Value Items::buildDynamicLoop(IndexBuilder &b, Value block) const {
                                 /*withElseRegion=*/true);
   scf::YieldOp::create(b, more.getResults());
   b.setInsertionPointToStart(more.thenBlock());
-  Value taken = tile::NextItemOp::create(b, /*ring=*/Value());
+  Value taken = tile::NextItemOp::create(b, /*ring=*/Value(), isClustered);
   scf::YieldOp::create(b, getItem(b, b.add(taken, residentBlocks)));
   b.setInsertionPointToStart(more.elseBlock());
   scf::YieldOp::create(b, count);
   b.setInsertionPointToStart(body);
   return body->getArgument(0);
+}
+
+/// Builds how many iterations of the grid the device runs at once.
+static Value countResident(IndexBuilder &b, KernelOp kernel) {
+  Value blocks = tile::ResidentBlocksOp::create(b);
+  if (!kernel.getClustered())
+    return blocks;
+  // A grid's formula has no max. The quotient is 1 for a single block, which
+  // would otherwise make no cluster.
+  return b.div(b.add(blocks, b.div(1, blocks)), hopper::kClusterSize);
 }
 
 static LogicalResult persist(KernelOp kernel) {
@@ -208,7 +220,8 @@ static LogicalResult persist(KernelOp kernel) {
   });
   SmallVector<Value> counts = grid.getUpperBound(b);
   Value count = b.product(counts);
-  Items items{counts, count, tile::ResidentBlocksOp::create(b), uneven};
+  Items items{counts, count, countResident(b, kernel), uneven,
+              kernel.getClustered()};
   OpFoldResult blocks = b.min(count, items.residentBlocks);
   auto resident =
       scf::ForallOp::create(b, ArrayRef(blocks), ValueRange(), std::nullopt);

@@ -61,6 +61,17 @@ struct RingBarriers {
   int64_t fillers = 1, emptiers;
 };
 
+/// Whether `type` is a tile that takes whole registers: one of f32, or a packed
+/// operand.
+bool isSavable(Type type);
+
+/// Returns the bytes that a consumer's registers for such tiles take in shared
+/// memory.
+int64_t countSavedBytes(TypeRange types);
+
+/// Whether the producers of a cluster fill `ring` together.
+bool isMulticast(Value ring);
+
 /// Builds a barrier among the threads of a producer that is a whole warpgroup.
 void syncProducer(ImplicitLocOpBuilder &b);
 

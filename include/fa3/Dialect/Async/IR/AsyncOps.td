@@ -76,6 +76,9 @@ def Async_PendingType : TypeDef<Async_Dialect, "Pending"> {
 def Async_SharedTile : ConfinedType<Tile_Any,
     [CPred<"tile::getLayout<tile::SharedAttr>($_self)">],
     "tile with a shared layout", "::mlir::RankedTensorType">;
+def Async_RegisterTile : ConfinedType<Tile_Any,
+    [CPred<"isSavable($_self)">], "tile of f32 in registers, or packed operand",
+    "::mlir::RankedTensorType">;
 def Async_SharedBytes : ConfinedType<MemRefRankOf<[I8], [1]>,
     [HasStaticShapePred], "static memref of bytes", "::mlir::MemRefType">;
 def Async_TensorMap : Type<
@@ -117,7 +120,7 @@ def Async_RolesOp : Async_Op<"roles", [
     One thread of the first warpgroup runs `producer`. Each of `count` more
     warpgroups runs `consumers` on its 64 rows of every tile. With `by_columns`,
     tiles have just 64 rows. Each of two consumers then has half of the columns of a
-    wide tile and all of any other, which only the first stores. If there are
+    wide tile and all of any other that it computes, which only the first stores. If there are
     `writers`, one thread in each of the first warpgroup's other three warps runs
     them, or all threads if they widen. A producer that has a `copy_lines` is run by the
     whole warpgroup, which then has no writers. The register counts are per thread.
@@ -165,12 +168,14 @@ def Async_ProduceOp : Async_Op<"produce", [
   let summary = "Starts to load a tile into a ring's next slot";
   let description = [{
     Waits until all consumers have released the slot's last tile. The tile is
-    that of `fa3_tile.load`.
+    that of `fa3_tile.load`. If it is `multicast`, so must all of the ring's be,
+    and the consumers are those of both blocks.
   }];
   let arguments = !con(
-      (ins Tile_RingType:$ring, AnyMemRef:$source, Variadic<Index>:$indices), Tile_Lines);
+      (ins Tile_RingType:$ring, AnyMemRef:$source, Variadic<Index>:$indices), Tile_Lines,
+      (ins UnitAttr:$multicast));
   let assemblyFormat = !strconcat(
-      "$ring `,`", Tile_LinesFormat,
+      "$ring `,`", Tile_LinesFormat, "(`multicast` $multicast^)?",
       "attr-dict `:` qualified(type($ring)) `,` type($source)");
   let hasVerifier = 1;
 }
@@ -232,6 +237,27 @@ def Async_ReleaseOp : Async_Op<"release", [Async_InConsumers]> {
   let summary = "Gives an acquired tile's slot back to the producer";
   let arguments = (ins Async_SharedTile:$slot);
   let assemblyFormat = "$slot attr-dict `:` type($slot)";
+  let hasVerifier = 1;
+}
+
+def Async_HandOverOp : Async_Op<"hand_over", [Async_InConsumers]> {
+  let summary = "Waits for a ring's next slot to be free, and puts registers in it";
+  let description = [{
+    One consumer hands tiles over, and one takes them over. Each thread of the
+    second gets the registers of its counterpart, so the slot has no layout.
+  }];
+  let arguments = (ins Tile_RingType:$ring, Variadic<Async_RegisterTile>:$tiles);
+  let assemblyFormat = [{
+    $ring `,` $tiles attr-dict `:` qualified(type($ring)) `,` type($tiles)
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_TakeOverOp : Async_Op<"take_over", [Async_InConsumers]> {
+  let summary = "Waits for the tiles in a ring's next slot, and frees the slot";
+  let arguments = (ins Tile_RingType:$ring);
+  let results = (outs Variadic<Async_RegisterTile>:$tiles);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring)) `->` type($tiles)";
   let hasVerifier = 1;
 }
 
@@ -418,6 +444,24 @@ def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
   let hasVerifier = 1;
 }
 
+def Async_SaveOp : Async_Op<"save", [Async_InConsumers]> {
+  let summary = "Writes the registers that hold a tile to a byte offset";
+  let arguments = (ins Async_RegisterTile:$value,
+                       Arg<Async_SharedBytes, "", [MemWrite]>:$memory, Index:$offset);
+  let assemblyFormat = [{
+    $value `,` $memory `[` $offset `]` attr-dict `:` type($value) `,` type($memory)
+  }];
+}
+
+def Async_RestoreOp : Async_Op<"restore", [Async_InConsumers]> {
+  let summary = "Reads a tile that a consumer has saved at a byte offset";
+  let arguments = (ins Arg<Async_SharedBytes, "", [MemRead]>:$memory, Index:$offset);
+  let results = (outs Async_RegisterTile:$result);
+  let assemblyFormat = [{
+    $memory `[` $offset `]` attr-dict `:` type($memory) `->` type($result)
+  }];
+}
+
 def Async_WidenLinesOp : Async_Op<"widen_lines", [Async_InWriters]> {
   let summary = "Extends this writer's lines of a tile, from one byte offset to another";
   let description = [{
@@ -443,6 +487,20 @@ def Async_ArriveByWarpOp : Async_Op<"arrive_by_warp"> {
   }];
   let arguments = (ins Async_Barriers:$barriers, Index:$mbarId);
   let assemblyFormat = "$barriers `[` $mbarId `]` attr-dict `:` type($barriers)";
+}
+
+def Async_ArriveAtPeerOp : Async_Op<"arrive_at_peer"> {
+  let summary = "Arrives at an mbarrier of the cluster's other block, under any `predicate`";
+  let arguments = (ins Async_Barriers:$barriers, Index:$mbarId, Optional<I1>:$predicate);
+  let assemblyFormat = [{
+    $barriers `[` $mbarId `]` (`if` $predicate^)? attr-dict `:` type($barriers)
+  }];
+}
+
+def Async_StoreAtPeerOp : Async_Op<"store_at_peer"> {
+  let summary = "Writes a number to a byte offset in the cluster's other block";
+  let arguments = (ins I32:$value, Async_SharedBytes:$memory, Index:$offset);
+  let assemblyFormat = "$value `,` $memory `[` $offset `]` attr-dict `:` type($memory)";
 }
 
 def Async_StampOp : Async_Op<"stamp"> {

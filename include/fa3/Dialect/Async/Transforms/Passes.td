@@ -31,6 +31,27 @@ def WarpSpecializePass : Pass<"fa3-warp-specialize"> {
   let dependentDialects = ["async::AsyncDialect"];
 }
 
+def HandOverPass : Pass<"fa3-hand-over"> {
+  let summary = "Let one consumer compute the tiles that both would hold";
+  let description = [{
+    Consumers that split a wide tile's columns would both compute every other
+    tile. If that takes an MMA, only the first does it, and hands over what the
+    second needs for its columns.
+
+    ```mlir
+    %p = softmax(fa3_tile.mma %q, %k); fa3_tile.mma %p, %v, %wide
+    // becomes
+    scf.if %is_first {
+      %p = softmax(fa3_tile.mma %q, %k)
+      fa3_async.hand_over %ring, %p; fa3_tile.mma %p, %v, %wide
+    } else {
+      %p = fa3_async.take_over %ring; fa3_tile.mma %p, %v, %wide
+    }
+    ```
+  }];
+  let dependentDialects = ["scf::SCFDialect"];
+}
+
 def AsyncMmaPass : Pass<"fa3-async-mma"> {
   let summary = "Split MMAs into a start and as late a wait as possible";
   let description = [{

@@ -43,7 +43,7 @@ std::string explainHeadSizes(int64_t head, int64_t valueHead, bool isBackward);
 int64_t getHeadStep(ScoredOp op, unsigned loop);
 
 /// Whether the output's columns are so many that two consumers split them. A
-/// tile then has 64 rows.
+/// block then has 64 rows.
 bool splitsColumns(ScoredOp op);
 
 /// The tile for four consumers, which suits heads of up to 64 columns.
@@ -57,9 +57,10 @@ constexpr int64_t kLongRows = 192;
 bool isLightEnough(ScoredOp op, Value output, Region &sink, int64_t rows);
 
 /// Fills in the sizes of `given` that are 0, with the largest that fit the
-/// registers and the shared memory.
+/// registers and the shared memory. With `clusters`, those of two blocks may
+/// hold a wide output.
 FailureOr<TileShape> chooseTileShape(OnlineStepOp step, NormalizeOp normalize,
-                                     TileShape given);
+                                     TileShape given, bool clusters);
 FailureOr<TileShape> chooseTileShape(GradientOp gradient, TileShape given);
 TileShape chooseTileShape(SurveyOp survey);
 

@@ -187,7 +187,9 @@ def TilePass : Pass<"fa3-tile"> {
     Option<"blockN", "block-n", "unsigned", "0",
            "Keys in a tile, or 0 to choose the most that fit">,
     Option<"keyOrder", "key-order", "std::string", "\"auto\"",
-           "The order of the key tiles: forward, backward or auto">];
+           "The order of the key tiles: forward, backward or auto">,
+    Option<"clusters", "clusters", "bool", "true",
+           "Let a wide output have the 128 rows of a cluster">];
   let dependentDialects = ["bufferization::BufferizationDialect", "linalg::LinalgDialect",
                            "scf::SCFDialect", "tile::TileDialect"];
 }

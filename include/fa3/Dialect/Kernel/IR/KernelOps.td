@@ -148,13 +148,16 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [
     The iterations of an `scf.forall` in its body are the blocks of the grid.
     Without one, a single block runs. `threads` is the size of a block, set
     once the body describes one thread.
+
+    If the kernel is `clustered`, each of those is a cluster of two blocks. They
+    run the same code, and differ only in `fa3_tile.block_rank`.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
                        TypeAttrOf<FunctionType>:$function_type,
                        OptionalAttr<DictArrayAttr>:$arg_attrs,
                        OptionalAttr<DictArrayAttr>:$res_attrs,
                        OptionalAttr<I32Attr>:$threads,
-                       OptionalAttr<Kernel_TraceAttr>:$trace);
+                       OptionalAttr<Kernel_TraceAttr>:$trace, UnitAttr:$clustered);
   let regions = (region SizedRegion<1>:$body);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "StringRef":$name, "FunctionType":$type)>];
@@ -168,6 +171,8 @@ def Kernel_KernelOp : Kernel_Op<"kernel", [
     scf::ForallOp getGrid();
     /// Returns the code that each block runs.
     Block *getBlockBody();
+    /// Returns how many blocks run each iteration of the grid.
+    int64_t getClusterSize();
   }];
   let hasRegionVerifier = 1;
 }

@@ -24,12 +24,20 @@ def Tile_ResidentBlocksOp : Tile_Op<"resident_blocks", [Pure]> {
   let hasVerifier = 0;
 }
 
+def Tile_BlockRankOp : Tile_Op<"block_rank", [NoMemoryEffect]> {
+  let summary = "The number of this block in its cluster, which is 0 or 1";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+  let hasVerifier = 0;
+}
+
 def Tile_NextItemOp : Tile_Op<"next_item", [MemoryEffects<[MemWrite]>]> {
   let summary = "Takes the next number from a counter that all blocks share";
   let description = [{
     The counter starts at 0 with each launch whose grid has all resident blocks.
     Other launches may use it only with `any_grid`, and then pay for clearing it.
-    `ring` says where the number is passed between the block's roles.
+    `ring` says where the number is passed between the block's roles. Both blocks
+    of a cluster get the same number.
   }];
   let arguments = (ins Optional<Tile_RingType>:$ring, UnitAttr:$any_grid);
   let results = (outs Index:$result);
@@ -65,6 +73,9 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
     long as its `limit`, with r added to the last index. It is zero if the list
     has no such entry, or the entry is negative.
 
+    `multicast` promises that the other block of the cluster loads the same tiles,
+    in the same order. Each can then fetch half for both.
+
     ```mlir
     %kt = fa3_tile.load %k[%head, %key, %c0] dims [2, 1]
         : memref<8x?x64xf16> -> tensor<64x128xf16>
@@ -72,7 +83,7 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
   }];
   let arguments = !con(
       (ins Arg<AnyMemRef, "", [MemRead]>:$source, Variadic<Index>:$indices),
-      Tile_Lines, (ins Optional<Tile_RingType>:$ring));
+      Tile_Lines, (ins Optional<Tile_RingType>:$ring, UnitAttr:$multicast));
   let results = (outs Tile_Any:$result);
   let builders = [OpBuilder<(ins "Type":$type, "Value":$source, "ValueRange":$indices,
                                  "ArrayRef<int64_t>":$dims), [{
@@ -81,6 +92,7 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments]> {
           /*picks=*/Value(), /*place=*/ValueRange(), /*ring=*/Value());
   }]>];
   let assemblyFormat = !strconcat(Tile_LinesFormat, [{
+    (`multicast` $multicast^)?
     (`via` `(` $ring^ `:` qualified(type($ring)) `)`)? attr-dict
     `:` type($source) `->` type($result)
   }]);

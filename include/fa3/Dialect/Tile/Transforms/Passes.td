@@ -23,6 +23,25 @@ def DeferReductionsPass : Pass<"fa3-defer-reductions"> {
   }];
 }
 
+def FormClustersPass : Pass<"fa3-form-clusters"> {
+  let summary = "Share a work item's rows among the two blocks of a cluster";
+  let description = [{
+    A block's registers hold only 64 rows of a tile of more than 256 columns. So
+    a kernel with 128 such rows becomes `clustered`, and each block takes half.
+    Both need all of each B operand, which is fetched once and multicast.
+
+    ```mlir
+    %q = fa3_tile.load %queries[%i, %c0] ... -> tensor<128x512xbf16>
+    %k = fa3_tile.load %keys[%j, %c0] ...
+    // becomes
+    %own = %i + 64 * fa3_tile.block_rank
+    %q = fa3_tile.load %queries[%own, %c0] ... -> tensor<64x512xbf16>
+    %k = fa3_tile.load %keys[%j, %c0] ... multicast
+    ```
+  }];
+  let dependentDialects = ["tile::TileDialect"];
+}
+
 def PersistPass : Pass<"fa3-persist"> {
   let summary = "Let each resident block loop over many work items";
   let description = [{

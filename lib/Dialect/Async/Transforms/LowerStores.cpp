@@ -1,0 +1,108 @@
+//===- LowerStores.cpp ----------------------------------------------------===//
+//
+// Lowers the rings from which TMA writes global memory: those that the writers
+// drain, and those that stage stores.
+//
+// The second kind needs neither barriers nor a counter, because each consumer
+// writes and stores only its own rows of the first slot.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RingLowering.h"
+
+using namespace mlir;
+using namespace mlir::fa3;
+using namespace mlir::fa3::async;
+
+void RingLowering::awaitCopies(bool onlyReads) {
+  NVVM::CpAsyncBulkWaitGroupOp::create(b, /*group=*/0,
+                                       onlyReads ? b.getUnitAttr() : nullptr);
+}
+
+void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
+  Value counts = drain.getCounts();
+  // A count is in the generic proxy, and the sum that it guards in the async.
+  auto fenceGlobalMemory = [&] {
+    NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_global,
+                               NVVM::SharedSpaceAttr());
+  };
+  if (counts) {
+    AwaitCountOp::create(b, counts, drain.getPlace(),
+                         b.mul(drain.getBefore(), int64_t{roles.getCount()}));
+    fenceGlobalMemory();
+  }
+  Slot slot = awaitFull(drain.getRing(), count, b.index(piece));
+  fenceSharedMemory();
+
+  RankedTensorType whole = drain.getRing().getType().getSlot();
+  tile::Panels panels(whole);
+  int64_t firstRow = piece * hopper::kMmaRows;
+  Value offset = b.add(slot.offset, panels.getElementOffset(firstRow, 0));
+  SmallVector<Value> indices = drain.getIndices();
+  Value &row = indices[drain.getDims().front()];
+  row = b.add(row, firstRow);
+  // Where the lines are columns, a piece is whole panels.
+  bool hasAllLines = panels.contiguous == 0;
+  if (hasAllLines)
+    panels = tile::Panels(whole.clone({hopper::kMmaRows, panels.lines}));
+  auto add = [&](bool isFirst) {
+    tma.add({drain.getDest(), indices, drain.getDims()[1 - panels.contiguous],
+             panels, offset, hasAllLines ? panels.lines : hopper::kMmaRows,
+             /*limit=*/Value(), /*wraps=*/std::nullopt, /*table=*/Value()},
+            isFirst);
+  };
+  if (counts)
+    b.when(
+        b.equal(drain.getBefore(), 0), [&] { add(/*isFirst=*/true); },
+        [&] { add(/*isFirst=*/false); });
+  else
+    add(/*isFirst=*/false);
+  NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  awaitCopies(/*onlyReads=*/true);
+  arriveAlone(empty, slot);
+  if (counts) {
+    awaitCopies(/*onlyReads=*/false);
+    fenceGlobalMemory();
+    RaiseCountOp::create(b, counts, drain.getPlace(),
+                         b.sub(drain.getAfter(), drain.getBefore()));
+  }
+}
+
+/// The writers go round robin over the pieces of all tiles. So each barrier
+/// always has the same writer.
+void RingLowering::lower(DrainOp drain, Value count) {
+  int64_t pieces = roles.getCount();
+  for (int64_t piece : llvm::seq(pieces)) {
+    Value writer = b.rem(b.add(b.mul(count, pieces), piece), hopper::kWriters);
+    b.when(b.equal(writer, WriterIdOp::create(b)),
+           [&] { drainPiece(drain, count, piece); });
+  }
+  drain.erase();
+}
+
+/// Each consumer stages and stores its own 64 rows, without waiting for the
+/// other consumers.
+void RingLowering::lower(tile::StoreOp store) {
+  const Storage &place = storage.at(store.getRing());
+  Value offset = b.index(place.offset);
+  // The previous store must have finished reading the slot.
+  ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
+  ConsumerSyncOp::create(b);
+  StageOp::create(b, store.getValue(), shared, offset);
+  syncWithAsyncProxy();
+  ifLeader([&] {
+    int64_t rowDim = store.getDims().front();
+    Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
+    SmallVector<Value> indices = store.getIndices();
+    indices[rowDim] = b.add(indices[rowDim], firstRow);
+    tile::Panels panels(store.getValue().getType().cloneWithEncoding(
+        place.type.getSlot().getEncoding()));
+    Value limit = store.getLimit();
+    tma.store({store.getDest(), indices, rowDim, panels,
+               b.add(b.mul(firstRow, hopper::kPanelRowBytes), offset),
+               hopper::kMmaRows, limit ? b.sub(limit, firstRow) : limit,
+               store.getWraps(), Value()});
+    NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  });
+  store.erase();
+}

@@ -1,0 +1,36 @@
+//===- RoleCopier.cpp -----------------------------------------------------===//
+//
+// Rebuilds a loop or branch from the values that a role holds.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RoleCopier.h"
+
+using namespace mlir;
+using namespace mlir::fa3::async;
+
+SmallVector<Value> RoleCopier::mapHeld(ValueRange values) const {
+  return llvm::map_to_vector(
+      llvm::make_filter_range(values, holds),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+void RoleCopier::copyControlFlow(Operation &op,
+                                 function_ref<void(Block &)> copyBlock) {
+  assert(isControlFlow(&op) && "only such an op can do without some values");
+  auto results = llvm::filter_to_vector(ValueRange(op.getResults()), holds);
+  OperationState state(op.getLoc(), op.getName(), mapHeld(op.getOperands()),
+                       ValueRange(results).getTypes(), op.getAttrs());
+  for (Region &region : op.getRegions()) {
+    Region *copied = state.addRegion();
+    if (region.empty())
+      continue;
+    OpBuilder::InsertionGuard guard(b);
+    Block *block = b.createBlock(copied);
+    for (Value argument : llvm::make_filter_range(region.getArguments(), holds))
+      mapping.map(argument,
+                  block->addArgument(argument.getType(), argument.getLoc()));
+    copyBlock(region.front());
+  }
+  mapping.map(results, b.create(state)->getResults());
+}
