@@ -87,6 +87,16 @@ def test_sharing_the_work_changes_no_bit(device, off):
     assert all(map(torch.equal, *results))
 
 
+@pytest.mark.parametrize(("size", "first"), [(512, 8), (512, 3), (300, 8), (259, 0)])
+def test_a_wide_output_stays_in_its_place(device, size, first):
+    q, k, v = draw(device, (1, 70, 2, 32), (1, 40, 2, 32), (1, 40, 2, size))
+    buffer = q.new_full((1, 72, 2, 528), 7)
+    out = buffer[:, 1:-1, :, first : first + size]
+    check(attend(q, k, v, out=out), q, k, v)
+    out.fill_(7)
+    assert (buffer == 7).all()
+
+
 def test_wide_heads_with_a_dense_bias(device):
     q, k, v, bias = draw(device, *[(1, 1, 80, 512)] * 3, (80, 80))
     output = fa3.scaled_dot_product_attention(q, k, v, bias)

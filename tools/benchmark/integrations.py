@@ -3,7 +3,9 @@
 
 import argparse
 import contextlib
+import functools
 import itertools
+import math
 import statistics
 import sys
 import warnings
@@ -18,7 +20,9 @@ from torch import Tensor
 from torch.nn.attention import restore_flash_attention_impl
 from torch.nn.attention.varlen import varlen_attn
 
-ROUNDS = 7
+ROUNDS = 5
+SECONDS = 0.1
+"""A round repeats a step for about so long, as a loop of training or sampling would."""
 Step = Callable[[], object]
 Switch = Callable[[], contextlib.AbstractContextManager[None]]
 """Puts fa3 in the place of the default attention, for a while."""
@@ -45,13 +49,19 @@ def switch_by_name(choose: Callable[[str], object], ours: str, default: str) -> 
     return switch
 
 
+def repeat(step: Step, count: int) -> None:
+    for _ in range(count):
+        step()
+
+
 def show(title: str, step: Step, switch: Switch) -> None:
     """The time is that of the wall, so a step that the host bounds shows as such."""
     seconds: dict[str, list[float]] = {"fa3": [], "default": []}
     for _, name in itertools.product(range(ROUNDS), seconds):
         with switch() if name == "fa3" else contextlib.nullcontext():
             step()
-            seconds[name].append(time_once(step))
+            count = math.ceil(SECONDS / time_once(step))
+            seconds[name].append(time_once(functools.partial(repeat, step, count)) / count)
     cells = [f"{name} {statistics.median(x) * 1e3:.2f} ms" for name, x in seconds.items()]
     print(f"{title}: {' | '.join(cells)}")
 

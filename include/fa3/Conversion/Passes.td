@@ -95,7 +95,8 @@ def ToThreadsPass : Pass<"fa3-to-threads"> {
     ```
   }];
   let dependentDialects = ["LLVM::LLVMDialect", "NVVM::NVVMDialect",
-                           "memref::MemRefDialect", "scf::SCFDialect"];
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
 }
 
 def LowerKernelPass : Pass<"fa3-lower-kernel"> {

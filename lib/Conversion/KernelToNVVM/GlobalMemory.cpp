@@ -1,6 +1,7 @@
 //===- GlobalMemory.cpp ---------------------------------------------------===//
 //
-// Builds the loads and atomics through which threads reach a memref argument.
+// Builds the loads, stores and atomics through which threads reach a memref
+// argument.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +43,39 @@ Value GlobalMemory::read(tile::GatherOp gather, LLVM::GlobalOp zero) const {
     return arith::BitcastOp::create(b, gather.getType(), element);
   Value clear = arith::ConstantIntOp::create(b, stored, 0);
   return b.compare(arith::CmpIPredicate::ne, element.getResult(), clear);
+}
+
+/// One store does for a vector that is contiguous, aligned and inside its row.
+void GlobalMemory::write(vector::TransferWriteOp op) const {
+  assert(op.getPermutationMap().isMinorIdentity() && !op.getMask() &&
+         op.getVectorType().getRank() == 1 && "a `store` has become this op");
+  IndexBuilder b(op);
+  int64_t count = op.getVectorType().getNumElements();
+  int64_t bytes = count * stored.getIntOrFloatBitWidth() / 8;
+  Value first = op.getIndices().back(), values = op.getVector();
+  Value address = getAddress(b, op.getIndices());
+  auto isInside = [&](int64_t i) {
+    return b.compare(arith::CmpIPredicate::ult, b.add(first, i), sizes.back());
+  };
+  Value number = LLVM::PtrToIntOp::create(b, b.getI32Type(), address);
+  Value isAligned = b.equal(b.rem(number, b.i32(bytes)), b.i32(0));
+  Value isWhole = b.both(b.both(isInside(0), isInside(count - 1)),
+                         b.equal(strides.back(), b.i64(1)));
+  // The hint moves the long second branch out of the way of the first.
+  Value isOneStore = b.both(isWhole, isAligned);
+  b.when(
+      LLVM::ExpectOp::create(b, isOneStore, b.boolean(true)),
+      [&] { LLVM::StoreOp::create(b, values, address, bytes); },
+      [&] {
+        for (int64_t i : llvm::seq(count))
+          b.when(isInside(i), [&] {
+            SmallVector<Value> indices = op.getIndices();
+            indices.back() = b.add(first, i);
+            LLVM::StoreOp::create(
+                b, LLVM::ExtractElementOp::create(b, values, b.i32(i)),
+                getAddress(b, indices));
+          });
+      });
 }
 
 /// Polls the count. The scope is the device, so the load passes by L1.

@@ -11,6 +11,7 @@
 #include "fa3/Support/IndexBuilder.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::fa3 {
 
@@ -19,6 +20,7 @@ struct GlobalMemory {
 
   /// Each of these builds, before an op, what replaces it.
   Value read(tile::GatherOp gather, LLVM::GlobalOp zero) const;
+  void write(vector::TransferWriteOp op) const;
   void await(async::AwaitCountOp op) const;
   void raise(async::RaiseCountOp op) const;
   Value combine(memref::AtomicRMWOp op) const;

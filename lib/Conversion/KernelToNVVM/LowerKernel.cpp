@@ -139,8 +139,8 @@ static LogicalResult verifyLowerable(KernelOp kernel) {
                      memory.getShape().size()
                : !isa<async::AwaitCountOp, async::CopyLinesOp,
                       async::RaiseCountOp, async::TensorMapOp, tile::GatherOp,
-                      memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp>(
-                     op)))
+                      memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+                      vector::TransferWriteOp>(op)))
         return op->emitOpError("cannot use this memref in a kernel");
     }
     return WalkResult::advance();
@@ -243,6 +243,9 @@ void KernelLowering::lowerAccesses(Value argument, const GlobalMemory &memory) {
       LLVM::StoreOp::create(at, value,
                             memory.getAddress(at, store.getIndices()));
       replace(store, {});
+    } else if (auto write = dyn_cast<vector::TransferWriteOp>(user)) {
+      memory.write(write);
+      replace(write, {});
     } else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(user)) {
       replace(atomic, memory.combine(atomic));
     } else if (auto await = dyn_cast<async::AwaitCountOp>(user)) {
@@ -280,8 +283,8 @@ void KernelLowering::awaitEarlierKernels() {
     if (!isa<tile::GatherOp, tile::NextItemOp, async::AwaitCountOp,
              async::CopyLinesOp, async::RaiseCountOp, async::StampOp,
              async::TmaAddOp, memref::AtomicRMWOp, memref::LoadOp,
-             memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp>(
-            op))
+             memref::StoreOp, nvgpu::TmaAsyncLoadOp, nvgpu::TmaAsyncStoreOp,
+             vector::TransferWriteOp>(op))
       return WalkResult::advance();
     Operation *inBlock = kernel.getBlockBody()->findAncestorOpInBlock(*op);
     first = inBlock ? inBlock : body.findAncestorOpInBlock(*op);

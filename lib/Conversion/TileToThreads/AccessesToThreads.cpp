@@ -1,7 +1,7 @@
 //===- AccessesToThreads.cpp ----------------------------------------------===//
 //
-// Lowers the reads and writes of memory that threads do themselves, and not
-// TMA.
+// Lowers the reads and writes of global memory that threads do themselves, and
+// not TMA.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,12 +11,14 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-using hopper::kChunkBytes;
+/// The lanes that share a row of an accumulator.
+static constexpr int64_t kQuad = 4;
 
 /// Returns the indices of a thread's element `i`, from scalars and tiles.
 static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {
@@ -29,123 +31,57 @@ static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {
 /// share each tile that is not wide. Of those, the first writes.
 static Value isWriter(IndexBuilder &b, Type type, const ThreadIds &ids) {
   Value writes = hasFragment(type, Fragment::Row)
-                     ? b.equal(b.rem(ids.inBlock, 4), 0)
+                     ? b.equal(b.rem(ids.inBlock, kQuad), 0)
                      : b.boolean(true);
   return ids.byColumns && !isWide(type)
              ? b.both(b.equal(ids.consumer, 0), writes)
              : writes;
 }
 
-/// Calls `access` with a pointer to each element that a thread holds of a tile
-/// of `type`, in a slot whose lines are columns. The swizzle repeats with the
-/// groups of 8 columns, so four addresses serve all groups.
-static void forEachElement(IndexBuilder &b, RankedTensorType type,
-                           const Panels &panels, Value slot,
-                           const ThreadIds &ids,
-                           function_ref<void(Value)> access) {
-  Value row = getOrigin(b, type, /*dim=*/0, ids);
-  Value column = getOrigin(b, type, /*dim=*/1, ids);
-  llvm::SmallDenseMap<std::pair<int64_t, int64_t>, Value> inFirstGroup;
-  for (Position at : getOffsets(type)) {
-    int64_t inGroup = at[1] % hopper::kSwizzleLines;
-    Value &first = inFirstGroup[{at[0], inGroup}];
-    if (!first) {
-      Value along = b.add(row, at[0]), line = b.add(column, inGroup);
-      Value panel = b.mul(b.div(along, panels.width), panels.getPanelBytes());
-      Value inLine =
-          b.bitXor(b.mul(b.rem(along, panels.width), panels.elementBytes),
-                   b.mul(line, kChunkBytes));
-      Value start =
-          b.add(b.add(slot, panel), b.mul(line, hopper::kPanelRowBytes));
-      first = pin(b, b.i32(b.add(start, inLine))).front();
+/// Transposes the 4 x 4 `words` of each four lanes that share a row.
+static void transposeInQuads(IndexBuilder &b, MutableArrayRef<Value> words,
+                             Value inQuad) {
+  assert(words.size() == kQuad && "a word for each lane");
+  for (int64_t bit : {1, 2}) {
+    Value isLow = b.equal(b.rem(b.div(inQuad, bit), 2), 0);
+    for (int64_t low : {int64_t{0}, 3 - bit}) {
+      Value &x = words[low], &y = words[low + bit];
+      Value received = exchange(b, b.select(isLow, y, x), bit);
+      x = b.select(isLow, x, received);
+      y = b.select(isLow, received, y);
     }
-    access(toSharedPointer(
-        b, b.add(first, b.i32((at[1] - inGroup) * hopper::kPanelRowBytes))));
   }
 }
 
-/// The same for each two neighbouring elements, in a slot whose lines are rows.
-static void forEachPair(IndexBuilder &b, RankedTensorType type,
-                        const Panels &panels, Value slot, const ThreadIds &ids,
-                        function_ref<void(Value)> access) {
-  Value row = getOrigin(b, type, /*dim=*/0, ids);
-  Value column = getOrigin(b, type, /*dim=*/1, ids);
-  Value swizzle = b.mul(b.rem(row, hopper::kSwizzleLines), kChunkBytes);
-  Value line = b.add(b.mul(row, hopper::kPanelRowBytes), slot);
-  Value first =
-      b.add(b.bitXor(b.mul(column, panels.elementBytes), swizzle), line);
-  // For a slot that never changes, LLVM would hoist every address.
-  first = pin(b, b.i32(first)).front();
-  for (Position at : getOffsets(type)) {
-    if (at[1] % 2 != 0)
-      continue;
-    // The bits of the offset within a line are none of `column`'s.
-    int64_t offset = panels.getElementOffset(at[0], at[1]);
-    int64_t inLine = offset % hopper::kPanelRowBytes;
-    Value swizzled = b.bitXor(first, b.i32(inLine));
-    access(toSharedPointer(b, b.add(swizzled, b.i32(offset - inLine))));
+/// Regroups the pairs of columns that a thread has of a row into vectors, and
+/// returns each with its first column, counted from the thread's origin. Where
+/// it can, a quad trades 16-bit pairs, so that each lane has 16 bytes together.
+static SmallVector<std::pair<Value, Value>>
+joinColumns(IndexBuilder &b, ValueRange row, const ThreadIds &ids) {
+  Type element = row.front().getType();
+  constexpr int64_t step = hopper::kMmaColumnStep;
+  SmallVector<std::pair<Value, Value>> vectors;
+  if (element.isF32() || row.size() % (2 * kQuad) != 0) {
+    for (int64_t pair : llvm::seq<int64_t>(row.size() / 2))
+      vectors.emplace_back(b.index(pair * step),
+                           toVector(b, row.slice(2 * pair, 2)));
+    return vectors;
   }
-}
-
-/// Calls `access` for each group of up to four of a thread's `count` registers,
-/// with its first, its size, and its place. The threads' groups follow each
-/// other, which is free of bank conflicts.
-template <typename OpT>
-static void forEachGroup(IndexBuilder &b, OpT op, int64_t count,
-                         const ThreadIds &ids,
-                         function_ref<void(int64_t, int64_t, Value)> access) {
-  constexpr int64_t bytes = sizeof(int32_t), most = kChunkBytes / bytes;
-  Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset()),
-        thread = ids.pinned(b).inWarpgroup;
-  for (int64_t first = 0, size = 0; first < count; first += size) {
-    size = std::min(most, count - first);
-    Value start = b.add(slot, b.mul(thread, size * bytes));
-    access(first, size,
-           toSharedPointer(
-               b, b.i32(b.add(start, first * bytes * hopper::kWarpgroupSize))));
+  Value inQuad = b.rem(ids.inBlock, kQuad);
+  SmallVector<Value> pairs = packPairs(b, row);
+  for (int64_t first = 0, end = pairs.size(); first < end; first += kQuad) {
+    MutableArrayRef<Value> words = MutableArrayRef(pairs).slice(first, kQuad);
+    transposeInQuads(b, words, inQuad);
+    // The origin already has two columns for each lane before this one.
+    vectors.emplace_back(b.add(b.mul(inQuad, step - 2), first * step),
+                         LLVM::BitcastOp::create(b,
+                                                 VectorType::get(step, element),
+                                                 toVector(b, words)));
   }
+  return vectors;
 }
 
 namespace {
-struct SaveLowering : ThreadPattern<async::SaveOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, async::SaveOp op,
-                           Adaptor adaptor) const override {
-    ValueRange registers = adaptor.getValue();
-    forEachGroup(b, op, registers.size(), ids,
-                 [&](int64_t first, int64_t size, Value pointer) {
-                   Value group = LLVM::PoisonOp::create(
-                       b, VectorType::get(size, registers[0].getType()));
-                   for (int64_t i : llvm::seq(size))
-                     group = LLVM::InsertElementOp::create(
-                         b, group, registers[first + i], b.i32(i));
-                   LLVM::StoreOp::create(b, group, pointer);
-                 });
-    return {};
-  }
-};
-
-struct RestoreLowering : ThreadPattern<async::RestoreOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, async::RestoreOp op,
-                           Adaptor) const override {
-    SmallVector<Type> types;
-    (void)getTypeConverter()->convertType(op.getType(), types);
-    SmallVector<Value> registers;
-    forEachGroup(
-        b, op, types.size(), ids, [&](int64_t, int64_t size, Value pointer) {
-          Value group =
-              LLVM::LoadOp::create(b, VectorType::get(size, types[0]), pointer);
-          for (int64_t i : llvm::seq(size))
-            registers.push_back(
-                LLVM::ExtractElementOp::create(b, group, b.i32(i)));
-        });
-    return registers;
-  }
-};
-
 struct GatherLowering : ThreadPattern<GatherOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -266,32 +202,8 @@ struct IsSortedLowering : ThreadPattern<IsSortedOp> {
   }
 };
 
-struct ReadLowering : ThreadPattern<ReadOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, ReadOp op,
-                           Adaptor adaptor) const override {
-    Panels panels(op.getSource().getType());
-    Value slot = adaptor.getSource().front();
-    Type element = op.getType().getElementType();
-    SmallVector<Value> elements;
-    if (panels.contiguous == 0) {
-      forEachElement(b, op.getType(), panels, slot, ids, [&](Value pointer) {
-        elements.push_back(LLVM::LoadOp::create(b, element, pointer));
-      });
-      return elements;
-    }
-    forEachPair(b, op.getType(), panels, slot, ids, [&](Value pointer) {
-      Value pair =
-          LLVM::LoadOp::create(b, VectorType::get(2, element), pointer);
-      for (int64_t i : {0, 1})
-        elements.push_back(LLVM::ExtractElementOp::create(b, pair, b.i32(i)));
-    });
-    return elements;
-  }
-};
-
-/// A store that is not staged: each thread writes its own elements.
+/// A store that is not staged: each thread writes its own elements. A wide
+/// tile is never staged, and so is worth writing in vectors.
 struct StoreLowering : ThreadPattern<StoreOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -327,84 +239,55 @@ struct StoreLowering : ThreadPattern<StoreOp> {
       return inside;
     };
 
-    llvm::MapVector<int64_t, SmallVector<std::pair<Position, Value>>> rows;
-    for (auto [offset, value] : llvm::zip(getOffsets(type), adaptor.getValue()))
-      rows[offset[0]].emplace_back(offset, value);
-    for (const auto &[row, elements] : rows) {
+    struct Row {
+      SmallVector<int64_t> columns;
+      SmallVector<Value> elements;
+    };
+    llvm::MapVector<int64_t, Row> rows;
+    for (auto [offset, value] :
+         llvm::zip(getOffsets(type), adaptor.getValue())) {
+      rows[offset[0]].columns.push_back(offset[1]);
+      rows[offset[0]].elements.push_back(value);
+    }
+    bool joins = isWide(type) && hasFragment(type, Fragment::Accumulator) &&
+                 type.getElementTypeBitWidth() >= 16 &&
+                 op.getDims().size() == 2 &&
+                 op.getDims()[1] == op.getDest().getType().getRank() - 1;
+    for (const auto &[number, row] : rows) {
       Value writes = mayWrite;
       if (op.getLimit())
-        writes = b.both(b.less(b.add(firstRow, row), op.getLimit()), writes);
+        writes = b.both(b.less(b.add(firstRow, number), op.getLimit()), writes);
       // A row whose first element is outside has none inside.
-      b.when(b.both(isInside({row, 0}), writes), [&, &elements = elements] {
-        for (const auto &element : elements)
-          b.when(isInside(element.first), [&] {
-            memref::StoreOp::create(b, element.second, op.getDest(),
-                                    locate(element.first));
+      writes = b.both(isInside({number, 0}), writes);
+      if (joins) {
+        // All lanes trade, whether or not they write.
+        auto vectors = joinColumns(b, row.elements, ids);
+        writeVectors(b, op.getDest(), locate({number, 0}), vectors, writes);
+        continue;
+      }
+      b.when(writes, [&, number = number, &row = row] {
+        for (size_t i : llvm::seq(row.columns.size())) {
+          Position offset = {number, row.columns[i]};
+          b.when(isInside(offset), [&] {
+            memref::StoreOp::create(b, row.elements[i], op.getDest(),
+                                    locate(offset));
           });
-      });
-    }
-    return {};
-  }
-};
-
-struct StageLowering : ThreadPattern<async::StageOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, async::StageOp op,
-                           Adaptor adaptor) const override {
-    ThreadIds ids = this->ids.pinned(b);
-    RankedTensorType type = op.getValue().getType();
-    ValueRange elements = adaptor.getValue();
-    Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
-    size_t next = 0;
-    if (!type.getElementType().isF32()) {
-      storeMatrices(b, op.getPanels(),
-                    hasFragment(type, Fragment::Operand)
-                        ? llvm::to_vector(elements)
-                        : packPairs(b, elements),
-                    slot, ids);
-    } else if (op.getTransposed()) {
-      forEachElement(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
-        LLVM::StoreOp::create(b, elements[next++], pointer);
-      });
-    } else {
-      forEachPair(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
-        Value pair =
-            LLVM::PoisonOp::create(b, VectorType::get(2, b.getF32Type()));
-        for (int64_t i : {0, 1})
-          pair = LLVM::InsertElementOp::create(b, pair, elements[next++],
-                                               b.i32(i));
-        LLVM::StoreOp::create(b, pair, pointer);
+        }
       });
     }
     return {};
   }
 
-  /// Writes 16 x 16 elements of 16 bits per warp and instruction.
-  static void storeMatrices(IndexBuilder &b, const Panels &panels,
-                            ArrayRef<Value> registers, Value start,
-                            const ThreadIds &ids) {
-    constexpr int64_t groupsPerPanel = 4;
-    // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
-    Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
-    Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
-    Value row = b.add(firstRow, b.rem(lane, 16));
-    Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
-    Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
-
-    Value first =
-        b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
-
-    for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
-      Value inPanel =
-          b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
-      Value address = b.add(
-          inPanel, b.i32(group / groupsPerPanel * panels.getPanelBytes()));
-      NVVM::StMatrixOp::create(
-          b, toSharedPointer(b, address), registers.slice(group * 4, 4),
-          NVVM::MMALayout::row, b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
-          NVVM::LdStMatrixEltType::B16);
-    }
+  static void writeVectors(IndexBuilder &b, Value dest, ArrayRef<Value> origin,
+                           ArrayRef<std::pair<Value, Value>> vectors,
+                           Value writes) {
+    b.when(writes, [&] {
+      for (auto [column, values] : vectors) {
+        SmallVector<Value> indices(origin);
+        indices.back() = b.add(indices.back(), column);
+        vector::TransferWriteOp::create(b, values, dest, indices);
+      }
+    });
   }
 };
 } // namespace
@@ -412,7 +295,7 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 void fa3::populateAccessToThreadPatterns(const TypeConverter &converter,
                                          const ThreadIds &ids,
                                          RewritePatternSet &patterns) {
-  patterns.add<GatherLowering, IsSortedLowering, ReadLowering, RestoreLowering,
-               SaveLowering, ScatterLowering, StageLowering, StoreLowering>(
-      converter, patterns.getContext(), ids);
+  patterns
+      .add<GatherLowering, IsSortedLowering, ScatterLowering, StoreLowering>(
+          converter, patterns.getContext(), ids);
 }

@@ -3,8 +3,10 @@ add_fa3_library(FA3TileToThreads
   ClustersToThreads.cpp
   MmaToThreads.cpp
   RolesToThreads.cpp
+  SlotsToThreads.cpp
   TanhToThreads.cpp
   TilesToThreads.cpp
   ToThreads.cpp
   WidenToThreads.cpp
-  LINKS FA3AsyncIR FA3KernelIR FA3Support)
+  LINKS FA3AsyncIR FA3KernelIR FA3Support
+  UPSTREAM MLIRVectorDialect)

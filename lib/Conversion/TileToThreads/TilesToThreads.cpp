@@ -260,14 +260,6 @@ struct ReduceLowering : ThreadPattern<ReduceOp> {
     }
     return results;
   }
-
-  /// Builds the `value` of the lane whose number is this lane's xor `distance`.
-  static Value exchange(IndexBuilder &b, Value value, int64_t distance) {
-    Value all = b.i32(-1), lane = b.i32(distance);
-    return NVVM::ShflOp::create(b, value.getType(), all, value, lane,
-                                b.i32(hopper::kWarpSize - 1),
-                                NVVM::ShflKind::bfly, {});
-  }
 };
 
 /// Skips the work unless some row in the warp has an amount other than the

@@ -33,6 +33,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_TOTHREADSPASS
@@ -165,6 +166,21 @@ SmallVector<Value> fa3::branchOnVote(IndexBuilder &b, Value needed,
   return branch.getResults();
 }
 
+Value fa3::exchange(IndexBuilder &b, Value value, int64_t distance) {
+  Value all = b.i32(-1), lane = b.i32(distance);
+  return NVVM::ShflOp::create(b, value.getType(), all, value, lane,
+                              b.i32(hopper::kWarpSize - 1),
+                              NVVM::ShflKind::bfly, {});
+}
+
+Value fa3::toVector(IndexBuilder &b, ValueRange elements) {
+  Value whole = LLVM::PoisonOp::create(
+      b, VectorType::get(elements.size(), elements.front().getType()));
+  for (int64_t i : llvm::seq<int64_t>(elements.size()))
+    whole = LLVM::InsertElementOp::create(b, whole, elements[i], b.i32(i));
+  return whole;
+}
+
 SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
   assert(!elements.empty() && elements.size() % 2 == 0 &&
          "a thread holds its columns in pairs");
@@ -294,6 +310,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
                                                        target);
   populateTileToThreadPatterns(converter, ids, patterns);
   populateAccessToThreadPatterns(converter, ids, patterns);
+  populateSlotToThreadPatterns(converter, ids, patterns);
   populateTanhToThreadPattern(converter, ids, patterns);
   populateWidenToThreadPattern(
       converter, ids, (*roles.begin()).getProducerRegisters(), patterns);

@@ -49,26 +49,27 @@ class Request(NamedTuple):
     sm_margin: int = 0
     is_transposed: bool = False
     """Whether the tensors have their heads before their length."""
-    heads_first: bool = False
-    """Whether the output's memory has."""
+    length_place: int = 1
+    """Orders the memory of a transposed output: 0 is [S, B, H, D], and 2 is [B, H, S, D]."""
     has_lse: bool = False
     has_max: bool = False
     """Whether each row's largest score follows the LSE."""
 
 
 def allocate(
-    qkv: Sequence[Tensor], is_transposed: bool, heads_first: bool, has_lse: bool, has_max: bool
+    qkv: Sequence[Tensor], is_transposed: bool, length_place: int, has_lse: bool, has_max: bool
 ) -> list[Tensor]:
     q, value_size = qkv[0], qkv[2].shape[-1]
     dtype = get_wide_type(*qkv) if q.dtype in BYTE_FLOATS else None
     # Sizes that are not in a tuple take PyTorch half the time to parse.
     *batch, outer, inner, _ = q.shape
-    if heads_first == is_transposed:
+    if not is_transposed or length_place == 2:
         output = q.new_empty(*batch, outer, inner, value_size, dtype=dtype)
     else:
-        strides = outer * inner * value_size, value_size, outer * value_size, 1
-        sizes = *batch, outer, inner, value_size
-        output = q.new_empty_strided(sizes, strides[1 - len(batch) :], dtype=dtype)
+        token = outer * value_size
+        steps = (inner * token, token) if length_place else (token, batch[0] * token)
+        strides = steps[0], value_size, steps[1], 1
+        output = q.new_empty_strided((*batch, outer, inner, value_size), strides, dtype=dtype)
     if not has_lse:
         return [output]
     rows = (outer, inner) if is_transposed else (inner, outer)
@@ -125,13 +126,13 @@ def run(
     dV, and the gradients of those `tensors` whose numbers are in `parameters`.
     """
     regions, scale, integers, floats, block_shape, options, sm_margin = request[:7]
-    is_transposed, heads_first, has_lse, has_max = request[7:]
+    is_transposed, length_place, has_lse, has_max = request[7:]
     heads, kv_heads, size, value_size = check_qkv(q, k, v, sequences, is_transposed)
     if backward:
         check_differentiable(q, k, v)
         results = allocate_gradients((q, k, v), [tensors[number] for number in parameters])
     else:
-        results = allocate((q, k, v), is_transposed, heads_first, has_lse, has_max)
+        results = allocate((q, k, v), is_transposed, length_place, has_lse, has_max)
     if destinations:
         results[: len(destinations)] = destinations
     inputs: list[Any] = [q, k, v]

@@ -8,7 +8,7 @@ from torch import Tensor
 from .block_mask import describe_block_mask
 from .checks import check_flags, check_mods, check_tensors, read_scale
 from .mods import Mod, attend_with_mods
-from .sdpa import autocast, has_heads_first
+from .sdpa import autocast, find_length_place
 
 
 def _read_aux(request: Any, return_lse: bool) -> tuple[bool, bool]:
@@ -71,7 +71,7 @@ def flex_attention(
         mask_mod, options = describe_block_mask(block_mask, query, key)
     options |= {"has_lse": has_lse or has_max, "has_max": has_max}
     results = attend_with_mods(
-        qkv, scale, score_mod, mask_mod, heads_first=has_heads_first(query), **options
+        qkv, scale, score_mod, mask_mod, length_place=find_length_place(query), **options
     )
     if return_aux is None:
         return tuple(results) if return_lse else results[0]

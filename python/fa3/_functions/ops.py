@@ -20,7 +20,7 @@ _LINE_END = ";"
 _SCHEMA = (
     "Tensor q, Tensor k, Tensor v, Tensor?[] sequences, Tensor[] blocks, SymInt[] block_shape, "
     "Tensor[] tensors, SymInt[] integers, {real}[] floats, {real}? scale, str score, str mask, "
-    "str sink, str weight, str options, SymInt sm_margin, bool is_transposed, bool heads_first, "
+    "str sink, str weight, str options, SymInt sm_margin, bool is_transposed, int length_place, "
     "bool has_lse, bool has_max"
 )
 """PyTorch 2.6 cannot infer it from annotations. A backward op takes two more lists before these."""

@@ -49,10 +49,10 @@ def _write_regions(
 
 
 @cache_on_numbers
-def _make_request(scale: float | None, heads_first: bool, *masks: Any) -> Request:
+def _make_request(scale: float | None, length_place: int, *masks: Any) -> Request:
     """`masks` are the arguments of `_write_regions`."""
     regions, scale = _write_regions(*masks), read_scale("scale", scale)
-    return Request(regions, scale, is_transposed=True, heads_first=heads_first)
+    return Request(regions, scale, is_transposed=True, length_place=length_place)
 
 
 def _spread(x: Tensor, batch: tuple[int, ...], heads: int) -> Tensor:
@@ -174,10 +174,12 @@ def _check_mask(mask: Tensor, scores: tuple[int, ...]) -> None:
         )
 
 
-def has_heads_first(query: Tensor) -> bool:
-    """Takes [batch, heads, length, head size]. The branch makes torch.compile decide."""
-    _, heads, length, _ = query.stride()
-    return True if heads >= length else False  # noqa: SIM210
+def find_length_place(query: Tensor) -> int:
+    """Takes [batch, heads, length, head size]. The branches make torch.compile decide."""
+    batch, heads, length, _ = query.stride()
+    if heads >= length:
+        return 2
+    return 0 if heads < batch < length else 1
 
 
 def autocast(*tensors: Tensor) -> list[Tensor]:
@@ -211,7 +213,7 @@ def scaled_dot_product_attention(
         if attn_mask is not None or needs_ring(query):
             raise NotImplementedError("nested tensors take no attn_mask, and no context_parallel")
         _match_heads(query, key, value, enable_gqa)
-        request = _make_request(scale, False, is_causal)
+        request = _make_request(scale, 1, is_causal)
         return attend_to_jagged(autocast(query, key, value), request, rate)
     is_bias = _is_causal_bias(attn_mask)
     optional = None if attn_mask is None or is_bias else {"attn_mask": attn_mask}
@@ -226,20 +228,20 @@ def scaled_dot_product_attention(
                 "context parallel attention takes [batch, heads, length, head size], and no "
                 "attn_mask"
             )
-        make_request = functools.partial(_make_request, scale, has_heads_first(q))
+        make_request = functools.partial(_make_request, scale, find_length_place(q))
         return attend_in_ring((q, k, v), make_request, bool(is_causal))
     if attn_mask is None:
-        request = _make_request(scale, has_heads_first(q), is_causal)
+        request = _make_request(scale, find_length_place(q), is_causal)
     elif is_bias:
         regions = _write_causal_bias(attn_mask, is_causal, q.shape[2], k.shape[2])
-        request = Request(regions, *_make_request(scale, has_heads_first(q), False)[1:])
+        request = Request(regions, *_make_request(scale, find_length_place(q), False)[1:])
     else:
         _, heads, queries, _ = q.shape
         _check_mask(attn_mask, (*batch, heads, queries, k.shape[2]))
         (mask,) = autocast(attn_mask)
         mask, varies = _spread_mask(mask if mask.ndim > 1 else torch.atleast_2d(mask), batch, heads)
         masks = [mask]
-        request = _make_request(scale, has_heads_first(q), is_causal, mask.dtype, *varies)
+        request = _make_request(scale, find_length_place(q), is_causal, mask.dtype, *varies)
     (output,) = attend(q, k, v, request, tensors=masks, dropout=rate, is_ordinary=is_ordinary)
     rank = 4 if q is query else max(query.ndim, key.ndim, value.ndim)
     return output if rank == 4 else output.reshape((*batch, *output.shape[1:])[-rank:])

@@ -1,5 +1,6 @@
 // RUN: fa3-opt %s --fa3-pipeline="stop-at=async" --verify-roundtrip | FileCheck %s --check-prefix=ROLES
 // RUN: fa3-opt %s --fa3-pipeline --emit-ptx | FileCheck %s --check-prefix=PTX
+// RUN: fa3-opt %s --fa3-pipeline --emit-ptx | FileCheck %s --check-prefix=PAIRS
 // RUN: sed 's/^ *.. NEVER//' %s | not fa3-opt --fa3-pipeline 2>&1 | FileCheck %s --check-prefix=ERROR
 
 // Two consumers split the columns of a tile that one wgmma cannot give.
@@ -7,6 +8,7 @@
 // ROLES: consumers 2 by_columns
 // PTX-COUNT-8: wgmma.mma_async.sync.aligned.m64n256k16
 // PTX-NOT:     wgmma.mma_async
+// PAIRS-COUNT-64: st.global.{{v2.b32|b64}}
 // ERROR: 'fa3_tile.reduce' op cannot take or give a tile of more than 256 columns
 gpu.module @kernels {
   fa3.kernel @wide(%a: memref<128x128xbf16>, %b: memref<128x512xbf16>, %c: memref<128x512xf32>) {

@@ -100,6 +100,9 @@ Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
 /// name the same one, ptxas knows the result to be warp-uniform.
 Value readLane(IndexBuilder &b, Value value, Value lane);
 
+/// Builds the `value` of the lane whose number is this lane's xor `distance`.
+Value exchange(IndexBuilder &b, Value value, int64_t distance);
+
 /// Builds whether `flag` holds in any thread of the warp.
 Value voteAny(IndexBuilder &b, Value flag);
 
@@ -109,6 +112,8 @@ Value voteAny(IndexBuilder &b, Value flag);
 SmallVector<Value> branchOnVote(IndexBuilder &b, Value needed, TypeRange types,
                                 function_ref<SmallVector<Value>()> rare,
                                 function_ref<SmallVector<Value>()> usual);
+
+Value toVector(IndexBuilder &b, ValueRange elements);
 
 /// Packs neighbouring 16-bit floats into 32-bit registers.
 SmallVector<Value> packPairs(IndexBuilder &b, ValueRange elements);
@@ -133,6 +138,9 @@ void populateTileToThreadPatterns(const TypeConverter &converter,
 void populateAccessToThreadPatterns(const TypeConverter &converter,
                                     const ThreadIds &ids,
                                     RewritePatternSet &patterns);
+void populateSlotToThreadPatterns(const TypeConverter &converter,
+                                  const ThreadIds &ids,
+                                  RewritePatternSet &patterns);
 void populateTanhToThreadPattern(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);
