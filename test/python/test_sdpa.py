@@ -66,8 +66,9 @@ def test_the_output_is_laid_out_like_the_query(device):
     assert compare(x, x, x).is_contiguous()
     assert compare(x.transpose(1, 2), x, x).transpose(1, 2).is_contiguous()
     # As in nn.MultiheadAttention.
-    length_first = x.view(20, 2, 20, 16).permute(1, 2, 0, 3)
-    assert compare(length_first, x, x).permute(2, 0, 1, 3).is_contiguous()
+    for heads in 1, 20:
+        y = x.view(-1, 2, heads, 16).permute(1, 2, 0, 3)
+        assert compare(y, y, y).permute(2, 0, 1, 3).is_contiguous()
     shared = x[:1].transpose(1, 2).expand(2, -1, -1, -1)
     assert compare(shared, x, x).transpose(1, 2).is_contiguous()
 

@@ -127,3 +127,13 @@ def test_the_sizes_decide(heads, length, pays):
         output = fa3.scaled_dot_product_attention(q, k, v, shown)
     assert ("survey" in list_kernels(record)) == pays
     check_bhsd(output, q, k, v, modify=lambda s, i, j: s.masked_fill(~shown, -math.inf))
+
+
+@pytest.mark.parametrize("first", [0, 64])
+def test_v_as_a_piece_of_k(device, surveyed, first):
+    q, k = draw(device, (1, 2, 140, 384), (1, 1, 300, 384))
+    v, mask = k[..., first : first + 320], (torch.arange(300, device=device) < 135).repeat(140, 1)
+    with fa3.record_kernels() as record:
+        output = fa3.scaled_dot_product_attention(q, k, v, mask, enable_gqa=True)
+    assert "survey" in list_kernels(record)
+    check_bhsd(output, q, k, v, modify=lambda scores, i, j: scores.masked_fill(~mask, -math.inf))

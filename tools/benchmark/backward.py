@@ -34,9 +34,9 @@ ABLATIONS = (
 )
 
 
-def _plain(case: Case) -> Case:
+def _plain(case: Case, names: Sequence[str] = (peers.CUDNN, peers.FLASH3)) -> Case:
     case.calls = {"fa3": functools.partial(fa3.flash_attn_func, causal=bool(case.mask_mod))}
-    return cases.beside(case, peers.CUDNN, peers.FLASH3)
+    return cases.beside(case, *names)
 
 
 def grid() -> Iterator[Case]:
@@ -50,6 +50,13 @@ def grouped() -> Iterator[Case]:
     for batch, length, heads, size in ((1, 8192, (32, 8), 128), (2, 4096, (64, 8), 64)):
         inputs = cases.draw_inputs(batch, length, heads, size)
         yield _plain(cases.plain(f"{heads[0]}/{heads[1]} heads of {size}", inputs, causal=True))
+
+
+def wide() -> Iterator[Case]:
+    for causal in False, True:
+        inputs = cases.draw_inputs(1, 8192, (4, 4), 512)
+        name = f"D=512 {'causal' if causal else 'full'} S=8192"
+        yield _plain(cases.plain(name, inputs, causal), [peers.EFFICIENT])
 
 
 def variants() -> Iterator[Case]:
@@ -87,7 +94,7 @@ def packed() -> Iterator[Case]:
     yield case
 
 
-SUITES = {suite.__name__: suite for suite in (grid, grouped, packed, variants, ablation)}
+SUITES = {suite.__name__: suite for suite in (grid, grouped, wide, packed, variants, ablation)}
 PLAIN_SUITES = "grid", "grouped", "ablation"
 
 
@@ -147,7 +154,7 @@ def main() -> None:
     parser.add_argument(
         "--also", action="append", default=[], metavar="OPTIONS", help="time these options too"
     )
-    installed = [name for name in peers.find_installed() if name != peers.EFFICIENT]
+    installed = peers.find_installed()
     parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
     parser.add_argument("--plot", type=Path, help="draw the grid here, with Matplotlib")
     arguments = parser.parse_args()

@@ -107,7 +107,8 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
   tensor::ExtractSliceOp slice = getSlice(operand);
   Value whole = slice ? lookThroughJoin(slice.getSource()) : Value();
   bool isOnline = isa<OnlineStepOp>(operand.getOwner());
-  if (whole && isOnline && operand.getOperandNumber() < 2)
+  if (whole && isa<OnlineStepOp, SurveyOp>(operand.getOwner()) &&
+      operand.getOperandNumber() < 2)
     whole = getFirstPiece(whole);
   bool isTile = isa_and_present<BlockArgument>(whole) &&
                 !isa<scf::ForOp>(whole.getParentBlock()->getParentOp()) &&

@@ -179,7 +179,7 @@ def find_length_place(query: Tensor) -> int:
     batch, heads, length, _ = query.stride()
     if heads >= length:
         return 2
-    return 0 if heads < batch < length else 1
+    return 0 if 0 < batch < length else 1
 
 
 def autocast(*tensors: Tensor) -> list[Tensor]:
