@@ -8,6 +8,7 @@ import fa3
 import pytest
 import torch
 from contract import draw
+from fa3._functions import call
 
 E4M3, E5M2, F16, BF16 = torch.float8_e4m3fn, torch.float8_e5m2, torch.float16, torch.bfloat16
 TYPES = {
@@ -139,7 +140,33 @@ def test_a_long_sum_does_not_drift(device):
     assert measure(fa3.flash_attn_func(q, k, v, num_splits=1), compute(q, k, v)[0]) < 0.015
 
 
-@pytest.mark.parametrize(("keys", "place", "score"), [(256, 200, 2.5), (16384, 0, 10)])
+@pytest.mark.gpu
+@pytest.mark.parametrize("queries", [128, 17000])
+def test_16_bit_sums_are_flushed_past_a_million_keys(queries):
+    q, k, v = draw("cuda", (1, queries, 1, 32), *[(1, 4_300_000, 1, 32)] * 2)
+    output = fa3.flash_attn_func(0 * q, k, v.add_(1))
+    assert (output - v.double().mean(1)).abs().max() < 0.008
+
+
+@pytest.mark.parametrize("options", ["", "fast-math=false", "batch-invariant", "key-splits=2"])
+def test_the_gain_of_f16_weights_leaves_no_trace(device, monkeypatch, options):
+    get = call._get_program
+    monkeypatch.setattr(call, "_get_program", lambda x, *rest: get(f"{x} {options}", *rest))
+    q, k, v = draw_qkv(device, TYPES["all e4m3"], 1, (70, 300), (2, 2), (32, 32))
+    # A late key outgrows the max by a little, and by far.
+    for rise in 1, 8:
+        k[0, 280] = (rise * q[0, 0].float()).to(E4M3)
+        sinks = torch.tensor([5.0, -math.inf], device=device)
+        output, lse = fa3.flash_attn_func(q, k, v, sinks=sinks, return_attn_probs=True)
+        exact, of_keys = compute(q, k, v)
+        exact_lse = of_keys.logaddexp(sinks[:, None])
+        assert measure(output, exact * (of_keys - exact_lse).exp().mT[..., None]) < 3e-3
+        torch.testing.assert_close(lse.double(), exact_lse, rtol=1e-3, atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("keys", "place", "score"), [(256, 200, 2.5), (16384, 0, 10), (65536, 0, 16)]
+)
 def test_a_dominant_key_does_not_erase_the_rest(device, keys, place, score):
     q, k, v = (torch.zeros(1, n, 1, 32, device=device) for n in (1, keys, keys))
     q[..., 0], k[:, place, :, 0], v[..., 0], v[:, place, :, :2] = 1, score, 1, torch.arange(2)

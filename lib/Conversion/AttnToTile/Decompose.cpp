@@ -422,7 +422,7 @@ LogicalResult Decomposer::run() {
   });
   if (measured.wasInterrupted())
     return failure();
-  absorbWeight();
+  prepareOnlyStep();
 
   Region body;
   b.setInsertionPointToStart(&body.emplaceBlock());

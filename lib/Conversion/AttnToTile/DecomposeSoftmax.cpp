@@ -32,11 +32,13 @@ static bool startsWithoutMax(OnlineStepOp step) {
          value.isNegative() && value.isLargest();
 }
 
-void Decomposer::absorbWeight() {
+void Decomposer::prepareOnlyStep() {
   auto step = shapes.size() == 1 ? dyn_cast<OnlineStepOp>(shapes.begin()->first)
                                  : nullptr;
-  if (step && startsWithoutMax(step))
-    algebra.absorbWeight(step);
+  if (!step || !startsWithoutMax(step))
+    return;
+  algebra.absorbWeight(step);
+  algebra.chooseValueType(step);
 }
 
 LogicalResult Decomposer::convert(OnlineStepOp step) {

@@ -34,9 +34,8 @@ private:
   LogicalResult convert(scf::ForOp loop);
   /// Lowers a loop over the parts of a batch-invariant softmax.
   LogicalResult convertParts(scf::ForOp loop);
-  /// Lets the weight of a kernel's one online step move to its output, if it
-  /// can.
-  void absorbWeight();
+  /// Lets a kernel's one online step keep its state in other units.
+  void prepareOnlyStep();
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);
   LogicalResult convert(SurveyOp survey);

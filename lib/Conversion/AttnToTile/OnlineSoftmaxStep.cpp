@@ -17,11 +17,16 @@
 // lazy in f16, where 256 W could overflow. But a weight that all keys share,
 // such as the scale of an 8-bit V, multiplies only the output.
 //
+// An 8-bit V widens to f16 four times as fast as to bf16. So where Q and K
+// leave the type of PV open, it is f16, and P is scaled to the top of its
+// range.
+//
 //===----------------------------------------------------------------------===//
 
 #include "OnlineSoftmaxStep.h"
 
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
+#include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -42,6 +47,9 @@ static constexpr double kLazySlack = 8;
 /// No P is negative, so a sum of at most this, a little below 2^kLazySlack,
 /// proves that none of its terms would have moved the max.
 static constexpr double kLargestTrustedSum = 255;
+
+/// f16 holds a P of 2^kLazySlack times this power of two.
+static constexpr int kHalfGain = 7;
 
 /// Each move of a max makes the guard search so many more tiles. Redoing a tile
 /// costs about as much as that.
@@ -173,9 +181,20 @@ StepAlgebra::Shifted StepAlgebra::shiftBy(Value max, Value scores,
   return {scores, b.select(isLarge, zero, shift)};
 }
 
+Value StepAlgebra::addGain(Value exponent) {
+  return gain == 0
+             ? exponent
+             : arith::AddFOp::create(b, exponent, constant(gain, exponent));
+}
+
+Value StepAlgebra::removeGain(Value x) {
+  return gain == 0 ? x
+                   : arith::MulFOp::create(b, x, constant(std::exp2(-gain), x));
+}
+
 Value StepAlgebra::exponentiate(Shifted shifted, Value scale) {
   Type type = shifted.scores.getType();
-  Value shift = spread(shifted.shift, type);
+  Value shift = spread(addGain(shifted.shift), type);
   return math::Exp2Op::create(
       b, math::FmaOp::create(b, shifted.scores, spread(scale, type), shift),
       getApproximation());
@@ -209,7 +228,8 @@ StepAlgebra::TileSoftmax StepAlgebra::softmax(Value scores, Value oldMax,
   auto [max, alpha] = findMax(scores, oldMax, scale, isLazy);
   Value p = options.fastMath
                 ? exponentiate(shiftBy(max, scores, scale), scale)
-                : math::Exp2Op::create(b, scaledDifference(scores, max, scale));
+                : math::Exp2Op::create(
+                      b, addGain(scaledDifference(scores, max, scale)));
   return {p, p, max, alpha};
 }
 
@@ -300,9 +320,9 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
   SmallVector<Value> speculated = finish(exponentiate(guess.shifted, scale),
                                          element, {guess.max, guess.alpha});
   // The comparison is unordered, so a NaN also redoes the tile.
-  Value fails =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::UGT, speculated[1],
-                            constant(kLargestTrustedSum, speculated[1]));
+  Value fails = arith::CmpFOp::create(
+      b, arith::CmpFPredicate::UGT, speculated[1],
+      constant(std::ldexp(kLargestTrustedSum, gain), speculated[1]));
   // A row with no max yet has a large shift. In a peeled first iteration that
   // is a constant, and the branches fold.
   SmallVector<Value> flags = {isLarge, fails};
@@ -341,7 +361,15 @@ void StepAlgebra::absorbWeight(OnlineStepOp step) {
     commonWeight = weight;
 }
 
+void StepAlgebra::chooseValueType(OnlineStepOp step) {
+  if (multipliesBytes(step) && !isWeighted(step) &&
+      getElementTypeOrSelf(step.getValue()).isFloat(8))
+    gain = kHalfGain;
+}
+
 Type StepAlgebra::getValueType(OnlineStepOp step) const {
+  if (gain != 0)
+    return Float16Type::get(step.getContext());
   return isWeighted(step) && getElementTypeOrSelf(step.getValue()).isFloat(8)
              ? BFloat16Type::get(step.getContext())
              : step.getWideType();
@@ -391,7 +419,7 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
 
 Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
                              Value sink) {
-  Value zero = constant(0, state.sum), sum = state.sum;
+  Value zero = constant(0, state.sum), sum = removeGain(state.sum);
   Value isEmpty =
       arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, sum, zero);
   if (sink) {
@@ -401,8 +429,8 @@ Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,
                                        scale, sink);
     sum = arith::AddFOp::create(b, sum, exp(excess));
   }
-  Value inverse =
-      arith::DivFOp::create(b, constant(1, sum), sum, getApproximation());
+  Value inverse = removeGain(
+      arith::DivFOp::create(b, constant(1, sum), sum, getApproximation()));
   if (commonWeight)
     inverse = arith::MulFOp::create(
         b, inverse, spread(scalars.lookup(commonWeight), sum.getType()));
@@ -414,6 +442,7 @@ std::pair<Value, Value> StepAlgebra::getLseAndTotal(NormalizeOp normalize,
                                                     OnlineState state,
                                                     Value sink) {
   Value scale = spread(getScale(normalize.getScale()), state.sum.getType());
+  state.sum = removeGain(state.sum);
   // A row without keys has the lowest f32 as its max, and scaling may overflow
   // that to -inf. A finite max keeps differences of maxima from being NaN.
   Value max = arith::MaxNumFOp::create(
@@ -430,7 +459,8 @@ std::pair<Value, Value> StepAlgebra::getLseAndTotal(NormalizeOp normalize,
 Value StepAlgebra::getLse(NormalizeOp normalize, OnlineState state,
                           Value sink) {
   Value scale = spread(getScale(normalize.getScale()), state.sum.getType());
-  Value lse = math::FmaOp::create(b, state.max, scale, log(state.sum));
+  Value lse =
+      math::FmaOp::create(b, state.max, scale, log(removeGain(state.sum)));
   if (!sink)
     return lse;
   // log(exp(lse) + exp(sink)) = high + log(1 + exp(low - high)).

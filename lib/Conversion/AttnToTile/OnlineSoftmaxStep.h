@@ -54,6 +54,10 @@ public:
   /// output. `step` must be as for `absorbFactor`.
   void absorbWeight(OnlineStepOp step);
 
+  /// Moves PV to f16 if Q, K and V all have 8 bits. `step` must be as for
+  /// `absorbFactor`, and its weight have been absorbed if it can be.
+  void chooseValueType(OnlineStepOp step);
+
   /// Builds the first `backOff` for a loop over `step`, or null if it has none.
   Value startBackOff(OnlineStepOp step, int64_t rows);
 
@@ -117,6 +121,8 @@ private:
   std::pair<Value, Value> findMax(Value scores, Value oldMax, Value scale,
                                   bool isLazy);
   Shifted shiftBy(Value max, Value scores, Value scale);
+  Value addGain(Value exponent);
+  Value removeGain(Value x);
   Value exponentiate(Shifted shifted, Value scale);
   Value prolong(Value backOff, Value oldMax);
   SmallVector<Value> finish(Value p, Type element, ValueRange rest);
@@ -146,6 +152,8 @@ private:
   Value absorbedOnDevice;
   /// Null, or what `absorbWeight` has moved.
   Value commonWeight;
+  /// P, the sum and the accumulator are too large by this power of two.
+  int gain = 0;
 };
 
 } // namespace mlir::fa3::attn

@@ -36,6 +36,10 @@ static constexpr int64_t kTileRows = 128;
 /// Shorter parts would fill the device sooner, and slow a prefill more.
 static constexpr int64_t kPartKeys = 2048;
 
+/// The tensor cores truncate each addition to an accumulator, so a longer sum
+/// drifts. Parts flush it, since their merge rounds to nearest.
+static constexpr int64_t kMostKeysInSum = 1 << 20;
+
 std::optional<unsigned> attn::findGroup(AttentionOp attention) {
   Domain domain = attention.getDomain();
   unsigned first = attention.getCoverage().countOwnLoops();
@@ -178,8 +182,10 @@ static Value isLong(IndexBuilder &b, AttentionOp attention,
   Value items = b.mul(
       b.product(ArrayRef(work.batch).drop_front(work.batch.size() > 1)), tiles);
   int64_t waves = attention.getMask().empty() ? 5 : 2;
-  return b.both(b.less(kLeastLength - 1, b.min(work.queries, work.keys)),
-                b.less(waves * hopper::kMultiprocessors, items));
+  Value isLarge = b.less(kLeastLength - 1, b.min(work.queries, work.keys));
+  isLarge = b.both(isLarge, b.less(waves * hopper::kMultiprocessors, items));
+  // Their kernel does not split its keys.
+  return b.both(isLarge, b.less(work.keys, kMostKeysInSum + 1));
 }
 
 SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
@@ -275,8 +281,10 @@ Value attn::chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
   toFill = b.max(toFill, 1);
   Value forWaves = b.select(
       areEqual, fillLastWave(b, toFill, items, work.keys, multiprocessors), 1);
-  return b.clamp(b.max(toFill, b.select(isDecode, toBalance, forWaves)), 1,
-                 multiprocessors);
+  Value forSpeed =
+      b.clamp(b.max(toFill, b.select(isDecode, toBalance, forWaves)), 1,
+              multiprocessors);
+  return b.max(forSpeed, b.ceilDiv(work.keys, kMostKeysInSum));
 }
 
 /// A kernel that merges its own parts has two accumulators, for which wider

@@ -77,3 +77,19 @@ func.func @decode(%q: !q, %k: !kv) -> !q {
   %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%q : !q)
   return %o : !q
 }
+
+// -----
+
+// Three million keys are split although the device is full, and would otherwise
+// take the tile for long sequences.
+
+// CHECK-LABEL: func.func @million
+// CHECK:       fa3.program
+// CHECK:         arith.maxsi %{{.*}}, %c3
+// CHECK:         fa3.launch {{.*}}::@attention_split
+!q = tensor<64x65536x128xf16>
+!kv = tensor<64x3000000x128xf16>
+func.func @million(%q: !q, %k: !kv, %v: !kv) -> !q {
+  %o = attn.attention ins(%q, %k, %v : !q, !kv, !kv) outs(%q : !q) layout(bhsd) scale(0.1)
+  return %o : !q
+}
