@@ -63,11 +63,15 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
           lane = b.rem(thread, hopper::kWarpSize);
     Value line = b.rem(lane, hopper::kSwizzleLines),
           chunk = b.div(lane, hopper::kSwizzleLines);
-    // The address of a chunk in the first group of lines.
+    Value writer = b.sub(b.div(thread, hopper::kWarpSize), 1);
+    // The address of a chunk in the writer's first group of lines. Unpinned,
+    // LLVM would keep its terms apart, in more registers.
     auto locate = [&](Value slot, Value number) {
       Value start = b.add(getSharedAddress(b, op.getMemory()), slot);
-      return b.add(b.add(start, b.mul(line, hopper::kPanelRowBytes)),
-                   b.mul(b.bitXor(number, line), kChunkBytes));
+      start = b.add(start, b.mul(writer, hopper::kPanelAlignment));
+      start = b.add(start, b.mul(line, hopper::kPanelRowBytes));
+      start = b.add(start, b.mul(b.bitXor(number, line), kChunkBytes));
+      return pin(b, b.i32(start)).front();
     };
     Value from = locate(op.getFrom(), chunk),
           to = locate(op.getTo(), b.mul(chunk, 2));
@@ -77,7 +81,6 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
     int64_t groups = panels.lines / hopper::kSwizzleLines,
             steps =
                 llvm::divideCeilSigned(groups, hopper::kWriters) * panels.count;
-    Value writer = b.sub(b.div(thread, hopper::kWarpSize), 1);
     auto getGroup = [&](int64_t step) {
       return b.add(writer, step / panels.count * hopper::kWriters);
     };
@@ -85,12 +88,14 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
       return (step / panels.count + 1) * hopper::kWriters <= groups;
     };
     auto point = [&](Value start, int64_t step, int64_t panel, int64_t chunks) {
-      Value group =
-          isCertain(step) ? getGroup(step) : b.min(getGroup(step), groups - 1);
-      Value address = b.add(b.bitXor(start, chunks * kChunkBytes),
-                            b.mul(group, hopper::kPanelAlignment));
+      Value later = b.index(step / panels.count * hopper::kWriters);
+      if (!isCertain(step))
+        later = b.min(later, b.sub(groups - 1, writer));
+      Value offset = b.add(b.mul(later, hopper::kPanelAlignment),
+                           panel * panels.getPanelBytes());
       return toSharedPointer(
-          b, b.i32(b.add(address, panel * panels.getPanelBytes())));
+          b,
+          b.add(b.bitXor(start, b.i32(chunks * kChunkBytes)), b.i32(offset)));
     };
     // ptxas cannot move a read above a write, so the reads are built ahead, as
     // far as the registers allow.
