@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from fa3._functions import call
 
 pytest.register_assert_rewrite("contract", "gradient_contract")
 
@@ -14,6 +15,17 @@ def pytest_configure(config):
 def device(request):
     """Runs a test on the interpreter, and on the GPU."""
     return request.param
+
+
+@pytest.fixture
+def add_options(monkeypatch):
+    """Gives a function that adds pipeline options to the test's later calls."""
+
+    def add(options):
+        get = call._get_program
+        monkeypatch.setattr(call, "_get_program", lambda x, *rest: get(f"{x} {options}", *rest))
+
+    return add
 
 
 def pytest_runtest_setup(item):

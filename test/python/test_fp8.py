@@ -8,7 +8,6 @@ import fa3
 import pytest
 import torch
 from contract import draw
-from fa3._functions import call
 
 E4M3, E5M2, F16, BF16 = torch.float8_e4m3fn, torch.float8_e5m2, torch.float16, torch.bfloat16
 TYPES = {
@@ -149,9 +148,8 @@ def test_16_bit_sums_are_flushed_past_a_million_keys(queries):
 
 
 @pytest.mark.parametrize("options", ["", "fast-math=false", "batch-invariant", "key-splits=2"])
-def test_the_gain_of_f16_weights_leaves_no_trace(device, monkeypatch, options):
-    get = call._get_program
-    monkeypatch.setattr(call, "_get_program", lambda x, *rest: get(f"{x} {options}", *rest))
+def test_the_gain_of_f16_weights_leaves_no_trace(device, add_options, options):
+    add_options(options)
     q, k, v = draw_qkv(device, TYPES["all e4m3"], 1, (70, 300), (2, 2), (32, 32))
     # A late key outgrows the max by a little, and by far.
     for rise in 1, 8:

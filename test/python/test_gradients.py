@@ -9,7 +9,6 @@ import pytest
 import torch
 import torch.nn.functional as F
 from contract import draw, largest
-from fa3._functions import call
 from gradient_contract import attend_densely, check, differentiate, draw_qkv, heads_first, within
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.attention.flex_attention import BlockMask, create_block_mask
@@ -49,10 +48,9 @@ def test_random_shapes_and_windows(device, seed):
 
 
 @pytest.fixture(params=["recompute", "ordered", "unordered"])
-def makes_dq(request, monkeypatch):
+def makes_dq(request, add_options):
     """Pins how the functions make dQ."""
-    get_program, option = call._get_program, f"query-gradient={request.param}"
-    monkeypatch.setattr(call, "_get_program", lambda x, *rest: get_program(f"{x} {option}", *rest))
+    add_options(f"query-gradient={request.param}")
 
 
 @pytest.mark.parametrize(

@@ -9,17 +9,15 @@ import gradient_contract
 import pytest
 import torch
 from contract import check, check_bhsd, draw, random_inputs
-from fa3._functions import call
 from programs import Attention
 
 BATCH, HEADS, SIZE = 2, 4, 16
 
 
 @pytest.fixture
-def surveyed(monkeypatch):
+def surveyed(add_options):
     """Small calls would not repay a survey."""
-    get = call._get_program
-    monkeypatch.setattr(call, "_get_program", lambda x, *rest: get(f"{x} survey-masks=true", *rest))
+    add_options("survey-masks=true")
 
 
 def list_kernels(record):

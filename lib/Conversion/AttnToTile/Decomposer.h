@@ -34,7 +34,8 @@ private:
   LogicalResult convert(scf::ForOp loop);
   /// Lowers a loop over the parts of a batch-invariant softmax.
   LogicalResult convertParts(scf::ForOp loop);
-  /// Lets a kernel's one online step keep its state in other units.
+  /// If the kernel has one online step, moves its weight to the output where it
+  /// can, and chooses the type of its PV.
   void prepareOnlyStep();
   LogicalResult convert(OnlineStepOp step);
   LogicalResult convert(NormalizeOp normalize);

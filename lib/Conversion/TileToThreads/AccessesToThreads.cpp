@@ -54,19 +54,20 @@ static void transposeInQuads(IndexBuilder &b, MutableArrayRef<Value> words,
 }
 
 /// Regroups the pairs of columns that a thread has of a row into vectors, and
-/// returns each with its first column, counted from the thread's origin. Where
-/// it can, a quad trades 16-bit pairs, so that each lane has 16 bytes together.
+/// returns each with its first column, counted from the thread's origin. A
+/// quad trades 16-bit pairs, so that each lane has 16 bytes together.
 static SmallVector<std::pair<Value, Value>>
 joinColumns(IndexBuilder &b, ValueRange row, const ThreadIds &ids) {
   Type element = row.front().getType();
   constexpr int64_t step = hopper::kMmaColumnStep;
   SmallVector<std::pair<Value, Value>> vectors;
-  if (element.isF32() || row.size() % (2 * kQuad) != 0) {
+  if (element.isF32()) {
     for (int64_t pair : llvm::seq<int64_t>(row.size() / 2))
       vectors.emplace_back(b.index(pair * step),
                            toVector(b, row.slice(2 * pair, 2)));
     return vectors;
   }
+  assert(row.size() % (2 * kQuad) == 0 && "a wide tile is whole panels");
   Value inQuad = b.rem(ids.inBlock, kQuad);
   SmallVector<Value> pairs = packPairs(b, row);
   for (int64_t first = 0, end = pairs.size(); first < end; first += kQuad) {
@@ -249,9 +250,7 @@ struct StoreLowering : ThreadPattern<StoreOp> {
       rows[offset[0]].columns.push_back(offset[1]);
       rows[offset[0]].elements.push_back(value);
     }
-    bool joins = isWide(type) && hasFragment(type, Fragment::Accumulator) &&
-                 type.getElementTypeBitWidth() >= 16 &&
-                 op.getDims().size() == 2 &&
+    bool joins = isWide(type) && op.getDims().size() == 2 &&
                  op.getDims()[1] == op.getDest().getType().getRank() - 1;
     for (const auto &[number, row] : rows) {
       Value writes = mayWrite;

@@ -184,15 +184,10 @@ Value fa3::toVector(IndexBuilder &b, ValueRange elements) {
 SmallVector<Value> fa3::packPairs(IndexBuilder &b, ValueRange elements) {
   assert(!elements.empty() && elements.size() % 2 == 0 &&
          "a thread holds its columns in pairs");
-  Value empty =
-      LLVM::PoisonOp::create(b, VectorType::get(2, elements[0].getType()));
-  Value lanes[] = {b.i32(0), b.i32(1)};
   SmallVector<Value> registers;
-  for (size_t i = 0; i < elements.size(); i += 2) {
-    Value pair = LLVM::InsertElementOp::create(b, empty, elements[i], lanes[0]);
-    pair = LLVM::InsertElementOp::create(b, pair, elements[i + 1], lanes[1]);
-    registers.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
-  }
+  for (size_t i = 0; i < elements.size(); i += 2)
+    registers.push_back(LLVM::BitcastOp::create(
+        b, b.getI32Type(), toVector(b, elements.slice(i, 2))));
   return registers;
 }
 

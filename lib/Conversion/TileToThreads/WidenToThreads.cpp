@@ -39,15 +39,14 @@ static Value extendHalf(IndexBuilder &b, Value chunk, int64_t half,
                         async::WidenLinesOp op) {
   Value pairs = LLVM::BitcastOp::create(
       b, VectorType::get(2 * kWords, b.getI16Type()), chunk);
-  Value result = LLVM::PoisonOp::create(b, chunk.getType());
+  SmallVector<Value> words;
   for (int64_t i : llvm::seq(kWords)) {
     Value pair =
         LLVM::ExtractElementOp::create(b, pairs, b.i32(half * kWords + i));
-    Value word = extend(b, pair, getElementTypeOrSelf(op.getNarrow()),
-                        getElementTypeOrSelf(op.getWide()));
-    result = LLVM::InsertElementOp::create(b, result, word, b.i32(i));
+    words.push_back(extend(b, pair, getElementTypeOrSelf(op.getNarrow()),
+                           getElementTypeOrSelf(op.getWide())));
   }
-  return result;
+  return toVector(b, words);
 }
 
 namespace {
@@ -81,14 +80,15 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
     int64_t groups = panels.lines / hopper::kSwizzleLines,
             steps =
                 llvm::divideCeilSigned(groups, hopper::kWriters) * panels.count;
-    auto getGroup = [&](int64_t step) {
-      return b.add(writer, step / panels.count * hopper::kWriters);
+    // How many groups a step lies past the writer's first.
+    auto countSkipped = [&](int64_t step) {
+      return step / panels.count * hopper::kWriters;
     };
     auto isCertain = [&](int64_t step) {
-      return (step / panels.count + 1) * hopper::kWriters <= groups;
+      return countSkipped(step) + hopper::kWriters <= groups;
     };
     auto point = [&](Value start, int64_t step, int64_t panel, int64_t chunks) {
-      Value later = b.index(step / panels.count * hopper::kWriters);
+      Value later = b.index(countSkipped(step));
       if (!isCertain(step))
         later = b.min(later, b.sub(groups - 1, writer));
       Value offset = b.add(b.mul(later, hopper::kPanelAlignment),
@@ -110,15 +110,17 @@ struct WidenLinesLowering : ThreadPattern<async::WidenLinesOp> {
             b, VectorType::get(kWords, b.getI32Type()),
             point(from, next, panel / 2, panel % 2 * 4), kChunkBytes));
       }
-      b.when(isCertain(step) ? b.boolean(true) : b.less(getGroup(step), groups),
-             [&] {
-               for (int64_t half : {0, 1}) {
-                 Value wide = extendHalf(b, narrow[step], half, op);
-                 LLVM::StoreOp::create(
-                     b, wide, point(to, step, step % panels.count, half),
-                     kChunkBytes);
-               }
-             });
+      b.when(
+          isCertain(step) ? b.boolean(true)
+                          : b.less(b.add(writer, countSkipped(step)), groups),
+          [&] {
+            for (int64_t half : {0, 1}) {
+              Value wide = extendHalf(b, narrow[step], half, op);
+              LLVM::StoreOp::create(b, wide,
+                                    point(to, step, step % panels.count, half),
+                                    kChunkBytes);
+            }
+          });
     }
     return {};
   }
