@@ -62,9 +62,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::init("auto")};
   Option<std::string> queryGradient{
       *this, "query-gradient",
-      Help("How a backward pass makes dQ: recompute, ordered, unordered or "
+      Help("How a backward pass makes dQ: recompute, stored, ordered, "
+           "unordered or "
            "auto"),
       llvm::cl::init("auto")};
+  Option<unsigned> storedBytes{
+      *this, "stored-bytes",
+      Help("The most workspace that a backward pass takes for stored dS"),
+      llvm::cl::init(1 << 29)};
   Option<bool> foldStatistics{
       *this, "fold-statistics",
       Help("Let a backward pass subtract the LSE and delta inside its MMAs"),

@@ -72,6 +72,7 @@ static void addKernelPasses(OpPassManager &kernel,
   kernel.addPass(createWarpSpecializePass());
   if (options.handOver)
     kernel.addPass(createHandOverPass());
+  kernel.addPass(createDivideWorkPass());
   kernel.addPass(createAsyncMmaPass());
   if (options.pingPong)
     kernel.addPass(createPingPongPass());
@@ -113,7 +114,8 @@ static void addOutliningPasses(OpPassManager &manager,
   manager.addPass(createOutlinePass(
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
-       options.foldStatistics && options.fastMath, surveyMasks, ifNone.str()}));
+       options.foldStatistics && options.fastMath, surveyMasks,
+       options.storedBytes, ifNone.str()}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

@@ -8,7 +8,7 @@ from run_tool import attempt, fails, random_inputs
 
 PASSES = """fuse-attention outline schedule online-softmax tile decompose defer-reductions
 form-clusters persist assign-rings software-pipeline split-loops assign-layouts prefetch-gathers
-warp-specialize hand-over async-mma ping-pong lower-rings"""
+warp-specialize hand-over divide-work async-mma ping-pong lower-rings"""
 
 attention = Attention(
     "linalg", layout="hsd", mask="bottom_right", static={"h": 2, "m": 200, "n": 300}

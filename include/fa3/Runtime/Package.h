@@ -5,7 +5,8 @@
 // A function is a list of steps over numbered registers, each of which holds a
 // scalar or a view of a tensor. The first registers are its operands. Steps
 // check sizes, choose between alternatives, make views and scratch tensors, and
-// launch kernels. Jumps and calls only go forward, so every function ends.
+// launch kernels. Calls only go forward, and jumps go back only in counted
+// loops.
 //
 //===----------------------------------------------------------------------===//
 

@@ -349,7 +349,7 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
 LogicalResult Decomposer::convert(Operation *op) {
   b.setLoc(op->getLoc());
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<scf::ForallOp, scf::ForOp, AccumulateOp>(
+      .Case<scf::ForallOp, scf::ForOp, AccumulateOp, StoreOp>(
           [&](auto typed) { return convert(typed); })
       .Case<OnlineStepOp, NormalizeOp, GradientOp, SurveyOp>([&](auto typed) {
         return failed(regions.verify(op)) ? failure() : convert(typed);

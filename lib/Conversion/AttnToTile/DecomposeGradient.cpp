@@ -8,7 +8,8 @@
 // The fifth is the part of a `query_sum`, dSᵀ Q. The consumers split its rows,
 // as they do those of S. So if it has fewer, its transpose Qᵀ dS is computed.
 //
-// An op for a parameter has only the first two.
+// An op for a parameter has only the first two, and one that loads dS only that
+// for `key_sum`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -135,6 +136,26 @@ void Decomposer::addToParameter(GradientOp op, Value products, Value dS,
       b.getAttr<tile::CombinerAttr>(tile::Combiner::Add));
 }
 
+/// A tile that the mask hides wholly may never have been stored, so the mask is
+/// applied again. Elsewhere the conversions cancel, and the MMA reads dS where
+/// TMA has put it.
+void Decomposer::multiplyStored(GradientOp op, Value sum) {
+  const StepShape &shape = shapes.at(op);
+  Domain domain = op.getDomain();
+  TileDim keys{domain.key, shape.keys};
+  Value k = load("K", op.getKeyMutable(), keys, {domain.head, shape.head});
+  Value dS = load("dS", *domain.stored, {domain.query, shape.queries}, keys);
+  setName(b, "mask", op);
+  auto type = cast<RankedTensorType>(dS.getType());
+  dS = arith::ExtFOp::create(b, type.clone(b.getF32Type()), dS);
+  dS = applyMask(b, regions, op, dS, /*hidden=*/0, getScalar(shape.keys.left))
+           .front();
+  dS = roundTo(b, dS, type.getElementType());
+  setName(b, "dQ", op);
+  mapping.map(op.getResult(0),
+              tile::MmaOp::create(b, sum.getType(), dS, k, sum).getResult());
+}
+
 LogicalResult Decomposer::convert(GradientOp op) {
   if (!op.getAccumulates() || (op.getBins() && op.getNumResults() > 1))
     return op.emitOpError("must accumulate; run --fa3-tile first");
@@ -147,6 +168,13 @@ LogicalResult Decomposer::convert(GradientOp op) {
     if (whole && !isa<BlockArgument>(whole))
       return op.emitOpError(
           "must take its terms and bound from the kernel's tensors");
+  if (op.getUnscaled() && !GradientAlgebra::getFinalFactor(op))
+    return op.emitOpError(
+        "can be unscaled only if all of its kernel has one derivative");
+  if (op.getLoads()) {
+    multiplyStored(op, sums->front());
+    return success();
+  }
   Domain domain = op.getDomain();
   TileDim queries{domain.query, shape.queries}, keys{domain.key, shape.keys},
       head{domain.head, shape.head},
@@ -226,6 +254,8 @@ LogicalResult Decomposer::convert(GradientOp op) {
   }
   if (op.getKeySum())
     accumulate(isTransposed ? "dK" : "dQ", 0, k);
+  if (op.getStores())
+    mapping.map(op.getResult(0), factors.front());
   return success();
 }
 
@@ -249,6 +279,22 @@ LogicalResult Decomposer::convert(AccumulateOp accumulate) {
                              map(accumulate.getBefore()),
                              map(accumulate.getAfter()),
                              /*ring=*/Value());
+  return success();
+}
+
+LogicalResult Decomposer::convert(StoreOp store) {
+  auto op = store.getPart().getDefiningOp<GradientOp>();
+  if (!op || !op.getStores() || store.getPart() != op.getResult(0))
+    return store.emitOpError("must write what a gradient stores");
+  Domain domain = op.getDomain();
+  auto map = [&](Value x) { return mapping.lookup(x); };
+  setName(b, "dS", op);
+  tile::StoreOp::create(
+      b, map(store.getPart()), map(store.getDest()),
+      llvm::map_to_vector(store.getOffsets(), map),
+      ArrayRef<int64_t>{domain.getDim(*domain.stored, domain.query),
+                        domain.getDim(*domain.stored, domain.key)},
+      /*wraps=*/IntegerAttr(), /*limit=*/Value(), /*ring=*/Value());
   return success();
 }
 

@@ -43,7 +43,10 @@ private:
   LogicalResult convert(GradientOp gradient);
   /// Adds a tile of dS to the outputs of an op for a parameter.
   void addToParameter(GradientOp op, Value products, Value dS, Value sum);
+  /// Adds to `sum` the product of the dS that `op` loads.
+  void multiplyStored(GradientOp op, Value sum);
   LogicalResult convert(AccumulateOp accumulate);
+  LogicalResult convert(StoreOp store);
   /// Stores a finished sum of a gradient.
   LogicalResult convertSum(linalg::CopyOp copy);
 

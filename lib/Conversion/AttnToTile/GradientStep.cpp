@@ -21,6 +21,8 @@ using Predicate = arith::CmpFPredicate;
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Value GradientAlgebra::getFinalFactor(GradientOp op) {
+  if (op.getDomain().stored && !op.getUnscaled())
+    return {};
   Value derivative = getDerivative(op.getScore());
   return derivative &&
                  isa<KernelOp>(derivative.getParentRegion()->getParentOp())

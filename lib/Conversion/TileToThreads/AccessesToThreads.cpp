@@ -67,7 +67,7 @@ joinColumns(IndexBuilder &b, ValueRange row, const ThreadIds &ids) {
                            toVector(b, row.slice(2 * pair, 2)));
     return vectors;
   }
-  assert(row.size() % (2 * kQuad) == 0 && "a wide tile is whole panels");
+  assert(row.size() % (2 * kQuad) == 0 && "each lane gets whole vectors");
   Value inQuad = b.rem(ids.inBlock, kQuad);
   SmallVector<Value> pairs = packPairs(b, row);
   for (int64_t first = 0, end = pairs.size(); first < end; first += kQuad) {
@@ -203,8 +203,8 @@ struct IsSortedLowering : ThreadPattern<IsSortedOp> {
   }
 };
 
-/// A store that is not staged: each thread writes its own elements. A wide
-/// tile is never staged, and so is worth writing in vectors.
+/// A store that is not staged: each thread writes its own elements. Consumers
+/// with the same rows seldom have room to stage, and so write in vectors.
 struct StoreLowering : ThreadPattern<StoreOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -250,7 +250,9 @@ struct StoreLowering : ThreadPattern<StoreOp> {
       rows[offset[0]].columns.push_back(offset[1]);
       rows[offset[0]].elements.push_back(value);
     }
-    bool joins = isWide(type) && op.getDims().size() == 2 &&
+    bool joins = ids.haveSameRows &&
+                 type.getDimSize(1) % (kQuad * hopper::kMmaColumnStep) == 0 &&
+                 op.getDims().size() == 2 &&
                  op.getDims()[1] == op.getDest().getType().getRank() - 1;
     for (const auto &[number, row] : rows) {
       Value writes = mayWrite;

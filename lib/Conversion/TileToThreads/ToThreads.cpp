@@ -47,12 +47,12 @@ void ThreadIds::setThread(IndexBuilder &b, Value word) {
   inBlock = arith::IndexCastOp::create(b, b.getIndexType(), word);
   inConsumers = b.sub(inBlock, hopper::kWarpgroupSize);
   inWarpgroup = b.rem(inBlock, hopper::kWarpgroupSize);
-  if (byColumns)
+  if (haveSameRows)
     inConsumers = inWarpgroup;
 }
 
 Value ThreadIds::getFirstRow(IndexBuilder &b) const {
-  return byColumns ? b.index(0) : b.mul(consumer, hopper::kMmaRows);
+  return haveSameRows ? b.index(0) : b.mul(consumer, hopper::kMmaRows);
 }
 
 Value ThreadIds::getFirstColumn(IndexBuilder &b, RankedTensorType type) const {
@@ -68,7 +68,8 @@ ThreadIds ThreadIds::pinned(IndexBuilder &b) const {
 }
 
 ThreadIds::ThreadIds(IndexBuilder &b, async::RolesOp roles)
-    : numConsumers(roles.getCount()), byColumns(roles.getByColumns()) {
+    : numConsumers(roles.getCount()), haveSameRows(roles.haveSameRows()),
+      byColumns(roles.getByColumns()) {
   setThread(b, NVVM::ThreadIdXOp::create(b, b.getI32Type()));
   // Broadcasting the warpgroup's number from lane 0 lets ptxas keep it, and all
   // wgmma descriptors that are made from it, in uniform registers.

@@ -59,6 +59,7 @@ int64_t Agent::getFirstColumn(Type type) const {
 
 void Agent::becomeConsumer(async::RolesOp roles, int64_t id) {
   consumer = id;
+  haveSameRows = roles.haveSameRows();
   byColumns = roles.getByColumns();
   for (auto &[value, datum] : values) {
     if (!datum.tensor ||
@@ -198,8 +199,8 @@ static LogicalResult verifyOperands(Agent &agent, Operation *op) {
     if (isa<MemRefType>(type) && !datum.tensor &&
         isa<tile::LoadOp, tile::GatherOp, tile::IsSortedOp, tile::StoreOp,
             tile::ScatterOp, tile::AccumulateOp, attn::AccumulateOp,
-            async::ProduceOp, async::DrainOp, async::AwaitCountOp,
-            async::RaiseCountOp>(op))
+            attn::StoreOp, async::ProduceOp, async::DrainOp,
+            async::AwaitCountOp, async::RaiseCountOp>(op))
       return op->emitOpError("needs a memref in global memory");
     // Inside a score or mask region, a scalar stands for a row of them.
     if (!isa<ShapedType>(type) && datum.tensor &&

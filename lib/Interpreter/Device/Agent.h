@@ -126,7 +126,7 @@ public:
   /// rows of a tile in registers, and half of the columns of a wide one.
   SmallVector<int64_t> getLocalShape(Type type) const;
   int64_t getFirstRow() const {
-    return byColumns ? 0 : consumer.value_or(0) * hopper::kMmaRows;
+    return haveSameRows ? 0 : consumer.value_or(0) * hopper::kMmaRows;
   }
   int64_t getFirstColumn(Type type) const;
 
@@ -151,8 +151,9 @@ public:
   int64_t nextItem = 0;
   std::optional<int64_t> consumer, writer;
   int64_t numConsumers = 0;
-  /// Whether this is one of the consumers that split columns.
-  bool byColumns = false;
+  /// Whether the consumers all have the same rows, and whether they split the
+  /// columns of those.
+  bool haveSameRows = false, byColumns = false;
   /// The roles of this block, while they run.
   std::shared_ptr<Scheduler> roles;
 

@@ -139,12 +139,14 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
   for (auto [operand, map] : domain.accesses) {
     TensorRef tensor = agent.get(operand->get()).tensor;
     // A paged cache is read as the sequences that its page table describes.
-    if (!domain.measures(operand, 0))
+    if (domain.isPaged && !domain.measures(operand, 0))
       tensor = join(*tensor, {domain.getDim(*operand, 0),
                               domain.getDim(*operand, domain.key),
                               &agent.getTensor(coverage.pages)});
     for (auto [dim, size] : llvm::enumerate(tensor->shape)) {
       int64_t &known = sizes[map.getDimPosition(dim)];
+      if (operand == domain.stored && size > known)
+        continue;
       if (known >= 0 && known != size)
         return emitError(op->getLoc(), "operand ")
                << operand->getOperandNumber() << " has size " << size
@@ -153,7 +155,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
       known = size;
     }
     bool isOutput = outputs.isDpsInit(operand);
-    if ((readsOutputs || !isOutput) &&
+    if ((readsOutputs || !isOutput) && operand != domain.stored &&
         failed(agent.verifyWritten(op, operand->get())))
       return failure();
     if (isOutput) {

@@ -238,7 +238,30 @@ static LogicalResult execute(Agent &agent, SumBinsOp op) {
   return success();
 }
 
+/// Returns the factor that the stored dS lacks.
+static double getLeftOut(Execution &execution, GradientOp op, int64_t key) {
+  return op.getUnscaled() ? execution.getDerivative(key) : 1;
+}
+
+/// Takes an op that `loads` dS.
+static LogicalResult executeFromStored(Agent &agent, GradientOp op) {
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
+  return execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
+    FailureOr<std::vector<double>> scores = execution.getScores();
+    if (failed(scores))
+      return failure();
+    MutableArrayRef<Indexed> all = execution.tensors;
+    for (auto [key, score] : llvm::enumerate(*scores))
+      if (score != -INFINITY)
+        addRow(all.back(), all[6].at(key) * getLeftOut(execution, op, key),
+               all[1], key, execution.getHeadSize());
+    return success();
+  });
+}
+
 static LogicalResult execute(Agent &agent, GradientOp op) {
+  if (op.getLoads())
+    return executeFromStored(agent, op);
   if (op.getScoreSum() || op.getNorms())
     return executeForParameter(agent, op);
   if (Value turns = op.getTurns())
@@ -250,7 +273,8 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
         MutableArrayRef<Indexed> all = execution.tensors;
         int64_t headSize = op.getKeySum() ? execution.getHeadSize() : 0,
                 valueSize = op.getValueSum() ? execution.getValueSize() : 0;
-        Indexed &querySum = all[6], &keySum = all[start ? 7 : 6],
+        Indexed &querySum = all[6],
+                &keySum = all[start || op.getStores() ? 7 : 6],
                 &valueSum = all.back();
         if (!execution.isRowValid()) {
           fillWithNan(keySum, 0, headSize);
@@ -261,6 +285,8 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
             execution, all[3], all[4],
             [&](int64_t key) { return all[5].at(key); },
             [&](int64_t key, double p, double dS) {
+              if (op.getStores() && dS != 0)
+                all[6].at(key) = dS / getLeftOut(execution, op, key);
               addRow(querySum, dS, all[0], key, start ? headSize : 0);
               addRow(keySum, dS, all[1], key, headSize);
               addRow(valueSum, p, all[2], key, valueSize);

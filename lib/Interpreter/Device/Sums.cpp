@@ -152,6 +152,13 @@ std::optional<Progress> interpreter::executeSumOp(Agent &agent, Operation *op) {
             agent, sum, sum.getPart(), sum.getOffsets(),
             llvm::to_vector(llvm::seq(sum.getPart().getType().getRank())));
       })
+      .Case([&](attn::StoreOp store) {
+        return toProgress(addWindow(
+            agent, op, agent.getTensor(store.getDest()),
+            agent.getIntegers(store.getOffsets()),
+            llvm::to_vector(llvm::seq(store.getPart().getType().getRank())),
+            agent.getTensor(store.getPart()), /*isFirst=*/true));
+      })
       .Case([&](tile::AccumulateOp sum) {
         return accumulate(agent, sum, sum.getValue(), sum.getIndices(),
                           sum.getDims());

@@ -7,7 +7,7 @@
 // one way to a result is through reshapes, a transpose and branches is placed
 // in that result, and the final copy then finds nothing to do. Any other is
 // scratch. A launch that updates scratch, which nothing else reads, does so in
-// place.
+// place. So does one that writes a slice of what a loop carries.
 //
 // A caller may pass one tensor as an argument and as a result. That argument is
 // copied first, unless the result is its update and nothing reads it later.
@@ -38,6 +38,14 @@ static LogicalResult refuse(Operation *op) {
 static bool isReshape(Operation *op) {
   return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
              tensor::ReshapeOp>(op);
+}
+
+/// Whether `op` puts a slice into what a loop carries. `isFilledBySlices` makes
+/// sure that the slice can be written there to begin with.
+static bool isYieldedInsertion(Operation *op) {
+  return isa<tensor::InsertSliceOp>(op) && op->hasOneUse() &&
+         isa<scf::YieldOp>(*op->user_begin()) &&
+         isa<scf::ForOp>(op->user_begin()->getParentOp());
 }
 
 static std::string describe(Operation *op) {
@@ -84,6 +92,7 @@ private:
   LogicalResult translate(Operation *op);
   LogicalResult translate(arith::ConstantOp constant);
   LogicalResult translate(scf::IfOp branch);
+  LogicalResult translate(scf::ForOp loop);
   LogicalResult translate(LaunchOp launch);
   LogicalResult translateView(Operation *op);
   std::optional<Registers> getReshapedSizes(Operation *op);
@@ -115,7 +124,7 @@ bool BodyTranslator::isRead(OpOperand &use) const {
   if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
     return readTensors.contains(
         user->getParentOp()->getResult(use.getOperandNumber()));
-  if (isa<tensor::DimOp>(user) ||
+  if (isa<tensor::DimOp, scf::ForOp>(user) ||
       (isa<tensor::ReshapeOp>(user) && use.getOperandNumber() == 1))
     return false;
   auto writer = dyn_cast<DestinationStyleOpInterface>(user);
@@ -135,7 +144,7 @@ void BodyTranslator::findReadTensors(Block &block) {
           llvm::any_of(result.getUses(),
                        [&](OpOperand &use) { return isRead(use); }))
         readTensors.insert(result);
-    if (isa<scf::IfOp>(op))
+    if (isa<scf::IfOp, scf::ForOp>(op))
       for (Region &side : op.getRegions())
         if (!side.empty())
           findReadTensors(side.front());
@@ -153,7 +162,7 @@ BodyTranslator::Register BodyTranslator::findDestination(Value tensor) const {
     Register found = -1;
     if (user == &body.back())
       found = function.operands.size() - function.numOutputs + number;
-    else if (isa<scf::YieldOp>(user))
+    else if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
       found = findDestination(user->getParentOp()->getResult(number));
     else if (isReshape(user) && number == 0)
       found = findDestination(user->getResult(0));
@@ -328,8 +337,70 @@ LogicalResult BodyTranslator::translate(scf::IfOp branch) {
   return success(isTranslated);
 }
 
-/// Whether `use` is the only one of a tensor that has scratch of its own.
+/// Whether an iteration only has a launch write one slice of `carried`, which
+/// starts empty.
+static bool isFilledBySlices(scf::ForOp loop, BlockArgument carried) {
+  auto insert = loop.getTiedLoopYieldedValue(carried)
+                    ->get()
+                    .getDefiningOp<tensor::InsertSliceOp>();
+  auto launch = insert ? insert.getSource().getDefiningOp<LaunchOp>() : nullptr;
+  if (!launch || insert.getDest() != carried ||
+      !loop.getTiedLoopInit(carried)->get().getDefiningOp<tensor::EmptyOp>())
+    return false;
+  OpOperand *init = launch.getTiedOpOperand(cast<OpResult>(insert.getSource()));
+  auto slice = init->get().getDefiningOp<tensor::ExtractSliceOp>();
+  return slice && slice.getSource() == carried && slice->hasOneUse() &&
+         insert->hasOneUse() && !launch.isUpdated(*init) &&
+         slice.isSameAs(insert, std::equal_to<>()) &&
+         llvm::all_of(carried.getUsers(), [&](Operation *user) {
+           return user == slice || user == insert || isa<tensor::DimOp>(user);
+         });
+}
+
+LogicalResult BodyTranslator::translate(scf::ForOp loop) {
+  if (!isa<ProgramOp>(body.getParentOp()) ||
+      !isConstantIntValue(loop.getStep(), 1) ||
+      !loop.getInductionVar().getType().isIndex() ||
+      !llvm::all_of(loop.getRegionIterArgs(), [&](BlockArgument carried) {
+        return isFilledBySlices(loop, carried);
+      }))
+    return refuse(loop);
+  for (auto [init, carried, result] : llvm::zip(
+           loop.getInitArgs(), loop.getRegionIterArgs(), loop.getResults())) {
+    Register memory = allocate(result, getSizes(init));
+    registers[carried] = memory;
+    registers[result] = memory;
+  }
+  Type index = b.getIndexType();
+  Register count =
+      define({Step::Move, {registers.lookup(loop.getLowerBound())}}, index);
+  registers[loop.getInductionVar()] = count;
+  int64_t start = function.steps.size();
+  Register goesOn =
+      compute("arith.cmpi slt", count, registers.lookup(loop.getUpperBound()),
+              b.getI1Type());
+  size_t exit = function.steps.size();
+  function.steps.push_back({Step::Jump, {goesOn}});
+  LogicalResult result = translate(*loop.getBody());
+  function.steps.push_back(
+      {Step::Move,
+       {compute("arith.addi", count, getConstant(1), index)},
+       0,
+       count});
+  function.steps.push_back({Step::Jump, {getConstant(0)}, start});
+  function.steps[exit].number = function.steps.size();
+  return result;
+}
+
+/// Whether `use` is the only one of a tensor that has scratch of its own, or of
+/// a slice of empty scratch.
 static bool isSpareScratch(OpOperand &use) {
+  if (auto slice = use.get().getDefiningOp<tensor::ExtractSliceOp>())
+    return slice->hasOneUse() &&
+           slice.getSource().getDefiningOp<tensor::EmptyOp>() &&
+           llvm::all_of(slice.getSource().getUsers(), [&](Operation *user) {
+             return user == slice || isa<tensor::DimOp>(user);
+           });
   return isa_and_present<LaunchOp, tensor::EmptyOp>(
              use.get().getDefiningOp()) &&
          use.get().hasOneUse() &&
@@ -343,8 +414,9 @@ LogicalResult BodyTranslator::translate(LaunchOp launch) {
     if (!launch.isDpsInit(&operand))
       continue;
     Value result = launch.getTiedOpResult(&operand);
-    if (launch.isUpdated(operand) && isSpareScratch(operand) &&
-        findDestination(result) < 0) {
+    if (llvm::any_of(result.getUsers(), isYieldedInsertion) ||
+        (launch.isUpdated(operand) && isSpareScratch(operand) &&
+         findDestination(result) < 0)) {
       registers[result] = operands.back();
       continue;
     }
@@ -451,10 +523,12 @@ LogicalResult BodyTranslator::translate(Operation *op) {
       registers[result] = registers.lookup(init);
     return success();
   }
+  if (isYieldedInsertion(op))
+    return success();
   if (isReshape(op) || isa<tensor::ExtractSliceOp, linalg::TransposeOp>(op))
     return translateView(op);
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<arith::ConstantOp, scf::IfOp, LaunchOp>(
+      .Case<arith::ConstantOp, scf::IfOp, scf::ForOp, LaunchOp>(
           [&](auto typed) { return translate(typed); })
       .Case([&](MultiprocessorsOp) { return give({Step::Multiprocessors}); })
       .Case([&](tensor::ExtractOp) {

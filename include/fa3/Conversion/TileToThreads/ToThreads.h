@@ -40,8 +40,9 @@ struct ThreadIds {
   Value getFirstColumn(IndexBuilder &b, RankedTensorType type) const;
 
   int64_t numConsumers;
-  /// Whether the consumers split columns, and so all have the same rows.
-  bool byColumns;
+  /// Whether the consumers all have the same rows, and whether they split the
+  /// columns of those.
+  bool haveSameRows, byColumns;
   Value inBlock;
   /// Counted from the first thread of the consumer that has a tile's row 0.
   Value inConsumers;

@@ -97,9 +97,9 @@ ParseResult RolesOp::parse(OpAsmParser &parser, OperationState &state) {
                    parser.parseRegion(role));
   };
   auto parseSplit = [&] {
-    if (succeeded(parser.parseOptionalKeyword("by_columns")))
-      state.addAttribute(getByColumnsAttrName(state.name),
-                         parser.getBuilder().getUnitAttr());
+    if (StringRef keyword; succeeded(
+            parser.parseOptionalKeyword(&keyword, {"by_columns", "divided"})))
+      state.addAttribute(keyword, parser.getBuilder().getUnitAttr());
     return success();
   };
   return failure(
@@ -116,7 +116,8 @@ void RolesOp::print(OpAsmPrinter &printer) {
   (printer << " producer registers " << getProducerRegisters() << ' ')
       .printRegion(getProducer());
   (printer << " consumers " << getCount()
-           << (getByColumns() ? " by_columns" : "") << " registers "
+           << (getByColumns() ? " by_columns" : "")
+           << (getDivided() ? " divided" : "") << " registers "
            << getConsumerRegisters() << ' ')
       .printRegion(getConsumers());
   if (!getWriters().empty())
@@ -148,11 +149,14 @@ LogicalResult RolesOp::verifyRegions() {
       (*this)->getParentOfType<RolesOp>())
     return emitOpError("must be the last thing that a block of the grid does");
 
-  if (getByColumns() && getCount() != hopper::kColumnConsumers)
+  if (getByColumns() && getDivided())
+    return emitOpError("cannot both split columns and be divided");
+  if (haveSameRows() && getCount() != hopper::kColumnConsumers)
     return emitOpError("must have ")
-           << hopper::kColumnConsumers << " consumers to split columns";
+           << hopper::kColumnConsumers << " consumers to "
+           << (getDivided() ? "be divided" : "split columns");
 
-  int64_t rows = (getByColumns() ? 1 : getCount()) * hopper::kMmaRows;
+  int64_t rows = (haveSameRows() ? 1 : getCount()) * hopper::kMmaRows;
   auto isSplitEvenly = [&](Type type) {
     return !tile::getLayout<tile::RegistersAttr>(type) ||
            (tile::isTile(type) &&
@@ -165,6 +169,8 @@ LogicalResult RolesOp::verifyRegions() {
              << rows << " rows, 64 for each consumer";
     if (getByColumns())
       return verifyByColumns(op);
+    if (getDivided() && isa<PublishOp>(op))
+      return op->emitOpError("needs consumers that split its rows");
     if (llvm::any_of(op->getResultTypes(), tile::isWide))
       return op->emitOpError("needs consumers that split its columns");
     return WalkResult::advance();

@@ -1,5 +1,7 @@
 add_fa3_library(FA3AsyncTransforms
   AsyncMma.cpp
+  ConsumerRings.cpp
+  DivideWork.cpp
   HandOver.cpp
   Instrument.cpp
   LowerClusters.cpp

@@ -20,6 +20,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ConsumerRings.h"
 #include "RoleCopier.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
@@ -102,8 +103,8 @@ private:
 };
 } // namespace
 
-/// Returns the slot for the largest of `handOvers`, or null and a remark.
-static RankedTensorType findSlot(RolesOp roles, const HandOvers &handOvers) {
+/// Allocates a ring for `handOvers`, or gives null and a remark.
+static Value addRing(RolesOp roles, const HandOvers &handOvers) {
   auto decline = [&](Operation *op, StringRef reason) {
     emitKernelRemark(op) << "both consumers compute the narrow tiles: "
                          << reason;
@@ -125,17 +126,9 @@ static RankedTensorType findSlot(RolesOp roles, const HandOvers &handOvers) {
   if (branches.wasInterrupted())
     return decline(roles, "their flags choose between wide tiles");
 
-  // Panels of eight lines take any size that is a whole number of those.
-  int64_t panels = llvm::divideCeil(bytes, hopper::kPanelAlignment);
-  int64_t total = hopper::kBarrierBytes + panels * hopper::kPanelAlignment;
-  for (auto ring : roles->getBlock()->getOps<tile::RingOp>())
-    total += ring.getType().getBytes();
-  if (total > hopper::kSharedMemoryBytes)
-    return decline(roles, "shared memory has no room to hand them over");
-  Builder b(roles);
-  return RankedTensorType::get(
-      {hopper::kSwizzleLines, panels * hopper::kPanelRowBytes}, b.getI8Type(),
-      b.getAttr<tile::SharedAttr>(/*contiguous=*/1));
+  if (Value ring = addHandOverRing(roles, bytes))
+    return ring;
+  return decline(roles, "shared memory has no room to hand them over");
 }
 
 static void handOver(RolesOp roles) {
@@ -149,15 +142,12 @@ static void handOver(RolesOp roles) {
   HandOvers handOvers;
   roles.getConsumers().walk(
       [&](Block *block) { planHandOvers(*block, handOvers); });
-  RankedTensorType slot =
-      handOvers.empty() ? nullptr : findSlot(roles, handOvers);
-  if (!slot)
+  Value ring = handOvers.empty() ? nullptr : addRing(roles, handOvers);
+  if (!ring)
     return;
 
   IndexBuilder b(roles);
-  b.setLoc(NameLoc::get(b.getStringAttr("hand-over"), b.getLoc()));
-  Value ring =
-      tile::RingOp::create(b, b.getType<tile::RingType>(/*depth=*/1U, slot));
+  b.setLoc(ring.getLoc());
   Region first;
   first.takeBody(roles.getConsumers());
   b.createBlock(&roles.getConsumers());

@@ -92,7 +92,9 @@ void RingLowering::lower(tile::StoreOp store) {
   syncWithAsyncProxy();
   ifLeader([&] {
     int64_t rowDim = store.getDims().front();
-    Value firstRow = b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
+    Value firstRow = roles.haveSameRows()
+                         ? b.index(0)
+                         : b.mul(ConsumerIdOp::create(b), hopper::kMmaRows);
     SmallVector<Value> indices = store.getIndices();
     indices[rowDim] = b.add(indices[rowDim], firstRow);
     tile::Panels panels(store.getValue().getType().cloneWithEncoding(

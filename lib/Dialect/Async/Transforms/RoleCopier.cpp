@@ -9,6 +9,15 @@
 using namespace mlir;
 using namespace mlir::fa3::async;
 
+OpResult fa3::async::getForwardedResult(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (isa<scf::YieldOp>(user) &&
+      isa<scf::ForOp, scf::IfOp>(user->getParentOp()))
+    return user->getParentOp()->getResult(use.getOperandNumber());
+  auto loop = dyn_cast<scf::ForOp>(user);
+  return loop ? loop.getTiedLoopResult(&use) : OpResult();
+}
+
 SmallVector<Value> RoleCopier::mapHeld(ValueRange values) const {
   return llvm::map_to_vector(
       llvm::make_filter_range(values, holds),
@@ -19,7 +28,11 @@ void RoleCopier::copyControlFlow(Operation &op,
                                  function_ref<void(Block &)> copyBlock) {
   assert(isControlFlow(&op) && "only such an op can do without some values");
   auto results = llvm::filter_to_vector(ValueRange(op.getResults()), holds);
-  OperationState state(op.getLoc(), op.getName(), mapHeld(op.getOperands()),
+  SmallVector<Value> operands;
+  for (OpOperand &operand : op.getOpOperands())
+    if (Value result = getForwardedResult(operand); !result || holds(result))
+      operands.push_back(operand.get());
+  OperationState state(op.getLoc(), op.getName(), mapHeld(operands),
                        ValueRange(results).getTypes(), op.getAttrs());
   for (Region &region : op.getRegions()) {
     Region *copied = state.addRegion();

@@ -18,11 +18,16 @@ inline bool isControlFlow(Operation *op) {
              scf::YieldOp>(op);
 }
 
+/// Returns the result of an `scf.for` or `scf.if` that `use` is passed on to,
+/// or null.
+OpResult getForwardedResult(OpOperand &use);
+
 class RoleCopier {
 public:
-  using Filter = bool (*)(Value);
+  using Filter = std::function<bool(Value)>;
 
-  RoleCopier(const OpBuilder &b, Filter holds) : b(b), holds(holds) {}
+  RoleCopier(const OpBuilder &b, Filter holds)
+      : b(b), holds(std::move(holds)) {}
 
   /// Returns the copies of those `values` that the role holds.
   SmallVector<Value> mapHeld(ValueRange values) const;
@@ -33,8 +38,6 @@ public:
 
   OpBuilder b;
   IRMapping mapping;
-
-private:
   Filter holds;
 };
 

@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ConsumerRings.h"
 #include "RoleCopier.h"
 #include "fa3/Dialect/Async/IR/Async.h"
 #include "fa3/Dialect/Async/Transforms/Passes.h"
@@ -191,25 +192,6 @@ static LogicalResult verifySpecializable(Operation *op) {
   return success();
 }
 
-/// Releases `slot` as early as can be in `block`, where it is still held.
-static void releaseAfterReads(AcquireOp slot, Block &block) {
-  Operation *last = nullptr;
-  for (Operation *user : slot->getUsers())
-    if (Operation *reader = block.findAncestorOpInBlock(*user))
-      if (!last || last->isBeforeInBlock(reader))
-        last = reader;
-  if (auto branch = dyn_cast_if_present<scf::IfOp>(last);
-      branch && branch.elseBlock()) {
-    releaseAfterReads(slot, *branch.thenBlock());
-    releaseAfterReads(slot, *branch.elseBlock());
-    return;
-  }
-  auto b = OpBuilder::atBlockBegin(&block);
-  if (last || slot->getBlock() == &block)
-    b.setInsertionPointAfter(last ? last : slot);
-  ReleaseOp::create(b, slot.getLoc(), slot);
-}
-
 /// Takes a `put` or an `accumulate`.
 template <typename OpT>
 static void replaceWithPublish(OpT op) {
@@ -288,8 +270,9 @@ static LogicalResult specialize(KernelOp kernel) {
   if (isRowProgram && !loads)
     registers.consumer = registers.producer;
   IRRewriter rewriter(body->getTerminator());
-  auto roles = RolesOp::create(rewriter, kernel.getLoc(), registers.producer,
-                               consumers, registers.consumer, byColumns);
+  auto roles =
+      RolesOp::create(rewriter, kernel.getLoc(), registers.producer, consumers,
+                      registers.consumer, byColumns, /*divided=*/false);
   Block &consumerBody = roles.getConsumers().emplaceBlock();
   for (Operation &op : llvm::make_early_inc_range(body->without_terminator()))
     if (!isa<tile::RingOp, tile::IsSortedOp, RolesOp>(op))

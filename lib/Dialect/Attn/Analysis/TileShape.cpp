@@ -39,7 +39,9 @@ public:
   }
 
 private:
-  int64_t countRegisters(int64_t keys) const;
+  /// Whether `--fa3-divide-work` will give dK and dV a consumer each.
+  bool isDivided(TileShape shape) const;
+  int64_t countRegisters(TileShape shape) const;
   int64_t countSharedBytes(TileShape shape) const;
 
   /// Null for an online step.
@@ -133,6 +135,15 @@ bool attn::splitsColumns(ScoredOp op) {
         summed->getOperandNumber() == 1 ? domain.head : domain.valueHead;
     return domain.getStaticSize(loop) > hopper::kMaxMmaColumns;
   });
+}
+
+/// Whether dK and dV leave a consumer no room for S and dP of so many `keys`.
+static bool exceedsOneConsumer(const Domain &domain, int64_t keys) {
+  tile::RegisterUse use;
+  for (int64_t columns : {getPaddedSize(domain, domain.head),
+                          getPaddedSize(domain, domain.valueHead), keys, keys})
+    use.add(columns);
+  return use.getTotal() > hopper::splitRegisters(2).consumer;
 }
 
 static bool isCommonToItem(Value value, const Loops &loops) {
@@ -256,10 +267,17 @@ TileShape Model::getDecodeShape() const {
           headSize > 64 && !isPaged && !isNarrow[1] ? 64 : 128};
 }
 
+bool Model::isDivided(TileShape shape) const {
+  return gradient && gradient.getKeySum() && gradient.getValueSum() &&
+         shape.queries == hopper::kMmaRows &&
+         exceedsOneConsumer(gradient.getDomain(), shape.keys);
+}
+
 /// Forecasts the live tiles: S, the output, and the last tile's 16-bit weights.
 /// A gradient has dP in their place, and a derivative that varies, if it is
 /// unbounded or there is a weight.
-int64_t Model::countRegisters(int64_t keys) const {
+int64_t Model::countRegisters(TileShape shape) const {
+  int64_t keys = shape.keys;
   tile::RegisterUse use;
   use.add(keys);
   for (int64_t bits : readBits)
@@ -278,6 +296,10 @@ int64_t Model::countRegisters(int64_t keys) const {
       (isWeighted || !hasBoundedDerivative(gradient.getScore()));
   if (gradient.needsSlopes())
     use.add(keys, keepsDerivative ? 64 : 32);
+  if (isDivided(shape)) {
+    use.add(std::max(headSize, valueSize));
+    return use.getTotal();
+  }
   if (gradient.getKeySum())
     use.add(headSize);
   // A `score_sum` is as large as the dense read that has been counted.
@@ -319,7 +341,9 @@ int64_t Model::countSharedBytes(TileShape shape) const {
                     getSource(2, shape.keys, valueSize);
   if (gradient && gradient.needsSlopes())
     perItem += getBytes(shape.queries, 2 * valueSize) +
-               (gradient.getValueSum() ? staging : 0);
+               (isDivided(shape) ? getBytes(shape.queries, 4 * shape.keys)
+                : gradient.getValueSum() ? staging
+                                         : 0);
   // A `score_sum` loads all its tiles in each step, so large ones matter more.
   int64_t slots = gradient && gradient.getScoreSum() ? 1 : 2;
   return perItem + slots * perStep + staging + hopper::kBarrierBytes +
@@ -327,7 +351,7 @@ int64_t Model::countSharedBytes(TileShape shape) const {
 }
 
 bool Model::fits(TileShape shape) const {
-  int64_t consumers = byColumns
+  int64_t consumers = byColumns || isDivided(shape)
                           ? hopper::kColumnConsumers
                           : hopper::countConsumers(shape.queries, shape.keys);
   // TMA would bring the rest of a dense tile's last panel for nothing.
@@ -347,7 +371,7 @@ bool Model::fits(TileShape shape) const {
       shape.keys > 64)
     return false;
   return fillsPanels && countSharedBytes(shape) <= hopper::kSharedMemoryBytes &&
-         countRegisters(shape.keys) <=
+         countRegisters(shape) <=
              hopper::splitRegisters(consumers, producerRegisters).consumer;
 }
 
@@ -452,7 +476,17 @@ FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
           getShapeForQuerySum(gradient.getDomain());
       shape && gradient.getQuerySum())
     return takeFirstThatFits(gradient, Model(gradient), {*shape}, given);
-  for (int64_t queries : {128, 64})
+  Domain domain = gradient.getDomain();
+  bool divides = gradient.getOwnSums().size() > 1 && dividesSums(domain);
+  // A tile of stored dS is one panel.
+  if (domain.stored)
+    return takeFirstThatFits(
+        gradient, Model(gradient),
+        {{divides ? hopper::kMmaRows : kGradientRows, hopper::kPanelColumns}},
+        given);
+  if (divides)
+    shapes.push_back({hopper::kMmaRows, hopper::kPanelColumns});
+  for (int64_t queries : {kGradientRows, hopper::kMmaRows})
     for (int64_t keys : {128, 64, 32, 16})
       shapes.push_back({queries, keys});
   return takeFirstThatFits(gradient, Model(gradient), shapes, given);
@@ -473,16 +507,17 @@ std::optional<TileShape> attn::getShapeForQuerySum(const Domain &domain) {
   if (ShapedType::isDynamic(exact) || exact % 8 != 0)
     return std::nullopt;
   if (std::max(head, value) <= 64 || (head == 128 && value <= 128))
-    return TileShape{128, GradientOp::getKeysPerTurn(head)};
+    return TileShape{kGradientRows, GradientOp::getKeysPerTurn(head)};
   return std::nullopt;
 }
 
-/// The sums must leave room for S, dP and the statistics of 32 keys.
 bool attn::fitsBothSums(const Domain &domain) {
-  tile::RegisterUse use;
-  for (unsigned loop : {domain.head, domain.valueHead})
-    use.add(getPaddedSize(domain, loop));
-  for (int64_t bits : {32, 32, 16})
-    use.add(/*columns=*/32, bits);
-  return use.getTotal() <= hopper::splitRegisters(2).consumer;
+  return std::max(getPaddedSize(domain, domain.head),
+                  getPaddedSize(domain, domain.valueHead)) <=
+         hopper::kMaxMmaColumns;
+}
+
+bool attn::dividesSums(const Domain &domain) {
+  return fitsBothSums(domain) &&
+         exceedsOneConsumer(domain, hopper::kPanelColumns);
 }

@@ -460,7 +460,8 @@ void OnlineStepOp::print(OpAsmPrinter &printer) {
 }
 
 static constexpr StringLiteral kSumKeywords[] = {
-    "turns", "query_sum", "key_sum", "value_sum", "score_sum", "norms"};
+    "turns",     "query_sum", "stores", "key_sum",
+    "value_sum", "score_sum", "norms"};
 
 ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
   SmallVector<Value> rest(4);
@@ -476,12 +477,13 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
                     "query, key and value") ||
       parseOperands(parser, rest, "with", 3, 3,
                     "the output's gradient, lse and delta") ||
+      parseOptional("loads", rest.emplace_back()) ||
       parseOptional("terms", rest[1]) || parseOptional("coarse", rest[2]) ||
       parseOptional("bound", rest[3]))
     return failure();
-  if (succeeded(parser.parseOptionalKeyword("accumulates")))
-    state.addAttribute(getAccumulatesAttrName(state.name),
-                       parser.getBuilder().getUnitAttr());
+  for (StringRef keyword : {"accumulates", "unscaled"})
+    if (succeeded(parser.parseOptionalKeyword(keyword)))
+      state.addAttribute(keyword, parser.getBuilder().getUnitAttr());
   CoverageOperands coverage;
   Value &bins = rest.emplace_back();
   OpAsmParser::UnresolvedOperand name;
@@ -506,6 +508,8 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
 void GradientOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printOperands(printer, "with", {getOutputGradient(), getLse(), getDelta()});
+  if (Value loads = getLoads())
+    printOperands(printer, "loads", loads);
   if (Value terms = getTerms())
     printOperands(printer, "terms", terms);
   if (Value coarse = getCoarse())
@@ -514,9 +518,11 @@ void GradientOp::print(OpAsmPrinter &printer) {
     printOperands(printer, "bound", bound);
   if (getAccumulates())
     printer << " accumulates";
+  if (getUnscaled())
+    printer << " unscaled";
   if (Value bins = getBins())
     printOperands(printer, "bins", bins);
-  Value outputs[] = {getTurns(),    getQuerySum(), getKeySum(),
+  Value outputs[] = {getTurns(),    getQuerySum(), getStores(), getKeySum(),
                      getValueSum(), getScoreSum(), getNorms()};
   for (auto [keyword, output] : llvm::zip(kSumKeywords, outputs))
     if (output)

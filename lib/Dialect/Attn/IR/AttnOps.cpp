@@ -206,7 +206,12 @@ Domain BackwardOp::getDomain() {
   return {*this, maps};
 }
 
-Domain GradientOp::getDomain() { return {*this, getMaps(getIndexingMaps())}; }
+Domain GradientOp::getDomain() {
+  Domain domain(*this, getMaps(getIndexingMaps()));
+  if (getLoads() || getStores())
+    domain.stored = &(getLoads() ? getLoadsMutable() : getStoresMutable())[0];
+  return domain;
+}
 
 MutableArrayRef<OpOperand> GradientOp::getOwnSums() {
   Value sums[] = {getKeySum(), getValueSum(), getScoreSum(), getNorms()};
@@ -273,8 +278,8 @@ MutableOperandRange BackwardOp::getDpsInitsMutable() {
 }
 
 MutableOperandRange GradientOp::getDpsInitsMutable() {
-  unsigned start =
-      getDeltaMutable().getOperandNumber() + (hasBuffer(*this) ? 2 : 1);
+  unsigned start = getDeltaMutable().getOperandNumber() +
+                   getLoadsMutable().size() + (hasBuffer(*this) ? 2 : 1);
   return {*this, start, getNumOperands() - start};
 }
 

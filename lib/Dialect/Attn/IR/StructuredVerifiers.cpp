@@ -40,6 +40,8 @@ static OperandRule getRule(Operation *op, StringRef name) {
     return {name, {1, 2}, true};
   if (name == "score_sum")
     return {name, {0, 1}, false};
+  if (name == "stored dS")
+    return {name, {0, 1}, true};
   if (name == "norms")
     return {name, {0}, true};
   if (like == "value")
@@ -241,17 +243,32 @@ static LogicalResult verifyParameterSums(GradientOp op) {
   return success();
 }
 
+static LogicalResult verifyStored(GradientOp op) {
+  Value stored = op.getLoads() ? op.getLoads() : op.getStores();
+  if (!stored)
+    return success();
+  if (!op.getKeySum() || op.getQuerySum() || !op.getCoverage().empty() ||
+      getElementTypeOrSelf(stored) != getElementTypeOrSelf(op.getQuery()))
+    return op.emitOpError(
+        "can store or load dS only in the query's type, beside "
+        "a key_sum, and without a query_sum, sequences or blocks");
+  if (op.getLoads() && (op.getStores() || op.getValueSum()))
+    return op.emitOpError("can make only a key_sum from the dS that it loads");
+  return success();
+}
+
 LogicalResult GradientOp::verify() {
   SmallVector<StringRef> names = {"query", "key",  "value", "output's gradient",
                                   "lse",   "delta"};
   names.append(getQuerySum() ? 1 : 0, "query_sum");
+  names.append(getLoads() || getStores() ? 1 : 0, "stored dS");
   names.append(getKeySum() ? 1 : 0, "key_sum");
   names.append(getValueSum() ? 1 : 0, "value_sum");
   names.append(getScoreSum() ? 1 : 0, "score_sum");
   names.append(getNorms() ? 1 : 0, "norms");
   if (getOwnSums().empty())
     return emitOpError("needs a key_sum or a value_sum");
-  if (failed(verifyParameterSums(*this)))
+  if (failed(verifyParameterSums(*this)) || failed(verifyStored(*this)))
     return failure();
   if (getQuerySum() && (!getKeySum() || !getCoverage().empty()))
     return emitOpError("can have a query_sum only beside a key_sum, and "
@@ -284,13 +301,20 @@ LogicalResult SurveyOp::verify() {
   return success();
 }
 
-LogicalResult AccumulateOp::verify() {
-  int64_t rank = getDest().getType().getRank();
-  if (getPart().getType().getRank() != rank ||
-      static_cast<int64_t>(getOffsets().size()) != rank)
-    return emitOpError("needs a part and offsets of its buffer's rank");
-  return fa3::tile::verifyTurn(*this);
+template <typename OpT>
+static LogicalResult verifyPart(OpT op) {
+  int64_t rank = op.getDest().getType().getRank();
+  if (op.getPart().getType().getRank() != rank ||
+      static_cast<int64_t>(op.getOffsets().size()) != rank)
+    return op.emitOpError("needs a part and offsets of its buffer's rank");
+  return success();
 }
+
+LogicalResult AccumulateOp::verify() {
+  return failed(verifyPart(*this)) ? failure() : fa3::tile::verifyTurn(*this);
+}
+
+LogicalResult StoreOp::verify() { return verifyPart(*this); }
 
 LogicalResult NormalizeOp::verify() {
   if (getTotal() && !getLse())

@@ -16,6 +16,7 @@ add_fa3_library(FA3AttnTransforms
   QuerySum.cpp
   ScheduleCalls.cpp
   SplitKeys.cpp
+  StoredGradient.cpp
   TileGradient.cpp
   TileLoops.cpp
   TileSurvey.cpp

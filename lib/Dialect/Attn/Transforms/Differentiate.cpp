@@ -11,8 +11,8 @@
 // along the key loop within one work item, in a fixed order. No work item waits
 // for another.
 //
-// 1. dK and dV share a kernel, and so S, if their accumulators fit the
-//    registers together and K and V have the same batch loops.
+// 1. dK and dV share a kernel, and so S, unless a head is too wide for one
+//    consumer, or K and V have different batch loops.
 // 2. Lists of blocks are transposed on the device. A tile has a multiple of 64
 //    rows, so narrower blocks of keys are grouped, and the mask tells them
 //    apart.
@@ -23,7 +23,7 @@
 //    products only if the score is a fixed multiple of those, plus one bias.
 //    Two may be huge and cancel, which would round the LSE away.
 //
-// QueryGradient.cpp may leave dQ to the second op instead, and
+// QueryGradient.cpp may leave dQ, or its dS, to the second op instead, and
 // ParameterGradients.cpp adds the ops for the parameters.
 //
 //===----------------------------------------------------------------------===//
@@ -239,8 +239,8 @@ GradientOp Expander::buildGradient(bool isExchanged, const Coverage &clauses,
     map = map.compose(domain.Loops::getMap(order, b.getContext()));
 
   SmallVector<Value> inits = {
-      outputs.bins,     outputs.turns,    outputs.querySum, outputs.keySum,
-      outputs.valueSum, outputs.scoreSum, outputs.norms};
+      outputs.bins,   outputs.turns,    outputs.querySum, outputs.stores,
+      outputs.keySum, outputs.valueSum, outputs.scoreSum, outputs.norms};
   llvm::erase(inits, Value());
   SmallVector<Value> blocks;
   for (BlockList list : clauses.lists)
@@ -252,9 +252,11 @@ GradientOp Expander::buildGradient(bool isExchanged, const Coverage &clauses,
       clauses.keys.offsets, clauses.keys.lengths, clauses.keyStarts, blocks,
       clauses.queryStarts, takesTerms ? terms : Value(),
       takesTerms ? coarse : Value(), outputs.bound, inputs[3]->get(),
-      op.getLse(), delta, outputs.bins, outputs.turns, outputs.querySum,
-      outputs.keySum, outputs.valueSum, outputs.scoreSum, outputs.norms,
-      /*accumulates=*/UnitAttr(), b.getAffineMapArrayAttr(maps),
+      op.getLse(), delta, outputs.loads, outputs.bins, outputs.turns,
+      outputs.querySum, outputs.stores, outputs.keySum, outputs.valueSum,
+      outputs.scoreSum, outputs.norms,
+      /*accumulates=*/UnitAttr(), /*unscaled=*/UnitAttr(),
+      b.getAffineMapArrayAttr(maps),
       blocks.empty() ? nullptr : b.getDenseI64ArrayAttr(clauses.blockShape),
       /*rows_per_query=*/IntegerAttr(), /*split=*/UnitAttr(),
       op.getWeight().size());
@@ -360,7 +362,7 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
   Value surveys = survey ? survey->buildGuard(b, domain) : b.boolean(false);
   SmallVector<Value> results = branch(
       b.select(surveys, b.boolean(false), b.boolean(true)),
-      [&] { return expandQueryKeyValue(options.queryGradient); },
+      [&] { return expandQueryKeyValue(options); },
       [&] { return expandWithLists(*survey); });
   for (Value parameter : op.getParameters()) {
     FailureOr<Value> gradient = expandParameter(parameter);
@@ -396,7 +398,8 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(op, {*method, foldStatistics, *surveying})))
+      if (failed(expandBackward(
+              op, {*method, foldStatistics, *surveying, storedBytes})))
         signalPassFailure();
   }
 };

@@ -1,7 +1,8 @@
 //===- Expander.h -----------------------------------------------*- C++ -*-===//
 //
 // Expands an `attn.backward`. Differentiate.cpp has the ops for Q, K and V,
-// QueryGradient.cpp the one op for all three, and ParameterGradients.cpp those
+// QueryGradient.cpp the one op for all three, StoredGradient.cpp the two that
+// share dS, and ParameterGradients.cpp those
 // for the tensors that the regions read.
 //
 //===----------------------------------------------------------------------===//
@@ -18,8 +19,10 @@ namespace mlir::fa3::attn {
 /// The operands of an `attn.gradient` that say what it computes. Any may be
 /// null.
 struct GradientOutputs {
-  Value bound, bins, turns, querySum, keySum, valueSum, scoreSum, norms;
-  /// Of those from `querySum` on, over the loops before any exchange.
+  Value bound, loads, bins, turns, querySum, stores, keySum, valueSum, scoreSum,
+      norms;
+  /// Of `loads` and those from `querySum` on, over the loops before any
+  /// exchange.
   SmallVector<AffineMap> maps;
 };
 
@@ -48,11 +51,13 @@ private:
                            const GradientOutputs &outputs);
   /// Builds the op for two of the gradients, of which one may be null.
   ValueRange buildSums(OpOperand *keySum, OpOperand *valueSum);
-  /// Each of these five builds dQ, dK and dV.
+  /// Each of these builds dQ, dK and dV.
   SmallVector<Value> expandToSeparateKernels();
   SmallVector<Value> expandToOneKernel(bool isOrdered);
   SmallVector<Value> branchOnLength(int64_t shortest);
-  SmallVector<Value> expandQueryKeyValue(QueryGradient method);
+  SmallVector<Value> expandToChunks(Value room);
+  SmallVector<Value> branchOnRoom(BackwardOptions options);
+  SmallVector<Value> expandQueryKeyValue(BackwardOptions options);
   SmallVector<Value> expandWithLists(const MaskSurvey &survey);
   /// Builds the three by one of two ways. Only calls that take the second
   /// compile its kernels.
@@ -60,8 +65,12 @@ private:
                             function_ref<SmallVector<Value>()> ifSet,
                             function_ref<SmallVector<Value>()> ifClear);
 
-  /// Returns why the kernel for dK and dV cannot make dQ too, or nothing.
-  StringRef explainRecomputation();
+  /// Returns why dQ cannot be made by `method`, or nothing.
+  StringRef explainRecomputation(QueryGradient method);
+  /// Returns the batch loops that all three gradients have.
+  SmallVector<unsigned> getChunkedLoops();
+  /// Builds the size of stored dS along `loop`.
+  Value getStoredSize(unsigned loop);
   /// Turns pass only between neighbours, so a mask with gaps would skip none.
   bool skipsTilesInTurns();
   /// Returns the length from which ordered additions are faster than computing

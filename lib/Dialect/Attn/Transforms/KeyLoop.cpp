@@ -11,6 +11,7 @@
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-tile"
@@ -326,6 +327,24 @@ Value attn::updateInPlace(ScoredOp op, OpOperand &init) {
   op.getTiedOpResult(&init).replaceAllUsesWith(
       bufferization::ToTensorOp::create(b, type, buffer));
   return buffer;
+}
+
+std::pair<Value, SmallVector<Value>> attn::detachPart(IndexBuilder &b,
+                                                      OpOperand &init) {
+  auto tiled = cast<DestinationStyleOpInterface>(init.getOwner());
+  auto slice = init.get().getDefiningOp<tensor::ExtractSliceOp>();
+  b.setInsertionPoint(tiled);
+  Type element = slice.getType().getElementType();
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
+  Value empty = tensor::EmptyOp::create(b, slice.getMixedSizes(), element);
+  init.set(linalg::FillOp::create(b, zero, empty).getResult(0));
+  Value part = tiled.getTiedOpResult(&init);
+  part.setType(init.get().getType());
+  b.setInsertionPointAfter(tiled);
+  SmallVector<Value> offsets =
+      getValueOrCreateConstantIndexOp(b, b.getLoc(), slice.getMixedOffsets());
+  slice.erase();
+  return {part, offsets};
 }
 
 Operation *attn::dropFirstResult(Operation *op) {

@@ -107,6 +107,11 @@ void restrictMask(ScoredOp tiled, function_ref<Value(IndexBuilder &)> build);
 /// place of the tied result.
 Value updateInPlace(ScoredOp op, OpOperand &init);
 
+/// Makes a tiled op start its output `init` from zeros, and not from a slice.
+/// Returns the tied result and the slice's offsets, and moves `b` past the op.
+std::pair<Value, SmallVector<Value>> detachPart(IndexBuilder &b,
+                                                OpOperand &init);
+
 /// Replaces `op` with one that lacks its first result, whose operand is gone.
 Operation *dropFirstResult(Operation *op);
 

@@ -241,6 +241,10 @@ static KernelOp buildScoredKernel(ScoredOp op, ValueRange operands,
 }
 
 static StringRef describe(GradientOp op) {
+  if (op.getLoads())
+    return "dq_from_ds";
+  if (op.getStores())
+    return "ds_dk_dv";
   if (op.getScoreSum())
     return "ds";
   if (op.getNorms())
@@ -308,7 +312,7 @@ buildProgram(BackwardOp backward, ValueRange operands, const Captures &captures,
   SmallVector<DestinationStyleOpInterface> ops;
   program->walk([&](DestinationStyleOpInterface op) { ops.push_back(op); });
   for (DestinationStyleOpInterface op : ops) {
-    if (isa<linalg::TransposeOp>(*op))
+    if (isa<linalg::TransposeOp, tensor::InsertSliceOp>(*op))
       continue;
     if (auto scored = dyn_cast<ScoredOp>(*op)) {
       if (failed(outlineInProgram(scored, kernels)))
@@ -444,8 +448,9 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         outline(merge, kernels);
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
-      } else if (failed(outline(cast<ScoredOp>(op), kernels, type,
-                                {*method, foldStatistics, *surveying}))) {
+      } else if (failed(outline(
+                     cast<ScoredOp>(op), kernels, type,
+                     {*method, foldStatistics, *surveying, storedBytes}))) {
         signalPassFailure();
       }
     }

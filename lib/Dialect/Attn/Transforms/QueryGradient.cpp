@@ -12,6 +12,7 @@
 //    an `attn.sum_parts` adds their dK and dV.
 // 3. Rounding the sums is a pass over memory, which only long sequences repay.
 //    So by default the program branches on the lengths.
+// 4. Wide heads would add more than L2 takes. StoredGradient.cpp has their way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +25,7 @@
 #include "fa3/Dialect/Attn/Analysis/TileShape.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Support/Dependence.h"
+#include "fa3/Support/Hopper.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -58,24 +60,29 @@ SmallVector<unsigned> Expander::getMemberLoops(OpOperand &init) {
   });
 }
 
-StringRef Expander::explainRecomputation() {
+StringRef Expander::explainRecomputation(QueryGradient method) {
   if (!coverage.empty())
     return "it has sequences or lists of blocks";
-  if (domain.getMap(op.getQueryMutable()).getNumResults() !=
-      domain.numBatch + 2)
-    return "dQ is summed over a batch loop";
-  if (getMemberLoops(op.getKeyMutable()).size() > 1)
-    return "dK is summed over several batch loops";
   if (!sharesKernel())
     return "dK and dV need a kernel each";
-  std::optional<TileShape> shape = getShapeForQuerySum(domain);
-  if (!shape)
+  if (method == QueryGradient::Stored) {
+    if (domain.numBatch + 2 > hopper::kMaxTmaRank)
+      return "dS would have more dimensions than TMA takes";
+    if (getElementTypeOrSelf(op.getQuery()).isF32())
+      return "dS would be f32";
+  } else if (domain.getMap(op.getQueryMutable()).getNumResults() !=
+             domain.numBatch + 2) {
+    return "dQ is summed over a batch loop";
+  } else if (getMemberLoops(op.getKeyMutable()).size() > 1) {
+    return "dK is summed over several batch loops";
+  } else if (!getShapeForQuerySum(domain)) {
     return "Q's head size is not 120 or 128, nor a multiple of 8 with both up "
            "to 64";
+  }
   // A tile would shrink to such a length.
   for (unsigned loop : {domain.query, domain.key})
     if (int64_t size = domain.getStaticSize(loop);
-        ShapedType::isStatic(size) && size < shape->queries)
+        ShapedType::isStatic(size) && size < kGradientRows)
       return "a sequence is shorter than a tile";
   WalkResult reads = op.walk([&](tensor::ExtractOp read) {
     return getReadPattern(read, domain) == ReadPattern::Dense
@@ -208,16 +215,23 @@ SmallVector<Value> Expander::branchOnLength(int64_t shortest) {
       [&] { return expandToSeparateKernels(); });
 }
 
-SmallVector<Value> Expander::expandQueryKeyValue(QueryGradient method) {
+SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
+  QueryGradient method = options.queryGradient;
   if (method == QueryGradient::Recompute)
     return expandToSeparateKernels();
-  if (StringRef obstacle = explainRecomputation(); !obstacle.empty()) {
+  bool isChosen = method != QueryGradient::Auto;
+  if (!isChosen)
+    method =
+        dividesSums(domain) ? QueryGradient::Stored : QueryGradient::Ordered;
+  if (StringRef obstacle = explainRecomputation(method); !obstacle.empty()) {
     LDBG() << "dQ has a kernel of its own, as " << obstacle;
-    if (method != QueryGradient::Auto)
+    if (isChosen)
       emitRemark(op.getLoc(), "dQ has a kernel of its own, as ") << obstacle;
     return expandToSeparateKernels();
   }
-  if (method != QueryGradient::Auto)
+  if (method == QueryGradient::Stored)
+    return branchOnRoom(options);
+  if (isChosen)
     return expandToOneKernel(method == QueryGradient::Ordered);
 
   std::optional<int64_t> shortest = findShortestToAdd();
@@ -231,11 +245,14 @@ FailureOr<QueryGradient> attn::parseQueryGradient(StringRef option,
     return QueryGradient::Auto;
   if (option == "recompute")
     return QueryGradient::Recompute;
+  if (option == "stored")
+    return QueryGradient::Stored;
   if (option == "ordered")
     return QueryGradient::Ordered;
   if (option == "unordered")
     return QueryGradient::Unordered;
-  return emitError(loc, "query-gradient must be auto, recompute, ordered or "
-                        "unordered, not '")
+  return emitError(loc,
+                   "query-gradient must be auto, recompute, stored, ordered or "
+                   "unordered, not '")
          << option << "'";
 }

@@ -9,7 +9,6 @@
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Support/Hopper.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
 using namespace mlir::fa3;
@@ -129,15 +128,7 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
              b.mul(item.number, shape.queries));
 
   OpOperand &init = tiled.getQuerySumMutable()[0];
-  auto slice = init.get().getDefiningOp<tensor::ExtractSliceOp>();
-  b.setInsertionPoint(tiled);
-  init.set(createFilled(b, slice.getMixedSizes(), APFloat(0.0F)));
-  Value part = tiled.getTiedOpResult(&init);
-  part.setType(init.get().getType());
-  b.setInsertionPointAfter(tiled);
-  SmallVector<Value> offsets =
-      getValueOrCreateConstantIndexOp(b, b.getLoc(), slice.getMixedOffsets());
-  slice.erase();
+  auto [part, offsets] = detachPart(b, init);
 
   SmallVector<Value> place;
   Value before, after;

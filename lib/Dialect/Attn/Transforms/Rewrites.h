@@ -15,12 +15,19 @@
 namespace mlir::fa3::attn {
 
 /// The values of the option `query-gradient`.
-enum class QueryGradient : uint8_t { Auto, Recompute, Ordered, Unordered };
+enum class QueryGradient : uint8_t {
+  Auto,
+  Recompute,
+  Stored,
+  Ordered,
+  Unordered
+};
 
 struct BackwardOptions {
   QueryGradient queryGradient;
   bool foldStatistics;
   Surveying surveying;
+  int64_t storedBytes;
 };
 
 /// Fails with an error at `loc`.

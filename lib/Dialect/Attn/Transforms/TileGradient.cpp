@@ -61,9 +61,13 @@ private:
   /// Builds the start of the sums for the `outputs` of a work item.
   SmallVector<Value> buildSums(const Window &outputs, Value isValid);
 
+  /// Makes the op in `loop` give its tile of dS, and stores that.
+  void storeTile(scf::ForOp loop);
+
   GradientOp op;
-  /// Null if the op has none.
+  /// Each is null if the op has none.
   QuerySum *querySum;
+  Value stored;
   IndexBuilder b;
   Domain domain;
   Coverage coverage;
@@ -126,7 +130,16 @@ SmallVector<Value> GradientTiler::buildSums(const Window &outputs,
   return sums;
 }
 
+void GradientTiler::storeTile(scf::ForOp loop) {
+  GradientOp tiled = *loop.getOps<GradientOp>().begin();
+  OpBuilder::InsertionGuard guard(b);
+  auto [part, offsets] = detachPart(b, tiled.getStoresMutable()[0]);
+  StoreOp::create(b, part, stored, offsets);
+}
+
 LogicalResult GradientTiler::run() {
+  if (op.getStores())
+    stored = updateInPlace(op, op.getStoresMutable()[0]);
   SmallVector<OpFoldResult> gridSizes = window.sizes;
   for (unsigned loop :
        llvm::seq<unsigned>(coverage.queries.offsets ? 1 : 0, domain.numBatch)) {
@@ -179,6 +192,8 @@ LogicalResult GradientTiler::run() {
             querySum
                 ? querySum->buildLoop(b, member, own, shape, keyOrder, state)
                 : buildKeyLoop(b, op, member, own, shape, keyOrder, getState);
+        if (stored)
+          storeTile(loop);
         return llvm::to_vector_of<Value>(loop.getResults());
       });
 

@@ -70,6 +70,24 @@ SetVector<Value> tile::getValuesAlive(Operation *op, const Liveness &liveness) {
   return alive;
 }
 
+bool tile::exceedsOneConsumer(Operation *op) {
+  SmallVector<MmaOp> mmas;
+  op->walk([&](MmaOp mma) { mmas.push_back(mma); });
+  if (llvm::count_if(mmas, [](MmaOp mma) { return mma.getAcc(); }) < 2 ||
+      llvm::any_of(mmas, [](MmaOp mma) {
+        return mma.getType().getDimSize(0) != hopper::kMmaRows ||
+               isWide(mma.getType());
+      }))
+    return false;
+  Liveness liveness(op);
+  return llvm::any_of(mmas, [&](MmaOp mma) {
+    RegisterUse use;
+    for (Value value : getValuesAlive(mma, liveness))
+      use.add(value);
+    return use.getTotal() > hopper::splitRegisters(2).consumer;
+  });
+}
+
 /// Returns what `op` alone asks of the first warpgroup.
 static int64_t getDemand(Operation *op) {
   if (auto load = dyn_cast<LoadOp>(op); load && isCopiedByThreads(load))

@@ -42,6 +42,7 @@
 
 #include "Widening.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
+#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/IndexBuilder.h"
@@ -66,6 +67,8 @@ static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
 
 /// A hand-over and a cluster later add the barriers of so many slots.
 static constexpr unsigned kLaterSlots = 3;
+
+static constexpr int kMatmulSlots = 4;
 
 /// A TMA store writes whole chunks of 16 bytes, also past the end of a row. A
 /// chunk is this many 16-bit columns.
@@ -127,6 +130,12 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
 static bool isInInnerLoop(Operation *op, Operation *outside) {
   auto loop = op->getParentOfType<scf::ForOp>();
   return loop && !loop->isAncestor(outside);
+}
+
+/// Whether `op` is directly in a loop that has just one MMA.
+static bool isInMatmulLoop(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
+  return loop && llvm::hasSingleElement(loop.getOps<MmaOp>());
 }
 
 /// Plans the smallest ring of `slot`s for the tile that `op` gives.
@@ -275,14 +284,15 @@ static void grow(Plan &plan, int64_t spare) {
   if (auto store = dyn_cast<StoreOp>(plan.access); store && !plan.lender) {
     int64_t panels = 1 + spare / plan.getBytes();
     plan.slot = withColumns(plan.slot, store, panels * hopper::kPanelColumns);
-  } else if (plan.growth != Growth::None && plan.getBytes() <= spare) {
+  } else if (plan.growth != Growth::None &&
+             Panels(plan.slot).getBytes() <= spare) {
     ++plan.depth;
   }
 }
 
 /// A store happens once per work item, so its slot is the first to be spared.
-static void shareStoreSlots(MutableArrayRef<Plan> plans) {
-  int64_t wanted = hopper::kBarrierBytes;
+/// Beside the rings, `wanted` bytes are in use.
+static void shareStoreSlots(MutableArrayRef<Plan> plans, int64_t wanted) {
   for (const Plan &plan : plans)
     wanted += plan.getBytes() * (plan.growth < Growth::Wider ? 2 : 1);
   DenseMap<Type, Operation *> lenders;
@@ -310,12 +320,25 @@ static int64_t countHandOverBytes(KernelOp kernel) {
   return bytes;
 }
 
+/// Returns the room that `--fa3-divide-work` cannot do without: for the largest
+/// tile that an MMA starts anew in each iteration.
+static int64_t countDividingBytes(KernelOp kernel) {
+  int64_t elements = 0;
+  if (exceedsOneConsumer(kernel))
+    kernel.walk([&](MmaOp mma) {
+      if (!mma.getAcc())
+        elements = std::max(elements, mma.getType().getNumElements());
+    });
+  return elements * sizeof(float);
+}
+
 /// Checks that the smallest rings fit, and then grows them into the memory that
 /// is left.
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
-  shareStoreSlots(plans);
-  int64_t bytes = hopper::kBarrierBytes,
-          slots = storesWideTile(kernel) ? kLaterSlots : 0;
+  int64_t dividing = countDividingBytes(kernel),
+          bytes = hopper::kBarrierBytes + dividing,
+          slots = storesWideTile(kernel) || dividing ? kLaterSlots : 0;
+  shareStoreSlots(plans, bytes);
   for (const Plan &plan : plans) {
     bytes += plan.getBytes();
     slots += isa<AccumulateOp>(plan.access)
@@ -338,6 +361,8 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
               << " " << plan.depth << " of " << plan.slot.getDimSize(0) << "x"
               << plan.slot.getDimSize(1) << ", ";
     }
+    if (dividing)
+      error << dividing << " to hand over, ";
     return error << hopper::kBarrierBytes
                  << " for barriers; use smaller tiles or fewer stages";
   }
@@ -356,6 +381,15 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     if (plan.growth <= Growth::SecondRead &&
         plan.slot.getElementType().isFloat(8) && ++slots <= kMaxSlots)
       queue.push_back(&plan);
+  // So does a matmul, whose iterations are shorter than the memory's latency.
+  for (int depth = 2; depth < kMatmulSlots; ++depth)
+    for (Plan &plan : plans)
+      if (plan.growth != Growth::None && isInMatmulLoop(plan.access) &&
+          ++slots <= kMaxSlots)
+        queue.insert(
+            llvm::find_if(queue,
+                          [](Plan *x) { return x->growth == Growth::Wider; }),
+            &plan);
   int64_t reserved = countHandOverBytes(kernel);
   for (Plan *plan : queue) {
     int64_t before = plan->getBytes();

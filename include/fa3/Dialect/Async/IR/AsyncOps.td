@@ -120,14 +120,16 @@ def Async_RolesOp : Async_Op<"roles", [
     One thread of the first warpgroup runs `producer`. Each of `count` more
     warpgroups runs `consumers` on its 64 rows of every tile. With `by_columns`,
     tiles have just 64 rows. Each of two consumers then has half of the columns of a
-    wide tile and all of any other that it computes, which only the first stores. If there are
+    wide tile and all of any other that it computes, which only the first stores. Two
+    consumers that are `divided` also have the same 64 rows, but each has tiles and stores of its own. If there are
     `writers`, one thread in each of the first warpgroup's other three warps runs
     them, or all threads if they widen. A producer that has a `copy_lines` is run by the
     whole warpgroup, which then has no writers. The register counts are per thread.
     Nothing may follow the op in its block.
   }];
   let arguments = (ins I32Attr:$producer_registers, I32Attr:$count,
-                       I32Attr:$consumer_registers, UnitAttr:$by_columns);
+                       I32Attr:$consumer_registers, UnitAttr:$by_columns,
+                       UnitAttr:$divided);
   let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumers,
                         MaxSizedRegion<1>:$writers);
   let assemblyFormat = ?;
@@ -136,6 +138,7 @@ def Async_RolesOp : Async_Op<"roles", [
   let hasCustomAssemblyFormat = 1;
   let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
+    bool haveSameRows() { return getByColumns() || getDivided(); }
     bool isProducerWide();
     bool areWritersWide();
   }];

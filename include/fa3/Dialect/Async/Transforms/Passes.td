@@ -52,6 +52,27 @@ def HandOverPass : Pass<"fa3-hand-over"> {
   let dependentDialects = ["scf::SCFDialect"];
 }
 
+def DivideWorkPass : Pass<"fa3-divide-work"> {
+  let summary = "Divide two accumulators that do not fit one consumer between two";
+  let description = [{
+    Each takes the MMAs that lead to its own results. The first hands over what the
+    second needs of its tiles.
+
+    ```mlir
+    %p = f(fa3_tile.mma %a, %b); fa3_tile.mma %p, %c, %x
+    %d = g(fa3_tile.mma %e, %c, %p); fa3_tile.mma %d, %b, %y
+    // becomes
+    scf.if %is_first {
+      %p = f(fa3_tile.mma %a, %b)
+      fa3_async.hand_over %ring, %p; fa3_tile.mma %p, %c, %x
+    } else {
+      %d = g(fa3_tile.mma %e, %c, fa3_async.take_over %ring); fa3_tile.mma %d, %b, %y
+    }
+    ```
+  }];
+  let dependentDialects = ["scf::SCFDialect"];
+}
+
 def AsyncMmaPass : Pass<"fa3-async-mma"> {
   let summary = "Split MMAs into a start and as late a wait as possible";
   let description = [{

@@ -69,8 +69,14 @@ TileShape chooseTileShape(SurveyOp survey);
 /// many keys or as many columns as they have rows.
 std::optional<TileShape> getShapeForQuerySum(const Domain &domain);
 
+/// The rows of a gradient's tile, if two consumers split them.
+constexpr int64_t kGradientRows = 128;
+
 /// Whether one kernel has the registers for dK and dV together.
 bool fitsBothSums(const Domain &domain);
+
+/// Whether it then takes a consumer for each, unless its tiles are narrow.
+bool dividesSums(const Domain &domain);
 
 } // namespace mlir::fa3::attn
 

@@ -111,14 +111,18 @@ struct Domain : Loops {
 
   /// Whether a dimension along `loop` has the loop's size. That of K and V
   /// along loop 0 may count pages. They then have a page's size along the key
-  /// loop.
+  /// loop. A stored dS may be padded.
   bool measures(OpOperand *operand, unsigned loop) const {
+    if (operand == stored)
+      return loop < numBatch;
     return !isPaged || loop != 0 || operand->getOperandNumber() == 0 ||
            operand->getOperandNumber() > 2;
   }
 
   SmallVector<std::pair<OpOperand *, AffineMap>> accesses;
   bool isPaged = false;
+  /// What a gradient `stores` or `loads`, or null.
+  OpOperand *stored = nullptr;
 };
 
 } // namespace mlir::fa3::attn

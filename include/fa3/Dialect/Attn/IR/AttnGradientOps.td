@@ -64,11 +64,13 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     (ins Optional<Attn_Integers>:$query_starts, Optional<Attn_Terms>:$terms,
          Optional<Attn_Flag>:$coarse, Optional<Attn_Bound>:$bound,
          Attn_Tensor:$output_gradient, Attn_State:$lse, Attn_State:$delta,
+         Optional<Attn_Tensor>:$loads,
          Optional<AnyTypeOf<[Attn_Bins, MemRefOf<[I64]>]>>:$bins,
          Optional<Attn_Counts>:$turns,
-         Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$key_sum,
+         Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$stores,
+         Optional<Attn_Tensor>:$key_sum,
          Optional<Attn_Tensor>:$value_sum, Optional<Attn_Tensor>:$score_sum,
-         Optional<Attn_State>:$norms, UnitAttr:$accumulates),
+         Optional<Attn_State>:$norms, UnitAttr:$accumulates, UnitAttr:$unscaled),
     [Attn_Tiling, AllElementTypesMatch<["query", "output_gradient"]>,
      DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Computes the gradients that are sums along the keys";
@@ -89,6 +91,11 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     any order, unless there are `turns`: zeros of shape `[batch..., tiles of keys]`. A tile
     has 128 keys up to a head size of 64, and else 64. The sum then starts from nothing, and
     is written in just those tiles whose turn ends above 0. In the others it stands for 0.
+
+    Or the op `stores` dS, and the op for dQ `loads` it in place of computing it. That tensor
+    has every batch loop, and may be longer than the queries and the keys. It is defined only where
+    the mask holds. If it is `unscaled`, it lacks the score's derivative, which must be the same
+    everywhere. Neither goes with sequences or blocks.
 
     `terms` and `coarse` are those of `attn.delta`, for an exchanged op. They change no result, but let
     the tensor cores subtract δ and the LSE. A tile of the op has all of both.

@@ -322,6 +322,19 @@ def Attn_AccumulateOp : Attn_Op<"accumulate", [AttrSizedOperandSegments]> {
   let hasVerifier = 1;
 }
 
+def Attn_StoreOp : Attn_Op<"store", [AllElementTypesMatch<["part", "dest"]>]> {
+  let summary = "Writes one work item's part of a buffer, at `offsets`";
+  let description = [{
+    `--fa3-tile` makes this op for what an `attn.gradient` `stores`.
+  }];
+  let arguments = (ins Attn_Tensor:$part, Arg<AnyMemRef, "", [MemWrite]>:$dest,
+                       Variadic<Index>:$offsets);
+  let assemblyFormat = [{
+    $part `,` $dest `[` $offsets `]` attr-dict `:` type($part) `,` type($dest)
+  }];
+  let hasVerifier = 1;
+}
+
 defvar Attn_InRegion = ParentOneOf<[
     "AttentionOp", "OnlineStepOp", "NormalizeOp", "BackwardOp", "GradientOp", "SurveyOp"]>;
 

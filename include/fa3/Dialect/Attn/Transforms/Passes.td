@@ -10,8 +10,11 @@
 include "mlir/Pass/PassBase.td"
 
 defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", "\"auto\"",
-    "How dQ is made: recompute, in a kernel of its own, or by ordered or unordered "
-    "additions from that of dK. auto takes the faster of the first two">;
+    "How dQ is made: recompute, in a kernel of its own, stored, from the dS that the kernel "
+    "of dK stores, or by ordered or unordered additions from there. auto takes the fastest "
+    "of the first three">;
+defvar storedBytes = Option<"storedBytes", "stored-bytes", "unsigned", "1 << 29",
+    "The most workspace for stored dS">;
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
     "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
@@ -53,11 +56,12 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     %dk, %dv = attn.gradient ins(%k, %q, %do) with(%v, %lse, %delta) key_sum(...) value_sum(...)
     ```
 
-    The second op may instead add dQ to a `query_sum`, which is then rounded. By default
-    a branch on the lengths chooses. If `query-gradient` asks for a sum that is not
+    The second op may instead add dQ to a `query_sum`, which is then rounded, or store dS for the
+    first to load, in a loop over chunks of the batch. By default
+    a branch on the lengths chooses. If `query-gradient` asks for what is not
     possible, a remark says why.
   }];
-  let options = [queryGradient, foldStatistics, surveyMasks];
+  let options = [queryGradient, foldStatistics, surveyMasks, storedBytes];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect",
                            "scf::SCFDialect"];
 }
@@ -81,7 +85,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics, surveyMasks,
+    queryGradient, foldStatistics, surveyMasks, storedBytes,
     Option<"ifNone", "if-none", "std::string", "\"nothing\"",
            "What a module with no kernel gets: nothing, a warning or an error">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];

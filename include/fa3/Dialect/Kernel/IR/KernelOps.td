@@ -183,7 +183,7 @@ def Kernel_ProgramOp : Kernel_Op<"program", [
   let description = [{
     Takes the operands of its launch, inputs first, and returns its outputs. It
     may compute scalars, branch on them, make views and `tensor.empty` scratch
-    tensors, and launch kernels. `--fa3-package` turns it into a `gpu.binary`.
+    tensors, and launch kernels, also in a loop over slices of their outputs. `--fa3-package` turns it into a `gpu.binary`.
 
     ```mlir
     fa3.program @call(%q: !q, %k: !k, %v: !k, %out: !q) -> !q {

@@ -42,6 +42,10 @@ private:
 /// any level of nesting that `liveness` covers.
 SetVector<Value> getValuesAlive(Operation *op, const Liveness &liveness);
 
+/// Whether the MMAs in `op` have one consumer's rows, and a loop's accumulators
+/// and the tiles that are live beside them take more than its registers.
+bool exceedsOneConsumer(Operation *op);
+
 /// Returns the registers that the loads, widenings and additions in `op` need
 /// in each thread of the first warpgroup.
 int64_t getProducerRegisters(Operation *op);
