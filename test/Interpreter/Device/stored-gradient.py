@@ -22,7 +22,7 @@ case = make("causal", m=130, n=70, d=256, e=256)
 check(*case, "--compare-stages", options="")
 assert "divided" in opt(case[0], "--fa3-pipeline=stop-at=async")
 check(*make(m=67, n=130, d=192, e=128), options="fast-math=false split-loops=false")
-check(*make("causal", m=70, n=70, d=136, e=200), options="persist=false")
+check(*make("causal", m=70, n=70, d=136, e=200), options=f"{STORED} persist=false")
 check_kernel("backward_dk_dv", *case, options="query-gradient=recompute")
 
 for lengths in ({"m": 0}, {"n": 0}, {"m": 1, "n": 1}):

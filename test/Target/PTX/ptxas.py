@@ -77,6 +77,8 @@ narrow = backward.replace("128x", "64x")
 ways = [f"query-gradient={x}" for x in ("recompute", "ordered", "unordered")]
 settings += [("backward.mlir", narrow, x) for x in ways[:2]]
 settings += [("backward.mlir", backward, x) for x in ways]
+settings += [("backward.mlir", backward.replace(" causal\n", "\n"), ways[1])]
+settings += [("backward.mlir", backward.replace("128x", "256x"), "")]
 settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
 
 for attention, text, options in settings:

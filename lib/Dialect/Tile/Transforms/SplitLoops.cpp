@@ -20,6 +20,8 @@
 //    bounds it from both, and would need three copies of the body.
 // 4. The body has no `fa3_tile.tanh`, which is slow to compile.
 // 5. Its MMAs have fewer than four consumers, which run 3% slower when split.
+// 6. The body has no `fa3_tile.accumulate`. Its part takes the last registers,
+//    and with a second loop ptxas serializes the MMAs.
 //
 // Rules 3 and 4 save compile time. None from 3 on is needed for correctness.
 //
@@ -94,6 +96,10 @@ static LogicalResult split(scf::ForOp loop, scf::IfOp branch) {
       }))
     return emitKernelRemark(branch)
            << "loop not split: four consumers run faster with the branch";
+
+  if (!loop.getOps<tile::AccumulateOp>().empty())
+    return emitKernelRemark(branch) << "loop not split: it adds to memory, and "
+                                       "has no registers to spare";
 
   IndexBuilder b(loop);
   IndexRange all{loop.getLowerBound(), loop.getUpperBound()};
