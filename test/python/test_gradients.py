@@ -47,7 +47,7 @@ def test_random_shapes_and_windows(device, seed):
     )
 
 
-@pytest.fixture(params=["recompute", "ordered", "unordered"])
+@pytest.fixture(params=["recompute", "stored", "ordered", "unordered"])
 def makes_dq(request, add_options):
     """Pins how the functions make dQ."""
     add_options(f"query-gradient={request.param}")
@@ -59,6 +59,7 @@ def makes_dq(request, add_options):
         (64, (2, 2), (300, 270), (-1, 0), 0.0),
         (128, (2, 1), (130, 400), (100, 20), 0.0),
         (24, (1, 1), (200, 200), (-1, -1), 5.0),
+        (256, (2, 1), (70, 131), (60, 0), 5.0),
     ],
 )
 @pytest.mark.usefixtures("makes_dq")

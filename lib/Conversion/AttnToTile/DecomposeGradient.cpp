@@ -271,7 +271,9 @@ LogicalResult Decomposer::convert(AccumulateOp accumulate) {
     std::swap(dims[0], dims[1]);
   auto map = [&](Value x) { return mapping.lookupOrNull(x); };
   setName(b, op.isTransposed() ? "dQ" : "dK", op);
-  Value part = applyFinalFactor(b, mapping, op, map(accumulate.getPart()));
+  Value part = map(accumulate.getPart());
+  if (!op.getUnscaled())
+    part = applyFinalFactor(b, mapping, op, part);
   tile::AccumulateOp::create(b, part, map(accumulate.getDest()),
                              llvm::map_to_vector(accumulate.getOffsets(), map),
                              dims, map(accumulate.getCounts()),

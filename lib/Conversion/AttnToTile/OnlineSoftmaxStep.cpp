@@ -10,7 +10,7 @@
 // 3. `guard-softmax`, which needs the other two, does not search the tile for
 //    its max. It computes P with the old max, and redoes the tile only if the
 //    row sums of P cannot prove that the max would have stayed. Where the max
-//    has moved it tends to move again, so with three consumers the guard then
+//    has moved it tends to move again, so in some kernels the guard then
 //    backs off, and searches the next tiles.
 //
 // A step with a `weight` region is not guarded, as it needs P in f32. Nor is it
@@ -346,8 +346,13 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
 
 Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {
   // The branches keep ptxas from interleaving the score, the mask and the
-  // exponentials, which only a third consumer makes up for.
-  if (!isGuarded(step) || rows != 3 * hopper::kMmaRows)
+  // exponentials. That costs 2%, unless a third consumer or the long MMAs of a
+  // wide head make up for it.
+  Domain domain = step.getDomain();
+  bool isWide =
+      domain.getStaticSize(domain.valueHead) > hopper::kMaxMmaColumns / 2 &&
+      !splitsColumns(step) && step.getScore().empty() && !multipliesBytes(step);
+  if (!isGuarded(step) || (rows != 3 * hopper::kMmaRows && !isWide))
     return {};
   // The first tiles move the max most often.
   return tile::createFloatConstant(

@@ -26,9 +26,16 @@ void fa3::buildElementwise(RowBuilder &b, linalg::LinalgOp op,
     b.write(scalars.lookup(body.getTerminator()->getOperand(0)), output,
             position);
   };
+  // TMA loads whole panels.
+  int64_t tileColumns =
+      getElementTypeOrSelf(input).isFloat(8) &&
+              cast<MemRefType>(output.getType()).getShape().back() >
+                  hopper::kPanelColumns
+          ? hopper::kPanelRowBytes
+          : hopper::kPanelColumns;
   if (op->hasAttr(KernelDialect::getByTmaAttrName()) &&
       cast<MemRefType>(output.getType()).getRank() >= 2 &&
       isa<Float16Type, BFloat16Type, Float32Type>(getElementTypeOrSelf(output)))
-    return b.forEachInMatrices(b.sizes(output), buildElement);
+    return b.forEachInMatrices(b.sizes(output), buildElement, tileColumns);
   b.forEachIn(output, buildElement);
 }

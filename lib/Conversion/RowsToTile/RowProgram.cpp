@@ -323,8 +323,9 @@ void RowBuilder::forEachIn(Value memory,
 }
 
 void RowBuilder::forEachInMatrices(ValueRange sizes,
-                                   function_ref<void(ValueRange)> element) {
-  build(sizes, hopper::kPanelColumns, /*usesTma=*/true, element);
+                                   function_ref<void(ValueRange)> element,
+                                   int64_t tileColumns) {
+  build(sizes, tileColumns, /*usesTma=*/true, element);
 }
 
 Value RowBuilder::size(Value memory, int64_t dim) {

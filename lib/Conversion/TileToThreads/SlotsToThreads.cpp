@@ -128,19 +128,23 @@ struct ReadLowering : ThreadPattern<ReadOp> {
                            Adaptor adaptor) const override {
     Panels panels(op.getSource().getType());
     Value slot = adaptor.getSource().front();
-    Type element = op.getType().getElementType();
+    // LLVM has no 8-bit floats.
+    Type element = op.getType().getElementType(),
+         stored = element.isFloat(8) ? b.getI8Type() : element;
     SmallVector<Value> elements;
+    auto add = [&](Value bits) {
+      elements.push_back(b.createOrFold<arith::BitcastOp>(element, bits));
+    };
     if (panels.contiguous == 0) {
       forEachElement(b, op.getType(), panels, slot, ids, [&](Value pointer) {
-        elements.push_back(LLVM::LoadOp::create(b, element, pointer));
+        add(LLVM::LoadOp::create(b, stored, pointer));
       });
       return elements;
     }
     forEachPair(b, op.getType(), panels, slot, ids, [&](Value pointer) {
-      Value pair =
-          LLVM::LoadOp::create(b, VectorType::get(2, element), pointer);
+      Value pair = LLVM::LoadOp::create(b, VectorType::get(2, stored), pointer);
       for (int64_t i : {0, 1})
-        elements.push_back(LLVM::ExtractElementOp::create(b, pair, b.i32(i)));
+        add(LLVM::ExtractElementOp::create(b, pair, b.i32(i)));
     });
     return elements;
   }

@@ -238,7 +238,7 @@ static LogicalResult execute(Agent &agent, SumBinsOp op) {
   return success();
 }
 
-/// Returns the factor that the stored dS lacks.
+/// Returns the factor that a stored dS or a `query_sum` lacks.
 static double getLeftOut(Execution &execution, GradientOp op, int64_t key) {
   return op.getUnscaled() ? execution.getDerivative(key) : 1;
 }
@@ -285,9 +285,10 @@ static LogicalResult execute(Agent &agent, GradientOp op) {
             execution, all[3], all[4],
             [&](int64_t key) { return all[5].at(key); },
             [&](int64_t key, double p, double dS) {
-              if (op.getStores() && dS != 0)
-                all[6].at(key) = dS / getLeftOut(execution, op, key);
-              addRow(querySum, dS, all[0], key, start ? headSize : 0);
+              double shared = dS == 0 ? 0 : dS / getLeftOut(execution, op, key);
+              if (op.getStores())
+                all[6].at(key) = shared;
+              addRow(querySum, shared, all[0], key, start ? headSize : 0);
               addRow(keySum, dS, all[1], key, headSize);
               addRow(valueSum, p, all[2], key, valueSize);
             });
@@ -386,6 +387,8 @@ static LogicalResult execute(Agent &agent, CollectOp op) {
   const Tensor &sums = agent.getTensor(op.getSums());
   TensorRef result = makeTensor(sums.shape);
   agent.set(op, result);
+  double scale =
+      op.getScale() ? agent.getTensor(op.getScale()).elements[0].real : 1;
   Rounding round(op.getType().getElementType(), agent.launch.indexBits);
   return forEachPosition(
       sums.shape, [&](ArrayRef<int64_t> position) -> LogicalResult {
@@ -397,7 +400,8 @@ static LogicalResult execute(Agent &agent, CollectOp op) {
         if (!sums.isWritten(index))
           return agent.fault(op, "read of unwritten memory")
                  << "nothing has written element " << sums.describe(index);
-        result->elements[index] = round(sums.elements[index]);
+        result->elements[index] =
+            round(real(scale * sums.elements[index].real));
         return success();
       });
 }

@@ -21,7 +21,7 @@ def check(text, inputs, *flags, options=STORED):
 case = make("causal", m=130, n=70, d=256, e=256)
 check(*case, "--compare-stages", options="")
 assert "divided" in opt(case[0], "--fa3-pipeline=stop-at=async")
-check(*make(m=67, n=130, d=192, e=128), options="fast-math=false split-loops=false")
+check(*make(m=67, n=130, d=192, e=160), options="fast-math=false split-loops=false")
 check(*make("causal", m=70, n=70, d=136, e=200), options=f"{STORED} persist=false")
 check_kernel("backward_dk_dv", *case, options="query-gradient=recompute")
 

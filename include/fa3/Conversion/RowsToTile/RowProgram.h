@@ -34,6 +34,7 @@
 #ifndef FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H
 #define FA3_CONVERSION_ROWSTOTILE_ROWPROGRAM_H
 
+#include "fa3/Support/Hopper.h"
 #include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -59,7 +60,8 @@ public:
   /// The rows or the columns must run along each tensor's last dimension, and
   /// reach its edges.
   void forEachInMatrices(ValueRange sizes,
-                         function_ref<void(ValueRange position)> element);
+                         function_ref<void(ValueRange position)> element,
+                         int64_t tileColumns = hopper::kPanelColumns);
 
   Value size(Value memory, int64_t dim);
   SmallVector<Value> sizes(Value memory);

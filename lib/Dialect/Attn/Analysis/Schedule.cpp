@@ -17,10 +17,14 @@
 // Long ones take three consumers. The tile never depends on the size of loop 0,
 // and so neither do a row's bits, unless the keys are split.
 //
+// 7. With room for more keys than one sum takes, the kernel flushes its sum.
+// 8. An 8-bit K or V that many rows read is widened once, beforehand.
+//
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
 
+#include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -36,9 +40,9 @@ static constexpr int64_t kTileRows = 128;
 /// Shorter parts would fill the device sooner, and slow a prefill more.
 static constexpr int64_t kPartKeys = 2048;
 
-/// The tensor cores truncate each addition to an accumulator, so a longer sum
-/// drifts. Parts flush it, since their merge rounds to nearest.
-static constexpr int64_t kMostKeysInSum = 1 << 20;
+/// Widening a tensor once takes as long as doing it in the kernels of so many
+/// rows.
+static constexpr int64_t kRowsPerWidening = 4096;
 
 std::optional<unsigned> attn::findGroup(AttentionOp attention) {
   Domain domain = attention.getDomain();
@@ -185,7 +189,47 @@ static Value isLong(IndexBuilder &b, AttentionOp attention,
   Value isLarge = b.less(kLeastLength - 1, b.min(work.queries, work.keys));
   isLarge = b.both(isLarge, b.less(waves * hopper::kMultiprocessors, items));
   // Their kernel does not split its keys.
-  return b.both(isLarge, b.less(work.keys, kMostKeysInSum + 1));
+  return b.both(isLarge, b.less(work.mostKeys, kMostKeysInSum + 1));
+}
+
+/// A kernel that merges its own parts has two accumulators, for which wider
+/// values leave no registers.
+static bool canMergeParts(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  return !attention.getTotal() && attention.getLists().empty() &&
+         domain.getStaticSize(domain.valueHead) <= 128;
+}
+
+SmallVector<unsigned> attn::findWidened(AttentionOp attention) {
+  Domain domain = attention.getDomain();
+  // Only a tensor that is read whole is worth it. Beside f16, a weight takes an
+  // 8-bit V to bf16.
+  if (llvm::any_of(attention.getCoverage().getOperands(),
+                   [&](Value x) {
+                     return x != attention.getQueryOffsets() &&
+                            x != attention.getKeyOffsets();
+                   }) ||
+      !hasOneEdgeAtMost(attention) || findHeadPieces(attention.getKey()) ||
+      (attention.getWideType().isF16() && !attention.getWeight().empty()))
+    return {};
+  return llvm::filter_to_vector(
+      llvm::seq<unsigned>(multipliesBytes(attention) ? 2 : 1, 3),
+      [&](unsigned number) {
+        auto [operand, map] = domain.accesses[number];
+        return getElementTypeOrSelf(operand->get()).isFloat(8) &&
+               map.getDimPosition(map.getNumResults() - 1) >= domain.head;
+      });
+}
+
+/// Builds whether enough rows read each key, and need no split.
+static Value repaysWidening(IndexBuilder &b, AttentionOp attention,
+                            const Workload &work) {
+  // An edge hides about half of the keys.
+  int64_t rows = kRowsPerWidening * (attention.getMask().empty() ? 1 : 2);
+  Value parts = chooseParts(b, attention, /*packsHeads=*/false,
+                            b.index(hopper::kMultiprocessors));
+  return b.both(b.less(rows - 1, b.mul(work.queries, work.groupSize)),
+                b.less(b.max(parts, countLeastParts(b, attention)), 2));
 }
 
 SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
@@ -195,13 +239,29 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   bool mayPack = work.group && options.packHeads != false;
   SmallVector<Schedule> schedules;
   auto add = [&](Schedule schedule) {
-    if (schedule.guard && matchPattern(schedule.guard, m_One()))
+    // The last schedule's kernel takes the call's own operands.
+    if (schedule.guard && !schedule.widens &&
+        matchPattern(schedule.guard, m_One()))
       schedule.guard = nullptr;
     bool isReached = schedules.empty() || schedules.back().guard;
     if (isReached &&
         !(schedule.guard && matchPattern(schedule.guard, m_Zero())))
       schedules.push_back(schedule);
   };
+  bool packsAll =
+      mayPack && (options.packHeads ||
+                  (attention.getQueryOffsets() && packsForFree(attention)));
+  auto addFlushing = [&] {
+    if (!options.isBatchInvariant && canMergeParts(attention))
+      add({b.less(kMostKeysInSum, work.mostKeys),
+           packsAll,
+           {},
+           /*surveysMask=*/false,
+           /*flushes=*/true});
+  };
+  // Few rows are faster in parts of their own, if they can have those.
+  if (!options.maySplit)
+    addFlushing();
   // A long sequence among many short ones would be slow in tiles of 64 rows,
   // but hardly suffers from packing. Wide heads lose more where one block of a
   // cluster has no rows.
@@ -221,11 +281,18 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
              {hopper::kMmaRows, keys}});
     add({hasFewRows, mayPack, {hopper::kMmaRows, 0}});
   }
-  bool packsAll =
-      mayPack && (options.packHeads ||
-                  (attention.getQueryOffsets() && packsForFree(attention)));
   if (mayPack && !packsAll)
     add({b.less(work.queries, kTileRows), /*packsHeads=*/true});
+  if (options.maySplit)
+    addFlushing();
+  if (!options.pinsTileRows && !options.isBatchInvariant &&
+      !options.pinsParts && !findWidened(attention).empty())
+    add({repaysWidening(b, attention, work),
+         packsAll,
+         {},
+         /*surveysMask=*/false,
+         /*flushes=*/false,
+         /*widens=*/true});
   auto mayTake = [&](int64_t rows) {
     return !options.pinsTileRows && !packsAll && !options.isBatchInvariant &&
            isLightEnough(attention, attention.getOutput(), attention.getSink(),
@@ -281,20 +348,18 @@ Value attn::chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
   toFill = b.max(toFill, 1);
   Value forWaves = b.select(
       areEqual, fillLastWave(b, toFill, items, work.keys, multiprocessors), 1);
-  Value forSpeed =
-      b.clamp(b.max(toFill, b.select(isDecode, toBalance, forWaves)), 1,
-              multiprocessors);
-  return b.max(forSpeed, b.ceilDiv(work.keys, kMostKeysInSum));
+  return b.clamp(b.max(toFill, b.select(isDecode, toBalance, forWaves)), 1,
+                 multiprocessors);
 }
 
-/// A kernel that merges its own parts has two accumulators, for which wider
-/// values leave no registers.
+Value attn::countLeastParts(IndexBuilder &b, AttentionOp attention) {
+  return b.ceilDiv(Workload(b, attention).mostKeys, kMostKeysInSum);
+}
+
 int64_t attn::choosePartKeys(AttentionOp attention) {
-  Domain domain = attention.getDomain();
-  bool hasParts = explainUnsplittable(attention).empty() &&
-                  attention.getLists().empty() &&
-                  domain.getStaticSize(domain.valueHead) <= 128;
-  return hasParts ? kPartKeys : 0;
+  return explainUnsplittable(attention).empty() && canMergeParts(attention)
+             ? kPartKeys
+             : 0;
 }
 
 /// The number of parts follows from the room for keys, so most may be empty.

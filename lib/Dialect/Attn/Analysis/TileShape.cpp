@@ -37,10 +37,10 @@ public:
     return producerRegisters != hopper::kCopierRegisters &&
            !llvm::is_contained(isNarrow, true);
   }
-
-private:
   /// Whether `--fa3-divide-work` will give dK and dV a consumer each.
   bool isDivided(TileShape shape) const;
+
+private:
   int64_t countRegisters(TileShape shape) const;
   int64_t countSharedBytes(TileShape shape) const;
 
@@ -227,9 +227,9 @@ bool attn::isLightEnough(ScoredOp op, Value output, Region &sink,
                   keys % (rows == kLongRows ? 128 : kTallShape.keys) != 0;
   // Wide tiles of 8-bit floats take the writers more registers than would be
   // left.
-  bool widens = llvm::any_of(op->getOperands().slice(1, 2), [](Value x) {
-    return getElementTypeOrSelf(x).isFloat(8);
-  });
+  bool widens = llvm::any_of(
+      op->getOperands().take_front(3).drop_front(multipliesBytes(op) ? 2 : 1),
+      [](Value x) { return getElementTypeOrSelf(x).isFloat(8); });
   if (size <= 64 ? isRagged : size > 128 || rows != kLongRows || widens)
     return false;
   // Factors that are the same throughout a work item cost nothing in its loop.
@@ -477,19 +477,21 @@ FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
       shape && gradient.getQuerySum())
     return takeFirstThatFits(gradient, Model(gradient), {*shape}, given);
   Domain domain = gradient.getDomain();
-  bool divides = gradient.getOwnSums().size() > 1 && dividesSums(domain);
+  TileShape divided{hopper::kMmaRows, hopper::kPanelColumns};
+  Model model(gradient);
   // A tile of stored dS is one panel.
   if (domain.stored)
-    return takeFirstThatFits(
-        gradient, Model(gradient),
-        {{divides ? hopper::kMmaRows : kGradientRows, hopper::kPanelColumns}},
-        given);
-  if (divides)
-    shapes.push_back({hopper::kMmaRows, hopper::kPanelColumns});
+    return takeFirstThatFits(gradient, model,
+                             {model.isDivided(divided)
+                                  ? divided
+                                  : TileShape{kGradientRows, divided.keys}},
+                             given);
+  if (model.isDivided(divided) && dividesSums(domain))
+    shapes.push_back(divided);
   for (int64_t queries : {kGradientRows, hopper::kMmaRows})
     for (int64_t keys : {128, 64, 32, 16})
       shapes.push_back({queries, keys});
-  return takeFirstThatFits(gradient, Model(gradient), shapes, given);
+  return takeFirstThatFits(gradient, model, shapes, given);
 }
 
 TileShape attn::chooseTileShape(SurveyOp survey) {
@@ -517,7 +519,8 @@ bool attn::fitsBothSums(const Domain &domain) {
          hopper::kMaxMmaColumns;
 }
 
+/// Two consumers that split the rows are faster, if they have the registers for
+/// 32 keys and their statistics.
 bool attn::dividesSums(const Domain &domain) {
-  return fitsBothSums(domain) &&
-         exceedsOneConsumer(domain, hopper::kPanelColumns);
+  return fitsBothSums(domain) && exceedsOneConsumer(domain, /*keys=*/48);
 }

@@ -221,10 +221,10 @@ LogicalResult CollectOp::verify() {
   auto all =
       AffineMap::getMultiDimIdentityMap(sums.getRank() + 1, getContext());
   AffineMap elements = all.getMajorSubMap(sums.getRank());
-  return verifySizes(*this,
-                     {elements,
-                      all.dropResults({sums.getRank() - 2, sums.getRank() - 1}),
-                      elements});
+  SmallVector<AffineMap> maps = {
+      elements, all.dropResults({sums.getRank() - 2, sums.getRank() - 1})};
+  maps.resize(getNumOperands(), elements);
+  return verifySizes(*this, maps);
 }
 
 LogicalResult SumPartsOp::verify() {

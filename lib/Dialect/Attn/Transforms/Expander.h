@@ -71,6 +71,11 @@ private:
   SmallVector<unsigned> getChunkedLoops();
   /// Builds the size of stored dS along `loop`.
   Value getStoredSize(unsigned loop);
+  /// Whether the score's derivative is one number for all positions, as a scale
+  /// is.
+  bool hasFixedDerivative();
+  /// Builds that number.
+  Value buildFixedDerivative();
   /// Turns pass only between neighbours, so a mask with gaps would skip none.
   bool skipsTilesInTurns();
   /// Returns the length from which ordered additions are faster than computing

@@ -29,6 +29,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-differentiate"
@@ -92,6 +93,25 @@ StringRef Expander::explainRecomputation(QueryGradient method) {
   return reads.wasInterrupted()
              ? "shared memory has no room for a dense bias or mask beside dQ"
              : "";
+}
+
+bool Expander::hasFixedDerivative() {
+  Region &score = op.getScore();
+  Value derivative = getDerivative(score);
+  return derivative && !dependsOn(derivative, score.getArgument(0)) &&
+         llvm::none_of(getProducers(derivative), [&](Operation *producer) {
+           return producer->getParentRegion() == &score &&
+                  !isa<arith::ArithDialect>(producer->getDialect());
+         });
+}
+
+Value Expander::buildFixedDerivative() {
+  Value derivative = getDerivative(op.getScore());
+  IRMapping mapping;
+  for (Operation *producer : getProducers(derivative))
+    if (producer->getParentRegion() == &op.getScore())
+      b.clone(*producer, mapping);
+  return mapping.lookupOrDefault(derivative);
 }
 
 bool Expander::skipsTilesInTurns() {
@@ -190,13 +210,16 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
     }
     outputs.maps.push_back(map);
   }
-  ValueRange sums =
-      buildGradient(/*isExchanged=*/true, getExchangedCoverage(), outputs)
-          .getResults();
+  GradientOp fused =
+      buildGradient(/*isExchanged=*/true, getExchangedCoverage(), outputs);
+  // A finished sum is scaled once, and not each of its parts.
+  fused.setUnscaled(isOrdered && hasFixedDerivative());
+  Value scale = fused.getUnscaled() ? buildFixedDerivative() : Value();
+  ValueRange sums = fused.getResults();
 
   Value empty = dQ.createEmpty();
   SmallVector<Value> results = {dQ.restore(
-      isOrdered ? CollectOp::create(b, sums[1], sums[0], empty)
+      isOrdered ? CollectOp::create(b, sums[1], sums[0], scale, empty)
                 : markForTma(
                       linalg::CopyOp::create(b, sums[0], empty).getResult(0)))};
   llvm::append_range(results, sums.take_back(2));

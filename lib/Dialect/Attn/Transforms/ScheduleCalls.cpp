@@ -21,6 +21,7 @@
 //    the last rely on that. A pinned tile is spared this second kernel.
 // 5. A branch with a survey of the mask (MaskSurvey.h) comes first. Its kernels
 //    take the lists of blocks as further inputs.
+// 6. A branch that widens K or V chooses among kernels for the wide tensors.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +33,7 @@
 #include "fa3/Support/Hopper.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/DebugLog.h"
@@ -138,13 +140,13 @@ namespace {
 class ProgramBuilder {
 public:
   /// `pinnedParts` is 0 to choose.
-  ProgramBuilder(KernelOp kernel, KernelSet &kernels, unsigned pinnedParts)
-      : original(kernel), kernels(kernels), pinnedParts(pinnedParts),
-        b(kernel.getLoc(), kernel.getContext()) {}
+  ProgramBuilder(KernelOp kernel, KernelSet &kernels,
+                 const ScheduleOptions &options, unsigned pinnedParts)
+      : original(kernel), kernels(kernels), options(options),
+        pinnedParts(pinnedParts), b(kernel.getLoc(), kernel.getContext()) {}
 
   /// Returns null if the kernel, which it may have changed, is the whole call.
-  OwningOpRef<ProgramOp> build(const ScheduleOptions &options,
-                               Surveying surveying);
+  OwningOpRef<ProgramOp> build(Surveying surveying);
 
 private:
   using Results = SmallVector<Value>;
@@ -154,6 +156,9 @@ private:
   Results chooseByScale(BlockArgument scale, ArrayRef<Schedule> schedules);
   Results choose(ArrayRef<Schedule> schedules);
   Results follow(const Schedule &schedule);
+  /// Launches a copy of input `number` in 16 bits.
+  Value widen(unsigned number);
+  Results widenAndChoose();
   /// Launches the survey, and returns the lists.
   Results launchSurvey(bool isAlternative);
   /// `parts` is null for a kernel that does not split its keys.
@@ -161,6 +166,7 @@ private:
 
   KernelOp original;
   KernelSet &kernels;
+  ScheduleOptions options;
   unsigned pinnedParts;
   IndexBuilder b;
   OwningOpRef<ProgramOp> program;
@@ -168,10 +174,10 @@ private:
   AttentionOp sketch;
   Value multiprocessors;
   std::optional<MaskSurvey> survey;
-  /// Those that the branch that is being built has made.
-  Results lists;
-  /// Whether the branch that is being built has tested the scale.
-  bool hasFoldableScale = false;
+  /// Those of the branch that is being built.
+  Results inputs, lists;
+  /// Whether that branch has tested the scale, and has widened an input.
+  bool hasFoldableScale = false, hasWidened = false;
   /// Replaces `original` once all alternatives have been cloned from that.
   OwningOpRef<KernelOp> general;
 };
@@ -192,8 +198,8 @@ ProgramBuilder::branch(Value condition, function_ref<Results()> ifSet,
 
 ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
                                                OpFoldResult parts) {
-  bool isGeneral =
-      !hasFoldableScale && !schedule.guard && (!parts || pinnedParts != 0);
+  bool isGeneral = !hasFoldableScale && !hasWidened && !schedule.guard &&
+                   (!parts || pinnedParts != 0);
   LDBG() << "a kernel with packsHeads=" << schedule.packsHeads
          << " tile=" << schedule.tile.queries << "x" << schedule.tile.keys
          << " splits=" << !parts.isNull();
@@ -212,6 +218,8 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
     IndexBuilder before(attention);
     factor.set(clampToFoldable(before, factor.get()));
   }
+  if (schedule.flushes && !parts)
+    (*kernel)->setAttr(kPartKeysAttrName, b.getI64IntegerAttr(kMostKeysInSum));
   if (schedule.packsHeads)
     packHeads(attention, *findGroup(attention));
   if (auto [queries, keys] = schedule.tile; queries)
@@ -225,6 +233,7 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
     general = std::move(kernel);
   } else {
     StringRef kind = schedule.tile.keys                   ? "_short"
+                     : schedule.flushes && !parts         ? "_flushing"
                      : schedule.hasFewRows()              ? "_decode"
                      : schedule.packsHeads                ? "_packed"
                      : schedule.surveysMask               ? "_listed"
@@ -234,11 +243,9 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
         (original.getName() + kind + (parts ? "_split" : "")).str());
     callee = kernels.insert(std::move(kernel), /*isAlternative=*/true);
   }
-  Results inputs =
-      ValueRange(program->getArguments()).drop_back(program->getNumResults());
-  inputs.append(lists);
+  auto operands = llvm::to_vector(llvm::concat<Value>(inputs, lists));
   Results results =
-      LaunchOp::create(b, ValueRange(outputs).getTypes(), callee, inputs,
+      LaunchOp::create(b, ValueRange(outputs).getTypes(), callee, operands,
                        outputs, /*extents=*/ArrayAttr(), RecipeAttr())
           .getResults();
   if (!parts)
@@ -275,7 +282,60 @@ ProgramBuilder::Results ProgramBuilder::launchSurvey(bool isAlternative) {
       .getResults();
 }
 
+Value ProgramBuilder::widen(unsigned number) {
+  auto transpose = [&](Value x, ArrayRef<int64_t> order) -> Value {
+    if (isIdentityPermutation(order))
+      return x;
+    Value empty = tensor::EmptyOp::create(
+        b, applyPermutation(tensor::getMixedSizes(b, b.getLoc(), x), order),
+        getElementTypeOrSelf(x));
+    return linalg::TransposeOp::create(b, x, empty, order)->getResult(0);
+  };
+  // The copy's tiles lie along the keys and the head.
+  Domain domain = sketch.getDomain();
+  OpOperand &input = sketch->getOpOperand(number);
+  auto order =
+      llvm::to_vector(llvm::seq<int64_t>(domain.getMap(input).getNumResults()));
+  auto *keys = order.begin() + domain.getDim(input, domain.key);
+  std::rotate(keys, keys + 1, order.end() - 1);
+  Value narrow = transpose(input.get(), order);
+  Value empty = tensor::EmptyOp::create(
+      b, tensor::getMixedSizes(b, b.getLoc(), narrow), sketch.getWideType());
+  auto copy = linalg::CopyOp::create(b, narrow, empty);
+  copy->setAttr(KernelDialect::getByTmaAttrName(), b.getUnitAttr());
+  return transpose(kernels.outline(copy, /*isAlternative=*/true).getResult(0),
+                   invertPermutationVector(order));
+}
+
+ProgramBuilder::Results ProgramBuilder::widenAndChoose() {
+  OwningOpRef<KernelOp> kernel = original.clone();
+  OwningOpRef<AttentionOp> wide = sketch.clone();
+  llvm::SaveAndRestore ownInputs(inputs);
+  for (unsigned number : findWidened(sketch)) {
+    auto argument =
+        cast<BlockArgument>(getPlainAttention(*kernel)->getOperand(number));
+    Value &input = inputs[argument.getArgNumber()];
+    input = widen(number);
+    argument.setType(input.getType());
+    (*wide)->setOperand(number, input);
+  }
+  kernel->setType(b.getFunctionType(kernel->front().getArgumentTypes(),
+                                    kernel->getResultTypes()));
+  llvm::SaveAndRestore ownKernel(original, *kernel);
+  llvm::SaveAndRestore ownSketch(sketch, *wide);
+  llvm::SaveAndRestore widened(hasWidened, true);
+  llvm::SaveAndRestore unsplit(pinnedParts, 1U);
+  // Calls with few rows, or too many keys, do not get here.
+  SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
+  llvm::erase_if(schedules, [](const Schedule &x) {
+    return x.guard && (x.hasFewRows() || x.packsHeads || x.flushes);
+  });
+  return choose(schedules);
+}
+
 ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
+  if (schedule.widens)
+    return widenAndChoose();
   llvm::SaveAndRestore listed(
       lists, schedule.surveysMask ? launchSurvey(schedule.guard != nullptr)
                                   : Results());
@@ -287,8 +347,12 @@ ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
   if (schedule.tile.keys || schedule.tile.queries == kLongRows)
     return launch(schedule, nullptr);
   auto countParts = [&](Value multiprocessors) {
-    return (partKeys ? countFixedParts : chooseParts)(
-        b, sketch, schedule.packsHeads, multiprocessors);
+    if (partKeys)
+      return countFixedParts(b, sketch, schedule.packsHeads, multiprocessors);
+    Value fastest =
+        chooseParts(b, sketch, schedule.packsHeads, multiprocessors);
+    Value enough = b.max(fastest, countLeastParts(b, sketch));
+    return schedule.flushes ? b.select(b.less(1, fastest), enough, 1) : enough;
   };
   if (isOneInteger(countParts(b.index(kMostMultiprocessors))) &&
       isOneInteger(countParts(b.index(hopper::kMultiprocessors))))
@@ -318,14 +382,14 @@ ProgramBuilder::chooseByScale(BlockArgument scale,
         return choose(schedules);
       },
       [&] {
-        return pinnedParts == 0 && !schedules.back().surveysMask
-                   ? launch(schedules.back(), nullptr)
-                   : follow(schedules.back());
+        // Such a scale is rare, and gets no kernel for speed alone.
+        return choose(llvm::filter_to_vector(schedules, [](const Schedule &x) {
+          return !x.guard || x.flushes;
+        }));
       });
 }
 
-OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options,
-                                             Surveying surveying) {
+OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
   AttentionOp attention = getPlainAttention(original);
   if (StringRef obstacle = explainUnsplittable(attention); !obstacle.empty()) {
     if (pinnedParts > 1)
@@ -341,6 +405,9 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(const ScheduleOptions &options,
   program = ProgramOp::create(b, (module + "_call").str(),
                               original.getFunctionType());
   b.setInsertionPointToStart(&program->front());
+  inputs =
+      ValueRange(program->getArguments()).drop_back(program->getNumResults());
+  options.maySplit = pinnedParts != 1;
   IRMapping arguments;
   arguments.map(original.getArguments(), program->getArguments());
   for (auto concat : original.getOps<tensor::ConcatOp>())
@@ -395,7 +462,7 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
     if (failed(surveying))
       return signalPassFailure();
     ScheduleOptions options{std::nullopt, /*pinsTileRows=*/blockM != 0,
-                            batchInvariant};
+                            batchInvariant, /*pinsParts=*/keySplits != 0};
     if (packHeads != "auto" || batchInvariant)
       options.packHeads = packHeads != "false";
 
@@ -417,7 +484,7 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
       if (!kernel || scheduled.contains(callee) || !getPlainAttention(kernel))
         continue;
       OwningOpRef<ProgramOp> program =
-          ProgramBuilder(kernel, kernels, keySplits).build(options, *surveying);
+          ProgramBuilder(kernel, kernels, options, keySplits).build(*surveying);
       if (!program)
         continue;
       auto name =

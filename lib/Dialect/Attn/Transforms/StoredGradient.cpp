@@ -19,7 +19,6 @@
 
 #include "Expander.h"
 
-#include "fa3/Support/Dependence.h"
 #include "fa3/Support/Hopper.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -132,16 +131,6 @@ void Chunk::narrow(GradientOp gradient) {
   });
 }
 
-/// Such a derivative is usually the scale, by which an f16 would underflow.
-static bool hasFixedDerivative(Region &score) {
-  Value derivative = getDerivative(score);
-  return derivative && !dependsOn(derivative, score.getArgument(0)) &&
-         llvm::none_of(getProducers(derivative), [&](Operation *op) {
-           return op->getParentRegion() == &score &&
-                  !isa<arith::ArithDialect>(op->getDialect());
-         });
-}
-
 /// `room` is how many positions of the chunked loops fit.
 SmallVector<Value> Expander::expandToChunks(Value room) {
   auto loops = llvm::to_vector(llvm::seq(domain.numBatch));
@@ -173,8 +162,9 @@ SmallVector<Value> Expander::expandToChunks(Value room) {
     queries.keySum = inits[0];
     queries.maps = {storedMap, maps[0]};
     GradientOp second = buildGradient(/*isExchanged=*/false, coverage, queries);
+    // Times a small scale, dS would underflow in f16.
     for (GradientOp gradient : {first, second})
-      gradient.setUnscaled(hasFixedDerivative(op.getScore()));
+      gradient.setUnscaled(hasFixedDerivative());
     return std::pair(first, second);
   };
   auto getGradients = [](GradientOp first, GradientOp second) {

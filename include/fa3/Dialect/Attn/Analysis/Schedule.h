@@ -22,7 +22,9 @@ namespace mlir::fa3::attn {
 /// What the user has pinned.
 struct ScheduleOptions {
   std::optional<bool> packHeads;
-  bool pinsTileRows = false, isBatchInvariant = false;
+  bool pinsTileRows = false, isBatchInvariant = false, pinsParts = false;
+  /// False if the keys are pinned to one part, or cannot be split.
+  bool maySplit = true;
 };
 
 /// Marks a merge of the parts of a few rows, which are many.
@@ -31,6 +33,10 @@ constexpr StringLiteral kFewRowsAttrName = "attn.few_rows";
 /// Marks a merge that must add one part after another, and a loop over parts
 /// that must round as such a merge does.
 constexpr StringLiteral kInOrderAttrName = "attn.in_order";
+
+/// The tensor cores truncate each addition to an accumulator, so a longer sum
+/// drifts. Parts flush it, since their merge rounds to nearest.
+constexpr int64_t kMostKeysInSum = 1 << 20;
 
 /// One way to run an attention.
 struct Schedule {
@@ -41,6 +47,12 @@ struct Schedule {
   /// As for `kTileAttrName`, or zeros for the usual tile.
   TileShape tile{};
   bool surveysMask = false;
+  /// Whether a kernel that does not split its keys merges parts of
+  /// `kMostKeysInSum` itself.
+  bool flushes = false;
+  /// Whether `findWidened` are widened first. The schedules for those
+  /// tensors then choose the kernel.
+  bool widens = false;
 
   bool hasFewRows() const { return tile.queries == hopper::kMmaRows; }
 };
@@ -49,9 +61,15 @@ struct Schedule {
 SmallVector<Schedule> listSchedules(IndexBuilder &b, AttentionOp attention,
                                     const ScheduleOptions &options);
 
-/// Builds the number of parts.
+/// Returns those of K and V that a call with many queries widens beforehand.
+SmallVector<unsigned> findWidened(AttentionOp attention);
+
+/// Builds the fastest number of parts.
 Value chooseParts(IndexBuilder &b, AttentionOp attention, bool packsHeads,
                   Value multiprocessors);
+
+/// Builds the fewest parts of which none has more than `kMostKeysInSum`.
+Value countLeastParts(IndexBuilder &b, AttentionOp attention);
 
 /// Returns the keys in each part of a batch-invariant softmax, or 0 for one
 /// part.

@@ -75,7 +75,7 @@ constexpr int64_t kGradientRows = 128;
 /// Whether one kernel has the registers for dK and dV together.
 bool fitsBothSums(const Domain &domain);
 
-/// Whether it then takes a consumer for each, unless its tiles are narrow.
+/// Whether it then is fastest with a consumer for each.
 bool dividesSums(const Domain &domain);
 
 } // namespace mlir::fa3::attn

@@ -94,8 +94,10 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
 
     Or the op `stores` dS, and the op for dQ `loads` it in place of computing it. That tensor
     has every batch loop, and may be longer than the queries and the keys. It is defined only where
-    the mask holds. If it is `unscaled`, it lacks the score's derivative, which must be the same
-    everywhere. Neither goes with sequences or blocks.
+    the mask holds. Neither goes with sequences or blocks.
+
+    With `unscaled`, that dS or the `query_sum` lacks the score's derivative, which must be the same
+    everywhere.
 
     `terms` and `coarse` are those of `attn.delta`, for an exchanged op. They change no result, but let
     the tensor cores subtract δ and the LSE. A tile of the op has all of both.
@@ -196,12 +198,13 @@ def Attn_CollectOp : Attn_Op<"collect", [
     Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
   let summary = "Rounds the `query_sum` of an `attn.gradient` that has `turns`";
   let description = [{
-    A tile whose turn is 0 is not read, and gives zeros.
+    A tile whose turn is 0 is not read, and stands for zeros. Any `scale` multiplies the sums.
   }];
-  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, Attn_Tensor:$output);
+  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, Optional<F32>:$scale,
+                       Attn_Tensor:$output);
   let results = (outs Attn_Tensor:$result);
   let assemblyFormat = [{
-    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)`
+    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)` (`scale` `(` $scale^ `)`)?
     `outs` `(` $output `:` type($output) `)` attr-dict
   }];
   let extraClassDeclaration = [{
