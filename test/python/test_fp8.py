@@ -147,6 +147,26 @@ def test_16_bit_sums_are_flushed_past_a_million_keys(queries):
     assert (output - v.double().mean(1)).abs().max() < 0.008
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(("size", "scale"), [(32, None), (32, -1.0), (160, None)])
+def test_a_long_sequence_among_short_ones_is_flushed(size, scale):
+    keys = torch.tensor([0, 4_300_000, *range(4_300_010, 4_303_000, 10)], device="cuda").int()
+    queries = 200 * torch.arange(len(keys), device="cuda").int()
+    q, k, v = draw("cuda", (int(queries[-1]), 1, size), *[(int(keys[-1]), 1, size)] * 2)
+    output = fa3.flash_attn_varlen_func(
+        0 * q, k, v.add_(1), queries, keys, 200, 4_300_000, softmax_scale=scale
+    )
+    assert (output[:200] - v[:4_300_000].double().mean(0)).abs().max() < 0.008
+    assert (output[200] - v[4_300_000:4_300_010].double().mean(0)).abs().max() < 0.016
+
+
+@pytest.mark.parametrize("types", ["all e4m3", "e4m3 cache", "e5m2 cache", "two 8-bit types"])
+def test_many_rows_have_k_and_v_widened_first(device, types):
+    qkv = draw_qkv(device, TYPES[types], 1, (260, 70), (16, 1), (32, 80))
+    descales = {} if types == "e5m2 cache" else draw_descales(device, 1, 1)
+    assert measure(fa3.flash_attn_func(*qkv, **descales), compute(*qkv, **descales)[0]) < 3e-3
+
+
 @pytest.mark.parametrize("options", ["", "fast-math=false", "batch-invariant", "key-splits=2"])
 def test_the_gain_of_f16_weights_leaves_no_trace(device, add_options, options):
     add_options(options)

@@ -137,8 +137,7 @@ void attn::buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs) {
     Value turn = b.read(memrefs.lookup(op.getTurns()), place);
     Value sum =
         b.read(sums, locate(b.select(b.equal(turn, b.i32(0)), -keys, first)));
-    if (Value scale = op.getScale())
-      sum = arith::MulFOp::create(b, sum, memrefs.lookup(scale));
+    sum = arith::MulFOp::create(b, sum, memrefs.lookup(op.getScale()));
     b.write(b.convert(sum, op.getType().getElementType()),
             memrefs.lookup(op.getOutput()), locate(first));
   });

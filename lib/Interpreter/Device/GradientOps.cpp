@@ -387,8 +387,7 @@ static LogicalResult execute(Agent &agent, CollectOp op) {
   const Tensor &sums = agent.getTensor(op.getSums());
   TensorRef result = makeTensor(sums.shape);
   agent.set(op, result);
-  double scale =
-      op.getScale() ? agent.getTensor(op.getScale()).elements[0].real : 1;
+  double scale = agent.getTensor(op.getScale()).elements[0].real;
   Rounding round(op.getType().getElementType(), agent.launch.indexBits);
   return forEachPosition(
       sums.shape, [&](ArrayRef<int64_t> position) -> LogicalResult {

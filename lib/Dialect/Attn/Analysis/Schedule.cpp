@@ -251,8 +251,11 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   bool packsAll =
       mayPack && (options.packHeads ||
                   (attention.getQueryOffsets() && packsForFree(attention)));
+  bool isFree = !options.pinsTileRows && !options.pinsTileKeys &&
+                !options.pinsParts && !options.isBatchInvariant;
+  bool maySplit = explainUnsplittable(attention).empty();
   auto addFlushing = [&] {
-    if (!options.isBatchInvariant && canMergeParts(attention))
+    if (isFree && canMergeParts(attention))
       add({b.less(kMostKeysInSum, work.mostKeys),
            packsAll,
            {},
@@ -260,7 +263,7 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
            /*flushes=*/true});
   };
   // Few rows are faster in parts of their own, if they can have those.
-  if (!options.maySplit)
+  if (!maySplit)
     addFlushing();
   // A long sequence among many short ones would be slow in tiles of 64 rows,
   // but hardly suffers from packing. Wide heads lose more where one block of a
@@ -283,10 +286,9 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   }
   if (mayPack && !packsAll)
     add({b.less(work.queries, kTileRows), /*packsHeads=*/true});
-  if (options.maySplit)
+  if (maySplit)
     addFlushing();
-  if (!options.pinsTileRows && !options.isBatchInvariant &&
-      !options.pinsParts && !findWidened(attention).empty())
+  if (isFree && !findWidened(attention).empty())
     add({repaysWidening(b, attention, work),
          packsAll,
          {},

@@ -221,10 +221,8 @@ LogicalResult CollectOp::verify() {
   auto all =
       AffineMap::getMultiDimIdentityMap(sums.getRank() + 1, getContext());
   AffineMap elements = all.getMajorSubMap(sums.getRank());
-  SmallVector<AffineMap> maps = {
-      elements, all.dropResults({sums.getRank() - 2, sums.getRank() - 1})};
-  maps.resize(getNumOperands(), elements);
-  return verifySizes(*this, maps);
+  AffineMap turns = all.dropResults({sums.getRank() - 2, sums.getRank() - 1});
+  return verifySizes(*this, {elements, turns, AffineMap(), elements});
 }
 
 LogicalResult SumPartsOp::verify() {

@@ -214,12 +214,16 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
       buildGradient(/*isExchanged=*/true, getExchangedCoverage(), outputs);
   // A finished sum is scaled once, and not each of its parts.
   fused.setUnscaled(isOrdered && hasFixedDerivative());
-  Value scale = fused.getUnscaled() ? buildFixedDerivative() : Value();
+  auto buildScale = [&]() -> Value {
+    return fused.getUnscaled()
+               ? buildFixedDerivative()
+               : arith::ConstantOp::create(b, b.getF32FloatAttr(1));
+  };
   ValueRange sums = fused.getResults();
 
   Value empty = dQ.createEmpty();
   SmallVector<Value> results = {dQ.restore(
-      isOrdered ? CollectOp::create(b, sums[1], sums[0], scale, empty)
+      isOrdered ? CollectOp::create(b, sums[1], sums[0], buildScale(), empty)
                 : markForTma(
                       linalg::CopyOp::create(b, sums[0], empty).getResult(0)))};
   llvm::append_range(results, sums.take_back(2));

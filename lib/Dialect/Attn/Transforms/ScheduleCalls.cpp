@@ -407,7 +407,6 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
   b.setInsertionPointToStart(&program->front());
   inputs =
       ValueRange(program->getArguments()).drop_back(program->getNumResults());
-  options.maySplit = pinnedParts != 1;
   IRMapping arguments;
   arguments.map(original.getArguments(), program->getArguments());
   for (auto concat : original.getOps<tensor::ConcatOp>())
@@ -461,8 +460,8 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
     FailureOr<Surveying> surveying = parseSurveying(surveyMasks, root.getLoc());
     if (failed(surveying))
       return signalPassFailure();
-    ScheduleOptions options{std::nullopt, /*pinsTileRows=*/blockM != 0,
-                            batchInvariant, /*pinsParts=*/keySplits != 0};
+    ScheduleOptions options{std::nullopt, blockM != 0, blockN != 0,
+                            keySplits != 0, batchInvariant};
     if (packHeads != "auto" || batchInvariant)
       options.packHeads = packHeads != "false";
 

@@ -376,10 +376,24 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     return std::pair(x->growth, x) < std::pair(y->growth, y);
   });
   // Tiles of 8-bit floats are small, and take a third slot to have enough bytes
-  // on their way.
+  // on their way. With several consumers, the ring that one is widened to does
+  // that.
+  bool hasOneConsumer =
+      !kernel
+           .walk([](MmaOp mma) {
+             return mma.getType().getDimSize(0) > hopper::kMmaRows
+                        ? WalkResult::interrupt()
+                        : WalkResult::advance();
+           })
+           .wasInterrupted();
+  auto isWidened = [](const Plan &plan) {
+    auto load = dyn_cast<LoadOp>(plan.access);
+    return load && findWidening(load);
+  };
   for (Plan &plan : plans)
     if (plan.growth <= Growth::SecondRead &&
-        plan.slot.getElementType().isFloat(8) && ++slots <= kMaxSlots)
+        plan.slot.getElementType().isFloat(8) &&
+        (hasOneConsumer || !isWidened(plan)) && ++slots <= kMaxSlots)
       queue.push_back(&plan);
   // So does a matmul, whose iterations are shorter than the memory's latency.
   for (int depth = 2; depth < kMatmulSlots; ++depth)

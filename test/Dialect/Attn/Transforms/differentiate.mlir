@@ -28,7 +28,7 @@ func.func @causal(%q: !t, %k: !t, %v: !t, %o: !t, %lse: !l, %do: !t, %starts: te
 
 // -----
 
-// dK and dV of 256 columns do not fit the registers together. Blocks of 32 keys are
+// dK and dV of 384 columns take a kernel each. Blocks of 32 keys are
 // listed in pairs, and the mask reads which of a pair is visible.
 // CHECK-LABEL: func @wide_with_blocks
 // CHECK:      attn.gradient {{.*}} key_sum({{[^)]*}}) blocks [128, 32]
@@ -37,7 +37,7 @@ func.func @causal(%q: !t, %k: !t, %v: !t, %o: !t, %lse: !l, %do: !t, %starts: te
 // CHECK:      attn.gradient {{.*}} key_sum({{[^)]*}}) blocks [64, 128] masked(%[[L]]#0, %[[L]]#1
 // CHECK:        tensor.extract %[[MARKS]]
 // CHECK:      attn.gradient {{.*}}f32>) value_sum({{[^)]*}}) blocks [64, 128]
-!t = tensor<256x256xbf16>
+!t = tensor<256x384xbf16>
 !l = tensor<256xf32>
 func.func @wide_with_blocks(%x: !t, %lse: !l, %counts: tensor<2xi32>, %indices: tensor<2x8xi32>) -> (!t, !t, !t) {
   %g:3 = attn.backward ins(%x, %x, %x : !t, !t, !t) forward(%x, %lse : !t, !l) gradients(%x, %lse : !t, !l)

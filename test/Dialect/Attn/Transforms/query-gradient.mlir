@@ -4,7 +4,7 @@
 // RUN:   --verify-diagnostics | FileCheck %s --check-prefix=UNORDERED
 // RUN: not fa3-opt %s --fa3-differentiate=query-gradient=atomic --split-input-file 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OPTION
-// OPTION: query-gradient must be auto, recompute, ordered or unordered, not 'atomic'
+// OPTION: query-gradient must be auto, recompute, stored, ordered or unordered, not 'atomic'
 
 // The sum has the queries next to the head dimension, whatever dQ's layout.
 // CHECK-LABEL: func @one_kernel

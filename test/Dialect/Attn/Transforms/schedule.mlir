@@ -12,12 +12,13 @@
 // PINNED: fa3.launch @fa3_attention::@attention
 // WORD: pack-heads must be auto, true or false, not 'maybe'
 
-// With dynamic sizes there are three tilings, each with and without a split.
+// With dynamic sizes there are three tilings, each with and without a split, and
+// a kernel for more keys than one sum takes.
 
 // CHECK-LABEL: func.func @dynamic
 // CHECK:         fa3.launch @fa3_attention_call
 // CHECK:       gpu.module @fa3_attention {
-// CHECK-COUNT-6: attributes {fa3.alternative}
+// CHECK-COUNT-7: attributes {fa3.alternative}
 // CHECK:       fa3.program @fa3_attention_call
 // CHECK:         fa3.multiprocessors
 // CHECK:         scf.if
@@ -29,6 +30,7 @@
 // CHECK:           fa3.launch {{.*}}::@attention_packed_split
 // CHECK:           fa3.launch {{.*}}::@attention_packed ins
 // CHECK:           fa3.launch {{.*}}::@attention_split
+// CHECK:           fa3.launch {{.*}}::@attention_flushing
 // CHECK:           fa3.launch @fa3_attention::@attention ins
 
 // THREE-LABEL: func.func @dynamic
@@ -80,16 +82,47 @@ func.func @decode(%q: !q, %k: !kv) -> !q {
 
 // -----
 
-// Three million keys are split although the device is full, and would otherwise
-// take the tile for long sequences.
+// Three million keys would otherwise take the tile for long sequences.
 
 // CHECK-LABEL: func.func @million
-// CHECK:       fa3.program
-// CHECK:         arith.maxsi %{{.*}}, %c3
-// CHECK:         fa3.launch {{.*}}::@attention_split
+// CHECK:       fa3.kernel @attention({{.*}} attributes {attn.part_keys = 1048576
 !q = tensor<64x65536x128xf16>
 !kv = tensor<64x3000000x128xf16>
 func.func @million(%q: !q, %k: !kv, %v: !kv) -> !q {
   %o = attn.attention ins(%q, %k, %v : !q, !kv, !kv) outs(%q : !q) layout(bhsd) scale(0.1)
   return %o : !q
+}
+
+// -----
+
+// Wide values leave no registers to flush to. Their keys are split although the
+// device is full, by the room that the longest sequence may take.
+
+// CHECK-LABEL: func.func @wide_million
+// CHECK:       fa3.program
+// CHECK:         arith.maxsi %{{.*}}, %c3
+// CHECK:         fa3.launch {{.*}}::@attention_split
+!q = tensor<65536x8x256xf16>
+!kv = tensor<3000000x8x256xf16>
+func.func @wide_million(%q: !q, %k: !kv, %offsets: tensor<65xi32>) -> !q {
+  %o = attn.attention ins(%q, %k, %k : !q, !kv, !kv) outs(%q : !q)
+      query_offsets(%offsets : tensor<65xi32>) key_offsets(%offsets : tensor<65xi32>) layout(bshd)
+  return %o : !q
+}
+
+// -----
+
+// The tensor cores take Q and K as they are, so only V is widened beforehand.
+
+// CHECK-LABEL: func.func @bytes
+// CHECK:       fa3.program @fa3_attention_call(%[[Q:.*]]: {{.*}}, %[[K:.*]]: {{.*}}, %[[V:.*]]: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         %[[ROWS:.*]] = linalg.transpose ins(%[[V]] {{.*}} permutation = [0, 2, 1, 3]
+// CHECK:         %[[WIDE:.*]] = fa3.launch @fa3_copy::@copy ins(%[[ROWS]] {{.*}} -> tensor<1x16x4096x128xbf16>
+// CHECK:         %[[BACK:.*]] = linalg.transpose ins(%[[WIDE]]
+// CHECK:         fa3.launch {{.*}} ins(%[[Q]], %[[K]], %[[BACK]] :
+!t = tensor<1x4096x16x128xf8E4M3FN>
+!o = tensor<1x4096x16x128xbf16>
+func.func @bytes(%q: !t, %k: !t, %v: !t, %out: !o) -> !o {
+  %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%out : !o) layout(bshd)
+  return %o : !o
 }

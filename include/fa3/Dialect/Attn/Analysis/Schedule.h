@@ -22,9 +22,8 @@ namespace mlir::fa3::attn {
 /// What the user has pinned.
 struct ScheduleOptions {
   std::optional<bool> packHeads;
-  bool pinsTileRows = false, isBatchInvariant = false, pinsParts = false;
-  /// False if the keys are pinned to one part, or cannot be split.
-  bool maySplit = true;
+  bool pinsTileRows = false, pinsTileKeys = false, pinsParts = false,
+       isBatchInvariant = false;
 };
 
 /// Marks a merge of the parts of a few rows, which are many.

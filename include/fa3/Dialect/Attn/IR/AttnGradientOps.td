@@ -198,13 +198,12 @@ def Attn_CollectOp : Attn_Op<"collect", [
     Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
   let summary = "Rounds the `query_sum` of an `attn.gradient` that has `turns`";
   let description = [{
-    A tile whose turn is 0 is not read, and stands for zeros. Any `scale` multiplies the sums.
+    A tile whose turn is 0 is not read, and stands for zeros. `scale` multiplies the sums.
   }];
-  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, Optional<F32>:$scale,
-                       Attn_Tensor:$output);
+  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, F32:$scale, Attn_Tensor:$output);
   let results = (outs Attn_Tensor:$result);
   let assemblyFormat = [{
-    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)` (`scale` `(` $scale^ `)`)?
+    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)` `scale` `(` $scale `)`
     `outs` `(` $output `:` type($output) `)` attr-dict
   }];
   let extraClassDeclaration = [{

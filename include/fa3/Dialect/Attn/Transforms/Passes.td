@@ -97,7 +97,7 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
     Clones an outlined attention for each schedule that a call may need. An
     `fa3.program` chooses among the clones by the sizes and by the device's
     multiprocessors, and holds the partial results of split keys and the lists of
-    blocks that a survey of the mask finds.
+    blocks that a survey of the mask finds, and any K and V that are widened first.
 
     ```mlir
     %o = fa3.launch @fa3_attention::@attention ins(%q, %k, %v) outs(%o0)
@@ -113,6 +113,7 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
            "How many parts the keys are split into, or 0 to choose">,
     Option<"blockM", "block-m", "unsigned", "0",
            "The queries in a tile, if a later pass is told them; else 0">,
+    Option<"blockN", "block-n", "unsigned", "0", "The same for its keys">,
     Option<"batchInvariant", "batch-invariant", "bool", "false",
            "Give a row the same bits in all kernels">,
     surveyMasks];
