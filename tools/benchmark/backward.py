@@ -78,6 +78,9 @@ def ablation() -> Iterator[Case]:
         case = cases.beside(_plain(cases.on_grid(size, causal, SUSTAINED_LENGTH)))
         case.settings = ABLATIONS
         yield case
+    case = cases.beside(_plain(cases.on_grid(256, False, SUSTAINED_LENGTH)))
+    case.settings = "query-gradient=recompute", "fold-statistics=false"
+    yield case
 
 
 def packed() -> Iterator[Case]:

@@ -33,7 +33,8 @@
 //
 // Every ring starts at its minimum: one slot, of one panel for a store, unless
 // the `depths` option fixes the number of slots. It is an error if those do not
-// fit. The remaining memory is handed out greedily, in the order of `Growth`.
+// fit, beside the hand-over of consumers that will be divided. The remaining
+// memory is handed out greedily, in the order of `Growth`.
 // Where it would not reach a second slot for all that the loops load, stores
 // with equal slots share one. Only those second slots may take the room of a
 // hand-over.
@@ -68,6 +69,8 @@ static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
 /// A hand-over and a cluster later add the barriers of so many slots.
 static constexpr unsigned kLaterSlots = 3;
 
+/// A matmul's iterations are shorter than the memory's latency, and so its
+/// rings grow to this depth.
 static constexpr int kMatmulSlots = 4;
 
 /// A TMA store writes whole chunks of 16 bytes, also past the end of a row. A
@@ -332,6 +335,36 @@ static int64_t countDividingBytes(KernelOp kernel) {
   return elements * sizeof(float);
 }
 
+/// Lists each plan as often as it may grow, the most rewarding first. Beyond
+/// each one's `Growth`, there are barriers for so many `spareSlots`.
+static SmallVector<Plan *>
+listGrowths(KernelOp kernel, MutableArrayRef<Plan> plans, int64_t spareSlots) {
+  // Ties go to the earlier access, whose plan has the lower address.
+  SmallVector<Plan *> queue(llvm::make_pointer_range(plans));
+  llvm::sort(queue, [](Plan *x, Plan *y) {
+    return std::pair(x->growth, x) < std::pair(y->growth, y);
+  });
+  // Tiles of 8-bit floats are small, and take a third slot to have enough bytes
+  // on their way. With several consumers, a widened tile's second ring is
+  // enough.
+  int64_t rows = 0;
+  kernel.walk([&](MmaOp mma) { rows = mma.getType().getDimSize(0); });
+  for (Plan &plan : plans) {
+    auto load = dyn_cast<LoadOp>(plan.access);
+    if (load && plan.growth <= Growth::SecondRead &&
+        plan.slot.getElementType().isFloat(8) &&
+        (rows <= hopper::kMmaRows || !findWidening(load)) && --spareSlots >= 0)
+      queue.push_back(&plan);
+  }
+  auto isStore = [](Plan *plan) { return plan->growth == Growth::Wider; };
+  for (int depth = 2; depth < kMatmulSlots; ++depth)
+    for (Plan &plan : plans)
+      if (plan.growth != Growth::None && isInMatmulLoop(plan.access) &&
+          --spareSlots >= 0)
+        queue.insert(llvm::find_if(queue, isStore), &plan);
+  return queue;
+}
+
 /// Checks that the smallest rings fit, and then grows them into the memory that
 /// is left.
 static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
@@ -370,42 +403,8 @@ static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
     return emitError(kernel.getLoc(), "needs ")
            << slots << " ring slots, but has barriers for " << kMaxSlots
            << "; use fewer stages";
-  // Ties go to the earlier access, whose plan has the lower address.
-  auto queue = llvm::to_vector(llvm::make_pointer_range(plans));
-  llvm::sort(queue, [](Plan *x, Plan *y) {
-    return std::pair(x->growth, x) < std::pair(y->growth, y);
-  });
-  // Tiles of 8-bit floats are small, and take a third slot to have enough bytes
-  // on their way. With several consumers, the ring that one is widened to does
-  // that.
-  bool hasOneConsumer =
-      !kernel
-           .walk([](MmaOp mma) {
-             return mma.getType().getDimSize(0) > hopper::kMmaRows
-                        ? WalkResult::interrupt()
-                        : WalkResult::advance();
-           })
-           .wasInterrupted();
-  auto isWidened = [](const Plan &plan) {
-    auto load = dyn_cast<LoadOp>(plan.access);
-    return load && findWidening(load);
-  };
-  for (Plan &plan : plans)
-    if (plan.growth <= Growth::SecondRead &&
-        plan.slot.getElementType().isFloat(8) &&
-        (hasOneConsumer || !isWidened(plan)) && ++slots <= kMaxSlots)
-      queue.push_back(&plan);
-  // So does a matmul, whose iterations are shorter than the memory's latency.
-  for (int depth = 2; depth < kMatmulSlots; ++depth)
-    for (Plan &plan : plans)
-      if (plan.growth != Growth::None && isInMatmulLoop(plan.access) &&
-          ++slots <= kMaxSlots)
-        queue.insert(
-            llvm::find_if(queue,
-                          [](Plan *x) { return x->growth == Growth::Wider; }),
-            &plan);
   int64_t reserved = countHandOverBytes(kernel);
-  for (Plan *plan : queue) {
+  for (Plan *plan : listGrowths(kernel, plans, kMaxSlots - slots)) {
     int64_t before = plan->getBytes();
     bool isUrgent = plan->growth <= Growth::SecondRead && plan->depth == 1;
     int64_t spare = hopper::kSharedMemoryBytes - bytes;
