@@ -70,6 +70,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "stored-bytes",
       Help("The most workspace that a backward pass takes for stored dS"),
       llvm::cl::init(1 << 29)};
+  Option<bool> divideSums{
+      *this, "divide-sums",
+      Help("Give dK and dV of wide heads a consumer each, not a kernel each"),
+      llvm::cl::init(true)};
   Option<bool> foldStatistics{
       *this, "fold-statistics",
       Help("Let a backward pass subtract the LSE and delta inside its MMAs"),

@@ -14,6 +14,7 @@
 #include "fa3/Dialect/Attn/Transforms/Passes.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
+#include "fa3/Support/Hopper.h"
 #include "fa3/Target/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -105,6 +106,8 @@ static void addOutliningPasses(OpPassManager &manager,
   bool mustRecompute = options.queryGradient == "auto" &&
                        (options.blockM || options.blockN ||
                         options.keyOrder != "auto" || !options.persist);
+  // Divided consumers have the rows of one.
+  bool divideSums = options.divideSums && options.blockM <= hopper::kMmaRows;
   // Lists of blocks rule out packed heads and some tiles, and reorder the keys.
   bool isPinned = options.blockM || options.blockN || options.packHeads ||
                   options.batchInvariant;
@@ -115,7 +118,7 @@ static void addOutliningPasses(OpPassManager &manager,
       {options.computeType,
        mustRecompute ? "recompute" : options.queryGradient.getValue(),
        options.foldStatistics && options.fastMath, surveyMasks,
-       options.storedBytes, ifNone.str()}));
+       options.storedBytes, divideSums, ifNone.str()}));
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";

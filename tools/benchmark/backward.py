@@ -79,7 +79,7 @@ def ablation() -> Iterator[Case]:
         case.settings = ABLATIONS
         yield case
     case = cases.beside(_plain(cases.on_grid(256, False, SUSTAINED_LENGTH)))
-    case.settings = "query-gradient=recompute", "fold-statistics=false"
+    case.settings = "query-gradient=recompute", "divide-sums=false", "fold-statistics=false"
     yield case
 
 

@@ -24,6 +24,9 @@ assert "divided" in opt(case[0], "--fa3-pipeline=stop-at=async")
 check(*make(m=67, n=130, d=192, e=160), options="fast-math=false split-loops=false")
 check(*make("causal", m=70, n=70, d=136, e=200), options=f"{STORED} persist=false")
 check_kernel("backward_dk_dv", *case, options="query-gradient=recompute")
+# A taller tile cannot be divided.
+for options in ("divide-sums=false", "block-m=128 block-n=32"):
+    check_kernel("backward_dv", *case, options=options)
 
 for lengths in ({"m": 0}, {"n": 0}, {"m": 1, "n": 1}):
     check(*make("causal", **lengths))

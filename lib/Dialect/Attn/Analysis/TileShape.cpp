@@ -138,7 +138,8 @@ bool attn::splitsColumns(ScoredOp op) {
 }
 
 /// Whether dK and dV leave a consumer no room for S and dP of so many `keys`.
-static bool exceedsOneConsumer(const Domain &domain, int64_t keys) {
+/// It forecasts `tile::exceedsOneConsumer`.
+static bool leaveNoRoom(const Domain &domain, int64_t keys) {
   tile::RegisterUse use;
   for (int64_t columns : {getPaddedSize(domain, domain.head),
                           getPaddedSize(domain, domain.valueHead), keys, keys})
@@ -270,7 +271,7 @@ TileShape Model::getDecodeShape() const {
 bool Model::isDivided(TileShape shape) const {
   return gradient && gradient.getKeySum() && gradient.getValueSum() &&
          shape.queries == hopper::kMmaRows &&
-         exceedsOneConsumer(gradient.getDomain(), shape.keys);
+         leaveNoRoom(gradient.getDomain(), shape.keys);
 }
 
 /// Forecasts the live tiles: S, the output, and the last tile's 16-bit weights.
@@ -522,5 +523,5 @@ bool attn::fitsBothSums(const Domain &domain) {
 /// Two consumers that split the rows are faster, if they have the registers for
 /// 32 keys and their statistics.
 bool attn::dividesSums(const Domain &domain) {
-  return fitsBothSums(domain) && exceedsOneConsumer(domain, /*keys=*/48);
+  return fitsBothSums(domain) && leaveNoRoom(domain, /*keys=*/48);
 }

@@ -273,7 +273,7 @@ GradientOp Expander::buildGradient(bool isExchanged, const Coverage &clauses,
 }
 
 bool Expander::sharesKernel() {
-  return fitsBothSums(domain) &&
+  return fitsBothSums(domain) && (options.divideSums || !dividesSums(domain)) &&
          llvm::all_of(llvm::seq(domain.numBatch), [&](unsigned loop) {
            return domain.getMap(op.getKeyMutable()).isFunctionOfDim(loop) ==
                   domain.getMap(op.getValueMutable()).isFunctionOfDim(loop);
@@ -349,7 +349,7 @@ SmallVector<Value> Expander::expandWithLists(const MaskSurvey &survey) {
   return expandToSeparateKernels();
 }
 
-FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
+FailureOr<SmallVector<Value>> Expander::expand() {
   if (failed(verify()) || failed(verifyParameters(op)) ||
       failed(differentiate(op.getScore())))
     return failure();
@@ -362,7 +362,7 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
   Value surveys = survey ? survey->buildGuard(b, domain) : b.boolean(false);
   SmallVector<Value> results = branch(
       b.select(surveys, b.boolean(false), b.boolean(true)),
-      [&] { return expandQueryKeyValue(options); },
+      [&] { return expandQueryKeyValue(); },
       [&] { return expandWithLists(*survey); });
   for (Value parameter : op.getParameters()) {
     FailureOr<Value> gradient = expandParameter(parameter);
@@ -375,8 +375,8 @@ FailureOr<SmallVector<Value>> Expander::expand(BackwardOptions options) {
 
 LogicalResult attn::expandBackward(BackwardOp backward,
                                    BackwardOptions options) {
-  Expander expander(backward);
-  FailureOr<SmallVector<Value>> results = expander.expand(options);
+  Expander expander(backward, options);
+  FailureOr<SmallVector<Value>> results = expander.expand();
   if (failed(results))
     return failure();
   backward.replaceAllUsesWith(*results);
@@ -398,8 +398,8 @@ struct Differentiate : fa3::impl::DifferentiatePassBase<Differentiate> {
     SmallVector<BackwardOp> ops;
     getOperation()->walk([&](BackwardOp op) { ops.push_back(op); });
     for (BackwardOp op : ops)
-      if (failed(expandBackward(
-              op, {*method, foldStatistics, *surveying, storedBytes})))
+      if (failed(expandBackward(op, {*method, foldStatistics, *surveying,
+                                     storedBytes, divideSums})))
         signalPassFailure();
   }
 };

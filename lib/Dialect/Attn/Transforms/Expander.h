@@ -28,11 +28,12 @@ struct GradientOutputs {
 
 class Expander {
 public:
-  explicit Expander(BackwardOp op)
-      : op(op), b(op), domain(op.getDomain()), coverage(op.getCoverage()) {}
+  Expander(BackwardOp op, BackwardOptions options)
+      : op(op), options(options), b(op), domain(op.getDomain()),
+        coverage(op.getCoverage()) {}
 
   /// Returns the op's results.
-  FailureOr<SmallVector<Value>> expand(BackwardOptions options);
+  FailureOr<SmallVector<Value>> expand();
 
 private:
   LogicalResult verify();
@@ -56,8 +57,8 @@ private:
   SmallVector<Value> expandToOneKernel(bool isOrdered);
   SmallVector<Value> branchOnLength(int64_t shortest);
   SmallVector<Value> expandToChunks(Value room);
-  SmallVector<Value> branchOnRoom(BackwardOptions options);
-  SmallVector<Value> expandQueryKeyValue(BackwardOptions options);
+  SmallVector<Value> branchOnRoom();
+  SmallVector<Value> expandQueryKeyValue();
   SmallVector<Value> expandWithLists(const MaskSurvey &survey);
   /// Builds the three by one of two ways. Only calls that take the second
   /// compile its kernels.
@@ -103,6 +104,7 @@ private:
   }
 
   BackwardOp op;
+  BackwardOptions options;
   IndexBuilder b;
   Domain domain;
   Coverage coverage;

@@ -448,9 +448,9 @@ struct Outline : fa3::impl::OutlinePassBase<Outline> {
         outline(merge, kernels);
       } else if (auto append = dyn_cast<AppendOp>(op)) {
         outline(append, kernels);
-      } else if (failed(outline(
-                     cast<ScoredOp>(op), kernels, type,
-                     {*method, foldStatistics, *surveying, storedBytes}))) {
+      } else if (failed(outline(cast<ScoredOp>(op), kernels, type,
+                                {*method, foldStatistics, *surveying,
+                                 storedBytes, divideSums}))) {
         signalPassFailure();
       }
     }

@@ -242,7 +242,7 @@ SmallVector<Value> Expander::branchOnLength(int64_t shortest) {
       [&] { return expandToSeparateKernels(); });
 }
 
-SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
+SmallVector<Value> Expander::expandQueryKeyValue() {
   QueryGradient method = options.queryGradient;
   if (method == QueryGradient::Recompute)
     return expandToSeparateKernels();
@@ -257,7 +257,7 @@ SmallVector<Value> Expander::expandQueryKeyValue(BackwardOptions options) {
     return expandToSeparateKernels();
   }
   if (method == QueryGradient::Stored)
-    return branchOnRoom(options);
+    return branchOnRoom();
   if (isChosen)
     return expandToOneKernel(method == QueryGradient::Ordered);
 

@@ -28,6 +28,7 @@ struct BackwardOptions {
   bool foldStatistics;
   Surveying surveying;
   int64_t storedBytes;
+  bool divideSums;
 };
 
 /// Fails with an error at `loc`.

@@ -47,7 +47,7 @@ Value Expander::getStoredSize(unsigned loop) {
                               : getSize(loop);
 }
 
-SmallVector<Value> Expander::branchOnRoom(BackwardOptions options) {
+SmallVector<Value> Expander::branchOnRoom() {
   SmallVector<unsigned> chunked = getChunkedLoops();
   // Dividing by one size after another cannot overflow.
   Value room = b.index(options.storedBytes / kElementBytes), all = b.index(1);

@@ -15,6 +15,8 @@ defvar queryGradient = Option<"queryGradient", "query-gradient", "std::string", 
     "of the first three">;
 defvar storedBytes = Option<"storedBytes", "stored-bytes", "unsigned", "1 << 29",
     "The most workspace for stored dS">;
+defvar divideSums = Option<"divideSums", "divide-sums", "bool", "true",
+    "Give dK and dV of wide heads a consumer each, and not a kernel each">;
 defvar foldStatistics = Option<"foldStatistics", "fold-statistics", "bool", "true",
     "Prepare terms, through which the MMAs for dK and dV subtract the LSE and delta">;
 
@@ -61,7 +63,7 @@ def DifferentiatePass : Pass<"fa3-differentiate"> {
     a branch on the lengths chooses. If `query-gradient` asks for what is not
     possible, a remark says why.
   }];
-  let options = [queryGradient, foldStatistics, surveyMasks, storedBytes];
+  let options = [queryGradient, foldStatistics, surveyMasks, storedBytes, divideSums];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect",
                            "scf::SCFDialect"];
 }
@@ -85,7 +87,7 @@ def OutlinePass : Pass<"fa3-outline", "ModuleOp"> {
     Option<"computeType", "compute-type", "std::string", "",
            "What f32 inputs are rounded to: bf16 or f16. f32 leaves them, and "
            "is only for interpreting the attn and tile levels">,
-    queryGradient, foldStatistics, surveyMasks, storedBytes,
+    queryGradient, foldStatistics, surveyMasks, storedBytes, divideSums,
     Option<"ifNone", "if-none", "std::string", "\"nothing\"",
            "What a module with no kernel gets: nothing, a warning or an error">];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "math::MathDialect"];
