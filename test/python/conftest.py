@@ -35,6 +35,13 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a Hopper GPU")
 
 
+@pytest.fixture(autouse=True)
+def free_gpu_memory():
+    """Tests that run side by side would otherwise each keep the most that they have used."""
+    yield
+    torch.cuda.empty_cache()
+
+
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
     """Keeps the tests' kernels out of the user's cache."""
