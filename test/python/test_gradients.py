@@ -233,7 +233,9 @@ def test_lists_that_no_function_describes(device, block_size):
         ([5, 305, 305, 450], [3, 200, 230, 500], (460, 500), (64, 3)),
     ],
 )
-def test_packed_sequences(device, query_offsets, key_offsets, tokens, window):
+@pytest.mark.parametrize("way", ["recompute", "ordered"])
+def test_packed_sequences(device, add_options, way, query_offsets, key_offsets, tokens, window):
+    add_options(f"query-gradient={way}")
     qkv = draw_qkv(device, 1, (2, 1), tokens, (16, 16))
     (d_output,) = draw(device, qkv[0].shape)
     offsets = [
@@ -261,7 +263,9 @@ def test_packed_sequences(device, query_offsets, key_offsets, tokens, window):
         assert not gradient[x.isnan()].any()
 
 
-def test_padding_on_both_sides(device):
+@pytest.mark.parametrize("way", ["recompute", "ordered"])
+def test_padding_on_both_sides(device, add_options, way):
+    add_options(f"query-gradient={way}")
     qkv = draw_qkv(device, 3, (2, 1), (70, 400), (16, 16))
     starts, ends = torch.tensor([[0, 131, 7], [400, 390, 7]], dtype=torch.int32, device=device)
     keys = torch.arange(400, device=device)
@@ -467,6 +471,27 @@ def test_ordered_additions_give_the_same_bits(size, heads, length):
     attend = heads_first(fa3.flash_attn_func, causal=True)
     with fa3.record_kernels() as kernels:
         check(attend, qkv, mask_mod=within(length, 0))
+    assert "ld.acquire" in kernels[-1].ptx
+    assert not count_changes_beside_other_work(lambda: differentiate(attend, qkv, qkv[:1]))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("size", "causal"), [(64, True), (128, True), (128, False)])
+def test_long_packed_sequences_take_turns(size, causal):
+    qkv = draw_qkv("cuda", 1, (6, 6), (5200, 5200), (size, size))
+    offsets = torch.tensor([0, 1500, 1500, 1631, 5200], dtype=torch.int32, device="cuda")
+
+    def attend(*inputs):
+        packed = [x[0].transpose(0, 1) for x in inputs]
+        output = fa3.flash_attn_varlen_func(*packed, offsets, offsets, 0, 0, causal=causal)
+        return output.transpose(0, 1)[None]
+
+    def mask_mod(b, h, i, j):
+        own, other = [torch.bucketize(x.contiguous(), offsets, right=True) for x in (i, j)]
+        return (own == other) & (j <= i if causal else True)
+
+    with fa3.record_kernels() as kernels:
+        check(attend, qkv, mask_mod=mask_mod)
     assert "ld.acquire" in kernels[-1].ptx
     assert not count_changes_beside_other_work(lambda: differentiate(attend, qkv, qkv[:1]))
 

@@ -1,7 +1,7 @@
 //===- BackwardRows.cpp ---------------------------------------------------===//
 //
-// The row-wise programs around a backward pass's MMAs: δ, and the rounding of
-// sums.
+// The row-wise programs around a backward pass's MMAs: δ, and the sum of the
+// parts of dK and dV.
 //
 //===----------------------------------------------------------------------===//
 
@@ -113,33 +113,6 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
     b.write(sum, memrefs.lookup(delta.getDelta()), position);
     if (delta.getTerms())
       buildTerms(b, delta, memrefs, position, ordered.back(), sum);
-  });
-}
-
-/// Each tile of keys is a matrix. One that nothing has written is read from
-/// before the tensor's start, which gives zeros.
-void attn::buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs) {
-  Value sums = memrefs.lookup(op.getSums());
-  int64_t keys = op.getKeysPerTurn();
-  SmallVector<Value> sizes = b.sizes(sums);
-  Value columns = sizes.pop_back_val();
-  sizes.back() = b.ceilDiv(sizes.back(), keys);
-  sizes.append({b.index(keys), columns});
-  b.forEachInMatrices(sizes, [&](ValueRange position) {
-    ValueRange place = position.drop_back(2);
-    auto locate = [&](Value first) {
-      SmallVector<Value> indices = place.drop_back();
-      indices.append({arith::AddIOp::create(b, position.end()[-2], first),
-                      position.back()});
-      return indices;
-    };
-    Value first = b.mul(place.back(), keys);
-    Value turn = b.read(memrefs.lookup(op.getTurns()), place);
-    Value sum =
-        b.read(sums, locate(b.select(b.equal(turn, b.i32(0)), -keys, first)));
-    sum = arith::MulFOp::create(b, sum, memrefs.lookup(op.getScale()));
-    b.write(b.convert(sum, op.getType().getElementType()),
-            memrefs.lookup(op.getOutput()), locate(first));
   });
 }
 

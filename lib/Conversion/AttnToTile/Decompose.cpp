@@ -329,8 +329,6 @@ LogicalResult Decomposer::convertRowProgram(Operation *op) {
     buildAppend(rows, append, mapping);
   else if (auto delta = dyn_cast<DeltaOp>(op))
     buildDelta(rows, delta, mapping);
-  else if (auto collect = dyn_cast<CollectOp>(op))
-    buildCollect(rows, collect, mapping);
   else if (auto parts = dyn_cast<SumPartsOp>(op))
     buildSumOfParts(rows, parts, mapping);
   else if (auto bound = dyn_cast<BoundOp>(op))
@@ -385,8 +383,8 @@ LogicalResult Decomposer::convert(Operation *op) {
         return success();
       })
       .Case([](bufferization::ToTensorOp) { return success(); })
-      .Case<MergeOp, AppendOp, DeltaOp, CollectOp, SumPartsOp, BoundOp,
-            SumBinsOp, MarkBlocksOp, ListBlocksOp>(
+      .Case<MergeOp, AppendOp, DeltaOp, SumPartsOp, BoundOp, SumBinsOp,
+            MarkBlocksOp, ListBlocksOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
         return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)

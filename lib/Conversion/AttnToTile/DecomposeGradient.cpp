@@ -9,7 +9,7 @@
 // as they do those of S. So if it has fewer, its transpose Qᵀ dS is computed.
 //
 // An op for a parameter has only the first two, and one that loads dS only that
-// for `key_sum`.
+// for `key_sum`. One that collects a sum has none.
 //
 //===----------------------------------------------------------------------===//
 
@@ -144,7 +144,7 @@ void Decomposer::multiplyStored(GradientOp op, Value sum) {
   Domain domain = op.getDomain();
   TileDim keys{domain.key, shape.keys};
   Value k = load("K", op.getKeyMutable(), keys, {domain.head, shape.head});
-  Value dS = load("dS", *domain.stored, {domain.query, shape.queries}, keys);
+  Value dS = load("dS", *op.getStored(), {domain.query, shape.queries}, keys);
   setName(b, "mask", op);
   auto type = cast<RankedTensorType>(dS.getType());
   dS = arith::ExtFOp::create(b, type.clone(b.getF32Type()), dS);
@@ -179,6 +179,11 @@ LogicalResult Decomposer::convert(GradientOp op) {
   TileDim queries{domain.query, shape.queries}, keys{domain.key, shape.keys},
       head{domain.head, shape.head},
       valueHead{domain.valueHead, shape.valueHead};
+  if (op.getCollects()) {
+    Value sum = load("sums", *op.getSharedSum(), queries, head);
+    mapping.map(op.getResult(0), arith::AddFOp::create(b, sums->front(), sum));
+    return success();
+  }
   // A timeline names the tensors as attention does.
   bool isTransposed = op.isTransposed();
   auto scoreType = RankedTensorType::get(
@@ -294,8 +299,8 @@ LogicalResult Decomposer::convert(StoreOp store) {
   tile::StoreOp::create(
       b, map(store.getPart()), map(store.getDest()),
       llvm::map_to_vector(store.getOffsets(), map),
-      ArrayRef<int64_t>{domain.getDim(*domain.stored, domain.query),
-                        domain.getDim(*domain.stored, domain.key)},
+      ArrayRef<int64_t>{domain.getDim(*op.getStored(), domain.query),
+                        domain.getDim(*op.getStored(), domain.key)},
       /*wraps=*/IntegerAttr(), /*limit=*/Value(), /*ring=*/Value());
   return success();
 }

@@ -21,7 +21,7 @@ using Predicate = arith::CmpFPredicate;
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Value GradientAlgebra::getFinalFactor(GradientOp op) {
-  if (op.getDomain().stored && !op.getUnscaled())
+  if ((op.getStored() || op.getCollects()) && !op.getUnscaled())
     return {};
   Value derivative = getDerivative(op.getScore());
   return derivative &&

@@ -20,7 +20,6 @@ void buildMerge(RowBuilder &b, MergeOp merge, const IRMapping &memrefs);
 void buildAppend(RowBuilder &b, AppendOp append, const IRMapping &memrefs);
 
 void buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs);
-void buildCollect(RowBuilder &b, CollectOp op, const IRMapping &memrefs);
 void buildSumOfParts(RowBuilder &b, SumPartsOp op, const IRMapping &memrefs);
 void buildBound(RowBuilder &b, BoundOp op, const IRMapping &memrefs);
 void buildSumOfBins(RowBuilder &b, SumBinsOp op, const IRMapping &memrefs);

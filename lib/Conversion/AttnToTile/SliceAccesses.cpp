@@ -7,8 +7,8 @@
 //    K, that may be a `tensor.concat` of pieces of the head.
 // 2. It has a single position along every batch loop that indexes it.
 // 3. Its join, if any, runs along the queries or the keys.
-// 4. Its `attn.keep_spans`, if any, is on the rows of a tensor that is summed.
-//    Its `attn.pick`, if any, is on the keys of an online step.
+// 4. Its `attn.keep_spans`, if any, is on the rows of a tensor that is summed
+//    or collected. Its `attn.pick`, if any, is on the keys of an online step.
 // 5. Each of its other sizes has a static bound from 1 to 256, or for a head
 //    to 576. That bound is a multiple of what an MMA takes, unless the slice is
 //    static and starts at 0.
@@ -129,8 +129,9 @@ LogicalResult attn::verifySlice(OpOperand &operand, const Domain &domain) {
   if (KeepSpansOp kept = getSpans(operand)) {
     auto step = dyn_cast<ScoredOp>(operand.getOwner());
     auto gradient = dyn_cast<GradientOp>(operand.getOwner());
-    bool isQuery = gradient && gradient.getQuerySum() &&
-                   &operand == &gradient.getQueryMutable();
+    bool isQuery = gradient && &operand == (gradient.getQuerySum()
+                                                ? &gradient.getQueryMutable()
+                                                : gradient.getSharedSum());
     isTile &=
         step &&
         (isQuery || llvm::is_contained(getSummedOperands(step), &operand)) &&

@@ -21,6 +21,18 @@ int64_t Execution::read(Value tensor, ArrayRef<int64_t> position) const {
   return agent.getTensor(tensor).readInteger(position);
 }
 
+SmallVector<int64_t> Execution::moveToSharedSum(SmallVector<int64_t> place,
+                                                AffineMap map) const {
+  bool isAlongKeys = map.isFunctionOfDim(domain.key);
+  if (!(isAlongKeys ? coverage.keys : coverage.queries).offsets)
+    return place;
+  int64_t tile = GradientOp::getKeysPerTurn(getHeadSize()),
+          inSequence = isAlongKeys ? 0 : row.back();
+  int64_t &position = place[isAlongKeys ? domain.key : domain.query];
+  position = ((position - inSequence) / tile + row[0] + 1) * tile + inSequence;
+  return place;
+}
+
 void Execution::seek(ArrayRef<int64_t> position) {
   // `place` addresses the tensors, and `row` is what the regions see. They
   // differ for packed queries.
@@ -75,14 +87,21 @@ void Execution::seek(ArrayRef<int64_t> position) {
     place.back() += skipped;
     numKeys -= skipped;
   }
+  auto gradient = dyn_cast<GradientOp>(op);
+  OpOperand *shared = gradient ? gradient.getSharedSum() : nullptr;
+  if (shared && coverage.keys.offsets)
+    isSorted &= llvm::is_sorted(
+        agent.getTensor(coverage.keys.offsets).elements,
+        [](Element x, Element y) { return x.integer < y.integer; });
   isValid = isSorted && (!isInSequence || (isValid && fitsTensors()));
   // The split of the keys into parts is unspecified, so part 0 takes them all.
   if (coverage.isSplit && row[domain.numBatch - 1] != 0)
     numKeys = 0;
   if (isPadding() || (sizes[0] >= 0 && place[0] >= sizes[0]))
     numKeys = 0;
-  for (Indexed &tensor : tensors)
-    tensor.seek(place);
+  for (auto [tensor, access] : llvm::zip(tensors, domain.accesses))
+    tensor.seek(access.first == shared ? moveToSharedSum(place, access.second)
+                                       : place);
   if (!coverage.picks)
     return;
   const Tensor &picks = agent.getTensor(coverage.picks);
@@ -145,7 +164,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
                               &agent.getTensor(coverage.pages)});
     for (auto [dim, size] : llvm::enumerate(tensor->shape)) {
       int64_t &known = sizes[map.getDimPosition(dim)];
-      if (operand == domain.stored && size > known)
+      if (operand == domain.padded && size > known)
         continue;
       if (known >= 0 && known != size)
         return emitError(op->getLoc(), "operand ")
@@ -155,7 +174,7 @@ LogicalResult Execution::forEachRow(bool readsOutputs,
       known = size;
     }
     bool isOutput = outputs.isDpsInit(operand);
-    if ((readsOutputs || !isOutput) && operand != domain.stored &&
+    if ((readsOutputs || !isOutput) && operand != domain.padded &&
         failed(agent.verifyWritten(op, operand->get())))
       return failure();
     if (isOutput) {

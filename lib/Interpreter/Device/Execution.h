@@ -118,6 +118,9 @@ private:
   /// bounds. Offsets and lengths are clamped as in a kernel, and `isValid` is
   /// cleared if that changes one.
   void seek(ArrayRef<int64_t> position);
+  /// Takes the `place` of the current row and its first key in other tensors.
+  SmallVector<int64_t> moveToSharedSum(SmallVector<int64_t> place,
+                                       AffineMap map) const;
   /// Returns the current row's position in `tensor`, which is the counts or the
   /// indices of `list`.
   SmallVector<int64_t> locateInList(attn::BlockList list, Value tensor) const;

@@ -259,7 +259,25 @@ static LogicalResult executeFromStored(Agent &agent, GradientOp op) {
   });
 }
 
+/// Takes an op that `collects` a sum. Without tiles, that is written whole.
+static LogicalResult executeFromSum(Agent &agent, GradientOp op) {
+  Execution execution(agent, op, op.getDomain(), op.getCoverage());
+  return execution.forEachRow(/*readsOutputs=*/op.getAccumulates(), [&] {
+    MutableArrayRef<Indexed> all = execution.tensors;
+    if (failed(execution.getScores()))
+      return failure();
+    if (!execution.isRowValid())
+      fillWithNan(all.back(), 0, execution.getHeadSize());
+    else if (execution.getNumKeys() > 0)
+      addRow(all.back(), getLeftOut(execution, op, 0), all[6], 0,
+             execution.getHeadSize());
+    return success();
+  });
+}
+
 static LogicalResult execute(Agent &agent, GradientOp op) {
+  if (op.getCollects())
+    return executeFromSum(agent, op);
   if (op.getLoads())
     return executeFromStored(agent, op);
   if (op.getScoreSum() || op.getNorms())
@@ -383,28 +401,6 @@ static LogicalResult execute(Agent &agent, DeltaOp op) {
   return op.getTerms() ? splitIntoTerms(agent, op, *delta) : success();
 }
 
-static LogicalResult execute(Agent &agent, CollectOp op) {
-  const Tensor &sums = agent.getTensor(op.getSums());
-  TensorRef result = makeTensor(sums.shape);
-  agent.set(op, result);
-  double scale = agent.getTensor(op.getScale()).elements[0].real;
-  Rounding round(op.getType().getElementType(), agent.launch.indexBits);
-  return forEachPosition(
-      sums.shape, [&](ArrayRef<int64_t> position) -> LogicalResult {
-        SmallVector<int64_t> place(position.drop_back());
-        place.back() /= op.getKeysPerTurn();
-        if (agent.getTensor(op.getTurns()).readInteger(place) == 0)
-          return success();
-        int64_t index = *sums.locate(position);
-        if (!sums.isWritten(index))
-          return agent.fault(op, "read of unwritten memory")
-                 << "nothing has written element " << sums.describe(index);
-        result->elements[index] =
-            round(real(scale * sums.elements[index].real));
-        return success();
-      });
-}
-
 static LogicalResult execute(Agent &agent, SumPartsOp op) {
   const Tensor &parts = agent.getTensor(op.getParts());
   TensorRef result = makeTensor(ArrayRef(parts.shape).drop_front());
@@ -423,8 +419,7 @@ static LogicalResult execute(Agent &agent, SumPartsOp op) {
 std::optional<Progress> interpreter::executeGradientOp(Agent &agent,
                                                        Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
-      .Case<BackwardOp, GradientOp, DeltaOp, CollectOp, SumPartsOp, BoundOp,
-            SumBinsOp>(
+      .Case<BackwardOp, GradientOp, DeltaOp, SumPartsOp, BoundOp, SumBinsOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Default(std::nullopt);
 }

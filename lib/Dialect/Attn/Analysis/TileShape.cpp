@@ -472,6 +472,9 @@ FailureOr<TileShape> attn::chooseTileShape(OnlineStepOp step,
 
 FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
                                            TileShape given) {
+  // Several small blocks on a multiprocessor hide the memory's latency.
+  if (gradient.getCollects())
+    return TileShape{hopper::kMmaRows, hopper::kPanelColumns};
   SmallVector<TileShape> shapes;
   if (std::optional<TileShape> shape =
           getShapeForQuerySum(gradient.getDomain());
@@ -481,7 +484,7 @@ FailureOr<TileShape> attn::chooseTileShape(GradientOp gradient,
   TileShape divided{hopper::kMmaRows, hopper::kPanelColumns};
   Model model(gradient);
   // A tile of stored dS is one panel.
-  if (domain.stored)
+  if (gradient.getStored())
     return takeFirstThatFits(gradient, model,
                              {model.isDivided(divided)
                                   ? divided

@@ -39,6 +39,9 @@ WorkItems::WorkItems(IndexBuilder &b, ScoredOp step,
       tileRows(tileRows) {
   if (Value offsets = coverage.queries.offsets)
     areSorted = tile::IsSortedOp::create(b, offsets);
+  if (auto gradient = dyn_cast<GradientOp>(*step);
+      gradient && gradient.getSharedSum() && coverage.keys.offsets)
+    areKeysSorted = tile::IsSortedOp::create(b, coverage.keys.offsets);
 }
 
 /// Builds `tensor[index]` clamped to [0, high], and clears `*isValid` if the
@@ -184,5 +187,7 @@ WorkItem WorkItems::locate(ValueRange position, ArrayRef<PlainRead> reads) {
   if (isSequence)
     item.isValid =
         b.select(isSequence, item.isValid, b.both(areSorted, hasValidOffsets));
+  if (areKeysSorted)
+    item.isValid = b.both(areKeysSorted, item.isValid);
   return item;
 }

@@ -478,6 +478,8 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
       parseOperands(parser, rest, "with", 3, 3,
                     "the output's gradient, lse and delta") ||
       parseOptional("loads", rest.emplace_back()) ||
+      parseOptional("collects", rest.emplace_back()) ||
+      parseOptional("after", rest.emplace_back()) ||
       parseOptional("terms", rest[1]) || parseOptional("coarse", rest[2]) ||
       parseOptional("bound", rest[3]))
     return failure();
@@ -508,14 +510,13 @@ ParseResult GradientOp::parse(OpAsmParser &parser, OperationState &state) {
 void GradientOp::print(OpAsmPrinter &printer) {
   printOperands(printer, "ins", getOperands().take_front(3));
   printOperands(printer, "with", {getOutputGradient(), getLse(), getDelta()});
-  if (Value loads = getLoads())
-    printOperands(printer, "loads", loads);
-  if (Value terms = getTerms())
-    printOperands(printer, "terms", terms);
-  if (Value coarse = getCoarse())
-    printOperands(printer, "coarse", coarse);
-  if (Value bound = getBound())
-    printOperands(printer, "bound", bound);
+  std::pair<StringRef, Value> inputs[] = {
+      {"loads", getLoads()},      {"collects", getCollects()},
+      {"after", getFinalTurns()}, {"terms", getTerms()},
+      {"coarse", getCoarse()},    {"bound", getBound()}};
+  for (auto [keyword, input] : inputs)
+    if (input)
+      printOperands(printer, keyword, input);
   if (getAccumulates())
     printer << " accumulates";
   if (getUnscaled())

@@ -208,9 +208,20 @@ Domain BackwardOp::getDomain() {
 
 Domain GradientOp::getDomain() {
   Domain domain(*this, getMaps(getIndexingMaps()));
-  if (getLoads() || getStores())
-    domain.stored = &(getLoads() ? getLoadsMutable() : getStoresMutable())[0];
+  domain.padded = getStored() ? getStored() : getSharedSum();
   return domain;
+}
+
+static OpOperand *getEither(MutableOperandRange x, MutableOperandRange y) {
+  return !x.empty() ? &x[0] : !y.empty() ? &y[0] : nullptr;
+}
+
+OpOperand *GradientOp::getStored() {
+  return getEither(getLoadsMutable(), getStoresMutable());
+}
+
+OpOperand *GradientOp::getSharedSum() {
+  return getEither(getCollectsMutable(), getQuerySumMutable());
 }
 
 MutableArrayRef<OpOperand> GradientOp::getOwnSums() {
@@ -279,7 +290,8 @@ MutableOperandRange BackwardOp::getDpsInitsMutable() {
 
 MutableOperandRange GradientOp::getDpsInitsMutable() {
   unsigned start = getDeltaMutable().getOperandNumber() +
-                   getLoadsMutable().size() + (hasBuffer(*this) ? 2 : 1);
+                   getLoadsMutable().size() + getCollectsMutable().size() +
+                   getFinalTurnsMutable().size() + (hasBuffer(*this) ? 2 : 1);
   return {*this, start, getNumOperands() - start};
 }
 

@@ -209,22 +209,6 @@ LogicalResult DeltaOp::verify() {
   return found;
 }
 
-int64_t CollectOp::getKeysPerTurn() {
-  return GradientOp::getKeysPerTurn(getSums().getType().getShape().back());
-}
-
-LogicalResult CollectOp::verify() {
-  RankedTensorType sums = getSums().getType();
-  if (sums.getRank() < 2 || sums.isDynamicDim(sums.getRank() - 1))
-    return emitOpError("needs sums of [batch..., keys, a static head size]");
-  // The turns have a name of their own for their last size.
-  auto all =
-      AffineMap::getMultiDimIdentityMap(sums.getRank() + 1, getContext());
-  AffineMap elements = all.getMajorSubMap(sums.getRank());
-  AffineMap turns = all.dropResults({sums.getRank() - 2, sums.getRank() - 1});
-  return verifySizes(*this, {elements, turns, AffineMap(), elements});
-}
-
 LogicalResult SumPartsOp::verify() {
   int64_t rank = getType().getRank();
   if (rank < 2 || getParts().getType().getRank() != rank + 1)

@@ -38,6 +38,8 @@ static OperandRule getRule(Operation *op, StringRef name) {
     return {name, {1, 2}, false};
   if (name == "query_sum")
     return {name, {1, 2}, true};
+  if (name == "collected sum")
+    return {name, {0, 2}, true};
   if (name == "score_sum")
     return {name, {0, 1}, false};
   if (name == "stored dS")
@@ -78,7 +80,8 @@ static LogicalResult verifyAccess(Operation *op, const Loops &loops,
 
 /// Whether the operand called `name` must leave out loop 0.
 template <typename OpT>
-static bool isPacked(OpT op, const Domain &domain, StringRef name) {
+static bool isPacked(OpT op, const Domain &domain, StringRef name,
+                     AffineMap map) {
   bool resultsLackIt = !domain.accesses.back().second.isFunctionOfDim(0);
   if constexpr (std::is_same_v<OpT, NormalizeOp>) {
     return resultsLackIt;
@@ -91,11 +94,8 @@ static bool isPacked(OpT op, const Domain &domain, StringRef name) {
                   llvm::none_of(domain.accesses, [](auto access) {
                     return access.second.isFunctionOfDim(0);
                   });
-    if (name == "norms")
-      return isTile && resultsLackIt;
     if constexpr (std::is_same_v<OpT, GradientOp>)
-      return isTile && (name == "lse" || name == "delta") &&
-             !domain.getMap(op.getLseMutable()).isFunctionOfDim(0);
+      return isTile && !map.isFunctionOfDim(0);
     return isa<OnlineStepOp>(op.getOperation()) && !followsKeys && isTile &&
            resultsLackIt;
   }
@@ -147,7 +147,7 @@ static LogicalResult verifyDomain(OpT op, size_t numMaps,
   for (auto [access, name] : llvm::zip(domain.accesses, names)) {
     RankedTensorType type = getTensorType(access.first);
     if (failed(verifyAccess(op, domain, getRule(op, name), type, access.second,
-                            isPacked(op, domain, name))))
+                            isPacked(op, domain, name, access.second))))
       return failure();
     for (auto [dim, size] : llvm::enumerate(type.getShape())) {
       unsigned loop = access.second.getDimPosition(dim);
@@ -197,21 +197,26 @@ LogicalResult BackwardOp::verify() {
   return verifyGradientCoverage(*this);
 }
 
-static LogicalResult verifyTurns(GradientOp op, const Domain &domain) {
+/// The tiles of the op's shared sum follow each other along `loop`.
+static LogicalResult verifyTurns(GradientOp op, Value turns, unsigned loop) {
+  Domain domain = op.getDomain();
   SmallVector<int64_t> shape;
-  for (unsigned loop : llvm::seq(domain.numBatch))
-    shape.push_back(domain.getStaticSize(loop));
-  int64_t keys = domain.getStaticSize(domain.key),
+  for (unsigned batch : llvm::seq(domain.numBatch))
+    if (domain.getMap(*domain.padded).isFunctionOfDim(batch))
+      shape.push_back(domain.getStaticSize(batch));
+  int64_t keys = getTensorType(domain.padded)
+                     .getDimSize(domain.getDim(*domain.padded, loop)),
           head = domain.getStaticSize(domain.head);
   shape.push_back(
       ShapedType::isDynamic(keys)
           ? keys
           : llvm::divideCeilSigned(keys, GradientOp::getKeysPerTurn(head)));
-  if (!op.getQuerySum() || ShapedType::isDynamic(head) ||
-      failed(verifyCompatibleShape(op.getTurns().getType().getShape(), shape)))
+  if (ShapedType::isDynamic(head) ||
+      failed(verifyCompatibleShape(cast<ShapedType>(turns.getType()).getShape(),
+                                   shape)))
     return op.emitOpError(
-        "needs a query_sum of a static head size for its turns, and a turn for "
-        "each batch position and tile of keys");
+        "needs a static head size for its turns, and a turn for "
+        "each batch position and tile of their sum");
   return success();
 }
 
@@ -244,11 +249,12 @@ static LogicalResult verifyParameterSums(GradientOp op) {
 }
 
 static LogicalResult verifyStored(GradientOp op) {
-  Value stored = op.getLoads() ? op.getLoads() : op.getStores();
+  OpOperand *stored = op.getStored();
   if (!stored)
     return success();
-  if (!op.getKeySum() || op.getQuerySum() || !op.getCoverage().empty() ||
-      getElementTypeOrSelf(stored) != getElementTypeOrSelf(op.getQuery()))
+  if (!op.getKeySum() || op.getSharedSum() || !op.getCoverage().empty() ||
+      getElementTypeOrSelf(stored->get()) !=
+          getElementTypeOrSelf(op.getQuery()))
     return op.emitOpError(
         "can store or load dS only in the query's type, beside "
         "a key_sum, and without a query_sum, sequences or blocks");
@@ -257,11 +263,28 @@ static LogicalResult verifyStored(GradientOp op) {
   return success();
 }
 
+static LogicalResult verifySharedSum(GradientOp op) {
+  if ((op.getTurns() && !op.getQuerySum()) ||
+      (op.getFinalTurns() && !op.getCollects()))
+    return op.emitOpError(
+        "can have turns only for a query_sum, or for what it collects");
+  if (op.getQuerySum() &&
+      (!op.getKeySum() || !op.getLists().empty() || op.getKeyStarts()))
+    return op.emitOpError("can have a query_sum only beside a key_sum, and "
+                          "without blocks or key_starts");
+  if (op.getCollects() && (!op.getKeySum() || op.getNumDpsInits() > 1 ||
+                           !op.getLists().empty() || op.getQueryStarts()))
+    return op.emitOpError(
+        "can collect only a key_sum, and without blocks or query_starts");
+  return success();
+}
+
 LogicalResult GradientOp::verify() {
   SmallVector<StringRef> names = {"query", "key",  "value", "output's gradient",
                                   "lse",   "delta"};
+  names.append(getCollects() ? 1 : 0, "collected sum");
   names.append(getQuerySum() ? 1 : 0, "query_sum");
-  names.append(getLoads() || getStores() ? 1 : 0, "stored dS");
+  names.append(getStored() ? 1 : 0, "stored dS");
   names.append(getKeySum() ? 1 : 0, "key_sum");
   names.append(getValueSum() ? 1 : 0, "value_sum");
   names.append(getScoreSum() ? 1 : 0, "score_sum");
@@ -270,13 +293,13 @@ LogicalResult GradientOp::verify() {
     return emitOpError("needs a key_sum or a value_sum");
   if (failed(verifyParameterSums(*this)) || failed(verifyStored(*this)))
     return failure();
-  if (getQuerySum() && (!getKeySum() || !getCoverage().empty()))
-    return emitOpError("can have a query_sum only beside a key_sum, and "
-                       "without sequences or blocks");
-  if (failed(verifyDomain(*this, names.size(), names)))
+  if (failed(verifySharedSum(*this)) ||
+      failed(verifyDomain(*this, names.size(), names)))
     return failure();
   Domain domain = getDomain();
-  if ((getTurns() && failed(verifyTurns(*this, domain))) ||
+  if ((getTurns() && failed(verifyTurns(*this, getTurns(), domain.key))) ||
+      (getFinalTurns() &&
+       failed(verifyTurns(*this, getFinalTurns(), domain.query))) ||
       ((getTerms() || getCoarse()) && failed(verifyTerms(*this))))
     return failure();
   AffineMap first = domain.getMap(getOwnSums().front()),

@@ -19,10 +19,10 @@ namespace mlir::fa3::attn {
 /// The operands of an `attn.gradient` that say what it computes. Any may be
 /// null.
 struct GradientOutputs {
-  Value bound, loads, bins, turns, querySum, stores, keySum, valueSum, scoreSum,
-      norms;
-  /// Of `loads` and those from `querySum` on, over the loops before any
-  /// exchange.
+  Value bound, loads, collects, finalTurns, bins, turns, querySum, stores,
+      keySum, valueSum, scoreSum, norms;
+  /// Of `loads`, `collects` and those from `querySum` on, over the loops before
+  /// any exchange.
   SmallVector<AffineMap> maps;
 };
 
@@ -75,8 +75,8 @@ private:
   /// Whether the score's derivative is one number for all positions, as a scale
   /// is.
   bool hasFixedDerivative();
-  /// Builds that number.
-  Value buildFixedDerivative();
+  /// Builds the sum for dQ that work items add to, and any turns.
+  GradientOutputs buildQuerySum(bool isOrdered);
   /// Turns pass only between neighbours, so a mask with gaps would skip none.
   bool skipsTilesInTurns();
   /// Returns the length from which ordered additions are faster than computing

@@ -243,6 +243,8 @@ static KernelOp buildScoredKernel(ScoredOp op, ValueRange operands,
 static StringRef describe(GradientOp op) {
   if (op.getLoads())
     return "dq_from_ds";
+  if (op.getCollects())
+    return "dq_from_sums";
   if (op.getStores())
     return "ds_dk_dv";
   if (op.getScoreSum())

@@ -4,7 +4,7 @@
 // computing S and dP again. Its work items then add to one sum in f32:
 //
 //   %turns, %sums, %dk, %dv = attn.gradient ... turns(%zeros) query_sum(%empty)
-//   %dq = linalg.transpose(attn.collect %sums, %turns)
+//   %dq = attn.gradient ... collects(%sums) after(%turns)
 //
 // 1. `explainRecomputation` has the conditions for a `query_sum`.
 // 2. Additions that miss L2 take twice as long, so few heads may be under way
@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Expander.h"
+#include "QuerySum.h"
 
 #include "fa3/Dialect/Attn/Analysis/Derivative.h"
 #include "fa3/Dialect/Attn/Analysis/KeySchedule.h"
@@ -55,24 +56,28 @@ AffineMap Expander::getSumMap(OpOperand &init, unsigned rows) {
 }
 
 SmallVector<unsigned> Expander::getMemberLoops(OpOperand &init) {
-  return llvm::filter_to_vector(llvm::seq(domain.numBatch), [&](unsigned x) {
-    return !domain.getMap(init).isFunctionOfDim(x) &&
-           domain.getStaticSize(x) != 1;
-  });
+  unsigned first = coverage.keys.offsets ? 1 : 0;
+  return llvm::filter_to_vector(
+      llvm::seq(first, domain.numBatch), [&](unsigned x) {
+        return !domain.getMap(init).isFunctionOfDim(x) &&
+               domain.getStaticSize(x) != 1;
+      });
 }
 
 StringRef Expander::explainRecomputation(QueryGradient method) {
-  if (!coverage.empty())
-    return "it has sequences or lists of blocks";
+  if (!coverage.lists.empty())
+    return "it has lists of blocks";
   if (!sharesKernel())
     return "dK and dV need a kernel each";
   if (method == QueryGradient::Stored) {
+    if (!coverage.empty())
+      return "it has sequences";
     if (domain.numBatch + 2 > hopper::kMaxTmaRank)
       return "dS would have more dimensions than TMA takes";
     if (getElementTypeOrSelf(op.getQuery()).isF32())
       return "dS would be f32";
   } else if (domain.getMap(op.getQueryMutable()).getNumResults() !=
-             domain.numBatch + 2) {
+             domain.numBatch + (coverage.queries.offsets ? 1 : 2)) {
     return "dQ is summed over a batch loop";
   } else if (getMemberLoops(op.getKeyMutable()).size() > 1) {
     return "dK is summed over several batch loops";
@@ -103,15 +108,6 @@ bool Expander::hasFixedDerivative() {
            return producer->getParentRegion() == &score &&
                   !isa<arith::ArithDialect>(producer->getDialect());
          });
-}
-
-Value Expander::buildFixedDerivative() {
-  Value derivative = getDerivative(op.getScore());
-  IRMapping mapping;
-  for (Operation *producer : getProducers(derivative))
-    if (producer->getParentRegion() == &op.getScore())
-      b.clone(*producer, mapping);
-  return mapping.lookupOrDefault(derivative);
 }
 
 bool Expander::skipsTilesInTurns() {
@@ -173,28 +169,36 @@ private:
 };
 } // namespace
 
-SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
-  auto markForTma = [&](Value result) {
-    result.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
-                                    b.getUnitAttr());
-    return result;
-  };
+GradientOutputs Expander::buildQuerySum(bool isOrdered) {
   GradientOutputs outputs;
-  OpOperand &queryInit = op.getQueryGradientMutable();
-  outputs.maps = {getSumMap(queryInit, domain.query)};
-  Reordered dQ(b, queryInit.get(), domain.getMap(queryInit), outputs.maps[0]);
-  SmallVector<OpFoldResult> sizes = dQ.getSizes();
-  if (isOrdered) {
-    SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
-    counts.push_back(getAsOpFoldResult(b.ceilDiv(
-        getSize(domain.query),
-        GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head)))));
-    outputs.turns = buildZeros(counts, b.getI32Type());
+  AffineMap map = getSumMap(op.getQueryGradientMutable(), domain.query);
+  outputs.maps = {map};
+  auto sizes =
+      llvm::map_to_vector(llvm::seq(map.getNumResults()), [&](unsigned dim) {
+        return domain.getSize(b, b.getLoc(), map.getDimPosition(dim));
+      });
+  int64_t keys = GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head));
+  Value rows = getSize(domain.query);
+  // The rows after the last offset count as one more sequence.
+  if (Value offsets = coverage.queries.offsets)
+    rows =
+        alignSequence(b, b.createOrFold<tensor::DimOp>(offsets, 0), rows, keys);
+  sizes.end()[-2] = getAsOpFoldResult(rows);
+  if (!isOrdered) {
+    outputs.querySum = buildZeros(sizes, b.getF32Type());
+    outputs.querySum.getDefiningOp()->setAttr(KernelDialect::getByTmaAttrName(),
+                                              b.getUnitAttr());
+    return outputs;
   }
-  outputs.querySum = isOrdered
-                         ? tensor::EmptyOp::create(b, sizes, b.getF32Type())
-                         : markForTma(buildZeros(sizes, b.getF32Type()));
+  SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
+  counts.push_back(getAsOpFoldResult(b.ceilDiv(rows, keys)));
+  outputs.turns = buildZeros(counts, b.getI32Type());
+  outputs.querySum = tensor::EmptyOp::create(b, sizes, b.getF32Type());
+  return outputs;
+}
 
+SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
+  GradientOutputs outputs = buildQuerySum(isOrdered);
   SmallVector<Reordered> inParts;
   for (auto [sum, init] :
        {std::pair(&outputs.keySum, &op.getKeyGradientMutable()),
@@ -203,7 +207,8 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
     AffineMap map = domain.getMap(*init);
     for (unsigned member : getMemberLoops(*init)) {
       AffineMap summed = getSumMap(*init, domain.key);
-      sizes = inParts.emplace_back(b, *sum, map, summed).getSizes();
+      SmallVector<OpFoldResult> sizes =
+          inParts.emplace_back(b, *sum, map, summed).getSizes();
       sizes.insert(sizes.begin(), domain.getSize(b, b.getLoc(), member));
       *sum = tensor::EmptyOp::create(b, sizes, b.getF32Type());
       map = summed.insertResult(b.getAffineDimExpr(member), 0);
@@ -212,20 +217,20 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
   }
   GradientOp fused =
       buildGradient(/*isExchanged=*/true, getExchangedCoverage(), outputs);
-  // A finished sum is scaled once, and not each of its parts.
-  fused.setUnscaled(isOrdered && hasFixedDerivative());
-  auto buildScale = [&]() -> Value {
-    return fused.getUnscaled()
-               ? buildFixedDerivative()
-               : arith::ConstantOp::create(b, b.getF32FloatAttr(1));
-  };
   ValueRange sums = fused.getResults();
 
-  Value empty = dQ.createEmpty();
-  SmallVector<Value> results = {dQ.restore(
-      isOrdered ? CollectOp::create(b, sums[1], sums[0], buildScale(), empty)
-                : markForTma(
-                      linalg::CopyOp::create(b, sums[0], empty).getResult(0)))};
+  GradientOutputs rounded;
+  rounded.finalTurns = isOrdered ? sums.front() : Value();
+  rounded.collects = sums.drop_back(2).back();
+  rounded.keySum = op.getQueryGradient();
+  rounded.maps = {outputs.maps.front(),
+                  domain.getMap(op.getQueryGradientMutable())};
+  GradientOp dQ = buildGradient(/*isExchanged=*/false, coverage, rounded);
+  // A finished sum is scaled once, and not each of its parts.
+  for (GradientOp gradient : {fused, dQ})
+    gradient.setUnscaled(hasFixedDerivative());
+
+  SmallVector<Value> results = dQ.getResults();
   llvm::append_range(results, sums.take_back(2));
   for (auto [gradient, result] : llvm::zip(inParts, llvm::drop_begin(results)))
     result =
@@ -235,8 +240,15 @@ SmallVector<Value> Expander::expandToOneKernel(bool isOrdered) {
 
 SmallVector<Value> Expander::branchOnLength(int64_t shortest) {
   Value isLong = b.boolean(true);
-  for (unsigned loop : {domain.query, domain.key})
-    isLong = b.both(b.less(shortest - 1, getSize(loop)), isLong);
+  for (auto [loop, offsets] :
+       {std::pair(domain.query, coverage.queries.offsets),
+        std::pair(domain.key, coverage.keys.offsets)}) {
+    Value mean = getSize(loop);
+    if (offsets)
+      mean = b.div(
+          mean, b.max(b.sub(b.createOrFold<tensor::DimOp>(offsets, 0), 1), 1));
+    isLong = b.both(b.less(shortest - 1, mean), isLong);
+  }
   return branch(
       isLong, [&] { return expandToOneKernel(/*isOrdered=*/true); },
       [&] { return expandToSeparateKernels(); });

@@ -1,6 +1,7 @@
 //===- QuerySum.cpp -------------------------------------------------------===//
 //
-// Builds the additions to a `query_sum`, and their turns.
+// Builds the additions to a `query_sum`, their turns, and the reading of the
+// finished sum.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,66 @@
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
+
+Value attn::alignSequence(IndexBuilder &b, Value sequence, Value offset,
+                          int64_t tileRows) {
+  return b.mul(b.add(b.add(b.div(offset, tileRows), sequence), 1), tileRows);
+}
+
+namespace {
+/// Where the sequence of a work item lies in the shared sum of an op.
+struct SumOrigin {
+  /// `offset` is null unless the sequences are packed.
+  SumOrigin(IndexBuilder &b, GradientOp op, const WorkItem &item, Value offset)
+      : batch(ArrayRef(item.batch).drop_front(offset ? 1 : 0)) {
+    Domain domain = op.getDomain();
+    tileRows = GradientOp::getKeysPerTurn(domain.getStaticSize(domain.head));
+    row = offset ? alignSequence(b, item.batch.front(), offset, tileRows)
+                 : b.index(0);
+  }
+
+  /// Builds the place in the turns of the tile that has the sum's row `first`.
+  SmallVector<Value> getTurn(IndexBuilder &b, Value first) const {
+    SmallVector<Value> place(batch);
+    place.push_back(b.div(first, tileRows));
+    return place;
+  }
+
+  ArrayRef<Value> batch;
+  int64_t tileRows;
+  Value row;
+};
+} // namespace
+
+Value attn::collectTile(IndexBuilder &b, GradientOp op, const WorkItem &item,
+                        Window window, TileShape shape, Value start) {
+  Domain domain = op.getDomain();
+  SumOrigin origin(b, op, item,
+                   op.getQueryOffsets() ? item.queries.start : Value());
+  assert(origin.tileRows % shape.queries == 0 && "a tile has just one turn");
+  Value first = b.mul(item.number, shape.queries);
+  Value rows = op.getCoverage().hasOwnLengths(domain, domain.query)
+                   ? b.sub(item.queries.length, first)
+                   : b.index(INT32_MAX);
+  if (Value turns = op.getFinalTurns()) {
+    Value turn = tensor::ExtractOp::create(
+        b, turns, origin.getTurn(b, b.add(origin.row, first)));
+    rows = b.select(b.equal(turn, b.i32(0)), 0, rows);
+  }
+
+  auto own = cast<GradientOp>(*specialize(b, op, item));
+  own.getFinalTurnsMutable().clear();
+  window.narrow(b, domain.key, b.index(0), shape.keys);
+  auto tiled = cast<GradientOp>(
+      tileWith(b, own, window, own.getNumOperands() - 1, start));
+  own.erase();
+  OpOperand &sum = *tiled.getSharedSum();
+  unsigned dim = domain.getDim(*op.getSharedSum(), domain.query);
+  moveToSequence(sum, dim, origin.row);
+  IndexBuilder before(tiled);
+  sum.set(KeepSpansOp::create(before, sum.get(), dim, {before.index(0), rows}));
+  return tiled.getResult(0);
+}
 
 QuerySum::QuerySum(GradientOp gradient)
     : op(gradient), sums(updateInPlace(op, op.getQuerySumMutable()[0])) {
@@ -36,6 +97,12 @@ static SmallVector<IndexRange> findSeeingRows(IndexBuilder &b, ScoredOp step,
       findSeenKeys(b, exchanged, MaskFormula(exchanged),
                    {item.keys.length, item.queries.length});
   exchanged.erase();
+  if (!step.getCoverage().hasOwnLengths(domain, domain.query))
+    return rows;
+  if (rows.empty())
+    return {{b.index(0), item.queries.length}};
+  for (IndexRange &range : rows)
+    range.end = b.min(range.end, item.queries.length);
   return rows;
 }
 
@@ -73,7 +140,7 @@ static const Inequality *findEdge(const MaskFormula &formula,
 }
 
 Value QuerySum::locate(IndexBuilder &b, const WorkItem &item,
-                       ValueRange position, ValueRange sizes,
+                       ValueRange position, ValueRange sizes, int64_t rows,
                        StringRef keyOrder) {
   assert(isOrdered() && "only turns make a chain");
   ScoredOp own = specialize(b, op, item);
@@ -84,19 +151,23 @@ Value QuerySum::locate(IndexBuilder &b, const WorkItem &item,
   const Inequality *edge = findEdge(formula, keyOrder);
   own.erase();
 
-  rank = position.back();
-  Value length = b.max(sizes.back(), 1), isLate = b.boolean(false);
+  rank = item.number;
+  Value length = b.ceilDiv(item.queries.length, rows),
+        isLate = b.boolean(false);
   if (edge && keyOrder == "auto") {
-    Value chain = b.index(0);
-    for (auto [index, size] : llvm::zip(position.drop_back(), sizes))
-      chain = b.add(b.mul(chain, size), index);
+    Value index = b.index(0);
+    for (auto [own, size] : llvm::zip(position, sizes))
+      index = b.add(b.mul(index, size), own);
+    Value chainEnd = b.add(b.sub(index, rank), length);
     // The device's own count would make the bits depend on the device.
-    Value after = b.sub(b.sub(b.product(sizes.drop_back()), 1), chain);
-    isLate = b.less(b.mul(after, length), hopper::kMultiprocessors);
+    isLate =
+        b.less(b.sub(b.product(sizes), chainEnd), hopper::kMultiprocessors);
   }
   isForward = b.bitXor(
       isLate, b.boolean(edge ? edge->keyWeight > 0 : keyOrder == "forward"));
   Value countsDown = b.bitXor(isLate, b.boolean(edge && edge->tightens()));
+  if (!op.getCoverage().empty())
+    countsDown = b.both(b.less(rank, length), countsDown);
   auto getNumber = [&](Value place) {
     return b.select(countsDown, b.sub(b.sub(length, 1), place), place);
   };
@@ -107,7 +178,7 @@ Value QuerySum::locate(IndexBuilder &b, const WorkItem &item,
 
 scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
                                const Window &window, TileShape shape,
-                               StringRef keyOrder, ValueRange state) const {
+                               StringRef keyOrder, ValueRange state) {
   SmallVector<IndexRange> seeing = findSeeingRows(b, op, item);
   std::optional<Walk> walk;
   IndexRange earlier;
@@ -115,6 +186,12 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
     std::array<IndexRange, 2> found = findTiles(b, op, item, previous, shape);
     walk = {found[0], isForward};
     earlier = found[1];
+    if (!op.getCoverage().empty()) {
+      Value hasRows =
+          b.less(b.mul(item.number, shape.queries), item.queries.length);
+      walk->tiles.end =
+          b.select(b.both(item.isValid, hasRows), found[0].end, found[0].begin);
+    }
   }
   scf::ForOp loop = buildKeyLoop(
       b, op, item, window, shape, keyOrder,
@@ -128,15 +205,16 @@ scf::ForOp QuerySum::buildLoop(IndexBuilder &b, const WorkItem &item,
              b.mul(item.number, shape.queries));
 
   OpOperand &init = tiled.getQuerySumMutable()[0];
+  unsigned dim = domain.getDim(init, domain.key);
+  SumOrigin origin(b, op, item, op.getKeyOffsets() ? item.keys.start : Value());
+  moveToSequence(init, dim, b.sub(origin.row, item.keys.start));
   auto [part, offsets] = detachPart(b, init);
 
   SmallVector<Value> place;
   Value before, after;
   if (isOrdered()) {
-    Value first = offsets[domain.getDim(init, domain.key)];
-    Value number = b.div(first, shape.keys);
-    place = item.batch;
-    place.push_back(number);
+    place = origin.getTurn(b, offsets[dim]);
+    Value number = b.div(b.sub(offsets[dim], origin.row), shape.keys);
     Value follows =
         b.both(b.compare(arith::CmpIPredicate::sge, number, earlier.begin),
                b.less(number, earlier.end));

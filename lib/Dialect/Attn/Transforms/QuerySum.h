@@ -30,6 +30,8 @@
 // 3. The part is a sum along the work item's rows. Rows past the tensor's edge
 //    are masked, and rows that the mask hides from the whole sequence are not
 //    read.
+// 4. Where sequences have their own lengths, each has a chain of its own. The
+//    items past its end visit nothing, and nor do those of an invalid one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,6 +42,16 @@
 
 namespace mlir::fa3::attn {
 
+/// Builds the row of a shared sum at which a packed `sequence` starts, from its
+/// `offset`. The sum's tiles have `tileRows`.
+Value alignSequence(IndexBuilder &b, Value sequence, Value offset,
+                    int64_t tileRows);
+
+/// Builds the part of `op`, which `collects` a sum, for the rows of `window`,
+/// and returns `start` plus that.
+Value collectTile(IndexBuilder &b, GradientOp op, const WorkItem &item,
+                  Window window, TileShape shape, Value start);
+
 class QuerySum {
 public:
   /// Makes the buffers, and gives the users of the op's sum and turns theirs.
@@ -49,14 +61,14 @@ public:
   GradientOp getOp() const { return op; }
   bool isOrdered() const { return counts != nullptr; }
 
-  /// `item` is at `position` in a grid of `sizes`, whose last index is the
-  /// place in a chain. Returns the number of the tile of rows that it takes.
+  /// `item` is at `position` in a grid of `sizes`, and its number is its
+  /// place in a chain. Returns the number of the tile of `rows` that it takes.
   Value locate(IndexBuilder &b, const WorkItem &item, ValueRange position,
-               ValueRange sizes, StringRef keyOrder);
+               ValueRange sizes, int64_t rows, StringRef keyOrder);
   /// Like `buildKeyLoop`, from `state`. With turns, it follows `locate`.
   scf::ForOp buildLoop(IndexBuilder &b, const WorkItem &item,
                        const Window &window, TileShape shape,
-                       StringRef keyOrder, ValueRange state) const;
+                       StringRef keyOrder, ValueRange state);
 
 private:
   GradientOp op;

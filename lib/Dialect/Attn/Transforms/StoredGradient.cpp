@@ -119,7 +119,7 @@ void Chunk::narrow(GradientOp gradient) {
     terms.set(slice(terms.get(), loops));
   }
   for (auto [operand, map] : domain.accesses)
-    if (gradient.isDpsInput(operand) && operand != domain.stored)
+    if (gradient.isDpsInput(operand) && operand != gradient.getStored())
       operand->set(slice(operand->get(), getLoops(map)));
   gradient.walk([&](IndexOp index) {
     if (!ranges.contains(index.getLoop()))

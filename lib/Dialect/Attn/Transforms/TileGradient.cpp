@@ -19,7 +19,8 @@
 //    first keys have the most queries, so a transposed grid counts down.
 //    QuerySum.h has what differs if work items share a sum.
 // 4. A `score_sum` has a work item for each tile of keys too. Its key loop runs
-//    once, or not at all where the tile is hidden.
+//    once, or not at all where the tile is hidden. An op that `collects` a sum
+//    has no key loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -172,8 +173,8 @@ LogicalResult GradientTiler::run() {
         b.sub(b.sub(grid.getUpperBound(b)[queryTiles], 1), position.back());
   WorkItem item = items.locate(position, getUncheckedReads(op, op));
   if (takesTurns)
-    item.number =
-        querySum->locate(b, item, position, grid.getUpperBound(b), keyOrder);
+    item.number = querySum->locate(b, item, position, grid.getUpperBound(b),
+                                   shape.queries, keyOrder);
   for (auto [loop, index] : llvm::enumerate(item.batch))
     if (!llvm::is_contained(summed, loop))
       window.narrow(b, loop, index, 1);
@@ -187,6 +188,9 @@ LogicalResult GradientTiler::run() {
   SmallVector<Value> sums = forEachMember(
       item, buildSums(outputs, checkLists(item)),
       [&](const WorkItem &member, const Window &own, ValueRange state) {
+        if (op.getCollects())
+          return SmallVector<Value>{
+              collectTile(b, op, member, own, shape, state.front())};
         auto getState = [&](Value) { return llvm::to_vector(state); };
         scf::ForOp loop =
             querySum
@@ -194,7 +198,7 @@ LogicalResult GradientTiler::run() {
                 : buildKeyLoop(b, op, member, own, shape, keyOrder, getState);
         if (stored)
           storeTile(loop);
-        return llvm::to_vector_of<Value>(loop.getResults());
+        return SmallVector<Value>(loop.getResults());
       });
 
   for (auto [number, init, sum] : llvm::enumerate(op.getOwnSums(), sums)) {

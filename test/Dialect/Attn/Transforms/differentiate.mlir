@@ -1,5 +1,6 @@
-// RUN: fa3-opt %s --fa3-differentiate=fold-statistics=false --split-input-file --verify-diagnostics \
-// RUN:   --mlir-print-local-scope | fa3-opt --split-input-file --mlir-print-local-scope | FileCheck %s
+// RUN: fa3-opt %s --fa3-differentiate="fold-statistics=false query-gradient=recompute" --split-input-file \
+// RUN:   --verify-diagnostics --mlir-print-local-scope | fa3-opt --split-input-file --mlir-print-local-scope \
+// RUN:   | FileCheck %s
 
 // The op for dK and dV has its loops, its regions and its clauses exchanged.
 // CHECK-LABEL: func @causal

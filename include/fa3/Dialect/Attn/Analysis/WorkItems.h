@@ -86,6 +86,8 @@ private:
   int64_t tileRows;
   /// Null, or an i1: whether the query offsets never decrease.
   Value areSorted;
+  /// The same for the keys' offsets, where they place a shared sum too.
+  Value areKeysSorted;
 };
 
 } // namespace mlir::fa3::attn

@@ -111,18 +111,18 @@ struct Domain : Loops {
 
   /// Whether a dimension along `loop` has the loop's size. That of K and V
   /// along loop 0 may count pages. They then have a page's size along the key
-  /// loop. A stored dS may be padded.
+  /// loop. What gradients pass to each other may be padded.
   bool measures(OpOperand *operand, unsigned loop) const {
-    if (operand == stored)
-      return loop < numBatch;
+    if (operand == padded)
+      return loop != query && loop != key;
     return !isPaged || loop != 0 || operand->getOperandNumber() == 0 ||
            operand->getOperandNumber() > 2;
   }
 
   SmallVector<std::pair<OpOperand *, AffineMap>> accesses;
   bool isPaged = false;
-  /// What a gradient `stores` or `loads`, or null.
-  OpOperand *stored = nullptr;
+  /// A gradient's stored dS or its shared sum, or null.
+  OpOperand *padded = nullptr;
 };
 
 } // namespace mlir::fa3::attn

@@ -64,7 +64,8 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     (ins Optional<Attn_Integers>:$query_starts, Optional<Attn_Terms>:$terms,
          Optional<Attn_Flag>:$coarse, Optional<Attn_Bound>:$bound,
          Attn_Tensor:$output_gradient, Attn_State:$lse, Attn_State:$delta,
-         Optional<Attn_Tensor>:$loads,
+         Optional<Attn_Tensor>:$loads, Optional<Attn_State>:$collects,
+         Optional<Attn_Counts>:$final_turns,
          Optional<AnyTypeOf<[Attn_Bins, MemRefOf<[I64]>]>>:$bins,
          Optional<Attn_Counts>:$turns,
          Optional<Attn_State>:$query_sum, Optional<Attn_Tensor>:$stores,
@@ -87,16 +88,20 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     becomes.
 
     `query_sum` is `dSᵀ Q`. After that exchange it is dQ, so one op has all three
-    gradients. It cannot go with sequences or blocks. Work items add it to its operand in
+    gradients. It cannot go with blocks or `key_starts`. Work items add it to its operand in
     any order, unless there are `turns`: zeros of shape `[batch..., tiles of keys]`. A tile
     has 128 keys up to a head size of 64, and else 64. The sum then starts from nothing, and
     is written in just those tiles whose turn ends above 0. In the others it stands for 0.
+
+    The op for dQ then `collects` that sum as its `key_sum`, `after` any turns, and computes no
+    score. No tile of the sum is shared by two packed sequences: sequence s, whose offset lies
+    in tile t, starts at tile t + s + 1. Both ops give only NaN if any offsets decrease.
 
     Or the op `stores` dS, and the op for dQ `loads` it in place of computing it. That tensor
     has every batch loop, and may be longer than the queries and the keys. It is defined only where
     the mask holds. Neither goes with sequences or blocks.
 
-    With `unscaled`, that dS or the `query_sum` lacks the score's derivative, which must be the same
+    With `unscaled`, that dS or that sum lacks the score's derivative, which must be the same
     everywhere.
 
     `terms` and `coarse` are those of `attn.delta`, for an exchanged op. They change no result, but let
@@ -119,6 +124,10 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
     static int64_t getKeysPerTurn(int64_t headSize) { return headSize <= 64 ? 128 : 64; }
 
     void clearCoverage();
+    /// Returns the dS that the op `stores` or `loads`, or null.
+    OpOperand *getStored();
+    /// Returns the `query_sum` or what the op `collects`, or null.
+    OpOperand *getSharedSum();
     /// Returns the outputs from `key_sum` on. One work item makes all of a tile of them.
     MutableArrayRef<OpOperand> getOwnSums();
     /// Whether the op computes dS, as all but a lone `value_sum` do.
@@ -190,25 +199,6 @@ def Attn_DeltaOp : Attn_Op<"delta", [
       entries.append({row, last});
       return entries;
     }
-  }];
-  let hasVerifier = 1;
-}
-
-def Attn_CollectOp : Attn_Op<"collect", [
-    Pure, DestinationStyleOpInterface, AllTypesMatch<["output", "result"]>]> {
-  let summary = "Rounds the `query_sum` of an `attn.gradient` that has `turns`";
-  let description = [{
-    A tile whose turn is 0 is not read, and stands for zeros. `scale` multiplies the sums.
-  }];
-  let arguments = (ins Attn_State:$sums, Attn_Counts:$turns, F32:$scale, Attn_Tensor:$output);
-  let results = (outs Attn_Tensor:$result);
-  let assemblyFormat = [{
-    `ins` `(` $sums `,` $turns `:` type($sums) `,` type($turns) `)` `scale` `(` $scale `)`
-    `outs` `(` $output `:` type($output) `)` attr-dict
-  }];
-  let extraClassDeclaration = [{
-    MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
-    int64_t getKeysPerTurn();
   }];
   let hasVerifier = 1;
 }
