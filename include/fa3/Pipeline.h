@@ -60,6 +60,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "survey-masks",
       Help("Find a mask's empty blocks on the device: true, false or auto"),
       llvm::cl::init("auto")};
+  Option<bool> fp8Weights{
+      *this, "fp8-weights",
+      Help("Round the weights to e4m3 where Q, K and V allow it"),
+      llvm::cl::init(false)};
   Option<std::string> queryGradient{
       *this, "query-gradient",
       Help("How a backward pass makes dQ: recompute, stored, ordered, "

@@ -122,9 +122,9 @@ static void addOutliningPasses(OpPassManager &manager,
   std::string packHeads = !options.packHeads.hasValue() ? "auto"
                           : options.packHeads           ? "true"
                                                         : "false";
-  manager.addPass(createSchedulePass({packHeads, options.keySplits,
-                                      options.blockM, options.blockN,
-                                      options.batchInvariant, surveyMasks}));
+  manager.addPass(createSchedulePass(
+      {packHeads, options.keySplits, options.blockM, options.blockN,
+       options.batchInvariant, options.fp8Weights, surveyMasks}));
 }
 
 void fa3::buildOutliningPipeline(OpPassManager &manager,

@@ -278,7 +278,8 @@ Status Planner::follow(const Step &step, const Function &function,
     FA3_TRY(shape(inputs, 0, view));
     if (step.number >= 0 && reshapeInPlace(registers[step.number].view, view))
       return {};
-    return commands.reserve(view);
+    // Only TMA reads 8-bit floats.
+    return commands.reserve(view, /*padded=*/view.type == Fa3F8E4M3);
   }
   case Step::Data:
     return getData(inputs, tensor());

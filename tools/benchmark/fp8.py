@@ -17,6 +17,7 @@ from cases import Case
 from fa3._runtime.timing import Attend
 
 E4M3 = torch.float8_e4m3fn
+ROUNDING, MOST_KEYS_TO_ROUND = "fa3, fp8_weights", 2**18
 LENGTHS, ERROR_LENGTHS = (1024, 4096, 16384), [4**x for x in range(4, 11)]
 
 
@@ -34,6 +35,8 @@ def _on_grid(size: int, causal: bool, length: int) -> Case:
         return functools.partial(module.flash_attn_func, **settings)
 
     case.ours, case.calls = None, {"fa3": through(fa3)}
+    if size == max(cases.HEAD_SIZES):
+        case.calls[ROUNDING] = functools.partial(through(fa3), fp8_weights=True)
     case.theirs = {peers.FLASH3: lambda: through(peers.load_flash3())}
     return case
 
@@ -75,13 +78,12 @@ def measure_errors(mean: float, length: int) -> dict[str, float]:
     qkv = [x.to(E4M3) for x in (q, k, v + mean)]
     q, k, v = (x[0, :, 0].double() for x in qkv)
     exact = (q @ k.T / 128**0.5).softmax(-1) @ v
-    modules = {"fa3": fa3}
+    outputs = {"fa3": fa3.flash_attn_func(*qkv, num_splits=1)}
+    if length <= MOST_KEYS_TO_ROUND:
+        outputs[ROUNDING] = fa3.flash_attn_func(*qkv, fp8_weights=True)
     if peers.FLASH3 in peers.find_installed():
-        modules[peers.FLASH3] = peers.load_flash3()
-    return {
-        name: float((x.flash_attn_func(*qkv, num_splits=1)[0, :, 0] - exact).norm() / exact.norm())
-        for name, x in modules.items()
-    }
+        outputs[peers.FLASH3] = peers.load_flash3().flash_attn_func(*qkv, num_splits=1)
+    return {name: float((x[0, :, 0] - exact).norm() / exact.norm()) for name, x in outputs.items()}
 
 
 def main() -> None:
@@ -95,9 +97,9 @@ def main() -> None:
     for mean, axes in enumerate(panels):
         rows = [measure_errors(mean, length) for length in ERROR_LENGTHS]
         for name in rows[0]:
-            percents = [100 * row[name] for row in rows]
+            percents = [100 * row[name] for row in rows if name in row]
             print(f"V of mean {mean}, {name}:", *(f"{x:.2f}%" for x in percents))
-            axes.loglog(ERROR_LENGTHS, percents, marker="o", label=name)
+            axes.loglog(ERROR_LENGTHS[: len(percents)], percents, marker="o", label=name)
         axes.set(title=f"V of mean {mean}", xlabel="Keys")
     panels[0].set(ylabel="Relative RMS error, %")
     panels[0].legend()

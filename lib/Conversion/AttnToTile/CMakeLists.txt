@@ -3,6 +3,7 @@ add_fa3_library(FA3AttnToTile
   BackwardRows.cpp
   BinRows.cpp
   BlockRows.cpp
+  ByteWeights.cpp
   Decompose.cpp
   DecomposeGradient.cpp
   DecomposeProducts.cpp

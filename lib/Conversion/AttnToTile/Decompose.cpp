@@ -179,31 +179,50 @@ LogicalResult Decomposer::convert(scf::ForOp loop) {
     inits.push_back(*tile);
   }
   auto steps = loop.getOps<OnlineStepOp>();
-  Value start =
-      llvm::hasSingleElement(steps)
-          ? algebra.startBackOff(*steps.begin(),
-                                 shapes.at(*steps.begin()).queries.padded)
-          : Value();
-  bool backsOff = start != nullptr;
-  if (backsOff)
-    inits.push_back(start);
-  auto rebuilt = scf::ForOp::create(b, mapping.lookup(loop.getLowerBound()),
-                                    mapping.lookup(loop.getUpperBound()),
-                                    mapping.lookup(loop.getStep()), inits);
+  OnlineStepOp step = llvm::hasSingleElement(steps) ? *steps.begin() : nullptr;
+  llvm::SaveAndRestore outer(
+      history, step ? algebra.startHistory(step, shapes.at(step).queries.padded,
+                                           shapes.at(step).valueHead.padded)
+                    : History());
+  SmallVector<Value *> carried = history.getCarried();
+  auto setCarried = [&](ValueRange all) {
+    for (auto [own, value] :
+         llvm::zip_equal(carried, all.take_back(carried.size())))
+      *own = value;
+  };
+  llvm::append_range(inits, llvm::make_pointee_range(carried));
+  Value begin = mapping.lookup(loop.getLowerBound()),
+        end = mapping.lookup(loop.getUpperBound());
+  auto rebuilt =
+      scf::ForOp::create(b, begin, end, mapping.lookup(loop.getStep()), inits);
   mapping.map(loop.getBody()->getArguments(),
               rebuilt.getBody()->getArguments());
   mapping.map(loop.getResults(), rebuilt.getResults());
-  OpBuilder::InsertionGuard guard(b);
+
   b.setInsertionPointToStart(rebuilt.getBody());
-  llvm::SaveAndRestore carried(
-      backOff, backsOff ? rebuilt.getRegionIterArgs().back() : Value());
+  setCarried(rebuilt.getRegionIterArgs());
+  if (history.total)
+    history.tiles = b.sub(rebuilt.getInductionVar(), begin);
   if (failed(convert(*loop.getBody())))
     return failure();
-  if (inits.empty())
+  if (!inits.empty()) {
+    Operation *yield = b.clone(*loop.getBody()->getTerminator(), mapping);
+    yield->insertOperands(
+        yield->getNumOperands(),
+        llvm::to_vector_of<Value>(llvm::make_pointee_range(carried)));
+  }
+
+  b.setInsertionPointAfter(rebuilt);
+  if (!history.total)
     return success();
-  Operation *yield = b.clone(*loop.getBody()->getTerminator(), mapping);
-  if (backsOff)
-    yield->insertOperands(yield->getNumOperands(), backOff);
+  if (loop.getNumResults() == 0 ||
+      loop.getYieldedValues().front() != step.getResult(0))
+    return loop.emitOpError("must carry the accumulator of its step first");
+  setCarried(rebuilt.getResults());
+  history.tiles = b.sub(end, begin);
+  mapping.map(loop.getResult(0),
+              algebra.addFlushed(rebuilt.getResult(0), history,
+                                 shapes.at(step).keys.padded));
   return success();
 }
 
@@ -384,7 +403,7 @@ LogicalResult Decomposer::convert(Operation *op) {
       })
       .Case([](bufferization::ToTensorOp) { return success(); })
       .Case<MergeOp, AppendOp, DeltaOp, SumPartsOp, BoundOp, SumBinsOp,
-            MarkBlocksOp, ListBlocksOp>(
+            MarkBlocksOp, ListBlocksOp, linalg::TransposeOp>(
           [&](auto) { return convertRowProgram(op); })
       .Case([&](linalg::CopyOp copy) {
         return isa<scf::ForallOp>(op->getParentOp()) ? convertSum(copy)

@@ -66,11 +66,10 @@ LogicalResult Decomposer::convert(OnlineStepOp step) {
                      getScalar(shape.keys.left), factor)
                .front();
   OnlineState next = algebra.accumulate(
-      step, scores, {(*state)[0], (*state)[1], (*state)[2], backOff},
+      step, scores, {(*state)[0], (*state)[1], (*state)[2]}, history,
       [&](Value p) { return regions.evaluateWeight(step, p); },
       [&] { return values ? values : loadValues(step); });
   mapping.map(step.getResults(), ValueRange{next.acc, next.max, next.sum});
-  backOff = backOff ? next.backOff : Value();
   return success();
 }
 

@@ -98,8 +98,8 @@ private:
   RegionEvaluator regions;
   StepAlgebra algebra;
   DenseMap<Operation *, StepShape> shapes;
-  /// In the loop of a guarded step, one more tile that it carries.
-  Value backOff;
+  /// In the loop of an online step, what that carries beside its state.
+  History history;
 };
 
 } // namespace mlir::fa3::attn

@@ -10,8 +10,9 @@
 // 3. `guard-softmax`, which needs the other two, does not search the tile for
 //    its max. It computes P with the old max, and redoes the tile only if the
 //    row sums of P cannot prove that the max would have stayed. Where the max
-//    has moved it tends to move again, so in some kernels the guard then
-//    backs off, and searches the next tiles.
+//    has moved it tends to move again, so the guard then backs off, and
+//    searches the next tiles. The branch that redoes a tile also rescales the
+//    accumulator, which spares the loop a second vote.
 //
 // A step with a `weight` region is not guarded, as it needs P in f32. Nor is it
 // lazy in f16, where 256 W could overflow. But a weight that all keys share,
@@ -19,7 +20,7 @@
 //
 // An 8-bit V widens to f16 four times as fast as to bf16. So where Q and K
 // leave the type of PV open, it is f16, and P is scaled to the top of its
-// range.
+// range. ByteWeights.cpp has the step whose PV is in e4m3.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,6 +51,9 @@ static constexpr double kLargestTrustedSum = 255;
 
 /// f16 holds a P of 2^kLazySlack times this power of two.
 static constexpr int kHalfGain = 7;
+
+/// The largest power of two in e4m3.
+static constexpr int kByteGain = 8;
 
 /// Each move of a max makes the guard search so many more tiles. Redoing a tile
 /// costs about as much as that.
@@ -257,12 +261,16 @@ Value StepAlgebra::prolong(Value backOff, Value oldMax) {
   return b.select(hadMax, longer, backOff);
 }
 
-/// Builds P as `element` and its partial row sums, followed by `rest`.
-SmallVector<Value> StepAlgebra::finish(Value p, Type element, ValueRange rest) {
+Value StepAlgebra::sumPartially(Value p) {
   // The sums start at -0.0, the identity of addition, so that the first
   // addition folds away.
   Value zeros = tile::createFloatConstant(b, getPartialType(p), -0.0);
-  Value sums = tile::ReduceOp::create(b, Combiner::Add, p, zeros);
+  return tile::ReduceOp::create(b, Combiner::Add, p, zeros);
+}
+
+/// Builds P as `element` and its partial row sums, followed by `rest`.
+SmallVector<Value> StepAlgebra::finish(Value p, Type element, ValueRange rest) {
+  Value sums = sumPartially(p);
   SmallVector<Value> results = {convert(p, element), sums};
   llvm::append_range(results, rest);
   return results;
@@ -280,8 +288,12 @@ StepAlgebra::Guess StepAlgebra::searchIfBackingOff(const Guess &guess,
   auto move = [&](Value maxima) -> SmallVector<Value> {
     auto [max, alpha] = findMax(maxima, guess.max, scale, /*isLazy=*/true);
     Shifted shifted = shiftBy(max, scores, scale);
-    return {shifted.scores, shifted.shift, max, alpha,
-            prolong(guess.backOff, guess.max)};
+    return {shifted.scores,
+            shifted.shift,
+            max,
+            alpha,
+            prolong(guess.backOff, guess.max),
+            flag(true)};
   };
   auto search = [&] {
     Value shorter =
@@ -291,16 +303,16 @@ StepAlgebra::Guess StepAlgebra::searchIfBackingOff(const Guess &guess,
         tile::createFloatConstant(b, getPartialType(scores), -INFINITY));
     SmallVector<Value> found =
         unlessAny({isLarge, exceedsSlack(maxima, guess.max, scale)},
-                  {scores, shift, guess.max, guess.alpha, shorter},
+                  {scores, shift, guess.max, guess.alpha, shorter, flag(false)},
                   [&] { return move(maxima); });
     found.push_back(flag(false));
     return found;
   };
-  ValueRange x = unlessAny(
-      {isLarge, backsOff},
-      {scores, shift, guess.max, guess.alpha, guess.backOff, flag(true)},
-      search);
-  return {{x[0], x[1]}, x[2], x[3], x[4], x[5]};
+  ValueRange x = unlessAny({isLarge, backsOff},
+                           {scores, shift, guess.max, guess.alpha,
+                            guess.backOff, flag(false), flag(true)},
+                           search);
+  return {{x[0], x[1]}, x[2], x[3], x[4], x[5], x[6]};
 }
 
 /// Guesses that the max stays, and falls back on `softmax` if the sums of P
@@ -308,14 +320,13 @@ StepAlgebra::Guess StepAlgebra::searchIfBackingOff(const Guess &guess,
 /// stay must get the same bits either way.
 StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
                                                      OnlineState state,
-                                                     Value scale,
+                                                     Value backOff, Value scale,
                                                      Type element) {
   assert(options.fastMath && options.lazyRescale &&
          "the speculated P must equal that of a lazy softmax with one FMA");
   auto [shift, isLarge] = getShift(state.max, scale);
-  Guess guess{
-      {scores, shift}, state.max, constant(1, state.max), state.backOff};
-  if (state.backOff)
+  Guess guess{{scores, shift}, state.max, constant(1, state.max), backOff};
+  if (backOff)
     guess = searchIfBackingOff(guess, isLarge, scale);
   SmallVector<Value> speculated = finish(exponentiate(guess.shifted, scale),
                                          element, {guess.max, guess.alpha});
@@ -326,37 +337,72 @@ StepAlgebra::TileSoftmax StepAlgebra::guardedSoftmax(Value scores,
   // A row with no max yet has a large shift. In a peeled first iteration that
   // is a constant, and the branches fold.
   SmallVector<Value> flags = {isLarge, fails};
-  if (state.backOff) {
+  if (backOff) {
     flags = {arith::AndIOp::create(b, fails,
                                    spread(guess.isUnproved, fails.getType()))};
     speculated.push_back(guess.backOff);
   }
-  ValueRange tiles = unlessAny(flags, speculated, [&] {
+  auto redo = [&] {
     TileSoftmax redone =
         softmax(guess.shifted.scores, guess.max, scale, /*isLazy=*/true);
     SmallVector<Value> results =
         finish(redone.p, element, {redone.max, redone.alpha});
-    if (state.backOff)
+    if (backOff)
       results.push_back(prolong(guess.backOff, guess.max));
     return results;
+  };
+  auto unpack = [&](ValueRange x, Value acc) {
+    return TileSoftmax{x[0], x[1], x[2], x[3], backOff ? x[4] : Value(), acc};
+  };
+  // Only one of the consumers that share a wide output runs this branch.
+  if (tile::isWide(state.acc.getType()))
+    return unpack(unlessAny(flags, speculated, redo), /*acc=*/Value());
+
+  SmallVector<Value> mayHaveMoved = flags, usual = speculated;
+  if (backOff)
+    mayHaveMoved.push_back(guess.hasMoved);
+  usual.push_back(state.acc);
+  ValueRange tiles = unlessAny(mayHaveMoved, usual, [&] {
+    SmallVector<Value> results =
+        backOff ? SmallVector<Value>(unlessAny(flags, speculated, redo))
+                : redo();
+    Value alpha = unpack(results, Value()).alpha;
+    results.push_back(arith::MulFOp::create(
+        b, state.acc, spread(alpha, state.acc.getType())));
+    return results;
   });
-  return {tiles[0], tiles[1], tiles[2], tiles[3],
-          state.backOff ? tiles[4] : Value()};
+  return unpack(tiles, tiles.back());
 }
 
-Value StepAlgebra::startBackOff(OnlineStepOp step, int64_t rows) {
-  // The branches keep ptxas from interleaving the score, the mask and the
-  // exponentials. That costs 2%, unless a third consumer or the long MMAs of a
-  // wide head make up for it.
-  Domain domain = step.getDomain();
-  bool isWide =
-      domain.getStaticSize(domain.valueHead) > hopper::kMaxMmaColumns / 2 &&
-      !splitsColumns(step) && step.getScore().empty() && !multipliesBytes(step);
-  if (!isGuarded(step) || (rows != 3 * hopper::kMmaRows && !isWide))
-    return {};
-  // The first tiles move the max most often.
-  return tile::createFloatConstant(
-      b, RankedTensorType::get({rows, 1}, b.getF32Type()), kBackOffTiles / 2);
+SmallVector<Value *> History::getCarried() {
+  SmallVector<Value *> all = {&backOff, &total, &factor, &peak};
+  llvm::erase_if(all, [](Value *x) { return !*x; });
+  return all;
+}
+
+History StepAlgebra::startHistory(OnlineStepOp step, int64_t rows,
+                                  int64_t columns) {
+  auto perRow = [&](double x) {
+    return tile::createFloatConstant(
+        b, RankedTensorType::get({rows, 1}, b.getF32Type()), x);
+  };
+  History history;
+  if (getValueType(step).isFloat(8)) {
+    history.total = tile::createFloatConstant(
+        b, RankedTensorType::get({rows, columns}, b.getBF16Type()), 0);
+    history.factor = perRow(1);
+    history.peak = perRow(std::numeric_limits<float>::lowest());
+  }
+  // The back-off's branches keep ptxas from interleaving the score, the mask
+  // and the exponentials. That costs 2%, unless a third consumer or the long
+  // MMAs of a wide head make up for it.
+  bool isWide = columns > hopper::kMaxMmaColumns / 2 && !splitsColumns(step) &&
+                step.getScore().empty() && !multipliesBytes(step);
+  // The first tiles move the max most often, but only a long row can afford to
+  // search them for that reason alone.
+  if (isGuarded(step) && (rows == kLongRows || isWide))
+    history.backOff = perRow(rows == kLongRows ? kBackOffTiles / 2 : 0);
+  return history;
 }
 
 void StepAlgebra::absorbWeight(OnlineStepOp step) {
@@ -367,14 +413,18 @@ void StepAlgebra::absorbWeight(OnlineStepOp step) {
 }
 
 void StepAlgebra::chooseValueType(OnlineStepOp step) {
-  if (multipliesBytes(step) && !isWeighted(step) &&
-      getElementTypeOrSelf(step.getValue()).isFloat(8))
-    gain = kHalfGain;
+  Type element = getElementTypeOrSelf(step.getValue());
+  if (!multipliesBytes(step) || isWeighted(step) || !element.isFloat(8))
+    return;
+  bool roundsToBytes = hasByteWeights(step) && isa<Float8E4M3FNType>(element) &&
+                       isa<scf::ForOp>(step->getParentOp());
+  valueType = roundsToBytes ? element : b.getF16Type();
+  gain = roundsToBytes ? kByteGain : kHalfGain;
 }
 
 Type StepAlgebra::getValueType(OnlineStepOp step) const {
-  if (gain != 0)
-    return Float16Type::get(step.getContext());
+  if (valueType)
+    return valueType;
   return isWeighted(step) && getElementTypeOrSelf(step.getValue()).isFloat(8)
              ? BFloat16Type::get(step.getContext())
              : step.getWideType();
@@ -382,6 +432,7 @@ Type StepAlgebra::getValueType(OnlineStepOp step) const {
 
 bool StepAlgebra::isLazy(OnlineStepOp step) const {
   return options.lazyRescale && !step->hasAttr(kExactMaxAttrName) &&
+         !getValueType(step).isFloat(8) &&
          (!isWeighted(step) || !getValueType(step).isF16());
 }
 
@@ -391,7 +442,7 @@ bool StepAlgebra::isGuarded(OnlineStepOp step) const {
 }
 
 OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
-                                    OnlineState state,
+                                    OnlineState state, History &history,
                                     function_ref<Value(Value)> getFactors,
                                     function_ref<Value()> loadValues) {
   setName(b, "softmax", step);
@@ -399,9 +450,12 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   scale = b.createOrFold<arith::MulFOp>(scale,
                                         constant(llvm::numbers::log2e, scale));
   Type element = getValueType(step);
-  auto [p, terms, max, alpha, backOff] =
-      isGuarded(step) ? guardedSoftmax(scores, state, scale, element)
-                      : softmax(scores, state.max, scale, isLazy(step));
+  auto [p, terms, max, alpha, backOff, acc] =
+      element.isFloat(8) ? byteSoftmax(scores, state, history, scale)
+      : isGuarded(step)
+          ? guardedSoftmax(scores, state, history.backOff, scale, element)
+          : softmax(scores, state.max, scale, isLazy(step));
+  history.backOff = backOff;
   Value sum = tile::ReduceOp::create(
       b, Combiner::Add, terms, arith::MulFOp::create(b, state.sum, alpha));
   if (isWeighted(step)) {
@@ -411,15 +465,14 @@ OnlineState StepAlgebra::accumulate(OnlineStepOp step, Value scores,
   p = convert(p, element);
 
   setName(b, "rescale", step);
-  Value acc = state.acc;
-  if (isLazy(step))
-    acc = tile::AdjustRowsOp::create(b, Combiner::Mul, acc, alpha);
-  else
-    acc = arith::MulFOp::create(b, acc, spread(alpha, acc.getType()));
+  if (!acc && !isLazy(step))
+    acc =
+        arith::MulFOp::create(b, state.acc, spread(alpha, state.acc.getType()));
+  else if (!acc)
+    acc = tile::AdjustRowsOp::create(b, Combiner::Mul, state.acc, alpha);
   Value values = loadValues();
   setName(b, "PV", step);
-  return {tile::MmaOp::create(b, acc.getType(), p, values, acc), max, sum,
-          backOff};
+  return {tile::MmaOp::create(b, acc.getType(), p, values, acc), max, sum};
 }
 
 Value StepAlgebra::getOutput(NormalizeOp normalize, OnlineState state,

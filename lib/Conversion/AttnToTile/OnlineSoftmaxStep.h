@@ -28,9 +28,21 @@ namespace mlir::fa3::attn {
 /// The running output, M x E, and each row's running max and sum, M x 1.
 struct OnlineState {
   Value acc, max, sum;
-  /// Null, or M x 1: for how many more tiles a guarded step searches before it
-  /// computes P. It changes no result.
-  Value backOff{};
+};
+
+/// What a key loop keeps beside the state. Any of it may be null.
+struct History {
+  /// Returns the tiles that are not null, which the loop carries.
+  SmallVector<Value *> getCarried();
+
+  /// M x 1: for how many more tiles a guarded step searches before it computes
+  /// P. It changes no result.
+  Value backOff;
+  /// For 8-bit weights. `total`, M x E in bf16, times `factor`, M x 1, has been
+  /// flushed from the accumulator. `peak`, M x 1, is the largest score so far.
+  Value total, factor, peak;
+  /// With those, an index: how many tiles the loop has finished.
+  Value tiles;
 };
 
 /// Builds the steps of one kernel's softmax, and its results.
@@ -54,17 +66,22 @@ public:
   /// output. `step` must be as for `absorbFactor`.
   void absorbWeight(OnlineStepOp step);
 
-  /// Moves PV to f16 if Q, K and V all have 8 bits. `step` must be as for
-  /// `absorbFactor`, and its weight have been absorbed if it can be.
+  /// Moves PV to f16 or e4m3 if Q, K and V all have 8 bits. `step` must be as
+  /// for `absorbFactor`, and its weight have been absorbed if it can be.
   void chooseValueType(OnlineStepOp step);
 
-  /// Builds the first `backOff` for a loop over `step`, or null if it has none.
-  Value startBackOff(OnlineStepOp step, int64_t rows);
+  /// Builds the start of a loop over `step`, whose output has this shape.
+  History startHistory(OnlineStepOp step, int64_t rows, int64_t columns);
+  /// Builds the whole accumulator at the end of a loop that has a `total`, and
+  /// whose tiles have so many `keys`.
+  Value addFlushed(Value acc, const History &history, int64_t keys);
 
-  /// Adds a tile of scores to `state`. `loadValues` builds the tile of V, and
-  /// is called just before PV, so that the load comes no earlier than it must.
-  /// `getFactors` likewise builds W for P, if the step has a `weight` region.
+  /// Adds a tile of scores to `state` and `history`. `loadValues` builds the
+  /// tile of V, and is called just before PV, so that the load comes no earlier
+  /// than it must. `getFactors` likewise builds W for P, if the step has a
+  /// `weight` region.
   OnlineState accumulate(OnlineStepOp step, Value scores, OnlineState state,
+                         History &history,
                          function_ref<Value(Value)> getFactors,
                          function_ref<Value()> loadValues);
 
@@ -94,6 +111,8 @@ private:
     /// from the old max to this one.
     Value max, alpha;
     Value backOff{};
+    /// The accumulator times alpha, or null if that is still to do.
+    Value acc{};
   };
 
   /// What a search for the max leaves to do: `P = exp2(scores * scale +
@@ -106,8 +125,9 @@ private:
   struct Guess {
     Shifted shifted;
     Value max, alpha, backOff;
-    /// With a back-off, M x 1: whether no search has found `max`.
-    Value isUnproved{};
+    /// With a back-off, M x 1: whether a search has moved a max of the rows
+    /// that decide together, and whether there was no search.
+    Value hasMoved{}, isUnproved{};
   };
 
   bool isWeighted(OnlineStepOp step) const {
@@ -124,6 +144,7 @@ private:
   Value addGain(Value exponent);
   Value removeGain(Value x);
   Value exponentiate(Shifted shifted, Value scale);
+  Value sumPartially(Value p);
   Value prolong(Value backOff, Value oldMax);
   SmallVector<Value> finish(Value p, Type element, ValueRange rest);
   Guess searchIfBackingOff(const Guess &guess, Value isLarge, Value scale);
@@ -133,8 +154,15 @@ private:
                        function_ref<SmallVector<Value>()> rare);
 
   TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
-  TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value scale,
-                             Type element);
+  TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value backOff,
+                             Value scale, Type element);
+  /// ByteWeights.cpp has these.
+  TileSoftmax byteSoftmax(Value scores, OnlineState state, History &history,
+                          Value scale);
+  ValueRange exponentiateInBranch(Value max, Value scores, Value scale);
+  Value flushIfDue(Value acc, History &history, int64_t keys);
+  Value addTotal(Value acc, const History &history);
+
   std::pair<Value, Value> getShift(Value max, Value scale);
   Value getScale(Value written);
   Value exp(Value x);
@@ -154,6 +182,8 @@ private:
   Value commonWeight;
   /// P, the sum and the accumulator are too large by this power of two.
   int gain = 0;
+  /// Null, or the type of PV's operands that `chooseValueType` has set.
+  Type valueType;
 };
 
 } // namespace mlir::fa3::attn

@@ -1,6 +1,6 @@
 //===- Elementwise.cpp ----------------------------------------------------===//
 //
-// Copies and fills as row-wise programs.
+// Copies, transpositions and fills as row-wise programs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,24 +18,25 @@ void fa3::buildElementwise(RowBuilder &b, linalg::LinalgOp op,
   auto buildElement = [&](ValueRange position) {
     Block &body = *op.getBlock();
     IRMapping scalars;
+    SmallVector<Value> source = applyPermutationMap<Value>(
+        op.getIndexingMapsArray().front(), llvm::to_vector(position));
     scalars.map(body.getArgument(0), isa<MemRefType>(input.getType())
-                                         ? b.read(input, position)
+                                         ? b.read(input, source)
                                          : input);
     for (Operation &conversion : body.without_terminator())
       b.clone(conversion, scalars);
     b.write(scalars.lookup(body.getTerminator()->getOperand(0)), output,
             position);
   };
-  // TMA loads whole panels.
-  int64_t tileColumns =
-      getElementTypeOrSelf(input).isFloat(8) &&
-              cast<MemRefType>(output.getType()).getShape().back() >
-                  hopper::kPanelColumns
-          ? hopper::kPanelRowBytes
-          : hopper::kPanelColumns;
-  if (op->hasAttr(KernelDialect::getByTmaAttrName()) &&
-      cast<MemRefType>(output.getType()).getRank() >= 2 &&
-      isa<Float16Type, BFloat16Type, Float32Type>(getElementTypeOrSelf(output)))
+  // TMA moves whole panels.
+  auto type = cast<MemRefType>(output.getType());
+  int64_t tileColumns = type.getElementType().isFloat(8) ||
+                                (getElementTypeOrSelf(input).isFloat(8) &&
+                                 type.getShape().back() > hopper::kPanelColumns)
+                            ? hopper::kPanelRowBytes
+                            : hopper::kPanelColumns;
+  if (op->hasAttr(KernelDialect::getByTmaAttrName()) && type.getRank() >= 2 &&
+      type.getElementType().isFloat() && !type.getElementType().isF64())
     return b.forEachInMatrices(b.sizes(output), buildElement, tileColumns);
   b.forEachIn(output, buildElement);
 }

@@ -2,6 +2,7 @@ add_fa3_library(FA3TileToThreads
   AccessesToThreads.cpp
   ClustersToThreads.cpp
   MmaToThreads.cpp
+  OperandsToThreads.cpp
   RolesToThreads.cpp
   SlotsToThreads.cpp
   TanhToThreads.cpp

@@ -79,6 +79,15 @@ SmallVector<Value> fa3::pin(IndexBuilder &b, ValueRange registers) {
   return updateInPlace(b, "", registers, {});
 }
 
+static NVVM::WGMMATypes getInputType(Type element) {
+  using NVVM::WGMMATypes;
+  return TypeSwitch<Type, WGMMATypes>(element)
+      .Case([](Float16Type) { return WGMMATypes::f16; })
+      .Case([](BFloat16Type) { return WGMMATypes::bf16; })
+      .Case([](Float8E4M3FNType) { return WGMMATypes::e4m3; })
+      .Case([](Float8E5M2Type) { return WGMMATypes::e5m2; });
+}
+
 /// The registers in which a thread holds its part of one wgmma's A.
 static constexpr size_t kRegistersPerStep = 4;
 
@@ -97,12 +106,16 @@ static SmallVector<Value> buildWgmma(IndexBuilder &b, Type element,
   // A thread has half a row of the accumulator.
   size_t columns = 2 * acc.size(), firstRead = 2 * acc.size();
   // The operands are D, A, B's descriptor, whether to add to D, the signs of A
-  // and B, and whether B is transposed.
+  // and B, and for 16 bits whether B is transposed.
   std::string ptx = llvm::formatv(
-      "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
-      "{{{2}}, {{{3}}, ${4}, {5}, 1, 1, {6};",
-      columns, element, list(0, acc.size()), list(firstRead, a.size()),
-      firstRead + a.size(), int{accumulates}, int{transposesB});
+      "wgmma.mma_async.sync.aligned.m64n{0}k{7}.f32.{1}.{1} "
+      "{{{2}}, {{{3}}, ${4}, {5}, 1, 1{6};",
+      columns, stringifyEnum(getInputType(element)), list(0, acc.size()),
+      list(firstRead, a.size()), firstRead + a.size(), int{accumulates},
+      element.isFloat(8) ? ""
+      : transposesB      ? ", 1"
+                         : ", 0",
+      hopper::getMmaDepth(element.getIntOrFloatBitWidth()));
   SmallVector<Value> read = a;
   read.push_back(descriptorB);
   return updateInPlace(b, ptx, acc, read);
@@ -230,12 +243,7 @@ struct MmaStartLowering : ThreadPattern<MmaStartOp> {
                                            const Descriptors &descriptorsB,
                                            ValueRange acc) {
     using namespace NVVM;
-    WGMMATypes input =
-        TypeSwitch<Type, WGMMATypes>(getElementTypeOrSelf(op.getA()))
-            .Case([](Float16Type) { return WGMMATypes::f16; })
-            .Case([](BFloat16Type) { return WGMMATypes::bf16; })
-            .Case([](Float8E4M3FNType) { return WGMMATypes::e4m3; })
-            .Case([](Float8E5M2Type) { return WGMMATypes::e5m2; });
+    WGMMATypes input = getInputType(getElementTypeOrSelf(op.getA()));
     auto shape = b.getAttr<MMAShapeAttr>(
         hopper::kMmaRows,
         hopper::getOwnColumns(op.getType().getTile().getDimSize(1)),

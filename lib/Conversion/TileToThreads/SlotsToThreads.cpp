@@ -85,7 +85,63 @@ static void forEachGroup(IndexBuilder &b, OpT op, int64_t count,
   }
 }
 
+/// Calls `access` for each 16 columns of a tile of 16-bit elements, with the
+/// pointer that this lane gives to `stmatrix` or `ldmatrix`.
+static void forEachMatrix(IndexBuilder &b, RankedTensorType type,
+                          const Panels &panels, Value start,
+                          const ThreadIds &ids,
+                          function_ref<void(Value)> access) {
+  constexpr int64_t groupsPerPanel = 4;
+  // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
+  Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
+  Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
+  Value row = b.add(firstRow, b.rem(lane, 16));
+  Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
+  Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
+  Value first = b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
+  for (int64_t group : llvm::seq(type.getDimSize(1) / hopper::kMmaDepth)) {
+    Value inPanel =
+        b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
+    access(toSharedPointer(b, b.add(inPanel, b.i32(group / groupsPerPanel *
+                                                   panels.getPanelBytes()))));
+  }
+}
+
+/// One `stmatrix` or `ldmatrix` moves so many registers of a thread.
+static constexpr int64_t kMatrices = 4;
+
 namespace {
+struct UnstageLowering : ThreadPattern<async::UnstageOp> {
+  using ThreadPattern::ThreadPattern;
+
+  SmallVector<Value> lower(IndexBuilder &b, async::UnstageOp op,
+                           Adaptor) const override {
+    Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
+    Type words = LLVM::LLVMStructType::getLiteral(
+        b.getContext(), SmallVector<Type>(kMatrices, b.getI32Type()));
+    Type pairType = VectorType::get(2, op.getType().getElementType());
+    // Other lanes of the warp have staged some of this lane's elements.
+    NVVM::SyncWarpOp::create(b, b.i32(-1));
+    SmallVector<Value> elements;
+    forEachMatrix(b, op.getType(), op.getPanels(), slot, ids.pinned(b),
+                  [&](Value pointer) {
+                    Value read = NVVM::LdMatrixOp::create(
+                        b, words, pointer, kMatrices, NVVM::MMALayout::row,
+                        b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
+                        NVVM::LdStMatrixEltType::B16);
+                    for (int64_t word : llvm::seq(kMatrices)) {
+                      Value pair = LLVM::BitcastOp::create(
+                          b, pairType,
+                          LLVM::ExtractValueOp::create(b, read, word));
+                      for (int64_t i : {0, 1})
+                        elements.push_back(
+                            LLVM::ExtractElementOp::create(b, pair, b.i32(i)));
+                    }
+                  });
+    return elements;
+  }
+};
+
 struct SaveLowering : ThreadPattern<async::SaveOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -157,53 +213,35 @@ struct StageLowering : ThreadPattern<async::StageOp> {
                            Adaptor adaptor) const override {
     ThreadIds ids = this->ids.pinned(b);
     RankedTensorType type = op.getValue().getType();
-    ValueRange elements = adaptor.getValue();
+    SmallVector<Value> elements = adaptor.getValue();
+    // LLVM has no 8-bit floats.
+    if (type.getElementType().isFloat(8))
+      for (Value &element : elements)
+        element = b.createOrFold<arith::BitcastOp>(b.getI8Type(), element);
     Value slot = b.add(getSharedAddress(b, op.getMemory()), op.getOffset());
     size_t next = 0;
-    if (!type.getElementType().isF32()) {
-      storeMatrices(b, op.getPanels(),
-                    hasFragment(type, Fragment::Operand)
-                        ? llvm::to_vector(elements)
-                        : packPairs(b, elements),
-                    slot, ids);
+    if (type.getElementType().isFloat(16)) {
+      if (!hasFragment(type, Fragment::Operand))
+        elements = packPairs(b, elements);
+      forEachMatrix(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
+        NVVM::StMatrixOp::create(
+            b, pointer, ValueRange(elements).slice(next, kMatrices),
+            NVVM::MMALayout::row, b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
+            NVVM::LdStMatrixEltType::B16);
+        next += kMatrices;
+      });
     } else if (op.getTransposed()) {
       forEachElement(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
         LLVM::StoreOp::create(b, elements[next++], pointer);
       });
     } else {
       forEachPair(b, type, op.getPanels(), slot, ids, [&](Value pointer) {
-        LLVM::StoreOp::create(b, toVector(b, elements.slice(next, 2)), pointer);
+        LLVM::StoreOp::create(
+            b, toVector(b, ValueRange(elements).slice(next, 2)), pointer);
         next += 2;
       });
     }
     return {};
-  }
-
-  /// Writes 16 x 16 elements of 16 bits per warp and instruction.
-  static void storeMatrices(IndexBuilder &b, const Panels &panels,
-                            ArrayRef<Value> registers, Value start,
-                            const ThreadIds &ids) {
-    constexpr int64_t groupsPerPanel = 4;
-    // Lanes 0 to 15 address the rows' left chunks, and the rest their right.
-    Value lane = b.rem(ids.inBlock, hopper::kWarpSize);
-    Value firstRow = b.mul(b.div(ids.inConsumers, hopper::kWarpSize), 16);
-    Value row = b.add(firstRow, b.rem(lane, 16));
-    Value line = b.add(start, b.mul(row, hopper::kPanelRowBytes));
-    Value side = b.div(lane, 16), swizzle = b.rem(lane, hopper::kSwizzleLines);
-
-    Value first =
-        b.i32(b.add(line, b.mul(b.bitXor(side, swizzle), kChunkBytes)));
-
-    for (int64_t group : llvm::seq<int64_t>(registers.size() / 4)) {
-      Value inPanel =
-          b.bitXor(first, b.i32(group % groupsPerPanel * 2 * kChunkBytes));
-      Value address = b.add(
-          inPanel, b.i32(group / groupsPerPanel * panels.getPanelBytes()));
-      NVVM::StMatrixOp::create(
-          b, toSharedPointer(b, address), registers.slice(group * 4, 4),
-          NVVM::MMALayout::row, b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
-          NVVM::LdStMatrixEltType::B16);
-    }
   }
 };
 } // namespace
@@ -211,6 +249,6 @@ struct StageLowering : ThreadPattern<async::StageOp> {
 void fa3::populateSlotToThreadPatterns(const TypeConverter &converter,
                                        const ThreadIds &ids,
                                        RewritePatternSet &patterns) {
-  patterns.add<ReadLowering, RestoreLowering, SaveLowering, StageLowering>(
-      converter, patterns.getContext(), ids);
+  patterns.add<ReadLowering, RestoreLowering, SaveLowering, StageLowering,
+               UnstageLowering>(converter, patterns.getContext(), ids);
 }

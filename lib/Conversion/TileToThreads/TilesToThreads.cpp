@@ -289,21 +289,6 @@ struct AdjustRowsLowering : ThreadPattern<AdjustRowsOp> {
   }
 };
 
-/// wgmma's A operand has the accumulator's elements in the accumulator's order,
-/// so no data moves between threads.
-struct ConvertLayoutLowering : ThreadPattern<ConvertLayoutOp> {
-  using ThreadPattern::ThreadPattern;
-
-  SmallVector<Value> lower(IndexBuilder &b, ConvertLayoutOp op,
-                           Adaptor adaptor) const override {
-    SmallVector<Value> packed = packPairs(b, adaptor.getSource());
-    // Unpinned, LLVM would sink the casts into the branch that uses them, and
-    // so keep their f32 sources alive in twice the registers.
-    return op.getResult().isUsedOutsideOfBlock(op->getBlock()) ? pin(b, packed)
-                                                               : packed;
-  }
-};
-
 struct AnyLowering : ThreadPattern<AnyOp> {
   using ThreadPattern::ThreadPattern;
 
@@ -323,8 +308,8 @@ void fa3::populateTileToThreadPatterns(const TypeConverter &converter,
                                        RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   patterns.add<ConstantLowering, ElementwiseLowering>(converter, context);
-  patterns.add<AdjustRowsLowering, AnyLowering, BroadcastLowering,
-               ColumnsLowering, ConvertLayoutLowering, IotaLowering,
-               KeepSpanLowering, ReduceLowering, SplatLowering>(converter,
-                                                                context, ids);
+  patterns
+      .add<AdjustRowsLowering, AnyLowering, BroadcastLowering, ColumnsLowering,
+           IotaLowering, KeepSpanLowering, ReduceLowering, SplatLowering>(
+          converter, context, ids);
 }

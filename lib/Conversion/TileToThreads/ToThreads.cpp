@@ -4,11 +4,10 @@
 // as follows, for a tile of N columns:
 //
 //   acc layout, or pending   N/2 scalars, or N/4 of a wide tile
-//   operand layout           N/4 i32 values, each with two 16-bit elements
-//   row layout               2 scalars
-//   column layout            N/4 scalars
-//   lanes layout             2 scalars for every 64 columns
-//   shared layout            one `index`, the tile's address
+//   operand layout           N/4 i32 values of two 16-bit elements, or N/8 of
+//   four bytes row layout               2 scalars column layout            N/4
+//   scalars lanes layout             2 scalars for every 64 columns shared
+//   layout            one `index`, the tile's address
 //
 // The pass fails unless:
 //
@@ -220,7 +219,8 @@ static LogicalResult convertTile(RankedTensorType type,
     return failure();
   int64_t count = layout.getNumElements(type.getDimSize(1));
   if (layout.getFragment() == tile::Fragment::Operand)
-    scalars.append(count / 2, IntegerType::get(context, 32));
+    scalars.append(count * type.getElementTypeBitWidth() / 32,
+                   IntegerType::get(context, 32));
   else
     scalars.append(count, type.getElementType());
   return success();
@@ -307,6 +307,7 @@ static LogicalResult convertToThreads(KernelOp kernel) {
   populateTileToThreadPatterns(converter, ids, patterns);
   populateAccessToThreadPatterns(converter, ids, patterns);
   populateSlotToThreadPatterns(converter, ids, patterns);
+  populateOperandToThreadPattern(converter, ids, patterns);
   populateTanhToThreadPattern(converter, ids, patterns);
   populateWidenToThreadPattern(
       converter, ids, (*roles.begin()).getProducerRegisters(), patterns);

@@ -170,7 +170,7 @@ public:
   /// moved through it in other ways.
   DenseMap<Value, int64_t> publishCounts, ringCounts;
   /// The tiles that a sequential program has put in each ring, and not yet
-  /// taken.
+  /// taken, or the one that this agent has parked there.
   DenseMap<Value, std::deque<TensorRef>> queues;
 
   /// Unfinished reads of shared memory, oldest first.

@@ -125,8 +125,21 @@ static LogicalResult execute(Agent &agent, async::TensorMapOp op) {
   return success();
 }
 
-/// Only the lines that hold this consumer's 64 rows count as written, so
-/// consumers that share a slot do not race.
+/// Returns the lines of `slot` that hold this consumer's 64 rows. Only those
+/// count as accessed, so consumers that share a slot do not race.
+static SmallVector<Span> getOwnLines(Agent &agent, const tile::Panels &panels,
+                                     Span slot) {
+  int64_t first = agent.getFirstRow();
+  if (panels.contiguous == 0)
+    return {{slot.begin + panels.getElementOffset(first, 0),
+             hopper::kMmaRows / panels.width * panels.getPanelBytes()}};
+  return llvm::map_to_vector(llvm::seq(panels.count), [&](int64_t panel) {
+    return Span{slot.begin +
+                    panels.getElementOffset(first, panel * panels.width),
+                hopper::kMmaRows * hopper::kPanelRowBytes};
+  });
+}
+
 LogicalResult interpreter::stageRows(Agent &agent, Operation *op, Value tile,
                                      const tile::Panels &panels, Span slot) {
   Tensor &rows = agent.getTensor(tile);
@@ -135,17 +148,8 @@ LogicalResult interpreter::stageRows(Agent &agent, Operation *op, Value tile,
     return failure();
   if (first >= cast<ShapedType>(tile.getType()).getDimSize(0))
     return op->emitOpError("has no rows for ") << agent.role.name;
-  SmallVector<Span> own;
-  if (panels.contiguous == 0)
-    own.push_back({panels.getElementOffset(first, 0),
-                   hopper::kMmaRows / panels.width * panels.getPanelBytes()});
-  else
-    for (int64_t panel : llvm::seq(panels.count))
-      own.push_back({panels.getElementOffset(first, panel * panels.width),
-                     hopper::kMmaRows * hopper::kPanelRowBytes});
-  for (Span span : own)
-    if (failed(agent.multiprocessor.write(
-            op, agent.role, {slot.begin + span.begin, span.size})))
+  for (Span span : getOwnLines(agent, panels, slot))
+    if (failed(agent.multiprocessor.write(op, agent.role, span)))
       return failure();
   for (int64_t row : llvm::seq(rows.shape[0]))
     for (int64_t column : llvm::seq(rows.shape[1]))
@@ -163,6 +167,29 @@ static LogicalResult execute(Agent &agent, async::StageOp op) {
   return failed(slot)
              ? failure()
              : stageRows(agent, op, op.getValue(), op.getPanels(), *slot);
+}
+
+static LogicalResult execute(Agent &agent, async::UnstageOp op) {
+  tile::Panels panels = op.getPanels();
+  FailureOr<Span> slot =
+      getPart(agent, op, op.getMemory(), agent.getInteger(op.getOffset()),
+              panels.getBytes());
+  if (failed(slot))
+    return failure();
+  if (agent.getFirstRow() >= op.getType().getDimSize(0))
+    return op.emitOpError("has no rows for ") << agent.role.name;
+  for (Span span : getOwnLines(agent, panels, *slot))
+    if (failed(agent.multiprocessor.read(op, agent.role, span)))
+      return failure();
+  TensorRef rows = makeTensor(agent.getLocalShape(op.getType()));
+  for (int64_t row : llvm::seq(rows->shape[0]))
+    for (int64_t column : llvm::seq(rows->shape[1]))
+      rows->at(row, column) =
+          agent.multiprocessor.getMemory()
+              .elements[slot->begin + panels.getElementOffset(
+                                          agent.getFirstRow() + row, column)];
+  agent.set(op, rows);
+  return success();
 }
 
 /// An element takes a byte's entry, in the order of the consumer's own tile.
@@ -437,7 +464,7 @@ std::optional<Progress> interpreter::executeSharedMemoryOp(Agent &agent,
   Multiprocessor &multiprocessor = agent.multiprocessor;
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<async::SharedMemoryOp, async::TensorMapOp, async::ViewOp,
-            async::StageOp, async::SaveOp, async::RestoreOp,
+            async::StageOp, async::UnstageOp, async::SaveOp, async::RestoreOp,
             async::WidenLinesOp, memref::LoadOp, memref::StoreOp,
             memref::ViewOp, nvgpu::MBarrierCreateOp,
             NVVM::CpAsyncBulkCommitGroupOp, NVVM::CpAsyncBulkWaitGroupOp>(

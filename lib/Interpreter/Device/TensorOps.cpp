@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -207,7 +208,7 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
       })
       .Case([&](linalg::CopyOp copy) -> std::optional<Progress> {
         Type from = getElementTypeOrSelf(copy.getInputs().front());
-        if (!copy.hasPureTensorSemantics() || !from.isF32() ||
+        if (!copy.hasPureTensorSemantics() || !from.isFloat() ||
             !isa<FloatType>(getElementTypeOrSelf(copy.getResult(0))))
           return std::nullopt;
         auto result =
@@ -216,6 +217,21 @@ std::optional<Progress> interpreter::executeTensorOp(Agent &agent,
                         Rounding(getElementTypeOrSelf(copy.getResult(0))));
         agent.set(copy.getResult(0), result);
         return Progress::Done;
+      })
+      .Case([&](linalg::TransposeOp transpose) -> std::optional<Progress> {
+        if (!transpose.hasPureTensorSemantics())
+          return std::nullopt;
+        const Tensor &input = agent.getTensor(transpose.getInput());
+        ArrayRef<int64_t> order = transpose.getPermutation();
+        TensorRef result =
+            makeTensor(applyPermutation(ArrayRef(input.shape), order));
+        agent.set(transpose->getResult(0), result);
+        (void)forEachPosition(input.shape, [&](ArrayRef<int64_t> position) {
+          result->elements[*result->locate(applyPermutation(position, order))] =
+              input.elements[*input.locate(position)];
+          return success();
+        });
+        return toProgress(agent.verifyWritten(op, transpose.getInput()));
       })
       .Default(std::nullopt);
 }

@@ -183,6 +183,7 @@ static LogicalResult execute(Agent &agent, LoadOp op) {
 }
 
 static LogicalResult execute(Agent &agent, StoreOp op) {
+  agent.queues.erase(op.getRing());
   const Tensor &tile = agent.getTensor(op.getValue());
   SmallVector<int64_t> origin = agent.getIntegers(op.getIndices());
   if (isWide(op.getValue().getType()))
@@ -366,6 +367,20 @@ static LogicalResult execute(Agent &agent, TakeOp op) {
   return success();
 }
 
+static LogicalResult execute(Agent &agent, ParkOp op) {
+  agent.queues[op.getRing()] = {agent.get(op.getValue()).tensor};
+  return success();
+}
+
+static LogicalResult execute(Agent &agent, UnparkOp op) {
+  std::deque<TensorRef> &queue = agent.queues[op.getRing()];
+  if (queue.empty())
+    return agent.fault(op, "read of unwritten memory")
+           << "no tile is parked in this ring";
+  agent.set(op, queue.front());
+  return success();
+}
+
 static LogicalResult execute(Agent &agent, ConvertLayoutOp op) {
   agent.set(op, agent.get(op.getSource()));
   return success();
@@ -388,7 +403,7 @@ std::optional<Progress> interpreter::executeTileOp(Agent &agent,
                                                    Operation *op) {
   return TypeSwitch<Operation *, std::optional<Progress>>(op)
       .Case<AnyOp, IsSortedOp, LoadOp, StoreOp, MmaOp, IotaOp, NextItemOp,
-            PutOp, ReadOp, TakeOp>(
+            ParkOp, PutOp, ReadOp, TakeOp, UnparkOp>(
           [&](auto typed) { return toProgress(execute(agent, typed)); })
       .Case<ReduceOp, BroadcastOp, ColumnsOp, TanhOp, KeepSpanOp, AdjustRowsOp,
             ConvertLayoutOp>([&](auto typed) {

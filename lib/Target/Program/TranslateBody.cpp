@@ -1,20 +1,12 @@
 //===- TranslateBody.cpp --------------------------------------------------===//
 //
 // Translates ops on tensors and scalars to the steps of a function.
-//
-// Tensors are values in the IR, and views of memory in the runtime. Only a
-// launch makes new elements, so only its outputs need memory. An output whose
-// one way to a result is through reshapes, a transpose and branches is placed
-// in that result, and the final copy then finds nothing to do. Any other is
-// scratch. A launch that updates scratch, which nothing else reads, does so in
-// place. So does one that writes a slice of what a loop carries.
-//
-// A caller may pass one tensor as an argument and as a result. That argument is
-// copied first, unless the result is its update and nothing reads it later.
+// Placement.h says which memory each tensor gets.
 //
 //===----------------------------------------------------------------------===//
 
 #include "PackageBuilder.h"
+#include "Placement.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -32,20 +24,6 @@ static LogicalResult refuse(Operation *op) {
   return op->emitOpError(
       "cannot run on the GPU: beside attention, a compiled function may only "
       "make views, copy, fill and compute scalars");
-}
-
-/// Whether `op` only gives its first operand another shape or type.
-static bool isReshape(Operation *op) {
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ReshapeOp>(op);
-}
-
-/// Whether `op` puts a slice into what a loop carries. `isFilledBySlices` makes
-/// sure that the slice can be written there to begin with.
-static bool isYieldedInsertion(Operation *op) {
-  return isa<tensor::InsertSliceOp>(op) && op->hasOneUse() &&
-         isa<scf::YieldOp>(*op->user_begin()) &&
-         isa<scf::ForOp>(op->user_begin()->getParentOp());
 }
 
 static std::string describe(Operation *op) {
@@ -69,13 +47,6 @@ private:
   using Register = int64_t;
   using Registers = std::vector<Register>;
 
-  /// Finds the tensors whose elements are used, and not just their sizes.
-  void findReadTensors(Block &block);
-  bool isRead(OpOperand &use) const;
-  /// Returns the output that `tensor` becomes, or -1.
-  Register findDestination(Value tensor) const;
-  /// Returns the output that may safely share `argument`'s memory, or -1.
-  Register findUpdate(Value argument) const;
   void protect(BlockArgument argument);
 
   /// Appends a step, and gives it a register for a result of `type`.
@@ -102,101 +73,31 @@ private:
   PackageBuilder &package;
   Builder b;
   DenseMap<Value, Register> registers;
-  DenseSet<Value> readTensors;
+  Placement placement;
 };
 } // namespace
 
 BodyTranslator::BodyTranslator(Block &body, runtime::Function &function,
                                PackageBuilder &package)
-    : body(body), function(function), package(package), b(body.getParentOp()) {
+    : body(body), function(function), package(package), b(body.getParentOp()),
+      placement(body, function.operands.size() - function.numOutputs) {
   function.numRegisters = function.operands.size();
   for (BlockArgument argument : body.getArguments())
     registers[argument] = argument.getArgNumber();
-  findReadTensors(body);
   // A program's caller has chosen its operands' memory, and so has done this.
   if (!isa<ProgramOp>(body.getParentOp()))
     for (BlockArgument argument : body.getArguments())
       protect(argument);
 }
 
-bool BodyTranslator::isRead(OpOperand &use) const {
-  Operation *user = use.getOwner();
-  if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
-    return readTensors.contains(
-        user->getParentOp()->getResult(use.getOperandNumber()));
-  if (isa<tensor::DimOp, scf::ForOp>(user) ||
-      (isa<tensor::ReshapeOp>(user) && use.getOperandNumber() == 1))
-    return false;
-  auto writer = dyn_cast<DestinationStyleOpInterface>(user);
-  if (!writer && !isReshape(user) && !isa<tensor::ExtractSliceOp>(user))
-    return true;
-  auto launch = dyn_cast<LaunchOp>(user);
-  if (writer && writer.isDpsInit(&use) && !(launch && launch.isUpdated(use)))
-    return false;
-  return llvm::any_of(user->getResults(),
-                      [&](Value x) { return readTensors.contains(x); });
-}
-
-void BodyTranslator::findReadTensors(Block &block) {
-  for (Operation &op : llvm::reverse(block)) {
-    for (Value result : op.getResults())
-      if (isa<TensorType>(result.getType()) &&
-          llvm::any_of(result.getUses(),
-                       [&](OpOperand &use) { return isRead(use); }))
-        readTensors.insert(result);
-    if (isa<scf::IfOp, scf::ForOp>(op))
-      for (Region &side : op.getRegions())
-        if (!side.empty())
-          findReadTensors(side.front());
-  }
-}
-
-BodyTranslator::Register BodyTranslator::findDestination(Value tensor) const {
-  for (OpOperand &use : tensor.getUses()) {
-    Operation *user = use.getOwner();
-    unsigned number = use.getOperandNumber();
-    // Were the value from before a branch, the other side could take the same
-    // output.
-    if (user->getBlock() != tensor.getParentBlock())
-      continue;
-    Register found = -1;
-    if (user == &body.back())
-      found = function.operands.size() - function.numOutputs + number;
-    else if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
-      found = findDestination(user->getParentOp()->getResult(number));
-    else if (isReshape(user) && number == 0)
-      found = findDestination(user->getResult(0));
-    if (found >= 0)
-      return found;
-  }
-  return -1;
-}
-
-BodyTranslator::Register BodyTranslator::findUpdate(Value argument) const {
-  for (OpOperand &update : argument.getUses()) {
-    auto launch = dyn_cast<LaunchOp>(update.getOwner());
-    if (!launch || !launch.isDpsInit(&update) || !launch.isUpdated(update))
-      continue;
-    // Unlike a view, an earlier launch has finished with the elements.
-    auto isOver = [&](OpOperand &use) {
-      Operation *user = use.getOwner();
-      return &use == &update || !isRead(use) ||
-             (isa<LaunchOp>(user) && user->getBlock() == launch->getBlock() &&
-              user->isBeforeInBlock(launch));
-    };
-    if (llvm::all_of(argument.getUses(), isOver))
-      return findDestination(launch.getTiedOpResult(&update));
-  }
-  return -1;
-}
-
 void BodyTranslator::protect(BlockArgument argument) {
   if (!isa<RankedTensorType>(argument.getType()) ||
       llvm::none_of(argument.getUses(),
-                    [&](OpOperand &use) { return isRead(use); }))
+                    [&](OpOperand &use) { return placement.isRead(use); }))
     return;
   Step step{Step::Protect, {registers.lookup(argument)}};
-  Register end = function.operands.size(), update = findUpdate(argument);
+  Register end = function.operands.size(),
+           update = placement.findUpdate(argument);
   for (Register output : llvm::seq(end - function.numOutputs, end))
     if (output != update && !function.operands[output].isScalar)
       step.inputs.push_back(output);
@@ -269,13 +170,13 @@ BodyTranslator::Register BodyTranslator::allocate(Value tensor,
                            tensor.getDefiningOp(), destination),
                   tensor.getType());
   };
-  Register destination = findDestination(tensor);
+  Register destination = placement.findDestination(tensor);
   for (Operation *user : tensor.getUsers()) {
     auto later = dyn_cast<linalg::TransposeOp>(user);
     if (destination >= 0 || !later || later.getInput() != tensor ||
         later->getBlock() != tensor.getParentBlock())
       continue;
-    if (Register transposed = findDestination(later->getResult(0));
+    if (Register transposed = placement.findDestination(later->getResult(0));
         transposed >= 0) {
       ArrayRef<int64_t> order = later.getPermutation();
       SmallVector<Register> permuted = applyPermutation(ArrayRef(sizes), order);
@@ -297,7 +198,7 @@ LogicalResult BodyTranslator::translate(arith::ConstantOp constant) {
   }
   Step step{Step::Shape,
             get(getAsIndexOpFoldResult(b.getContext(), type.getShape()))};
-  if (readTensors.contains(constant)) {
+  if (placement.isRead(constant)) {
     if (!isa<DenseElementsAttr>(value))
       return refuse(constant);
     step.kind = Step::Data;
@@ -337,26 +238,6 @@ LogicalResult BodyTranslator::translate(scf::IfOp branch) {
   return success(isTranslated);
 }
 
-/// Whether an iteration only has a launch write one slice of `carried`, which
-/// starts empty.
-static bool isFilledBySlices(scf::ForOp loop, BlockArgument carried) {
-  auto insert = loop.getTiedLoopYieldedValue(carried)
-                    ->get()
-                    .getDefiningOp<tensor::InsertSliceOp>();
-  auto launch = insert ? insert.getSource().getDefiningOp<LaunchOp>() : nullptr;
-  if (!launch || insert.getDest() != carried ||
-      !loop.getTiedLoopInit(carried)->get().getDefiningOp<tensor::EmptyOp>())
-    return false;
-  OpOperand *init = launch.getTiedOpOperand(cast<OpResult>(insert.getSource()));
-  auto slice = init->get().getDefiningOp<tensor::ExtractSliceOp>();
-  return slice && slice.getSource() == carried && slice->hasOneUse() &&
-         insert->hasOneUse() && !launch.isUpdated(*init) &&
-         slice.isSameAs(insert, std::equal_to<>()) &&
-         llvm::all_of(carried.getUsers(), [&](Operation *user) {
-           return user == slice || user == insert || isa<tensor::DimOp>(user);
-         });
-}
-
 LogicalResult BodyTranslator::translate(scf::ForOp loop) {
   if (!isa<ProgramOp>(body.getParentOp()) ||
       !isConstantIntValue(loop.getStep(), 1) ||
@@ -392,21 +273,6 @@ LogicalResult BodyTranslator::translate(scf::ForOp loop) {
   return result;
 }
 
-/// Whether `use` is the only one of a tensor that has scratch of its own, or of
-/// a slice of empty scratch.
-static bool isSpareScratch(OpOperand &use) {
-  if (auto slice = use.get().getDefiningOp<tensor::ExtractSliceOp>())
-    return slice->hasOneUse() &&
-           slice.getSource().getDefiningOp<tensor::EmptyOp>() &&
-           llvm::all_of(slice.getSource().getUsers(), [&](Operation *user) {
-             return user == slice || isa<tensor::DimOp>(user);
-           });
-  return isa_and_present<LaunchOp, tensor::EmptyOp>(
-             use.get().getDefiningOp()) &&
-         use.get().hasOneUse() &&
-         use.get().getParentBlock() == use.getOwner()->getBlock();
-}
-
 LogicalResult BodyTranslator::translate(LaunchOp launch) {
   Registers operands;
   for (OpOperand &operand : launch->getOpOperands()) {
@@ -416,7 +282,7 @@ LogicalResult BodyTranslator::translate(LaunchOp launch) {
     Value result = launch.getTiedOpResult(&operand);
     if (llvm::any_of(result.getUsers(), isYieldedInsertion) ||
         (launch.isUpdated(operand) && isSpareScratch(operand) &&
-         findDestination(result) < 0)) {
+         placement.findDestination(result) < 0)) {
       registers[result] = operands.back();
       continue;
     }
@@ -514,7 +380,7 @@ LogicalResult BodyTranslator::translate(Operation *op) {
   };
 
   bool isUnread = llvm::all_of(op->getResults(), [&](Value x) {
-    return isa<TensorType>(x.getType()) && !readTensors.contains(x);
+    return isa<TensorType>(x.getType()) && !placement.isRead(x);
   });
   if (auto writer = dyn_cast<DestinationStyleOpInterface>(op);
       writer && isUnread && isMemoryEffectFree(op)) {

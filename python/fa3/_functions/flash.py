@@ -73,6 +73,7 @@ def flash_attn_func(
     score_mod: Mod | None = None,
     mask_mod: Mod | None = None,
     indices: Tensor | None = None,
+    fp8_weights: bool = False,
 ) -> Any:
     """Attention on [batch, length, heads, head size]. `k` and `v` may have fewer heads.
 
@@ -86,6 +87,8 @@ def flash_attn_func(
     may see. A negative entry is no key.
 
     A tensor of 8-bit floats stands for its elements times its descale, of [batch, KV heads].
+    `fp8_weights` also rounds the softmax's weights to e4m3: slightly faster at head size 256, for
+    ten times the error.
 
     Results are always deterministic. `num_splits` of 0 or less and `pack_gqa` of None choose by the
     sizes.
@@ -94,9 +97,11 @@ def flash_attn_func(
     `score_mod(score, batch, head, query, key)` follows any soft cap, and `mask_mod(batch, head,
     query, key)` hides more keys. Their `query` is the position of the query's own key.
     """
-    check_flags(deterministic=deterministic, return_attn_probs=return_attn_probs)
+    check_flags(
+        deterministic=deterministic, return_attn_probs=return_attn_probs, fp8_weights=fp8_weights
+    )
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    request = read_settings(window_size, *settings, return_attn_probs)
+    request = read_settings(window_size, *settings, return_attn_probs, False, fp8_weights)
     descales = name_descales(q_descale, k_descale, v_descale)
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
         extras = qv, out, sinks, score_mod, mask_mod, indices

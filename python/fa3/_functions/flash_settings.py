@@ -69,12 +69,17 @@ def write_soft_cap(cap: float) -> tuple[str, list[float]]:
     return f"%cap = arith.constant {cap:.17e} : f32\n{_SOFT_CAP}", []
 
 
-def _write_options(num_splits: int, pack_gqa: bool | None, batch_invariant: bool) -> str:
+def _write_options(
+    num_splits: int, pack_gqa: bool | None, batch_invariant: bool, fp8_weights: bool
+) -> str:
     """The compiler chooses what these do not pin."""
-    if batch_invariant:
-        return f"{_write_options(num_splits, pack_gqa, False)} batch-invariant=true"
-    packing = "" if pack_gqa is None else f"pack-heads={'true' if pack_gqa else 'false'}"
-    return f"{packing} key-splits={num_splits}" if num_splits else packing
+    is_given = {
+        f"pack-heads={'true' if pack_gqa else 'false'}": pack_gqa is not None,
+        f"key-splits={num_splits}": num_splits > 0,
+        "batch-invariant=true": batch_invariant,
+        "fp8-weights=true": fp8_weights,
+    }
+    return " ".join([option for option, given in is_given.items() if given])
 
 
 @cache_on_numbers
@@ -90,6 +95,7 @@ def _make_request(
     sm_margin: int,
     has_lse: bool,
     batch_invariant: bool = False,
+    fp8_weights: bool = False,
 ) -> Request:
     check_flags(causal=causal, pack_gqa=pack_gqa)
     softcap = read_float("softcap", softcap)
@@ -107,7 +113,7 @@ def _make_request(
         read_scale("softmax_scale", softmax_scale),
         integers,
         floats,
-        options=_write_options(num_splits, pack_gqa, batch_invariant),
+        options=_write_options(num_splits, pack_gqa, batch_invariant, fp8_weights),
         sm_margin=_read_bound("sm_margin", sm_margin),
         has_lse=bool(has_lse),
     )

@@ -73,7 +73,7 @@ for queries, keys, first in (
     assert np.isnan(dq[first:]).all(), (queries, keys)
 
 # By default the mean length chooses.
-for total, way in ((1023, "recompute"), (1024, "ordered")):
-    case = packed([0, 300, total], [0, 700, 1024], "", d=8, e=8)
+for total, way in ((2047, "recompute"), (2048, "ordered")):
+    case = packed([0, 900, total], [0, 1100, 2048], d=8, e=8)
     pinned = run(*case, f"--fa3-pipeline=query-gradient={way}", results=3)
     np.testing.assert_array_equal(check(*case, options="")[0], pinned[0])

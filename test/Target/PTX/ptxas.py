@@ -72,6 +72,13 @@ settings += [
     for options in ("", "pack-heads=true", "pack-heads=true key-splits=0 block-m=64")
 ]
 
+fp8 = (
+    programs["fp8.mlir"]
+    .replace("%product, %k_scale", "%product, %q_scale")
+    .replace("x128x", "x256x")
+)
+settings += [("fp8.mlir", fp8, "fp8-weights=true")]
+
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
 narrow = backward.replace("128x", "64x")
 ways = [f"query-gradient={x}" for x in ("recompute", "ordered", "unordered")]
@@ -85,7 +92,10 @@ for attention, text, options in settings:
     compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx"]
     ptx = subprocess.run(compile, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
     _, first, *others = ptx.split("\n.version")
-    for kernel in (first, *others):
+    kernels = [first, *others]
+    if text is fp8:
+        kernels = [next(x for x in kernels if ".entry attention_e4m3" in x)]
+    for kernel in kernels:
         before_wait, _ = kernel.split("griddepcontrol.wait")
         assert not re.search(r"(ld|st|atom)\.global|cp\.async", before_wait), (attention, options)
         assert "ld.global.nc" not in kernel, (attention, options)
@@ -104,6 +114,9 @@ for attention, text, options in settings:
         report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
         # At head size 64, the rare branch for a coarse LSE is short of a register or two.
         allowed = 8 if text is narrow and options == ways[1] else 0
+        # The producer of 128-row paged tiles keeps three words of a work item on the stack.
+        if text is decode and "_decode" not in kernel:
+            allowed = 24
         stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
         assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".

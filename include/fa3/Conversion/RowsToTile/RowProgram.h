@@ -91,7 +91,8 @@ private:
              function_ref<void(ValueRange)> element);
 };
 
-/// Builds a `linalg.copy` or a `linalg.fill` on the `memrefs` for its operands.
+/// Builds a `linalg.copy`, `linalg.transpose` or `linalg.fill` on the `memrefs`
+/// for its operands.
 void buildElementwise(RowBuilder &b, linalg::LinalgOp op,
                       const IRMapping &memrefs);
 

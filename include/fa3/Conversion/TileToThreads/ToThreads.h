@@ -142,6 +142,9 @@ void populateAccessToThreadPatterns(const TypeConverter &converter,
 void populateSlotToThreadPatterns(const TypeConverter &converter,
                                   const ThreadIds &ids,
                                   RewritePatternSet &patterns);
+void populateOperandToThreadPattern(const TypeConverter &converter,
+                                    const ThreadIds &ids,
+                                    RewritePatternSet &patterns);
 void populateTanhToThreadPattern(const TypeConverter &converter,
                                  const ThreadIds &ids,
                                  RewritePatternSet &patterns);

@@ -131,7 +131,8 @@ void RolesOp::print(OpAsmPrinter &printer) {
 static LogicalResult verifyByColumns(Operation *op) {
   auto store = dyn_cast<tile::StoreOp>(op);
   auto mma = dyn_cast<MmaStartOp>(op);
-  if (isa<PublishOp, StageOp, tile::ScatterOp>(op) ||
+  if (isa<PublishOp, StageOp, UnstageOp, tile::ParkOp, tile::UnparkOp,
+          tile::ScatterOp>(op) ||
       (mma && mma.getTerms() && tile::isWide(mma.getType().getTile())) ||
       (store && store.getRing()))
     return op->emitOpError("cannot be in a kernel with a tile of more than ")
@@ -288,7 +289,8 @@ LogicalResult WidenLinesOp::verify() {
 /// Verifies that threads can write a tile of `type` to shared memory.
 static LogicalResult verifyStageable(Operation *op, RankedTensorType type) {
   if (!tile::hasFragment(type, Fragment::Accumulator) &&
-      !tile::hasFragment(type, Fragment::Operand))
+      (!tile::hasFragment(type, Fragment::Operand) ||
+       type.getElementType().isFloat(8)))
     return op->emitOpError("needs a tile in the acc or the operand layout");
   return success();
 }
@@ -333,7 +335,8 @@ LogicalResult MmaStartOp::verify() {
     return emitOpError("sums over ")
            << depth << " elements, not a multiple of " << step;
   if (a.getElementType().isFloat(8) &&
-      (tile::Panels(a).contiguous == unsigned{getTransposeA()} ||
+      ((tile::getLayout<tile::SharedAttr>(a) &&
+        tile::Panels(a).contiguous == unsigned{getTransposeA()}) ||
        tile::Panels(getB().getType()).contiguous != unsigned{getTransposeB()}))
     return emitOpError("can sum 8-bit floats only along their lines");
   if (getTerms() && tile::getLayout<tile::SharedAttr>(getTerms().getType()) !=
@@ -399,7 +402,20 @@ LogicalResult StageOp::verify() {
     return failure();
   if (!type.getElementType().isF32() &&
       (getTransposed() || type.getDimSize(1) % hopper::kMmaDepth != 0))
-    return emitOpError("writes 16-bit elements only in rows, with a multiple "
+    return emitOpError("writes narrow elements only in rows, with a multiple "
                        "of 16 columns");
+  return success();
+}
+
+tile::Panels UnstageOp::getPanels() {
+  return tile::Panels(getType().cloneWithEncoding(
+      tile::SharedAttr::get(getContext(), /*contiguous=*/1)));
+}
+
+LogicalResult UnstageOp::verify() {
+  if (!tile::hasFragment(getType(), Fragment::Accumulator) ||
+      getType().getDimSize(1) % hopper::kMmaDepth != 0)
+    return emitOpError(
+        "must give the acc layout, with a multiple of 16 columns");
   return success();
 }

@@ -20,6 +20,7 @@
 // 2. What the second reads of the first's is an op's tile of f32, or a packed
 //    A, from outside of any branch on the first's flags.
 // 3. Shared memory has room for the largest such tile.
+// 4. The producer does not copy lines.
 //
 //===----------------------------------------------------------------------===//
 
@@ -210,11 +211,12 @@ static void unshareStoreSlots(scf::IfOp branch) {
 }
 
 static void divideWork(RolesOp roles) {
-  if (roles.getCount() != 1 || roles.isProducerWide() ||
-      !tile::exceedsOneConsumer(roles))
+  if (roles.getCount() != 1 || !tile::exceedsOneConsumer(roles))
     return;
   Division division(roles);
-  StringRef obstacle = division.findObstacle();
+  StringRef obstacle = roles.isProducerWide()
+                           ? "the producer needs the registers to copy lines"
+                           : division.findObstacle();
   int64_t bytes = hopper::kPanelAlignment;
   Value ring;
   if (obstacle.empty()) {

@@ -38,7 +38,8 @@
 //
 // 1. Every ring is allocated in the block that holds the `fa3_async.roles`.
 // 2. A ring is filled by the producer, filled by the consumers for each other
-//    or for the writers, or used by stores, and only one of those.
+//    or for the writers, or used by stores and parked tiles, and only one of
+//    those.
 // 3. A ring for stores has contiguous rows.
 // 4. Only `scf.for`, `scf.while` and `scf.if` lie between a ring's user and its
 //    role, since counters can be threaded through no other op.
@@ -73,6 +74,10 @@ static bool isUsedBy(Value ring) {
   return llvm::any_of(ring.getUsers(), llvm::IsaPred<OpT>);
 }
 
+static bool staysInConsumer(Operation *user) {
+  return isa<tile::StoreOp, tile::ParkOp, tile::UnparkOp>(user);
+}
+
 static bool isCopiedByLines(Value ring) {
   return llvm::any_of(ring.getUsers(), [](Operation *user) {
     auto produce = dyn_cast<ProduceOp>(user);
@@ -104,7 +109,7 @@ void RingLowering::allocate(ArrayRef<tile::RingOp> rings) {
     if (isUsedBy<PublishOp>(ring))
       published.insert(ring);
     RingBarriers barriers(ring, roles.getCount());
-    if (!llvm::all_of(ring->getUsers(), llvm::IsaPred<tile::StoreOp>))
+    if (!llvm::all_of(ring->getUsers(), staysInConsumer))
       place.numBarriers = barriers.pairs;
     place.hasPieces = isUsedBy<DrainOp>(ring);
     int64_t pieces = place.hasPieces ? roles.getCount() : 1;
@@ -410,11 +415,11 @@ void RingLowering::lower(AcquireOp acquire, Value count) {
 
 /// Checks rules 2 to 4 for `ring`.
 static LogicalResult verifyUses(tile::RingOp ring, RolesOp roles) {
-  bool stages = isUsedBy<tile::StoreOp>(ring),
+  bool stages = llvm::any_of(ring->getUsers(), staysInConsumer),
        isDrained = isUsedBy<DrainOp>(ring),
        consumersFill = isUsedBy<PublishOp>(ring);
   for (Operation *user : ring->getUsers()) {
-    if (stages          ? !isa<tile::StoreOp>(user)
+    if (stages          ? !staysInConsumer(user)
         : isDrained     ? !isa<PublishOp, DrainOp>(user)
         : consumersFill ? !isa<PublishOp, AcquireOp>(user)
                         : !advancesRing(user))
@@ -476,6 +481,13 @@ LogicalResult RingLowering::run() {
       moveTo(next);
       lower(next, storage.at(numbers).offset + hopper::kPanelRowBytes);
     });
+  roles.walk([&](Operation *op) {
+    TypeSwitch<Operation *>(op).Case<tile::ParkOp, tile::UnparkOp>(
+        [&](auto typed) {
+          moveTo(op);
+          lower(typed);
+        });
+  });
   bool stagesStores = false;
   roles.walk([&](tile::StoreOp store) {
     if (!store.getRing())

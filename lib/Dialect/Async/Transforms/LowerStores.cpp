@@ -4,7 +4,8 @@
 // drain, and those that stage stores.
 //
 // The second kind needs neither barriers nor a counter, because each consumer
-// writes and stores only its own rows of the first slot.
+// writes and stores only its own rows of the first slot. Between stores, it may
+// park a tile there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -80,14 +81,32 @@ void RingLowering::lower(DrainOp drain, Value count) {
   drain.erase();
 }
 
+void RingLowering::awaitStagingSlot() {
+  ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
+  ConsumerSyncOp::create(b);
+}
+
+void RingLowering::lower(tile::ParkOp park) {
+  if (park.getFirst())
+    awaitStagingSlot();
+  StageOp::create(b, park.getValue(), shared,
+                  b.index(storage.at(park.getRing()).offset));
+  park.erase();
+}
+
+void RingLowering::lower(tile::UnparkOp unpark) {
+  Value offset = b.index(storage.at(unpark.getRing()).offset);
+  unpark.replaceAllUsesWith(
+      UnstageOp::create(b, unpark.getType(), shared, offset).getResult());
+  unpark.erase();
+}
+
 /// Each consumer stages and stores its own 64 rows, without waiting for the
 /// other consumers.
 void RingLowering::lower(tile::StoreOp store) {
   const Storage &place = storage.at(store.getRing());
   Value offset = b.index(place.offset);
-  // The previous store must have finished reading the slot.
-  ifLeader([&] { awaitCopies(/*onlyReads=*/true); });
-  ConsumerSyncOp::create(b);
+  awaitStagingSlot();
   StageOp::create(b, store.getValue(), shared, offset);
   syncWithAsyncProxy();
   ifLeader([&] {

@@ -52,6 +52,10 @@ private:
   void lower(HandOverOp handOver, Value count);
   void lower(TakeOverOp takeOver, Value count);
   void lower(tile::StoreOp store);
+  void lower(tile::ParkOp park);
+  void lower(tile::UnparkOp unpark);
+  /// Waits until a consumer's earlier stores have read their slots.
+  void awaitStagingSlot();
 
   /// Makes the producers of a cluster agree on the number that `send` passes
   /// on.

@@ -37,7 +37,7 @@ static constexpr int64_t kSmallBox = hopper::kSwizzleLines;
 
 TmaBuilder::TmaBuilder(IndexBuilder &b, const Value &shared, int64_t registers)
     : b(b), shared(shared),
-      copiesAtOnce(registers > hopper::kWriterRegisters ? 8 : 4) {}
+      copiesAtOnce(registers >= hopper::kWriterRegisters ? 8 : 4) {}
 
 /// Returns the tensor map for boxes of shape `box` in `memory`. Each is built
 /// once, before the roles, so that it dominates the copies of both.

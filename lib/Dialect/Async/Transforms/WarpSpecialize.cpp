@@ -170,7 +170,7 @@ static LogicalResult verifySpecializable(Operation *op) {
   if (isa<tile::NextItemOp, tile::AccumulateOp>(op) &&
       llvm::none_of(op->getOperandTypes(), llvm::IsaPred<tile::RingType>))
     return op->emitOpError("has no ring; run --fa3-assign-rings first");
-  if (isa<tile::NextItemOp, tile::TakeOp>(op))
+  if (isa<tile::NextItemOp, tile::TakeOp, tile::ParkOp, tile::UnparkOp>(op))
     return success();
   if (isWrite(op) || isa<tile::PutOp>(op)) {
     Type type = op->getOperand(0).getType();

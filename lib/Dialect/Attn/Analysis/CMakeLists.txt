@@ -10,6 +10,7 @@ add_fa3_library(FA3AttnAnalysis
   Regions.cpp
   Scale.cpp
   Schedule.cpp
+  TileModel.cpp
   TileShape.cpp
   WorkItems.cpp
   LINKS FA3AttnIR FA3KernelIR FA3Support FA3TileAnalysis

@@ -116,11 +116,34 @@ void attn::setName(ImplicitLocOpBuilder &b, const Twine &name,
   b.setLoc(NameLoc::get(b.getStringAttr(name), source->getLoc()));
 }
 
+bool attn::isCommonToItem(Value value, const Loops &loops) {
+  return !variesWith(value, loops.query) && !variesWith(value, loops.key);
+}
+
+bool attn::hasOwnWeights(ScoredOp op) {
+  return llvm::any_of(op.getWeight(), [&](Region &weight) {
+    return !isCommonToItem(getYielded(weight), op.getDomain());
+  });
+}
+
+bool attn::isOnlyScaled(ScoredOp op) {
+  Domain domain = op.getDomain();
+  auto isCommon = [&](Value x) { return isCommonToItem(x, domain); };
+  Value score = getYielded(op.getScore());
+  Operation *last = score ? score.getDefiningOp() : nullptr;
+  bool isScale =
+      isa_and_present<arith::MulFOp, arith::DivFOp>(last) &&
+      llvm::any_of(last->getOperands(), isCommon) &&
+      llvm::is_contained(last->getOperands(), op.getScore().getArgument(0));
+  WalkResult reads = op.walk([&](tensor::ExtractOp read) {
+    return isCommon(read) ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  return (!last || isScale) && !reads.wasInterrupted() && !hasOwnWeights(op);
+}
+
 Value attn::createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,
-                         const APFloat &value) {
-  Type type = &value.getSemantics() == &APFloat::IEEEdouble() ? b.getF64Type()
-                                                              : b.getF32Type();
-  Value scalar = arith::ConstantOp::create(b, b.getFloatAttr(type, value));
-  Value empty = tensor::EmptyOp::create(b, sizes, type);
+                         TypedAttr value) {
+  Value scalar = arith::ConstantOp::create(b, value);
+  Value empty = tensor::EmptyOp::create(b, sizes, value.getType());
   return linalg::FillOp::create(b, scalar, empty).getResult(0);
 }

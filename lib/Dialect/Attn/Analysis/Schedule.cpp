@@ -20,6 +20,9 @@
 // 7. With room for more keys than one sum takes, the kernel flushes its sum.
 // 8. An 8-bit K or V that many rows read is widened once, beforehand.
 //
+// Before all of these comes the schedule with 8-bit weights, if the user has
+// asked for it.
+//
 //===----------------------------------------------------------------------===//
 
 #include "fa3/Dialect/Attn/Analysis/Schedule.h"
@@ -27,6 +30,7 @@
 #include "fa3/Dialect/Attn/Analysis/MaskFormula.h"
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "fa3/Support/Hopper.h"
+#include "fa3/Support/LinearExpr.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/Matchers.h"
 
@@ -212,13 +216,68 @@ SmallVector<unsigned> attn::findWidened(AttentionOp attention) {
       !hasOneEdgeAtMost(attention) || findHeadPieces(attention.getKey()) ||
       (attention.getWideType().isF16() && !attention.getWeight().empty()))
     return {};
-  return llvm::filter_to_vector(
-      llvm::seq<unsigned>(multipliesBytes(attention) ? 2 : 1, 3),
-      [&](unsigned number) {
-        auto [operand, map] = domain.accesses[number];
-        return getElementTypeOrSelf(operand->get()).isFloat(8) &&
-               map.getDimPosition(map.getNumResults() - 1) >= domain.head;
-      });
+  return llvm::filter_to_vector(llvm::seq(1U, 3U), [&](unsigned number) {
+    AffineMap map = domain.accesses[number].second;
+    return isWidened(attention, number) &&
+           map.getDimPosition(map.getNumResults() - 1) >= domain.head;
+  });
+}
+
+/// Reads the mask as bounds on positions and lengths alone.
+static Constraints readEdges(AttentionOp attention) {
+  Value keep = getYielded(attention.getMask());
+  Domain domain = attention.getDomain();
+  auto isUsable = [&](Value term) {
+    auto index = term.getDefiningOp<IndexOp>();
+    return index ? index.getLoop() >= domain.query
+                 : term.getDefiningOp<LengthOp>() != nullptr;
+  };
+  return keep ? Constraints::of(keep, isUsable) : Constraints();
+}
+
+StringRef attn::explainWideWeights(AttentionOp attention,
+                                   const ScheduleOptions &options) {
+  if (!multipliesBytes(attention) ||
+      !isa<Float8E4M3FNType>(getElementTypeOrSelf(attention.getValue())))
+    return "Q and K must be multiplied in 8 bits, and V must be e4m3";
+  if (splitsColumns(attention) || hasOwnWeights(attention) ||
+      attention.getTotal())
+    return "it has a head size over 256, a weight that varies, or a total";
+  // A transposed V can leave out no keys, which may hold NaN.
+  if (Constraints edges = readEdges(attention);
+      !attention.getCoverage().empty() || !edges.exact ||
+      edges.inequalities.size() > 1)
+    return "it has sequences, lists, or a mask that is not one fixed edge";
+  if (options.pinsParts || options.isBatchInvariant)
+    return "key-splits or batch-invariant is set";
+  return {};
+}
+
+/// Builds whether the query that sees most sees even the least visible key.
+static Value seesEveryKey(IndexBuilder &b, AttentionOp attention,
+                          const Workload &work) {
+  Domain domain = attention.getDomain();
+  Value holds = b.boolean(true);
+  for (const LinearExpr &edge : readEdges(attention).inequalities) {
+    Value slack = b.index(edge.constant);
+    int64_t byQuery = 0, byKey = 0;
+    for (auto [term, weight] : edge.terms) {
+      if (auto index = term.getDefiningOp<IndexOp>())
+        (index.getLoop() == domain.key ? byKey : byQuery) += weight;
+      else
+        slack = b.add(
+            slack, b.mul(term.getDefiningOp<LengthOp>().getLoop() == domain.key
+                             ? work.keys
+                             : work.queries,
+                         weight));
+    }
+    slack = b.add(slack,
+                  b.mul(b.sub(work.queries, 1), std::max<int64_t>(byQuery, 0)));
+    slack =
+        b.add(slack, b.mul(b.sub(work.keys, 1), std::min<int64_t>(byKey, 0)));
+    holds = b.both(b.less(-1, slack), holds);
+  }
+  return holds;
 }
 
 /// Builds whether enough rows read each key, and need no split.
@@ -240,7 +299,8 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   SmallVector<Schedule> schedules;
   auto add = [&](Schedule schedule) {
     // The last schedule's kernel takes the call's own operands.
-    if (schedule.guard && !schedule.widens &&
+    if (schedule.guard && schedule.kind != Schedule::Widens &&
+        schedule.kind != Schedule::RoundsWeights &&
         matchPattern(schedule.guard, m_One()))
       schedule.guard = nullptr;
     bool isReached = schedules.empty() || schedules.back().guard;
@@ -259,9 +319,15 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
       add({b.less(kMostKeysInSum, work.mostKeys),
            packsAll,
            {},
-           /*surveysMask=*/false,
-           /*flushes=*/true});
+           Schedule::Flushes});
   };
+  Domain domain = attention.getDomain();
+  if (options.byteWeights && explainWideWeights(attention, options).empty())
+    add({b.both(seesEveryKey(b, attention, work),
+                b.less(work.keys, kMostKeysToRound + 1)),
+         packsAll,
+         {kTileRows, 0},
+         Schedule::RoundsWeights});
   // Few rows are faster in parts of their own, if they can have those.
   if (!maySplit)
     addFlushing();
@@ -275,7 +341,6 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
     Value hasFewRows = b.less(rows, hopper::kMmaRows + 1);
     // A static length shrinks the tile by itself, and a cache is rarely so
     // short.
-    Domain domain = attention.getDomain();
     if (attention.getCoverage().empty() && !getConstantIntValue(work.keys) &&
         !options.isBatchInvariant && domain.getStaticSize(domain.head) <= 64)
       for (int64_t keys : {32, 64})
@@ -289,12 +354,7 @@ SmallVector<Schedule> attn::listSchedules(IndexBuilder &b,
   if (maySplit)
     addFlushing();
   if (isFree && !findWidened(attention).empty())
-    add({repaysWidening(b, attention, work),
-         packsAll,
-         {},
-         /*surveysMask=*/false,
-         /*flushes=*/false,
-         /*widens=*/true});
+    add({repaysWidening(b, attention, work), packsAll, {}, Schedule::Widens});
   auto mayTake = [&](int64_t rows) {
     return !options.pinsTileRows && !packsAll && !options.isBatchInvariant &&
            isLightEnough(attention, attention.getOutput(), attention.getSink(),

@@ -36,9 +36,8 @@ static SmallVector<Range> getRanges(OpBuilder &b, Location loc,
   });
 }
 
-/// Makes the `attn.index` ops of a tile count from the tile's offsets.
-static void offsetIndices(OpBuilder &b, Operation *tiled,
-                          ArrayRef<OpFoldResult> offsets) {
+void fa3::attn::offsetIndices(OpBuilder &b, Operation *tiled,
+                              ArrayRef<OpFoldResult> offsets) {
   OpBuilder::InsertionGuard guard(b);
   tiled->walk([&](IndexOp index) {
     OpFoldResult offset = offsets[index.getLoop()];

@@ -2,6 +2,7 @@ add_fa3_library(FA3AttnTransforms
   Differentiate.cpp
   HeadPieces.cpp
   IntegerWidths.cpp
+  KernelEdits.cpp
   KernelSet.cpp
   KeyLoop.cpp
   LaunchChecks.cpp

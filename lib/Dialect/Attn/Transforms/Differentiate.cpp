@@ -273,7 +273,8 @@ GradientOp Expander::buildGradient(bool isExchanged, const Coverage &clauses,
 }
 
 bool Expander::sharesKernel() {
-  return fitsBothSums(domain) && (options.divideSums || !dividesSums(domain)) &&
+  return headsFitOneMma(domain) &&
+         (options.divideSums || !dividesSums(domain)) &&
          llvm::all_of(llvm::seq(domain.numBatch), [&](unsigned loop) {
            return domain.getMap(op.getKeyMutable()).isFunctionOfDim(loop) ==
                   domain.getMap(op.getValueMutable()).isFunctionOfDim(loop);

@@ -11,7 +11,6 @@
 #include "fa3/Dialect/Attn/Analysis/Regions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "fa3-tile"
@@ -156,10 +155,13 @@ void attn::skipUnseen(IndexBuilder &b, OpOperand &operand, unsigned loop,
 /// such as ALiBi, tends to put it among the last keys. And in a sliding window
 /// the first tile shows some rows no key, which leaves them without a max.
 /// But a batch-invariant row must not notice a window that hides none of its
-/// keys.
+/// keys. With 8-bit weights, a dominant first key would truncate those after
+/// it.
 static bool prefersBackward(ScoredOp step, const MaskFormula &formula) {
   if (!isa<OnlineStepOp>(*step) || isBatchInvariant(step))
     return false;
+  if (hasByteWeights(step))
+    return true;
   unsigned key = step.getDomain().key;
   for (auto index : step.getScore().getOps<IndexOp>())
     if (index.getLoop() == key &&
@@ -334,10 +336,8 @@ std::pair<Value, SmallVector<Value>> attn::detachPart(IndexBuilder &b,
   auto tiled = cast<DestinationStyleOpInterface>(init.getOwner());
   auto slice = init.get().getDefiningOp<tensor::ExtractSliceOp>();
   b.setInsertionPoint(tiled);
-  Type element = slice.getType().getElementType();
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
-  Value empty = tensor::EmptyOp::create(b, slice.getMixedSizes(), element);
-  init.set(linalg::FillOp::create(b, zero, empty).getResult(0));
+  init.set(createFilled(b, slice.getMixedSizes(),
+                        b.getZeroAttr(slice.getType().getElementType())));
   Value part = tiled.getTiedOpResult(&init);
   part.setType(init.get().getType());
   b.setInsertionPointAfter(tiled);

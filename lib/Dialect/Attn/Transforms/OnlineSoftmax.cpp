@@ -88,10 +88,10 @@ static void makeOnline(AttentionOp attention) {
         return domain.getSize(b, b.getLoc(), loop);
       });
   Value max = createFilled(
-      b, sizes, APFloat::getLargest(APFloat::IEEEsingle(), /*Negative=*/true));
-  Value sum = createFilled(b, sizes, APFloat(0.0F));
+      b, sizes, b.getF32FloatAttr(std::numeric_limits<float>::lowest()));
+  Value sum = createFilled(b, sizes, b.getF32FloatAttr(0));
   sizes.push_back(domain.getSize(b, b.getLoc(), domain.valueHead));
-  Value acc = createFilled(b, sizes, APFloat(0.0F));
+  Value acc = createFilled(b, sizes, b.getF32FloatAttr(0));
 
   auto readPages = [&](OpOperand &cache) -> Value {
     if (!attention.getPages())
@@ -163,8 +163,10 @@ static void makeOnline(linalg::SoftmaxOp softmax) {
   // With a max of -inf, a leading -inf would give exp(-inf - -inf), a NaN.
   const llvm::fltSemantics &semantics = wide.getFloatSemantics();
   SmallVector<Value> state = {
-      createFilled(b, sizes, APFloat::getLargest(semantics, /*Negative=*/true)),
-      createFilled(b, sizes, APFloat::getZero(semantics))};
+      createFilled(b, sizes,
+                   b.getFloatAttr(wide, APFloat::getLargest(
+                                            semantics, /*Negative=*/true))),
+      createFilled(b, sizes, b.getZeroAttr(wide))};
 
   SmallVector<utils::IteratorType> parallel(rank,
                                             utils::IteratorType::parallel);

@@ -44,6 +44,9 @@ using namespace mlir::fa3::attn;
 /// as `kKeysPerColumn` for each column of the head.
 static constexpr int64_t kKeysPerRounding = 512, kKeysPerColumn = 32;
 
+/// From this length on, adding gains more than queueing for the turns loses.
+static constexpr int64_t kKeysPerQueue = 4096;
+
 AffineMap Expander::getSumMap(OpOperand &init, unsigned rows) {
   AffineMap map = domain.getMap(init);
   auto loops =
@@ -130,6 +133,10 @@ std::optional<int64_t> Expander::findShortestToAdd() {
       return std::nullopt;
     keys = kKeysPerColumn * (domain.getStaticSize(domain.head) > 64 ? 128 : 64);
   }
+  // Sequences of several lengths are not interleaved. Without an edge, their
+  // items then start at one tile and queue for it.
+  if (!coverage.empty() && op.getMask().empty())
+    keys = std::max(keys, kKeysPerQueue);
   // An edge hides about half of the keys.
   return keys * (op.getMask().empty() ? 1 : 2) / (isCheap ? 1 : 2);
 }

@@ -22,9 +22,11 @@
 // 5. A branch with a survey of the mask (MaskSurvey.h) comes first. Its kernels
 //    take the lists of blocks as further inputs.
 // 6. A branch that widens K or V chooses among kernels for the wide tensors.
+//    One that transposes V has a single kernel.
 //
 //===----------------------------------------------------------------------===//
 
+#include "KernelEdits.h"
 #include "KernelSet.h"
 #include "Rewrites.h"
 #include "fa3/Dialect/Attn/Analysis/Scale.h"
@@ -53,87 +55,12 @@ using namespace mlir::fa3::attn;
 /// A whole GH100 has so many, and every product fewer.
 static constexpr int64_t kMostMultiprocessors = 144;
 
-/// Returns the attention of a kernel that is as `--fa3-outline` leaves it.
-static AttentionOp getPlainAttention(KernelOp kernel) {
-  Operation &last = kernel.front().back();
-  auto attention = dyn_cast_if_present<AttentionOp>(last.getPrevNode());
-  auto isArgument = [](Value x) {
-    return isa<BlockArgument>(getFirstPiece(x));
-  };
-  if (!attention || attention.getSplit() || kernel->hasAttr(kTileAttrName) ||
-      isAlternative(kernel) ||
-      !llvm::all_of(attention.getOperands(), isArgument) ||
-      !llvm::equal(attention.getDpsInits(),
-                   kernel.getArguments().take_back(kernel.getNumResults())) ||
-      !llvm::equal(attention.getResults(), last.getOperands()))
-    return {};
-  // Beside the attention, only a size may be taken of an output.
-  for (Value output : attention.getDpsInits())
-    for (Operation *user : output.getUsers())
-      if (auto dim = dyn_cast<tensor::DimOp>(user);
-          dim ? static_cast<uint64_t>(dim.getConstantIndex().value_or(-1)) >=
-                    dim.getSource().getType().getShape().size()
-              : user != attention)
-        return {};
-  return attention;
-}
-
-/// Makes `kernel` write partial results of `types` in place of its outputs.
-static AttentionOp splitKernel(KernelOp kernel, TypeRange types) {
-  AttentionOp attention = getPlainAttention(kernel);
-  Block &body = kernel.front();
-  unsigned numOutputs = kernel.getNumResults(),
-           numInputs = body.getNumArguments() - numOutputs;
-  auto partials = llvm::map_to_vector(types, [&](Type type) -> Value {
-    return body.addArgument(type, kernel.getLoc());
-  });
-
-  Domain domain = attention.getDomain();
-  for (OpOperand &output : attention.getDpsInitsMutable()) {
-    for (Operation *user : llvm::to_vector(output.get().getUsers())) {
-      if (auto size = dyn_cast<tensor::DimOp>(user)) {
-        unsigned loop =
-            domain.getMap(output).getDimPosition(*size.getConstantIndex());
-        IndexBuilder at(size);
-        size->setOperands(
-            {partials.front(),
-             at.index(1 + domain.getDim(attention.getOutputMutable(), loop))});
-      }
-    }
-  }
-  IndexBuilder b(attention);
-  AttentionOp split = splitKeys(b, attention, partials);
-  body.getTerminator()->setOperands(split.getResults());
-  attention.erase();
-  body.eraseArguments(numInputs, numOutputs);
-  kernel.setType(b.getFunctionType(body.getArgumentTypes(), types));
-  return split;
-}
-
-/// Makes `kernel` give the survey of its attention, in tallies of `type`.
-static void keepOnlySurvey(KernelOp kernel, Type type) {
-  AttentionOp attention = getPlainAttention(kernel);
-  Block &body = kernel.front();
-  IndexBuilder b(attention);
-  Value zeros = body.addArgument(type, kernel.getLoc());
-  body.getTerminator()->setOperands(
-      MaskSurvey::build(b, attention, zeros).getResults());
-  attention.erase();
-  kernel.setName("survey");
-  kernel.setType(b.getFunctionType(body.getArgumentTypes(), type));
-}
-
-/// Gives `kernel` inputs for lists of blocks of `types`, after its others.
-static void takeLists(KernelOp kernel, TypeRange types) {
-  AttentionOp attention = getPlainAttention(kernel);
-  Block &body = kernel.front();
-  for (Type type : types)
-    attention.getListsMutable().append(
-        body.insertArgument(body.getNumArguments() - kernel.getNumResults(),
-                            type, kernel.getLoc()));
-  attention.setBlockShape(ArrayRef(MaskSurvey::kBlockShape));
-  kernel.setType(FunctionType::get(kernel.getContext(), body.getArgumentTypes(),
-                                   kernel.getResultTypes()));
+static linalg::TransposeOp createTranspose(IndexBuilder &b, Value x,
+                                           ArrayRef<int64_t> order) {
+  Value empty = tensor::EmptyOp::create(
+      b, applyPermutation(tensor::getMixedSizes(b, b.getLoc(), x), order),
+      getElementTypeOrSelf(x));
+  return linalg::TransposeOp::create(b, x, empty, order);
 }
 
 namespace {
@@ -159,6 +86,7 @@ private:
   /// Launches a copy of input `number` in 16 bits.
   Value widen(unsigned number);
   Results widenAndChoose();
+  Results transposeAndLaunch(const Schedule &schedule);
   /// Launches the survey, and returns the lists.
   Results launchSurvey(bool isAlternative);
   /// `parts` is null for a kernel that does not split its keys.
@@ -176,8 +104,8 @@ private:
   std::optional<MaskSurvey> survey;
   /// Those of the branch that is being built.
   Results inputs, lists;
-  /// Whether that branch has tested the scale, and has widened an input.
-  bool hasFoldableScale = false, hasWidened = false;
+  /// Whether that branch has tested the scale, and has replaced an input.
+  bool hasFoldableScale = false, hasOwnInputs = false;
   /// Replaces `original` once all alternatives have been cloned from that.
   OwningOpRef<KernelOp> general;
 };
@@ -198,7 +126,7 @@ ProgramBuilder::branch(Value condition, function_ref<Results()> ifSet,
 
 ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
                                                OpFoldResult parts) {
-  bool isGeneral = !hasFoldableScale && !hasWidened && !schedule.guard &&
+  bool isGeneral = !hasFoldableScale && !hasOwnInputs && !schedule.guard &&
                    (!parts || pinnedParts != 0);
   LDBG() << "a kernel with packsHeads=" << schedule.packsHeads
          << " tile=" << schedule.tile.queries << "x" << schedule.tile.keys
@@ -218,8 +146,10 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
     IndexBuilder before(attention);
     factor.set(clampToFoldable(before, factor.get()));
   }
-  if (schedule.flushes && !parts)
+  if (schedule.kind == Schedule::Flushes && !parts)
     (*kernel)->setAttr(kPartKeysAttrName, b.getI64IntegerAttr(kMostKeysInSum));
+  if (schedule.kind == Schedule::RoundsWeights)
+    (*kernel)->setAttr(kByteWeightsAttrName, b.getUnitAttr());
   if (schedule.packsHeads)
     packHeads(attention, *findGroup(attention));
   if (auto [queries, keys] = schedule.tile; queries)
@@ -232,13 +162,15 @@ ProgramBuilder::Results ProgramBuilder::launch(const Schedule &schedule,
                            FlatSymbolRefAttr::get(original));
     general = std::move(kernel);
   } else {
-    StringRef kind = schedule.tile.keys                   ? "_short"
-                     : schedule.flushes && !parts         ? "_flushing"
-                     : schedule.hasFewRows()              ? "_decode"
-                     : schedule.packsHeads                ? "_packed"
-                     : schedule.surveysMask               ? "_listed"
-                     : schedule.tile.queries == kLongRows ? "_long"
-                                                          : "";
+    StringRef kind = schedule.tile.keys ? "_short"
+                     : schedule.kind == Schedule::Flushes && !parts
+                         ? "_flushing"
+                     : schedule.kind == Schedule::RoundsWeights ? "_e4m3"
+                     : schedule.hasFewRows()                    ? "_decode"
+                     : schedule.packsHeads                      ? "_packed"
+                     : schedule.kind == Schedule::SurveysMask   ? "_listed"
+                     : schedule.tile.queries == kLongRows       ? "_long"
+                                                                : "";
     kernel->setName(
         (original.getName() + kind + (parts ? "_split" : "")).str());
     callee = kernels.insert(std::move(kernel), /*isAlternative=*/true);
@@ -284,12 +216,9 @@ ProgramBuilder::Results ProgramBuilder::launchSurvey(bool isAlternative) {
 
 Value ProgramBuilder::widen(unsigned number) {
   auto transpose = [&](Value x, ArrayRef<int64_t> order) -> Value {
-    if (isIdentityPermutation(order))
-      return x;
-    Value empty = tensor::EmptyOp::create(
-        b, applyPermutation(tensor::getMixedSizes(b, b.getLoc(), x), order),
-        getElementTypeOrSelf(x));
-    return linalg::TransposeOp::create(b, x, empty, order)->getResult(0);
+    return isIdentityPermutation(order)
+               ? x
+               : createTranspose(b, x, order)->getResult(0);
   };
   // The copy's tiles lie along the keys and the head.
   Domain domain = sketch.getDomain();
@@ -323,21 +252,50 @@ ProgramBuilder::Results ProgramBuilder::widenAndChoose() {
                                     kernel->getResultTypes()));
   llvm::SaveAndRestore ownKernel(original, *kernel);
   llvm::SaveAndRestore ownSketch(sketch, *wide);
-  llvm::SaveAndRestore widened(hasWidened, true);
+  llvm::SaveAndRestore widened(hasOwnInputs, true);
   llvm::SaveAndRestore unsplit(pinnedParts, 1U);
   // Calls with few rows, or too many keys, do not get here.
   SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
   llvm::erase_if(schedules, [](const Schedule &x) {
-    return x.guard && (x.hasFewRows() || x.packsHeads || x.flushes);
+    return x.guard &&
+           (x.hasFewRows() || x.packsHeads || x.kind == Schedule::Flushes);
   });
   return choose(schedules);
 }
 
+ProgramBuilder::Results
+ProgramBuilder::transposeAndLaunch(const Schedule &schedule) {
+  OwningOpRef<KernelOp> kernel = original.clone();
+  AttentionOp attention = getPlainAttention(*kernel);
+  Domain domain = attention.getDomain();
+  OpOperand &value = attention.getValueMutable();
+  AffineMap map = domain.getMap(value);
+  llvm::SaveAndRestore ownInputs(inputs);
+  if (int64_t keys = domain.getDim(value, domain.key);
+      keys + 1 != map.getNumResults()) {
+    int64_t head = domain.getDim(value, domain.valueHead);
+    auto order = llvm::filter_to_vector(
+        llvm::seq<int64_t>(map.getNumResults()),
+        [&](int64_t dim) { return dim != keys && dim != head; });
+    order.append({head, keys});
+    Value &input = inputs[cast<BlockArgument>(value.get()).getArgNumber()];
+    linalg::TransposeOp transpose = createTranspose(b, input, order);
+    transpose->setAttr(KernelDialect::getByTmaAttrName(), b.getUnitAttr());
+    input = kernels.outline(transpose, /*isAlternative=*/true).getResult(0);
+    transposeValue(*kernel, order);
+  }
+  llvm::SaveAndRestore ownKernel(original, *kernel);
+  return launch(schedule, nullptr);
+}
+
 ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
-  if (schedule.widens)
+  if (schedule.kind == Schedule::RoundsWeights)
+    return transposeAndLaunch(schedule);
+  if (schedule.kind == Schedule::Widens)
     return widenAndChoose();
-  llvm::SaveAndRestore listed(
-      lists, schedule.surveysMask ? launchSurvey(schedule.guard != nullptr)
+  llvm::SaveAndRestore listed(lists,
+                              schedule.kind == Schedule::SurveysMask
+                                  ? launchSurvey(schedule.guard != nullptr)
                                   : Results());
   int64_t partKeys = getPartKeys(original);
   if (pinnedParts != 0)
@@ -352,7 +310,9 @@ ProgramBuilder::Results ProgramBuilder::follow(const Schedule &schedule) {
     Value fastest =
         chooseParts(b, sketch, schedule.packsHeads, multiprocessors);
     Value enough = b.max(fastest, countLeastParts(b, sketch));
-    return schedule.flushes ? b.select(b.less(1, fastest), enough, 1) : enough;
+    return schedule.kind == Schedule::Flushes
+               ? b.select(b.less(1, fastest), enough, 1)
+               : enough;
   };
   if (isOneInteger(countParts(b.index(kMostMultiprocessors))) &&
       isOneInteger(countParts(b.index(hopper::kMultiprocessors))))
@@ -384,7 +344,7 @@ ProgramBuilder::chooseByScale(BlockArgument scale,
       [&] {
         // Such a scale is rare, and gets no kernel for speed alone.
         return choose(llvm::filter_to_vector(schedules, [](const Schedule &x) {
-          return !x.guard || x.flushes;
+          return !x.guard || x.kind == Schedule::Flushes;
         }));
       });
 }
@@ -396,6 +356,10 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
       emitRemark(attention.getLoc(), "keys not split: ") << obstacle;
     pinnedParts = 1;
   }
+  if (StringRef obstacle = explainWideWeights(attention, options);
+      options.byteWeights && !obstacle.empty())
+    emitRemark(attention.getLoc(), "weights not rounded to 8 bits: ")
+        << obstacle;
   if (options.isBatchInvariant) {
     int64_t partKeys = pinnedParts > 1 ? 0 : choosePartKeys(attention);
     original->setAttr(kPartKeysAttrName, b.getI64IntegerAttr(partKeys));
@@ -423,7 +387,7 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
     schedules.insert(schedules.begin(), {schedules.empty() ? Value() : pays,
                                          /*packsHeads=*/false,
                                          {},
-                                         /*surveysMask=*/true});
+                                         Schedule::SurveysMask});
   }
   OpOperand *factor = findFinalFactor(attention.getScore());
   auto scale = factor ? dyn_cast<BlockArgument>(factor->get()) : nullptr;
@@ -436,7 +400,7 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
   assert(general && "the last branch launches the kernel for all sizes");
   original->getBlock()->push_back(general.release());
   original.erase();
-  if (pinnedParts <= 1 && !schedules.back().surveysMask &&
+  if (pinnedParts <= 1 && schedules.back().kind != Schedule::SurveysMask &&
       results.front().getDefiningOp<LaunchOp>())
     return nullptr;
   IRRewriter rewriter(b.getContext());
@@ -460,8 +424,8 @@ struct ScheduleCalls : fa3::impl::SchedulePassBase<ScheduleCalls> {
     FailureOr<Surveying> surveying = parseSurveying(surveyMasks, root.getLoc());
     if (failed(surveying))
       return signalPassFailure();
-    ScheduleOptions options{std::nullopt, blockM != 0, blockN != 0,
-                            keySplits != 0, batchInvariant};
+    ScheduleOptions options{std::nullopt,   blockM != 0,    blockN != 0,
+                            keySplits != 0, batchInvariant, fp8Weights};
     if (packHeads != "auto" || batchInvariant)
       options.packHeads = packHeads != "false";
 

@@ -121,14 +121,10 @@ void Chunk::narrow(GradientOp gradient) {
   for (auto [operand, map] : domain.accesses)
     if (gradient.isDpsInput(operand) && operand != gradient.getStored())
       operand->set(slice(operand->get(), getLoops(map)));
-  gradient.walk([&](IndexOp index) {
-    if (!ranges.contains(index.getLoop()))
-      return;
-    b.setInsertionPointAfter(index);
-    auto shifted =
-        arith::AddIOp::create(b, index, ranges[index.getLoop()].first);
-    index.getResult().replaceAllUsesExcept(shifted, shifted);
-  });
+  SmallVector<OpFoldResult> offsets(domain.count, b.getIndexAttr(0));
+  for (auto [loop, range] : ranges)
+    offsets[loop] = range.first;
+  offsetIndices(b, gradient, offsets);
 }
 
 /// `room` is how many positions of the chunked loops fit.

@@ -92,8 +92,11 @@ bool tile::exceedsOneConsumer(Operation *op) {
 static int64_t getDemand(Operation *op) {
   if (auto load = dyn_cast<LoadOp>(op); load && isCopiedByThreads(load))
     return hopper::kCopierRegisters;
-  // The operands of a wide MMA come in many panels, each with its coordinates.
+  // Pages and the operands of a wide MMA come in many boxes, each with its
+  // coordinates.
   if (isa<AccumulateOp>(op) ||
+      (isa<LoadOp>(op) && cast<LoadOp>(op).getTable() &&
+       !isBesideByteFloats(cast<LoadOp>(op).getSource())) ||
       (isa<MmaOp>(op) && isWide(op->getResult(0).getType())))
     return hopper::kWriterRegisters;
   return isa<WidenOp>(op) ? hopper::kWidenerRegisters : 0;

@@ -151,8 +151,10 @@ static bool fitsRegisters(RankedTensorType tile, Fragment fragment) {
                      columns % hopper::kWideColumnStep == 0
                : rowsFit && columnsFit;
   case Fragment::Operand:
-    return rowsFit && columnsFit && columns % hopper::kMmaDepth == 0 &&
-           isa<Float16Type, BFloat16Type>(tile.getElementType());
+    return rowsFit && columnsFit &&
+           isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type>(
+               tile.getElementType()) &&
+           columns % hopper::getMmaDepth(tile.getElementTypeBitWidth()) == 0;
   case Fragment::Row:
     return rowsFit && columns == 1;
   case Fragment::Column:

@@ -71,8 +71,10 @@ LogicalResult tile::verifyAccess(Operation *op, RankedTensorType tile,
   RankedTensorType slot = ringType.getSlot();
   int64_t spare = slot.getDimSize(1) - tile.getDimSize(1);
   if (slot.getDimSize(0) != tile.getDimSize(0) ||
-      slot.getElementType() != tile.getElementType() ||
-      (isa<StoreOp>(op) ? spare < 0 : spare != 0))
+      (isa<StoreOp>(op)
+           ? spare < 0 ||
+                 slot.getElementTypeBitWidth() != tile.getElementTypeBitWidth()
+           : spare != 0 || slot.getElementType() != tile.getElementType()))
     return op->emitOpError("moves a ") << tile << " through slots of " << slot;
   if (skipsRows && ringType.getPanels().contiguous != 1)
     return op->emitOpError("can limit only rows that are contiguous");
@@ -255,6 +257,14 @@ LogicalResult PutOp::verify() {
 }
 
 LogicalResult TakeOp::verify() {
+  return verifySharing(*this, getType(), getRing().getType());
+}
+
+LogicalResult ParkOp::verify() {
+  return verifySharing(*this, getValue().getType(), getRing().getType());
+}
+
+LogicalResult UnparkOp::verify() {
   return verifySharing(*this, getType(), getRing().getType());
 }
 

@@ -24,35 +24,27 @@
 // 5. The tile is whole panels, or at least as wide as its tensor. TMA writes a
 //    whole panel unless the tensor's edge clips it.
 // 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
-//    the kernel tests this and has both kinds of store.
+//    the kernel has both kinds of store, for the tiles that reach their ends.
 // 7. The consumers split rows. Where they split columns, the operands of their
 //    MMAs take all the memory.
 //
 // An `accumulate` is an error unless it meets rules 1 and 5, and rule 6 with a
 // static size. It has one slot for the whole tile.
 //
-// Every ring starts at its minimum: one slot, of one panel for a store, unless
-// the `depths` option fixes the number of slots. It is an error if those do not
-// fit, beside the hand-over of consumers that will be divided. The remaining
-// memory is handed out greedily, in the order of `Growth`.
-// Where it would not reach a second slot for all that the loops load, stores
-// with equal slots share one. Only those second slots may take the room of a
-// hand-over.
+// RingBudget.h sizes the rings, and Parking.h adds some for carried tiles.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Parking.h"
+#include "RingBudget.h"
 #include "Widening.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
-#include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
 #include "fa3/Dialect/Tile/Transforms/Passes.h"
 #include "fa3/Support/IndexBuilder.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/DebugLog.h"
-
-#define DEBUG_TYPE "fa3-assign-rings"
 
 namespace mlir::fa3 {
 #define GEN_PASS_DEF_ASSIGNRINGSPASS
@@ -63,51 +55,11 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// A slot has two mbarriers of 8 bytes, and all must fit `kBarrierBytes`.
-static constexpr unsigned kMaxSlots = hopper::kBarrierBytes / 16;
-
-/// A hand-over and a cluster later add the barriers of so many slots.
-static constexpr unsigned kLaterSlots = 3;
-
-/// A matmul's iterations are shorter than the memory's latency, and so its
-/// rings grow to this depth.
-static constexpr int kMatmulSlots = 4;
-
-/// A TMA store writes whole chunks of 16 bytes, also past the end of a row. A
-/// chunk is this many 16-bit columns.
-static constexpr int64_t kChunkColumns = 8;
-
-namespace {
-/// How a ring grows if there is room, the most rewarding first.
-enum class Growth {
-  /// A second slot for a B operand such as K or V, so that the next tile loads
-  /// while an MMA reads the current one.
-  SecondB,
-  /// A second slot for a tile that is read into registers, such as a bias.
-  SecondRead,
-  /// More panels in a store's slot, so that the store takes fewer rounds.
-  Wider,
-  /// A second slot for an A operand. Q is loaded only once per work item.
-  SecondA,
-  None
-};
-
-/// The ring that one access or `next_item` will get, or the `operand` of
-/// an MMA.
-struct Plan {
-  int64_t getBytes() const {
-    return lender ? 0 : depth * Panels(slot).getBytes();
-  }
-
-  Operation *access;
-  RankedTensorType slot;
-  unsigned depth = 1;
-  Growth growth = Growth::None;
-  OpOperand *operand = nullptr;
-  /// The earlier store whose ring this one takes, if any.
-  Operation *lender = nullptr;
-};
-} // namespace
+/// A TMA store writes whole chunks of 16 bytes, also past the end of a row.
+/// Returns the columns of `tile` in a chunk, or for f32 in two.
+static int64_t getChunkColumns(RankedTensorType tile) {
+  return getPanelColumns(tile) * hopper::kChunkBytes / hopper::kPanelRowBytes;
+}
 
 /// Returns the type of the slot through which TMA can move `tile`. If there is
 /// none, returns null and sets `obstacle` to the reason, for a diagnostic.
@@ -133,12 +85,6 @@ static RankedTensorType getSlot(RankedTensorType tile, MemRefType memory,
 static bool isInInnerLoop(Operation *op, Operation *outside) {
   auto loop = op->getParentOfType<scf::ForOp>();
   return loop && !loop->isAncestor(outside);
-}
-
-/// Whether `op` is directly in a loop that has just one MMA.
-static bool isInMatmulLoop(Operation *op) {
-  auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
-  return loop && llvm::hasSingleElement(loop.getOps<MmaOp>());
 }
 
 /// Plans the smallest ring of `slot`s for the tile that `op` gives.
@@ -191,16 +137,10 @@ static LogicalResult planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
   return success();
 }
 
-/// Returns `slot` with `columns`, or with those of the stored tile if fewer.
-static RankedTensorType withColumns(RankedTensorType slot, StoreOp store,
-                                    int64_t columns) {
-  columns = std::min(columns, store.getValue().getType().getDimSize(1));
-  return slot.clone({slot.getDimSize(0), columns});
-}
-
 /// Plans a slot of one panel for `store`, or nothing if the threads should
 /// store their own elements.
-static std::optional<Plan> planStore(StoreOp store, int64_t widestF32) {
+static std::optional<Plan> planStore(StoreOp store, int64_t widestF32,
+                                     ArrayRef<RingOp> parked) {
   RankedTensorType tile = store.getValue().getType();
   MemRefType memory = store.getDest().getType();
   // The threads' own stores already fill whole 32-byte sectors for an f32 tile,
@@ -215,20 +155,24 @@ static std::optional<Plan> planStore(StoreOp store, int64_t widestF32) {
     obstacle = "its rows are not contiguous";
   // TMA writes whole panels, so a partial one must end at the tensor's edge.
   else if (slot && (columns % hopper::kMmaDepth != 0 ||
-                    (columns % hopper::kPanelColumns != 0 &&
+                    (columns % getPanelColumns(tile) != 0 &&
                      (memory.isDynamicDim(memory.getRank() - 1) ||
                       memory.getShape().back() > columns))))
-    obstacle = "its columns are not a multiple of 64";
+    obstacle = "its columns are not whole panels";
   // The user chose this size, and no way of storing it is faster.
   else if (slot && !memory.isDynamicDim(memory.getRank() - 1) &&
-           memory.getShape().back() % kChunkColumns != 0) {
+           memory.getShape().back() % getChunkColumns(tile) != 0) {
     emitKernelRemark(store) << "stored without TMA, which would write past "
-                               "rows whose size is no multiple of 8";
+                               "rows whose size is no multiple of "
+                            << getChunkColumns(tile);
     return std::nullopt;
   }
+  for (RingOp ring : parked)
+    if (obstacle.empty() && canBorrow(store, ring))
+      return Plan{store,          slot, 1, Growth::None, /*operand=*/nullptr,
+                  /*lender=*/ring};
   if (obstacle.empty())
-    return Plan{store, withColumns(slot, store, hopper::kPanelColumns), 1,
-                Growth::Wider};
+    return Plan{store, withPanels(slot, store, 1), 1, Growth::Wider};
   // A tile of 8 columns is only four stores per thread, and not worth a
   // warning.
   if (columns > hopper::kMmaColumnStep && !isAlternative(store))
@@ -246,7 +190,7 @@ static FailureOr<Plan> planAccumulate(AccumulateOp op) {
     Panels panels(slot);
     int64_t length = slot.getDimSize(panels.contiguous),
             size = memory.getShape().back();
-    if (ShapedType::isDynamic(size) || size % kChunkColumns != 0)
+    if (ShapedType::isDynamic(size) || size % getChunkColumns(slot) != 0)
       obstacle = "its tensor's last size is not a static multiple of 8";
     else if (length % panels.width != 0 && length < size)
       obstacle = "its lines are not a multiple of 32 elements";
@@ -281,143 +225,6 @@ static LogicalResult planSharing(MmaOp mma, SmallVectorImpl<Plan> &plans) {
   return success();
 }
 
-/// Applies the growth of `plan`, as far as `spare` bytes allow.
-static void grow(Plan &plan, int64_t spare) {
-  assert(spare >= 0 && "rings grow only while they fit shared memory");
-  if (auto store = dyn_cast<StoreOp>(plan.access); store && !plan.lender) {
-    int64_t panels = 1 + spare / plan.getBytes();
-    plan.slot = withColumns(plan.slot, store, panels * hopper::kPanelColumns);
-  } else if (plan.growth != Growth::None &&
-             Panels(plan.slot).getBytes() <= spare) {
-    ++plan.depth;
-  }
-}
-
-/// A store happens once per work item, so its slot is the first to be spared.
-/// Beside the rings, `wanted` bytes are in use.
-static void shareStoreSlots(MutableArrayRef<Plan> plans, int64_t wanted) {
-  for (const Plan &plan : plans)
-    wanted += plan.getBytes() * (plan.growth < Growth::Wider ? 2 : 1);
-  DenseMap<Type, Operation *> lenders;
-  for (Plan &plan : plans) {
-    if (wanted <= hopper::kSharedMemoryBytes || !isa<StoreOp>(plan.access))
-      continue;
-    if (auto [first, isNew] = lenders.try_emplace(plan.slot, plan.access);
-        !isNew) {
-      wanted -= plan.getBytes();
-      plan.lender = first->second;
-      plan.growth = Growth::None;
-    }
-  }
-}
-
-/// Returns the room that `--fa3-hand-over` will want: for the computed A of a
-/// wide MMA, and for a factor for each row.
-static int64_t countHandOverBytes(KernelOp kernel) {
-  int64_t bytes = 0;
-  kernel.walk([&](MmaOp mma) {
-    if (isWide(mma.getType()) && !isLoaded(mma.getA()))
-      bytes = std::max(bytes, 2 * mma.getA().getType().getNumElements() +
-                                  hopper::kPanelAlignment);
-  });
-  return bytes;
-}
-
-/// Returns the room that `--fa3-divide-work` cannot do without: for the largest
-/// tile that an MMA starts anew in each iteration.
-static int64_t countDividingBytes(KernelOp kernel) {
-  int64_t elements = 0;
-  if (exceedsOneConsumer(kernel))
-    kernel.walk([&](MmaOp mma) {
-      if (!mma.getAcc())
-        elements = std::max(elements, mma.getType().getNumElements());
-    });
-  return elements * sizeof(float);
-}
-
-/// Lists each plan as often as it may grow, the most rewarding first. Beyond
-/// each one's `Growth`, there are barriers for so many `spareSlots`.
-static SmallVector<Plan *>
-listGrowths(KernelOp kernel, MutableArrayRef<Plan> plans, int64_t spareSlots) {
-  // Ties go to the earlier access, whose plan has the lower address.
-  SmallVector<Plan *> queue(llvm::make_pointer_range(plans));
-  llvm::sort(queue, [](Plan *x, Plan *y) {
-    return std::pair(x->growth, x) < std::pair(y->growth, y);
-  });
-  // Tiles of 8-bit floats are small, and take a third slot to have enough bytes
-  // on their way. With several consumers, a widened tile's second ring is
-  // enough.
-  int64_t rows = 0;
-  kernel.walk([&](MmaOp mma) { rows = mma.getType().getDimSize(0); });
-  for (Plan &plan : plans) {
-    auto load = dyn_cast<LoadOp>(plan.access);
-    if (load && plan.growth <= Growth::SecondRead &&
-        plan.slot.getElementType().isFloat(8) &&
-        (rows <= hopper::kMmaRows || !findWidening(load)) && --spareSlots >= 0)
-      queue.push_back(&plan);
-  }
-  auto isStore = [](Plan *plan) { return plan->growth == Growth::Wider; };
-  for (int depth = 2; depth < kMatmulSlots; ++depth)
-    for (Plan &plan : plans)
-      if (plan.growth != Growth::None && isInMatmulLoop(plan.access) &&
-          --spareSlots >= 0)
-        queue.insert(llvm::find_if(queue, isStore), &plan);
-  return queue;
-}
-
-/// Checks that the smallest rings fit, and then grows them into the memory that
-/// is left.
-static LogicalResult fitBudget(KernelOp kernel, MutableArrayRef<Plan> plans) {
-  int64_t dividing = countDividingBytes(kernel),
-          bytes = hopper::kBarrierBytes + dividing,
-          slots = storesWideTile(kernel) || dividing ? kLaterSlots : 0;
-  shareStoreSlots(plans, bytes);
-  for (const Plan &plan : plans) {
-    bytes += plan.getBytes();
-    slots += isa<AccumulateOp>(plan.access)
-                 ? hopper::kWriters * hopper::kMaxConsumers
-                 : plan.depth + (plan.growth != Growth::None);
-  }
-  if (bytes > hopper::kSharedMemoryBytes) {
-    InFlightDiagnostic error = emitError(kernel.getLoc());
-    error << "needs " << bytes << " bytes of shared memory, but a block has "
-          << hopper::kSharedMemoryBytes << ": ";
-    for (const Plan &plan : plans) {
-      error << plan.getBytes() << " to ";
-      if (isa<NextItemOp>(plan.access))
-        error << "pass on work items, ";
-      else
-        error << (plan.operand ? "share"
-                  : isa<arith::ExtFOp>(plan.access)
-                      ? "widen"
-                      : plan.access->getName().stripDialect())
-              << " " << plan.depth << " of " << plan.slot.getDimSize(0) << "x"
-              << plan.slot.getDimSize(1) << ", ";
-    }
-    if (dividing)
-      error << dividing << " to hand over, ";
-    return error << hopper::kBarrierBytes
-                 << " for barriers; use smaller tiles or fewer stages";
-  }
-  if (slots > kMaxSlots)
-    return emitError(kernel.getLoc(), "needs ")
-           << slots << " ring slots, but has barriers for " << kMaxSlots
-           << "; use fewer stages";
-  int64_t reserved = countHandOverBytes(kernel);
-  for (Plan *plan : listGrowths(kernel, plans, kMaxSlots - slots)) {
-    int64_t before = plan->getBytes();
-    bool isUrgent = plan->growth <= Growth::SecondRead && plan->depth == 1;
-    int64_t spare = hopper::kSharedMemoryBytes - bytes;
-    grow(*plan, isUrgent ? spare : std::max<int64_t>(spare - reserved, 0));
-    bytes += plan->getBytes() - before;
-    LDBG() << plan->depth << " x " << plan->slot << " for "
-           << plan->access->getName() << " at " << plan->access->getLoc()
-           << ", leaving " << hopper::kSharedMemoryBytes - bytes << " bytes";
-  }
-  assert(bytes <= hopper::kSharedMemoryBytes && "a ring grew past the budget");
-  return success();
-}
-
 /// If the tensor's row size is dynamic, tests rule 6 at run time, and falls
 /// back on a copy of `store` without a ring.
 static void guardRowEnds(StoreOp store) {
@@ -427,8 +234,11 @@ static void guardRowEnds(StoreOp store) {
   IndexBuilder b(store);
   b.setInsertionPointAfter(store);
   Value columns = memref::DimOp::create(b, store.getDest(), last);
+  RankedTensorType tile = store.getValue().getType();
+  Value end = b.add(store.getIndices().back(), tile.getDimSize(1));
   b.when(
-      b.equal(b.rem(columns, kChunkColumns), 0),
+      b.either(b.equal(b.rem(columns, getChunkColumns(tile)), 0),
+               b.less(end, columns)),
       [&] { store->moveBefore(b.getBlock()->getTerminator()); },
       [&] { cast<StoreOp>(b.clone(*store)).getRingMutable().clear(); });
 }
@@ -464,7 +274,7 @@ static RankedTensorType getNumberSlot(MLIRContext *context) {
                                SharedAttr::get(context, /*contiguous=*/1));
 }
 
-/// Plans all rings before it changes the IR, since they compete for one budget.
+/// Plans all rings before it assigns any, since they compete for one budget.
 static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
   Block *body = kernel.getBlockBody();
   if (!body->getOps<RingOp>().empty()) {
@@ -482,6 +292,9 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
                                    : 0;
   bool splitsColumns = storesWideTile(kernel);
   SmallVector<Plan> plans;
+  SmallVector<RingOp> parked = parkCarriedTiles(kernel);
+  for (RingOp ring : parked)
+    plans.push_back({ring, ring.getType().getSlot()});
   WalkResult planned = body->walk([&](Operation *op) {
     if (auto load = dyn_cast<LoadOp>(op))
       return WalkResult(planLoad(load, mmas, depths, plans));
@@ -491,8 +304,9 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
         return WalkResult::interrupt();
       plans.push_back(*plan);
     } else if (auto store = dyn_cast<StoreOp>(op)) {
-      if (std::optional<Plan> plan =
-              splitsColumns ? std::nullopt : planStore(store, widestF32))
+      if (std::optional<Plan> plan = splitsColumns
+                                         ? std::nullopt
+                                         : planStore(store, widestF32, parked))
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});
@@ -506,14 +320,18 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
 
   auto b = OpBuilder::atBlockBegin(body);
   SmallVector<StoreOp> stores;
-  for (const Plan &plan : plans) {
+  DenseMap<Operation *, Value> rings;
+  for (RingOp ring : parked)
+    rings[ring] = ring;
+  for (const Plan &plan : ArrayRef(plans).drop_front(parked.size())) {
     if (auto store = dyn_cast<StoreOp>(plan.access))
       stores.push_back(store);
     Value ring = plan.lender
-                     ? Value(cast<StoreOp>(plan.lender).getRing())
+                     ? rings.at(plan.lender)
                      : RingOp::create(b, plan.access->getLoc(),
                                       RingType::get(b.getContext(), plan.depth,
                                                     plan.slot));
+    rings[plan.access] = ring;
     TypeSwitch<Operation *>(plan.access)
         .Case<AccumulateOp, LoadOp, StoreOp, NextItemOp>(
             [&](auto op) { op.getRingMutable().assign(ring); })

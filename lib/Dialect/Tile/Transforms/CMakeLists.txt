@@ -3,8 +3,10 @@ add_fa3_library(FA3TileTransforms
   AssignRings.cpp
   DeferReductions.cpp
   FormClusters.cpp
+  Parking.cpp
   Persist.cpp
   PrefetchGathers.cpp
+  RingBudget.cpp
   SoftwarePipeline.cpp
   SplitLoops.cpp
   Widening.cpp

@@ -205,11 +205,15 @@ static LogicalResult persist(KernelOp kernel) {
                             "--fa3-decompose and --fa3-assign-rings");
 
   // A row-wise program needs few registers and little shared memory. It hides
-  // its latency by running several blocks on each multiprocessor.
-  bool takesTurns = tile::takesTurns(grid);
-  if (!takesTurns &&
-      !grid.walk([](tile::MmaOp) { return WalkResult::interrupt(); })
-           .wasInterrupted())
+  // its latency by running several blocks on each multiprocessor. But one
+  // that stores bytes takes a register for each, and needs a deep ring instead.
+  bool takesTurns = tile::takesTurns(grid), isAlone = takesTurns;
+  grid.walk([&](Operation *op) {
+    auto store = dyn_cast<tile::StoreOp>(op);
+    isAlone |= isa<tile::MmaOp>(op) ||
+               (store && getElementTypeOrSelf(store.getValue()).isFloat(8));
+  });
+  if (!isAlone)
     return success();
 
   assert(grid.isNormalized() && grid.getRank() > 0 &&

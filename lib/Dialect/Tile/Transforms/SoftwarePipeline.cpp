@@ -33,7 +33,8 @@
 // 1. The A operand of its last MMA (`trailing`) depends on an earlier MMA
 //    (`leading`) of the same iteration.
 // 2. `trailing` accumulates into a carried value, through elementwise ops at
-//    most, and nothing else in the loop reads that recurrence.
+//    most, and nothing else in the loop reads that recurrence. But it may start
+//    with a branch after `leading`, which stays in the first stage.
 // 3. The loop counts a signed `index`, and writes global memory only in the
 //    delayed stage.
 // 4. Every value that it yields is the result of an op in its body.
@@ -47,6 +48,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Parking.h"
 #include "fa3/Dialect/Kernel/IR/Kernel.h"
 #include "fa3/Dialect/Tile/Analysis/RegisterUse.h"
 #include "fa3/Dialect/Tile/IR/Tile.h"
@@ -90,11 +92,15 @@ static bool isElementwise(Operation *op) {
 /// Returns the chain of ops from a carried value, through the accumulator of
 /// `mma`, to that value's yield. Returns nothing unless each link has one use
 /// and all ops but `mma` are elementwise (rule 2).
-static std::optional<DenseSet<Operation *>> getRecurrence(scf::ForOp loop,
-                                                          MmaOp mma) {
+static std::optional<DenseSet<Operation *>>
+getRecurrence(scf::ForOp loop, MmaOp leading, MmaOp mma) {
   for (BlockArgument carried : loop.getRegionIterArgs()) {
     DenseSet<Operation *> chain;
-    for (Value value = carried; value.hasOneUse();) {
+    Value value = carried;
+    if (OpResult update = findRareUpdate(carried);
+        update && leading->isBeforeInBlock(update.getOwner()))
+      value = update;
+    while (value.hasOneUse()) {
       OpOperand &use = *value.use_begin();
       Operation *user = use.getOwner();
       if (&use == loop.getTiedLoopYieldedValue(carried) && chain.contains(mma))
@@ -203,7 +209,7 @@ static FailureOr<Schedule> delayRecurrence(scf::ForOp loop,
   MmaOp leading = findLeading(mmas), trailing = mmas.back();
   if (!leading)
     return decline(loop) << "its last MMA depends on no other";
-  auto recurrence = getRecurrence(loop, trailing);
+  auto recurrence = getRecurrence(loop, leading, trailing);
   if (!recurrence)
     return decline(trailing)
            << "this MMA feeds more than its own next accumulator";
@@ -260,7 +266,9 @@ static LogicalResult verifySchedule(scf::ForOp loop, Schedule &schedule) {
       continue;
     auto effects = getEffectsRecursively(op);
     if (!effects || !llvm::all_of(*effects, [](auto &effect) {
-          return isa<MemoryEffects::Read>(effect.getEffect());
+          return isa<MemoryEffects::Read>(effect.getEffect()) ||
+                 (effect.getValue() &&
+                  isa<RingType>(effect.getValue().getType()));
         }))
       return decline(loop) << "it writes memory";
   }

@@ -10,8 +10,8 @@
 //
 // The candidates are the `scf.if` ops with an else region directly in an
 // innermost loop that carries values, other than those on `fa3_tile.any` or on
-// a gathered flag, and those between two ways to store. The loop is split at
-// the first candidate for which the following hold:
+// a gathered flag, those that park a tile, and those between two ways to store.
+// The loop is split at the first candidate for which the following hold:
 //
 // 1. The loop counts a signed `index` in steps of 1.
 // 2. The condition is exactly a conjunction of linear inequalities in that
@@ -140,6 +140,7 @@ static LogicalResult splitLoops(KernelOp kernel) {
                      llvm::any_of(getProducers(condition),
                                   llvm::IsaPred<tile::GatherOp>));
       if (!isData && branch.elseBlock() &&
+          branch.thenBlock()->getOps<tile::ParkOp>().empty() &&
           branch.elseBlock()->getOps<tile::StoreOp>().empty() &&
           succeeded(split(loop, branch)))
         return;

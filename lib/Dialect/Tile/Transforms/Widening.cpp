@@ -17,9 +17,11 @@ static bool isContiguousAlong(Value tile, unsigned dim) {
 }
 
 void tile::extendUnlessNative(MmaOp mma) {
+  bool takesA = isLoaded(mma.getA())
+                    ? isContiguousAlong(mma.getA(), !mma.getTransposeA())
+                    : !mma.getTransposeA();
   if (!getElementTypeOrSelf(mma.getA()).isFloat(8) ||
-      (isContiguousAlong(mma.getA(), !mma.getTransposeA()) &&
-       isContiguousAlong(mma.getB(), mma.getTransposeB()) &&
+      (takesA && isContiguousAlong(mma.getB(), mma.getTransposeB()) &&
        getDepth(mma) % hopper::getMmaDepth(8) == 0 && !mma.getTerms()))
     return;
   OpBuilder b(mma);

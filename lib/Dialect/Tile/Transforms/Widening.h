@@ -3,7 +3,9 @@
 // Decides which tiles of 8-bit floats are widened in shared memory. The tensor
 // cores multiply such tiles as they are only if:
 //
-// 1. Both are loaded, and the summed dimension is contiguous in both.
+// 1. B is loaded, and its summed dimension is contiguous. So it is for A,
+// unless
+//    that is computed and not transposed.
 // 2. That dimension has a multiple of 32 elements, and there are no `terms`.
 //
 //===----------------------------------------------------------------------===//

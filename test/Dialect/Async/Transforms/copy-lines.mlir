@@ -15,7 +15,7 @@
 // PTX: cp.async.cg.shared.global
 // PTX: cp.async.mbarrier.arrive
 
-// TMA:     fa3_async.roles producer registers 24
+// TMA:     fa3_async.roles producer registers 40
 // TMA-NOT: fa3_async.copy_lines
 !q = tensor<256x2x128x128xf16>
 !pool = tensor<?x2xSIZEx128xf16>

@@ -27,9 +27,9 @@
 // The whole blocks get a loop of their own, without the mask.
 // SPLIT-LABEL: func.func @documents
 // SPLIT:       consumers 2
-// SPLIT:       scf.for {{.*}} -> (tensor<128x128xf32
+// SPLIT:       scf.for {{.*}} -> ({{.*}}tensor<128x128xf32
 // SPLIT:         arith.cmpi eq, {{.*}} : tensor<128x128xi32
-// SPLIT:       scf.for {{.*}} -> (tensor<128x128xf32
+// SPLIT:       scf.for {{.*}} -> ({{.*}}tensor<128x128xf32
 // SPLIT-NOT:     tensor<128x128xi32
 // SPLIT:       fa3_tile.store
 !t = tensor<2x16x8192x128xf16>

@@ -16,7 +16,9 @@
 // CHECK:       %[[COLUMNS:.*]] = memref.dim %arg1, %c1
 // CHECK:       %[[EXCESS:.*]] = arith.remui %[[COLUMNS]], %c8
 // CHECK:       %[[IS_WHOLE:.*]] = arith.cmpi eq, %[[EXCESS]], %c0
-// CHECK-NEXT:  scf.if %[[IS_WHOLE]] {
+// CHECK-NEXT:  %[[IS_INSIDE:.*]] = arith.cmpi slt, %{{.*}}, %[[COLUMNS]]
+// CHECK-NEXT:  %[[FITS:.*]] = arith.ori %[[IS_WHOLE]], %[[IS_INSIDE]]
+// CHECK-NEXT:  scf.if %[[FITS]] {
 // CHECK-NEXT:    fa3_tile.store {{.*}} via(%[[OUT]]
 // CHECK-NEXT:  } else {
 // CHECK-NEXT:    fa3_tile.store {{.*}} dims [0, 1] :

@@ -434,12 +434,25 @@ def Async_StageOp : Async_Op<"stage", [Async_InConsumers]> {
   let description = [{
     The panels' lines are the tile's rows or, if it is `transposed`, its columns.
   }];
-  let arguments = (ins Tile_Float:$value,
+  let arguments = (ins Tile_Factor:$value,
                        Arg<Async_SharedBytes, "", [MemWrite]>:$memory,
                        Index:$offset, UnitAttr:$transposed);
   let assemblyFormat = [{
     $value (`transposed` $transposed^)? `,` $memory `[` $offset `]` attr-dict
     `:` type($value) `,` type($memory)
+  }];
+  let extraClassDeclaration = [{
+    tile::Panels getPanels();
+  }];
+  let hasVerifier = 1;
+}
+
+def Async_UnstageOp : Async_Op<"unstage", [Async_InConsumers]> {
+  let summary = "Reads the rows that this consumer has staged at a byte offset";
+  let arguments = (ins Arg<Async_SharedBytes, "", [MemRead]>:$memory, Index:$offset);
+  let results = (outs Tile_Half:$result);
+  let assemblyFormat = [{
+    $memory `[` $offset `]` attr-dict `:` type($memory) `->` type($result)
   }];
   let extraClassDeclaration = [{
     tile::Panels getPanels();

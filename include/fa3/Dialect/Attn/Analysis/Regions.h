@@ -22,6 +22,17 @@ void avoidDivisionByZero(Operation *op);
 /// `loop`.
 bool variesWith(Value value, unsigned loop);
 
+/// Whether `value` varies with neither the query nor the key.
+bool isCommonToItem(Value value, const Loops &loops);
+
+/// Whether `op` has a weight that varies within a work item. Any other is
+/// applied to the output.
+bool hasOwnWeights(ScoredOp op);
+
+/// Whether the score of `op` is its product, at most times or over what is
+/// common to a work item, and its regions read nothing else either.
+bool isOnlyScaled(ScoredOp op);
+
 /// How the elements that a `tensor.extract` reads for a tile lie in memory.
 enum class ReadPattern {
   /// One element, or one for each query.
@@ -44,7 +55,7 @@ void setName(ImplicitLocOpBuilder &b, const Twine &name, Operation *source);
 
 /// Builds a tensor of `sizes`, filled with `value`.
 Value createFilled(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> sizes,
-                   const APFloat &value);
+                   TypedAttr value);
 
 } // namespace mlir::fa3::attn
 

@@ -23,7 +23,7 @@ namespace mlir::fa3::attn {
 struct ScheduleOptions {
   std::optional<bool> packHeads;
   bool pinsTileRows = false, pinsTileKeys = false, pinsParts = false,
-       isBatchInvariant = false;
+       isBatchInvariant = false, byteWeights = false;
 };
 
 /// Marks a merge of the parts of a few rows, which are many.
@@ -37,21 +37,32 @@ constexpr StringLiteral kInOrderAttrName = "attn.in_order";
 /// drifts. Parts flush it, since their merge rounds to nearest.
 constexpr int64_t kMostKeysInSum = 1 << 20;
 
+/// A longer sum of 8-bit weights would outgrow the bf16 that it is flushed to.
+constexpr int64_t kMostKeysToRound = 1 << 18;
+
 /// One way to run an attention.
 struct Schedule {
+  enum Kind : uint8_t {
+    Plain,
+    /// A survey of the mask comes first.
+    SurveysMask,
+    /// A kernel that does not split its keys merges parts of `kMostKeysInSum`
+    /// itself.
+    Flushes,
+    /// `findWidened` are widened first. The schedules for those tensors then
+    /// choose the kernel.
+    Widens,
+    /// V is transposed first, for a kernel with `kByteWeightsAttrName`.
+    RoundsWeights
+  };
+
   /// Whether a call takes it, if it has taken no earlier one. Null for the
   /// last.
   Value guard;
   bool packsHeads = false;
   /// As for `kTileAttrName`, or zeros for the usual tile.
   TileShape tile{};
-  bool surveysMask = false;
-  /// Whether a kernel that does not split its keys merges parts of
-  /// `kMostKeysInSum` itself.
-  bool flushes = false;
-  /// Whether `findWidened` are widened first. The schedules for those
-  /// tensors then choose the kernel.
-  bool widens = false;
+  Kind kind = Plain;
 
   bool hasFewRows() const { return tile.queries == hopper::kMmaRows; }
 };
@@ -84,6 +95,8 @@ std::optional<unsigned> findGroup(AttentionOp attention);
 /// These say what stands in the way, or return an empty string.
 StringRef explainUnpackable(AttentionOp attention, unsigned group);
 StringRef explainUnsplittable(AttentionOp attention);
+StringRef explainWideWeights(AttentionOp attention,
+                             const ScheduleOptions &options);
 
 } // namespace mlir::fa3::attn
 

@@ -23,13 +23,21 @@ constexpr StringLiteral kTileAttrName = "attn.tile";
 /// anew at each multiple of so many keys, and the parts are merged in order.
 constexpr StringLiteral kPartKeysAttrName = "attn.part_keys";
 
+/// Marks a kernel that rounds its weights to e4m3, the type of its V. The keys
+/// of that must be its last dimension.
+constexpr StringLiteral kByteWeightsAttrName = "attn.byte_weights";
+
 /// Each of these takes an op in a kernel.
+bool hasByteWeights(Operation *op);
 bool isBatchInvariant(Operation *op);
 int64_t getPartKeys(Operation *op);
 
-/// Whether the tensor cores take Q and K as 8-bit floats. Any other such tile
-/// is widened in shared memory.
+/// Whether the tensor cores take Q and K as 8-bit floats.
 bool multipliesBytes(ScoredOp op);
+
+/// Whether input `number`, of Q, K and V, has 8-bit floats that an MMA reads in
+/// 16 bits.
+bool isWidened(ScoredOp op, unsigned number);
 
 /// The largest head size of Q and K. That of V, and both in a backward pass,
 /// are the columns of an accumulator, and so end at `hopper::kMaxColumns`.
@@ -72,8 +80,9 @@ std::optional<TileShape> getShapeForQuerySum(const Domain &domain);
 /// The rows of a gradient's tile, if two consumers split them.
 constexpr int64_t kGradientRows = 128;
 
-/// Whether one kernel has the registers for dK and dV together.
-bool fitsBothSums(const Domain &domain);
+/// Whether one consumer can hold dK, and one dV, so that they can share a
+/// kernel.
+bool headsFitOneMma(const Domain &domain);
 
 /// Whether it then is fastest with a consumer for each.
 bool dividesSums(const Domain &domain);

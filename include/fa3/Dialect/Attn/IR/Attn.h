@@ -150,6 +150,10 @@ struct PlainRead {
 SmallVector<PlainRead> getPlainReads(Operation *op, const Loops &loops,
                                      int64_t rowsPerQuery = 1);
 
+/// Makes the `attn.index` ops of a tile count from its offset in each loop.
+void offsetIndices(OpBuilder &b, Operation *tiled,
+                   ArrayRef<OpFoldResult> offsets);
+
 /// Replaces each `attn.length` of `loop` in the regions of `op`.
 void bindLength(Operation *op, unsigned loop, function_ref<Value()> getLength);
 

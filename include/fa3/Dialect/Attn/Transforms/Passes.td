@@ -99,7 +99,8 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
     Clones an outlined attention for each schedule that a call may need. An
     `fa3.program` chooses among the clones by the sizes and by the device's
     multiprocessors, and holds the partial results of split keys and the lists of
-    blocks that a survey of the mask finds, and any K and V that are widened first.
+    blocks that a survey of the mask finds, and any K and V that are widened or
+    transposed first.
 
     ```mlir
     %o = fa3.launch @fa3_attention::@attention ins(%q, %k, %v) outs(%o0)
@@ -118,6 +119,8 @@ def SchedulePass : Pass<"fa3-schedule", "ModuleOp"> {
     Option<"blockN", "block-n", "unsigned", "0", "The same for its keys">,
     Option<"batchInvariant", "batch-invariant", "bool", "false",
            "Give a row the same bits in all kernels">,
+    Option<"fp8Weights", "fp8-weights", "bool", "false",
+           "Round the weights to e4m3 where Q, K and V allow it">,
     surveyMasks];
   let dependentDialects = ["KernelDialect", "linalg::LinalgDialect", "scf::SCFDialect"];
 }

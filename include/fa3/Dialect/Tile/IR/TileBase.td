@@ -97,7 +97,8 @@ def Tile_RegistersAttr : AttrDef<Tile_Dialect, "Registers"> {
       two of them, eight apart, and two neighbouring columns out of every eight,
       so four neighbouring lanes share a row.
     - `operand`: the same elements, with 16-bit neighbours packed in a register,
-      as wgmma reads its A operand.
+      as wgmma reads its A operand. Of 8-bit elements, a thread has four neighbouring
+      columns out of every 16.
     - `row`: an M x 1 tile. A thread has its two rows.
     - `column`: a 1 x N tile. A thread has its columns.
     - `lanes`: a 1 x N tile, once in each warp. A lane has two neighbouring

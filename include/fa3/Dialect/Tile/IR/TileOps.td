@@ -156,9 +156,10 @@ def Tile_StoreOp : Tile_Op<"store", [AttrSizedOperandSegments]> {
   let description = [{
     The inverse of `load`. Elements past the destination's edge are dropped, and
     so are the rows from `limit` on. A tile of one column may name just the
-    dimension of its rows. The slots of `ring` may be wider than the tile.
+    dimension of its rows. The slots of `ring` may be wider than the tile, and have
+    other elements of the same size.
   }];
-  let arguments = (ins Tile_Float:$value,
+  let arguments = (ins Tile_Factor:$value,
                        Arg<AnyMemRef, "", [MemWrite]>:$dest,
                        Variadic<Index>:$indices, DenseI64ArrayAttr:$dims,
                        OptionalAttr<I32Attr>:$wraps, Optional<Index>:$limit,
@@ -399,11 +400,32 @@ def Tile_TakeOp : Tile_Op<"take", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = "$ring attr-dict `:` qualified(type($ring)) `->` type($result)";
 }
 
+def Tile_ParkOp : Tile_Op<"park"> {
+  let summary = "Moves a tile from registers to a ring's only slot";
+  let description = [{
+    Unlike with `put`, each consumer needs back only its own rows, so none waits for
+    another. A `store` through the same ring overwrites the tile. The `first` tile
+    that is parked after such a store must say so.
+  }];
+  let arguments = (ins Tile_Half:$value, Arg<Tile_RingType, "", [MemWrite]>:$ring,
+                       UnitAttr:$first);
+  let assemblyFormat = [{
+    (`first` $first^)? $value `,` $ring attr-dict `:` type($value) `,` qualified(type($ring))
+  }];
+}
+
+def Tile_UnparkOp : Tile_Op<"unpark"> {
+  let summary = "Gives the tile that was last parked in a ring";
+  let arguments = (ins Arg<Tile_RingType, "", [MemRead]>:$ring);
+  let results = (outs Tile_Half:$result);
+  let assemblyFormat = "$ring attr-dict `:` qualified(type($ring)) `->` type($result)";
+}
+
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [
     Pure, SameOperandsAndResultElementType, SameOperandsAndResultShape]> {
   let summary = "Repacks a tile from the accumulator to the operand layout";
-  let arguments = (ins Tile_Float:$source);
-  let results = (outs Tile_Float:$result);
+  let arguments = (ins Tile_Factor:$source);
+  let results = (outs Tile_Factor:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
