@@ -55,6 +55,15 @@ def test_a_dominant_key_does_not_erase_the_rest(device, keys, place, score):
     assert output.flatten()[:2].tolist() == pytest.approx([1 - own, own], rel=0.05)
 
 
+@pytest.mark.parametrize(("place", "loss"), [(0, 0.01), (1023, 0.045)])
+def test_keys_that_are_summed_after_a_dominant_one(device, place, loss):
+    q, k = (torch.zeros(1, n, 1, 32, device=device) for n in (1, 1024))
+    q[..., 0], k[:, place, :, 0] = 1, 10
+    qkv = [x.to(E4M3) for x in (q, k, torch.ones_like(k))]
+    assert (attend(*qkv, softmax_scale=1) >= 1 - loss).all()
+    assert (fa3.flash_attn_func(*qkv, softmax_scale=1) == 1).all()
+
+
 @pytest.mark.parametrize("scale", [1e-20, 30.0, 1e20])
 def test_no_scale_saturates(device, scale):
     qkv = draw_qkv(device, TYPES["all e4m3"], 1, (200, 1200), (1, 1), (32, 32))

@@ -72,13 +72,6 @@ settings += [
     for options in ("", "pack-heads=true", "pack-heads=true key-splits=0 block-m=64")
 ]
 
-fp8 = (
-    programs["fp8.mlir"]
-    .replace("%product, %k_scale", "%product, %q_scale")
-    .replace("x128x", "x256x")
-)
-settings += [("fp8.mlir", fp8, "fp8-weights=true")]
-
 backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
 narrow = backward.replace("128x", "64x")
 ways = [f"query-gradient={x}" for x in ("recompute", "ordered", "unordered")]
@@ -92,10 +85,7 @@ for attention, text, options in settings:
     compile = ["fa3-opt", f"--fa3-pipeline={options}", "--emit-ptx"]
     ptx = subprocess.run(compile, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
     _, first, *others = ptx.split("\n.version")
-    kernels = [first, *others]
-    if text is fp8:
-        kernels = [next(x for x in kernels if ".entry attention_e4m3" in x)]
-    for kernel in kernels:
+    for kernel in (first, *others):
         before_wait, _ = kernel.split("griddepcontrol.wait")
         assert not re.search(r"(ld|st|atom)\.global|cp\.async", before_wait), (attention, options)
         assert "ld.global.nc" not in kernel, (attention, options)
@@ -115,10 +105,23 @@ for attention, text, options in settings:
         # At head size 64, the rare branch for a coarse LSE is short of a register or two.
         allowed = 8 if text is narrow and options == ways[1] else 0
         # The producer of 128-row paged tiles keeps three words of a work item on the stack.
-        if text is decode and "_decode" not in kernel:
+        if text is decode and "block-m=64" not in options:
             allowed = 24
         stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
         assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".
         assert "(C75" not in report, (attention, options, report)
         assert "warning" not in report, (attention, options, report)
+
+# The kernel with 8-bit weights does not serve all sizes, so only a binary has it.
+fp8 = """
+!t = tensor<2x4096x16x256xf8E4M3FN>
+!out = tensor<2x4096x16x256xbf16>
+func.func @attention(%q: !t, %k: !t, %v: !t, %out: !out) -> !out {
+  %o = attn.attention ins(%q, %k, %v : !t, !t, !t) outs(%out : !out) layout(bshd) causal
+  return %o : !out
+}"""
+compile = ["fa3-opt", "--fa3-pipeline=fp8-weights=true format=bin"]
+binary = subprocess.run(compile, input=fp8, text=True, capture_output=True, check=True)
+assert "attention_e4m3" in binary.stdout
+assert "attention_e4m3" not in binary.stderr, binary.stderr
