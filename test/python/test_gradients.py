@@ -477,7 +477,9 @@ def test_ordered_additions_give_the_same_bits(size, heads, length):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(("size", "causal"), [(64, True), (128, True), (128, False)])
-def test_long_packed_sequences_take_turns(size, causal):
+def test_long_packed_sequences_take_turns(add_options, size, causal):
+    # Without a mask, the default would recompute at these lengths.
+    add_options("" if causal else "query-gradient=ordered")
     qkv = draw_qkv("cuda", 1, (6, 6), (5200, 5200), (size, size))
     offsets = torch.tensor([0, 1500, 1500, 1631, 5200], dtype=torch.int32, device="cuda")
 
