@@ -212,7 +212,8 @@ Domain GradientOp::getDomain() {
   return domain;
 }
 
-static OpOperand *getEither(MutableOperandRange x, MutableOperandRange y) {
+static OpOperand *getEither(const MutableOperandRange &x,
+                            const MutableOperandRange &y) {
   return !x.empty() ? &x[0] : !y.empty() ? &y[0] : nullptr;
 }
 
