@@ -75,7 +75,7 @@ def fp8_decode() -> Iterator[Case]:
 def measure_errors(mean: float, length: int) -> dict[str, float]:
     """Returns each contender's relative RMS error, with its keys not split."""
     q, k, v = (torch.randn(1, n, 1, 128, device="cuda") for n in (128, length, length))
-    qkv = [x.to(E4M3) for x in (q, k, v + mean)]
+    qkv = q.to(E4M3), k.to(E4M3), (v + mean).to(E4M3)
     q, k, v = (x[0, :, 0].double() for x in qkv)
     exact = (q @ k.T / 128**0.5).softmax(-1) @ v
     outputs = {"fa3": fa3.flash_attn_func(*qkv, num_splits=1)}
