@@ -17,9 +17,6 @@ using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
 
-/// The lanes that share a row of an accumulator.
-static constexpr int64_t kQuad = 4;
-
 /// Returns the indices of a thread's element `i`, from scalars and tiles.
 static SmallVector<Value> getIndices(ArrayRef<ValueRange> indices, size_t i) {
   return llvm::map_to_vector(

@@ -108,16 +108,17 @@ struct BroadcastLowering : ThreadPattern<BroadcastOp> {
   }
 
   /// Takes each of the thread's columns from the lane that has it in `source`.
+  /// That lane has the thread's own place in a quad, so its number needs no
+  /// register.
   SmallVector<Value> collectColumns(IndexBuilder &b, RankedTensorType type,
                                     ValueRange source) const {
     constexpr int64_t span = 2 * hopper::kWarpSize;
-    Value firstLane = b.div(getOrigin(b, type, /*dim=*/1, ids.pinned(b)), 2);
     llvm::SmallDenseMap<int64_t, Value> byColumn;
     return llvm::map_to_vector(getOffsets(type), [&](Position at) {
       Value &element = byColumn[at[1]];
       if (!element)
         element = readLane(b, source[at[1] / span * 2 + at[1] % 2],
-                           b.add(firstLane, at[1] % span / 2));
+                           b.index(at[1] % span / 2), /*ownBits=*/kQuad - 1);
       return element;
     });
   }

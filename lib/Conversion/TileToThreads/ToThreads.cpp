@@ -116,27 +116,30 @@ Value fa3::getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
              : origin;
 }
 
-Value fa3::readLane(IndexBuilder &b, Value value, Value lane) {
+Value fa3::readLane(IndexBuilder &b, Value value, Value lane, int64_t ownBits) {
   Type type = value.getType(), word = b.getI32Type();
   if (type.isIndex())
-    return arith::IndexCastOp::create(b, type, readLane(b, b.i32(value), lane));
+    return arith::IndexCastOp::create(b, type,
+                                      readLane(b, b.i32(value), lane, ownBits));
   unsigned bits = type.getIntOrFloatBitWidth();
   if (bits == 32) {
+    // Bits 8 to 12 of the last operand are the segment mask.
     Value all = b.i32(-1), source = b.i32(lane);
     return NVVM::ShflOp::create(b, type, all, value, source,
-                                b.i32(hopper::kWarpSize - 1),
+                                b.i32(ownBits << 8 | (hopper::kWarpSize - 1)),
                                 NVVM::ShflKind::idx, {});
   }
   Type integer = b.getIntegerType(bits);
   if (type != integer)
     return arith::BitcastOp::create(
         b, type,
-        readLane(b, arith::BitcastOp::create(b, integer, value), lane));
+        readLane(b, arith::BitcastOp::create(b, integer, value), lane,
+                 ownBits));
   auto resize = [&](Value x, Type to) {
     return convertScalarToDtype(b, b.getLoc(), x, to, /*isUnsignedCast=*/true);
   };
   auto readWord = [&](Value x) {
-    return resize(readLane(b, resize(x, word), lane), integer);
+    return resize(readLane(b, resize(x, word), lane, ownBits), integer);
   };
   Value low = readWord(value);
   if (bits < 32)

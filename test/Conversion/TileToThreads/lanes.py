@@ -41,7 +41,8 @@ def evaluate(name, operands, rest, table):
         return operands[0].view(dtype)
     if name == "sync":
         assert "idx" in rest
-        return operands[1][THREADS // 32 * 32 + operands[2] % 32]
+        own_bits = operands[3] >> 8
+        return operands[1][THREADS // 32 * 32 + (THREADS & own_bits | operands[2] % 32 & ~own_bits)]
     if name == "gather":
         return np.where(operands[1] < len(table), table.take(operands[1], mode="clip"), 0).astype(
             dtype

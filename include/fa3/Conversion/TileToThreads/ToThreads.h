@@ -25,6 +25,9 @@
 
 namespace mlir::fa3 {
 
+/// The lanes that share a row of an accumulator.
+constexpr int64_t kQuad = 4;
+
 /// A thread's position in its block. Warpgroup 0 is the producer, and the
 /// consumers follow. All values are of type `index`.
 struct ThreadIds {
@@ -99,7 +102,8 @@ Value getOrigin(IndexBuilder &b, RankedTensorType type, unsigned dim,
 
 /// Builds the `value` of the warp's lane number `lane`, an index. If all lanes
 /// name the same one, ptxas knows the result to be warp-uniform.
-Value readLane(IndexBuilder &b, Value value, Value lane);
+/// The `ownBits` of that lane's number are taken from this lane's.
+Value readLane(IndexBuilder &b, Value value, Value lane, int64_t ownBits = 0);
 
 /// Builds the `value` of the lane whose number is this lane's xor `distance`.
 Value exchange(IndexBuilder &b, Value value, int64_t distance);
