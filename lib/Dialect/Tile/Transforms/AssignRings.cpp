@@ -19,8 +19,8 @@
 //
 // 4. The tile has contiguous rows and a multiple of 16 columns. It is f32 only
 //    if the kernel has no MMA, whose operands are a better use of the memory.
-//    Beside an `accumulate` it may have 64 columns of f32, since the threads'
-//    addresses would spill there. More would take too many rounds.
+//    Or if it has an `accumulate`: its work items may all store parts in f32,
+//    which takes the threads longer than many rounds through one panel.
 // 5. The tile is whole panels, or at least as wide as its tensor. TMA writes a
 //    whole panel unless the tensor's edge clips it.
 // 6. The tensor's rows are whole chunks of 16 bytes. If their size is dynamic,
@@ -54,6 +54,12 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 using namespace mlir::fa3::tile;
+
+/// Returns the columns of `tile` in a panel, or for f32 in two.
+static int64_t getPanelColumns(RankedTensorType tile) {
+  return tile.getElementType().isFloat(8) ? hopper::kPanelRowBytes
+                                          : hopper::kPanelColumns;
+}
 
 /// A TMA store writes whole chunks of 16 bytes, also past the end of a row.
 /// Returns the columns of `tile` in a chunk, or for f32 in two.
@@ -139,13 +145,13 @@ static LogicalResult planLoad(LoadOp load, ArrayRef<MmaOp> mmas,
 
 /// Plans a slot of one panel for `store`, or nothing if the threads should
 /// store their own elements.
-static std::optional<Plan> planStore(StoreOp store, int64_t widestF32,
+static std::optional<Plan> planStore(StoreOp store, bool stagesF32,
                                      ArrayRef<RingOp> parked) {
   RankedTensorType tile = store.getValue().getType();
   MemRefType memory = store.getDest().getType();
   // The threads' own stores already fill whole 32-byte sectors for an f32 tile,
   // and for a single column such as the LSE.
-  if ((tile.getElementType().isF32() && tile.getDimSize(1) > widestF32) ||
+  if ((tile.getElementType().isF32() && !stagesF32) ||
       store.getDims().size() == 1)
     return std::nullopt;
   StringRef obstacle;
@@ -248,10 +254,11 @@ static void guardRowEnds(StoreOp store) {
 static void splitToFit(StoreOp store) {
   RankedTensorType tile = store.getValue().getType();
   int64_t columns = tile.getDimSize(1);
-  int64_t width = store.getRing().getType().getSlot().getDimSize(1);
+  RingType ring = store.getRing().getType();
+  int64_t width = ring.getSlot().getDimSize(1);
   if (width == columns)
     return;
-  assert(width < columns && width % hopper::kPanelColumns == 0 &&
+  assert(width < columns && width % ring.getPanels().width == 0 &&
          "a slot narrower than its tile is whole panels");
   IndexBuilder b(store);
   for (int64_t first = 0; first < columns; first += width) {
@@ -287,9 +294,7 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     extendUnlessNative(mma);
   bool adds = body->walk([](AccumulateOp) { return WalkResult::interrupt(); })
                   .wasInterrupted();
-  int64_t widestF32 = mmas.empty() ? INT64_MAX
-                      : adds       ? hopper::kPanelColumns
-                                   : 0;
+  bool stagesF32 = mmas.empty() || adds;
   bool splitsColumns = storesWideTile(kernel);
   SmallVector<Plan> plans;
   SmallVector<RingOp> parked = parkCarriedTiles(kernel);
@@ -306,7 +311,7 @@ static LogicalResult assignRings(KernelOp kernel, ArrayRef<unsigned> depths) {
     } else if (auto store = dyn_cast<StoreOp>(op)) {
       if (std::optional<Plan> plan = splitsColumns
                                          ? std::nullopt
-                                         : planStore(store, widestF32, parked))
+                                         : planStore(store, stagesF32, parked))
         plans.push_back(*plan);
     } else if (isa<NextItemOp>(op)) {
       plans.push_back({op, getNumberSlot(op->getContext())});

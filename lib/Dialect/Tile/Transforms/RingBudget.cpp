@@ -27,15 +27,10 @@ static constexpr unsigned kLaterSlots = 3;
 /// rings grow to this depth.
 static constexpr int kMatmulSlots = 4;
 
-int64_t tile::getPanelColumns(RankedTensorType tile) {
-  return tile.getElementType().isFloat(8) ? hopper::kPanelRowBytes
-                                          : hopper::kPanelColumns;
-}
-
 RankedTensorType tile::withPanels(RankedTensorType slot, StoreOp store,
                                   int64_t panels) {
   return slot.clone(
-      {slot.getDimSize(0), std::min(panels * getPanelColumns(slot),
+      {slot.getDimSize(0), std::min(panels * Panels(slot).width,
                                     store.getValue().getType().getDimSize(1))});
 }
 

@@ -50,9 +50,6 @@ struct Plan {
   Operation *lender = nullptr;
 };
 
-/// Returns the columns of `tile` in a panel, or for f32 in two.
-int64_t getPanelColumns(RankedTensorType tile);
-
 /// Returns `slot` with the columns of so many `panels`, or with those of the
 /// stored tile if fewer.
 RankedTensorType withPanels(RankedTensorType slot, StoreOp store,

@@ -127,3 +127,19 @@ gpu.module @kernels {
     fa3.return
   }
 }
+
+// -----
+
+// Beside an addition, even a wide store of f32 is staged.
+// CHECK-LABEL: @parts_beside_a_sum
+// CHECK:       fa3_tile.store {{.*}} via({{.*}}tensor<64x128xf32
+gpu.module @kernels {
+  fa3.kernel @parts_beside_a_sum(%sums: memref<?x128xf32>, %parts: memref<?x128xf32>, %i: index) {
+    %a = arith.constant dense<1.0> : tensor<64x64xf16>
+    %b = arith.constant dense<1.0> : tensor<64x128xf16>
+    %x = fa3_tile.mma %a, %b : tensor<64x64xf16>, tensor<64x128xf16> -> tensor<64x128xf32>
+    fa3_tile.accumulate %x, %sums[%i, %i] dims [0, 1] : tensor<64x128xf32>, memref<?x128xf32>
+    fa3_tile.store %x, %parts[%i, %i] dims [0, 1] : tensor<64x128xf32>, memref<?x128xf32>
+    fa3.return
+  }
+}
