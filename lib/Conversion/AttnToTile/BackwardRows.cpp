@@ -19,9 +19,10 @@ using namespace mlir::fa3::attn;
 
 /// Builds the rows of `terms` for one query, which is at `position` in δ. The
 /// program's column `lane` writes the copy of that number, if there is one.
+/// `lse` is null if the op has none.
 static void buildTerms(RowBuilder &b, DeltaOp op, const IRMapping &memrefs,
                        const SmallVector<Value> &position, Value lane,
-                       Value delta) {
+                       Value delta, Value lse) {
   unsigned along = *op.getAlong();
   Value terms = memrefs.lookup(op.getTerms());
   SmallVector<Value> rotated = position;
@@ -50,9 +51,8 @@ static void buildTerms(RowBuilder &b, DeltaOp op, const IRMapping &memrefs,
     }
   };
   split(0, arith::NegFOp::create(b, delta));
-  if (!op.getLse())
+  if (!lse)
     return;
-  Value lse = b.read(memrefs.lookup(op.getLse()), position);
   Value scale = memrefs.lookup(op.getScale()),
         size = math::AbsFOp::create(b, scale);
   auto isBelow = [&](Value x, Value y) -> Value {
@@ -94,6 +94,13 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
     SmallVector<Value> position(sizes.size());
     for (auto [dim, index] : llvm::zip(order, ordered))
       position[dim] = index;
+    // These reads are under way while the tiles load.
+    SmallVector<Value> query = applyPermutationMap<Value>(map, position);
+    auto readQuery = [&](Value tensor) {
+      return tensor ? b.read(memrefs.lookup(tensor), query) : Value();
+    };
+    Value lse = readQuery(delta.getLse()),
+          lseGradient = readQuery(delta.getLseGradient());
     auto read = [&](Value tensor) {
       return b.convert(b.read(memrefs.lookup(tensor), position),
                        b.getF32Type());
@@ -106,13 +113,11 @@ void attn::buildDelta(RowBuilder &b, DeltaOp delta, const IRMapping &memrefs) {
               b, output, read(delta.getOutputGradient()), sum[0])};
         });
     Value sum = b.sumRow(partial.front());
-    position = applyPermutationMap<Value>(map, position);
-    if (Value gradient = delta.getLseGradient())
-      sum = arith::SubFOp::create(b, sum,
-                                  b.read(memrefs.lookup(gradient), position));
-    b.write(sum, memrefs.lookup(delta.getDelta()), position);
+    if (lseGradient)
+      sum = arith::SubFOp::create(b, sum, lseGradient);
+    b.write(sum, memrefs.lookup(delta.getDelta()), query);
     if (delta.getTerms())
-      buildTerms(b, delta, memrefs, position, ordered.back(), sum);
+      buildTerms(b, delta, memrefs, query, ordered.back(), sum, lse);
   });
 }
 

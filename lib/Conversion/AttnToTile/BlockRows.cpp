@@ -14,7 +14,7 @@ using namespace mlir::fa3;
 using namespace mlir::fa3::attn;
 
 /// A thread walks a list alone, and reads so many entries before it waits.
-static constexpr int64_t kBatch = 16;
+static constexpr int64_t kBatch = 32;
 
 /// Builds how many of the entries in one row of a list name `block`. That is at
 /// least 2 if the row's count does not fit the list.
@@ -37,8 +37,12 @@ static Value countEntries(RowBuilder &b, BlockList list, ArrayRef<Value> row,
         room = b.size(list.indices, numBatch + 1);
   Value fits = b.compare(arith::CmpIPredicate::ule, count, widen(room));
   Value none = b.i32(0), start = b.select(fits, none, b.i32(2));
+  Value end = b.select(
+      fits,
+      getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getIndexType(), count),
+      0);
   return b
-      .fold(room, kBatch, start,
+      .fold(end, kBatch, start,
             [&](Value first, ValueRange soFar) {
               Value found = soFar.front();
               for (int64_t i : llvm::seq(kBatch)) {
@@ -57,12 +61,15 @@ static Value countEntries(RowBuilder &b, BlockList list, ArrayRef<Value> row,
 void attn::buildMarks(RowBuilder &b, MarkBlocksOp op,
                       const IRMapping &memrefs) {
   Value marks = memrefs.lookup(op.getMarks());
-  SmallVector<Value> rowSizes = b.sizes(marks);
-  Value columns = rowSizes.pop_back_val();
-  b.forEachElement(
-      b.product(rowSizes), columns, hopper::kMmaDepth,
-      [&](Value row, Value column) {
-        SmallVector<Value> position = b.delinearize(row, rowSizes);
+  // Each row of the table is a matrix of one column. A tile then reads just one
+  // row of each list, and only as far as its count.
+  SmallVector<Value> sizes = b.sizes(marks);
+  sizes.push_back(b.index(1));
+  b.forEachInMatrices(
+      sizes,
+      [&](ValueRange inMatrix) {
+        SmallVector<Value> position = inMatrix.drop_back();
+        Value column = position.pop_back_val();
         Value mark = b.i32(MarkBlocksOp::Hidden), entries = b.i32(0);
         for (size_t i = 0; i < op.getLists().size(); i += 2) {
           BlockList list{memrefs.lookup(op.getLists()[i]),
@@ -77,7 +84,8 @@ void attn::buildMarks(RowBuilder &b, MarkBlocksOp op,
         Value isRepeated = b.less(b.i32(1), entries);
         b.write(b.select(isRepeated, b.i32(MarkBlocksOp::Repeated), mark),
                 marks, position);
-      });
+      },
+      hopper::kMmaColumnStep);
 }
 
 /// Builds the mark at `position` in the table, as `op` reads that.
@@ -116,7 +124,7 @@ static Value markGroup(RowBuilder &b, ListBlocksOp op, Value table,
 /// next entry of a list, or puts -1 in the last free one.
 void attn::buildLists(RowBuilder &b, ListBlocksOp op,
                       const IRMapping &memrefs) {
-  constexpr int64_t kChunks = 8;
+  constexpr int64_t kChunks = 16;
   Value table = memrefs.lookup(op.getMarks());
   auto lists = llvm::map_to_vector(op.getLists(),
                                    [&](Value x) { return memrefs.lookup(x); });
