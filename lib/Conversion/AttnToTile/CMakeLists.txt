@@ -14,5 +14,6 @@ add_fa3_library(FA3AttnToTile
   OnlineSoftmaxStep.cpp
   RegionEvaluator.cpp
   SliceAccesses.cpp
+  SoftmaxGuard.cpp
   TileMask.cpp
   LINKS FA3AttnAnalysis FA3RowsToTile)

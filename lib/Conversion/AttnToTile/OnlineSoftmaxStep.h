@@ -144,6 +144,12 @@ private:
   Value addGain(Value exponent);
   Value removeGain(Value x);
   Value exponentiate(Shifted shifted, Value scale);
+  TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
+
+  /// SoftmaxGuard.cpp has these.
+  TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value backOff,
+                             Value scale, Type element);
+  Value startBackOff(OnlineStepOp step, int64_t rows, int64_t columns);
   Value sumPartially(Value p);
   Value prolong(Value backOff, Value oldMax);
   SmallVector<Value> finish(Value p, Type element, ValueRange rest);
@@ -153,9 +159,6 @@ private:
   ValueRange unlessAny(ValueRange flags, ValueRange usual,
                        function_ref<SmallVector<Value>()> rare);
 
-  TileSoftmax softmax(Value scores, Value oldMax, Value scale, bool isLazy);
-  TileSoftmax guardedSoftmax(Value scores, OnlineState state, Value backOff,
-                             Value scale, Type element);
   /// ByteWeights.cpp has these.
   TileSoftmax byteSoftmax(Value scores, OnlineState state, History &history,
                           Value scale);
