@@ -101,7 +101,8 @@ def flash_attn_func(
         deterministic=deterministic, return_attn_probs=return_attn_probs, fp8_weights=fp8_weights
     )
     settings = softmax_scale, causal, attention_chunk, softcap, num_splits, pack_gqa, sm_margin
-    request = read_settings(window_size, *settings, return_attn_probs, False, fp8_weights)
+    batch_invariant = False
+    request = read_settings(window_size, *settings, return_attn_probs, batch_invariant, fp8_weights)
     descales = name_descales(q_descale, k_descale, v_descale)
     if type(q) not in PLAIN_TYPES and are_jagged(q, k, v):
         extras = qv, out, sinks, score_mod, mask_mod, indices

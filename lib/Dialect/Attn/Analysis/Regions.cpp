@@ -116,7 +116,8 @@ void attn::setName(ImplicitLocOpBuilder &b, const Twine &name,
   b.setLoc(NameLoc::get(b.getStringAttr(name), source->getLoc()));
 }
 
-bool attn::isCommonToItem(Value value, const Loops &loops) {
+/// Whether `value` varies with neither the query nor the key.
+static bool isCommonToItem(Value value, const Loops &loops) {
   return !variesWith(value, loops.query) && !variesWith(value, loops.key);
 }
 

@@ -356,10 +356,6 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
       emitRemark(attention.getLoc(), "keys not split: ") << obstacle;
     pinnedParts = 1;
   }
-  if (StringRef obstacle = explainWideWeights(attention, options);
-      options.byteWeights && !obstacle.empty())
-    emitRemark(attention.getLoc(), "weights not rounded to 8 bits: ")
-        << obstacle;
   if (options.isBatchInvariant) {
     int64_t partKeys = pinnedParts > 1 ? 0 : choosePartKeys(attention);
     original->setAttr(kPartKeysAttrName, b.getI64IntegerAttr(partKeys));
@@ -378,6 +374,13 @@ OwningOpRef<ProgramOp> ProgramBuilder::build(Surveying surveying) {
   sketch = cast<AttentionOp>(b.clone(*attention, arguments));
   multiprocessors = MultiprocessorsOp::create(b);
   SmallVector<Schedule> schedules = listSchedules(b, sketch, options);
+  if (options.byteWeights && llvm::none_of(schedules, [](const Schedule &x) {
+        return x.kind == Schedule::RoundsWeights;
+      })) {
+    StringRef obstacle = explainWideWeights(attention, options);
+    emitRemark(attention.getLoc(), "weights not rounded to 8 bits: ")
+        << (obstacle.empty() ? "its static sizes rule that out" : obstacle);
+  }
   survey = MaskSurvey::plan(attention, surveying);
   if (Value pays =
           survey ? survey->buildGuard(b, sketch.getDomain()) : b.boolean(false);

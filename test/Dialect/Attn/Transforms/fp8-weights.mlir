@@ -28,6 +28,7 @@ func.func @long(%q: !t, %k: !t, %v: !t, %out: !out) -> !out {
 !t = tensor<2x262145x4x64xf8E4M3FN>
 !out = tensor<2x64x4x64xbf16>
 func.func @too_long(%q: !q, %k: !t, %v: !t, %out: !out) -> !out {
+  // expected-remark @below {{weights not rounded to 8 bits: its static sizes rule that out}}
   %o = attn.attention ins(%q, %k, %v : !q, !t, !t) outs(%out : !out) layout(bshd)
   return %o : !out
 }

@@ -22,9 +22,6 @@ void avoidDivisionByZero(Operation *op);
 /// `loop`.
 bool variesWith(Value value, unsigned loop);
 
-/// Whether `value` varies with neither the query nor the key.
-bool isCommonToItem(Value value, const Loops &loops);
-
 /// Whether `op` has a weight that varies within a work item. Any other is
 /// applied to the output.
 bool hasOwnWeights(ScoredOp op);
