@@ -21,20 +21,20 @@ func.func @backward(%q: !t, %k: !t, %v: !t, %do: !t, %lse: tensor<?xf32>, %delta
   %tiles = arith.ceildivui %m, %c64 : index
   %dk0 = tensor.empty(%n) : !t
   %dv0 = tensor.empty(%n) : !t
-  %turns0 = tensor.empty(%tiles) : tensor<?xi32>
-  %turns = linalg.fill ins(%none : i32) outs(%turns0 : tensor<?xi32>) -> tensor<?xi32>
+  %turns0 = tensor.empty(%tiles) : tensor<?x2xi32>
+  %turns = linalg.fill ins(%none : i32) outs(%turns0 : tensor<?x2xi32>) -> tensor<?x2xi32>
   %dq0 = tensor.empty(%m) : tensor<?x128xf32>
   %zeros = linalg.fill ins(%zero : f32) outs(%dq0 : tensor<?x128xf32>) -> tensor<?x128xf32>
   %used, %dq, %dk, %dv = fa3.launch @kernels::@backward
       ins(%q, %k, %v, %do, %lse, %delta : !t, !t, !t, !t, tensor<?xf32>, tensor<?xf32>)
-      outs(%turns, %zeros, %dk0, %dv0 : tensor<?xi32>, tensor<?x128xf32>, !t, !t)
-      {fa3.updates = 2 : i32} -> tensor<?xi32>, tensor<?x128xf32>, !t, !t
+      outs(%turns, %zeros, %dk0, %dv0 : tensor<?x2xi32>, tensor<?x128xf32>, !t, !t)
+      {fa3.updates = 2 : i32} -> tensor<?x2xi32>, tensor<?x128xf32>, !t, !t
   return %dq, %dk, %dv : tensor<?x128xf32>, !t, !t
 }
 
 gpu.module @kernels {
   fa3.kernel @backward(%q: !m, %k: !m, %v: !m, %do: !m, %lse: memref<?xf32>,
-                       %delta: memref<?xf32>, %turns: memref<?xi32>, %dq: memref<?x128xf32>,
+                       %delta: memref<?xf32>, %turns: memref<?x2xi32>, %dq: memref<?x128xf32>,
                        %dk: !m, %dv: !m) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
@@ -72,7 +72,7 @@ gpu.module @kernels {
         %nextK = fa3_tile.mma %dS16, %Q, %dK : !weights, !queries -> !sum
         %tile = arith.divui %i, %c64 : index
         fa3_tile.accumulate %dQ, %dq[%i, %c0] dims [1, 0]
-            turn(%turns[%tile] from %block to %next : memref<?xi32>) : !scores, memref<?x128xf32>
+            turn(%turns[%tile] from %block to %next : memref<?x2xi32>) : !scores, memref<?x128xf32>
         scf.yield %nextK, %nextV : !sum, !sum
       }
       %dK16 = arith.truncf %sums#0 : !sum to !keys

@@ -42,6 +42,8 @@ static FailureOr<Element *> getCount(Agent &agent, Operation *op, Value counts,
                                      ValueRange place) {
   Tensor &memory = agent.getTensor(counts);
   SmallVector<int64_t> position = agent.getIntegers(place);
+  // A turn of a whole tile takes the first piece's count.
+  position.resize(memory.shape.size(), 0);
   std::optional<int64_t> index = memory.locate(position);
   if (!index)
     return agent.fault(op, "out of bounds")

@@ -118,7 +118,11 @@ RACE = "race between blocks.*without waiting for the end of the addition before"
 expect(ASYNC, r"(turn ?\(\S+ \[?[^\]]*\] from )%[\w#]+", r"\1%c0", RACE)
 expect(MBARRIER, r".*await_count.*\n", "", RACE)
 expect(MBARRIER, r".*cp.async.bulk.wait_group 0\n", "", RACE)
-expect(MBARRIER, r".*raise_count.*\n", "", r"deadlock.*count \[0, 0, \d+\] is 0, and not yet 2")
+expect(
+    MBARRIER, r".*raise_count.*\n", "", r"deadlock.*count \[0, 0, \d+, [01]\] is 0, and not yet 1"
+)
+# Let the second piece go by the first one's count.
+expect(MBARRIER, r"(await_count \S+\[[^\]]*, )%\w+\]", r"\1%c0]", RACE)
 # Add to a sum that nothing has started. Its scratch holds NaN.
 unstarted = run(MBARRIER.replace("tma_add first", "tma_add"), inputs, "--no-compile", results=3)[0]
 assert np.isnan(unstarted).all()

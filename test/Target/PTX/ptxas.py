@@ -72,12 +72,14 @@ settings += [
     for options in ("", "pack-heads=true", "pack-heads=true key-splits=0 block-m=64")
 ]
 
-backward = Path(sys.argv[2], "../backward.mlir").read_text().replace("x4x", "x1x")
+grouped = Path(sys.argv[2], "../backward.mlir").read_text()
+backward = grouped.replace("x4x", "x1x")
 narrow = backward.replace("128x", "64x")
 ways = [f"query-gradient={x}" for x in ("recompute", "ordered", "unordered")]
 settings += [("backward.mlir", narrow, x) for x in ways[:2]]
 settings += [("backward.mlir", backward, x) for x in ways]
 settings += [("backward.mlir", backward.replace(" causal\n", "\n"), ways[1])]
+settings += [("grouped", x, ways[1]) for x in (grouped, grouped.replace("128x", "64x"))]
 settings += [("backward.mlir", backward.replace("128x", "256x"), "")]
 settings += [("recurrence.mlir", Path(sys.argv[2], "../tile/recurrence.mlir").read_text(), "")]
 
@@ -102,11 +104,11 @@ for attention, text, options in settings:
             f"{sys.argv[1]}.cubin",
         ]
         report = subprocess.run(assemble, capture_output=True, text=True, check=True).stderr
-        # At head size 64, the rare branch for a coarse LSE is short of a register or two.
-        allowed = 8 if text is narrow and options == ways[1] else 0
         # The producer of 128-row paged tiles keeps three words of a work item on the stack.
-        if text is decode and "block-m=64" not in options:
-            allowed = 24
+        allowed = 24 if text is decode and "block-m=64" not in options else 0
+        # With grouped heads of 64, ptxas keeps a barrier's address there.
+        if attention == "grouped" and "x64x" in text:
+            allowed = 8
         stack, spills = re.search(r"(\d+) bytes stack frame, (\d+) bytes spill", report).groups()
         assert max(int(stack), int(spills)) <= allowed, (attention, options, report)
         # Serialized wgmmas and an ignored setmaxnreg get a C75xx code, some as "info".

@@ -306,7 +306,7 @@ LogicalResult DrainOp::verify() {
   if (ring.getDepth() > hopper::kWriters)
     return emitOpError("needs a ring of at most ")
            << hopper::kWriters << " slots, one for each writer";
-  if (failed(tile::verifyTurn(*this)))
+  if (failed(tile::verifyTurn(*this, ring.getSlot().getDimSize(0))))
     return failure();
   return tile::verifyAccess(*this, ring.getSlot(), getDest().getType(),
                             getIndices(), getDims(), /*skipsRows=*/false,

@@ -29,7 +29,7 @@
 //
 // A ring that is drained has more barriers than slots, as `RingBarriers` says.
 // Each consumer's rows have such barriers of their own, and are drained as a
-// piece, so that no consumer waits for another. Every piece raises the count.
+// piece, so that no consumer waits for another. Each has its own count too.
 // Rings whose tiles come and go together share their barriers (RingGroups.h).
 // LowerStores.cpp has the rings that lead to global memory, and
 // LowerClusters.cpp what the blocks of a cluster add.

@@ -20,28 +20,29 @@ void RingLowering::awaitCopies(bool onlyReads) {
                                        onlyReads ? b.getUnitAttr() : nullptr);
 }
 
-void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
+void RingLowering::drainPiece(DrainOp drain, Value count, Value piece) {
   Value counts = drain.getCounts();
   // A count is in the generic proxy, and the sum that it guards in the async.
   auto fenceGlobalMemory = [&] {
     NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_global,
                                NVVM::SharedSpaceAttr());
   };
+  SmallVector<Value> place = drain.getPlace();
   if (counts) {
-    AwaitCountOp::create(b, counts, drain.getPlace(),
-                         b.mul(drain.getBefore(), int64_t{roles.getCount()}));
+    place.push_back(piece);
+    AwaitCountOp::create(b, counts, place, drain.getBefore());
     fenceGlobalMemory();
   }
-  Slot slot = awaitFull(drain.getRing(), count, b.index(piece));
+  Slot slot = awaitFull(drain.getRing(), count, piece);
   fenceSharedMemory();
 
   RankedTensorType whole = drain.getRing().getType().getSlot();
   tile::Panels panels(whole);
-  int64_t firstRow = piece * hopper::kMmaRows;
-  Value offset = b.add(slot.offset, panels.getElementOffset(firstRow, 0));
+  Value offset = b.add(
+      slot.offset, b.mul(piece, panels.getElementOffset(hopper::kMmaRows, 0)));
   SmallVector<Value> indices = drain.getIndices();
   Value &row = indices[drain.getDims().front()];
-  row = b.add(row, firstRow);
+  row = b.add(row, b.mul(piece, hopper::kMmaRows));
   // Where the lines are columns, a piece is whole panels.
   bool hasAllLines = panels.contiguous == 0;
   if (hasAllLines)
@@ -64,7 +65,7 @@ void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
   if (counts) {
     awaitCopies(/*onlyReads=*/false);
     fenceGlobalMemory();
-    RaiseCountOp::create(b, counts, drain.getPlace(),
+    RaiseCountOp::create(b, counts, place,
                          b.sub(drain.getAfter(), drain.getBefore()));
   }
 }
@@ -73,11 +74,12 @@ void RingLowering::drainPiece(DrainOp drain, Value count, int64_t piece) {
 /// always has the same writer.
 void RingLowering::lower(DrainOp drain, Value count) {
   int64_t pieces = roles.getCount();
-  for (int64_t piece : llvm::seq(pieces)) {
-    Value writer = b.rem(b.add(b.mul(count, pieces), piece), hopper::kWriters);
-    b.when(b.equal(writer, WriterIdOp::create(b)),
-           [&] { drainPiece(drain, count, piece); });
-  }
+  assert(pieces <= hopper::kWriters && "a writer has at most one of a tile");
+  // This solves `count * pieces + piece = writer`, modulo the writers.
+  Value piece = b.rem(
+      b.add(b.mul(count, hopper::kWriters - pieces), WriterIdOp::create(b)),
+      hopper::kWriters);
+  b.when(b.less(piece, pieces), [&] { drainPiece(drain, count, piece); });
   drain.erase();
 }
 

@@ -63,7 +63,7 @@ private:
   /// Builds a wait until the other block's consumers are at the same point.
   void awaitPeer();
 
-  void drainPiece(DrainOp drain, Value count, int64_t piece);
+  void drainPiece(DrainOp drain, Value count, Value piece);
 
   /// `piece` is a consumer's number, for a ring that has pieces.
   Slot getSlot(Value ring, Value count, Value piece = {});

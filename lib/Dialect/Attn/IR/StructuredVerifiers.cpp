@@ -211,12 +211,13 @@ static LogicalResult verifyTurns(GradientOp op, Value turns, unsigned loop) {
       ShapedType::isDynamic(keys)
           ? keys
           : llvm::divideCeilSigned(keys, GradientOp::getKeysPerTurn(head)));
+  shape.push_back(GradientOp::kCountsPerTurn);
   if (ShapedType::isDynamic(head) ||
       failed(verifyCompatibleShape(cast<ShapedType>(turns.getType()).getShape(),
                                    shape)))
-    return op.emitOpError(
-        "needs a static head size for its turns, and a turn for "
-        "each batch position and tile of their sum");
+    return op.emitOpError("needs a static head size for its turns, and ")
+           << GradientOp::kCountsPerTurn
+           << " counts for each batch position and tile of their sum";
   return success();
 }
 
@@ -334,7 +335,9 @@ static LogicalResult verifyPart(OpT op) {
 }
 
 LogicalResult AccumulateOp::verify() {
-  return failed(verifyPart(*this)) ? failure() : fa3::tile::verifyTurn(*this);
+  // The rows of its tile are not known yet.
+  return failed(verifyPart(*this)) ? failure()
+                                   : fa3::tile::verifyTurn(*this, /*rows=*/1);
 }
 
 LogicalResult StoreOp::verify() { return verifyPart(*this); }

@@ -41,7 +41,7 @@ using namespace mlir::fa3::attn;
 
 /// On an H100, a pass over the sums for dQ takes as long as computing S and dP
 /// again for this many keys. With parts of dK and dV, the passes take as long
-/// as `kKeysPerColumn` for each column of the head.
+/// as `kKeysPerColumn` for each column of the head, with or without an edge.
 static constexpr int64_t kKeysPerRounding = 512, kKeysPerColumn = 32;
 
 /// From this length on, adding gains more than queueing for the turns loses.
@@ -126,7 +126,8 @@ std::optional<int64_t> Expander::findShortestToAdd() {
   bool isCheap =
       op.getWeight().empty() &&
       (!derivative || !dependsOn(derivative, op.getScore().getArgument(0)));
-  int64_t keys = kKeysPerRounding;
+  // An edge hides about half of the keys.
+  int64_t keys = kKeysPerRounding * (op.getMask().empty() ? 1 : 2);
   if (!getMemberLoops(op.getKeyMutable()).empty()) {
     // In a window, a query sees no more keys as the sequence grows.
     if (!hasOneEdgeAtMost(op))
@@ -137,8 +138,7 @@ std::optional<int64_t> Expander::findShortestToAdd() {
   // items then start at one tile and queue for it.
   if (!coverage.empty() && op.getMask().empty())
     keys = std::max(keys, kKeysPerQueue);
-  // An edge hides about half of the keys.
-  return keys * (op.getMask().empty() ? 1 : 2) / (isCheap ? 1 : 2);
+  return keys / (isCheap ? 1 : 2);
 }
 
 namespace {
@@ -199,6 +199,7 @@ GradientOutputs Expander::buildQuerySum(bool isOrdered) {
   }
   SmallVector<OpFoldResult> counts(ArrayRef(sizes).drop_back(2));
   counts.push_back(getAsOpFoldResult(b.ceilDiv(rows, keys)));
+  counts.push_back(b.getIndexAttr(GradientOp::kCountsPerTurn));
   outputs.turns = buildZeros(counts, b.getI32Type());
   outputs.querySum = tensor::EmptyOp::create(b, sizes, b.getF32Type());
   return outputs;

@@ -56,8 +56,9 @@ Value attn::collectTile(IndexBuilder &b, GradientOp op, const WorkItem &item,
                    ? b.sub(item.queries.length, first)
                    : b.index(INT32_MAX);
   if (Value turns = op.getFinalTurns()) {
-    Value turn = tensor::ExtractOp::create(
-        b, turns, origin.getTurn(b, b.add(origin.row, first)));
+    SmallVector<Value> place = origin.getTurn(b, b.add(origin.row, first));
+    place.push_back(b.index(0));
+    Value turn = tensor::ExtractOp::create(b, turns, place);
     rows = b.select(b.equal(turn, b.i32(0)), 0, rows);
   }
 

@@ -176,7 +176,7 @@ LogicalResult StoreOp::verify() {
 }
 
 LogicalResult AccumulateOp::verify() {
-  if (failed(verifyTurn(*this)))
+  if (failed(verifyTurn(*this, getValue().getType().getDimSize(0))))
     return failure();
   return verifyAccess(*this, getValue().getType(), getDest().getType(),
                       getIndices(), getDims(), /*skipsRows=*/false, getRing());

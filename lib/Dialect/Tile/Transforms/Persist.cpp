@@ -49,6 +49,19 @@ namespace mlir::fa3 {
 using namespace mlir;
 using namespace mlir::fa3;
 
+/// L2 holds the sums of more chains if their rows have at most so many
+/// elements.
+static constexpr int64_t kNarrowSum = 64;
+
+static bool hasNarrowSums(scf::ForallOp grid) {
+  bool areNarrow = true;
+  grid.walk([&](tile::AccumulateOp sum) {
+    int64_t size = sum.getDest().getType().getShape().back();
+    areNarrow &= ShapedType::isStatic(size) && size <= kNarrowSum;
+  });
+  return areNarrow;
+}
+
 /// Whether `test` holds for a bound of some loop in `grid`.
 static bool hasBound(scf::ForallOp grid, function_ref<bool(Value)> test) {
   bool found = false;
@@ -84,6 +97,8 @@ struct Items {
   bool isUneven;
   /// If so, a full grid may leave an odd multiprocessor out.
   bool isClustered;
+  /// Whether the sums have rows of at most `kNarrowSum` elements.
+  bool hasNarrowSums;
 };
 } // namespace
 
@@ -115,10 +130,10 @@ Value Items::getItem(IndexBuilder &b, Value ticket) const {
 }
 
 /// A chain is the items that differ only in the last index. Each waits for the
-/// one before it, and all add to the same memory, which must stay in L2. So no
-/// more chains run at once than fill the device. Equal items are interleaved in
-/// bands of that many, which gives each a head start on the next. For chains A
-/// to D, in bands of two:
+/// one before it, and all add to the same memory, which must stay in L2. So
+/// only about as many chains run at once as fill the device. Equal items are
+/// interleaved in bands of that many, which gives each a head start on the
+/// next. For chains A to D, in bands of two:
 ///
 ///   A0 B0 A1 B1 A2 B2  C0 D0 C1 D1 C2 D2
 ///
@@ -129,7 +144,11 @@ Value Items::getItem(IndexBuilder &b, Value ticket) const {
 Value Items::getChainedItem(IndexBuilder &b, Value ticket) const {
   Value length = b.max(counts.back(), 1),
         chains = b.product(counts.drop_back());
-  Value chain = b.div(ticket, length), band = b.ceilDiv(residentBlocks, length);
+  // Half as many chains again lengthen the head start.
+  Value inFlight = hasNarrowSums && !isUneven
+                       ? b.add(residentBlocks, b.div(residentBlocks, 2))
+                       : residentBlocks;
+  Value chain = b.div(ticket, length), band = b.ceilDiv(inFlight, length);
   Value first = b.mul(b.div(chain, band), band);
   if (isUneven) {
     Value lastBand = b.max(b.sub(chains, band), 0);
@@ -224,8 +243,12 @@ static LogicalResult persist(KernelOp kernel) {
   });
   SmallVector<Value> counts = grid.getUpperBound(b);
   Value count = b.product(counts);
-  Items items{counts, count, countResident(b, kernel), uneven,
-              kernel.getClustered()};
+  Items items{counts,
+              count,
+              countResident(b, kernel),
+              uneven,
+              kernel.getClustered(),
+              hasNarrowSums(grid)};
   OpFoldResult blocks = b.min(count, items.residentBlocks);
   auto resident =
       scf::ForallOp::create(b, ArrayRef(blocks), ValueRange(), std::nullopt);

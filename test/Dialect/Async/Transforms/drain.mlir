@@ -18,9 +18,10 @@
 
 // CHECK:      writers
 // CHECK:        fa3_async.writer_id
-// CHECK:        scf.if
-// CHECK-NEXT:     %[[PIECES:.*]] = arith.muli %arg2, %c2
-// CHECK-NEXT:     fa3_async.await_count %arg1[%[[I:.*]]], %[[PIECES]]
+// CHECK:        %[[PIECE:.*]] = arith.remui %{{.*}}, %c3
+// CHECK-NEXT:   arith.cmpi slt, %[[PIECE]], %c2
+// CHECK-NEXT:   scf.if
+// CHECK-NEXT:     fa3_async.await_count %arg1[%[[I:.*]], %[[PIECE]]], %arg2
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
 // CHECK:          nvgpu.mbarrier.try_wait.parity %[[FULL]]
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>
@@ -34,10 +35,10 @@
 // CHECK-NEXT:     nvvm.cp.async.bulk.wait_group 0{{$}}
 // CHECK-NEXT:     nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}
 // CHECK-NEXT:     %[[STEP:.*]] = arith.subi %arg3, %arg2
-// CHECK-NEXT:     fa3_async.raise_count %arg1[%[[I]]], %[[STEP]]
-// CHECK:          fa3_async.await_count
+// CHECK-NEXT:     fa3_async.raise_count %arg1[%[[I]], %[[PIECE]]], %[[STEP]]
+// CHECK-NOT:      fa3_async.await_count
 gpu.module @kernels {
-  fa3.kernel @adds(%sums: memref<?x128xf32>, %counts: memref<?xi32>, %before: index, %n: index) {
+  fa3.kernel @adds(%sums: memref<?x128xf32>, %counts: memref<?x2xi32>, %before: index, %n: index) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %ring = fa3_tile.ring : !ring
@@ -49,7 +50,7 @@ gpu.module @kernels {
     } writers {
       scf.for %i = %c0 to %n step %c1 {
         fa3_async.drain %ring, %sums[%i, %c0] dims [1, 0]
-            turn(%counts[%i] from %before to %n : memref<?xi32>) : !ring, memref<?x128xf32>
+            turn(%counts[%i] from %before to %n : memref<?x2xi32>) : !ring, memref<?x128xf32>
       }
     }
     fa3.return

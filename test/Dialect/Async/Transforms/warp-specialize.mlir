@@ -73,13 +73,13 @@ gpu.module @kernels {
 // CHECK-NEXT:      %[[ROW:.*]] = arith.muli %[[J]], %[[J]]
 // CHECK-NEXT:      fa3_async.drain %{{.*}}, %arg0[%[[ROW]], %arg2] dims [0, 1] turn(%arg1[%[[J]]] from %arg2 to %[[ROW]]
 gpu.module @kernels {
-  fa3.kernel @adds(%sums: memref<?x64xf32>, %counts: memref<?xi32>, %i: index) {
+  fa3.kernel @adds(%sums: memref<?x64xf32>, %counts: memref<?x2xi32>, %i: index) {
     %ring = fa3_tile.ring : !ring
     %ones = arith.constant dense<1.0> : !acc
     scf.for %j = %i to %i step %i {
       %row = arith.muli %j, %j : index
       fa3_tile.accumulate %ones, %sums[%row, %i] dims [0, 1]
-          turn(%counts[%j] from %i to %row : memref<?xi32>) via(%ring : !ring)
+          turn(%counts[%j] from %i to %row : memref<?x2xi32>) via(%ring : !ring)
           : !acc, memref<?x64xf32>
     }
     fa3.return

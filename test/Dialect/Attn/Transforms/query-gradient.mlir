@@ -8,7 +8,7 @@
 
 // The sum has the queries next to the head dimension, whatever dQ's layout.
 // CHECK-LABEL: func @one_kernel
-// CHECK:       %[[TURNS:.*]] = linalg.fill {{.*}} -> tensor<2x4x2xi32>
+// CHECK:       %[[TURNS:.*]] = linalg.fill {{.*}} -> tensor<2x4x2x2xi32>
 // CHECK-NEXT:  %[[EMPTY:.*]] = tensor.empty() : tensor<2x4x200x64xf32>
 // CHECK-NEXT:  %[[SUMS:.*]]:4 = attn.gradient {{.*}} turns(%[[TURNS]] : {{.*}}) query_sum(%[[EMPTY]] : {{.*}}) key_sum
 // CHECK:       %[[DQ:.*]] = attn.gradient {{.*}} collects(%[[SUMS]]#1 : {{.*}}) after(%[[SUMS]]#0 : {{.*}}) key_sum
@@ -29,7 +29,7 @@ func.func @one_kernel(%x: !t, %lse: !l) -> (!t, !t, !t) {
 
 // Each packed sequence starts a tile of the sum: 300 / 128 tiles, and one for each offset and one more.
 // CHECK-LABEL: func @packed
-// CHECK:       turns(%{{.*}} : tensor<4x6xi32>) query_sum(%{{.*}} : tensor<4x768x64xf32>)
+// CHECK:       turns(%{{.*}} : tensor<4x6x2xi32>) query_sum(%{{.*}} : tensor<4x768x64xf32>)
 // CHECK:       collects({{.*}}) key_sum(%{{.*}} : tensor<300x4x64xf16>) query_offsets
 !t = tensor<300x4x64xf16>
 !l = tensor<4x300xf32>

@@ -69,3 +69,13 @@ func.func @column(%tile: tensor<64x1xf16>, %memory: memref<64xf16>, %i: index) {
   fa3_tile.store %tile, %memory[%i] dims [0] via(%ring : !ring) : tensor<64x1xf16>, memref<64xf16>
   return
 }
+
+// -----
+
+func.func @too_few_counts(%x: tensor<128x64xf32>, %sums: memref<?x64xf32>,
+                          %counts: memref<?x1xi32>, %i: index) {
+  // expected-error @below {{needs counts whose last size is static and at least 2}}
+  fa3_tile.accumulate %x, %sums[%i, %i] dims [0, 1] turn(%counts[%i] from %i to %i : memref<?x1xi32>)
+      : tensor<128x64xf32>, memref<?x64xf32>
+  return
+}

@@ -80,13 +80,13 @@ gpu.module @kernels {
   // CHECK:           scf.condition
   // CHECK:           fa3_tile.accumulate
   // CHECK-NOT:       fa3_tile.next_item
-  fa3.kernel @turns(%counts: memref<?xi32>, %out: !m, %rows: index) {
+  fa3.kernel @turns(%counts: memref<?x2xi32>, %out: !m, %rows: index) {
     %c1 = arith.constant 1 : index
     %zero = arith.constant dense<0.0> : !t
     scf.forall (%i, %j) in (%rows, %rows) {
       %next = arith.addi %j, %c1 : index
       fa3_tile.accumulate %zero, %out[%i, %i] dims [0, 1]
-          turn(%counts[%i] from %j to %next : memref<?xi32>) : !t, !m
+          turn(%counts[%i] from %j to %next : memref<?x2xi32>) : !t, !m
     }
     fa3.return
   }

@@ -89,9 +89,9 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
 
     `query_sum` is `dSᵀ Q`. After that exchange it is dQ, so one op has all three
     gradients. It cannot go with blocks or `key_starts`. Work items add it to its operand in
-    any order, unless there are `turns`: zeros of shape `[batch..., tiles of keys]`. A tile
+    any order, unless there are `turns`: zeros of shape `[batch..., tiles of keys, 2]`. A tile
     has 128 keys up to a head size of 64, and else 64. The sum then starts from nothing, and
-    is written in just those tiles whose turn ends above 0. In the others it stands for 0.
+    is written in just those tiles whose first count ends above 0. In the others it stands for 0.
 
     The op for dQ then `collects` that sum as its `key_sum`, `after` any turns, and computes no
     score. No tile of the sum is shared by two packed sequences: sequence s, whose offset lies
@@ -120,7 +120,9 @@ def Attn_GradientOp : Attn_ReadingOp<"gradient",
   let regions = (region MaxSizedRegion<1>:$score, MaxSizedRegion<1>:$mask,
                         Attn_Weight:$weight);
   let extraClassDeclaration = readingMethods # [{
-    /// Returns how many keys share an element of `turns`, which is a tile's.
+    /// The last size of `turns`. Each consumer adds its piece of a tile in a turn of its own.
+    static constexpr int64_t kCountsPerTurn = 2;
+    /// Returns how many keys share a row of `turns`, which is a tile's.
     static int64_t getKeysPerTurn(int64_t headSize) { return headSize <= 64 ? 128 : 64; }
 
     void clearCoverage();

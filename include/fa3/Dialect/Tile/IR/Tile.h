@@ -197,15 +197,22 @@ LogicalResult verifyProduct(OpT mma, RankedTensorType result) {
   return success();
 }
 
-/// Verifies that a `turn` clause has all of its parts, or none.
+/// Verifies that a `turn` clause has all of its parts, or none, and a count for
+/// each piece of a tile of so many `rows`.
 template <typename OpT>
-LogicalResult verifyTurn(OpT op) {
+LogicalResult verifyTurn(OpT op, int64_t rows) {
   auto counts = op.getCounts();
-  size_t rank = counts ? counts.getType().getRank() : 0;
+  int64_t places = counts ? counts.getType().getRank() - 1 : 0;
   if (!counts != !op.getBefore() || !counts != !op.getAfter() ||
-      op.getPlace().size() != rank)
-    return op.emitOpError("needs an index for each dimension of its counts, "
-                          "and their values before and after its turn");
+      static_cast<int64_t>(op.getPlace().size()) != places)
+    return op.emitOpError(
+        "needs an index for each dimension of its counts but "
+        "the last, and their values before and after its turn");
+  if (int64_t pieces = llvm::divideCeilSigned(rows, hopper::kMmaRows);
+      counts && counts.getType().getShape().back() < pieces)
+    return op.emitOpError(
+               "needs counts whose last size is static and at least ")
+           << pieces;
   return success();
 }
 

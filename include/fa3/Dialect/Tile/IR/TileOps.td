@@ -178,16 +178,19 @@ def Tile_AccumulateOp : Tile_Op<"accumulate", [AttrSizedOperandSegments]> {
     The tile lies as for `store`. Without a `turn`, work items add in any order, so
     the roundings vary from run to run.
 
-    With one, the op waits until `counts[place]` is `before`, adds, and then raises that
+    With one, the op waits until `counts[place, 0]` is `before`, adds, and then raises that
     count to `after`. A turn from 0 stores its tile instead, so the sum needs no zeros to
-    start from. Later levels count in other units, and so of a final count only whether
-    it is 0 is specified. The work item that the op waits for must differ from its own
-    only by a lower last index of the grid. `--fa3-persist` starts such items in order,
-    so none waits for one that is not running.
+    start from. The work item that the op waits for must differ from its own only by a
+    lower last index of the grid. `--fa3-persist` starts such items in order, so none
+    waits for one that is not running.
+
+    Later levels add a tile in pieces of 64 rows, and piece n waits only for
+    `counts[place, n]`. So the last dimension has a count for each piece, and turns at one
+    place must add to the same window.
 
     ```mlir
     fa3_tile.accumulate %part, %sums[%i, %c0] dims [0, 1]
-        turn(%counts[%tile] from %j to %next : memref<?xi32>)
+        turn(%counts[%tile] from %j to %next : memref<?x2xi32>)
         : tensor<128x64xf32>, memref<?x64xf32>
     ```
   }];
