@@ -43,9 +43,9 @@ static bool isInMatmulLoop(Operation *op) {
 /// Applies the growth of `plan`, as far as `spare` bytes allow.
 static void grow(Plan &plan, int64_t spare) {
   assert(spare >= 0 && "rings grow only while they fit shared memory");
-  if (auto store = dyn_cast<StoreOp>(plan.access); store && !plan.lender) {
+  if (plan.growth == Growth::Wider) {
     int64_t panels = 1 + spare / plan.getBytes();
-    plan.slot = withPanels(plan.slot, store, panels);
+    plan.slot = withPanels(plan.slot, cast<StoreOp>(plan.access), panels);
   } else if (plan.growth != Growth::None &&
              Panels(plan.slot).getBytes() <= spare) {
     ++plan.depth;
@@ -57,16 +57,22 @@ static void grow(Plan &plan, int64_t spare) {
 static void shareStoreSlots(MutableArrayRef<Plan> plans, int64_t wanted) {
   for (const Plan &plan : plans)
     wanted += plan.getBytes() * (plan.growth < Growth::Wider ? 2 : 1);
-  DenseMap<Type, Operation *> lenders;
+  DenseMap<Type, Plan *> lenders;
+  auto getTile = [](const Plan &plan) {
+    return cast<StoreOp>(plan.access).getValue().getType();
+  };
   for (Plan &plan : plans) {
     if (wanted <= hopper::kSharedMemoryBytes || !isa<StoreOp>(plan.access) ||
         plan.lender)
       continue;
-    if (auto [first, isNew] = lenders.try_emplace(plan.slot, plan.access);
-        !isNew) {
+    if (auto [first, isNew] = lenders.try_emplace(plan.slot, &plan); !isNew) {
       wanted -= plan.getBytes();
-      plan.lender = first->second;
+      Plan &lender = *first->second;
+      plan.lender = lender.access;
       plan.growth = Growth::None;
+      // A slot as wide as one tile may not suit the other.
+      if (getTile(plan) != getTile(lender))
+        lender.growth = Growth::None;
     }
   }
 }
