@@ -241,8 +241,7 @@ static void divideWork(RolesOp roles) {
   IndexBuilder b(roles);
   Block *whole = &roles.getConsumers().front();
   b.createBlock(whole);
-  auto branch = scf::IfOp::create(b, b.equal(ConsumerIdOp::create(b), 0),
-                                  /*withElseRegion=*/true);
+  scf::IfOp branch = createConsumerBranch(b);
   for (bool isFirst : {true, false}) {
     b.setInsertionPoint(isFirst ? branch.thenYield() : branch.elseYield());
     Consumer(b, division, isFirst, ring).copy(*whole);

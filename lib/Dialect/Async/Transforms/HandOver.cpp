@@ -151,8 +151,7 @@ static void handOver(RolesOp roles) {
   Region first;
   first.takeBody(roles.getConsumers());
   b.createBlock(&roles.getConsumers());
-  auto branch = scf::IfOp::create(b, b.equal(ConsumerIdOp::create(b), 0),
-                                  /*withElseRegion=*/true);
+  scf::IfOp branch = createConsumerBranch(b);
   b.setInsertionPoint(branch.elseYield());
   SecondConsumer(b, handOvers, ring).copy(first.front());
   for (const auto &[op, tiles] : handOvers) {

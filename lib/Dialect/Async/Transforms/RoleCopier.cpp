@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RoleCopier.h"
+#include "fa3/Dialect/Async/IR/Async.h"
 
 using namespace mlir;
 using namespace mlir::fa3::async;
@@ -16,6 +17,11 @@ OpResult fa3::async::getForwardedResult(OpOperand &use) {
     return user->getParentOp()->getResult(use.getOperandNumber());
   auto loop = dyn_cast<scf::ForOp>(user);
   return loop ? loop.getTiedLoopResult(&use) : OpResult();
+}
+
+scf::IfOp fa3::async::createConsumerBranch(IndexBuilder &b) {
+  return scf::IfOp::create(b, b.equal(ConsumerIdOp::create(b), 0),
+                           /*withElseRegion=*/true);
 }
 
 SmallVector<Value> RoleCopier::mapHeld(ValueRange values) const {

@@ -8,6 +8,8 @@
 #ifndef FA3_LIB_DIALECT_ASYNC_TRANSFORMS_ROLECOPIER_H
 #define FA3_LIB_DIALECT_ASYNC_TRANSFORMS_ROLECOPIER_H
 
+#include "fa3/Support/IndexBuilder.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -21,6 +23,9 @@ inline bool isControlFlow(Operation *op) {
 /// Returns the result of an `scf.for` or `scf.if` that `use` is passed on to,
 /// or null.
 OpResult getForwardedResult(OpOperand &use);
+
+/// Builds an `scf.if` whose sides are for the first consumer and the second.
+scf::IfOp createConsumerBranch(IndexBuilder &b);
 
 class RoleCopier {
 public:
